@@ -1,0 +1,1 @@
+"""The bottom layer: the only code that knows paths and file formats."""

@@ -1,0 +1,40 @@
+"""The daily log: timed notes, append only."""
+
+from __future__ import annotations
+
+import re
+
+from . import clock, editing, files, markdown
+from .layout import Store, role_of
+from .scope import DEFAULT_AGENT, Scope
+
+
+def file_for(scope: Scope) -> str:
+    """One file has one scope, so another agent keeps a log of its own."""
+    return f"{clock.today()}.md" if scope.agent == DEFAULT_AGENT else f"{clock.today()}.{scope.agent}.md"
+
+
+def all_files(store: Store) -> list[str]:
+    """Oldest first."""
+    return [name for name in files.names_in(store.root) if role_of(name) == "log"]
+
+
+def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
+    """The note's line number, and whether anything was new.
+
+    A caller that sends the whole day again, with more at its end, adds only that end.
+    """
+    path = store.path(file_for(scope))
+    present = files.read_optional(path)
+    for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
+        said = markdown.unescape(earlier.strip())
+        rest = text[len(said) :]
+        if said and text.startswith(said) and (rest[:1] in ("", "\n") or (said[-1] in ".!?。" and rest[0] == " ")):
+            text = rest.strip()
+            if not text:
+                return present.count("\n", 0, present.rfind(earlier)) + 1, False
+    first, newline, more = text.partition("\n")
+    owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
+    header = f"{owner}# Daily Log — {clock.today()}\n"
+    editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}", header)
+    return files.read_text(path).count("\n") - text.count("\n"), True

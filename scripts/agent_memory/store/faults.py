@@ -1,0 +1,73 @@
+"""The log of what went wrong in hooks. It lives outside the store, which may be what is broken."""
+
+from __future__ import annotations
+
+import os
+from datetime import datetime
+
+from . import clock, files, jsonfile, masking
+from .errors import Failure
+from .layout import Store, user_folder
+from .text import one_line
+from .value import value
+
+_MAX_BYTES = 200_000
+
+
+@value
+class Fault:
+    at: str
+    hook: str
+    message: str
+    reported: bool
+
+
+def _places(store: Store | None) -> list[str]:
+    """The second serves when the home folder cannot be written."""
+    return [user_folder("faults.jsonl"), *([store.local("faults.jsonl")] if store else [])]
+
+
+def _append(store: Store | None, record: jsonfile.Json) -> None:
+    line = (jsonfile.render_line({**record, "store": store.root if store else ""}) + "\n").encode("utf-8", "replace")
+    for path in _places(store):
+        try:
+            files.make_folder(os.path.dirname(path))
+            if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
+                jsonfile.write_records(path, jsonfile.read_records(path)[-100:])
+            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(line)  # One short append needs no lock, and the lock may be the fault.
+        except (Failure, OSError):
+            continue
+        return
+
+
+def record(store: Store | None, hook: str, message: str) -> None:
+    """Never raises. A fault with no known store is reported in whichever store starts next."""
+    try:
+        at = clock.stamp()
+    except Failure:
+        at = clock.stamp(datetime.now())
+    _append(store, {"at": at, "hook": hook, "message": one_line(masking.mask(message), 400)})
+
+
+def mark(store: Store, how: str) -> None:
+    """Mark the faults so far as "reported" to a session, or "cleared"."""
+    _append(store, {"mark": how})
+
+
+def load(store: Store) -> list[Fault]:
+    """Those of the past week and any not yet reported, oldest first."""
+    found: list[Fault] = []
+    for path in filter(os.path.isfile, _places(store)):
+        here: list[tuple[bool, Fault]] = []
+        for line in jsonfile.read_records(path):
+            ours, how = line.get("store") == store.root, line.get("mark")
+            if how == "cleared" and ours:
+                here = []
+            for own, fault in here if how else ():
+                fault.reported = fault.reported or ours or not own
+            if not how and (ours or not line.get("store")):
+                at, hook, message = (jsonfile.text_at(line, key) for key in ("at", "hook", "message"))
+                here.append((ours, Fault(at, hook, message, False)))
+        found += [fault for _, fault in here]
+    return [fault for fault in found if not fault.reported or clock.hours_since(fault.at) < 7 * 24]

@@ -1,0 +1,98 @@
+"""JSON documents, and files of one JSON record a line, which git can merge by union."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from . import editing, files
+from .errors import Failure
+from .value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any, Dict
+
+    Json = Dict[str, Any]
+
+MAX_DEPTH = 100
+
+
+def parse(text: str, source: str) -> Any:
+    if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(text):
+        raise Failure(f"{source} nests more than {MAX_DEPTH} levels deep; flatten it")
+    try:
+        return json.loads(text.lstrip("\ufeff"), strict=False)
+    except ValueError as error:
+        raise Failure(f"{source} is not valid JSON ({error}); correct it") from None
+
+
+def _is_too_deep(text: str) -> bool:
+    """Checked first because deep nesting overflows the parser's stack."""
+    unquoted = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    depth = 0
+    for bracket in re.findall(r"[][{}]", unquoted):
+        depth += 1 if bracket in "[{" else -1
+        if depth > MAX_DEPTH:
+            return True
+    return False
+
+
+def parse_object(text: str, source: str) -> Json:
+    parsed = parse(text, source)
+    if not isinstance(parsed, dict):
+        raise Failure(f"{source} must hold a JSON object; write it as {{...}}")
+    return parsed
+
+
+def read_object(path: str) -> Json:
+    """A missing or empty file is an empty object."""
+    text = files.read_optional(path)
+    return parse_object(text, path) if text.strip() else {}
+
+
+def render(document: object) -> str:
+    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+
+
+def render_line(record: object) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+def render_record(record: object) -> str:
+    return render_line(record) + "\n"
+
+
+def read_records(path: str) -> list[Json]:
+    """Lines that are no record, such as a merge's markers, are passed over."""
+    records = []
+    for line in files.read_optional(path).split("\n"):
+        if line.startswith("{"):
+            try:
+                records.append(parse_object(line, path))
+            except Failure:
+                continue
+    return records
+
+
+def append_records(path: str, records: list[Json]) -> None:
+    editing.append(path, "\n".join(map(render_line, records)))
+
+
+def write_records(path: str, records: list[Json]) -> None:
+    files.write(path, "".join(map(render_record, records)))
+
+
+def text_at(record: object, key: str) -> str:
+    """These three read JSON of unknown shape: a wrong type counts as absent."""
+    found = record.get(key) if isinstance(record, dict) else None
+    return found if isinstance(found, str) else ""
+
+
+def object_at(record: object, key: str) -> Json:
+    found = record.get(key) if isinstance(record, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+def list_at(record: object, key: str) -> list[Any]:
+    found = record.get(key) if isinstance(record, dict) else None
+    return found if isinstance(found, list) else []

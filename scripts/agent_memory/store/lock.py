@@ -1,0 +1,61 @@
+"""One writer at a time. The system holds the lock, so a killed process leaves none behind."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from .errors import Failure
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+
+class Lock:
+    """A context manager that its holder may enter again."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.patience = 30.0
+        self._descriptor = -1
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+            try:
+                self._wait()
+            except BaseException:
+                os.close(self._descriptor)
+                raise
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            os.close(self._descriptor)
+
+    def _wait(self) -> None:
+        deadline = time.monotonic() + self.patience
+        while not _try_lock(self._descriptor):
+            if time.monotonic() > deadline:
+                raise Failure(f"another process holds the lock {self.path}; let it finish, then try again")
+            time.sleep(0.005)

@@ -1,0 +1,54 @@
+"""One caller's view of one store: what every operation is given."""
+
+from __future__ import annotations
+
+import os
+
+from . import git, workspace
+from .layout import Store
+from .scope import Scope, check_agent
+from .settings import Settings
+from .value import TYPE_CHECKING, replace, value
+
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+@value
+class Memory:
+    store: Store
+    scope: Scope
+    settings: Settings
+    cwd: str
+    warnings: list[str] = []  # For the front to show.
+    deadline: float = float("inf")  # On the monotonic clock: indexing stops here and answers in part.
+    progress: Callable[[int, int], None] | None = None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def as_agent(self, agent: str) -> Memory:
+        """The same chat as another agent; an empty name changes nothing."""
+        return replace(self, scope=Scope(check_agent(agent or self.scope.agent), self.scope.chat))
+
+    def checkout(self) -> git.Checkout | None:
+        return git.find_checkout(self.cwd)
+
+
+def open_memory(
+    chosen_workspace: str = "",
+    agent: str = "",
+    *,
+    cwd: str = "",
+    host_workspace: str = "",
+    host_settings: dict[str, Any] | None = None,
+    chat: str = "",
+    command_line: bool = True,
+) -> Memory:
+    cwd = os.path.realpath(cwd or os.getcwd())
+    store = workspace.resolve(chosen_workspace, host_workspace, cwd, command_line)
+    store.check_format()
+    settings = Settings(store, host_settings)
+    scope = Scope(check_agent(agent or settings.values["agentId"]), chat)
+    return Memory(store, scope, settings, cwd, list(settings.problems))

@@ -1,0 +1,138 @@
+"""Every setting, in one table. Flag beats environment beats host beats config.json."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from . import files, jsonfile
+from .errors import Failure
+from .layout import CONFIG, Store
+from .scope import DEFAULT_AGENT, check_agent
+from .value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any
+
+TABLE: dict[str, tuple[Any, str]] = {
+    "agentId": (DEFAULT_AGENT, "the agent, where the host names none"),
+    "topN": (5, "results of a search"),
+    "index": (True, "keep the SQLite cache; false scans the files on every search"),
+    "autoExtract": (True, "capture at the end of each turn; false stops all capture"),
+    "sessionLogging": (True, "quote each exchange in the session log"),
+    "enabled": (True, "keep and inject workflow summaries"),
+    "recentMessages": (15, "messages injected after a compaction, at most 50"),
+    "tailProtectCount": (3, "exchanges kept word for word in the work state"),
+    "relevanceInjection": (True, "recall on each prompt"),
+    "maxRelevanceItems": (3, "notes quoted by recall on a prompt"),
+    "recallBudget": (1500, "characters injected by recall on a prompt"),
+    "subagentSeed": (True, "give a subagent its parent's objective"),
+    "subagentRecovery": (True, "hand a subagent's result to its parent"),
+    "archiveOnNew": (True, "archive the work state on a reset"),
+    "maxArchiveCount": (20, "archives listed by history; older ones move to cold/"),
+    "archiveDecayDays": (30, "days until an archive moves to cold/; 0 for never"),
+    "maxStateLines": (50, "lines of work state beyond which doctor suggests compact"),
+    "summaryEnabled": (True, "write daily and weekly summaries"),
+    "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
+}
+_MAXIMUM = {"recentMessages": 50}
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def variable(name: str) -> str:
+    if name == "agentId":
+        return "AGENT_ID"
+    return "MEMORY_" + "".join("_" + char if char.isupper() else char.upper() for char in name)
+
+
+class Settings:
+    """A bad value costs one entry in `problems` and falls back, so it never stops a save or a hook."""
+
+    def __init__(self, store: Store, from_host: dict[str, Any] | None = None) -> None:
+        self.values = {name: default for name, (default, _) in TABLE.items()}
+        self.sources = dict.fromkeys(TABLE, "default")
+        self.problems: list[str] = []
+        try:
+            self._apply(_read_config(store), CONFIG)
+        except Failure as problem:
+            self.problems.append(str(problem))
+        self._apply(from_host or {}, "host")
+        self._apply({name: os.environ.get(variable(name)) or None for name in TABLE}, "environment")
+
+    def _apply(self, given: dict[str, Any], source: str) -> None:
+        for name, raw in given.items():
+            if name in TABLE and raw is not None:
+                try:
+                    # An unusable agent id must stop the caller: falling back would change whose memory it is.
+                    self.values[name] = str(raw).strip() if name == "agentId" else convert(name, raw)
+                    self.sources[name] = source
+                except Failure as problem:
+                    self.problems.append(f"{source}: {problem}")
+
+    def on(self, name: str) -> bool:
+        return bool(self.values[name])
+
+    def number(self, name: str) -> int:
+        return int(self.values[name])
+
+    def ignores(self, prompt: str) -> bool:
+        return any(re.search(pattern, prompt[:2000], re.IGNORECASE) for pattern in self.values["ignorePatterns"])
+
+    def chosen(self, name: str) -> int:
+        """The number if someone set it, else 0."""
+        return 0 if self.sources[name] == "default" else self.number(name)
+
+
+def _read_config(store: Store) -> dict[str, Any]:
+    return {_spelling(name): raw for name, raw in jsonfile.read_object(store.path(CONFIG)).items()}
+
+
+def _spelling(typed: str) -> str:
+    plain = typed.strip().lower().replace("_", "").replace("-", "")
+    return next((name for name in TABLE if name.lower() == plain), typed)
+
+
+def known_name(typed: str) -> str:
+    name = _spelling(typed)
+    if name not in TABLE:
+        raise Failure(f"there is no setting {typed!r}; use one of {', '.join(TABLE)}")
+    return name
+
+
+def convert(name: str, raw: object) -> Any:
+    default, text = TABLE[name][0], str(raw).strip()
+    if isinstance(default, bool):
+        if text.lower() not in _TRUTH:
+            raise Failure(f"{name} is {raw!r}; set it to true or false")
+        return _TRUTH[text.lower()]
+    if isinstance(default, int):
+        limit = _MAXIMUM.get(name, 1_000_000)
+        digits = text[:-2] if text.endswith(".0") else text
+        if not (digits.isdecimal() and len(digits) < 9 and int(digits) <= limit):
+            raise Failure(f"{name} is {raw!r}; set it to a whole number from 0 to {limit}")
+        return int(digits)
+    if isinstance(default, str):
+        return check_agent(text)
+    if isinstance(raw, str):
+        raw = jsonfile.parse(text, name) if text.replace(" ", "").startswith(('["', "[]")) else [text]
+    if not isinstance(raw, list) or not all(isinstance(pattern, str) for pattern in raw):
+        raise Failure(f'{name} is {raw!r}; set it to a list such as ["^ping$"]')
+    return [_check_pattern(pattern) for pattern in raw if pattern]
+
+
+def _check_pattern(pattern: str) -> str:
+    if len(pattern) > 100:
+        raise Failure(f"the ignore pattern {pattern[:30]!r}... is over 100 characters; shorten it")
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise Failure(f"the ignore pattern {pattern!r} is no regex ({error}); correct it") from None
+    if re.search(r"[*+}|].*\)[*+{]", re.sub(r"\\.|\[[^]]*\]", "x", pattern)):
+        raise Failure(f"the ignore pattern {pattern!r} repeats a repeat or a choice, which can hang; simplify it")
+    return pattern
+
+
+def save(store: Store, name: str, raw: str) -> None:
+    converted = convert(name, raw)
+    with store.writing():
+        files.write(store.path(CONFIG), jsonfile.render({**_read_config(store), name: converted}))

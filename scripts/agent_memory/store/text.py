@@ -1,0 +1,49 @@
+"""Small measures of text that several file formats share."""
+
+from __future__ import annotations
+
+import re
+
+try:
+    from _blake2 import blake2b  # The same function, without the 3 ms that hashlib takes to load.
+except ImportError:
+    from hashlib import blake2b
+
+_CJK = ((0x3000, 0x303F), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFF00, 0xFFEF))
+
+
+def digest(*parts: str, length: int = 12) -> str:
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=16).hexdigest()[:length]
+
+
+def gist(text: str) -> str:
+    """Letters and digits alone: equal for copies that differ in case, spacing or markup."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def fingerprint(text: str) -> str:
+    return digest(gist(text), length=10)
+
+
+def one_line(text: str, limit: int = 0) -> str:
+    line = " ".join(text.split())
+    return line if not limit or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def clip(text: str, limit: int) -> str:
+    """Drop the middle: a message opens with its subject and ends with its conclusion."""
+    if len(text) <= limit:
+        return text
+    tail = (limit - 5) // 3
+    return f"{text[: limit - 5 - tail]} […] {text[len(text) - tail :]}"
+
+
+def sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|\n", text)
+    return [part.strip() for part in parts if part.strip()]
+
+
+def estimate_tokens(text: str) -> int:
+    """The classic estimate: 1.5 for a CJK character, a quarter for any other."""
+    wide = sum(any(low <= ord(char) <= high for low, high in _CJK) for char in text if char >= "\u3000")
+    return (3 * wide + 1) // 2 + (len(text) - wide + 3) // 4

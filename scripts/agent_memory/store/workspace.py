@@ -1,0 +1,100 @@
+"""Finding the store: the first rule that matches wins."""
+
+from __future__ import annotations
+
+import os
+
+from . import files, git, jsonfile
+from .errors import Failure
+from .layout import STORE_SIGNS, Store, user_folder
+from .text import digest
+
+# The last is used where `memory/` is taken by source code.
+FOLDERS = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")
+_CODE = (".py", ".js", ".ts", ".c", ".h", ".cc", ".cpp", ".go", ".rs", ".java", ".rb", ".cs", ".kt", ".swift")
+
+
+def resolve(chosen: str, named_by_host: str, cwd: str, command_line: bool) -> Store:
+    env = os.environ
+    named = chosen or env.get("WORKSPACE_ROOT") or named_by_host or env.get("OPENCLAW_WORKSPACE_DIR")
+    if named:
+        return open_workspace(named)
+    checkout = git.find_checkout(cwd)
+    for folder in _search_path(cwd, checkout):
+        if stores_in(folder):
+            return open_workspace(folder)
+    project = _project(cwd, checkout)
+    old = os.path.expanduser("~/.openclaw/workspace-dev")
+    # A project's own store comes first, or the command line would miss what its hooks wrote.
+    if command_line and not project.exists() and stores_in(old):
+        return open_workspace(old)
+    return project
+
+
+def open_workspace(path: str) -> Store:
+    workspace = os.path.abspath(os.path.expanduser(path))
+    if os.path.isfile(workspace):
+        raise Failure(f"the workspace {workspace} is a file; name the folder that holds memory/")
+    usual = os.path.join(workspace, FOLDERS[0])
+    taken = os.path.isfile(usual) or _holds_code(usual)
+    new = os.path.join(workspace, FOLDERS[-1]) if taken else usual
+    return Store(workspace, next(iter(stores_in(workspace)), new))
+
+
+def stores_in(workspace: str) -> list[str]:
+    """Every store folder in a workspace, the one in use first."""
+    paths = (os.path.normpath(os.path.join(workspace, name)) for name in FOLDERS)
+    found = [path for path in paths if _is_store(path)]
+    return sorted(found, key=lambda path: not os.listdir(path)) if len(found) > 1 else found
+
+
+def _is_store(path: str) -> bool:
+    if not os.path.isdir(path) or not os.access(path, os.R_OK):
+        return False
+    if any(os.path.exists(os.path.join(path, sign)) for sign in STORE_SIGNS):
+        return True
+    names = files.names_in(path)
+    if not names or any(name[:4].isdigit() and name[4:5] == "-" for name in names):
+        return True
+    notes = (name for _, _, found in os.walk(path) for name in found if name.endswith(".md"))
+    return not _holds_code(path) and any(name != "README.md" for name in notes)
+
+
+def _holds_code(path: str) -> bool:
+    """Notes may keep a script beside them; a package keeps at most its docs beside the code."""
+    names = [name for _, _, found in os.walk(path) for name in found]
+    code = sum(name.endswith(_CODE) for name in names)
+    notes = sum(name.endswith(".md") and name != "README.md" for name in names)
+    return code > notes or "__init__.py" in names
+
+
+def _search_path(cwd: str, checkout: git.Checkout | None) -> list[str]:
+    if checkout is None:
+        return git.upward(cwd)
+    twin = os.path.normpath(os.path.join(checkout.main, os.path.relpath(cwd, checkout.top)))
+    folders = git.upward(twin)
+    return folders[: folders.index(checkout.main) + 1]
+
+
+def _project(cwd: str, checkout: git.Checkout | None) -> Store:
+    """The project's folder under ~/.agent-memory: known by its path, or by its repository once moved."""
+    mark = checkout.birthmark() if checkout else ""
+    home = os.path.realpath(os.path.expanduser("~"))
+    inside_home = (folder for folder in git.upward(cwd)[1:-1] if not (home + os.sep).startswith(folder + os.sep))
+    paths = [checkout.main] if checkout else [cwd, *inside_home]
+    projects = user_folder("projects")
+    known = [(name, _identity(projects, name)) for name in files.names_in(projects)]
+    here = [(name, path) for path in paths for name, (was, _) in known if was == path]
+    moved = [(name, paths[0]) for name, (was, its) in known if mark and its == mark and not os.path.exists(was)]
+    new = f"{os.path.basename(paths[0])[:40].lstrip('.')}-{digest(paths[0], mark, length=8)}", paths[0]
+    name, path = next(iter(here + moved), new)
+    workspace = os.path.join(projects, name)
+    return Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
+
+
+def _identity(projects: str, name: str) -> tuple[str, str]:
+    try:
+        record = jsonfile.read_object(os.path.join(projects, name, "project.json"))
+    except (Failure, OSError):
+        record = {}
+    return jsonfile.text_at(record, "path"), jsonfile.text_at(record, "mark")
