@@ -1,0 +1,95 @@
+"""Running a job on an index that is up to date, whatever state the cache is in."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from ..store import files
+from ..store.errors import Failure
+from ..store.layout import Store, make_untracked_folder
+from ..store.memory import Memory
+from ..store.text import digest
+from ..store.value import TYPE_CHECKING
+from .index import Index
+from .refresh import CHECK_ALL_UP_TO, refresh
+
+if TYPE_CHECKING:
+    from typing import Callable, TypeVar
+
+    Result = TypeVar("Result")
+
+PARTIAL = "This answer is partial: the index is still catching up. `build` completes it."
+# Damage inside a row shows as a wrong type or bad JSON, not as an error from SQLite.
+_DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, IndexError, AttributeError)
+_NOT_DAMAGE = ("locked", "readonly", "unable to open", "disk is full", "disk i/o", "no such module", "locking protocol")
+
+
+def path_of(store: Store) -> str:
+    elsewhere = os.environ.get("MEMORY_INDEX_DIR")
+    if elsewhere:
+        folder = os.path.join(os.path.expanduser(elsewhere), digest(os.path.realpath(store.root)))
+        return os.path.join(folder, "index.sqlite")
+    return store.path(".index/index.sqlite")
+
+
+def discard(store: Store) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        files.remove(path_of(store) + suffix)
+
+
+def is_unavailable(error: Exception) -> bool:
+    """Whether the cache is out of reach for now, and not damaged."""
+    return isinstance(error, sqlite3.Error) and any(cause in str(error).lower() for cause in _NOT_DAMAGE)
+
+
+def with_index(memory: Memory, job: Callable[[Index], Result], thorough: bool = False) -> Result:
+    """The job may run more than once. A ruined cache is made again; an unusable one gives way to a scan."""
+    if memory.settings.on("index") and memory.store.exists():
+        for _ in range(2):
+            try:
+                return _run(memory, _open(memory), job, thorough)
+            except _DAMAGE as error:
+                if is_unavailable(error):
+                    break
+                try:
+                    discard(memory.store)
+                except OSError:
+                    break
+    return _run(memory, Index(), job, True)
+
+
+def _open(memory: Memory) -> Index:
+    path = path_of(memory.store)
+    try:
+        make_untracked_folder(os.path.dirname(path))
+        if not os.path.exists(path):
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError as error:
+        raise sqlite3.OperationalError("unable to open") from error
+    return Index(path, patience=min(5.0, max(0.1, (memory.deadline - time.monotonic()) / 3)))
+
+
+def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool) -> Result:
+    try:
+        try:
+            behind = refresh(memory, index, thorough) > 0
+        except sqlite3.OperationalError as error:
+            # While another process writes, a small store is scanned; a large one answers from what is there.
+            if "locked" not in str(error) or thorough or index.totals()[0] <= CHECK_ALL_UP_TO:
+                raise
+            behind = True
+        if behind:
+            memory.warn(PARTIAL)
+        result = job(index)
+        for problem in index.problems().values():
+            memory.warn(f"skipped a file: {problem}")
+        return result
+    finally:
+        index.db.close()
+
+
+def require_store(memory: Memory) -> None:
+    if not memory.store.exists():
+        raise Failure(f"there is no store at {memory.store.root}; save with `after-task` first, or pass --workspace")

@@ -1,0 +1,61 @@
+"""The first pass: a rough order of blocks, from the postings alone."""
+
+from __future__ import annotations
+
+from . import blocks
+from .blocks import POSITION_BITS
+from .index import Index
+from .query import Query
+from .weights import SIGNALS, TIER_WEIGHTS
+
+_POSTINGS_BUDGET = 9000  # Keys read in all. Terms that do not fit are read only where they meet a rarer one.
+_COMMON_POSTINGS = 1500
+_COMMON_TERMS = 3
+_DATED_BLOCKS = 300
+
+
+def rough_order(index: Index, query: Query, days: tuple[int, int], exhaustive: bool) -> tuple[list[int], bool]:
+    """Block ids, best first, and whether any postings were left unread."""
+    passages, cut = _passage_scores(index, query, blocks.key_range(*days), exhaustive)
+    best: dict[int, float] = {}
+    lent, get = SIGNALS["previous"], passages.get
+    for key, score in passages.items():
+        block = key >> POSITION_BITS
+        score += lent * (get(key - 1, 0.0) + get(key + 1, 0.0))
+        if score > best.get(block, 0.0):
+            best[block] = score
+    if query.days and SIGNALS["date"]:
+        bonus = SIGNALS["date"] * max(best.values(), default=1.0)
+        for block in {*index.blocks_on(*query.days, _DATED_BLOCKS), *best}:
+            if max(query.days[0], days[0]) <= blocks.day_of(block) <= min(query.days[1], days[1]):
+                best[block] = best.get(block, 0.0) + bonus
+    standing, mask = [1 + weight for weight in TIER_WEIGHTS], len(TIER_WEIGHTS) - 1
+    ranked = sorted(((score * standing[block & mask], block) for block, score in best.items()), reverse=True)
+    return [block for _, block in ranked], cut
+
+
+def _passage_scores(
+    index: Index, query: Query, keys: tuple[int, int], exhaustive: bool
+) -> tuple[dict[int, float], bool]:
+    scores: dict[int, float] = {}
+    get = scores.get
+    budget, common = _POSTINGS_BUDGET, 0
+    read: list[str] = []
+    for form in sorted(query.forms, key=lambda form: (query.frequencies[form], form)):
+        budget -= query.frequencies[form]
+        if budget >= 0 or exhaustive:
+            found = index.postings(form, keys)
+        elif not read:
+            found = index.postings(form, keys, _POSTINGS_BUDGET)
+            common += 1
+        elif common < _COMMON_TERMS:
+            found = index.postings(form, keys, _COMMON_POSTINGS, beside=read)
+            common += 1
+        else:
+            break
+        read.append(form)
+        term, strength = query.forms[form]
+        weight = query.weights[term] * strength
+        for key in found:
+            scores[key] = get(key, 0.0) + weight
+    return scores, common > 0

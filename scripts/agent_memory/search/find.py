@@ -1,0 +1,107 @@
+"""From a question to ranked passages that the caller may see."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from ..store.document import Document
+from ..store.memory import Memory
+from ..store.value import TYPE_CHECKING, value
+from . import blocks, cache
+from .candidates import rough_order
+from .index import Index
+from .query import Query, prepare
+from .ranking import Hit, Loaded, rank
+from .refresh import recheck
+from .visibility import Visibility
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from .passage import Passage
+
+_BLOCKS, _PASSAGES = 50, 1500  # The second pass stops at either, once it has enough files.
+
+
+@value
+class Filters:
+    since: int = 1
+    until: int = 3_652_059
+    tags: list[str] = []
+    kinds: list[str] = []
+    shared: bool = True
+    history: bool = False
+    skip: Callable[[Document, Passage], bool] | None = None
+
+    def allow(self, document: Document) -> bool:
+        tagged = all(tag.lower().lstrip("#") in document.tags for tag in self.tags)
+        return tagged and (not self.kinds or document.kind in self.kinds)
+
+
+def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
+    """Hits from at least that many files where there are so many, best first, each checked against its file."""
+    for _ in range(3):
+        index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
+        with index.db:
+            query = prepare(index, text)
+            hits = _search(index, query, filters, Visibility(memory, index, filters.shared, filters.history), files)
+        try:
+            if not recheck(memory, index, {hit.document.file for hit in hits}):
+                break
+        except sqlite3.OperationalError:
+            memory.warn(cache.PARTIAL)
+            break
+    return query, hits
+
+
+def _search(index: Index, query: Query, filters: Filters, visible: Visibility, files: int) -> list[Hit]:
+    for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
+        order, cut = rough_order(index, query, (filters.since, filters.until), exhaustive)
+        loaded = _load(index, order, filters, visible, files)
+        if not cut or len(loaded) >= files:
+            break
+    return _without_copies(rank(query, loaded, index.totals()))
+
+
+def _load(index: Index, order: list[int], filters: Filters, visible: Visibility, files: int) -> list[Loaded]:
+    loaded: list[Loaded] = []
+    passages = 0
+    seen_files: set[str] = set()
+    seen_blocks: set[str] = set()
+    for start in range(0, len(order), 25):
+        batch = order[start : start + 25]
+        stored = index.load(batch)
+        for block_id in batch:
+            document, terms, packed = stored[block_id]
+            if not (visible.shows(document) and filters.allow(document)):
+                continue
+            shown = [
+                (line.split(), passage)
+                for line, passage in zip(terms.split("\n"), blocks.unpack(packed))
+                if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage))
+            ]
+            copy = document.title + "".join(passage.fingerprint for _, passage in shown)
+            if shown and copy not in seen_blocks:
+                loaded.append(Loaded(block_id, document, [line for line, _ in shown], [each for _, each in shown]))
+                passages += len(shown)
+                seen_files.add(document.file)
+                seen_blocks.add(copy)
+            if len(seen_files) >= files and (len(loaded) >= max(_BLOCKS, 2 * files) or passages >= _PASSAGES):
+                return loaded
+    return loaded
+
+
+def _without_copies(hits: list[Hit]) -> list[Hit]:
+    """Of passages that say the same, the one in the highest tier stays, and of those the best."""
+    top_tier: dict[str, int] = {}
+    for hit in hits:
+        top_tier[hit.passage.fingerprint] = max(hit.tier, top_tier.get(hit.passage.fingerprint, 0))
+    kept, seen = [], set()
+    for hit in hits:
+        # "Done." under two titles is two facts; a whole sentence is the same fact anywhere.
+        short = len(hit.passage.text) < 40 or hit.document.role == "entry"
+        key = hit.passage.fingerprint, hit.passage.heading if short else ""
+        if key not in seen and min(top_tier[hit.passage.fingerprint], blocks.WRITTEN) <= hit.tier:
+            seen.add(key)
+            kept.append(hit)
+    return kept

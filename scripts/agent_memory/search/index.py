@@ -1,0 +1,269 @@
+"""The SQLite cache: files, their blocks of passages, and which passages hold each term.
+
+Without FTS5, or without a place to write, the same tables live in memory and terms are found by scanning.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import Counter
+
+from ..store.document import SUMMARISED_ROLES, Document
+from ..store.scope import Owner
+from ..store.value import TYPE_CHECKING, value
+from . import blocks
+from .blocks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Block
+from .terms import EXTRA_TOKEN_CHARACTERS
+
+if TYPE_CHECKING:
+    from typing import Any, Iterable, Iterator
+
+    from .passage import Passage
+
+VERSION = 1  # Raise it whenever the tables, terms, passages or masking change.
+
+_TABLES = """
+CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
+CREATE TABLE files(n INTEGER PRIMARY KEY, folder TEXT, name TEXT, signature INT, modified INT, problem TEXT,
+    role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT, title TEXT,
+    priority TEXT, tags TEXT, supersedes TEXT, created TEXT, UNIQUE(folder, name));
+CREATE INDEX files_by_change ON files(modified);
+CREATE INDEX files_by_day ON files(day);
+CREATE INDEX entries ON files(id);
+CREATE INDEX corrections ON files(n) WHERE supersedes != '';
+CREATE INDEX problems ON files(n) WHERE problem != '';
+CREATE TABLE blocks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
+CREATE INDEX blocks_by_file ON blocks(file);
+CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
+CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
+INSERT INTO totals VALUES(0, 0, 0, 0);
+CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
+CREATE TABLE links(source TEXT, target TEXT, reason TEXT, scope TEXT)
+"""
+_POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
+    tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
+_DOCUMENT = (
+    "folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes, created"
+)
+
+
+@value
+class Scanned:
+    """A file as just read. One that could not be read has a problem and no blocks."""
+
+    document: Document
+    signature: int
+    modified: int
+    blocks: list[Block]
+    problem: str = ""
+
+
+def join_path(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def _document(row: tuple[Any, ...]) -> Document:
+    folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = (
+        row[:15]
+    )
+    owner = Owner(agent, chat, bool(shared), bool(old))
+    listed = tags.split(",") if tags else [], supersedes.split(), created
+    return Document(join_path(folder, name), role, owner, day, bool(dated), entry_id, title, priority, *listed)
+
+
+def _marks(items: list[Any]) -> str:
+    return ",".join("?" * len(items))
+
+
+class Index:
+    def __init__(self, path: str = "", patience: float = 0.0) -> None:
+        """Opens the file, or with no path an index in memory."""
+        self.path = path
+        self.db = sqlite3.connect(path or ":memory:", timeout=patience, isolation_level=None)
+        try:
+            # A cache needs no fsync: damage is detected, and the index is made again.
+            self.db.execute("PRAGMA synchronous=OFF")
+            if not self._version():
+                self._create()
+            if self._version() != VERSION:
+                raise sqlite3.DatabaseError("made by another release")
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _version(self) -> int:
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _create(self) -> None:
+        self.db.execute("PRAGMA journal_mode=WAL")  # Readers never wait for a writer.
+        with self.transaction():
+            if not self._version():
+                for statement in _TABLES.split(";") + [_POSTINGS] * bool(self.path):
+                    self.db.execute(statement)
+                self.db.execute(f"PRAGMA user_version={VERSION}")
+
+    def is_sound(self) -> bool:
+        return bool(self.db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+
+    def transaction(self) -> sqlite3.Connection:
+        self.db.execute("BEGIN IMMEDIATE")
+        return self.db
+
+    def totals(self) -> tuple[int, int, int, int]:
+        """Files, blocks, passages and terms."""
+        files, block_count, passages, terms = self.db.execute("SELECT * FROM totals").fetchone()
+        return files, block_count, passages, terms
+
+    def update(self, gone: list[str], scanned: list[Scanned]) -> None:
+        """Drop and replace files. Call it inside a transaction."""
+        removed: dict[int, str] = {}
+        added: dict[int, str] = {}
+        dropped = sum(self._drop(file, removed) for file in gone + [each.document.file for each in scanned])
+        for each in scanned:
+            self._insert(each, added)
+        self._count(removed, -1, dropped)
+        self._count(added, 1, len(scanned))
+
+    def _drop(self, file: str, removed: dict[int, str]) -> bool:
+        row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", file.rpartition("/")[::2]).fetchone()
+        if row:
+            removed.update(self.db.execute("SELECT id, terms FROM blocks WHERE file=?", row))
+            self.db.execute("DELETE FROM blocks WHERE file=?", row)
+            self.db.execute("DELETE FROM files WHERE n=?", row)
+        return bool(row)
+
+    def _insert(self, scanned: Scanned, added: dict[int, str]) -> None:
+        each, owner = scanned.document, scanned.document.owner
+        row = [
+            None, *each.file.rpartition("/")[::2], scanned.signature, scanned.modified, scanned.problem, each.role,
+            owner.agent, owner.chat, owner.shared, owner.old_format, each.day, each.dated, each.id, each.title,
+            each.priority, ",".join(each.tags), " ".join(each.supersedes), each.created,
+        ]  # fmt: skip
+        number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid
+        if each.role in SUMMARISED_ROLES:
+            self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (each.day,))
+        for block in scanned.blocks:
+            first = block.day << DAY_SHIFT
+            query = "SELECT max(id) FROM blocks WHERE id BETWEEN ? AND ?"
+            last = self.db.execute(query, (first, first + (1 << DAY_SHIFT) - 1)).fetchone()[0] or first
+            block_id = ((last >> TIER_BITS) + 1) << TIER_BITS | block.tier
+            self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (block_id, number, block.terms, block.passages))
+            added[block_id] = block.terms
+
+    def _count(self, changed: dict[int, str], sign: int, files: int) -> None:
+        """Add blocks to the postings, vocabulary and totals, or with a negative sign take them out."""
+        rows = [  # FTS5 is many times faster with keys in rising order.
+            (block_id << POSITION_BITS | position, line)
+            for block_id in sorted(changed)
+            for position, line in enumerate(changed[block_id].split("\n"))
+        ]
+        if self.path:
+            command = "NULL" if sign > 0 else "'delete'"
+            self.db.executemany(f"INSERT INTO postings(postings, rowid, terms) VALUES({command}, ?, ?)", rows)
+        counts = Counter(term for _, line in rows for term in set(line.split()))
+        vocabulary = [(term,) for term in sorted(counts)]
+        self.db.executemany("INSERT OR IGNORE INTO vocabulary VALUES(?, 0, 0)", vocabulary)
+        spread = Counter(term for text in changed.values() for term in set(text.split()))
+        changes = [(sign * counts[term], sign * spread[term], term) for (term,) in vocabulary]
+        self.db.executemany("UPDATE vocabulary SET passages=passages+?, blocks=blocks+? WHERE term=?", changes)
+        if sign < 0:
+            self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
+        sizes = (files, len(changed), len(rows), sum(len(text.split()) for text in changed.values()))
+        totals = "UPDATE totals SET files=files+?, blocks=blocks+?, passages=passages+?, terms=terms+?"
+        self.db.execute(totals, [sign * size for size in sizes])
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """How many passages and how many blocks hold each term. Unknown terms are left out."""
+        wanted = sorted(terms)
+        found: dict[str, tuple[int, int]] = {}
+        for start in range(0, len(wanted), 900):  # Old SQLite takes 999 parameters.
+            some = wanted[start : start + 900]
+            found.update(self._vocabulary(f"term IN ({_marks(some)})", some))
+        return found
+
+    def terms_starting(self, prefix: str, most: int) -> dict[str, tuple[int, int]]:
+        return self._vocabulary("term >= ? AND term < ? LIMIT ?", [prefix, prefix + "\U0010ffff", most])
+
+    def _vocabulary(self, condition: str, parameters: list[Any]) -> dict[str, tuple[int, int]]:
+        rows = self.db.execute(f"SELECT * FROM vocabulary WHERE {condition}", parameters)
+        return {term: (passages, spread) for term, passages, spread in rows}
+
+    def postings(self, term: str, keys: tuple[int, int], most: int = -1, beside: Iterable[str] = ()) -> list[int]:
+        """Keys of passages with the term, and one of `beside` if given. `most` keeps the newest."""
+        if not self.path:
+            return [key for key in self._scan(term) if keys[0] <= key <= keys[1]]
+        others = " OR ".join(f'"{other}"' for other in beside)  # A term never holds a quote.
+        match = f'"{term}" AND ({others})' if others else f'"{term}"'
+        query = f"""SELECT group_concat(rowid) FROM (SELECT rowid FROM postings WHERE postings MATCH ?
+            AND rowid BETWEEN ? AND ? {"ORDER BY rowid DESC" if most >= 0 else ""} LIMIT ?)"""
+        found: list[int] = json.loads(f"[{self.db.execute(query, (match, *keys, most)).fetchone()[0] or ''}]")
+        return found
+
+    def _scan(self, term: str) -> Iterator[int]:
+        for block_id, text in self.db.execute("SELECT id, terms FROM blocks WHERE instr(terms, ?)", (term,)):
+            lines = enumerate(text.split("\n"))
+            yield from (block_id << POSITION_BITS | position for position, line in lines if term in line.split())
+
+    def blocks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
+        query = "SELECT id FROM blocks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
+        return [row[0] for row in self.db.execute(query, (first_day << DAY_SHIFT, last_day + 1 << DAY_SHIFT, most))]
+
+    def load(self, block_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
+        """Each block's document, term lines and packed passages."""
+        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
+            WHERE b.id IN ({_marks(block_ids)})"""
+        return {row[15]: (_document(row), row[16], row[17]) for row in self.db.execute(query, block_ids)}
+
+    def documents(self, days: tuple[int, int] = (0, 1 << 30)) -> Iterator[Document]:
+        """Readable files, oldest first."""
+        return self._documents("day BETWEEN ? AND ? AND problem = '' ORDER BY day, folder, name", days)
+
+    def corrections(self) -> Iterator[Document]:
+        return self._documents("supersedes != ''", ())
+
+    def entries_with_id(self, prefix: str) -> Iterator[Document]:
+        return self._documents("id >= ? AND id < ? AND id > ''", (prefix, prefix + "~"))
+
+    def document(self, file: str) -> Document | None:
+        return next(self._documents("folder=? AND name=? AND problem=''", file.rpartition("/")[::2]), None)
+
+    def mentioning(self, text: str) -> Iterator[Document]:
+        """Files whose packed passages hold the text, by a scan of them all."""
+        return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
+
+    def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
+        return map(_document, self.db.execute(f"SELECT {_DOCUMENT} FROM files f WHERE {condition}", parameters))
+
+    def passages(self, file: str) -> list[Passage]:
+        found = [passage for (stored,) in self._blocks_of(file, "passages") for passage in blocks.unpack(stored)]
+        return sorted(found, key=lambda passage: passage.line)
+
+    def terms(self, file: str) -> list[str]:
+        return [term for (text,) in self._blocks_of(file, "terms") for term in text.split()]
+
+    def tier(self, file: str) -> int:
+        return max((blocks.tier_of(block_id) for (block_id,) in self._blocks_of(file, "id")), default=blocks.WRITTEN)
+
+    def _blocks_of(self, file: str, column: str) -> sqlite3.Cursor:
+        query = f"SELECT {column} FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
+        return self.db.execute(query, file.rpartition("/")[::2])
+
+    def changed_days(self) -> list[int]:
+        """Days whose summary may be out of date, newest first."""
+        return [day for (day,) in self.db.execute("SELECT day FROM changed_days ORDER BY day DESC")]
+
+    def settle_day(self, day: int) -> None:
+        self.db.execute("DELETE FROM changed_days WHERE day=?", (day,))
+
+    def links(self, scope: str) -> list[tuple[str, str, str]]:
+        return self.db.execute("SELECT source, target, reason FROM links WHERE scope=?", (scope,)).fetchall()
+
+    def replace_links(self, scope: str, links: list[tuple[str, str, str]]) -> None:
+        with self.transaction():
+            self.db.execute("DELETE FROM links")
+            self.db.executemany("INSERT INTO links VALUES(?,?,?,?)", ((*link, scope) for link in links))
+
+    def problems(self) -> dict[str, str]:
+        rows = self.db.execute("SELECT folder, name, problem FROM files WHERE problem != ''")
+        return {join_path(folder, name): problem for folder, name, problem in rows}

@@ -1,0 +1,145 @@
+"""The second pass: scoring every passage of the candidate blocks by named signals."""
+
+from __future__ import annotations
+
+from math import log
+
+from ..store.document import Document
+from ..store.value import value
+from . import blocks
+from .passage import HUMAN, MODEL, Passage
+from .query import Query
+from .terms import terms
+from .weights import FADE, K1, LIFETIMES, MIX, SIGNALS, TIER_WEIGHTS, B
+
+_ASKS_FOR_MODEL = (
+    "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
+    "you wrote", "did you", "assistant", "你说", "你建议", "你推荐",
+)  # fmt: skip
+
+
+@value
+class Loaded:
+    """A candidate block."""
+
+    id: int
+    document: Document
+    lines: list[list[str]]  # Each passage's terms.
+    passages: list[Passage]
+
+
+@value
+class Hit:
+    document: Document
+    passage: Passage
+    day: int
+    tier: int
+    matched: set[str]  # The question's terms in the passage itself.
+    nearby: set[str]  # Those in it or its neighbours.
+    signals: dict[str, float]
+    score: float = 0.0
+    bm25: float = 0.0
+    weight: float = 0.0
+    overlap: float = 0.0
+    combined: float = 0.0
+    relation: str = ""  # Why it is shown, if not for its own words.
+
+    @property
+    def id(self) -> str:
+        return self.document.id or self.passage.id
+
+
+def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) -> list[Hit]:
+    """Best first."""
+    _, block_count, passage_count, term_count = totals
+    sizes = max(1.0, term_count / max(1, passage_count)), max(1.0, term_count / max(1, block_count))
+    hits = [hit for block in loaded for hit in _score_block(query, block, *sizes)]
+    _add_context_signals(query, hits)
+    best = max((hit.score for hit in hits), default=0.0) or 1.0
+    whole = sum(query.weights.values()) or 1.0
+    for hit in hits:
+        hit.bm25 = hit.score / best
+        hit.weight = weight_of(hit.document, hit.tier, query.today - hit.day)
+        hit.overlap = sum(query.weights[term] for term in sorted(hit.nearby)) / whole
+        hit.combined = MIX["bm25"] * hit.bm25 + MIX["weight"] * hit.weight + MIX["overlap"] * hit.overlap
+    hits.sort(key=lambda hit: (-round(hit.combined, 9), -hit.day, hit.document.file, hit.passage.line))
+    return hits
+
+
+def weight_of(document: Document, tier: int, age: int) -> float:
+    lifetime = LIFETIMES.get(document.priority)
+    if lifetime is None or age <= lifetime:
+        return TIER_WEIGHTS[tier]
+    return TIER_WEIGHTS[tier] * (1 - FADE.get(document.role, FADE["other"]) * (1 - lifetime / age))
+
+
+def _bm25(query: Query, counts: dict[str, float], relative_length: float) -> float:
+    damping = K1 * (1 - B + B * relative_length)
+    weights = query.weights
+    return sum([weights[term] * count * (K1 + 1) / (count + damping) for term, count in counts.items()])
+
+
+def _score_block(query: Query, block: Loaded, passage_size: float, block_size: float) -> list[Hit]:
+    forms = query.forms
+    own: dict[int, dict[str, float]] = {}
+    whole: dict[str, float] = {}
+    for position, line in enumerate(block.lines):
+        if not forms.keys().isdisjoint(line):
+            counts = own[position] = {}
+            for term, strength in [forms[form] for form in line if form in forms]:
+                counts[term] = counts.get(term, 0.0) + strength
+                whole[term] = whole.get(term, 0.0) + strength
+    note = _bm25(query, whole, sum(map(len, block.lines)) / block_size)
+    day, tier = blocks.day_of(block.id), blocks.tier_of(block.id)
+    lenders = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
+    hits = []
+    for position, passage in enumerate(block.passages):
+        counts = dict(own.get(position, ()))
+        nearby = set(counts)
+        for offset, share in lenders:
+            lent = own.get(position + offset)
+            if lent and share and block.passages[position + offset].heading == passage.heading:
+                nearby.update(lent if abs(offset) == 1 else ())
+                for term, count in lent.items():
+                    counts[term] = counts.get(term, 0.0) + share * count
+        if nearby or (position < 3 and _closeness(query, day) == 1):
+            line = block.lines[position]
+            matched = set(own.get(position, ()))
+            signals = {"words": _bm25(query, counts, len(line) / passage_size), "note": note}
+            signals["length"] = log(1 + len(line) / passage_size)
+            hits.append(Hit(block.document, passage, day, tier, matched, nearby, signals))
+    return hits
+
+
+def _closeness(query: Query, day: int) -> float:
+    """One inside the named days. People write things down a little later, so it falls off slowly after."""
+    if not query.days:
+        return 0.0
+    first, last = query.days
+    return 1.0 if first <= day <= last else max(0.0, 1 - (day - last) / 10 if day > last else 1 - (first - day) / 3)
+
+
+def _add_context_signals(query: Query, hits: list[Hit]) -> None:
+    """Put the signals on one scale, where the best passage's words score 1, and total them."""
+    best_words = max((hit.signals["words"] for hit in hits), default=0.0) or 1.0
+    best_note = max((hit.signals["note"] for hit in hits), default=0.0) or 1.0
+    speakers = {hit.passage.speaker for hit in hits} - {"", *HUMAN, *MODEL}
+    named = {name for name in speakers if not query.weights.keys().isdisjoint(terms(name))}
+    lower = query.text.lower()
+    wants_model = any(cue in lower for cue in _ASKS_FOR_MODEL)
+    for hit in hits:
+        signals, speaker = hit.signals, hit.passage.speaker
+        signals["words"] /= best_words
+        signals["note"] *= SIGNALS["note"] / best_note
+        signals["date"] = SIGNALS["date"] * _closeness(query, hit.day) if hit.document.dated else 0.0
+        signals["length"] *= SIGNALS["length"]
+        hit.score = sum(signals.values())
+        penalties = {
+            "speaker": bool(named and speaker and speaker not in named),
+            "assistant": speaker in MODEL and not wants_model,
+            "captured": hit.tier < blocks.WRITTEN,
+        }
+        for name, applies in penalties.items():
+            if applies:
+                signals[name] = -hit.score * SIGNALS[name]
+                hit.score += signals[name]

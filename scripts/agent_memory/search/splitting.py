@@ -1,0 +1,145 @@
+"""A file's lines to passages: paragraphs, list items, code blocks and chat turns, capped in size."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from ..store import clock, markdown, reader
+from ..store.document import Document
+from ..store.layout import CLASSIC_SECTIONS, Store
+from ..store.text import digest, fingerprint
+from .passage import HUMAN, MODEL, Passage
+
+MAX_PASSAGE = 700
+SEPARATOR = " > "
+_ITEM = re.compile(r" ?(?:[-*+•]|\d{1,3}[.)])[ \t]+")
+_LABEL = re.compile(r"(?:\[[\d:T -]{4,20}\] )?\**([^\W\d_][\w.'-]{0,24}(?: [\w.'-]{1,24}){0,2})\**(?::\**\s|：)")
+_SCAFFOLD = re.compile(
+    r"(?:Daily Log|Session Log|Daily Summary|Weekly Summary) — |(?:Current State|Long-term Memory|[\d:]{4,5})$"
+)
+_TIMED = re.compile(r"\d\d?:\d\d — ")
+_FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important): ")  # Put before a workflow summary's items.
+_NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY)$|\[(?:private|redacted)\]$")
+
+
+def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
+    document, lines = reader.read(store, file)
+    passages = split(lines, document.role)
+    name = file.replace("../", "")  # MEMORY.md keeps its ids when a migration moves it into the store.
+    for passage in passages:
+        passage.id = "" if document.id else digest(name, passage.text)
+        passage.fingerprint = fingerprint(without_label(passage))
+    return document, passages
+
+
+def without_label(passage: Passage) -> str:
+    """The words alone, so that a note and the transcript or summary that repeats it count as copies."""
+    text = passage.text
+    label = _LABEL.match(text) if passage.speaker else _TIMED.match(text) or _FIELD.match(text)
+    text = text[label.end() :] if label else text
+    return re.sub(r" \([^()\s]{1,300}:\d+\)$", "", text) if text.endswith(")") else text  # A summary's citation.
+
+
+def split(lines: list[str], role: str = "note") -> list[Passage]:
+    splitter = _Splitter(_speakers(lines), role)
+    for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
+        splitter.take(number, line, code)
+    splitter.close_section(0)
+    return sorted(splitter.passages, key=lambda passage: passage.line)
+
+
+def _unquoted(line: str) -> str:
+    return line[2 if line.startswith("> ") else 1 :] if line.startswith(">") else line
+
+
+def _speakers(lines: list[str]) -> set[str]:
+    """Labels that recur at the start of lines. In a chat with a model, other labels are the model's prose."""
+    labels = Counter(found[1].lower() for line in lines if (found := _LABEL.match(_unquoted(line))))
+    return {*HUMAN, *MODEL} & set(labels) or {name for name, count in labels.items() if count > 1}
+
+
+class _Splitter:
+    def __init__(self, speakers: set[str], role: str) -> None:
+        self.passages: list[Passage] = []
+        self._speakers = speakers
+        self._role = role
+        self._path: list[tuple[int, str, int]] = []  # Level, text and day of each open heading.
+        self._bare_heading: tuple[int, str, str] | None = None
+        self._speaker = ""
+        self._lines: list[tuple[int, str]] = []
+        self._in_code = False
+
+    def take(self, number: int, line: str, code: bool) -> None:
+        if code != self._in_code:
+            self._flush()
+            self._in_code = code
+        if code:
+            self._lines.append((number, line))
+            return
+        heading = markdown.heading(line)
+        if heading:
+            self._open_section(number, *heading)
+            return
+        line = _unquoted(line)
+        label = _LABEL.match(line) if self._speakers else None
+        if label and label[1].lower() in self._speakers:
+            self._flush()
+            self._speaker = label[1].lower()
+            line = f"{label[1]}: {line[label.end() :]}"
+        elif item := _ITEM.match(line):
+            self._flush()
+            line = line if line.lstrip()[0].isdigit() else line[item.end() :]
+        elif not line.strip():
+            self._flush()
+            if self._speaker not in HUMAN + MODEL:  # Only a chat with a model has turns of many paragraphs.
+                self._speaker = ""
+            return
+        self._lines.append((number, line.rstrip()))
+
+    def _open_section(self, number: int, level: int, text: str) -> None:
+        self.close_section(level)
+        self._path = [outer for outer in self._path if outer[0] < level]
+        day = clock.find_day(text[:200]) if self._role in ("note", "curated") else None
+        if _TIMED.match(text):  # In a daily log, the heading is the note's first line.
+            self._lines.append((number, text))
+        elif not _SCAFFOLD.match(text):
+            if self._role in ("note", "log", "entry") or (self._role == "curated" and text not in CLASSIC_SECTIONS):
+                self._bare_heading = (number, text, self._heading())
+            self._path.append((level, text[:120], day.toordinal() if day else 0))
+
+    def close_section(self, next_level: int) -> None:
+        """A heading with nothing under it is itself what was written down."""
+        self._flush()
+        if self._bare_heading and self._path and next_level <= self._path[-1][0]:
+            self._add(*self._bare_heading)
+        self._bare_heading = None
+
+    def _flush(self) -> None:
+        if self._lines:
+            self._add(self._lines[0][0], "\n".join(line for _, line in self._lines), self._heading())
+            self._lines, self._bare_heading = [], None
+
+    def _add(self, line: int, text: str, heading: str) -> None:
+        day = next((day for _, _, day in reversed(self._path) if day), 0)
+        for piece in _pieces(text):
+            bare = piece.strip()
+            if any(map(str.isalnum, bare)) and not _NOISE.match(bare):
+                first = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
+                self.passages.append(Passage(first, first + bare.count("\n"), heading, self._speaker, bare, day=day))
+            line += piece.count("\n")
+
+    def _heading(self) -> str:
+        return SEPARATOR.join(text for _, text, _ in self._path)
+
+
+def _pieces(text: str) -> list[str]:
+    """Cut at a line end, else a sentence end, else a space."""
+    pieces, start = [], 0
+    while len(text) - start > MAX_PASSAGE:
+        window = text[start : start + MAX_PASSAGE]
+        ends = (max(window.rfind(mark) for mark in marks) for marks in (("\n",), (". ", "? ", "! ", "。"), (" ", "，")))
+        size = next((end + 1 for end in ends if end > MAX_PASSAGE // 3), MAX_PASSAGE)
+        pieces.append(window[:size])
+        start += size
+    return [*pieces, text[start:]]

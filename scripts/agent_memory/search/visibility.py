@@ -1,0 +1,43 @@
+"""What one caller may be shown. Every reader asks here, so scope and forgetting hold everywhere."""
+
+from __future__ import annotations
+
+from ..store import tombstones
+from ..store.document import WRITTEN_ROLES, Document
+from ..store.memory import Memory
+from ..store.text import fingerprint
+from .index import Index
+from .passage import Passage
+
+
+class Visibility:
+    """With `history`, what has been superseded still shows."""
+
+    def __init__(self, memory: Memory, index: Index, shared: bool = True, history: bool = False) -> None:
+        self._scope = memory.scope
+        self._shared = shared
+        self.forgotten = tombstones.load(memory.store)
+        corrections = [
+            each for each in index.corrections() if self.in_scope(each) and each.id not in self.forgotten.ids
+        ]
+        # Each correction lists its whole chain, so the longest list is the latest word.
+        corrections.sort(key=lambda each: (len(each.supersedes), each.day))
+        self.superseded = {old: each.id for each in corrections for old in each.supersedes}
+        self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
+
+    @property
+    def hides_anything(self) -> bool:
+        return bool(self._hidden)
+
+    def hides_copy(self, text: str) -> bool:
+        return bool(self.forgotten.copies) and fingerprint(text) in self.forgotten.copies
+
+    def in_scope(self, document: Document) -> bool:
+        return self._scope.sees(document.owner, self._shared)
+
+    def shows(self, document: Document) -> bool:
+        return self.in_scope(document) and document.id not in self._hidden
+
+    def shows_passage(self, document: Document, passage: Passage) -> bool:
+        copy = document.role not in WRITTEN_ROLES and passage.fingerprint in self.forgotten.copies
+        return not copy and passage.id not in self._hidden
