@@ -1,0 +1,1 @@
+"""What the product does. Operations return values and never print."""

@@ -1,0 +1,51 @@
+"""Telling when an open item has been finished, dropped or only said again."""
+
+from __future__ import annotations
+
+from ..search.terms import FRAMING, terms
+from .cues import says
+
+_NO_SUBJECT = FRAMING | frozenset(
+    "still yet next step todo pend remain left leav done later tomorrow also ok now open outstand follow "
+    "还 需 要 得 没 还需 需要 还得 还没 待 办 待办 下 一 步 下一 一步".split()
+)
+
+
+def subject(text: str) -> set[str]:
+    return {term for term in terms(text) if term not in _NO_SUBJECT and (len(term) > 1 or term.isascii())}
+
+
+def share_of(item: str, text: str) -> float:
+    """How much of what the item is about the text mentions."""
+    about = subject(item)
+    return len(about & subject(text)) / len(about) if about else 0.0
+
+
+def reports(sentence: str, item: str) -> bool:
+    return share_of(item, sentence) > 0.5
+
+
+def same(one: str, other: str) -> bool:
+    return one == other or min(share_of(one, other), share_of(other, one)) >= 0.75
+
+
+def closed(pending: list[str], asked: list[str], answered: list[str], fresh: list[str]) -> list[str]:
+    """The items that one turn closes. `fresh` are those that the turn itself names as open."""
+    finished = [each for each in asked + answered if says("finished", each) and not says("unfinished", each)]
+    dropped = [each for each in asked if says("cancelled", each)]
+    carried_out = " ".join(asked) if any(each in answered for each in finished) else ""
+    evidence = [*finished, *dropped, carried_out]
+    done = []
+    for item in pending:
+        if not any(same(item, each) for each in fresh):
+            shares = [share_of(item, each) for each in evidence]
+            rivals = [other for other in pending if other != item]
+            # A partial mention counts when no other item fits it as well.
+            singled_out = any(
+                share >= 0.3 and all(share_of(other, text) < share for other in rivals)
+                and (len(subject(item) & subject(text)) > 1 or len(subject(text)) <= 3)
+                for share, text in zip(shares, evidence)
+            )  # fmt: skip
+            if max(shares) > 0.6 or singled_out:
+                done.append(item)
+    return done

@@ -1,0 +1,55 @@
+"""Notes in the daily log, and facts in MEMORY.md."""
+
+from __future__ import annotations
+
+from ..search import splitting
+from ..store import curated, daily_log, tombstones
+from ..store.errors import Failure
+from ..store.memory import Memory
+from ..store.text import gist, one_line
+from ..store.value import value
+from .save import clean
+
+
+@value
+class Written:
+    id: str
+    file: str
+    line: int
+    changed: bool
+
+
+def note(memory: Memory, text: str) -> Written:
+    text = _checked(memory, text, "note")
+    with memory.store.writing():
+        line, changed = daily_log.append(memory.store, memory.scope, text)
+        return _written(memory, daily_log.file_for(memory.scope), line, changed, text)
+
+
+def remember(memory: Memory, section: str, text: str, replace: bool = False) -> Written:
+    title = one_line(clean(section)).lstrip("# ")
+    if not 0 < len(title) <= 200:
+        raise Failure('the section needs a name of up to 200 characters, as in: remember People "Mira prefers email"')
+    text = _checked(memory, text, "fact")
+    with memory.store.writing():
+        line, changed = curated.remember(memory.store, title, text, replace)
+        return _written(memory, memory.store.curated_file(), line, changed, text)
+
+
+def _checked(memory: Memory, text: str, what: str) -> str:
+    if memory.scope.chat:
+        raise Failure(f"a {what} is read in every chat, so a group cannot write one; use `after-task` or memory_save")
+    if not clean(text).strip():
+        raise Failure(f"the {what} is empty; give its text in quotes")
+    return clean(text).strip()
+
+
+def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> Written:
+    """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
+    passages = [each for each in splitting.read(memory.store, file)[1] if each.last_line >= line]
+    forgotten = tombstones.load(memory.store).ids
+    for each in passages:
+        if each.id in forgotten and gist(splitting.without_label(each)) in gist(text):
+            tombstones.add(memory.store, each.id, "undo", [])
+            changed = True
+    return Written(passages[0].id if passages else "", file, line, changed)

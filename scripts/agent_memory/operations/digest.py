@@ -1,0 +1,73 @@
+"""What happened on one day, gathered from its logs and entries. Every line is quoted, with its source."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from ..search.index import Index
+from ..search.splitting import without_label
+from ..search.visibility import Visibility
+from ..store import session_log
+from ..store.document import SUMMARISED_ROLES, Document
+from ..store.memory import Memory
+from ..store.text import one_line, sentences
+from ..store.value import value
+from . import extraction
+from .lookup import visible_lines
+
+_WORKFLOW_PARTS = {"Completed": "done", "Decisions": "decided", "Pending": "open"}
+
+
+@value
+class Cited:
+    text: str
+    source: str
+
+
+@value
+class Digest:
+    day: date
+    runs: list[session_log.Run] = []
+    topics: list[Cited] = []
+    done: list[Cited] = []
+    decided: list[Cited] = []
+    open: list[Cited] = []
+    has_sources: bool = False
+
+
+def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> Digest:
+    digest = Digest(day)
+    documents = [each for each in index.documents((day.toordinal(),) * 2) if each.role in SUMMARISED_ROLES]
+    digest.has_sources = any(map(visible.in_scope, documents))
+    timed: list[tuple[str, Cited]] = []
+    for document in sorted(filter(visible.shows, documents), key=lambda each: each.created):
+        if document.role == "session":
+            runs = session_log.runs(visible_lines(memory, visible, document.file))
+            digest.runs += runs
+            named = [run for run in runs if run.topic != "(no topic)" and not visible.hides_copy(run.topic)]
+            timed += [(run.time, Cited(run.topic, f"{document.file}:{run.line}")) for run in named if run.topic]
+        else:
+            _add_passages(digest, index, visible, document)
+    digest.topics[:0] = [topic for _, topic in sorted(timed, key=lambda pair: pair[0])]
+    return digest
+
+
+def _add_passages(digest: Digest, index: Index, visible: Visibility, document: Document) -> None:
+    passages = [each for each in index.passages(document.file) if visible.shows_passage(document, each)]
+    for passage in passages[:200]:
+        text, source = without_label(passage), f"{document.file}:{passage.line}"
+        if document.role == "workflow":
+            part = _WORKFLOW_PARTS.get(passage.text.partition(":")[0])
+            if part and not text.startswith("used "):
+                getattr(digest, part).append(Cited(text, source))
+            continue
+        found = extraction.statements(text)
+        digest.decided += [Cited(each, source) for each in found.decisions]
+        digest.open += [Cited(each, source) for each in found.pending]
+        told = [each for each in sentences(text) if not any(each in other or other in each for other in found.all())]
+        if document.role == "entry" and passage is passages[0]:
+            digest.topics.append(Cited(document.title or one_line(text, 120), source))
+            outcome = "" if not told or text == document.title or text.startswith("```") else f": {told[0]}"
+            digest.done.append(Cited(document.title + outcome, source))
+        elif document.role == "log" and told:
+            digest.done.append(Cited(text if not found.all() else told[0], source))

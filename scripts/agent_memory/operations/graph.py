@@ -1,0 +1,175 @@
+"""The link graph: links that someone made, and automatic ones wherever they close no cycle."""
+
+from __future__ import annotations
+
+import heapq
+import sqlite3
+from collections import deque
+
+from ..search.cache import with_index
+from ..search.index import Index
+from ..search.visibility import Visibility
+from ..store import aliases, links
+from ..store.errors import Failure
+from ..store.links import Link
+from ..store.memory import Memory
+from ..store.text import digest, one_line
+from ..store.value import TYPE_CHECKING, value
+
+if TYPE_CHECKING:
+    from .lookup import Item
+
+
+@value
+class Graph:
+    nodes: dict[str, Item]
+    links: list[Link]
+
+    def label(self, node: str) -> str:
+        return one_line(self.nodes[node].summary, 80) if node in self.nodes else ""
+
+    def around(self, node: str, direction: str) -> list[Link]:
+        outgoing, incoming = direction != "in", direction != "out"
+        return [each for each in self.links if (outgoing and each.source == node) or (incoming and each.target == node)]
+
+    def neighbours(self, node: str, depth: int) -> dict[str, int]:
+        """Nodes within that many links, in either direction, with their distance."""
+        distance = {node: 0}
+        for step in range(1, min(depth, len(self.nodes)) + 1):
+            ends = [(each.source, each.target) for each in self.links]
+            new = [
+                b for pair in ends for a, b in (pair, pair[::-1]) if distance.get(a) == step - 1 and b not in distance
+            ]
+            if not new:
+                break
+            distance.update(dict.fromkeys(new, step))
+        del distance[node]
+        return distance
+
+
+def _successors(edges: list[Link]) -> dict[str, list[str]]:
+    following: dict[str, list[str]] = {}
+    for each in edges:
+        following.setdefault(each.source, []).append(each.target)
+    return following
+
+
+def path(edges: list[Link], source: str, target: str) -> list[str] | None:
+    """A shortest one."""
+    return _walk(_successors(edges), source, target)
+
+
+def _walk(following: dict[str, list[str]], source: str, target: str) -> list[str] | None:
+    came_from, waiting = {source: ""}, deque([source])
+    while waiting and target not in came_from:
+        node = waiting.popleft()
+        for other in following.get(node, ()):
+            if other not in came_from:
+                came_from[other] = node
+                waiting.append(other)
+    found = [target]
+    while came_from.get(found[-1]):
+        found.append(came_from[found[-1]])
+    return found[::-1] if target in came_from else None
+
+
+def manual_links(memory: Memory, index: Index) -> list[Link]:
+    """This scope's, under today's ids. An old file or a merge can hold a cycle: its last link is left out."""
+    stored = [link for link, owner in links.load(memory.store) if memory.scope.sees(owner)]
+    old_ids = aliases.load(memory.store.root) if stored else {}
+    following: dict[str, list[str]] = {}
+    kept = []
+    for link in stored:
+        source, target = (_id_of(index, old_ids[end]) if end in old_ids else end for end in (link.source, link.target))
+        if source and target and target not in following.get(source, ()) and not _walk(following, target, source):
+            following.setdefault(source, []).append(target)
+            kept.append(Link(source, target, link.reason))
+    return kept
+
+
+def _id_of(index: Index, file: str) -> str:
+    document = index.document(file)
+    return (document.id or next((each.id for each in index.passages(file)), "")) if document else ""
+
+
+def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, bool]:
+    """The link, and whether it is new."""
+    from .lookup import resolve
+    from .save import clean
+
+    def add(index: Index) -> tuple[Link, bool]:
+        ends = [resolve(memory, index, end).id for end in (source, target)]
+        if not all(ends) or Visibility(memory, index).forgotten.ids.intersection(ends):
+            raise Failure("a forgotten or empty note cannot be linked; choose another id")
+        new = Link(ends[0], ends[1], one_line(clean(reason), 300))
+        with memory.store.writing():
+            known = manual_links(memory, index)
+            cycle = path(known, new.target, new.source)
+            if cycle:
+                raise Failure(
+                    f"that link would close the cycle {' -> '.join([*cycle, new.target])}; link the other way"
+                )
+            twin = next((each for each in known if (each.source, each.target) == (new.source, new.target)), None)
+            if not twin:
+                links.add(memory.store, memory.scope, [new])
+            return twin or new, not twin
+
+    return with_index(memory, add)
+
+
+def load(memory: Memory, index: Index) -> Graph:
+    from .autolink import automatic_links
+    from .lookup import Item, resolve
+
+    visible = Visibility(memory, index, history=True)
+    entries = [each for each in index.documents() if each.id and visible.shows(each)]
+    entries.sort(key=lambda each: (each.day, each.created))
+    nodes = {each.id: Item(each) for each in entries}
+    manual = manual_links(memory, index)
+    for end in sorted({end for each in manual for end in (each.source, each.target)} - nodes.keys()):
+        try:
+            nodes.update({} if end in visible.forgotten.ids else {end: resolve(memory, index, end)})
+        except Failure:
+            continue  # Edited, deleted, or another agent's.
+    manual = [each for each in manual if each.source in nodes and each.target in nodes]
+    version = digest(str(index.totals()), *(each.id + ",".join(each.tags) for each in entries))
+    automatic = index.links(version)
+    if not automatic:
+        automatic = automatic_links(index, entries)
+        try:
+            index.replace_links(version, automatic)
+        except sqlite3.OperationalError:
+            memory.warn("the index is busy, so the automatic links were not cached")
+    place = _order(list(nodes), manual)
+    made = {(each.source, each.target) for each in manual}
+    forward = [Link(a, b, why, False) for a, b, why in automatic if place[a] < place[b] and (a, b) not in made]
+    return Graph(nodes, manual + forward)
+
+
+def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
+    """Newest first, as far as the manual links allow. Links that run forward in it can form no cycle."""
+    age = {node: -number for number, node in enumerate(oldest_first)}
+    blockers = dict.fromkeys(oldest_first, 0)
+    for each in manual:
+        blockers[each.target] += 1
+    following = _successors(manual)
+    ready = sorted((age[node], node) for node in oldest_first if not blockers[node])
+    place: dict[str, int] = {}
+    while ready:
+        _, node = heapq.heappop(ready)
+        place[node] = len(place)
+        for other in following.get(node, ()):
+            blockers[other] -= 1
+            if not blockers[other]:
+                heapq.heappush(ready, (age[other], other))
+    return place
+
+
+def with_nodes(memory: Memory, references: list[str]) -> tuple[Graph, list[str]]:
+    """The graph, and the id that each reference means."""
+    from .lookup import resolve
+
+    def read(index: Index) -> tuple[Graph, list[str]]:
+        return load(memory, index), [resolve(memory, index, each).id for each in references]
+
+    return with_index(memory, read)

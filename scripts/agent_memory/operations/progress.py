@@ -1,0 +1,41 @@
+"""What one turn adds to a session: its outcomes, decisions, wishes and open items."""
+
+from __future__ import annotations
+
+from ..store import clock
+from ..store.sessions import Session
+from ..store.text import gist
+from ..store.workflow import Work
+from . import closing, outcomes
+from .events import Turn
+from .extraction import statements
+
+_MOST_PENDING = 40
+
+
+def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
+    """What is new, and the items that it closed. Updates the session's open items."""
+    asked, answered = statements(turn.prompt, by_user=True), statements(turn.reply)
+    had_list = bool(session.todos)
+    session.todos, ticked = outcomes.update_todos(session.todos, turn.calls)
+    listed = list(session.todos.values())
+    stated = asked.pending + answered.pending
+    if listed or had_list:  # The host's own list is the better source for what it covers.
+        stated = [item for item in stated if not any(closing.share_of(todo, item) >= 0.5 for todo in listed)]
+    loose = [item for item in session.pending if item not in listed]
+    heard = asked.reports + asked.decisions + asked.wishes
+    closed = closing.closed(loose, heard, answered.reports + answered.decisions, stated)
+    closed += [item for item in loose if item not in closed and any(closing.same(item, text) for text in ticked)]
+    # "I still need to rename it" is a request when the answer is "Renamed it".
+    met = [item for item in closing.closed(asked.pending, [], answered.reports, answered.pending) if turn.calls]
+    remaining = [item for item in session.pending if item not in closed]
+    new: list[str] = []
+    for item in listed + stated:
+        known = item in remaining + new if item in listed else any(closing.same(item, each) for each in remaining + new)
+        if not known and item not in met:
+            new.append(item)
+    session.pending = (remaining + new)[-_MOST_PENDING:]
+    edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
+    done = outcomes.achievements(turn.calls) + [f"finished: {item}" for item in dict.fromkeys(closed + ticked)] + edits
+    decisions = list({gist(each): each for each in asked.decisions + answered.decisions}.values())
+    return Work("", clock.stamp(), done, decisions, new, asked.wishes), closed

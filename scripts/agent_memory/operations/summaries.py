@@ -1,0 +1,168 @@
+"""Daily and weekly summaries: the classic count lines, then what was done, decided and left open."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from datetime import date, timedelta
+
+from ..search.cache import with_index
+from ..search.index import Index
+from ..search.visibility import Visibility
+from ..store import clock, files, seal
+from ..store.document import SUMMARISED_ROLES
+from ..store.errors import Failure
+from ..store.layout import SUMMARIES
+from ..store.memory import Memory
+from ..store.text import gist, one_line
+from . import block, closing
+from .digest import Cited, Digest, of_day
+from .lookup import visible_lines
+
+_CITATION = r"(?m) \(([^()\s]{1,300}):\d+\)$"
+
+
+def file_for(period: str) -> str:
+    return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
+
+
+def _monday(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def _counts(digests: list[Digest]) -> tuple[int, str, int]:
+    runs = [run for digest in digests for run in digest.runs]
+    messages = f"{sum(run.users for run in runs)} user / {sum(run.assistants for run in runs)} assistant"
+    return len(runs), messages, sum(run.tokens for run in runs)
+
+
+def render_day(digest: Digest) -> str:
+    sessions, messages, tokens = _counts([digest])
+    head = f"# Daily Summary — {digest.day}\n\n**Sessions:** {sessions}\n**Messages:** {messages}\n"
+    return f"{head}**Est. tokens:** ~{tokens}\n" + _sections([digest], "Topics")
+
+
+def render_week(monday: date, digests: list[Digest]) -> str:
+    active = [each for each in digests if each.runs or each.topics or each.done or each.decided or each.open]
+    sessions, messages, tokens = _counts(active)
+    return (
+        f"# Weekly Summary — {clock.week_of(monday)}\n> {monday} to {monday + timedelta(days=6)}\n\n"
+        f"**Active days:** {len(active)}/7\n**Total sessions:** {sessions}\n**Total messages:** {messages}\n"
+        f"**Est. total tokens:** ~{tokens}\n" + _sections(active, "Key Topics")
+    )
+
+
+def _sections(digests: list[Digest], topics_title: str) -> str:
+    def gathered(part: str) -> list[Cited]:
+        return [item for digest in digests for item in getattr(digest, part)]
+
+    still_open = [
+        item
+        for number, digest in enumerate(digests)
+        for item in digest.open
+        if not any(closing.reports(done.text, item.text) for later in digests[number + 1 :] for done in later.done)
+    ]
+    parts = {topics_title: gathered("topics"), "Done": _condensed(gathered("done")), "Decided": gathered("decided")}
+    text = ""
+    for title, items in {**parts, "Left open": still_open}.items():
+        unique = list(
+            {gist(item.text[:50] if title == topics_title else item.text): item for item in items[::-1]}.values()
+        )
+        unique.sort(key=items.index)
+        lines = [
+            f"{f'{number}.' if title == topics_title else '-'} {one_line(item.text, 220)} ({item.source})\n"
+            for number, item in enumerate(unique[:20], 1)
+        ]
+        more = f"\n{len(unique) - 20} more are in the sources.\n" if len(unique) > 20 else ""
+        text += f"\n## {title}\n{''.join(lines)}{more}" if lines else ""
+    return block.printable(text)
+
+
+def _condensed(done: list[Cited]) -> list[Cited]:
+    """A line for each edited file or test run would bury the rest: one line names the files, one the last run."""
+    edits = [item for item in done if item.text.startswith("edit: ")]
+    tests = [item for item in done if item.text.startswith("tests: ")]
+    rest = [item for item in done if not item.text.startswith(("edit: ", "tests: "))]
+    names = ", ".join(dict.fromkeys(item.text[6:] for item in edits))
+    return rest + [Cited(f"edit: {names}", item.source) for item in edits[:1]] + tests[-1:]
+
+
+def _is_irreplaceable(memory: Memory, period: str, digests: list[Digest]) -> bool:
+    """Whether the summary on disk is someone's own, or tells of sources that are gone."""
+    text = files.read_optional(memory.store.path(file_for(period)))
+    if not text:
+        return False
+    if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not any(each.has_sources for each in digests):
+        return True
+    if seal.MARKER in text:
+        return not all(os.path.exists(memory.store.path(file)) for file in re.findall(_CITATION, text))
+    topics = {gist(item.text[:50]) for digest in digests for item in digest.topics}
+    listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
+    return not any(each.runs for each in digests) or any(gist(topic[:50]) not in topics for topic in listed)
+
+
+def _write(memory: Memory, period: str, digests: list[Digest], text: str) -> list[str]:
+    if not any(each.has_sources for each in digests) or _is_irreplaceable(memory, period, digests):
+        return []
+    with memory.store.writing():
+        return [file_for(period)] if seal.write(memory.store.path(file_for(period)), text) else []
+
+
+def write_days(memory: Memory, index: Index, days: list[int], deadline: float = float("inf")) -> list[str]:
+    """Bring these days and their weeks up to date, for the default agent. Returns the files that changed."""
+    visible = Visibility(memory, index)
+    written: list[str] = []
+    for monday in dict.fromkeys(_monday(date.fromordinal(day)) for day in days):
+        digests = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
+        due = [each for each in digests if each.day.toordinal() in days]
+        for digest in due:
+            written += _write(memory, str(digest.day), [digest], render_day(digest))
+        written += _write(memory, clock.week_of(monday), digests, render_week(monday, digests))
+        for digest in due:
+            index.settle_day(digest.day.toordinal())
+        if time.monotonic() > deadline:
+            break
+    return written
+
+
+def active_days(memory: Memory, index: Index) -> list[int]:
+    """Newest first."""
+    found = (each for each in index.documents() if each.role in SUMMARISED_ROLES and memory.scope.sees(each.owner))
+    return sorted({each.day for each in found}, reverse=True)
+
+
+def periods(memory: Memory) -> dict[str, list[str]]:
+    """The days and weeks that have a summary, newest first."""
+
+    def read(index: Index) -> dict[str, list[str]]:
+        days = [date.fromordinal(day) for day in active_days(memory, index)]
+        found = {"daily": set(map(str, days)), "weekly": set(map(clock.week_of, days))}
+        for document in index.documents():
+            if document.role.endswith("summary") and memory.scope.sees(document.owner):
+                found[document.kind].add(document.file.rpartition("/")[2][:-3])
+        return {kind: sorted(names, reverse=True) for kind, names in found.items()}
+
+    return with_index(memory, read)
+
+
+def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str]:
+    """The period's name and summary, made now for the caller's scope."""
+    week = clock.find_period(period) if "W" in period.upper() else None
+    day = week or clock.parse_day(period)
+    days = [_monday(day) + timedelta(days=n) for n in range(7)] if week or weekly else [day]
+    name = clock.week_of(day) if len(days) > 1 else str(day)
+
+    def read(index: Index) -> str:
+        visible = Visibility(memory, index)
+        digests = [of_day(memory, index, visible, each) for each in days]
+        kept = index.document(file_for(name))
+        if kept and visible.shows(kept) and _is_irreplaceable(memory, name, digests):
+            return "\n".join(
+                line for line in visible_lines(memory, visible, kept.file) if not line.startswith(seal.MARKER)
+            )
+        if not any(each.has_sources for each in digests):
+            raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
+        return render_week(days[0], digests) if len(days) > 1 else render_day(digests[0])
+
+    return name, with_index(memory, read)
