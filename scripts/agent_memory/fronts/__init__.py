@@ -1,0 +1,1 @@
+"""The top layer: parse input, call an operation, print."""

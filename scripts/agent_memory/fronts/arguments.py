@@ -1,0 +1,85 @@
+"""Command lines, parsed by their own usage text. Importing argparse would add a quarter to every call."""
+
+from __future__ import annotations
+
+from ..store.value import value
+
+COMMON = "[--workspace PATH] [--agent-id ID] [--json] [--help|-h]"
+_NUMBERS = ("N", "CHARS")
+
+
+class UsageError(Exception):
+    """The command line is malformed."""
+
+
+@value
+class Command:
+    name: str
+    usage: str  # As in `TASK [FILE] [WORD...] [--flag] [--option|-o VALUE] [--choice a|b]`.
+    about: str
+    example: str
+    module: str = ""
+
+    def help(self, program: str = "") -> str:
+        name = f"{program} {self.name}".strip()
+        return f"Usage: {name} {self.usage}\n\n{self.about}\n\nAlso: {COMMON}\nExample: {name} {self.example}".rstrip()
+
+
+@value
+class Arguments:
+    words: list[str] = []
+    options: dict[str, list[str]] = {}
+
+    def has(self, name: str) -> bool:
+        return name in self.options
+
+    def all(self, name: str) -> list[str]:
+        return self.options.get(name, [])
+
+    def text(self, name: str) -> str:
+        return self.options.get(name, [""])[-1]
+
+    def number(self, name: str, default: int = 0) -> int:
+        return int(self.text(name)) if self.has(name) else default
+
+    def word(self, position: int) -> str:
+        return self.words[position] if position < len(self.words) else ""
+
+
+def parse(command: Command, argv: list[str]) -> Arguments:
+    positional, _, flags = f"{command.usage} {COMMON}".partition("[--")
+    known = {}
+    for spec in flags.split("[--"):
+        names, _, placeholder = spec.strip()[:-1].partition(" ")
+        long, _, short = names.partition("|")
+        known[f"--{long}"] = known[short] = (long, placeholder)
+    given, rest = Arguments(), iter(argv)
+    for word in rest:
+        flag, equals, attached = word.partition("=")
+        if word == "--":
+            given.words += rest
+        elif flag and flag in known:
+            name, placeholder = known[flag]
+            text = attached if equals or not placeholder else next(rest, None)
+            given.options.setdefault(name, []).append(_checked(flag, placeholder, text))
+        elif word.startswith("-") and word.lstrip("-")[:1].isalpha() and len(flag.split()) == 1:
+            raise UsageError(f"unknown option {flag}; put -- before text that starts with a dash")
+        else:
+            given.words.append(word)
+    slots = positional.split()
+    required = [slot for slot in slots if not slot.startswith("[")]
+    if len(given.words) < len(required) and not given.has("help"):
+        raise UsageError(f"{required[len(given.words)].rstrip('.')} is missing")
+    if len(given.words) > len(slots) and "..." not in positional:
+        raise UsageError(f"{given.words[len(slots)][:60]!r} is one argument too many; put text in quotes")
+    return given
+
+
+def _checked(flag: str, placeholder: str, text: str | None) -> str:
+    if text is None or (text and not placeholder):
+        raise UsageError(f"{flag} needs {placeholder or 'no value'}")
+    if placeholder in _NUMBERS and not (text.isdecimal() and len(text) < 10 and (int(text) or flag == "--days")):
+        raise UsageError(f"{flag} needs a whole number above 0, not {text[:60]!r}")
+    if "|" in placeholder and text.lower() not in placeholder.lower().split("|"):
+        raise UsageError(f"{flag} needs one of {placeholder.replace('|', ', ')}, not {text[:60]!r}")
+    return text.lower() if "|" in placeholder else text

@@ -1,0 +1,113 @@
+"""Every command: its arguments, help and example. `NAME` runs the function of that name in `commands/MODULE.py`."""
+
+from __future__ import annotations
+
+import sys
+
+from ..store.value import TYPE_CHECKING
+from .arguments import Command
+
+if TYPE_CHECKING:
+    from .running import Handler
+
+_KINDS = "state|archive|session|daily|weekly|entry|note"
+_TABLE = {
+    "notes": [
+        ("before-task", "TASK... [--budget CHARS] [--top N]",
+         "Print the work state, then the passages that bear on TASK.\n"
+         "The block fits --budget (4,000 characters) and quotes at most --top notes.",
+         '"fix invoice rounding"'),
+        ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID]",
+         "Save a finished task, with its result from FILE, or from stdin if FILE is -.\n"
+         "--shared shows it to other agents. P0 never fades; P1 (the default) fades after 90 days, P2 after 30.\n"
+         "--supersedes hides an older entry or passage that this one corrects.",
+         '"Fix invoice rounding" result.md --tag billing'),
+        ("search", f"QUERY... [--top N] [--since DATE] [--until DATE] [--tag TAG] [--kind {_KINDS}] [--shared] "
+         "[--no-shared] [--literal] [--explain]",
+         "List the best passage of each matching file.\n"
+         "--literal finds exact text, case-blind. --explain shows each hit's signals.\n"
+         "--no-shared leaves out what other agents shared.",
+         '"staging port" --since 2026-03-01 --top 10'),
+        ("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill"),
+        ("show", "ID|FILE:LINE", "Print a whole entry, or the section around a passage.", "2026-03-02.md:12"),
+    ],
+    "state": [
+        ("checkpoint", "[--objective TEXT] [--step TEXT] [--decision TEXT] [--next TEXT] [--blocker TEXT] "
+         "[--result TEXT] [--done] [--session NAME]",
+         "Set parts of the work state.\n"
+         "Decisions add up, an empty TEXT clears its part, and --done closes the work.",
+         '--objective "Move the ledger" --next "Backfill March"'),
+        ("state", "[AGENT] [--all]", "Print the work state; with --all, a line for each agent.", "--all"),
+        ("history", "[AGENT]", "List earlier work states, newest first.", ""),
+        ("restore", "N [AGENT] [--session NAME]", "Make number N of `history` the work state.", "1"),
+        ("clear", "[AGENT] [--session NAME]", "Archive the work state, then blank it.", ""),
+        ("compact", "[AGENT] [--session NAME]", "Shorten each section of the work state, archiving the full text.", ""),
+        ("subagents", "", "List each agent's objective and unsurfaced results.", ""),
+    ],
+    "curate": [
+        ("context", "[--budget CHARS]",
+         "Print identity, MEMORY.md, the work state and the latest daily logs.\nIt fits --budget (15,000 characters).",
+         "--budget 8000"),
+        ("note", "TEXT...", "Append a note to today's log.", '"Staging moved to port 8443"'),
+        ("remember", "SECTION TEXT... [--replace]",
+         "Add a lasting fact to a section of MEMORY.md.\n--replace replaces the whole section.",
+         'People "Mira prefers short answers"'),
+        ("distill", "[--days N] [--budget CHARS] [--done]",
+         "Print the next batch of old daily logs, to pick lasting facts from.\n"
+         "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
+         "--days 60"),
+        ("forget", "ID [--purge] [--undo]",
+         "Hide an entry or passage from every reader.\n"
+         "--undo brings it back. --purge erases it and its copies for good.",
+         "4be81fa0"),
+        ("dag-link", "FROM TO [REASON...]", "Link two entries, so that recalling one shows the other.",
+         "4be81fa0 9c01d2e7 follow-up"),
+    ],
+    "overview": [
+        ("sessions", "[DATE] [AGENT]", "List 14 days of captured sessions, or print the end of one day's log.",
+         "2026-03-02"),
+        ("summary", "[daily|weekly] [DATE|YYYY-Www] [AGENT]", "List the summaries, or print one.", "weekly 2026-W10"),
+        ("tags", "[AGENT] [--top N]", "List the 30 most used tags, with their days and latest date.", ""),
+        ("export", "[AGENT|all] [--from DATE] [--to DATE] [--tag TAG] [--out FILE]",
+         "Write the memory as one Markdown file.\n--out - prints it.", "--from 2026-03-01 --out march.md"),
+    ],
+    "upkeep": [
+        ("build", "[--index-only] [--status]",
+         "Check the whole index, then write links, summaries, tags.md and index.json.\n"
+         "--index-only stops at the index and index.json. --status only reports the last build.",
+         "--workspace ~/project"),
+        ("settings", "[NAME] [VALUE]", "List the settings, print one, or set one in config.json.", "recallBudget 2000"),
+        ("migrate", "[--from PLATFORM] [--to PLATFORM] [--src PATH] [--dst PATH] [--dry-run]",
+         "Copy a memory between platforms, overwriting nothing.\n"
+         "PLATFORM: workbuddy, codebuddy, openclaw, qclaw, zeroclaw, copaw, autoclaw or nanoclaw.",
+         "--from workbuddy --to openclaw --src ~/project --dst ~/.openclaw/workspace --dry-run"),
+    ],
+    "health": [
+        ("doctor", "[--fix]",
+         "Check the store and the installed hooks.\n"
+         "Exits 0, 1 or 2 for healthy, warning or critical. --fix makes the repairs that cannot lose anything.",
+         "--fix"),
+    ],
+    "serving": [
+        ("hook", "HOST", "Answer one host event, given as JSON on stdin.\n"
+         "HOST: openclaw, claude-code, codex or gemini.",
+         "claude-code < event.json"),
+        ("mcp", "", "Serve the memory tools over MCP on stdin and stdout.", "--workspace ~/project"),
+    ],
+}  # fmt: skip
+COMMANDS = {row[0]: Command(*row, module) for module, rows in _TABLE.items() for row in rows}
+
+
+def handler_of(command: Command) -> Handler:
+    module = f"{__package__}.commands.{command.module}"
+    __import__(module)
+    handler: Handler = getattr(sys.modules[module], command.name.replace("-", "_"))
+    return handler
+
+
+def overview(program: str, names: list[str]) -> str:
+    rows = "\n".join(f"  {name:<12} {COMMANDS[name].about.splitlines()[0]}" for name in names)
+    return (
+        f"Usage: {program} COMMAND [ARGUMENTS]\n\n{rows}\n\n`{program} COMMAND --help` has the details.\n"
+        f'Example: {program} search "invoice rounding"'
+    )

@@ -1,0 +1,21 @@
+"""The doctor's report."""
+
+from __future__ import annotations
+
+from ...operations import doctor as checks
+from ...store.memory import Memory
+from ..arguments import Arguments
+from ..running import Reply
+
+
+def doctor(memory: Memory, given: Arguments) -> Reply:
+    fixed = checks.fix(memory) if given.has("fix") else []
+    findings = checks.examine(memory)
+    code = max(checks.LEVELS[each.level] for each in findings)
+    status = ("OK", "WARNING", "CRITICAL")[code]
+    lines = [f"[FIXED] {each}" for each in fixed]
+    lines += [
+        f"[{each.level}] {each.message}" + (f". Remedy: {each.remedy}" if each.remedy else "") for each in findings
+    ]
+    data = {"status": status, "store": memory.store.root, "findings": [vars(each) for each in findings], "fixed": fixed}
+    return Reply(data, "\n".join([*lines, f"Overall status: {status}"]), code=code)

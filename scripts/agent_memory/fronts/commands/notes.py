@@ -1,0 +1,140 @@
+"""Recalling, saving, searching and showing."""
+
+from __future__ import annotations
+
+import sys
+import time
+from datetime import date
+
+from ...operations import block
+from ...store import clock, files
+from ...store.document import KINDS
+from ...store.errors import Failure
+from ...store.memory import Memory
+from ...store.text import one_line
+from ...store.value import TYPE_CHECKING
+from ..arguments import Arguments
+from ..running import Reply
+
+if TYPE_CHECKING:
+    from ...search.ranking import Hit
+
+_RECALL_SECONDS = 10  # An agent is waiting: a cold, large store answers in part.
+
+
+def before_task(memory: Memory, given: Arguments) -> Reply:
+    from ...operations import recall
+
+    task = " ".join(given.words)
+    if not task.strip():
+        raise Failure('the task is empty; say what you are about to do, as in: before-task "fix the login redirect"')
+    memory.deadline = min(memory.deadline, time.monotonic() + _RECALL_SECONDS)
+    top = given.number("top", memory.settings.chosen("topN"))
+    found = recall.before_task(memory, task, given.number("budget", recall.BUDGET), top)
+    data = {"text": found.text, "state": found.state, "results": [_as_json(hit) for hit in found.hits]}
+    return Reply(data, found.text)
+
+
+def after_task(memory: Memory, given: Arguments) -> Reply:
+    return save_result(memory, given, _read_result(given.word(1)))
+
+
+def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
+    from ...operations.save import save
+
+    tags, shared, priority = given.all("tag"), given.has("shared"), given.text("priority")
+    saved = save(memory, given.word(0), result, tags, shared, priority, given.all("supersedes"))
+    return Reply(vars(saved), f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
+
+
+def _read_result(source: str) -> str:
+    if source in ("", "-"):
+        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result") if source else ""
+    try:
+        with open(source, "rb") as file:  # It may be a pipe.
+            return files.to_text(file.read(files.MAX_BYTES + 1), source)
+    except OSError as error:
+        cause = f"cannot read the result file {source[:200]!r}: {error.strerror}"
+        raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
+
+
+def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
+    from ...search.find import Filters
+
+    filters = Filters(tags=given.all("tag"), kinds=given.all("kind"), shared=not given.has("no-shared"))
+    for bound in ("since", "until"):
+        if given.has(bound):
+            setattr(filters, bound, clock.parse_day(given.text(bound)).toordinal())
+    if given.has("literal"):
+        from ...operations.literal import search_literal
+
+        return search_literal(memory, " ".join(given.words), filters, given.number("top", 50))
+    from ...operations.search import search as search_ranked
+
+    return search_ranked(memory, " ".join(given.words), filters, given.number("top", top))
+
+
+def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
+    hits = _hits(memory, given, memory.settings.chosen("topN") or default_top or memory.settings.number("topN"))
+    lines = []
+    for kind in dict.fromkeys(KINDS.values()):
+        group = [(rank, hit) for rank, hit in enumerate(hits, 1) if hit.document.kind == kind]
+        lines += [f"[{kind.title()}]"] if group else []
+        for rank, hit in group:
+            shared = " [shared]" if hit.document.owner.shared else ""
+            place = block.inline(f"{hit.document.file}:{hit.passage.line}")
+            lines.append(f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{shared}")
+            lines += [f"  In: {block.inline(one_line(hit.passage.heading, 160))}"] if hit.passage.heading else []
+            lines.append(f"  | {block.quote(hit.passage.text)}")
+            if given.has("explain"):
+                lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in _signals(hit).items() if size))
+    data = [{**_as_json(hit), "signals": _signals(hit)} if given.has("explain") else _as_json(hit) for hit in hits]
+    return Reply(data, "\n".join(lines), "" if hits else "No match.")
+
+
+def recall(memory: Memory, given: Arguments) -> Reply:
+    hits = _hits(memory, given, 10)
+    lines = []
+    for hit in hits:
+        title = f"{_summary(hit)}: " if hit.document.id and hit.passage.heading else ""
+        source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}"
+        lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{one_line(hit.passage.text, 200)} ({source})"))
+    return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else "No match.")
+
+
+def _signals(hit: Hit) -> dict[str, float]:
+    signals = {**hit.signals, "bm25": hit.bm25, "weight": hit.weight, "overlap": hit.overlap}
+    return {name: round(size, 4) for name, size in signals.items()}
+
+
+def _summary(hit: Hit) -> str:
+    return one_line(hit.document.title if hit.document.id else hit.passage.text, 120)
+
+
+def _as_json(hit: Hit) -> dict[str, object]:
+    document = hit.document
+    return {
+        "id": hit.id,
+        "file": document.file,
+        "line": hit.passage.line,
+        "text": hit.passage.text,
+        "date": str(date.fromordinal(hit.day)),
+        "kind": document.kind,
+        "summary": _summary(hit),
+        "bm25": round(hit.bm25, 4),
+        "combined": round(hit.combined, 4),
+        "weight": round(hit.weight, 4),
+        "shared": document.owner.shared,
+        "tags": document.tags,
+    }
+
+
+def show(memory: Memory, given: Arguments) -> Reply:
+    from ...operations.lookup import show as look_up
+
+    shown = look_up(memory, given.word(0))
+    document = shown.item.document
+    data = {"id": shown.item.id, "file": document.file, "line": shown.line, "text": shown.text}
+    history = {"supersedes": document.supersedes, "superseded_by": shown.superseded_by or None}
+    note = f"\n\n(Superseded by {shown.superseded_by}.)" if shown.superseded_by else ""
+    return Reply({**data, "date": str(document.date), "kind": document.kind, **history}, shown.text + note)

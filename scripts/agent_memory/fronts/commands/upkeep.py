@@ -1,0 +1,62 @@
+"""Building, settings and moving house."""
+
+from __future__ import annotations
+
+import json
+
+from ...store import settings as table
+from ...store.memory import Memory
+from ..arguments import Arguments, UsageError
+from ..running import Reply
+
+
+def build(memory: Memory, given: Arguments) -> Reply:
+    from ...operations import build as building
+
+    if given.has("status"):
+        last, count = building.status(memory)
+        data = {"store": memory.store.root, "last_build": last or None, "files": count}
+        return Reply(data, f"store: {memory.store.root}\nlast_build: {last or 'never'}\nfiles: {count}")
+    built = building.build(memory, index_only=given.has("index-only"))
+    extras = (
+        "" if given.has("index-only") else f", {built.links} link(s), {len(built.summaries)} new or changed summaries"
+    )
+    return Reply(vars(built), f"Built {memory.store.root}: {built.files} file(s), {built.passages} passage(s){extras}")
+
+
+def build_index(memory: Memory) -> Reply:
+    return build(memory, Arguments([], {"index-only": [""]}))
+
+
+def settings(memory: Memory, given: Arguments) -> Reply:
+    names = [table.known_name(given.word(0))] if given.words else list(table.TABLE)
+    now = memory.settings
+    if len(given.words) == 2:
+        table.save(memory.store, names[0], given.word(1))
+        overridden = now.sources[names[0]] in ("host", "environment")
+        if overridden:
+            memory.warn(f"saved, but the {now.sources[names[0]]} still overrides {names[0]}")
+        now = now if overridden else table.Settings(memory.store)
+    rows = [
+        f"{name:<19}{json.dumps(now.values[name], ensure_ascii=False):<8} {table.TABLE[name][1]}"
+        + ("" if now.sources[name] == "default" else f" (from {now.sources[name]})")
+        for name in names
+    ]
+    return Reply({name: now.values[name] for name in names}, "\n".join(rows))
+
+
+def migrate(memory: Memory, given: Arguments) -> Reply:
+    from ...operations.migrate import migrate as move
+
+    flags = ("from", "to", "src", "dst")
+    for flag in flags:
+        if not given.text(flag):
+            raise UsageError(f"--{flag} is missing")
+    source_name, target_name, source, target = map(given.text, flags)
+    steps = move(source_name, target_name, source, target, given.has("dry-run"))
+    lines = [f"{step.action:<7}{step.source} → {step.target}" for step in steps]
+    changed = sum(step.action != "same" for step in steps)
+    lines.append(
+        f"{changed} file(s) {'would be' if given.has('dry-run') else 'were'} written; the source is unchanged."
+    )
+    return Reply([vars(step) for step in steps], "\n".join(lines))

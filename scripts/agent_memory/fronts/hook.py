@@ -1,0 +1,118 @@
+"""`hook HOST`: one event in, one reply out. Whatever happens, it exits 0 in time and logs the fault."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from ..store import encoding, jsonfile
+from ..store.errors import Failure, explain
+from ..store.memory import Memory, open_memory
+from ..store.value import TYPE_CHECKING
+from .arguments import Arguments, UsageError, parse
+from .command_table import COMMANDS
+from .hosts import adapter_for
+from .running import emit
+
+if TYPE_CHECKING:
+    from ..operations.events import Event
+    from ..store.layout import Store
+
+MAX_INPUT = 64 * 1024 * 1024
+_SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
+_REQUEST_SECONDS = 600  # A tool call or command is no hook: someone asked for it and is waiting.
+
+
+class _Overdue(BaseException):
+    """No `except Exception` on the way may swallow it."""
+
+
+class _Call:
+    def __init__(self) -> None:
+        self.started = time.monotonic()
+        self.name = "hook"
+        self.store: Store | None = None
+        self.given = Arguments()
+        self.problems: list[str] = []
+
+    def answer(self, argv: list[str]) -> object:
+        self.given = parse(COMMANDS["hook"], argv)
+        self.name = self.given.word(0)
+        adapter = adapter_for(self.name)
+        data = sys.stdin.buffer.read(MAX_INPUT + 1)
+        if len(data) > MAX_INPUT:
+            raise Failure("the hook's input is over 64 MB; compact or reset the session")
+        if not data.strip():
+            raise Failure("the hook got no input; the host must send one JSON event on stdin")
+        payload = jsonfile.parse_object(data.decode(encoding.detect(data), "replace"), "the hook's input")
+        event = adapter.read(payload)
+        if event is None:
+            return {}
+        self.name += f" {event.kind}"
+        if event.kind in ("tool", "command"):
+            from .hosts import openclaw_requests
+
+            _set_alarm(_REQUEST_SECONDS)
+            return openclaw_requests.answer(payload, event, lambda: self._open(event))
+        from ..operations.lifecycle import handle
+
+        memory = self._open(event)
+        memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
+        text = handle(memory, adapter.host, event, self.problems)
+        self.problems += memory.settings.problems if event.kind == "start" else []
+        return adapter.reply(payload, text) if text else {}
+
+    def _open(self, event: Event) -> Memory:
+        memory = open_memory(
+            self.given.text("workspace"),
+            self.given.text("agent-id") or os.environ.get("AGENT_ID") or event.agent,
+            cwd=event.cwd or event.workspace,
+            host_workspace=event.workspace,
+            host_settings=event.settings,
+            chat=event.chat,
+            command_line=False,
+        )
+        self.store = memory.store
+        return memory
+
+
+def answer_hook(argv: list[str]) -> int:
+    call, reply = _Call(), None
+    try:
+        try:
+            _set_alarm(_SECONDS)
+            reply = call.answer(argv)
+        finally:
+            _set_alarm(0)
+    except _Overdue:
+        call.problems.append("ran out of time; check the disk and ignorePatterns, and run `build`")
+    except UsageError as error:
+        call.problems.append(f"{error}; run `install` again")
+    except (Exception, KeyboardInterrupt) as error:
+        call.problems.append(explain(error))
+    if call.problems:
+        from ..store import faults
+
+        for problem in call.problems:
+            faults.record(call.store, call.name, problem)
+    try:
+        emit(json.dumps(reply or {}, ensure_ascii=False))
+        emit("\n".join(f"memory-hook: {problem}" for problem in call.problems), error=True)
+    except OSError:
+        return 0  # The host has stopped listening.
+    return 0
+
+
+def _overdue(*_: object) -> None:
+    raise _Overdue
+
+
+def _set_alarm(seconds: float) -> None:
+    """Windows has no alarm; there the deadlines on indexing and on the lock have to do."""
+    if sys.platform != "win32":
+        import signal
+
+        signal.signal(signal.SIGALRM, _overdue)
+        signal.setitimer(signal.ITIMER_REAL, seconds)

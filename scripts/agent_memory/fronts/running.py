@@ -1,0 +1,85 @@
+"""Running one command as a process: its output, its exit code, and the one error boundary."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from ..operations.block import printable
+from ..store.errors import explain
+from ..store.memory import Memory, open_memory
+from ..store.value import TYPE_CHECKING, value
+from .arguments import Arguments, Command, UsageError, parse
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    Handler = Callable[[Memory, Arguments], "Reply"]
+
+
+@value
+class Reply:
+    data: object  # For --json.
+    text: str
+    aside: str = ""  # For stderr, such as why there is no text.
+    code: int = 0
+
+
+def emit(text: str, error: bool = False) -> None:
+    """UTF-8, whatever the locale says."""
+    stream = sys.stderr if error else sys.stdout
+    if text and stream:
+        stream.buffer.write(text.encode("utf-8", "replace") + b"\n")
+        stream.buffer.flush()
+
+
+def typed_arguments() -> list[str]:
+    """A C locale hands UTF-8 over as escapes, which this undoes."""
+    return [word.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for word in sys.argv[1:]]
+
+
+def run(command: Command, handler: Handler, argv: list[str], program: str = "") -> int:
+    name = program or command.name
+    try:
+        given = parse(command, argv)
+        if given.has("help"):
+            emit(command.help(program))
+            return 0
+        if given.has("agent-id") and not given.text("agent-id"):
+            raise UsageError("--agent-id needs a name")
+        memory = open_memory(given.text("workspace"), given.text("agent-id"))
+        if sys.stderr and sys.stderr.isatty():
+            memory.progress = _show_progress
+        reply = handler(memory, given)
+        for warning in memory.warnings:
+            emit(f"{name}: warning: {printable(warning)}", error=True)
+        if given.has("json"):
+            emit(json.dumps(reply.data, ensure_ascii=False, indent=2))
+        else:
+            emit(printable(reply.text))
+            emit(reply.aside, error=True)
+        return reply.code
+    except UsageError as error:
+        emit(f"{name}: {error}; see `{f'{program} {command.name}'.strip()} --help`", error=True)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has had enough, as with `| head`.
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("MEMORY_DEBUG"):
+            raise
+        emit(f"{name}: {printable(explain(error))}", error=True)
+        return 2 if "doctor" in command.name else 1
+
+
+def run_script(command: Command, handler: Handler) -> None:
+    sys.exit(run(command, handler, typed_arguments()))
+
+
+def _show_progress(done: int, total: int) -> None:
+    if total > 1000:
+        sys.stderr.write(f"\rIndexing: {done:,} of {total:,} files" + ("\n" if done == total else ""))
+        sys.stderr.flush()

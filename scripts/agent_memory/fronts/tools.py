@@ -1,0 +1,130 @@
+"""The tools that a model can call, declared once for MCP and OpenClaw. Each runs a command."""
+
+from __future__ import annotations
+
+from ..store.errors import Failure
+from ..store.memory import Memory
+from ..store.value import TYPE_CHECKING, value
+from .arguments import Arguments
+from .command_table import COMMANDS, handler_of
+from .commands.notes import save_result
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+_PYTHON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+WORD, OPTIONAL_WORD = "word", "optional word"
+
+
+@value
+class Tool:
+    name: str
+    command: str
+    effect: str  # reads, adds or destroys
+    description: str
+    # Name, JSON type, the command's option (or WORD, which is required), and description.
+    parameters: list[tuple[str, str, str, str]]
+
+    def schema(self) -> Json:
+        extras: dict[str, Json] = {"array": {"items": {"type": "string"}}, "integer": {"minimum": 1}}
+        properties = {
+            name: {"type": kind, "description": about, **extras.get(kind, {})}
+            for name, kind, _, about in self.parameters
+        }
+        required = [name for name, _, target, _ in self.parameters if target == WORD]
+        return {"type": "object", "properties": properties, "required": required}
+
+
+_TABLE = [
+    Tool("memory_recall", "before-task", "reads",
+         "Recall the work in flight and the saved notes that bear on a task. Call it before starting one.",
+         [("task", "string", WORD, "What you are about to do, in the words that a note would use."),
+          ("top", "integer", "top", "The most notes to quote."),
+          ("budget", "integer", "budget", "The most characters to return; 4000 by default.")]),
+    Tool("memory_save", "after-task", "adds",
+         "Save a finished task: what was done, what was decided and why, and what would save time next time.",
+         [("task", "string", WORD, "A one-line title."),
+          ("result", "string", OPTIONAL_WORD, "The outcome, in Markdown."),
+          ("tags", "array", "tag", "Tags to add to the automatic ones."),
+          ("shared", "boolean", "shared", "Show it to other agents too."),
+          ("priority", "string", "priority", "P0 never fades, P1 (the default) after 90 days, P2 after 30."),
+          ("supersedes", "string", "supersedes", "The id of an older entry that this one corrects.")]),
+    Tool("memory_search", "search", "reads",
+         "Search all saved notes and past conversations by keywords. Returns ids for memory_show.",
+         [("query", "string", WORD, "Keywords or a question."),
+          ("top", "integer", "top", "The most results; 5 by default."),
+          ("includeShared", "boolean", "no-shared", "Include what other agents shared; true by default."),
+          ("since", "string", "since", "The first day, as YYYY-MM-DD."),
+          ("until", "string", "until", "The last day, as YYYY-MM-DD."),
+          ("literal", "boolean", "literal", "Find the exact text instead of ranking.")]),
+    Tool("memory_build", "build", "adds",
+         "Check the whole index and write links and summaries. Search does not need it.",
+         [("agentId", "string", "agent-id", "The agent whose links are built; the caller by default.")]),
+    Tool("memory_dag_link", "dag-link", "adds",
+         "Link two saved entries, so that recalling one also shows the other.",
+         [("fromId", "string", WORD, "The id of the first entry."),
+          ("toId", "string", WORD, "The id of the entry that it leads to."),
+          ("reason", "string", OPTIONAL_WORD, "How they are related, such as follow-up.")]),
+    Tool("memory_show", "show", "reads",
+         "Read a whole saved entry, or the section around a recalled passage.",
+         [("id", "string", WORD, "An id, or FILE:LINE, as recall or search printed it.")]),
+    Tool("memory_checkpoint", "checkpoint", "adds",
+         "Record where the work stands, so that it survives a reset. Give only the parts that changed.",
+         [("objective", "string", "objective", "The goal of the work."),
+          ("step", "string", "step", "What is being done now."),
+          ("decision", "string", "decision", "A decision to add, with its reason."),
+          ("next", "string", "next", "The next action."),
+          ("blocker", "string", "blocker", "What is in the way; empty to clear."),
+          ("result", "string", "result", "A result that the user has not been told; empty to clear."),
+          ("done", "boolean", "done", "The work is finished."),
+          ("session", "string", "session", "The session's name; by default the current one.")]),
+    Tool("memory_remember", "remember", "destroys",
+         "Keep a lasting fact or preference in a section of MEMORY.md, which every session loads.",
+         [("section", "string", WORD, "Such as People, Environment or Conventions & Preferences."),
+          ("text", "string", WORD, "The fact."),
+          ("replace", "boolean", "replace", "Replace the whole section instead of adding to it.")]),
+    Tool("memory_forget", "forget", "destroys",
+         "Hide a wrong or unwanted memory. Only purge it when the user asks for it to be erased.",
+         [("id", "string", WORD, "The id that recall or search printed."),
+          ("purge", "boolean", "purge", "Erase it and its copies for good."),
+          ("undo", "boolean", "undo", "Bring a forgotten memory back.")]),
+]  # fmt: skip
+TOOLS = {tool.name: tool for tool in _TABLE}
+
+
+def call(memory: Memory, tool: Tool, parameters: Json, session: str = "") -> str:
+    """The tool's answer. Raises `Failure` for what the model can correct."""
+    given = _arguments(tool, parameters)
+    if session:
+        given.options.setdefault("session", [session])
+    memory = memory.as_agent(given.text("agent-id"))
+    if tool.command == "after-task":  # The result is text here, never the name of a file.
+        reply = save_result(memory, given, given.word(1))
+    else:
+        reply = handler_of(COMMANDS[tool.command])(memory, given)
+    warnings = [] if memory.scope.chat else [f"Warning: {each}" for each in memory.warnings]  # They name private files.
+    return "\n".join([reply.text or reply.aside or "Nothing relevant is saved.", *warnings])
+
+
+def _arguments(tool: Tool, parameters: Json) -> Arguments:
+    given = Arguments()
+    unknown = parameters.keys() - {name for name, *_ in tool.parameters}
+    if unknown:  # Ignoring it could drop the very text that was to be saved.
+        raise Failure(
+            f"{tool.name} has no parameter {min(unknown)}; use {', '.join(name for name, *_ in tool.parameters)}"
+        )
+    for name, kind, target, _ in tool.parameters:
+        passed = parameters.get(name)
+        if passed is None and target != WORD:
+            continue
+        if type(passed) is not _PYTHON_TYPES[kind] or (kind == "integer" and str(passed) < "1"):
+            raise Failure(
+                f"{tool.name} needs {name} as {'an integer above 0' if kind == 'integer' else 'a JSON ' + kind}"
+            )
+        if target in (WORD, OPTIONAL_WORD):
+            given.words.append(str(passed))
+        elif kind != "boolean":
+            given.options[target] = [str(each) for each in passed] if isinstance(passed, list) else [str(passed)]
+        elif passed != target.startswith("no-"):
+            given.options[target] = [""]
+    return given

@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Ranked search of the memory, or a build of its index."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
+
+from agent_memory.fronts.arguments import Arguments, Command, UsageError
+from agent_memory.fronts.commands.notes import search
+from agent_memory.fronts.commands.upkeep import build_index
+from agent_memory.fronts.running import Reply, run_script
+from agent_memory.store.memory import Memory
+
+COMMAND = Command(
+    "bm25_search.py",
+    "[WORD...] [--build] [--search] [--top N] [--no-shared]",
+    "With --search, lists the best 3 notes for the words. With --build, checks the index and writes index.json.",
+    "--search docker cache --top 5 --json",
+)
+
+
+def run(memory: Memory, given: Arguments) -> Reply:
+    if given.has("build"):
+        built = build_index(memory)
+        if not given.has("search"):
+            return built
+    if not (given.has("search") and given.words):
+        raise UsageError("pass --search WORD... or --build")
+    return search(memory, given, default_top=3)
+
+
+if __name__ == "__main__":
+    run_script(COMMAND, run)

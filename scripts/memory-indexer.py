@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Builds the index and index.json, or searches by the combined score."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
+
+from agent_memory.fronts.arguments import Arguments, Command, UsageError
+from agent_memory.fronts.commands.notes import search
+from agent_memory.fronts.commands.upkeep import build_index
+from agent_memory.fronts.running import Reply, run_script
+from agent_memory.store.errors import Failure
+from agent_memory.store.memory import Memory
+
+COMMAND = Command(
+    "memory-indexer.py",
+    "[WORD...] [--build] [--search] [--top N] [--shared] [--no-shared]",
+    "`build` checks the index and writes index.json. `search WORD...` lists the best 3 notes.",
+    "search docker cache --top 5",
+)
+
+
+def run(memory: Memory, given: Arguments) -> Reply:
+    action = "search" if given.has("search") else "build" if given.has("build") else ""
+    if not action and not given.words:
+        raise Failure("nothing to do; pass `build` or `search WORD...`")
+    action = action or given.words.pop(0)
+    if action == "build":
+        return build_index(memory)
+    if action != "search" or not given.words:
+        raise UsageError("pass `build` or `search WORD...`")
+    return search(memory, given, default_top=3)
+
+
+if __name__ == "__main__":
+    run_script(COMMAND, run)

@@ -1,0 +1,120 @@
+"""Every test gets a scratch HOME and workspace, and runs the product as real processes."""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parents[1]
+HOOK = ROOT / "memory_hook.sh"
+FIXTURES = ROOT / "tests" / "fixtures"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def obey_permissions():
+    """For `preexec_fn`: root gives up its right to ignore file modes, so read-only means read-only."""
+    if os.geteuid() == 0:
+        for capability in (1, 2):  # DAC_OVERRIDE and DAC_READ_SEARCH, dropped by PR_CAPBSET_DROP.
+            ctypes.CDLL(None).prctl(24, capability, 0, 0, 0)
+
+
+def snapshot(folder, skip=(".index",)):
+    """Every file's bytes, by relative path."""
+    paths = (path for path in Path(folder).rglob("*") if path.is_file() and not set(skip) & set(path.parts))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+class User:
+    """Runs commands in one workspace. Calling it returns stdout and asserts exit 0."""
+
+    def __init__(self, home, workspace):
+        self.home, self.workspace, self.store = home, workspace, workspace / "memory"
+        self.env = {
+            "HOME": str(home),
+            "PATH": os.defpath,
+            "TZ": "UTC",
+            "MEMORY_PYTHON": sys.executable,
+            "WORKSPACE_ROOT": str(workspace),
+        }
+
+    def argv(self, *words):
+        script = ROOT / "scripts" / str(words[0]) if words else ROOT
+        if script.suffix in (".py", ".sh"):
+            return [sys.executable if script.suffix == ".py" else "/bin/sh", str(script), *map(str, words[1:])]
+        return [str(HOOK), *map(str, words)]
+
+    def run(self, *words, stdin="", now=None, env=None, cwd=None, **options):
+        """The first word is a command, or the name of a script. An `env` value of None unsets the variable."""
+        merged = {**self.env, "MEMORY_NOW": now or self.env.get("MEMORY_NOW"), **(env or {})}
+        done = subprocess.run(
+            self.argv(*words),
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            env={name: str(text) for name, text in merged.items() if text is not None},
+            cwd=cwd or self.workspace,
+            capture_output=True,
+            timeout=120,
+            **options,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        return done
+
+    def __call__(self, *words, **options):
+        done = self.run(*words, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def json(self, *words, **options):
+        return json.loads(self(words[0], "--json", *words[1:], **options))
+
+    def fails(self, *words, code=1, **options):
+        """Asserts one line with a cause and a remedy, and returns it."""
+        done = self.run(*words, **options)
+        assert (done.returncode, done.stdout) == (code, ""), done.stderr
+        assert done.stderr.count("\n") == 1 and "; " in done.stderr and "unexpected" not in done.stderr, done.stderr
+        return done.stderr
+
+    def save(self, task, result="", *flags, **options):
+        return self.json("after-task", task, "-", *flags, stdin=result, **options)
+
+    def found(self, query, *flags, **options):
+        return [hit["file"] for hit in self.json("search", *flags, "--", query, **options)]
+
+    def write(self, file, content):
+        """A file in the store."""
+        path = self.store / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def hook(self, host, payload, **options):
+        """The parsed reply. Asserts that the hook met no fault."""
+        done = self.run("hook", host, stdin=json.dumps(payload), **options)
+        assert (done.returncode, done.stderr) == (0, "")
+        return json.loads(done.stdout)
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("MEMORY_", "OPENCLAW_", "CLAUDE_", "CODEX_")) or name in ("WORKSPACE_ROOT", "AGENT_ID"):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    return home
+
+
+@pytest.fixture
+def user(scratch_home, tmp_path):
+    workspace = tmp_path / "work space"
+    workspace.mkdir()
+    return User(scratch_home, workspace)
