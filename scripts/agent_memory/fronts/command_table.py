@@ -71,6 +71,9 @@ _TABLE = {
         ("export", "[AGENT|all] [--from DATE] [--to DATE] [--tag TAG] [--out FILE]",
          "Write the memory as one Markdown file.\n--out - prints it.", "--from 2026-03-01 --out march.md"),
     ],
+    "viewing": [
+        ("view", "[--out FILE]", "Write the memory as one HTML page, to browse offline.", "--out memory.html"),
+    ],
     "upkeep": [
         ("build", "[--index-only] [--status]",
          "Check the whole index, then write links, summaries, tags.md and index.json.\n"
@@ -87,6 +90,14 @@ _TABLE = {
          "Check the store and the installed hooks.\n"
          "Exits 0, 1 or 2 for healthy, warning or critical. --fix makes the repairs that cannot lose anything.",
          "--fix"),
+    ],
+    "setup": [
+        ("install", "[HOST] [--here] [--dry-run]",
+         "Set up the hooks, tools and skill in HOST, or in every host that is found.\n"
+         "HOST: openclaw, claude-code, codex or gemini. `install cron` prints a crontab line for `build`.\n"
+         "--here keeps this project's store in its own folder instead of under ~/.agent-memory.",
+         "claude-code --dry-run"),
+        ("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code"),
     ],
     "serving": [
         ("hook", "HOST", "Answer one host event, given as JSON on stdin.\n"

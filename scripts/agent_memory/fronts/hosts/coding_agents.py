@@ -29,11 +29,11 @@ EVENTS = {
         "SubagentStop": "subagent_end",
     },
     "codex": _CODEX,
-    "gemini": {**_COMMON, "BeforeAgent": "prompt", "AfterAgent": "turn_end"},
+    "gemini": {**_COMMON, "BeforeAgent": "prompt", "AfterAgent": "turn_end", "PreCompress": "after_compaction"},
 }
-# Gemini's PreCompress fires before every model call, so it tells nothing.
+# Gemini's PreCompress also fires before every model call, so only the one for /compress tells anything.
+TRIGGERS = {"PreCompress": "manual"}
 _UNUSED = (
-    "PreCompress",
     "PreToolUse",
     "PostToolUse",
     "Notification",
@@ -65,7 +65,7 @@ def typed_by_user(prompt: str) -> str:
 
 def _read(host: str, payload: Json) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    if name in _UNUSED:
+    if name in _UNUSED or (name in TRIGGERS and payload.get("trigger") != TRIGGERS[name]):
         return None
     if name not in EVENTS[host]:
         raise unknown_event(name)

@@ -64,6 +64,8 @@ def _read(payload: Json) -> Event | None:
     )
     event = Event(_KINDS[name], key, settings=object_at(payload, "config"), parent=text_at(ctx, "requesterSessionKey"))
     event.subagent = ":subagent:" in key or bool(event.parent and event.parent != key)
+    if ":subagent:" in event.parent:
+        event.parent = ""  # Such a key does not say which chat the work came from.
     event.incognito = ":incognito-" in key + event.parent
     scope = from_session_key(event.parent or key)
     event.agent = scope.agent if key.startswith("agent:") else text_at(ctx, "agentId")
@@ -99,13 +101,28 @@ def _read(payload: Json) -> Event | None:
     return event
 
 
+def state_folder() -> str:
+    env = os.environ
+    profile = env.get("OPENCLAW_PROFILE", "")
+    name = ".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}"
+    folder = env.get("OPENCLAW_STATE_DIR") or os.path.join(env.get("OPENCLAW_HOME") or "~", name)
+    return os.path.abspath(os.path.expanduser(folder))
+
+
+def config_file() -> str:
+    path = os.environ.get("OPENCLAW_CONFIG_PATH") or os.path.join(state_folder(), "openclaw.json")
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def _configured_workspace(agent: str) -> str:
-    base = os.environ.get("OPENCLAW_STATE_DIR") or os.environ.get("OPENCLAW_HOME") or os.path.expanduser("~/.openclaw")
+    # The replaced plugin took OPENCLAW_HOME for the state folder itself.
+    paths = (config_file(), os.path.join(os.environ.get("OPENCLAW_HOME") or state_folder(), "openclaw.json"))
     try:
-        agents = object_at(jsonfile.read_object(os.path.join(base, "openclaw.json")), "agents")
+        agents = object_at(jsonfile.read_object(next(filter(os.path.exists, paths), paths[0])), "agents")
     except (Failure, OSError):
         return ""
-    listed: object = next((each for each in list_at(agents, "list") if text_at(each, "id") == agent), {})
+    keyed = object_at(object_at(agents, "entries"), agent)
+    listed: object = next((each for each in list_at(agents, "list") if text_at(each, "id") == agent), keyed)
     return text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace")
 
 

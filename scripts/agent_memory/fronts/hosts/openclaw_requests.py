@@ -7,7 +7,7 @@ import shlex
 
 from ...operations.events import Event
 from ...store.errors import Failure, explain
-from ...store.jsonfile import object_at, text_at
+from ...store.jsonfile import list_at, object_at, text_at
 from ...store.memory import Memory
 from ...store.value import TYPE_CHECKING
 from .. import tools
@@ -45,7 +45,7 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     try:
         if event.subagent and not event.parent:
             raise Failure("the chat that this subagent came from is unknown, so memory is closed to it")
-        owner = ctx.get("senderIsOwner") is True
+        owner = _is_owner(ctx)
         if event.kind == "command":
             text = _command(open_memory(), event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
@@ -60,6 +60,16 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
         return {"content": [{"type": "text", "text": text}], "isError": failed}
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return {"text": f"{fence}\n{text}\n{fence}"}
+
+
+def _is_owner(ctx: Json) -> bool:
+    """The host tells a tool. It tells a command only if nobody else may run it, so /mc goes by the host's rules."""
+    if "senderIsOwner" in ctx:
+        return ctx["senderIsOwner"] is True
+    sender = text_at(ctx, "senderId")
+    names = (sender, f"{text_at(ctx, 'channel')}:{sender}") if sender else ()
+    listed = any(str(each) in names for each in list_at(ctx, "ownerAllowFrom"))
+    return listed or "operator.admin" in list_at(ctx, "gatewayClientScopes")
 
 
 def _check_allowed(event: Event, command: str, writes: bool, owner: bool) -> None:

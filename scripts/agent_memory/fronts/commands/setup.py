@@ -1,0 +1,100 @@
+"""Installing into hosts and out of them, the cron line, and a store inside the project."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from ...store import workspace
+from ...store.errors import Failure
+from ...store.memory import Memory
+from ..arguments import Arguments, UsageError
+from ..install import HOSTS, bundle, changes, target_for
+from ..install.changes import Change
+from ..install.target import Target
+from ..running import Reply
+
+
+def install(memory: Memory, given: Arguments) -> Reply:
+    if given.has("here"):
+        if given.words:
+            raise UsageError("--here takes no HOST")
+        return _keep_here(memory, given)
+    if given.word(0) == "cron":
+        return _cron(memory)
+    targets = [target_for(name) for name in given.words] or list(filter(Target.is_present, map(target_for, HOSTS)))
+    if not targets:
+        raise Failure(f"no host was found; name one of {', '.join(HOSTS)}")
+    plans = [(target, changes.to_install(target)) for target in targets]
+    reply = _carry_out(plans, given.has("dry-run"), installing=True)
+    for target in targets:
+        for obstacle in target.obstacles():
+            memory.warn(obstacle)
+        for folder in changes.foreign_folders(target):
+            if not os.path.realpath(bundle.MAIN).startswith(os.path.realpath(folder) + os.sep):
+                memory.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
+    return reply
+
+
+def uninstall(memory: Memory, given: Arguments) -> Reply:
+    target = target_for(given.word(0))
+    return _carry_out([(target, changes.to_uninstall(target))], given.has("dry-run"), installing=False)
+
+
+def _carry_out(plans: list[tuple[Target, list[Change]]], dry_run: bool, installing: bool) -> Reply:
+    lines, data = [], []
+    for target, planned in plans:
+        if not dry_run:
+            changes.apply(target, planned)
+        rows = [f"  {action:<8}{path}" for action, path in _grouped(planned)]
+        if not planned:
+            lines.append(f"{target.name}: {'already installed' if installing else 'not installed'}")
+        elif dry_run:
+            lines += [f"{target.name}: would make these changes", *rows]
+        elif installing:
+            lines += [f"{target.name}: installed", *rows, f"  {target.next_step}"]
+        else:
+            lines += [f"{target.name}: uninstalled; your notes are untouched", *rows]
+        data += [{"host": target.name, "action": each.action, "path": each.path} for each in planned]
+    return Reply({"dry_run": dry_run, "changes": data}, "\n".join(lines))
+
+
+def _grouped(planned: list[Change]) -> list[tuple[str, str]]:
+    """A folder of ours is one row."""
+    actions: dict[str, str] = {}
+    for change in planned:
+        path = change.folder + os.sep if change.folder else change.path
+        actions[path] = change.action if actions.get(path, change.action) == change.action else "update"
+    return [(action, path) for path, action in actions.items()]
+
+
+def _cron(memory: Memory) -> Reply:
+    words = [sys.executable, "-I", "-S", "-X", "utf8", bundle.MAIN, "build", "--workspace", memory.store.workspace]
+    words += [] if memory.scope.is_default else ["--agent-id", memory.scope.agent]
+    line = "17 3 * * * " + shlex.join(words).replace("%", r"\%") + " >/dev/null"  # To cron, % ends the command.
+    return Reply({"crontab": line}, line, "Add this line with `crontab -e`. It builds at 03:17 each night.")
+
+
+def _keep_here(memory: Memory, given: Arguments) -> Reply:
+    checkout = memory.checkout()
+    store = workspace.open_workspace(given.text("workspace") or (checkout.main if checkout else memory.cwd))
+    earlier = workspace.resolve("", "", memory.cwd, command_line=False)
+    if store.exists():
+        lines = [f"The store is already {store.root}."]
+    else:
+        verb = "Would create" if given.has("dry-run") else "Created"
+        lines = [f"{verb} {store.root}. A push will publish what you commit of it."]
+    moving = bool(earlier.project and earlier.exists())
+    if moving:
+        places = ["--src", earlier.workspace, "--dst", store.workspace]
+        command = ["migrate", "--from", "openclaw", "--to", "openclaw", *places]
+        usual = store.root == os.path.join(store.workspace, "memory")  # `migrate` writes only to memory/.
+        how = ["memory-hook", *command] if usual else ["cp", "-R", os.path.join(earlier.root, "."), store.root]
+        lines.append(f"This project already has notes in {earlier.root}. Bring them here with:\n  {shlex.join(how)}")
+    if not given.has("dry-run"):
+        store.writing()
+    if os.environ.get("WORKSPACE_ROOT") and earlier.root != store.root:
+        memory.warn(f"WORKSPACE_ROOT still selects {earlier.root}; unset it")
+    data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": earlier.root if moving else None}
+    return Reply(data, "\n".join(lines))

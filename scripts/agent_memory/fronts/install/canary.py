@@ -1,0 +1,115 @@
+"""Proving an installation: its own commands must recall a note and carry work into a new session."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+
+from ...operations.doctor import Finding
+from ...store import files, jsonfile
+from ...store.errors import Failure, explain
+from ...store.jsonfile import object_at, text_at
+from ...store.value import TYPE_CHECKING
+from ..hosts import adapter_for, coding_agents, openclaw
+from . import HOSTS, changes, target_for
+from .target import Target
+
+if TYPE_CHECKING:
+    from ...store.jsonfile import Json
+
+_NOTE, _NOTED = "The canary aviary feeder opens with the code {}.", "plume7319"
+_QUESTION = "Which code opens the canary aviary feeder?"
+_TASK, _WORKED = "Migrate the finch4402 ledger to the new schema", "finch4402"
+_REPLY = "I changed the first table. Next: migrate the second table."
+_SECONDS = 20
+
+
+def examine() -> list[Finding]:
+    return [finding for name in HOSTS for finding in _examine(target_for(name))]
+
+
+def _examine(target: Target) -> list[Finding]:
+    name, again = target.name, f"run `install {target.name}`"
+    installed = os.path.exists(target.launcher)
+    try:
+        commands = target.commands()
+        if not (commands or installed):
+            return [Finding("INFO", name, f"{name} has no memory hooks", again)] if target.is_present() else []
+        installed = True
+        size = _prove(name, commands)
+        found = [Finding("OK", name, f"{name}: the installed hook recalled a canary ({size} characters) and resumed")]
+        # Launchers differ when another copy or Python runs `doctor`, and this one has just been seen to work.
+        stale = [each.path for each in changes.to_install(target) if not each.path.endswith(".sh")]
+        stale = [path for path in stale if not path.endswith(changes.BACKUP)]
+        if stale:
+            found.append(Finding("WARNING", name, f"{name}: {stale[-1]} is not as `install` would leave it", again))
+        for cause, _, remedy in (each.partition("; ") for each in target.obstacles()):
+            found.append(Finding("WARNING", name, f"{name}: {cause}", remedy))
+        return found
+    except (Failure, OSError) as error:
+        cause, _, remedy = explain(error).partition("; ")
+        return [Finding("CRITICAL" if installed else "INFO", name, f"{name}: {cause}", remedy or again)]
+
+
+def _prove(host: str, commands: dict[str, str]) -> int:
+    """Returns the size of what was injected."""
+    with tempfile.TemporaryDirectory(prefix="agent-memory-canary-") as scratch:
+        files.write(os.path.join(scratch, "memory", "canary.md"), _NOTE.format(_NOTED), durable=False)
+        files.write(os.path.join(scratch, "transcript"), "", durable=False)
+
+        def send(kind: str, session: str, prompt: str = "") -> str:
+            return _run(host, commands, *_event(host, kind, session, prompt, scratch), scratch)
+
+        recalled = send("prompt", "first", _QUESTION)
+        if _NOTED not in recalled:
+            raise Failure("the installed hook did not recall the canary")
+        send("prompt", "second", _TASK)
+        send("turn_end", "second", _TASK)
+        if _WORKED not in send("start", "third") + send("prompt", "third", "continue"):
+            raise Failure("the installed hook did not carry work into a new session")
+        return len(recalled)
+
+
+def _event(host: str, kind: str, session: str, prompt: str, scratch: str) -> tuple[str, Json]:
+    events = openclaw.EVENTS if host == "openclaw" else coding_agents.EVENTS[host]
+    name = next(name for name in events if events[name] == kind)
+    if host == "openclaw":
+        turn = [{"role": "user", "content": prompt}, {"role": "assistant", "content": _REPLY}]
+        event = {"messages": turn, "success": True} if kind == "turn_end" else {"prompt": prompt, "messages": []}
+        return name, {"hook": name, "event": event, "ctx": {"sessionKey": f"agent:main:{session}"}}
+    return name, {
+        "hook_event_name": name,
+        "session_id": session,
+        "cwd": scratch,
+        "transcript_path": os.path.join(scratch, "transcript"),
+        "prompt": prompt,
+        "last_assistant_message": _REPLY,
+    }
+
+
+def _run(host: str, commands: dict[str, str], name: str, payload: Json, scratch: str) -> str:
+    if name not in commands:
+        raise Failure(f"the {name} hook is not registered")
+    # With this HOME and none of the user's settings, neither the real store nor the real fault log is in reach.
+    env = {key: text for key, text in os.environ.items() if key in ("PATH", "MEMORY_PYTHON", "LD_LIBRARY_PATH")}
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", commands[name]],
+            input=jsonfile.render_line(payload).encode("utf-8", "replace"),
+            env={**env, "HOME": scratch, "WORKSPACE_ROOT": scratch},
+            cwd=scratch,
+            capture_output=True,
+            timeout=_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(f"the {name} hook did not answer in {_SECONDS} s") from None
+    if done.returncode or done.stderr:
+        said = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2].partition("; ")[0]
+        raise Failure(f"the {name} hook failed ({said[:200] or f'exit {done.returncode}'})")
+    adapter = adapter_for(host)
+    reply = jsonfile.parse_object(done.stdout.decode("utf-8", "replace"), f"the {name} hook's reply")
+    text = text_at(reply, "prependContext") or text_at(object_at(reply, "hookSpecificOutput"), "additionalContext")
+    if reply != (adapter.reply(payload, text) if text else {}) or len(text) > adapter.host.cap:
+        raise Failure(f"the {name} hook's reply has a shape or size that the host would not pass on")
+    return text

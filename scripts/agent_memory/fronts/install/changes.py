@@ -1,0 +1,120 @@
+"""Planning an install or uninstall in full, so that a refusal changes nothing, and then carrying it out."""
+
+from __future__ import annotations
+
+import os
+
+from ...store import files
+from ...store.errors import Failure
+from ...store.value import value
+from .target import FOLDER, Config, Target
+
+BACKUP = ".before-agent-memory"
+_LISTING = ".installed-files"  # Marks a folder as ours, and says what in it we may remove.
+
+
+@value
+class Change:
+    action: str  # create, update, back up, restore or remove
+    path: str
+    content: bytes | None = None
+    folder: str = ""  # The folder of ours that holds the file.
+
+
+def to_install(target: Target) -> list[Change]:
+    """Files come before the settings that point to them."""
+    planned = []
+    for folder, contents in target.folders().items():
+        if not _is_foreign(folder):
+            planned += _fill(folder, contents)
+        elif os.path.basename(folder) == FOLDER:
+            raise Failure(f"{folder} was not made by `install`; move it away")
+    for config in target.configs:
+        before = read_config(config.path)
+        after = config.add(before)
+        if after != before:
+            if os.path.exists(config.path) and config.remove(before) == before:
+                planned.append(Change("back up", config.path + BACKUP, before.encode()))
+            planned += _set(config.path, after.encode())
+    return planned
+
+
+def to_uninstall(target: Target) -> list[Change]:
+    planned = [change for config in target.configs for change in _withdraw(config)]
+    return planned + [change for folder in target.folders() for change in _fill(folder, {})]
+
+
+def foreign_folders(target: Target) -> list[str]:
+    return list(filter(_is_foreign, target.folders()))
+
+
+def apply(target: Target, planned: list[Change]) -> None:
+    for change in planned:
+        if change.content is None:
+            files.remove(change.path)
+            _remove_empty(os.path.dirname(change.path), target.home)
+        else:
+            files.write(change.path, change.content)
+            if change.path.endswith(".sh"):
+                os.chmod(change.path, 0o700)
+
+
+def read_config(path: str) -> str:
+    """Exactly as it is, line ends included, so that it can be put back."""
+    try:
+        return (_read(path) or b"").decode()
+    except UnicodeDecodeError:
+        raise Failure(f"{path} is not UTF-8; save it as UTF-8") from None
+
+
+def _read(path: str) -> bytes | None:
+    if not os.path.exists(path):
+        return None
+    if not os.path.isfile(path):
+        raise Failure(f"{path} is not a regular file; move it away")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _set(path: str, content: bytes | None, folder: str = "") -> list[Change]:
+    present = _read(path)
+    action = "remove" if content is None else "create" if present is None else "update"
+    return [] if present == content else [Change(action, path, content, folder)]
+
+
+def _is_foreign(folder: str) -> bool:
+    return bool(files.names_in(folder)) and not os.path.exists(os.path.join(folder, _LISTING))
+
+
+def _fill(folder: str, contents: dict[str, bytes]) -> list[Change]:
+    """The listing is written first and removed last, so that an interrupted run can be repeated."""
+    listed = files.read_optional(os.path.join(folder, _LISTING)).splitlines()
+    inside = (name for name in listed if name and not os.path.isabs(name) and ".." not in name.split("/"))
+    wanted: dict[str, bytes | None] = {name: None for name in inside if name not in contents}
+    wanted[_LISTING] = "".join(f"{name}\n" for name in contents).encode() or None
+    wanted.update(contents)
+    return [change for name, data in wanted.items() for change in _set(os.path.join(folder, name), data, folder)]
+
+
+def _withdraw(config: Config) -> list[Change]:
+    now = read_config(config.path)
+    rest = config.remove(now)
+    if rest == now:
+        return []
+    backup = config.path + BACKUP
+    original = read_config(backup)
+    try:
+        untouched = config.remove(config.add(original)) == rest
+    except Failure:
+        untouched = False  # A damaged backup must not prevent the uninstall.
+    if not untouched:
+        return _set(config.path, rest.encode())
+    if os.path.exists(backup):
+        return [Change("restore", config.path, original.encode()), Change("remove", backup)]
+    return [Change("remove", config.path)]
+
+
+def _remove_empty(folder: str, home: str) -> None:
+    while folder.startswith(home + os.sep) and not os.path.islink(folder) and not os.listdir(folder):
+        os.rmdir(folder)
+        folder = os.path.dirname(folder)

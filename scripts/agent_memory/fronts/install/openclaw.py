@@ -1,0 +1,129 @@
+"""OpenClaw: a native plugin, generated from the tables of events, tools and settings, and its entry in the config."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from ... import __version__
+from ...store import files, jsonfile, settings
+from ...store.jsonfile import list_at, object_at
+from ...store.value import TYPE_CHECKING
+from ..hosts.openclaw import EVENTS, config_file, state_folder
+from ..hosts.openclaw_requests import TOOLS
+from . import bundle, json_config
+from .json_config import Conflict, drop_if_empty, part
+from .target import FOLDER, LAUNCHER, NAME, Target
+
+if TYPE_CHECKING:
+    from ...store.jsonfile import Json
+
+_REPLACED = ("memory-continuity", "openclaw-memory-plugin")
+_JSON_TYPES = {bool: "boolean", int: "integer", str: "string", list: "array"}
+
+
+def target() -> Target:
+    home, path = state_folder(), config_file()
+    folder = os.path.join(home, FOLDER)
+    return Target(
+        "openclaw",
+        "openclaw",
+        home,
+        [json_config.config(path, lambda document: _add(document, folder), _remove)],
+        lambda: {folder: _plugin()},
+        lambda: _commands(json_config.load(path), folder),
+        lambda: _obstacles(json_config.load(path), home),
+        "Restart the gateway: openclaw gateway restart",
+    )
+
+
+def _plugin() -> dict[str, bytes]:
+    """The schema has no defaults: the host would pass them on as choices, which beat config.json."""
+    options = {
+        name: {"type": _JSON_TYPES[type(default)], "description": about}
+        for name, (default, about) in settings.TABLE.items()
+    }
+    tools = [
+        {"name": name, "description": tool.description, "parameters": tool.schema()} for name, tool in TOOLS.items()
+    ]
+    documents = {
+        "package.json": {
+            "name": NAME,
+            "version": __version__,
+            "type": "module",
+            "openclaw": {"extensions": ["./index.js"]},
+        },
+        "openclaw.plugin.json": {
+            "id": NAME,
+            "description": "Recalls before each turn, captures after it, and resumes work after a reset.",
+            "activation": {"onStartup": True},
+            "contracts": {"tools": list(TOOLS)},
+            "skills": ["./skills"],
+            "configSchema": {"type": "object", "additionalProperties": False, "properties": options},
+        },
+        "declarations.json": {"hooks": list(EVENTS), "tools": tools},
+    }
+    return {
+        "index.js": bundle.data("plugin.js"),
+        os.path.basename(LAUNCHER): bundle.launcher(),
+        **{name: jsonfile.render(document).encode() for name, document in documents.items()},
+        **{f"skills/{NAME}/{name}": content for name, content in bundle.skill().items()},
+    }
+
+
+def _our_paths(document: Json) -> list[str]:
+    paths = list_at(object_at(object_at(document, "plugins"), "load"), "paths")
+    return [path for path in paths if os.path.basename(str(path)) == FOLDER]
+
+
+def _add(document: Json, folder: str) -> None:
+    plugins = part(document, "plugins", {})
+    if "$include" in plugins:
+        raise Conflict("takes its plugins from an $include; move that section into the file itself")
+    paths = part(part(plugins, "load", {}), "paths", [])
+    if _our_paths(document) != [folder]:
+        paths[:] = [*(path for path in paths if path not in _our_paths(document)), folder]
+    entry = part(part(plugins, "entries", {}), NAME, {})
+    entry["enabled"] = True
+    part(entry, "hooks", {})["allowConversationAccess"] = True  # Without it the turn hooks are dropped.
+    allowed = list_at(plugins, "allow")
+    if allowed and NAME not in allowed:  # An empty list allows everything, so naming us would shut others out.
+        allowed.append(NAME)
+
+
+def _remove(document: Json) -> None:
+    ours = _our_paths(document)
+    if not ours:
+        return
+    plugins = document["plugins"]
+    plugins["load"]["paths"] = [path for path in plugins["load"]["paths"] if path not in ours]
+    object_at(plugins, "entries").pop(NAME, None)
+    if NAME in list_at(plugins, "allow") and len(plugins["allow"]) > 1:
+        plugins["allow"].remove(NAME)
+    for parent, key in ((plugins["load"], "paths"), (plugins, "load"), (plugins, "entries"), (document, "plugins")):
+        drop_if_empty(parent, key)
+
+
+def _commands(document: Json, folder: str) -> dict[str, str]:
+    command = f"/bin/sh {shlex.quote(os.path.join(folder, os.path.basename(LAUNCHER)))} hook openclaw"
+    return dict.fromkeys(EVENTS, command) if folder in _our_paths(document) else {}
+
+
+def _obstacles(document: Json, home: str) -> list[str]:
+    plugins = object_at(document, "plugins")
+    entries = object_at(plugins, "entries")
+    found = []
+    if plugins.get("enabled") is False or NAME in list_at(plugins, "deny"):
+        found.append(f"plugins.enabled or plugins.deny keeps the plugin off; change that in {config_file()}")
+    if object_at(object_at(entries, NAME), "hooks").get("allowPromptInjection") is False:
+        found.append(f"nothing is recalled while allowPromptInjection is false; remove it from {config_file()}")
+    present = [*entries, *files.names_in(os.path.join(home, "extensions"))]
+    for name in _REPLACED:
+        if name in present and object_at(entries, name).get("enabled") is not False:
+            found.append(f"the replaced plugin {name} is still active; run `openclaw plugins disable {name}`")
+    internal = object_at(object_at(object_at(document, "hooks"), "internal"), "entries")
+    if "workflow-summary" in internal and object_at(internal, "workflow-summary").get("enabled") is not False:
+        found.append(
+            "the replaced hook workflow-summary is still active; run `openclaw hooks disable workflow-summary`"
+        )
+    return found

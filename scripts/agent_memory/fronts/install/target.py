@@ -1,0 +1,43 @@
+"""What an installation in one host consists of."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from ...store.value import TYPE_CHECKING, value
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+NAME = "agent-memory"
+FOLDER = "agent-memory-hooks"  # Not NAME, which is what a clone is called.
+LAUNCHER = f"{FOLDER}/launch.sh"
+
+
+@value
+class Config:
+    """A file of the host's that we have a part in. An edit with nothing to do returns the very same text."""
+
+    path: str
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+
+
+@value
+class Target:
+    name: str
+    program: str
+    home: str  # The host's own folder.
+    configs: list[Config]
+    folders: Callable[[], dict[str, dict[str, bytes]]]  # Folders that are wholly ours, with their files.
+    commands: Callable[[], dict[str, str]]  # The shell command that the host now runs for each event.
+    obstacles: Callable[[], list[str]]  # What only the user should change, each as "cause; remedy".
+    next_step: str
+
+    @property
+    def launcher(self) -> str:
+        return os.path.join(self.home, LAUNCHER)
+
+    def is_present(self) -> bool:
+        return os.path.isdir(self.home) or bool(shutil.which(self.program))

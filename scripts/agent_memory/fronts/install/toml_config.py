@@ -1,0 +1,79 @@
+"""Our MCP server's table in a TOML file. Python cannot write TOML, so whole statements are added and removed."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+
+from ...store.errors import Failure
+from ...store.value import TYPE_CHECKING
+from .target import LAUNCHER, NAME, Config
+
+if TYPE_CHECKING:
+    from ...store.jsonfile import Json
+
+_TABLE = f"mcp_servers.{NAME}"
+_TOKEN = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|.'''
+
+
+def config(path: str, server: Json) -> Config:
+    pairs = (f"{key} = {json.dumps(setting, ensure_ascii=False)}\n" for key, setting in server.items())
+    table = f"[{_TABLE}]\n{''.join(pairs)}"
+    return Config(path, lambda text: _add(path, text, table), lambda text: _remove(path, text))
+
+
+def _add(path: str, text: str, table: str) -> str:
+    if table in _checked(path, text):
+        return text
+    rest = _remove(path, text)
+    for section, statement in _statements(path, rest):
+        key = "" if statement.lstrip().startswith(("[", "#")) else _plain(statement.partition("=")[0])
+        name = f"{section}.{key}".strip(".")
+        if f"{name}.".startswith(f"{_TABLE}.") or (key and name == "mcp_servers"):
+            raise Failure(f"{path} already defines {name}; rename it, or give each server a [mcp_servers.NAME] table")
+    return _checked(path, f"{rest.rstrip()}\n\n{table}".lstrip("\n"))
+
+
+def _remove(path: str, text: str) -> str:
+    marked = [(f"{section}.".startswith(f"{_TABLE}."), line) for section, line in _statements(path, text)]
+    if not any(ours and LAUNCHER in line for ours, line in marked):
+        return text
+    rest = "".join(line for ours, line in marked if not ours or line.lstrip().startswith("#"))
+    return rest.rstrip() + "\n" if rest.strip() else ""
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"""[][\s"'\ufeff]""", "", key)
+
+
+def _statements(path: str, text: str) -> list[tuple[str, str]]:
+    """Each statement, which may span lines, with the table that it is in."""
+    found, section, statement, bare, depth = [], "", "", "", 0
+    for token in re.findall(_TOKEN, text if text.endswith("\n") else text + "\n"):
+        statement += token
+        bare += "" if token.startswith("#") else token
+        depth += (token in ("[", "{")) - (token in ("]", "}"))
+        if token in ("'", '"'):
+            break  # A string that never ends.
+        if token == "\n" and not depth:
+            if not re.fullmatch(r"(?s)(\[.+\]|[^=]+=.+)?", bare.strip("\ufeff \t\r\n")):
+                break
+            section = _plain(bare) if bare.lstrip("\ufeff \t").startswith("[") else section
+            found.append((section, statement))
+            statement = bare = ""
+    if statement:
+        raise Failure(f"{path} is not valid TOML at {statement.strip()[:20]!r}; correct it")
+    return found
+
+
+def _checked(path: str, text: str) -> str:
+    _statements(path, text)
+    if sys.version_info >= (3, 11):
+        import tomllib
+
+        try:
+            tomllib.loads(text.lstrip("\ufeff"))
+        except tomllib.TOMLDecodeError as error:
+            raise Failure(f"{path} is not valid TOML ({error}); correct it") from None
+    return text
