@@ -1,0 +1,160 @@
+"""Measures the viewer on an invented store, or takes its screenshots. Needs Playwright, and Chromium on PATH.
+
+python tests/bench/viewer.py [ENTRIES]
+python tests/bench/viewer.py --screenshots FOLDER
+"""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+NOW = datetime(2026, 3, 12, 16, 40)
+AREAS = {
+    "billing": ("invoice totals", "credit notes", "tax rates", "the dunning emails"),
+    "ledger": ("the journal table", "month-end close", "currency conversion"),
+    "deploy": ("the canary rollout", "the staging database", "health checks"),
+    "auth": ("session expiry", "the login redirect", "single sign-on"),
+    "api": ("webhook retries", "pagination", "rate limits"),
+    "tests": ("the flaky checkout test", "fixture loading"),
+}
+VERBS = ("Fix", "Speed up", "Document", "Simplify", "Add metrics for", "Review")
+LATEST = (
+    (50, "Store amounts as integer cents", "ledger,money", "Floats drifted by a cent on 41 of 18,000 invoices."),
+    (29, "Add the ledger_entries table", "ledger,postgres", "Append only, with one row for each side of a posting."),
+    (25, "Backfill January and February", "ledger,backfill", "Batches of 5,000 keep the replica under 2 s behind."),
+    (5, "Retry failed webhooks with backoff", "api", "Five tries over an hour, then the dead-letter queue."),
+    (1, "Fix invoice rounding for mixed tax rates", "money,billing", """\
+Totals were a cent off when one invoice mixed 7% and 19% lines, because `totals.py` rounded each line.
+
+- We decided to round once per tax rate, half to even.
+- Reissued the 12 affected invoices; all 214 billing tests pass."""),
+)  # fmt: skip
+# Each figure runs from the event to the frame after it, so it includes layout and paint.
+MEASURE = """async () => {
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const timed = async (act) => {
+    const start = performance.now();
+    await act();
+    await frame();
+    return performance.now() - start;
+  };
+  const opened = (row) => new Promise((done) => { addEventListener("hashchange", done, { once: true }); row.click(); });
+  const query = document.getElementById("query");
+  const times = { keystroke: [], open: [], scroll: [] };
+  for (const text of ["invoice totals", "#ledger close", "webhook retries", "no such thing"])
+    for (let size = 1; size <= text.length + 1; size++)
+      times.keystroke.push(await timed(() => {
+        query.value = size > text.length ? "" : text.slice(0, size);
+        query.dispatchEvent(new Event("input"));
+      }));
+  for (const row of [...document.querySelectorAll(".row")].slice(0, 30))
+    times.open.push(await timed(() => opened(row)));
+  document.getElementById("close").click();
+  while (!document.getElementById("more").hidden) times.scroll.push(await timed(() => scrollBy(0, 600)));
+  return times;
+}"""
+
+
+def run(folder, *words, hours_ago=0.0, stdin=""):
+    env = {"HOME": str(folder), "PATH": os.defpath, "TZ": "UTC", "MEMORY_PYTHON": sys.executable}
+    env.update(WORKSPACE_ROOT=str(folder), MEMORY_NOW=(NOW - timedelta(hours=hours_ago)).isoformat())
+    command = [str(ROOT / "memory_hook.sh"), *words]
+    return subprocess.run(command, env=env, cwd=folder, input=stdin, text=True, check=True, capture_output=True).stdout
+
+
+def invent(folder, entries, days):
+    rng = random.Random(2)
+    moments = [NOW - timedelta(days=n) for n in range(3, days)]
+    weights = [rng.random() ** 2 * (1 if each.weekday() < 5 else 0.05) for each in moments]
+    for number, moment in enumerate(rng.choices(moments, weights, k=entries)):
+        tag = rng.choice(sorted(AREAS))
+        subject, created = rng.choice(AREAS[tag]), moment - timedelta(minutes=rng.randrange(480))
+        path = folder / "memory" / str(created.date()) / f"main-task-{number:012x}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(
+            f"---\nid: {number:012x}\nagent_id: main\ntags: [{tag}]\ncreated: {created.isoformat()}\n---\n"
+            f"# {rng.choice(VERBS)} {subject}\n\nThe trouble with {subject} came from `{tag}_{number % 300}.py`, "
+            f"which read its settings again on every request. It now takes {rng.randrange(20, 900)} ms.\n\n"
+            f"- We decided to keep the old path behind flag {number} for one release.\n"
+            f"- Next step: remove it once report {rng.randrange(9999)} shows no more callers.\n"
+        )
+
+
+def launch(playwright, folder):
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium") or shutil.which("google-chrome"),
+        chromium_sandbox=os.geteuid() != 0,
+        args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        env={"HOME": str(folder), "PATH": os.defpath},
+    )
+
+
+def measure(folder, browser, entries):
+    invent(folder, entries, 730)
+    for index in ("cold", "warm"):
+        start = time.monotonic()
+        run(folder, "view", "--out", "view.html")
+        print(f"view, {index} index: {time.monotonic() - start:.1f} s")
+    print(f"page: {(folder / 'view.html').stat().st_size / 1e6:.1f} MB")
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.goto((folder / "view.html").as_uri())
+    loaded = page.evaluate("new Promise((done) => requestAnimationFrame(() => done(performance.now())))")
+    print(f"load: {loaded:.0f} ms")
+    for name, times in page.evaluate(MEASURE).items():
+        p95 = sorted(times)[int(len(times) * 0.95)] if times else 0
+        print(f"{name}: median {statistics.median(times or [0]):.0f} ms, p95 {p95:.0f} ms, of {len(times)}")
+
+
+def screenshots(folder, browser, out):
+    invent(folder, 640, 365)
+    ids = [
+        run(folder, "after-task", task, "-", "--tag", tags, "--json", hours_ago=hours * 1.07, stdin=text).split('"')[3]
+        for hours, task, tags, text in LATEST
+    ]
+    run(folder, "dag-link", ids[-1], ids[0], "same cause")
+    run(folder, "note", "Mira wants the cut-over on a Tuesday, never at month end", hours_ago=2.6)
+    run(folder, "remember", "People", "Mira owns billing and prefers short answers")
+    os.utime(folder / "MEMORY.md", ((NOW - timedelta(days=1)).timestamp(),) * 2)
+    state = {
+        "objective": "Move billing to the new ledger",
+        "step": "Backfilling March: 61,000 of 94,000 rows are done",
+        "decision": "Write to both stores until the totals agree for a week",
+        "next": "Compare month-end totals with `reconcile.py`",
+    }
+    run(folder, "checkpoint", *(f"--{name}={text}" for name, text in state.items()), hours_ago=0.3)
+    text = run(folder, "view", "--out", "-")
+    text = text.replace(str(ROOT / "memory_hook.sh"), "memory-hook").replace(str(folder), "/home/ada/shop")
+    (folder / "view.html").write_text(text, encoding="utf-8")
+    for name, width, height in (("light", 1440, 1000), ("dark", 1440, 1000), ("phone", 390, 844)):
+        scheme = "dark" if name == "dark" else "light"
+        page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
+        page.goto((folder / "view.html").as_uri())
+        page.screenshot(path=out / f"{name}-start.png")
+        page.locator(".row").first.click()
+        page.get_by_label("What is true instead?").fill("Round each line, as the auditors ask")
+        page.locator("#title").focus()
+        page.wait_for_timeout(200)
+        page.screenshot(path=out / f"{name}.png")
+        page.keyboard.press("Escape")
+        page.get_by_text("Week’s summary").first.click()
+        page.wait_for_timeout(200)
+        page.screenshot(path=out / f"{name}-summary.png")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
+        chromium = launch(driver, scratch)
+        if sys.argv[1:2] == ["--screenshots"]:
+            screenshots(Path(scratch), chromium, Path(sys.argv[2]))
+        else:
+            measure(Path(scratch), chromium, int(sys.argv[1]) if sys.argv[1:] else 10_000)
