@@ -32,9 +32,10 @@ def data_of(text):
 
 
 def converse(user, name, question, answer, fields="agent_id: main"):
+    topic = question if len(question) <= 120 else question[:119] + "…"
     user.write(
         f"sessions/2026-03-11/{name}.txt",
-        f"---\n{fields}\n---\n# Session Log — 2026-03-11\n\n### 09:15\n- **Topic:** {question[:119]}{'…' * (len(question) > 119)}\n"
+        f"---\n{fields}\n---\n# Session Log — 2026-03-11\n\n### 09:15\n- **Topic:** {topic}\n"
         f"- **Messages:** 1 user / 1 assistant\n- **Est. tokens:** ~9\n\n"
         f"> **User:** {question}\n\n> **Assistant:** {answer}\n",
     )
