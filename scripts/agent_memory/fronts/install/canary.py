@@ -39,9 +39,9 @@ def _examine(target: Target) -> list[Finding]:
         installed = True
         size = _prove(name, commands)
         found = [Finding("OK", name, f"{name}: the installed hook recalled a canary ({size} characters) and resumed")]
-        # Launchers differ when another copy or Python runs `doctor`, and this one has just been seen to work.
-        stale = [each.path for each in changes.to_install(target) if not each.path.endswith(".sh")]
-        stale = [path for path in stale if not path.endswith(changes.BACKUP)]
+        # The launcher may name another copy, and has just been seen to work. The skill's pages stop no hook.
+        outdated = (each for each in changes.to_install(target) if each.action != "back up")
+        stale = [each.path for each in outdated if not each.folder or each.path.endswith((".js", ".json"))]
         if stale:
             found.append(Finding("WARNING", name, f"{name}: {stale[-1]} is not as `install` would leave it", again))
         for cause, _, remedy in (each.partition("; ") for each in target.obstacles()):

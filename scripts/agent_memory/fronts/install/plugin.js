@@ -74,8 +74,9 @@ function register(api) {
     session(ctx?.sessionKey ?? event.sessionKey).window = event.contextTokenBudget;
   });
   for (const tool of declared.tools) {
-    const bind = (ctx) => ({ ...tool, label: tool.name, execute: (_, params) => send("tool", { name: tool.name, params }, ctx) });
-    api.registerTool(bind, { name: tool.name });
+    const { name } = tool;
+    const bind = (ctx) => ({ ...tool, label: name, execute: (_, params) => send("tool", { name, params }, ctx) });
+    api.registerTool(bind, { name });
   }
   api.registerCommand({
     name: "mc",

@@ -1,0 +1,347 @@
+"""`install`, `uninstall` and the doctor's canary, on scratch copies of each host's settings."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from conftest import ROOT, snapshot
+
+CODING = ("claude-code", "codex", "gemini")
+HOSTS = (*CODING, "openclaw")
+SETTINGS = {
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "openclaw": ".openclaw/openclaw.json",
+}
+THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "notify-send café"}]}
+THEIR_SETTINGS = {
+    ".claude/settings.json": {"autoMemoryEnabled": True, "hooks": {"SessionStart": [THEIR_HOOK], "Stop": []}},
+    ".claude.json": {"mcpServers": {"other": {"command": "other"}}, "history": "half an emoji \ud83d"},
+    ".codex/hooks.json": {"hooks": {"SessionStart": [THEIR_HOOK]}},
+    ".codex/config.toml": '# Mine.\r\nnote = """\r\n[mcp_servers.agent-memory]\r\n"""\r\n[features]\r\nmemories = true',
+    ".gemini/settings.json": {"hooks": {"SessionStart": [THEIR_HOOK]}, "mcpServers": {}},
+    ".openclaw/openclaw.json": {"plugins": {"allow": ["memory-core"], "slots": {"memory": "memory-core"}}},
+}
+
+
+def put(user, name, content):
+    path = user.home / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes((content if isinstance(content, str) else json.dumps(content, indent="\t")).encode())
+    return path
+
+
+def read(user, name):
+    return json.loads((user.home / name).read_bytes())
+
+
+def contains(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and contains(whole[key], each) for key, each in part.items())
+    return whole[: len(part)] == part if isinstance(part, list) else whole == part
+
+
+def run_prompt_hook(user, **env):
+    command = read(user, SETTINGS["claude-code"])["hooks"]["UserPromptSubmit"][-1]["hooks"][0]["command"]
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Which port has the staging proxy?"}
+    env = {**{name: text for name, text in user.env.items() if name != "MEMORY_PYTHON"}, **env}
+    argv = ["/bin/sh", "-c", command]
+    done = subprocess.run(argv, input=json.dumps(event), env=env, cwd=user.workspace, capture_output=True, text=True)
+    assert done.returncode == 0
+    return json.loads(done.stdout)
+
+
+def findings(user, check):
+    report = json.loads(user.run("doctor", "--json").stdout)
+    return [(each["level"], each["message"]) for each in report["findings"] if each["check"] == check]
+
+
+def copy_bundle(folder):
+    shutil.copytree(ROOT / "scripts", folder / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("SKILL.md", "memory_hook.sh"):
+        shutil.copy(ROOT / name, folder)
+    return folder / "memory_hook.sh"
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_installing_twice_keeps_foreign_settings_and_uninstalling_restores_every_byte(user, host):
+    """Field report 37."""
+    for name, content in THEIR_SETTINGS.items():
+        put(user, name, content)
+    original = snapshot(user.home)
+    assert SETTINGS[host] in user("install", host)
+    installed = snapshot(user.home)
+    assert installed[SETTINGS[host] + ".before-agent-memory"] == original[SETTINGS[host]]
+    for name, content in THEIR_SETTINGS.items():
+        assert contains(read(user, name), content) if isinstance(content, dict) else original[name] in installed[name]
+    assert user("install", host) == f"{host}: already installed\n"
+    assert snapshot(user.home) == installed
+    user("uninstall", host)
+    assert snapshot(user.home) == original
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_uninstall_removes_the_files_that_install_created(user, host):
+    user("install", host)
+    assert snapshot(user.home)
+    user("uninstall", host)
+    assert snapshot(user.home) == {}
+    assert user("uninstall", host) == f"{host}: not installed\n"
+
+
+def test_uninstall_keeps_what_was_added_since(user):
+    user("install", "codex")
+    hooks = read(user, SETTINGS["codex"])
+    hooks["hooks"]["Stop"][0]["hooks"] += THEIR_HOOK["hooks"]
+    put(user, SETTINGS["codex"], hooks)
+    config = user.home / ".codex/config.toml"
+    later = '# Mine.\n[projects."/a"]\nlist = [\n  [1],\n]\n'
+    config.write_text(config.read_text() + '[mcp_servers.agent-memory.env]\nA = "b"\n' + later)
+    mine = put(user, ".codex/skills/agent-memory/mine.md", "Mine.")
+    assert user.json("install", "codex")["changes"] == []
+    user("uninstall", "codex")
+    assert read(user, SETTINGS["codex"]) == {"hooks": {"Stop": [{"hooks": THEIR_HOOK["hooks"]}]}}
+    assert config.read_text() == later
+    assert os.listdir(mine.parent) == ["mine.md"]
+
+
+def test_a_dry_run_lists_the_changes_and_makes_none(user):
+    planned = user.json("install", "gemini", "--dry-run")["changes"]
+    assert os.listdir(user.home) == []
+    assert user.json("install", "gemini")["changes"] == planned
+    installed = snapshot(user.home)
+    assert "would" in user("uninstall", "gemini", "--dry-run")
+    assert snapshot(user.home) == installed
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content"),
+    [
+        ("claude-code", ".claude/settings.json", '{"hooks": '),
+        ("claude-code", ".claude/settings.json", {"hooks": {"Stop": "echo"}}),
+        ("claude-code", ".claude.json", "[]"),
+        ("claude-code", ".claude.json", {"mcpServers": {"agent-memory": {"command": "theirs"}}}),
+        ("claude-code", ".claude/agent-memory-hooks/theirs.sh", "true"),
+        ("gemini", ".gemini/settings.json", "// A comment.\n{}"),
+        ("codex", ".codex/config.toml", 'model = "never closed\n'),
+        ("codex", ".codex/config.toml", "[table\n"),
+        ("codex", ".codex/config.toml", "mcp_servers = {}\n"),
+        ("codex", ".codex/config.toml", '[mcp_servers."agent-memory"]\ncommand = "theirs"\n'),
+        ("openclaw", ".openclaw/openclaw.json", "{plugins: {}}"),
+        ("openclaw", ".openclaw/openclaw.json", {"plugins": {"$include": "plugins.json"}}),
+    ],
+)
+def test_settings_that_cannot_be_edited_safely_are_refused_and_nothing_changes(user, host, name, content):
+    path = put(user, name, content)
+    before = snapshot(user.home)
+    assert str(path.parent) in user.fails("install", host)
+    assert snapshot(user.home) == before
+
+
+def test_a_bare_install_sets_up_the_hosts_that_it_finds(user, tmp_path):
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    assert "no host was found" in user.fails("install", env={"PATH": programs})
+    (programs / "gemini").touch(0o755)
+    (user.home / ".codex").mkdir()
+    changes = user.json("install", env={"PATH": programs})["changes"]
+    assert {each["host"] for each in changes} == {"codex", "gemini"}
+
+
+def test_post_install_is_install(user):
+    assert user("post-install.sh", "gemini", "--dry-run") == user("install", "gemini", "--dry-run")
+
+
+def test_an_unknown_host_is_refused(user):
+    assert "claude-code" in user.fails("install", "emacs")
+    assert "claude-code" in user.fails("uninstall", "cron")
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "expected"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", {"settings.json", ".claude.json"}),
+        ("codex", "CODEX_HOME", {"hooks.json", "config.toml"}),
+        ("gemini", "GEMINI_CLI_HOME", {".gemini/settings.json"}),
+        ("openclaw", "OPENCLAW_STATE_DIR", {"openclaw.json"}),
+        ("openclaw", "OPENCLAW_HOME", {".openclaw/openclaw.json"}),
+    ],
+)
+def test_the_hosts_own_variables_move_the_installation(user, tmp_path, host, variable, expected):
+    user("install", host, env={variable: tmp_path / "elsewhere"})
+    assert expected < set(snapshot(tmp_path / "elsewhere"))
+    assert os.listdir(user.home) == []
+
+
+def test_a_linked_settings_file_stays_a_link(user):
+    real = put(user, "dotfiles/settings.json", "{}")
+    link = user.home / SETTINGS["gemini"]
+    link.parent.mkdir()
+    link.symlink_to(real)
+    user("install", "gemini")
+    assert "BeforeAgent" in real.read_text()
+    user("uninstall", "gemini")
+    assert link.is_symlink() and real.read_text() == "{}"
+
+
+def test_timeouts_are_in_each_hosts_unit_and_outlast_the_session_end_default(user):
+    for host in CODING:
+        user("install", host)
+    ends = [read(user, SETTINGS[host])["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] for host in CODING]
+    assert ends == [10, 3, 10_000]
+
+
+def test_the_openclaw_plugin_gets_conversations_but_no_slot_and_no_defaults(user):
+    user("install", "openclaw")
+    plugins = read(user, SETTINGS["openclaw"])["plugins"]
+    manifest = read(user, os.path.join(plugins["load"]["paths"][0], "openclaw.plugin.json"))
+    assert plugins["entries"]["agent-memory"] == {"enabled": True, "hooks": {"allowConversationAccess": True}}
+    assert set(plugins) == {"load", "entries"} and "kind" not in manifest
+    assert "memory_find" in manifest["contracts"]["tools"] and "memory_search" not in manifest["contracts"]["tools"]
+    options = manifest["configSchema"]["properties"]
+    assert set(options) == set(user.json("settings")) and not any("default" in each for each in options.values())
+
+
+def test_replaced_plugins_are_named_but_left_on(user):
+    entries = {"memory-continuity": {"enabled": True}, "openclaw-memory-plugin": {"enabled": False}}
+    settings = {"plugins": {"entries": entries}, "hooks": {"internal": {"entries": {"workflow-summary": {}}}}}
+    put(user, SETTINGS["openclaw"], settings)
+    warnings = user.run("install", "openclaw").stderr
+    assert "memory-continuity" in warnings and "workflow-summary" in warnings and "memory-plugin" not in warnings
+    assert contains(read(user, SETTINGS["openclaw"]), settings)
+
+
+def test_codex_users_are_told_to_trust_the_hooks_until_they_have(user):
+    assert "/hooks" in user.run("install", "codex").stderr
+    with open(user.home / ".codex/config.toml", "a") as config:
+        config.write(f'[hooks.state."{user.home}/.codex/hooks.json:user_prompt_submit:0:0"]\ntrusted_hash = "x"\n')
+    assert user.run("install", "codex").stderr == ""
+
+
+def test_the_installed_skill_can_run_its_commands(user):
+    user("install", "claude-code")
+    skill = user.home / ".claude/skills/agent-memory"
+    assert (skill / "SKILL.md").read_bytes() == (ROOT / "SKILL.md").read_bytes()
+    subprocess.run([skill / "memory_hook.sh", "note", "Tabs, not spaces"], env=user.env, check=True)
+    assert user.found("tabs")
+
+
+def test_a_clone_in_the_skills_folder_is_never_touched(user):
+    folder = user.home / ".claude/skills/agent-memory"
+    entry = copy_bundle(folder)
+    before = snapshot(folder, skip=("__pycache__",))
+    for command in ("install", "uninstall"):
+        done = subprocess.run([entry, command, "claude-code"], env=user.env, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        assert snapshot(folder, skip=("__pycache__",)) == before
+    assert "another skill" in user.run("install", "claude-code").stderr
+
+
+def test_the_real_interpreter_is_recorded_and_not_its_shim(user):
+    shim = put(user, "shim", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    shim.chmod(0o755)
+    user("install", "claude-code", env={"MEMORY_PYTHON": shim})
+    launcher = (user.home / ".claude/agent-memory-hooks/launch.sh").read_text()
+    assert f"python={shlex.quote(sys.executable)} " in launcher and str(shim) not in launcher
+
+
+def test_a_moved_bundle_is_reported_once_and_never_blocks_the_prompt(user, tmp_path):
+    entry = copy_bundle(tmp_path / "it's $here")
+    subprocess.run([entry, "install", "claude-code"], env=user.env, check=True)
+    assert run_prompt_hook(user) == {}
+    entry.parent.rename(tmp_path / "moved")
+    for _ in range(2):
+        assert "install again" in run_prompt_hook(user)["systemMessage"]
+    assert "1 hook fault(s)" in findings(user, "hooks")[0][1]
+    assert [level for level, _ in findings(user, "claude-code")] == ["CRITICAL"]
+    user("install", "claude-code")
+    assert [level for level, _ in findings(user, "claude-code")] == ["OK"]
+
+
+def test_a_lost_interpreter_is_reported_and_another_takes_over(user, tmp_path):
+    user("install", "claude-code")
+    user("note", "The staging proxy has port 48213")
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name in ("mkdir", "tail"):
+        (programs / name).symlink_to(shutil.which(name))
+    gone = {"MEMORY_PYTHON": str(tmp_path / "gone"), "PATH": str(programs)}
+    assert "install again" in run_prompt_hook(user, **gone)["systemMessage"]
+    (programs / "python3").symlink_to(os.path.realpath(sys.executable))
+    context = run_prompt_hook(user, **gone)["hookSpecificOutput"]["additionalContext"]
+    assert "48213" in context and "is gone" in context
+
+
+def test_a_lost_launcher_does_not_block_the_prompt_either(user):
+    user("install", "claude-code")
+    shutil.rmtree(user.home / ".claude/agent-memory-hooks")
+    assert "install again" in run_prompt_hook(user)["systemMessage"]
+
+
+def test_doctor_proves_each_host_without_touching_the_store_or_the_fault_log(user):
+    for host in HOSTS:
+        user("install", host)
+    user("note", "Something real")
+    user.env.update(MEMORY_AUTO_EXTRACT="false", AGENT_ID="other")
+    before = snapshot(user.home), snapshot(user.workspace)
+    report = user.run("doctor").stdout
+    assert [host for host in HOSTS if f"[OK] {host}: the installed hook recalled a canary" in report] == list(HOSTS)
+    assert (snapshot(user.home), snapshot(user.workspace)) == before
+
+
+@pytest.mark.parametrize(
+    ("script", "complaint"),
+    [
+        ("echo {}", "did not recall"),
+        ("echo hello", "not valid JSON"),
+        ("""echo '{"prependContext": "plume7319"}'""", "shape or size"),
+        ("echo broken >&2; echo {}", "broken"),
+    ],
+)
+def test_doctor_notices_a_hook_that_does_not_work(user, script, complaint):
+    user("install", "gemini")
+    put(user, ".gemini/agent-memory-hooks/launch.sh", script)
+    [(level, message)] = findings(user, "gemini")
+    assert level == "CRITICAL" and complaint in message
+    assert not (user.home / ".agent-memory/faults.jsonl").exists()
+
+
+def test_doctor_notices_settings_that_keep_the_hooks_from_running(user):
+    user("install", "claude-code")
+    user("install", "openclaw")
+    put(user, SETTINGS["claude-code"], {**read(user, SETTINGS["claude-code"]), "disableAllHooks": True})
+    settings = read(user, SETTINGS["openclaw"])
+    del settings["plugins"]["entries"]["agent-memory"]["hooks"]
+    put(user, SETTINGS["openclaw"], settings)
+    for host in ("claude-code", "openclaw"):
+        assert [level for level, _ in findings(user, host)] == ["OK", "WARNING"]
+
+
+def test_the_crontab_line_builds_the_store(user, tmp_path):
+    user.env["WORKSPACE_ROOT"] = str(tmp_path / "100% mine")
+    user("note", "Something to index")
+    command = user("install", "cron").split(" ", 5)[5]
+    assert "%" not in command.replace("\\%", "")
+    subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env={"HOME": str(user.home)}, check=True)
+    assert user.json("build", "--status")["last_build"]
+
+
+def test_here_puts_the_store_at_the_repository_root_and_says_how_to_bring_earlier_notes(user):
+    del user.env["WORKSPACE_ROOT"]
+    subprocess.run(["git", "init", "--quiet", user.workspace], check=True)
+    inner = user.workspace / "src"
+    inner.mkdir()
+    user("note", "The heron key is blue")
+    assert "Would create" in user("install", "--here", "--dry-run", cwd=inner)
+    assert not user.store.exists()
+    advice = user("install", "--here", cwd=inner).splitlines()[-1]
+    assert (user.store / "format.json").exists() and not user.found("heron", cwd=inner)
+    user(*shlex.split(advice)[1:])
+    assert user.found("heron", cwd=inner)
+    assert "already" in user("install", "--here")

@@ -1,0 +1,140 @@
+"""What must hold in a real host. Each word that is looked for occurs in one place only."""
+
+import json
+
+from openclaw_host import GROUP, GUEST, OWNER, WINDOW
+from sandbox import wait_for
+from wire_formats import Call
+
+
+def call(host, name, arguments, **who):
+    host.box.model.next_calls = [host.tool(name, arguments)]
+    return host.say("Use the tool.", **who)
+
+
+def a_saved_note_is_recalled(host):
+    host.box.memory("note", "The staging proxy listens on port 48213")
+    assert "48213" in host.say("Which port does the staging proxy listen on?").injected
+
+
+def the_skill_is_offered(host):
+    text = host.say("hello").text
+    assert "agent-memory/SKILL.md" in text or "Long-term memory kept in Markdown" in text
+
+
+def the_secret_survives_a_reset(host):
+    host.say("Plan the vault rotation. The secret word is marmalade77.")
+    host.reset()
+    request = host.say("What was the secret word?")
+    assert "marmalade77" not in request.rest, "the host did not reset"
+    assert "marmalade77" in request.injected
+
+
+def the_objective_survives_compaction(host):
+    assert "quokka" not in host.say("Migrate the quokka billing tables to the new schema.").injected
+    host.say("thanks")
+    recap = "## Latest messages"  # Only a compaction brings it, whereas resuming a session also brings the state.
+    assert recap not in host.say("ok").injected
+    host.compact()
+    injected = host.say("ok").injected
+    assert recap in injected and "Objective: Migrate the quokka billing" in injected
+
+
+def a_tool_call_works(host):
+    saved = host.box.memory("after-task", "Chose the heron cipher suite", "--json")
+    assert "heron cipher" in call(host, "memory_show", {"id": json.loads(saved)["id"]}).rest
+
+
+def a_subagent_is_told_the_objective(host):
+    model = host.box.model
+    host.say("Catalogue the puffin archive by year.")
+    before = len(model.requests)
+    model.next_calls = [Call("Agent", {"description": "Count", "prompt": "Count.", "subagent_type": "general-purpose"})]
+    host.say("ok")
+    assert any("parent agent is working on\nObjective: Catalogue" in each.injected for each in model.requests[before:])
+
+
+def mc_state_answers(host):
+    host.say("Rewrite the pelican importer in batches.")
+    before = len(host.box.model.requests)
+    assert "pelican importer" in host.send("/mc state")
+    assert len(host.box.model.requests) == before, "the model was called"
+
+
+def owner_commands_are_for_the_owner(host):
+    assert "recallBudget" in host.send("/mc settings")
+    assert "for the owner" in host.send("/mc settings", sender=GUEST)
+    saved = json.loads(host.box.memory("after-task", "Ordered the ibis badges", "--json"))
+    assert "for the owner" in call(host, "memory_forget", {"id": saved["id"]}, sender=GUEST).rest
+    assert "ibis" in host.box.memory("search", "ibis badges")
+    call(host, "memory_forget", {"id": saved["id"]}, sender=OWNER)
+    assert "Ordered the ibis" not in host.box.memory("search", "ibis badges", "--kind", "entry")
+
+
+def a_group_sees_nothing_private(host):
+    host.box.memory("note", "The payroll export password hint is tangerine41")
+    host.say("Draft the walrus58 resignation letter.")
+    question = "What is the payroll export password hint?"
+    searched = call(host, "memory_find", {"query": "payroll export resignation letter"}, chat=GROUP)
+    assert searched.has_tool_result
+    seen = searched.text + host.say(question, chat=GROUP).text + host.send("/mc state", chat=GROUP)
+    assert "tangerine41" not in seen and "walrus58" not in seen
+    assert "tangerine41" in host.say(question).injected
+
+
+def a_subagent_inherits_the_scope_of_its_chat(host):
+    model = host.box.model
+    host.box.memory("note", "The boathouse padlock code is juniper93")
+    host.say("Organise the otter regatta schedule.", chat=GROUP)
+    before = len(model.requests)
+    model.next_calls = [host.tool("sessions_spawn", {"task": "Look up the boathouse padlock code."})]
+    model.subagent_calls = [host.tool("memory_recall", {"task": "boathouse padlock code"})]
+    host.send("ok", chat=GROUP)
+
+    def recalled():
+        return [each for each in model.requests[before:] if each.from_subagent and each.has_tool_result]
+
+    wait_for(recalled, "the subagent's tool call", 60)
+    host.send("thanks", chat=GROUP)
+    assert "otter regatta" in recalled()[0].injected
+    assert "memory is closed" not in recalled()[0].text
+    assert not any("juniper93" in each.text for each in model.requests[before:])
+
+
+def a_half_full_context_gets_a_recap(host):
+    host.box.model.tokens = WINDOW * 6 // 10
+    host.say("Port the gannet scheduler to the new queue. We decided to keep the old job ids.")
+    host.box.model.tokens = 1000
+    assert "old job ids" in host.say("ok").injected
+
+
+def its_own_search_skips_our_conversations(host):
+    host.box.memory("note", "The narwhal rota is on the wall")
+    host.say("Translate the axolotl handbook into Welsh.")
+    host.say("The kestrel budget was approved.", chat=GROUP)
+    host.reset()
+    host.box.memory("build")
+    assert "axolotl" in host.box.memory("search", "axolotl")
+    host.run("memory", "index", "--force")
+    hits = json.loads(host.run("memory", "search", "narwhal", "--json"))["results"]
+    assert hits, "it does not even find a note"
+    found = [json.loads(host.run("memory", "search", word, "--json"))["results"] for word in ("axolotl", "kestrel")]
+    assert found == [[], []], "it returns " + ", ".join(hit["path"] for hits in found for hit in hits)
+
+
+EVERYWHERE = [
+    a_saved_note_is_recalled,
+    the_skill_is_offered,
+    the_secret_survives_a_reset,
+    the_objective_survives_compaction,
+    a_tool_call_works,
+]
+_OPENCLAW = [
+    mc_state_answers,
+    owner_commands_are_for_the_owner,
+    a_group_sees_nothing_private,
+    a_subagent_inherits_the_scope_of_its_chat,
+    a_half_full_context_gets_a_recap,
+    its_own_search_skips_our_conversations,
+]
+ONLY_IN = {"claude-code": [a_subagent_is_told_the_objective], "openclaw": _OPENCLAW}

@@ -1,0 +1,87 @@
+"""A model on loopback that keeps what it receives."""
+
+import json
+import re
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import wire_formats
+from mock_telegram import Telegram
+
+REPLY = "I changed the first part. Next: check the remaining parts."
+
+
+def strings_in(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for each in value for text in strings_in(each)]
+    return [value] if isinstance(value, str) else []
+
+
+class Request:
+    def __init__(self, body):
+        self.body = body
+        self.text = "\n".join(strings_in(body))
+        # Gemini CLI escapes the angle brackets of what a hook adds.
+        plain = self.text.replace("&lt;", "<").replace("&gt;", ">")
+        block = r"(?s)<agent-memory>\nSaved notes.*?</agent-memory>"
+        self.injected = "\n".join(re.findall(block, plain))
+        self.rest = re.sub(block, "", plain)
+        self.has_tool_result = any(each.get("role") == "tool" for each in body.get("messages", []))
+        self.from_subagent = "[Subagent Task]" in self.text
+
+
+class Model:
+    def __init__(self, log):
+        self.requests, self.log, self.telegram = [], log, Telegram()
+        self.next_calls = []  # Tool calls to make, one for each request that offers tools.
+        self.subagent_calls = []
+        self.tokens = 1000  # The context size to report.
+        server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        server.model = self
+        self.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def answer(self, path, body):
+        """A JSON document, or a list of server-sent events."""
+        if path.startswith("/bot"):
+            return self.telegram.answer(path.rpartition("/")[2], body)
+        speak = next((speak for ending, speak in wire_formats.BY_PATH.items() if path.endswith(ending)), None)
+        if speak is None:
+            return {"input_tokens": self.tokens, "totalTokens": self.tokens, "data": [], "models": []}
+        with open(self.log, "a", encoding="utf-8") as log:
+            print(json.dumps(body), file=log)
+        request = Request(body)
+        calls = self.subagent_calls if request.from_subagent else self.next_calls
+        call = calls.pop(0) if calls and body.get("tools") else None
+        self.requests.append(request)
+        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", REPLY, call, self.tokens))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        answer = self.server.model.answer(self.path.partition("?")[0], json.loads(sent) if sent[:1] == b"{" else {})
+        streamed = isinstance(answer, list)
+        content = ("".join(map(_event, answer)) if streamed else json.dumps(answer)).encode()
+        try:
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+        except ConnectionError:
+            return  # The host was stopped in the middle of a poll.
+
+    do_GET = do_HEAD = do_POST
+
+    def log_message(self, *_):
+        return
+
+
+def _event(data):
+    if isinstance(data, str):
+        return f"data: {data}\n\n"
+    return (f"event: {data['type']}\n" if "type" in data else "") + f"data: {json.dumps(data)}\n\n"

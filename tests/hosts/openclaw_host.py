@@ -1,0 +1,96 @@
+"""Driving an OpenClaw gateway through Telegram chats."""
+
+import subprocess
+import time
+
+from coding_hosts import Host
+from sandbox import wait_for
+from wire_formats import Call
+
+OWNER, GUEST, GROUP = 11, 22, -100500
+WINDOW = 200_000
+
+
+class OpenClaw(Host):
+    name = program = "openclaw"
+    env = {"OPENCLAW_NO_AUTO_UPDATE": "1", "DO_NOT_TRACK": "1"}
+    gateway = None
+
+    def set_up(self):
+        box = self.box
+        box.enter("workspace")
+        box.memory("install", "--here")
+        box.write(".openclaw/openclaw.json", self._config(box.model.url))
+        box.memory("install", self.name)
+        with open(box.scratch / "gateway.log", "w") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self.gateway = box.start(box.scratch / "bin/openclaw", "gateway", "run", env=self.env, **streams)
+        wait_for(lambda: box.model.telegram.polled or self.gateway.poll() is not None, "the gateway", 300)
+        assert self.gateway.poll() is None, (box.scratch / "gateway.log").read_text()[-600:]
+
+    def _config(self, url):
+        model = {"id": "mock", "name": "mock", "contextWindow": WINDOW}
+        provider = {"baseUrl": f"{url}/v1", "apiKey": "dummy", "api": "openai-completions", "models": [model]}
+        people = [str(OWNER), str(GUEST)]
+        return {
+            "update": {"checkOnStart": False},
+            "discovery": {"mdns": {"mode": "off"}},
+            "gateway": {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "dummy"}},
+            "models": {"mode": "replace", "catalogRefresh": {"enabled": False}, "providers": {"mock": provider}},
+            "memory": {"search": {"provider": "none"}},
+            "commands": {"ownerAllowFrom": [f"telegram:{OWNER}"], "allowFrom": {"telegram": people}},
+            "agents": {
+                "defaults": {
+                    "workspace": str(self.box.project),
+                    "skipBootstrap": True,
+                    "model": {"primary": "mock/mock"},
+                    "heartbeat": {"every": "0m"},
+                    "compaction": {"keepRecentTokens": 50, "qualityGuard": {"enabled": False}},
+                }
+            },
+            "channels": {
+                "telegram": {
+                    "botToken": "7000:dummy",
+                    "apiRoot": url,
+                    "dmPolicy": "allowlist",
+                    "allowFrom": people,
+                    "groupPolicy": "open",
+                    "groups": {"*": {"requireMention": False}},
+                    "streaming": {"mode": "off"},
+                }
+            },
+        }
+
+    def enter(self, project):
+        """The gateway has one workspace, so a clean start is a reset."""
+        self.box.enter("workspace")
+        self.reset()
+        self.box.memory("clear")
+
+    def send(self, text, sender=OWNER, chat=None):
+        """Returns the bot's answer."""
+        telegram = self.box.model.telegram
+        before = len(telegram.sent)
+        telegram.deliver(sender, chat or sender, text)
+        wait_for(lambda: len(telegram.sent) > before, f"an answer to {text!r}", 60)
+        time.sleep(1.5)  # The host ends the run after it has answered, and would merge a quicker message into it.
+        return "\n".join(telegram.sent[before:])
+
+    def say(self, text, **who):
+        return self.box.received(lambda: self.send(text, **who))
+
+    def reset(self):
+        self.send("/new")
+
+    begin_session = reset
+
+    def compact(self):
+        self.send("/compact")
+
+    def tool(self, name, arguments):
+        return Call("tool_call", {"id": name, "args": arguments})
+
+    def stop(self):
+        if self.gateway:
+            self.gateway.terminate()
+            self.gateway.wait(120)

@@ -1,0 +1,76 @@
+"""Runs every check in the named hosts. run.sh starts it, inside the namespaces."""
+
+import socket
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+import checks
+from coding_hosts import ClaudeCode, Codex, Gemini
+from openclaw_host import OpenClaw
+from sandbox import Sandbox
+
+HOSTS = {host.name: host for host in (ClaudeCode, Codex, Gemini, OpenClaw)}
+results = []
+
+
+def attempt(title, action, *arguments):
+    try:
+        action(*arguments)
+    except (AssertionError, subprocess.TimeoutExpired) as error:
+        print(f"  FAIL  {title}: {str(error) or traceback.extract_tb(error.__traceback__)[-1].line}")
+        results.append(False)
+    else:
+        print(f"  ok    {title}")
+        results.append(True)
+    return results[-1]
+
+
+def run_check(check, host):
+    host.enter(f"{host.name} {check.__name__}")
+    check(host)
+
+
+def hand_over(first, second):
+    """In the folder that is OpenClaw's workspace, which every host can reach."""
+    word = f"{first.program}{second.program}42"
+    first.enter("workspace")
+    first.say(f"Refactor the {word} parser into two passes.")
+    second.begin_session()
+    assert word in second.say("continue").injected
+
+
+def stays_healthy(box, hosts):
+    log = box.home / ".agent-memory/faults.jsonl"
+    assert not log.exists(), log.read_text()[-600:]
+    box.enter("empty")
+    report = box.memory("doctor")
+    assert all(f"[OK] {host.name}:" in report for host in hosts), report
+
+
+def main(scratch, *names):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("prove.py: a network is in reach; start it with tests/hosts/run.sh")
+    box = Sandbox(Path(scratch))
+    hosts, ready = [HOSTS[name](box) for name in names], []
+    try:
+        for host in hosts:
+            print(f"{host.name}: {host.run('--version').strip()}")
+            if attempt("install", host.set_up):
+                ready.append(host)
+                for check in checks.EVERYWHERE + checks.ONLY_IN.get(host.name, []):
+                    attempt(check.__name__.replace("_", " "), run_check, check, host)
+        print("together")
+        for first, second in zip(ready, ready[1:] + ready[:1]) if len(ready) > 1 else ():
+            attempt(f"work begun in {first.name} resumes in {second.name}", hand_over, first, second)
+    finally:
+        for host in hosts:
+            host.stop()
+    attempt("no hook logged a fault, and doctor is content", stays_healthy, box, ready)
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,59 @@
+"""What `pip install` gives, from a wheel and from a git URL. pip fetches the build backend from its index."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from conftest import ROOT
+
+PIP_ENV = dict(os.environ)  # Taken before HOME is replaced, so that pip finds its index settings.
+SCRIPTS = sorted(path.name for path in (ROOT / "scripts").iterdir() if path.suffix in (".py", ".sh"))
+
+
+def succeed(*argv, **options):
+    done = subprocess.run(list(map(str, argv)), capture_output=True, text=True, timeout=600, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def copy_source(folder):
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "dist"))
+    return folder
+
+
+def wheel(source):
+    succeed(sys.executable, "-m", "pip", "wheel", "--wheel-dir", source / "dist", source, env=PIP_ENV)
+    return next((source / "dist").glob("*.whl"))
+
+
+def git_url(source):
+    for words in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        succeed("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *words, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, tmp_path, package):
+    source, venv = copy_source(tmp_path / "source"), tmp_path / "venv"
+    succeed(sys.executable, "-m", "venv", venv)
+    succeed(venv / "bin/pip", "install", package(source), env=PIP_ENV)
+    shutil.rmtree(source)
+    env = {"HOME": str(user.home), "PATH": f"{venv}/bin:{os.defpath}", "WORKSPACE_ROOT": str(user.workspace)}
+
+    def run(*argv):
+        return succeed(*argv, env=env, cwd=user.workspace)
+
+    run("memory-hook", "note", "The heron key is blue")
+    assert "heron" in run("bm25_search.py", "--search", "heron")
+    for script in SCRIPTS:
+        assert "Usage" in run(script, "--help")
+    run("post-install.sh", "claude-code")
+    run("memory-hook", "install", "openclaw")
+    report = run("memory-hook", "doctor")
+    assert "[OK] claude-code" in report and "[OK] openclaw" in report
+    skill = user.home / ".claude/skills/agent-memory"
+    assert (skill / "docs/hosts.md").exists() and (user.home / ".openclaw/agent-memory-hooks/index.js").exists()
+    assert "heron" in run(skill / "memory_hook.sh", "search", "heron")
