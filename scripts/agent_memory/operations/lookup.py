@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import Passage
 from ..search.visibility import Visibility
-from ..store import aliases, files, markdown, masking
+from ..store import aliases, files, markdown, masking, seal
 from ..store.document import Document
 from ..store.errors import Failure
 from ..store.memory import Memory
@@ -98,6 +100,7 @@ def cut(lines: list[str], passage: Passage) -> None:
     for number, piece in enumerate(passage.text.split("\n"), passage.line - 1):
         if number < len(lines):
             rest = lines[number].replace(piece, "", 1) if piece in lines[number] else ""
+            rest = re.sub(seal.CITATION, "", rest)
             lines[number] = rest if any(map(str.isalpha, rest)) else ""
 
 

@@ -20,7 +20,6 @@ from . import block, closing
 from .digest import Cited, Digest, of_day
 from .lookup import visible_lines
 
-_CITATION = r"(?m) \(([^()\s]{1,300}):\d+\)$"
 
 
 def file_for(period: str) -> str:
@@ -96,7 +95,7 @@ def _is_irreplaceable(memory: Memory, period: str, digests: list[Digest]) -> boo
     if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not any(each.has_sources for each in digests):
         return True
     if seal.MARKER in text:
-        return not all(os.path.exists(memory.store.path(file)) for file in re.findall(_CITATION, text))
+        return not all(os.path.exists(memory.store.path(file)) for file in re.findall(seal.CITATION, text))
     topics = {gist(item.text[:50]) for digest in digests for item in digest.topics}
     listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
     return not any(each.runs for each in digests) or any(gist(topic[:50]) not in topics for topic in listed)

@@ -117,8 +117,8 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
             memory.progress(len(changed) - len(waiting), len(changed))
         if time.monotonic() >= memory.deadline:
             break
-    if len(changed) > CHECK_ALL_UP_TO and index.path and not waiting:
-        index.db.execute("INSERT INTO postings(postings) VALUES('optimize')")
+    if len(changed) > 500 and memory.deadline - time.monotonic() > 5:
+        index.compact()
     return [file for _, file in waiting]
 
 

@@ -36,9 +36,8 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 def without_label(passage: Passage) -> str:
     """The words alone, so that a note and the transcript or summary that repeats it count as copies."""
     text = passage.text
-    label = _LABEL.match(text) if passage.speaker else _TIMED.match(text) or _FIELD.match(text)
-    text = text[label.end() :] if label else text
-    return re.sub(r" \([^()\s]{1,300}:\d+\)$", "", text) if text.endswith(")") else text  # A summary's citation.
+    label = _LABEL.match(text) if passage.speaker else _TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
+    return text[label.end() :] if label else text
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from datetime import date
 
 from . import clock, entry, files, markdown, masking, scope, seal, session_log, state, workflow
@@ -47,6 +48,8 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
         fields["created"] = _blank_state(lines)
     elif document.role == "session":
         fields["topics"] = _blank_session(lines)
+    elif document.role.endswith("summary"):
+        lines = [re.sub(seal.CITATION, "", line) for line in lines]
     for number, line in enumerate(lines):
         if line.startswith(seal.MARKER) and (document.file == MIRROR or document.role.endswith("summary")):
             document.owner, lines[number] = Owner(DEFAULT_AGENT), ""  # Derived from that agent's files.

@@ -8,6 +8,7 @@ from . import files
 from .text import digest
 
 MARKER = "<!-- agent-memory"
+CITATION = r"(?m) \(([^()\s]{1,300}):\d+\)$"  # Ends each line of a summary.
 
 
 def sealed(text: str, facts: dict[str, str], after_line: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from . import files, git, jsonfile
 from .errors import Failure
@@ -35,10 +36,11 @@ def open_workspace(path: str) -> Store:
     workspace = os.path.abspath(os.path.expanduser(path))
     if os.path.isfile(workspace):
         raise Failure(f"the workspace {workspace} is a file; name the folder that holds memory/")
-    usual = os.path.join(workspace, FOLDERS[0])
+    found, usual = stores_in(workspace), os.path.join(workspace, FOLDERS[0])
+    if found:
+        return Store(workspace, found[0])
     taken = os.path.isfile(usual) or _holds_code(usual)
-    new = os.path.join(workspace, FOLDERS[-1]) if taken else usual
-    return Store(workspace, next(iter(stores_in(workspace)), new))
+    return Store(workspace, os.path.join(workspace, FOLDERS[-1]) if taken else usual)
 
 
 def stores_in(workspace: str) -> list[str]:
@@ -56,15 +58,23 @@ def _is_store(path: str) -> bool:
     names = files.names_in(path)
     if not names or any(name[:4].isdigit() and name[4:5] == "-" for name in names):
         return True
-    notes = (name for _, _, found in os.walk(path) for name in found if name.endswith(".md"))
-    return not _holds_code(path) and any(name != "README.md" for name in notes)
+    return not _holds_code(path) and any(map(_is_note, _some_files(path)))
+
+
+def _some_files(path: str) -> list[str]:
+    """Enough names to judge a folder by, however large it is."""
+    return list(islice((name for _, _, found in os.walk(path) for name in found), 300))
+
+
+def _is_note(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown")) and name != "README.md"
 
 
 def _holds_code(path: str) -> bool:
     """Notes may keep a script beside them; a package keeps at most its docs beside the code."""
-    names = [name for _, _, found in os.walk(path) for name in found]
+    names = _some_files(path)
     code = sum(name.endswith(_CODE) for name in names)
-    notes = sum(name.endswith(".md") and name != "README.md" for name in names)
+    notes = sum(map(_is_note, names))
     return code > notes or "__init__.py" in names
 
 

@@ -1,0 +1,113 @@
+"""Whole-process time and memory on a large store, as ratios to a bare interpreter's start.
+
+    python tests/bench/speed.py LONGMEMEVAL LOCOMO [--entries 10000] [--keep FOLDER]
+
+Entries are runs of real sentences from the data, in 730 day folders. Tasks are the data's own questions.
+"""
+
+import argparse
+import importlib.util
+import random
+import re
+import sys
+import tempfile
+from datetime import date, timedelta
+from pathlib import Path
+
+import datasets
+from timing import BASELINE, HOOK, environment, medians, peak_megabytes, timed
+
+BM25S_BUILD = """import sys, pathlib, bm25s, Stemmer
+texts = [path.read_text() for path in pathlib.Path(sys.argv[1]).glob("memory/*/main-*.md")]
+index = bm25s.BM25()
+index.index(bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), show_progress=False), show_progress=False)
+index.save(sys.argv[1] + "/bm25s", show_progress=False)"""
+BM25S_QUERY = """import sys, bm25s, Stemmer
+index = bm25s.BM25.load(sys.argv[1] + "/bm25s", mmap=True)
+tokens = bm25s.tokenize(sys.argv[2], stemmer=Stemmer.Stemmer("english"), show_progress=False)
+print(index.retrieve(tokens, k=5, show_progress=False))"""
+
+
+def write_store(folder, sentences, count, chance):
+    size = 0
+    for number in range(count):
+        day = date.today() - timedelta(days=729 - number * 730 // count)
+        start = chance.randrange(len(sentences) - 8)
+        title, *body = sentences[start : start + 1] + chance.sample(sentences, 1) + sentences[start + 1 : start + 4]
+        key = f"{chance.getrandbits(48):012x}"
+        text = (
+            f"---\nid: {key}\nagent_id: main\nshared: false\np: P1\ntags: []\ncreated: {day}T09:00:00\n---\n"
+            f"# {title[:70]}\n\n{' '.join(body[:2])}\n\n{' '.join(body[2:])}\n"
+        )
+        slug = re.sub(r"\W+", "-", title.lower())[:30].strip("-")
+        path = Path(folder, "memory", str(day), f"main-{slug}-{key}.md")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        size += path.write_bytes(text.encode())
+    return size
+
+
+def measure(folder, corpora, count, rounds):
+    chance = random.Random(1)
+    text = (paragraph for corpus in corpora for note in corpus.notes.values() for paragraph in note)
+    pieces = (piece for paragraph in text for piece in re.split(r"(?<=[.!?])\s+|\n", paragraph.partition(": ")[2]))
+    sentences = list(dict.fromkeys(piece for piece in pieces if 40 < len(piece) < 250 and piece[0].isalpha()))
+    questions = chance.sample([question.text for corpus in corpora for question in corpus.questions], rounds + 1)
+    prompts = [" ".join(" ".join(sentences[n * 500 : n * 500 + 300]).split()[:2000]) for n in range(rounds + 1)]
+    env, index = environment(folder), Path(folder, "memory/.index/index.sqlite")
+    if not index.exists():
+        size = write_store(folder, sentences, count, chance)
+        seconds = timed([HOOK, "search", "anything"], env)
+        links = timed([sys.executable, HOOK.replace("memory_hook.sh", "scripts/dag-builder.py"), "build"], env)
+        print(f"{count:,} entries, {size / 1e6:.1f} MB; indexed in {seconds:.1f} s, linked in {links:.1f} s")
+        index.unlink()
+        timed([HOOK, "search", "anything"], env)
+        print(f"index {index.stat().st_size / size:.2f}x the text", end=", ")
+        index.unlink()
+        print(f"full build {peak_megabytes([HOOK, 'build'], env):.0f} MB", end=", ")
+        print(f"index with links and summaries {index.stat().st_size / size:.2f}x")
+
+    def prompt_event(n):
+        return {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": folder, "prompt": questions[n]}
+
+    def keyword(n):
+        return max(re.findall(r"\w+", questions[n]), key=len)
+
+    jobs = {
+        "baseline": lambda n: timed(BASELINE, env),
+        "before-task": lambda n: timed([HOOK, "before-task", questions[n]], env),
+        "prompt hook": lambda n: timed([HOOK, "hook", "claude-code"], env, prompt_event(n)),
+        "2,000-word prompt": lambda n: timed([HOOK, "before-task", prompts[n]], env),
+    }
+    report(medians(jobs, rounds))
+    saving = {
+        "baseline": jobs["baseline"],
+        "after-task": lambda n: timed([HOOK, "after-task", questions[n], "-"], env, " ".join(chance.sample(sentences, 4))),
+        "before-task, right after a save": jobs["before-task"],
+    }
+    report(medians(saving, rounds))
+    others = {"baseline": jobs["baseline"]}
+    others["grep -r, one word"] = lambda n: timed(["grep", "-ril", "--include=*.md", keyword(n), folder], env)
+    if importlib.util.find_spec("bm25s"):
+        timed([sys.executable, "-c", BM25S_BUILD, folder], env)
+        others["bm25s, memory-mapped"] = lambda n: timed([sys.executable, "-c", BM25S_QUERY, folder, questions[n]], env)
+    report(medians(others, 7))
+    peak = max(peak_megabytes([HOOK, "before-task", task], env) for task in questions[:10] + prompts[:3])
+    print(f"recall peaks at {peak:.0f} MB")
+
+
+def report(times):
+    baseline = times.pop("baseline")
+    for name, seconds in times.items():
+        print(f"  {name:<34}{seconds / baseline:5.2f}x  ({seconds * 1000:.0f} ms against {baseline * 1000:.0f} ms)")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="+")
+    parser.add_argument("--entries", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--keep", help="build the store here, and reuse it next time")
+    arguments = parser.parse_args()
+    loaded = [corpus for path in arguments.data for corpus in datasets.load(path)]
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(arguments.keep or scratch, loaded, arguments.entries, arguments.rounds)
