@@ -81,7 +81,9 @@ def measure(folder, corpora, count, rounds):
     report(medians(jobs, rounds))
     saving = {
         "baseline": jobs["baseline"],
-        "after-task": lambda n: timed([HOOK, "after-task", questions[n], "-"], env, " ".join(chance.sample(sentences, 4))),
+        "after-task": lambda n: timed(
+            [HOOK, "after-task", questions[n], "-"], env, " ".join(chance.sample(sentences, 4))
+        ),
         "before-task, right after a save": jobs["before-task"],
     }
     report(medians(saving, rounds))

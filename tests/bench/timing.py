@@ -14,7 +14,13 @@ BASELINE = [sys.executable, "-I", "-S", "-c", "import sqlite3, json, re"]
 
 
 def environment(folder, **more):
-    return {"HOME": str(folder), "WORKSPACE_ROOT": str(folder), "MEMORY_PYTHON": sys.executable, "PATH": os.defpath, **more}
+    return {
+        "HOME": str(folder),
+        "WORKSPACE_ROOT": str(folder),
+        "MEMORY_PYTHON": sys.executable,
+        "PATH": os.defpath,
+        **more,
+    }
 
 
 def timed(argv, env, stdin=""):

@@ -9,6 +9,7 @@ _NO_SUBJECT = FRAMING | frozenset(
     "still yet next step todo pend remain left leav done later tomorrow also ok now open outstand follow "
     "还 需 要 得 没 还需 需要 还得 还没 待 办 待办 下 一 步 下一 一步".split()
 )
+_SHORT = 5  # Terms.
 
 
 def subject(text: str) -> set[str]:
@@ -21,8 +22,9 @@ def share_of(item: str, text: str) -> float:
     return len(about & subject(text)) / len(about) if about else 0.0
 
 
-def reports(sentence: str, item: str) -> bool:
-    return share_of(item, sentence) > 0.5
+def is_among(item: str, subjects: list[set[str]]) -> bool:
+    about = subject(item)
+    return any(2 * len(about & other) > len(about) for other in subjects)
 
 
 def same(one: str, other: str) -> bool:
@@ -35,17 +37,17 @@ def closed(pending: list[str], asked: list[str], answered: list[str], fresh: lis
     dropped = [each for each in asked if says("cancelled", each)]
     carried_out = " ".join(asked) if any(each in answered for each in finished) else ""
     evidence = [*finished, *dropped, carried_out]
-    done = []
-    for item in pending:
-        if not any(same(item, each) for each in fresh):
-            shares = [share_of(item, each) for each in evidence]
-            rivals = [other for other in pending if other != item]
-            # A partial mention counts when no other item fits it as well.
-            singled_out = any(
-                share >= 0.3 and all(share_of(other, text) < share for other in rivals)
-                and (len(subject(item) & subject(text)) > 1 or len(subject(text)) <= 3)
-                for share, text in zip(shares, evidence)
-            )  # fmt: skip
-            if max(shares) > 0.6 or singled_out:
-                done.append(item)
-    return done
+    return [
+        item
+        for item in pending
+        if not any(same(item, each) for each in fresh) and any(_means(text, item, pending) for text in evidence)
+    ]
+
+
+def _means(text: str, item: str, pending: list[str]) -> bool:
+    """A partial mention counts when no other item fits it as well, and the text is about little else."""
+    share, said = share_of(item, text), subject(text)
+    focused = len(said) <= _SHORT or (share >= 0.3 and len(subject(item) & said) > 1)
+    return share > 0.6 or (
+        share > 0 and focused and all(share_of(each, text) < share for each in pending if each != item)
+    )

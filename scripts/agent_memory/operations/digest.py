@@ -44,8 +44,8 @@ def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> Dige
         if document.role == "session":
             runs = session_log.runs(visible_lines(memory, visible, document.file))
             digest.runs += runs
-            named = [run for run in runs if run.topic != "(no topic)" and not visible.hides_copy(run.topic)]
-            timed += [(run.time, Cited(run.topic, f"{document.file}:{run.line}")) for run in named if run.topic]
+            named = [run for run in runs if run.topic not in ("", session_log.NO_TOPIC)]
+            timed += [(run.time, Cited(run.topic, f"{document.file}:{run.line}")) for run in named]
         else:
             _add_passages(digest, index, visible, document)
     digest.topics[:0] = [topic for _, topic in sorted(timed, key=lambda pair: pair[0])]

@@ -13,6 +13,7 @@ _LIMIT = 300
 _READ = 20_000  # Characters at each end of a message.
 _ITEM = r"\s{0,8}(?:[-*+•]\s|\d{1,2}[.)]\s|\d{1,2}、)\s*(\[[ xX]\] )?"
 _QUOTED = r"\"[^\"\n]{1,400}\"|“[^”\n]{1,400}”|「[^」\n]{1,400}」|`[^`\n]{1,200}`"
+_POINTS_BACK = r"\b(?:with|do|doing|use) (?:that|this|it)(?:[.,!]|$)"  # It says nothing without the sentence before.
 _REASON = ("because ", "reason:", "that way", "this avoids", "this keeps", "it avoids", "因为", "原因", "理由")
 
 
@@ -67,14 +68,16 @@ def _classify(found: Statements, parts: list[str], by_user: bool) -> None:
         if quoted or own.endswith(("?", "？", "吗", "呢")) or len(sentence) < 4:
             continue
         chosen = says("decision", own) or (by_user and says("user decision", own))
-        if says("pending", own) and not says("not pending", own):
+        chosen = chosen and not says("not decision", _main_clause(own))
+        if (says("pending", own) or (not chosen and says("plan", own))) and not says("not pending", own):
             found.pending.append(one_line(sentence, _LIMIT))
-            if not (chosen and own.lower().find("decided") >= 0):
+            if not (chosen and "decided" in own.lower()):
                 continue
-        if chosen and not says("not decision", _main_clause(own)):
+        if chosen:
             following = parts[number + 1] if number + 1 < len(parts) else ""
             reason = following if following.lower().startswith(_REASON) else ""
-            found.decisions.append(one_line(f"{sentence} {reason}", _LIMIT))
+            meant = parts[number - 1] if number and re.search(_POINTS_BACK, own) else ""
+            found.decisions.append(one_line(f"{meant} {sentence} {reason}", _LIMIT))
         elif by_user and says("wish", own):
             found.wishes.append(one_line(sentence, _LIMIT))
         else:

@@ -7,7 +7,7 @@ from ..search.cache import with_index
 from ..store import tombstones
 from ..store.errors import Failure
 from ..store.memory import Memory
-from ..store.text import fingerprint, gist, sentences
+from ..store.text import gist, sentences
 from ..store.value import value
 from .build import refresh_derived
 from .lookup import Item, resolve
@@ -38,8 +38,9 @@ def target(memory: Memory, reference: str) -> Item:
 
 def forget(memory: Memory, reference: str) -> Forgot:
     item = target(memory, reference)
-    pieces = [piece for text in texts_of(memory, item) for piece in (text, *sentences(text))]
-    copies = sorted({fingerprint(piece) for piece in pieces[:500] if len(gist(piece).encode()) >= 8})
+    pieces = [piece for text in texts_of(memory, item) for piece in (text, text.split("\n")[0], *sentences(text))]
+    telling = [piece for piece in pieces[:500] if len(gist(piece).encode()) >= 8]
+    copies = sorted({mark for piece in telling for mark in tombstones.fingerprints(piece)})
     with memory.store.writing():
         tombstones.add(memory.store, item.id, "forget", copies)
     refresh_derived(memory, {item.document.day})

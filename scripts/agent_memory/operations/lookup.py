@@ -13,6 +13,7 @@ from ..store import aliases, files, markdown, masking, seal
 from ..store.document import Document
 from ..store.errors import Failure
 from ..store.memory import Memory
+from ..store.session_log import NO_TOPIC, TOPIC
 from ..store.value import value
 
 
@@ -92,6 +93,9 @@ def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
         for passage in passages:
             if not visible.shows_passage(document, passage):
                 cut(lines, passage)
+        for number, line in enumerate(lines):
+            if line.startswith(TOPIC) and visible.forgotten.covers(line[len(TOPIC) :]):
+                lines[number] = TOPIC + NO_TOPIC
     return lines
 
 

@@ -7,8 +7,9 @@ from ..store.sessions import Session
 from ..store.text import gist
 from ..store.workflow import Work
 from . import closing, outcomes
+from .cues import says
 from .events import Turn
-from .extraction import statements
+from .extraction import Statements, statements
 
 _MOST_PENDING = 40
 
@@ -16,6 +17,8 @@ _MOST_PENDING = 40
 def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
     """What is new, and the items that it closed. Updates the session's open items."""
     asked, answered = statements(turn.prompt, by_user=True), statements(turn.reply)
+    if not turn.calls and says("borrowed text", turn.prompt):
+        asked = answered = Statements()
     had_list = bool(session.todos)
     session.todos, ticked = outcomes.update_todos(session.todos, turn.calls)
     listed = list(session.todos.values())
@@ -26,6 +29,8 @@ def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
     heard = asked.reports + asked.decisions + asked.wishes
     closed = closing.closed(loose, heard, answered.reports + answered.decisions, stated)
     closed += [item for item in loose if item not in closed and any(closing.same(item, text) for text in ticked)]
+    if turn.calls and says("do the rest", turn.prompt) and not answered.pending:
+        closed += [item for item in session.just_named if item in loose and item not in closed]
     # "I still need to rename it" is a request when the answer is "Renamed it".
     met = [item for item in closing.closed(asked.pending, [], answered.reports, answered.pending) if turn.calls]
     remaining = [item for item in session.pending if item not in closed]
@@ -34,7 +39,7 @@ def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
         known = item in remaining + new if item in listed else any(closing.same(item, each) for each in remaining + new)
         if not known and item not in met:
             new.append(item)
-    session.pending = (remaining + new)[-_MOST_PENDING:]
+    session.pending, session.just_named = (remaining + new)[-_MOST_PENDING:], new
     edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
     done = outcomes.achievements(turn.calls) + [f"finished: {item}" for item in dict.fromkeys(closed + ticked)] + edits
     decisions = list({gist(each): each for each in asked.decisions + answered.decisions}.values())

@@ -10,7 +10,8 @@ from ..store.memory import Memory
 from ..store.session_log import Exchange
 from ..store.sessions import Session
 from ..store.state import SECTIONS, State
-from ..store.text import clip, fingerprint, one_line
+from ..store.text import clip, one_line
+from ..store.tombstones import Forgotten
 from . import block, work
 
 _ACTIVE_HOURS = 24
@@ -40,19 +41,21 @@ def briefing(memory: Memory, session: Session | None, budget: int, conversation:
 
 
 def without_forgotten(memory: Memory, shown: State) -> State:
-    copies = tombstones.load(memory.store).copies
-    if copies:
+    forgotten = tombstones.load(memory.store)
+    if forgotten.copies:
         for name in SECTIONS.keys() - {"decisions"}:
-            setattr(shown, name, _kept(shown.section(name), copies))
-        shown.decisions = [each for each in shown.decisions if _kept(each, copies)]
-        shown.exchanges = [
-            Exchange(_kept(each.user, copies), _kept(each.assistant, copies)) for each in shown.exchanges
-        ]
+            setattr(shown, name, _kept(shown.section(name), forgotten))
+        shown.decisions = [each for each in shown.decisions if not forgotten.covers(each)]
+        shown.exchanges = _kept_exchanges(shown.exchanges, forgotten)
     return shown
 
 
-def _kept(text: str, forgotten: set[str]) -> str:
-    return "\n".join(line for line in text.split("\n") if fingerprint(line) not in forgotten) if forgotten else text
+def _kept(text: str, forgotten: Forgotten) -> str:
+    return "\n".join(line for line in text.split("\n") if not forgotten.covers(line))
+
+
+def _kept_exchanges(exchanges: list[Exchange], forgotten: Forgotten) -> list[Exchange]:
+    return [Exchange(_kept(each.user, forgotten), _kept(each.assistant, forgotten)) for each in exchanges]
 
 
 def _describe(memory: Memory, now: State, budget: int, conversation: bool) -> str:
@@ -102,7 +105,7 @@ def _exchange_lines(exchanges: list[Exchange], budget: int, each_at_most: int, m
 
 def recap(memory: Memory, session: Session, budget: int, known: str) -> str:
     """The session's accumulated summary and latest messages, less what `known` already says."""
-    copies = tombstones.load(memory.store).copies
+    forgotten = tombstones.load(memory.store)
     entries, exchanges = [], []
     try:
         for file in session.workflows:
@@ -114,11 +117,11 @@ def recap(memory: Memory, session: Session, budget: int, known: str) -> str:
     parts = []
     for name, _, title, most in (workflow.PARTS[number] for number in (2, 1, 3, 0)):
         items = dict.fromkeys(block.inline(masking.mask(item)) for entry in entries for item in getattr(entry, name))
-        fresh = [f"- {item}" for item in items if item not in known and _kept(item, copies)][::-1]
+        fresh = [f"- {item}" for item in items if item not in known and not forgotten.covers(item)][::-1]
         if fresh:
             parts.append(block.fit([f"{title}:", *fresh], min(budget // 7, most * 150), session.workflows[-1]))
     summary = "\n".join([f"## This session so far ({session.workflows[-1]}:1)", *parts]) if any(parts) else ""
-    exchanges = [Exchange(_kept(each.user, copies), _kept(each.assistant, copies)) for each in exchanges]
+    exchanges = _kept_exchanges(exchanges, forgotten)
     lines = _exchange_lines(exchanges, budget - len(summary) - 100, 600, memory.settings.number("recentMessages"))
     messages = "\n".join([f"## Latest messages ({session.logs[-1]}:1)", *lines]) if lines else ""
     return "\n".join(filter(None, (summary, messages)))

@@ -21,7 +21,6 @@ from .digest import Cited, Digest, of_day
 from .lookup import visible_lines
 
 
-
 def file_for(period: str) -> str:
     return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
 
@@ -56,19 +55,13 @@ def _sections(digests: list[Digest], topics_title: str) -> str:
     def gathered(part: str) -> list[Cited]:
         return [item for digest in digests for item in getattr(digest, part)]
 
-    still_open = [
-        item
-        for number, digest in enumerate(digests)
-        for item in digest.open
-        if not any(closing.reports(done.text, item.text) for later in digests[number + 1 :] for done in later.done)
-    ]
     parts = {topics_title: gathered("topics"), "Done": _condensed(gathered("done")), "Decided": gathered("decided")}
     text = ""
-    for title, items in {**parts, "Left open": still_open}.items():
-        unique = list(
-            {gist(item.text[:50] if title == topics_title else item.text): item for item in items[::-1]}.values()
-        )
-        unique.sort(key=items.index)
+    for title, items in {**parts, "Left open": _still_open(digests)}.items():
+        firsts: dict[str, Cited] = {}
+        for item in items:
+            firsts.setdefault(gist(item.text[:50] if title == topics_title else item.text), item)
+        unique = list(firsts.values())
         lines = [
             f"{f'{number}.' if title == topics_title else '-'} {one_line(item.text, 220)} ({item.source})\n"
             for number, item in enumerate(unique[:20], 1)
@@ -76,6 +69,15 @@ def _sections(digests: list[Digest], topics_title: str) -> str:
         more = f"\n{len(unique) - 20} more are in the sources.\n" if len(unique) > 20 else ""
         text += f"\n## {title}\n{''.join(lines)}{more}" if lines else ""
     return block.printable(text)
+
+
+def _still_open(digests: list[Digest]) -> list[Cited]:
+    """Open items that no later day reports as done."""
+    kept: list[Cited] = []
+    for digest in digests:
+        done = [closing.subject(item.text) for item in digest.done] if kept else []
+        kept = [item for item in kept if not closing.is_among(item.text, done)] + digest.open
+    return kept
 
 
 def _condensed(done: list[Cited]) -> list[Cited]:

@@ -20,7 +20,7 @@ from ..store.state import SECTIONS
 from ..store.text import one_line
 from ..store.value import value
 from . import graph, summaries, work
-from .digest import Cited, of_day
+from .digest import of_day
 from .resume import without_forgotten
 
 # A card is drawn whole when it is opened, so its size is bounded.
@@ -118,21 +118,9 @@ def _summaries(memory: Memory, index: Index, visible: Visibility) -> dict[str, s
     made = {}
     for monday in sorted({day - timedelta(days=day.weekday()) for day in days}):
         digests = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
-        for digest in digests if visible.hides_anything else ():
-            digest.topics = [each for each in digest.topics if not _opens_hidden_turn(index, visible, each)]
         made.update({str(each.day): summaries.render_day(each) for each in digests if each.has_sources})
         made[clock.week_of(monday)] = summaries.render_week(monday, digests)
     return made
-
-
-def _opens_hidden_turn(index: Index, visible: Visibility, topic: Cited) -> bool:
-    """A topic is a prompt cut short, so the fingerprint of the forgotten prompt does not match it."""
-    document = index.document(topic.source.rpartition(":")[0])
-    if not document or document.role != "session":
-        return False
-    hidden = [each for each in index.passages(document.file) if not visible.shows_passage(document, each)]
-    turns = (one_line(without_label(each)) for each in hidden)
-    return any(turn in topic.text or topic.text.rstrip("…") in turn for turn in turns)
 
 
 def _is_made_afresh(document: Document, made: dict[str, str]) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..store import tombstones
 from ..store.document import WRITTEN_ROLES, Document
 from ..store.memory import Memory
-from ..store.text import fingerprint
 from .index import Index
 from .passage import Passage
 
@@ -29,9 +28,6 @@ class Visibility:
     def hides_anything(self) -> bool:
         return bool(self._hidden)
 
-    def hides_copy(self, text: str) -> bool:
-        return bool(self.forgotten.copies) and fingerprint(text) in self.forgotten.copies
-
     def in_scope(self, document: Document) -> bool:
         return self._scope.sees(document.owner, self._shared)
 
@@ -39,5 +35,7 @@ class Visibility:
         return self.in_scope(document) and document.id not in self._hidden
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
-        copy = document.role not in WRITTEN_ROLES and passage.fingerprint in self.forgotten.copies
+        copy = document.role not in WRITTEN_ROLES and (
+            passage.fingerprint in self.forgotten.copies or self.forgotten.covers(passage.text)
+        )
         return not copy and passage.id not in self._hidden

@@ -81,7 +81,7 @@ def _blank_session(lines: list[str]) -> str:
         if line.startswith(session_log.TOPIC):
             topics.append(line[len(session_log.TOPIC) :])
             quoted = any(later.startswith("> ") for later in lines[number + 3 : number + 5])
-            lines[number] = "" if quoted or topics[-1] == "(no topic)" else topics[-1]
+            lines[number] = "" if quoted or topics[-1] == session_log.NO_TOPIC else topics[-1]
         elif line.startswith((session_log.MESSAGES, session_log.TOKENS)):
             lines[number] = ""
     return "\n".join(topics)

@@ -11,6 +11,7 @@ from .text import estimate_tokens, one_line
 from .value import value
 
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "
+NO_TOPIC = "(no topic)"
 _USER, _ASSISTANT = "> **User:** ", "> **Assistant:** "
 
 
@@ -42,7 +43,7 @@ def next_line(store: Store, key: str) -> tuple[str, int]:
 def append(store: Store, scope: Scope, key: str, topic: str, whole: Exchange, quoted: Exchange) -> None:
     header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {clock.today()}\n"
     run = (
-        f"\n### {clock.now():%H:%M}\n{TOPIC}{one_line(topic, 120) or '(no topic)'}\n"
+        f"\n### {clock.now():%H:%M}\n{TOPIC}{one_line(topic, 120) or NO_TOPIC}\n"
         f"{MESSAGES}{int(bool(whole.user))} user / {int(bool(whole.assistant))} assistant\n"
         f"{TOKENS}~{estimate_tokens(whole.user + whole.assistant)}\n\n{quote(quoted)}"
     )

@@ -43,6 +43,7 @@ class Session:
     workflows: list[str] = []
     decided: list[str] = []  # Lately, so that one said again is not kept twice.
     pending: list[str] = []
+    just_named: list[str] = []  # The last turn's new open items, which "do those too" means.
     todos: dict[str, str] = {}  # Open items of the host's own list.
     parent: str = ""
     parent_agent: str = ""

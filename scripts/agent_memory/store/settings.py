@@ -127,8 +127,11 @@ def _check_pattern(pattern: str) -> str:
         re.compile(pattern)
     except (re.error, OverflowError) as error:
         raise Failure(f"the ignore pattern {pattern!r} is no regex ({error}); correct it") from None
-    if re.search(r"[*+}|].*\)[*+{]", re.sub(r"\\.|\[[^]]*\]", "x", pattern)):
+    shape = re.sub(r"\\.|\[[^]]*\]", "x", pattern)
+    if re.search(r"[*+?}|].*\)[*+{]", shape.replace("(?", "(")):
         raise Failure(f"the ignore pattern {pattern!r} repeats a repeat or a choice, which can hang; simplify it")
+    if re.search(r"(\\?.)[*+]\1[*+]", pattern) or re.search(r"(?:\.[*+][^|]*){3}", shape):
+        raise Failure(f"the ignore pattern {pattern!r} has repeats that overlap, which can hang; use fewer of them")
     return pattern
 
 

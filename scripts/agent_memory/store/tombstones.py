@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from . import clock, jsonfile
 from .layout import Store
+from .text import fingerprint, gist
 from .value import value
 
 FILE = "forgotten.jsonl"
+_HEAD = 60  # Letters. A topic or objective is a message cut short, and is known by how it starts.
 
 
 @value
 class Forgotten:
     ids: set[str]
     copies: set[str]  # Fingerprints of their text, which hide it in transcripts and summaries too.
+
+    def covers(self, text: str) -> bool:
+        return bool(self.copies) and not self.copies.isdisjoint(fingerprints(text))
+
+
+def fingerprints(text: str) -> set[str]:
+    return {fingerprint(text), fingerprint(gist(text)[:_HEAD])}
 
 
 def latest(store: Store) -> dict[str, jsonfile.Json]:
