@@ -119,7 +119,10 @@ def its_own_search_skips_our_conversations(host):
     hits = json.loads(host.run("memory", "search", "narwhal", "--json"))["results"]
     assert hits, "it does not even find a note"
     found = [json.loads(host.run("memory", "search", word, "--json"))["results"] for word in ("axolotl", "kestrel")]
-    assert found == [[], []], "it returns " + ", ".join(hit["path"] for hits in found for hit in hits)
+    documented = ("memory/CURRENT_STATE.md", "memory/summaries/")  # They name a direct chat's objective and topics.
+    leaks = [hit["path"] for hit in found[0] if not hit["path"].startswith(documented)]
+    leaks += [hit["path"] for hit in found[1]]
+    assert not leaks, "it returns " + ", ".join(leaks)
 
 
 EVERYWHERE = [

@@ -70,7 +70,8 @@ def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list
         session.pending = list(dict.fromkeys(session.pending + bullets(before.next)))
     echo = prompts.is_about_memory(said.user) or (bool(raw.prompt.strip()) and not said.user)
     # An answer from memory only repeats what is stored, so only its tool calls count.
-    found, closed = progress.of_turn(Turn(said.user, "" if echo else said.assistant, raw.calls), session, cwd)
+    previous = before.exchanges[-1] if before and before.exchanges and before.session == session.name else None
+    found, closed = progress.of_turn(Turn(said.user, "" if echo else said.assistant, raw.calls), session, cwd, previous)
     known = gist(" ".join(before.decisions)) if before and objective.is_idle(said.user) else ""
     found.decisions = [
         each for each in found.decisions if gist(each) not in known and fingerprint(each) not in session.decided

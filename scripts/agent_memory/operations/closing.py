@@ -9,7 +9,7 @@ _NO_SUBJECT = FRAMING | frozenset(
     "still yet next step todo pend remain left leav done later tomorrow also ok now open outstand follow "
     "还 需 要 得 没 还需 需要 还得 还没 待 办 待办 下 一 步 下一 一步".split()
 )
-_SHORT = 5  # Terms.
+_SHORT = 6  # Terms. A longer request mentions things that it does not ask for.
 
 
 def subject(text: str) -> set[str]:
@@ -36,18 +36,24 @@ def closed(pending: list[str], asked: list[str], answered: list[str], fresh: lis
     finished = [each for each in asked + answered if says("finished", each) and not says("unfinished", each)]
     dropped = [each for each in asked if says("cancelled", each)]
     carried_out = " ".join(asked) if any(each in answered for each in finished) else ""
-    evidence = [*finished, *dropped, carried_out]
+    told = (
+        [each for each in finished if each in asked] + dropped + [carried_out] * (len(subject(carried_out)) <= _SHORT)
+    )
     return [
         item
         for item in pending
-        if not any(same(item, each) for each in fresh) and any(_means(text, item, pending) for text in evidence)
+        if not any(same(item, each) for each in fresh)
+        if any(_singles_out(text, item, pending) for text in told)
+        or any(_describes(text, item) for text in (*finished, carried_out))
     ]
 
 
-def _means(text: str, item: str, pending: list[str]) -> bool:
-    """A partial mention counts when no other item fits it as well, and the text is about little else."""
-    share, said = share_of(item, text), subject(text)
-    focused = len(said) <= _SHORT or (share >= 0.3 and len(subject(item) & said) > 1)
-    return share > 0.6 or (
-        share > 0 and focused and all(share_of(each, text) < share for each in pending if each != item)
-    )
+def _singles_out(text: str, item: str, pending: list[str]) -> bool:
+    """A user names an item by one word, which is enough if no other open item has it."""
+    others = {term for each in pending if each != item for term in subject(each)}
+    return bool(subject(item) & subject(text) - others)
+
+
+def _describes(text: str, item: str) -> bool:
+    share = share_of(item, text)
+    return share > 0.6 or (share >= 0.4 and (len(subject(item) & subject(text)) > 1 or len(subject(text)) <= 3))

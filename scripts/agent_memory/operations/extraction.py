@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 
 from ..store import markdown
+from ..store.session_log import Exchange
 from ..store.text import one_line, sentences
 from ..store.value import value
+from .closing import subject
 from .cues import says
 
 _LIMIT = 300
@@ -14,6 +16,7 @@ _READ = 20_000  # Characters at each end of a message.
 _ITEM = r"\s{0,8}(?:[-*+•]\s|\d{1,2}[.)]\s|\d{1,2}、)\s*(\[[ xX]\] )?"
 _QUOTED = r"\"[^\"\n]{1,400}\"|“[^”\n]{1,400}”|「[^」\n]{1,400}」|`[^`\n]{1,200}`"
 _POINTS_BACK = r"\b(?:with|do|doing|use) (?:that|this|it)(?:[.,!]|$)"  # It says nothing without the sentence before.
+_ASSENT = "yes yep yeah ok okay agreed sounds right good fine easy guess definitely obviously 就 吧 听 选 用"
 _REASON = ("because ", "reason:", "that way", "this avoids", "this keeps", "it avoids", "因为", "原因", "理由")
 
 
@@ -52,6 +55,19 @@ def statements(text: str, by_user: bool = False) -> Statements:
             listing = listing if item or line.startswith(" ") else ""
             _classify(found, sentences(plain), by_user)
     return found
+
+
+def picked_option(prompt: str, previous: Exchange) -> list[str]:
+    """After alternatives were laid out, a reply that only names one of them ("yep, toml") chooses it."""
+    offer = f"{previous.user} {previous.assistant}"
+    if len(prompt) > 300 or not any(says("choice", each) for each in sentences(offer)):
+        return []
+    for sentence in sentences(prompt)[:2]:
+        named = subject(sentence) - subject(_ASSENT)
+        bare = len(sentence.split()) <= 6 and not (sentence.endswith(("?", "？")) or says("finished", sentence))
+        if bare and 0 < len(named) <= 2 and named <= subject(previous.assistant) and not says("not decision", sentence):
+            return [] if says("unfinished", sentence) else [sentence]
+    return []
 
 
 def _is_bold(line: str) -> bool:

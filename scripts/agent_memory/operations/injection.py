@@ -20,7 +20,7 @@ _STATE_BUDGET = 4000
 _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must cover it.
 
 
-def opening(memory: Memory, host: Host, session: Session, occasion: str, budget: int) -> list[str]:
+def opening(memory: Memory, host: Host, session: Session, occasion: str, prompt: str, budget: int) -> list[str]:
     """The parts given at a "start", after a "compaction", at "half" the window, or on "request"."""
     from . import context, resume
 
@@ -29,7 +29,8 @@ def opening(memory: Memory, host: Host, session: Session, occasion: str, budget:
     if occasion != "half":
         room = min(_STATE_BUDGET, block.room(budget, parts))
         parts.insert(0, resume.briefing(memory, session, room, conversation=not (recapped and session.logs)))
-        parts += _unanswered(memory, session) if occasion != "request" else []
+        moved_on = not (prompts.names_no_topic(prompt) or prompts.is_about_memory(prompt))
+        parts += [] if occasion == "request" or moved_on else _unanswered(memory, session)
     curated = occasion in ("start", "compaction") and not host.loads_curated and not memory.scope.chat
     if recapped:
         room = block.room(budget, parts)

@@ -140,7 +140,7 @@ def _opening(memory: Memory, host: Host, event: Event, session: Session, budget:
 
     if occasion == "start":
         _choose_offer(memory, event, session)
-    parts = injection.opening(memory, host, session, occasion, budget)
+    parts = injection.opening(memory, host, session, occasion, event.prompt, budget)
     shown = work.state_for(memory, work.states_here(memory), session)
     session.shown_results = shown.results if shown and occasion != "half" else session.shown_results
     session.due, session.ended, session.has_results = "", "", False

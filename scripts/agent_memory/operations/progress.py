@@ -3,22 +3,37 @@
 from __future__ import annotations
 
 from ..store import clock
+from ..store.session_log import Exchange
 from ..store.sessions import Session
 from ..store.text import gist
 from ..store.workflow import Work
 from . import closing, outcomes
 from .cues import says
 from .events import Turn
-from .extraction import Statements, statements
+from .extraction import Statements, picked_option, statements
 
 _MOST_PENDING = 40
 
 
-def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
+def _own_statements(turn: Turn, previous: Exchange | None, edited: bool) -> tuple[Statements, Statements]:
+    """The user's and the model's, less what they only translate, explain or narrate."""
+    if not edited and says("borrowed text", turn.prompt):
+        return Statements(), Statements()
+    asked = statements(turn.prompt, by_user=True)
+    if previous:
+        picked = picked_option(turn.prompt, previous)
+        asked.decisions[:0] = [each for each in picked if not any(each in other for other in asked.decisions)]
+    answered = Statements() if not edited and says("explanation", turn.prompt) else statements(turn.reply)
+    opening, _, rest = turn.reply.partition("\n\n")
+    if turn.calls and rest:
+        answered.pending = [each for each in answered.pending if not (each in opening and says("narration", each))]
+    return asked, answered
+
+
+def of_turn(turn: Turn, session: Session, cwd: str, previous: Exchange | None = None) -> tuple[Work, list[str]]:
     """What is new, and the items that it closed. Updates the session's open items."""
-    asked, answered = statements(turn.prompt, by_user=True), statements(turn.reply)
-    if not turn.calls and says("borrowed text", turn.prompt):
-        asked = answered = Statements()
+    edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
+    asked, answered = _own_statements(turn, previous, bool(edits))
     had_list = bool(session.todos)
     session.todos, ticked = outcomes.update_todos(session.todos, turn.calls)
     listed = list(session.todos.values())
@@ -40,7 +55,6 @@ def of_turn(turn: Turn, session: Session, cwd: str) -> tuple[Work, list[str]]:
         if not known and item not in met:
             new.append(item)
     session.pending, session.just_named = (remaining + new)[-_MOST_PENDING:], new
-    edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
     done = outcomes.achievements(turn.calls) + [f"finished: {item}" for item in dict.fromkeys(closed + ticked)] + edits
     decisions = list({gist(each): each for each in asked.decisions + answered.decisions}.values())
     return Work("", clock.stamp(), done, decisions, new, asked.wishes), closed

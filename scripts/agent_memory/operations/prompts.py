@@ -11,7 +11,7 @@ _COURTESY = frozenset(
     looks lot love lovely makes many me morning afternoon much neat nice night no nope noted now np oh ok okay on
     perfect please pls problem proceed really right roger s see sense ship so sounds sure super sweet ta thank thanks
     that the then there this thx to ty understood very well will with wonderful work worked works worries wow y ya
-    yay yea yeah yep yes you your yup later 1 спасибо да ок хорошо привет""".split()
+    yay yea yeah yep yes you your yup later 1 mate man guys one спасибо да ок хорошо привет""".split()
 )
 _THANKS = ("thank", "thx", "cheers", "谢", "спасибо")
 _CHINESE_COURTESY = (

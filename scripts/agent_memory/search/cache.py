@@ -87,7 +87,7 @@ def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough:
             memory.warn(f"skipped a file: {problem}")
         return result
     finally:
-        index.db.close()
+        index.close()
 
 
 def require_store(memory: Memory) -> None:

@@ -103,6 +103,9 @@ class Index:
                     self.db.execute(statement)
                 self.db.execute(f"PRAGMA user_version={VERSION}")
 
+    def close(self) -> None:
+        self.db.close()
+
     def is_sound(self) -> bool:
         return bool(self.db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
 

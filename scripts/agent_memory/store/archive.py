@@ -11,9 +11,10 @@ _COLD = f"{ARCHIVE}/cold"
 
 
 def add(memory: Memory, old: State) -> None:
-    """The session log has the conversation, so the default agent's archives can be plain Markdown."""
+    """What capture quoted from a conversation stays out of a host's own search."""
     if old.has_work:
-        add_text(memory, state.render(old, conversation=False), ".md" if old.scope.is_default else UNLISTED)
+        typed = old.scope.is_default and all(name in old.explicit for name in state.SECTIONS if old.section(name))
+        add_text(memory, state.render(old, conversation=False), ".md" if typed else UNLISTED)
 
 
 def add_text(memory: Memory, content: str | bytes, extension: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...operations import doctor as checks
+from ...operations.findings import LEVELS
 from ...store.memory import Memory
 from ..arguments import Arguments
 from ..install import canary
@@ -12,7 +13,7 @@ from ..running import Reply
 def doctor(memory: Memory, given: Arguments) -> Reply:
     fixed = checks.fix(memory) if given.has("fix") else []
     findings = checks.examine(memory) + canary.examine()
-    code = max(checks.LEVELS[each.level] for each in findings)
+    code = max(LEVELS[each.level] for each in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
     lines = [f"[FIXED] {each}" for each in fixed]
     lines += [

@@ -6,7 +6,7 @@ import os
 import subprocess
 import tempfile
 
-from ...operations.doctor import Finding
+from ...operations.findings import Finding
 from ...store import files, jsonfile
 from ...store.errors import Failure, explain
 from ...store.jsonfile import object_at, text_at
