@@ -34,8 +34,9 @@ ENGLISH = {
         rf"(?:{_WE}{_ARE}|{_CLAUSE})(?:going (?:with|for (?!a ))|sticking (?:with|to)|staying (?:on|with)|opting)",
         rf"{_WE}{_ARE}(?:switching|keeping|dropping|standardi[sz]ing|targeting)\b",
         rf"{_WE}{_ARE}not (?:doing|going with|using|adding|supporting|migrating|switching|buying)\b",
-        rf"{_WE}(?:'\w+| are| am| will)? (?:using|used?|kept|keep|put|made|set|stored?)\b.{{0,120}}"
+        rf"{_WE}(?:'\w+| are| am| will)? (?:us(?:ing|ed?)|kept|keep|put|made|set|stored?|replaced|wrote|built)\b.{{0,120}}"
         r"\b(?:rather than|instead of)",
+        r"\bi (?:switched|moved|pinned|capped|kept) .{3,80}\b(?:because|since|so that)\b",
         r"^(?:final |design )?(?:decision|decided|choice|verdict|final answer|final call|agreed)\b ?[:,—-] ?\w",
         r"\bnew (?:rule|policy) ?[:,—-]|\b(?:the|our|my) (?:final )?(?:decision|choice|pick) is\b",
         r"\bis the (?:approach|plan|winner|way to go)\b|\boff the table\b|\bwhat (?:i'm|we're) going with\b",
@@ -44,22 +45,24 @@ ENGLISH = {
     "user decision": (
         rf"\blet'?s (?:just |also )?(?:{_CHOOSE}|do (?!it|that|this|the next)|not\b)",
         r"\bwe(?:'ll| will) (?:just )?(?!need|have|see|be|get|talk|come|know|find|want|lose|check|look|start|continue"
-        rf"|deal|miss|test|try|do (?:it|that|this|the)|\w+ (?:it|that|this)[.!]?$|.*{_WHEN})\w",
+        rf"|deal|miss|test|try|do the|\w+ (?:it|that|this)[.!]?$|.*{_WHEN})\w",
+        r"\bwe (?:won't|will not) (?!be|have|need|know|get|see|make it)\w",
+        r"^(?:(?!\b(?:is|was|are|were|meant?|said|got|gets?|\w+ed)\b|'s).){3,60}(?:, not | rather than )\w",
         rf"{_WE}(?:'ve| have)? ruled out\b|\b(?:is|are) (?:out of scope|rejected|excluded)(?:[.,;]|$| because| for)",
         r"\bthat's final\b|\block (?:that|it) in\b|\bmade up (?:my|our) minds?\b|\bbecomes the default\b",
         rf"^(?:ok,? )?(?:then|so) we {_CHOOSE}|\b(?:i'?ll|we'll) pass on\b",
         rf"{_CLAUSE}(?:go (?:with|for)|going with|stick (?:with|to)|stay (?:on|with)|standardi[sz]e on|settle on)\b",
         rf"{_CLAUSE}(?:switch to|switching|keeping|dropping|scrap|ditch|default to|forget the|hold off on)\b",
         rf"{_CLAUSE}(?:skip the|keep (?:the|a) \w+ \w|treat .{{3,60}} as|leave the .{{3,40}} (?:up|in|on|as|alone))",
-        rf"{_WE}{_ARE}(?:skipping|cutting|killing|scrapping|postponing|adopting|cancell?ing|.{{3,60}} instead\b)",
+        rf"{_WE}{_ARE}(?:taking (?!a )|skipping|cutting|killing|scrapping|postponing|adopting|cancell?ing|.{{3,60}} instead\b)",
         r"\bwe(?:'re| are) (?:moving|migrating|rolling out|shipping|publishing|launching) (?:\S+ ){0,3}(?:to|in|with) ",
         r"\bwe(?:'re not| are not| aren't) (?!getting|seeing|having|feeling|making|going to make|\w*thing)\w+ing\b",
-        r"\bwe (?:don't|never|do not) .{3,80}\bever\b",
+        r"\b(?:we (?:don't|never|do not)|no) .{3,80}, ever\b|\bis (?:plenty|the one)\b|\bdoing that one\b",
         r"\b(?:from now on|going forward|from here on|from here out)\b",
-        r"\w stays?\b(?: where| as| put| until| for now| in the|[.,;]|$)",
+        r"\w stays?\b(?: where| as| put| until| for now| in | out of|[.,;]|$)",
         rf"{_CLAUSE}(?:use|keep|pin|store|return|put) .{{2,80}}"
         r"(?:instead|rather than|, not? |, like |for now|, then|because|always)",
-        rf"{_CLAUSE}(?:make it|cap (?:\w+ ){{1,4}}at|limit (?:\w+ ){{1,4}}to) [£$€]?\d",
+        rf"{_CLAUSE}(?:make (?:it|the \w+)|cap (?:\w+ ){{1,4}}at|limit (?:\w+ ){{1,4}}to) [£$€]?\d",
         r"^(?:ok(?:ay)?|fine|yes|yeah|right|alright|good|agreed)[,.]? (?:just )?(?:use|keep|drop|skip|take the) ",
         r"^(?:ok,? |yes,? )?(?:go )?(?:option|plan|approach) (?:[a-d1-4]|one|two|three)(?:[.,!]|$| please| then)",
         rf"{_CLAUSE}no \w+(?: \w+)? (?:this (?:time|year|round)|for now|after all)\b",
@@ -74,7 +77,7 @@ ENGLISH = {
         r"(?<!stays )\b(?:what|how|why|where|as|whatever|which|that) (?:\w+ ){0,3}it is\b",
     ),
     "pending": (
-        r"^(?:to[- ]?do|pending|next|next steps?|next up|remaining|outstanding|(?:one )?follow[- ]?up|action item"
+        r"^(?:to[- ]?do(?: for \w+)?|pending|next|next steps?|next up|remaining|outstanding|(?:one )?follow[- ]?up|action item"
         r"|open item|still (?:to do|open)|left to do|not done(?: yet)?|note to self|reminder|(?:one )?loose end"
         r"|for later|add to (?:my|the) list|still to \w+) ?[:—] ?\w",
         r"\bstill (?:needs?|ha(?:ve|s) to|to (?:do|be|come)|gotta|owe|waiting (?:on|for)|on (?:my|the) list)\b",
@@ -84,15 +87,16 @@ ENGLISH = {
         r"\b(?:remains?|is|are) (?:outstanding|unfinished|left (?:to|for))\b|\boutstanding[.;]",
         r"\bthat (?:only |just )?leaves\b|\bnext step is\b|\bwhat(?:'s| is) left is\b|\bwhat remains\b",
         r"\b(?:only|one|last) (?:thing|piece|step|item) (?:left|remaining)\b",
-        r"\bremaining (?:work|task|step|item)s? (?:is|are)\b",
-        r"\bremind me to (?!be\b)|\b(?:don't|dont|mustn't|can't) (?:forget to|let me forget)\b",
+        r"\bremaining (?:work|task|step|item)s? (?:is|are) (?!\w+ed\b)",
+        r"\bremind me (?:to (?!be\b)|about .{3,60}(?:tomorrow|tmrw|later|next))|\b(?:don't|dont|mustn't|can't) (?:forget to|let me forget)\b",
         r"\bi owe\b|\bha(?:s|ve) to wait\b|\bcan wait (?:until|till)\b|\bhaven't got(?:ten)? a?round to\b",
         r"\b(?:separate|follow-up|later) (?:pr|commit|ticket|change)\b|\b(?:get|come back) to (?:it|that|this|them) ",
         r"\b(?:leav(?:e|ing)|left|deferr?(?:ed|ing)?|park(?:ed|ing)?|sav(?:e|ing)) .{0,60}\b(?:for|until|till|to) "
         r"(?:later|tomorrow|next|another|a follow|after)",
         r"\bnext,? (?:we|i)(?: need to| have to| must|'ll need)\b",
-        r"\bsome(?:one|body) (?:will |still )?(?:needs?|ha(?:s|ve)) to\b|\bdidn't get (?:a?round )?to\b",
+        r"\bsome(?:one|body) (?:will |still |with \w+ )?(?:needs?|ha(?:s|ve)) to\b|\bdidn't get (?:a?round )?to\b",
         r"\bwill have to be \w+|\b(?:ha(?:s|ve) to|must) (?:be \w+ed|happen)\b.{0,20} (?:before|first)\b",
+        r"\b(?:is|are) (?:blocked (?:on|by|until)|awaiting|untested)\b|\bremains open\b|\bas a follow-up\b",
         r"\b(?:just|only) the .{3,40} left to\b|\b(?:is|are) parked\b",
     ),
     "plan": (  # Pending too, unless the sentence makes a choice.
@@ -151,9 +155,10 @@ CHINESE = {
     ),
     "user decision": (
         r"(?:用|走|选|按|改成|换成|订|定|保留).{1,25}吧|(?:以后|今后|从现在).{0,15}(?:都|一律|统一|只)",
-        r"不再?(?:做|用|要|换|加|考虑|去|带|装|买|搬|改|迁|支持|引入|升级|拆|订|续).{0,12}了",
+        r"不再?(?:做|用|要|换|加|考虑|去|带|装|买|搬|改|迁|报|支持|引入|升级|拆|订|续).{0,12}了",
         r"(?:^|，)不(?:上|引入|做)|砍掉|保持不变|只?保留(?:，|。|$|.{1,10}就行)|(?:维持|继续用|改成|换成).{1,20}",
         r"(?:按|选|用|就)(?:方案|第)[一二三四1-4a-d]|从.{1,6}起|按.{1,12}来|以.{1,15}为准|一律|直接(?:上|用|走)|^只(?:维护|支持|做)",
+        r"(?:^|，|那)就.{1,12}吧|(?<![决确设指规约否肯稳固绑锁一搞])定(?![时位期义制单金价]).{1,8}[了条个]|^那(?:我们?)?还是",
     ),
     "not decision": (
         r"如果|假如|要是|是否|要不要|也许|可能|或者|建议|考虑一下|还没|没有?决定|没定|未定|待定|取决|可以|还是.{1,12}好|去年|当初",
@@ -162,7 +167,7 @@ CHINESE = {
     ),
     "pending": (
         r"^(?:待办|待处理|待完成|下一步|后续|遗留|剩余|还差)[^：:]{0,4}[:：].",
-        r"还(?:需要?|得|要|差|剩|欠)|还没有?(?!想|定|决定|确定)|尚未|仍需|有待|只剩|就差|需要.{1,20}完成",
+        r"还(?:需要?|得|差|剩|欠)|(?:我|接下来|后面|之后)还要|还没有?(?!想|定|决定|确定)|尚未|仍需|有待|只剩|就差|需要.{1,20}完成",
         r"记得.{2}|别忘了|提醒我|下一步(?:是|要)|(?:留|放|推|等)到(?:明天|下|以后|周|月|节后)",
     ),
     "plan": (
@@ -171,11 +176,11 @@ CHINESE = {
     ),
     "not pending": (
         r"如果|假如|要是|是否|要不要|也许|可能|没有(?:待办|遗留|剩余|其他)|不需要|不用|无需|[:：]无|需要我|还记得|我记得",
-        r"稍等|会(?:根据|自动)",
+        r"稍等|会(?:根据|自动)|还没.{1,8}，就|失败后",
     ),
     "decision list": (r"^(?:已|最终|关键)?(?:决定|决策|结论|确定)(?:事项|如下)?$",),
     "pending list": (
-        r"^.{0,6}(?:待办|待处理|待完成|下一步|后续|遗留|剩余|剩下|未完成|还没做|还差|还剩|接下来要).{0,6}$",
+        r"^.{0,6}(?:待办|待处理|待完成|下一步|后续|遗留|剩余|剩下|未完成|还没做|还差|还剩|接下来要|需要你).{0,6}$",
     ),
     "wish": (r"我(?:更|比较)?(?:喜欢|希望|习惯|不喜欢)|必须|不要|不能|禁止|务必|一律|记住|以后都",),
     "finished": (r"已|完成|完了|好了|搞定|通过|过了|了[。，！]|了$",),

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ..store.text import sentences
-from . import weights
+from .passage import MODEL
 from .query import Query
 from .ranking import Hit
 from .terms import terms
+from .weights import GATE
 
 _CONSIDERED = 20
 
@@ -15,11 +16,21 @@ def relevant(query: Query, hits: list[Hit]) -> bool:
     """One sentence is enough, so a pasted log does not drown the request above it."""
     parts = sentences(query.text)
     asked = [set(terms(part)) & query.rarity.keys() for part in (parts if len(parts) <= 8 else parts[:4] + parts[-4:])]
-    return any(_covers(query, hit, sentence) for hit in hits[:_CONSIDERED] for sentence in asked if sentence)
+    in_note: dict[str, set[str]] = {}
+    for hit in hits[:_CONSIDERED]:
+        in_note.setdefault(hit.document.file, set()).update(hit.nearby)
+    return any(
+        _evidence(query, hit, in_note[hit.document.file], sentence) >= GATE["threshold"]
+        for hit in hits[:_CONSIDERED]
+        for sentence in filter(None, asked)
+    )
 
 
-def _covers(query: Query, hit: Hit, sentence: set[str]) -> bool:
-    found = hit.nearby & sentence
-    matches = len(found) + (hit.signals["date"] > 0)
-    coverage = sum(query.rarity[term] for term in found) / sum(query.rarity[term] for term in sentence)
-    return matches >= min(2, len(query.rarity)) and coverage >= weights.GATE_COVERAGE
+def _evidence(query: Query, hit: Hit, in_note: set[str], sentence: set[str]) -> float:
+    """How many of the sentence's terms stand around the passage, and how much of their rarity its note holds."""
+    found, dated = hit.nearby & sentence, hit.signals["date"] > 0
+    if len(found) + dated < min(2, len(query.rarity)):
+        return 0.0
+    rarity = sum(query.rarity[term] for term in in_note & sentence) / sum(query.rarity[term] for term in sentence)
+    coverage = (len(found) / len(sentence) + rarity) / 2
+    return coverage * (1 - GATE["assistant"] * (hit.passage.speaker in MODEL)) + GATE["date"] * dated

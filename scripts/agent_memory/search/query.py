@@ -53,7 +53,8 @@ def prepare(index: Index, text: str) -> Query:
         so_far, (passages, spread) = holders.get(term, (0, 0)), frequencies[form]
         holders[term] = so_far[0] + strength * passages, so_far[1] + strength * spread
     totals = index.totals()
-    rarity = {term: _rarity(holders.get(term, (0, 0)), totals) * _topicality(term, bool(days)) for term in counts}
+    # An unknown term counts as if one passage had it: a small store lacks most words.
+    rarity = {term: _rarity(holders.get(term, (1, 1)), totals) * _topicality(term, bool(days)) for term in counts}
     at_ends = set(terms(ends))
     ranked = sorted(holders, key=lambda term: (-rarity[term] * (1 + log(counts[term]) + (term in at_ends)), term))
     weights = {term: rarity[term] for term in ranked[:_MAX_TERMS]}

@@ -24,4 +24,8 @@ TIER_WEIGHTS = (0.2, 0.4, 0.8, 1.0)  # Derived, captured, written, permanent.
 LIFETIMES = {"P1": 90, "P2": 30}  # Days until the weight starts to fade.
 FADE = {"entry": 0.5, "other": 0.1}  # The most that age takes from it.
 
-GATE_COVERAGE = 0.36  # The share of one sentence of a prompt that a passage and its neighbours must hold.
+GATE = {
+    "threshold": 0.44,  # The share of one sentence of a prompt that a hit must cover.
+    "assistant": 0.3,  # Taken off a model's words, which touch on many things.
+    "date": 0.2,  # Added on the days that the prompt names.
+}
