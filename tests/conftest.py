@@ -118,3 +118,22 @@ def user(scratch_home, tmp_path):
     workspace = tmp_path / "work space"
     workspace.mkdir()
     return User(scratch_home, workspace)
+
+
+def git(folder, *words):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
+    done = subprocess.run(["git", *identity, *map(str, words)], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def repository(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", "Start")
+    return folder
+
+
+def holders(folder, word):
+    """Files whose name or bytes hold the word, the index included."""
+    return [name for name, data in snapshot(folder, skip=()).items() if word.encode() in data.lower() or word in name]

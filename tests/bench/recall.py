@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import baselines
@@ -118,14 +119,23 @@ def in_process(asked):
         yield scores(question, files, recall.before_task(memory, question.text).text if question.turns else "")
 
 
-def ablate(asked):
+def behind_pasted_text(stores):
+    """Each question, after 2,000 words of the next conversation."""
+    for (folder, corpus), (_, other) in zip(stores, stores[1:] + stores[:1]):
+        words = " ".join(turn.partition(": ")[2] for note in other.notes.values() for turn in note).split()
+        for number, question in enumerate(corpus.questions):
+            pasted = " ".join(words[number * 20 :][:2000])
+            yield folder, replace(question, text=f"{pasted}\n\n{question.text}", turns=[])
+
+
+def ablate(asked, long_prompts):
     sys.path.insert(0, str(ROOT / "scripts"))
     from agent_memory.search.weights import SIGNALS
 
     report("every signal", list(in_process(asked)))
     for name, weight in dict(SIGNALS).items():
         SIGNALS[name] = 0
-        report(f"without {name}", list(in_process(asked)))
+        report(f"without {name}", list(in_process(long_prompts if name == "pasted" else asked)))
         SIGNALS[name] = weight
 
 
@@ -136,12 +146,14 @@ def measure(path, scratch, pool, options):
         ask(folder, corpus.questions[0], "search", "--json", "index")
     asked = [(folder, question) for folder, corpus in stores for question in corpus.questions]
     print(f"{Path(path).name}: {len(asked)} questions")
+    long_prompts = list(behind_pasted_text(stores)) if len(stores) > 1 else asked
     if options.ablate:
-        ablate(asked)
+        ablate(asked, long_prompts)
         return
     results = list(pool.map(lambda pair: ours(*pair), asked))
     report("agent-memory", results)
     if len(stores) > 1:
+        report("  after pasted text", list(pool.map(lambda pair: ours(*pair), long_prompts)))
         report_gate(pool, stores, asked, results)
     if not options.no_baselines:
         embedder = None if options.no_embeddings or not importlib.util.find_spec("onnxruntime") else baselines.MiniLM()

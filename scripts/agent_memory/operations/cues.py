@@ -34,8 +34,8 @@ ENGLISH = {
         rf"(?:{_WE}{_ARE}|{_CLAUSE})(?:going (?:with|for (?!a ))|sticking (?:with|to)|staying (?:on|with)|opting)",
         rf"{_WE}{_ARE}(?:switching|keeping|dropping|standardi[sz]ing|targeting)\b",
         rf"{_WE}{_ARE}not (?:doing|going with|using|adding|supporting|migrating|switching|buying)\b",
-        rf"{_WE}(?:'\w+| are| am| will)? (?:us(?:ing|ed?)|kept|keep|put|made|set|stored?|replaced|wrote|built)\b.{{0,120}}"
-        r"\b(?:rather than|instead of)",
+        rf"{_WE}(?:'\w+| are| am| will)? (?:us(?:ing|ed?)|kept|keep|put|made|set|stored?|replaced|wrote|built)\b"
+        r".{0,120}\b(?:rather than|instead of)",
         r"\bi (?:switched|moved|pinned|capped|kept) .{3,80}\b(?:because|since|so that)\b",
         r"^(?:final |design )?(?:decision|decided|choice|verdict|final answer|final call|agreed)\b ?[:,—-] ?\w",
         r"\bnew (?:rule|policy) ?[:,—-]|\b(?:the|our|my) (?:final )?(?:decision|choice|pick) is\b",
@@ -47,14 +47,16 @@ ENGLISH = {
         r"\bwe(?:'ll| will) (?:just )?(?!need|have|see|be|get|talk|come|know|find|want|lose|check|look|start|continue"
         rf"|deal|miss|test|try|do the|\w+ (?:it|that|this)[.!]?$|.*{_WHEN})\w",
         r"\bwe (?:won't|will not) (?!be|have|need|know|get|see|make it)\w",
-        r"^(?:(?!\b(?:is|was|are|were|meant?|said|got|gets?|\w+ed)\b|'s).){3,60}(?:, not | rather than )\w",
+        r"^(?:(?!\b(?:is|was|are|were|meant?|said|got|gets?|\w+ed)\b|'s).){3,60} rather than \w",
+        r"^(?:the |use )?\S+, not \w",
         rf"{_WE}(?:'ve| have)? ruled out\b|\b(?:is|are) (?:out of scope|rejected|excluded)(?:[.,;]|$| because| for)",
         r"\bthat's final\b|\block (?:that|it) in\b|\bmade up (?:my|our) minds?\b|\bbecomes the default\b",
         rf"^(?:ok,? )?(?:then|so) we {_CHOOSE}|\b(?:i'?ll|we'll) pass on\b",
         rf"{_CLAUSE}(?:go (?:with|for)|going with|stick (?:with|to)|stay (?:on|with)|standardi[sz]e on|settle on)\b",
         rf"{_CLAUSE}(?:switch to|switching|keeping|dropping|scrap|ditch|default to|forget the|hold off on)\b",
         rf"{_CLAUSE}(?:skip the|keep (?:the|a) \w+ \w|treat .{{3,60}} as|leave the .{{3,40}} (?:up|in|on|as|alone))",
-        rf"{_WE}{_ARE}(?:taking (?!a )|skipping|cutting|killing|scrapping|postponing|adopting|cancell?ing|.{{3,60}} instead\b)",
+        rf"{_WE}{_ARE}(?:taking (?!a )|skipping|cutting|killing|scrapping|postponing|adopting|cancell?ing)",
+        rf"{_WE}{_ARE}\w+ing .{{3,60}} instead\b",
         r"\bwe(?:'re| are) (?:moving|migrating|rolling out|shipping|publishing|launching) (?:\S+ ){0,3}(?:to|in|with) ",
         r"\bwe(?:'re not| are not| aren't) (?!getting|seeing|having|feeling|making|going to make|\w*thing)\w+ing\b",
         r"\b(?:we (?:don't|never|do not)|no) .{3,80}, ever\b|\bis (?:plenty|the one)\b|\bdoing that one\b",
@@ -77,9 +79,9 @@ ENGLISH = {
         r"(?<!stays )\b(?:what|how|why|where|as|whatever|which|that) (?:\w+ ){0,3}it is\b",
     ),
     "pending": (
-        r"^(?:to[- ]?do(?: for \w+)?|pending|next|next steps?|next up|remaining|outstanding|(?:one )?follow[- ]?up|action item"
-        r"|open item|still (?:to do|open)|left to do|not done(?: yet)?|note to self|reminder|(?:one )?loose end"
-        r"|for later|add to (?:my|the) list|still to \w+) ?[:—] ?\w",
+        r"^(?:to[- ]?do(?: for \w+)?|pending|next|next steps?|next up|remaining|outstanding|(?:one )?follow[- ]?up"
+        r"|(?:action|open) item|still (?:to \w+|open)|left to do|not done(?: yet)?|note to self|reminder|for later"
+        r"|(?:one )?loose end|add to (?:my|the) list) ?[:—] ?\w",
         r"\bstill (?:needs?|ha(?:ve|s) to|to (?:do|be|come)|gotta|owe|waiting (?:on|for)|on (?:my|the) list)\b",
         r"(?:\bis|\bare|'s) still (?:open|outstanding|missing|left|needed|owed|unfinished|untested)\b",
         r"\bstill pending(?:[.,;]|$)",
@@ -88,7 +90,8 @@ ENGLISH = {
         r"\bthat (?:only |just )?leaves\b|\bnext step is\b|\bwhat(?:'s| is) left is\b|\bwhat remains\b",
         r"\b(?:only|one|last) (?:thing|piece|step|item) (?:left|remaining)\b",
         r"\bremaining (?:work|task|step|item)s? (?:is|are) (?!\w+ed\b)",
-        r"\bremind me (?:to (?!be\b)|about .{3,60}(?:tomorrow|tmrw|later|next))|\b(?:don't|dont|mustn't|can't) (?:forget to|let me forget)\b",
+        r"\bremind me (?:to (?!be\b)|about .{3,60}(?:tomorrow|tmrw|later|next))",
+        r"\b(?:don't|dont|mustn't|can't) (?:forget to|let me forget)\b",
         r"\bi owe\b|\bha(?:s|ve) to wait\b|\bcan wait (?:until|till)\b|\bhaven't got(?:ten)? a?round to\b",
         r"\b(?:separate|follow-up|later) (?:pr|commit|ticket|change)\b|\b(?:get|come back) to (?:it|that|this|them) ",
         r"\b(?:leav(?:e|ing)|left|deferr?(?:ed|ing)?|park(?:ed|ing)?|sav(?:e|ing)) .{0,60}\b(?:for|until|till|to) "

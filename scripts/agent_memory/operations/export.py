@@ -70,9 +70,16 @@ def _sections(memory: Memory, visible: Visibility, documents: list[Document]) ->
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
                 continue
-            name = " ".join(each.file.replace("../", "").rpartition(".")[0].split())
-            parts.append(f"### {name}\n\n{_fenced(text)}")
+            parts.append(_title(each.file) + _fenced(text))
     return parts
+
+
+def _title(file: str) -> str:
+    return f"### {' '.join(file.replace('../', '').rpartition('.')[0].split())}\n\n"
+
+
+def without_file(exported: str, file: str) -> str:
+    return re.sub(rf"(?s){re.escape(_title(file))}(`+)markdown\n.*?\n\1\n", "", exported)
 
 
 def _fenced(text: str) -> str:

@@ -29,8 +29,8 @@ def opening(memory: Memory, host: Host, session: Session, occasion: str, prompt:
     if occasion != "half":
         room = min(_STATE_BUDGET, block.room(budget, parts))
         parts.insert(0, resume.briefing(memory, session, room, conversation=not (recapped and session.logs)))
-        moved_on = not (prompts.names_no_topic(prompt) or prompts.is_about_memory(prompt))
-        parts += [] if occasion == "request" or moved_on else _unanswered(memory, session)
+        looks_back = prompts.is_resuming(prompt) or prompts.is_about_memory(prompt) if prompt else occasion != "request"
+        parts += _unanswered(memory, session) if looks_back else []
     curated = occasion in ("start", "compaction") and not host.loads_curated and not memory.scope.chat
     if recapped:
         room = block.room(budget, parts)

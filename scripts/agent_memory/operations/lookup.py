@@ -10,7 +10,7 @@ from ..search.index import Index
 from ..search.passage import Passage
 from ..search.visibility import Visibility
 from ..store import aliases, files, markdown, masking, seal
-from ..store.document import Document
+from ..store.document import WRITTEN_ROLES, Document
 from ..store.errors import Failure
 from ..store.memory import Memory
 from ..store.session_log import NO_TOPIC, TOPIC
@@ -93,9 +93,10 @@ def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
         for passage in passages:
             if not visible.shows_passage(document, passage):
                 cut(lines, passage)
-        for number, line in enumerate(lines):
-            if line.startswith(TOPIC) and visible.forgotten.covers(line[len(TOPIC) :]):
-                lines[number] = TOPIC + NO_TOPIC
+        # Topics, labels and a state's last exchanges repeat a passage without being one.
+        for number, line in enumerate(lines if document.role not in WRITTEN_ROLES else ()):
+            if visible.forgotten.covers(line) or visible.forgotten.covers(line.partition(":")[2]):
+                lines[number] = TOPIC + NO_TOPIC if line.startswith(TOPIC) else ""
     return lines
 
 

@@ -13,6 +13,7 @@ from ..store.errors import Failure, explain
 from ..store.memory import Memory
 from ..store.text import gist, sentences
 from .build import refresh_derived
+from .export import without_file
 from .forgetting import Forgot, target, texts_of
 from .lookup import Item, cut
 
@@ -126,7 +127,7 @@ def _clean_json(path: str, eraser: _Eraser) -> bool:
 
 def _clean_captured(path: str, file: str, eraser: _Eraser, item: Item) -> bool:
     before = files.read_text(path)
-    lines = before.split("\n")
+    lines = (without_file(before, item.document.file) if item.document.id else before).split("\n")
     if item.passage and file == item.document.file:
         cut(lines, item.passage)
     facts, intact = seal.opened(before)

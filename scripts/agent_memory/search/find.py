@@ -64,10 +64,9 @@ def _search(index: Index, query: Query, filters: Filters, visible: Visibility, f
 
 
 def _load(index: Index, order: list[int], filters: Filters, visible: Visibility, files: int) -> list[Loaded]:
-    loaded: list[Loaded] = []
+    loaded: dict[str, Loaded] = {}  # By content, so that copies take one place.
     passages = 0
     seen_files: set[str] = set()
-    seen_blocks: set[str] = set()
     for start in range(0, len(order), 25):
         batch = order[start : start + 25]
         stored = index.load(batch)
@@ -81,14 +80,20 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
                 if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage))
             ]
             copy = document.title + "".join(passage.fingerprint for _, passage in shown)
-            if shown and copy not in seen_blocks:
-                loaded.append(Loaded(block_id, document, [line for line, _ in shown], [each for _, each in shown]))
+            block = Loaded(block_id, document, [line for line, _ in shown], [each for _, each in shown])
+            if copy in loaded:
+                loaded[copy] = min(loaded[copy], block, key=_standing)
+            elif shown:
+                loaded[copy] = block
                 passages += len(shown)
                 seen_files.add(document.file)
-                seen_blocks.add(copy)
             if len(seen_files) >= files and (len(loaded) >= max(_BLOCKS, 2 * files) or passages >= _PASSAGES):
-                return loaded
-    return loaded
+                return list(loaded.values())
+    return list(loaded.values())
+
+
+def _standing(block: Loaded) -> tuple[int, int, str]:
+    return -blocks.tier_of(block.id), -blocks.day_of(block.id), block.document.file
 
 
 def _without_copies(hits: list[Hit]) -> list[Hit]:

@@ -31,6 +31,7 @@ def _evidence(query: Query, hit: Hit, in_note: set[str], sentence: set[str]) -> 
     found, dated = hit.nearby & sentence, hit.signals["date"] > 0
     if len(found) + dated < min(2, len(query.rarity)):
         return 0.0
-    rarity = sum(query.rarity[term] for term in in_note & sentence) / sum(query.rarity[term] for term in sentence)
+    worth = {term: query.rarity[term] + GATE["floor"] for term in sentence}
+    rarity = sum(worth[term] for term in in_note & sentence) / sum(worth.values())
     coverage = (len(found) / len(sentence) + rarity) / 2
     return coverage * (1 - GATE["assistant"] * (hit.passage.speaker in MODEL)) + GATE["date"] * dated

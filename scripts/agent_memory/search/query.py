@@ -7,6 +7,7 @@ from math import log
 
 from ..store import clock
 from ..store.errors import Failure
+from ..store.text import sentences
 from ..store.value import value
 from .dates import named_days
 from .index import Index
@@ -15,7 +16,7 @@ from .weights import SIGNALS
 
 MAX_LENGTH = 100_000
 _MAX_TERMS = 40
-_EDGE = 300  # In a long prompt, the request itself is usually this close to one end.
+_SHORT = 300  # Characters. A longer prompt is a request with something pasted in.
 
 _DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
 
@@ -37,11 +38,9 @@ def check_length(text: str) -> None:
 
 
 def prepare(index: Index, text: str) -> Query:
-    sequence = terms(text)
-    counts = Counter(sequence)
-    ends = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
-    today = clock.today()
-    days = named_days(ends, today)
+    counts = Counter(terms(text))
+    request, today = _request(text), clock.today()
+    days = named_days(request, today)
     frequencies = index.frequencies(counts)
     forms = {term: (term, 1.0) for term in frequencies}
     for term in counts if len(counts) <= _MAX_TERMS and SIGNALS["variant"] else ():
@@ -55,12 +54,22 @@ def prepare(index: Index, text: str) -> Query:
     totals = index.totals()
     # An unknown term counts as if one passage had it: a small store lacks most words.
     rarity = {term: _rarity(holders.get(term, (1, 1)), totals) * _topicality(term, bool(days)) for term in counts}
-    at_ends = set(terms(ends))
-    ranked = sorted(holders, key=lambda term: (-rarity[term] * (1 + log(counts[term]) + (term in at_ends)), term))
-    weights = {term: rarity[term] for term in ranked[:_MAX_TERMS]}
+    asked = set(terms(request))
+    ranked = sorted(holders, key=lambda term: (term not in asked, -rarity[term] * (1 + log(counts[term])), term))
+    weights = {term: rarity[term] * (1 - SIGNALS["pasted"] * (term not in asked)) for term in ranked[:_MAX_TERMS]}
     forms = {form: meaning for form, meaning in forms.items() if meaning[0] in weights}
     sizes = {form: frequencies[form][0] for form in forms}
     return Query(text, weights, forms, sizes, rarity, days, today.toordinal())
+
+
+def _request(text: str) -> str:
+    """What a long prompt asks: it stands at one end, as a short line or else as a sentence."""
+    if len(text) <= _SHORT:
+        return text
+    first, last = text.lstrip().partition("\n")[0], text.rstrip().rpartition("\n")[2]
+    opening = [first] if len(first) <= _SHORT else sentences(first[:_SHORT])[:-1][:1]
+    closing = [last] if len(last) <= _SHORT else sentences(last[-_SHORT:])[1:][-1:]
+    return "\n".join(opening + closing)
 
 
 def _rarity(holders: tuple[float, float], totals: tuple[int, int, int, int]) -> float:

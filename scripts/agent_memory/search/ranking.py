@@ -96,7 +96,7 @@ def _score_block(query: Query, block: Loaded, passage_size: float, block_size: f
     for position, passage in enumerate(block.passages):
         counts = dict(own.get(position, ()))
         nearby = set(counts)
-        for offset, share in lenders:
+        for offset, share in () if _stands_alone(block.document, passage) else lenders:
             lent = own.get(position + offset)
             if lent and share and block.passages[position + offset].heading == passage.heading:
                 nearby.update(lent if abs(offset) == 1 else ())
@@ -109,6 +109,11 @@ def _score_block(query: Query, block: Loaded, passage_size: float, block_size: f
             signals["length"] = log(1 + len(line) / passage_size)
             hits.append(Hit(block.document, passage, day, tier, matched, nearby, signals))
     return hits
+
+
+def _stands_alone(document: Document, passage: Passage) -> bool:
+    """A curated fact or a timed note has nothing to do with the one beside it."""
+    return document.role == "curated" or (document.role == "log" and not passage.heading and not passage.speaker)
 
 
 def _closeness(query: Query, day: int) -> float:

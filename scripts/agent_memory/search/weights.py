@@ -17,6 +17,7 @@ SIGNALS = {
     "unigram": 0.5,  # Taken off a single CJK character.
     "spread": 0.5,  # The part of a term's rarity that is counted by notes instead of passages.
     "framing": 0.6,  # Taken off words that only frame a question.
+    "pasted": 0.7,  # Taken off the words in the body of a long prompt.
     "length": 0.1,  # A passage that says more is likelier to hold the answer.
 }
 
@@ -26,6 +27,7 @@ FADE = {"entry": 0.5, "other": 0.1}  # The most that age takes from it.
 
 GATE = {
     "threshold": 0.44,  # The share of one sentence of a prompt that a hit must cover.
+    "floor": 0.5,  # Added to each term's rarity: in a small store, its main subject is in every note.
     "assistant": 0.3,  # Taken off a model's words, which touch on many things.
     "date": 0.2,  # Added on the days that the prompt names.
 }

@@ -1,0 +1,52 @@
+"""Whether any reader is worse than linear: each takes a line of 250 KB and of 1 MB, made to trouble a regex.
+
+python tests/bench/long_lines.py
+"""
+
+import sys
+import time
+
+from timing import ROOT
+
+sys.path.insert(0, str(ROOT / "scripts"))
+
+from agent_memory.fronts.hosts import openclaw
+from agent_memory.operations import block, cleaning, extraction, prompts
+from agent_memory.search import splitting, terms
+from agent_memory.store import clock, jsonfile, markdown, masking, session_log, state, text
+
+READERS = {
+    "mask": masking.mask,
+    "split": lambda line: splitting.split([line]),
+    "terms": terms.terms,
+    "hashtags": markdown.hashtags,
+    "front matter": lambda line: markdown.front_matter(["---", f"a: {line}", "---"]),
+    "escape": lambda line: markdown.unescape(markdown.escape(line)),
+    "sentences": text.sentences,
+    "dates": lambda line: (clock.find_day(line), clock.find_period(line)),
+    "state": lambda line: state.parse(f"## Objective\n{line}", "", None),
+    "quote": lambda line: (block.quote(line), session_log.quote(session_log.Exchange(line, line))),
+    "clean": lambda line: (cleaning.spoken(line), openclaw._typed_by_user(line), prompts.is_about_memory(line)),
+    "statements": lambda line: extraction.statements(line, by_user=True),
+    "JSON depth": jsonfile._is_too_deep,
+}
+UNITS = [
+    *"a 1 . # ` \\ < [ ( * - _ > \" ' 中 é aB a. a' a_ 1. sk- eyJ a: a= 2026- <private> <agent-memory>".split(),
+    *[" ", "\t", "a ", "we ", "password=", "token ", "://a:", "@://", "bearer ", "-----BEGIN PRIVATE KEY-----", "\\#"],
+]
+
+
+def seconds(reader, line):
+    started = time.perf_counter()
+    reader(line)
+    return time.perf_counter() - started
+
+
+if __name__ == "__main__":
+    for name, reader in READERS.items():
+        large, unit = max((seconds(reader, unit * (10**6 // len(unit))), unit) for unit in UNITS)
+        terms.terms_of_word.cache_clear()
+        small = seconds(reader, unit * (250_000 // len(unit)))
+        print(
+            f"{name:<14}slowest on {unit!r}: {large:.2f} s a megabyte, {large / small:.1f}x for 4x the text", flush=True
+        )

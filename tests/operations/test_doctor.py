@@ -1,0 +1,61 @@
+import json
+import shutil
+
+import pytest
+
+from replay import OpenClaw
+
+
+def examine(user, *flags, **options):
+    done = user.run("continuity_doctor.py", "--json", *flags, **options)
+    problems = [each for each in json.loads(done.stdout)["findings"] if each["level"] in ("WARNING", "CRITICAL")]
+    assert all(each["remedy"] for each in problems)
+    return done.returncode, [each["check"] for each in problems]
+
+
+def test_a_fresh_install_is_healthy_and_a_missing_workspace_is_critical(user):
+    assert examine(user) == (0, []) and user("doctor").endswith("Overall status: OK\n")
+    assert examine(user, "--workspace", user.workspace / "gone") == (2, ["store"])
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "check"),
+    [
+        ("a.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", "conflicts"),
+        ("a.md", "DB_PASSWORD=fake.pw.123", "secrets"),
+        ("session_archive/2026-03-02_09-15.md", "garbage", "archive"),
+        ("../.workbuddy/memory/2026-03-02.md", "A second store", "store"),
+        ("config.json", '{"topN": -1}', "settings"),
+    ],
+)
+def test_what_only_a_person_can_mend_is_a_warning_that_fix_leaves(user, file, content, check):
+    user("checkpoint", "--objective", "Move the ledger")
+    path = user.write(file, content)
+    assert examine(user, "--fix") == (1, [check]) and path.read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "check"),
+    [
+        ("CURRENT_STATE.md", "", "state"),
+        ("CURRENT_STATE.md", "## Objective\nMine", "state"),
+        (".index/index.sqlite", "junk" * 99, "index"),
+    ],
+)
+def test_fix_mends_the_mirror_and_the_index(user, file, content, check):
+    user("checkpoint", "--objective", "Move the ledger")
+    user.write(file, content)
+    assert examine(user) == (1, [check]) and examine(user, "--fix") == (0, [])
+
+
+def test_stale_work_and_unsurfaced_results_are_warnings(user):
+    user("checkpoint", "--objective", "Move the ledger", "--result", "Pooling fits", now="2026-03-02T09:00")
+    assert examine(user, now="2026-03-03T08:00") == (1, ["results"])
+    assert examine(user, now="2026-03-03T10:00") == (1, ["state", "results"])
+
+
+def test_lost_state_is_critical(user):
+    OpenClaw(user).say("Move the ledger")
+    shutil.rmtree(user.store / "state")
+    (user.store / "CURRENT_STATE.md").unlink()
+    assert examine(user) == (2, ["state"])

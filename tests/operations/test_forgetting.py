@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+from conftest import holders, snapshot
+from replay import OpenClaw, session_logs
+
+READERS = (
+    "before-task plan launch;search plan launch;search --literal zebra;context;state;summary today;tags;sessions"
+    ";sessions today;summary weekly today;export --out -;history;dag-builder.py mermaid"
+).split(";")
+
+
+def readers_that_show(user, word):
+    return [command for command in READERS if word in user(*command.split()).lower()]
+
+
+def test_only_the_last_correction_is_recalled_and_show_keeps_the_history(user):
+    """Field report 20."""
+    first = user.save("Database port", "The database port is 5432.")["id"]
+    second = user.save("Moved", "Now 6432.", "--supersedes", first)["id"]
+    third = user.save("Moved again", "Now 7432.", "--supersedes", second)["id"]
+    assert re.findall(r"\b\d432\b", user("before-task", "database port")) == ["7432"]
+    assert user.found("5432") == user.found("6432") == []
+    assert "5432" in user("show", first) and user.json("show", first)["superseded_by"] == third
+    user("forget", third)
+    assert re.findall(r"\b\d432\b", user("before-task", "database port")) == ["6432"]
+
+
+def test_a_passage_is_forgotten_by_the_id_that_recall_printed_and_can_come_back(user):
+    """Field report 38."""
+    content = b"- The quokka is blue\n- The quokka is loud\n- The quokka is old\n"
+    path = user.write("facts.md", content)
+    key = re.search(r"\[(\w+)\] The quokka is loud", user("before-task", "quokka"))[1]
+    user("forget", key)
+    assert re.findall(r"is (\w+)", user("before-task", "quokka")) == ["blue", "old"] and path.read_bytes() == content
+    user("forget", key, "--undo")
+    assert "loud" in user("before-task", "quokka")
+
+
+def test_a_stale_id_fails_instead_of_hitting_a_neighbour(user):
+    user.write("facts.md", "- The quokka is blue\n- The walrus is loud\n")
+    key = user.json("search", "quokka")[0]["id"]
+    user.write("facts.md", "- The walrus is loud\n")
+    assert "unknown id" in user.fails("forget", key)
+
+
+def test_a_forgotten_entry_is_hidden_from_every_reader_and_derived_file(user):
+    saved = user.save("The zebra-plan #zebra", "We decided to launch the zebra-plan in May.")
+    user.save("The other plan", "It launches in June.")
+    user("build")
+    user("forget", saved["id"])
+    assert readers_that_show(user, "zebra") == [] and "undo" in user.fails("show", saved["id"])
+    assert [file for file in holders(user.store, "zebra") if not file.startswith(".index")] == [saved["file"]]
+
+
+def test_a_forgotten_prompt_takes_its_clipped_copies_with_it(user):
+    prompt = "Launch the zebra plan in May, " + "with every regional office told well ahead of time, " * 11 + "quietly"
+    host = OpenClaw(user)
+    host.say(prompt, "TODO: book the hall.")
+    host.reset()
+    user("forget", next(hit["id"] for hit in user.json("search", "quietly") if hit["file"].startswith("sessions")))
+    assert readers_that_show(user, "zebra") == [] and "zebra" in session_logs(user)
+
+
+def test_a_purge_leaves_no_copy_in_any_file_that_we_wrote(user):
+    """Field report 21."""
+    text = "We decided to launch the zebra-plan in May."
+    saved, other = user.save("The zebra-plan", text), user.save("The other plan", "It launches in June.")
+    user("dag-link", other["id"], saved["id"], "zebra follow-up")
+    host = OpenClaw(user)
+    host.say("When do we start the launch?", text)
+    host.reset()
+    for command in (["note", text], ["checkpoint", "--decision", text], ["build"], ["export"], ["view"]):
+        user(*command)
+    assert user.json("forget", saved["id"], "--purge")["remains"] == []
+    assert holders(user.workspace, "zebra") == holders(user.home, "zebra") == []
+    user("build")
+    assert holders(user.workspace, "zebra") == [] and "June" in user("show", other["id"])
+
+
+def test_a_purge_lists_a_users_own_note_and_leaves_it_alone(user):
+    path = user.write("mine.md", "Intro\n\nThe zebra-plan starts in May.\n")
+    done = user.json("forget", "mine.md:3", "--purge")
+    assert done["remains"] == ["mine.md:3"] and path.read_text() == "Intro\n\nThe zebra-plan starts in May.\n"
+    assert user.found("zebra") == []
+
+
+@pytest.mark.parametrize("command", [["note"], ["remember", "Plans"]])
+def test_purging_a_line_keeps_the_lines_around_it(user, command):
+    user(*command, "Order shelves")
+    written = user.json(*command, "The zebra-plan starts in May")
+    user(*command, "Paint the hall")
+    user("forget", written["id"], "--purge")
+    text = (user.store / written["file"]).read_text()
+    assert "Order shelves" in text and "Paint the hall" in text and holders(user.workspace, "zebra") == []
+
+
+def test_a_path_cannot_lead_out_of_the_store(user):
+    user.save("Anything")
+    (user.workspace / "outside.md").write_text("Not memory")
+    before = snapshot(user.workspace)
+    for command in (["show", "../outside.md:1"], ["forget", "../outside.md:1", "--purge"]):
+        assert "unknown" in user.fails(*command)
+    assert snapshot(user.workspace) == before

@@ -1,0 +1,190 @@
+"""Never losing the thread, replayed through the hooks."""
+
+import shutil
+
+import pytest
+
+from conftest import git, repository
+from replay import EDIT, ClaudeCode, OpenClaw
+
+both_hosts = pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+TASK = "Migrate the billing tables to Postgres"
+PROGRESS = (
+    "I moved the invoices table. We decided to use pgloader, because it keeps the types.\n"
+    "We decided to keep the old ids.\n\nNext steps:\n- wire refunds\n- drop the legacy schema"
+)
+
+
+@both_hosts
+@pytest.mark.parametrize("earlier_state", [False, True])
+def test_a_secret_survives_two_resets_and_a_forgetful_answer(user, kind, earlier_state):
+    if earlier_state:
+        user("checkpoint", "--objective", "Repaint the shed", "--next", "Buy primer")
+    host = kind(user)
+    host.say("The secret is purple elephant 42", "Got it.")
+    for _ in range(2):
+        injected = host.reset() + host.say("What was the secret?", "I don't remember.")
+        assert "purple elephant 42" in injected
+
+
+@both_hosts
+@pytest.mark.parametrize("interruption", ["reset", "compact"])
+def test_a_task_resumes_with_every_decision_and_next_step(user, kind, interruption):
+    host = kind(user)
+    host.say(TASK, PROGRESS, [EDIT])
+    injected = getattr(host, interruption)() + host.ask("let's continue")
+    for part in (TASK, "pgloader", "keep the old ids", "wire refunds", "drop the legacy schema", "src/pay.py"):
+        assert part in injected
+
+
+@both_hosts
+def test_a_checkpoint_is_read_after_compaction(user, kind):
+    """Field report 7."""
+    host = kind(user)
+    host.say(TASK)
+    user("checkpoint", "--next", "wire refunds")
+    assert "Next Action: wire refunds" in host.compact() + host.ask("ok")
+
+
+@both_hosts
+def test_finished_work_is_not_offered_as_next(user, kind):
+    """Field report 8."""
+    host = kind(user)
+    host.say("Repaint the garden shed", "TODO: buy primer.")
+    host.say("I bought the primer, so paint it", "Done. The shed is painted.")
+    host.say(TASK, "TODO: wire refunds.")
+    state = (host.compact() + host.ask("ok")).split("\n## ")[1]
+    assert TASK in state and "wire refunds" in state and "primer" not in state
+    user("checkpoint", "--done")
+    assert "## Work state" not in host.reset() + host.ask("hello")
+
+
+def test_parallel_sessions_each_get_their_own(user):
+    """Field report 9."""
+    one, other = ClaudeCode(user), ClaudeCode(user)
+    one.say(TASK, "TODO: wire refunds.")
+    other.say("Repaint the garden shed", "TODO: buy primer.")
+    assert f"Objective: {TASK}" in one.compact() and "Objective: Repaint" in other.compact()
+    resumed = one.reset()
+    assert f"Objective: {TASK}" in resumed and "Also in flight" in resumed
+
+
+def test_an_idle_session_does_not_use_the_state_up(user):
+    """Field report 10."""
+    user("checkpoint", "--objective", TASK, now="2026-03-02T09:00")
+    user.env["MEMORY_NOW"] = "2026-03-05T10:00"
+    ClaudeCode(user).send("SessionEnd", reason="other")
+    opening = ClaudeCode(user).opening
+    assert TASK in opening and "3 days ago" in opening
+
+
+def test_work_begun_in_claude_code_resumes_in_openclaw(user):
+    ClaudeCode(user).say(TASK, PROGRESS)
+    assert "wire refunds" in OpenClaw(user).ask("let's continue")
+
+
+@pytest.mark.parametrize("prompt", ["hi", "thanks!", "What did we decide?", "继续"])
+def test_small_talk_replaces_nothing(user, prompt):
+    host = OpenClaw(user)
+    host.say(TASK, PROGRESS)
+    host.reset()
+    host.say(prompt, "Hello there.")
+    state = user.json("state")
+    assert state["objective"] == TASK and "wire refunds" in state["next"]
+
+
+def test_capture_leaves_explicit_fields_alone(user):
+    host = OpenClaw(user)
+    host.ask(TASK)
+    user("checkpoint", "--objective", "Leave MySQL", "--next", "Ask finance")
+    host.answer(TASK, PROGRESS)
+    state = user.json("state")
+    assert (state["objective"], state["next"], len(state["decisions"])) == ("Leave MySQL", "Ask finance", 2)
+
+
+def test_a_crash_in_the_middle_of_a_turn_keeps_the_request(user):
+    ClaudeCode(user).ask(TASK)
+    assert TASK in ClaudeCode(user).opening
+
+
+def test_a_resume_says_when_the_repository_has_moved_on(user):
+    repository(user.workspace)
+    user("checkpoint", "--objective", TASK)
+    assert "moved on" not in user("before-task", "continue")
+    git(user.workspace, "commit", "--allow-empty", "-m", "Later")
+    assert "moved on" in user("before-task", "continue")
+
+
+def test_passing_half_the_window_brings_one_recap(user):
+    host = OpenClaw(user, contextTokenBudget=1000)
+    host.ask(TASK)
+    host.answer(TASK, PROGRESS, tokens=600)
+    assert "## This session so far" in host.ask("ok")
+    host.answer("ok", "Fine.", tokens=700)
+    assert host.ask("ok") == ""
+
+
+def test_recent_messages_limits_the_recap(user):
+    user("settings", "recentMessages", "2")
+    host = ClaudeCode(user)
+    for number in range(3):
+        host.say(f"Rename column c{number} in the ledger", f"Reply r{number}.")
+    latest = host.compact().partition("## Latest messages")[2]
+    assert "c2" in latest and "r2" in latest and "r1" not in latest
+
+
+def test_a_subagent_gets_the_objective_and_its_result_waits_until_surfaced(user):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS)
+    child = {"agent_id": "a1", "agent_type": "scout", "agent_transcript_path": str(user.home / "child.jsonl")}
+    (user.home / "child.jsonl").touch()
+    assert TASK in host.send("SubagentStart", **child)
+    host.send("SubagentStop", last_assistant_message="Transaction pooling fits best.", **child)
+    assert "Transaction pooling fits best." in user("subagents")
+    assert "Transaction pooling fits best." in host.say("any news on the billing tables?", "Use transaction pooling.")
+    assert user.json("state")["results"] == ""
+
+
+def test_the_mirror_has_the_six_sections_and_a_hand_edit_is_adopted(user):
+    user("checkpoint", "--objective", TASK, "--decision", "Use pgloader", "--next", "wire refunds")
+    mirror = user.store / "CURRENT_STATE.md"
+    titles = [line[3:] for line in mirror.read_text().split("\n") if line.startswith("## ")]
+    assert titles == ["Objective", "Current Step", "Key Decisions", "Next Action", "Blockers", "Unsurfaced Results"]
+    mirror.write_text(mirror.read_text().replace("wire refunds", "ask finance") + "\n## Mine\nA margin note\n")
+    user("checkpoint", "--step", "Half way")
+    assert user.json("state")["next"] == "ask finance" and user.found("margin note")
+
+
+def test_the_mirror_alone_resumes_on_another_machine(user, tmp_path):
+    OpenClaw(user).say(TASK, PROGRESS)
+    (tmp_path / "other/memory").mkdir(parents=True)
+    shutil.copy(user.store / "CURRENT_STATE.md", tmp_path / "other/memory")
+    assert "wire refunds" in user("before-task", "continue", "--workspace", tmp_path / "other")
+
+
+def test_what_is_replaced_cleared_or_compacted_can_be_restored(user):
+    long_step = "\n".join(f"line {number}" for number in range(9))
+    user("checkpoint", "--objective", "First", "--decision", "Use tabs")
+    user("checkpoint", "--objective", "Second", "--step", long_step)
+    assert user.json("state")["decisions"] == []
+    assert user.json("compact")["step"] == "line 0\nline 1\nline 2"
+    user("clear")
+    assert user.json("state") is None
+    assert [each["objective"] for each in user.json("history")] == ["Second", "Second", "First"]
+    assert user.json("restore", 2)["step"] == long_step and (user.store / "CURRENT_STATE.md.bak").exists()
+    assert "history" in user.fails("restore", 9)
+
+
+def test_old_archives_move_to_cold_and_none_is_deleted(user):
+    user("settings", "maxArchiveCount", "2")
+    for number in range(5):
+        user("checkpoint", "--objective", f"Task {number}")
+    assert len(list(user.store.glob("session_archive/cold/*"))) == len(user.json("history")) == 2
+
+
+def test_the_older_openclaw_hook_and_its_wrappers_are_understood(user):
+    host = OpenClaw(user)
+    host.say(f'Conversation info (untrusted metadata):\n```json\n{{"sender": "42"}}\n```\n\n{TASK}', PROGRESS)
+    host.reset()
+    injected = host.send("before_agent_start", {"prompt": "continue"})["prependSystemContext"]
+    assert f"Objective: {TASK}\n" in injected and "sender" not in injected
