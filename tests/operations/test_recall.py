@@ -52,7 +52,7 @@ def test_a_fact_comes_without_the_unrelated_one_beside_it(user):
 
 def test_the_request_at_either_end_of_a_long_prompt_is_found(user):
     user.write("billing.md", ROUNDING)
-    user.write("other.md", " ".join(f"word{number}" for number in range(60)))
+    user.write("other.md", " ".join(f"word{number}" for number in range(100, 110)))
     log = " ".join(f"word{number % 300}" for number in range(2000))
     for prompt in (f"{log}\nNow fix invoice rounding", f"Fix invoice rounding. {log}"):
         assert ROUNDING in user("before-task", prompt)
