@@ -75,7 +75,8 @@ class ClaudeCode(Host):
     def answer(self, prompt, reply, calls=(), **options):
         turn = uuid.uuid4().hex
         lines = [("user", prompt)]
-        for number, (name, arguments, output) in enumerate(calls):
+        for number, (name, arguments, output, *narration) in enumerate(calls):
+            lines += [("assistant", text) for text in narration]
             failed = output.startswith("Error")
             lines.append(
                 ("assistant", [{"type": "tool_use", "id": f"{turn}{number}", "name": name, "input": arguments}])

@@ -41,6 +41,12 @@ def assert_nothing_torn(user):
             assert data.endswith((b"\n", b"}")), name
 
 
+def assert_index_agrees(user):
+    assert user.json("search", "text", "--top", 999) == user.json(
+        "search", "text", "--top", 999, env={"MEMORY_INDEX": 0}
+    )
+
+
 # Each gives a command and its input, and a way to tell afterwards that it took effect.
 WRITERS = {
     "after-task": lambda user, word: (["after-task", word, "-"], f"Result {word}", f"Result {word}"),
@@ -85,9 +91,7 @@ def test_32_writers_beside_readers_and_builds_lose_nothing(stocked):
         late = words[0] == "hook" and done.stderr  # A hook gives up on the lock in time, and says so.
         assert proof in text or late, words
     assert_nothing_torn(stocked)
-    assert stocked.json("search", "text", "--top", 99) == stocked.json(
-        "search", "text", "--top", 99, env={"MEMORY_INDEX": 0}
-    )
+    assert_index_agrees(stocked)
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -116,7 +120,7 @@ def test_kill_9_at_any_moment_loses_no_acknowledged_write(stocked, kind):
     run(next(numbers), 60)
     text = saved_text(stocked).decode()
     assert [proof for proof in proofs if proof not in text] == []
-    assert stocked.json("search", "text") == stocked.json("search", "text", env={"MEMORY_INDEX": 0})
+    assert_index_agrees(stocked)
     print(f"{kind}: {killed} kills, {len(proofs)} acknowledged runs, none lost")
 
 

@@ -32,7 +32,21 @@ READERS = {
 }
 UNITS = [
     *"a 1 . # ` \\ < [ ( * - _ > \" ' 中 é aB a. a' a_ 1. sk- eyJ a: a= 2026- <private> <agent-memory>".split(),
-    *[" ", "\t", "a ", "we ", "password=", "token ", "://a:", "@://", "bearer ", "-----BEGIN PRIVATE KEY-----", "\\#"],
+    *[
+        " ",
+        "\t",
+        "a ",
+        "we ",
+        "password=",
+        "token ",
+        "://a:",
+        "@://",
+        "bearer ",
+        "curl ",
+        "--token ",
+        "-----BEGIN PRIVATE KEY-----",
+        "\\#",
+    ],
 ]
 
 

@@ -35,8 +35,9 @@ def write_store(folder, sentences, count, chance):
         start = chance.randrange(len(sentences) - 8)
         title, *body = sentences[start : start + 1] + chance.sample(sentences, 1) + sentences[start + 1 : start + 4]
         key = f"{chance.getrandbits(48):012x}"
+        tags = ", ".join(sorted(sorted(set(re.findall(r"[a-z]+", f"{title} {body[0]}".lower()))), key=len)[-4:])
         text = (
-            f"---\nid: {key}\nagent_id: main\nshared: false\np: P1\ntags: []\ncreated: {day}T09:00:00\n---\n"
+            f"---\nid: {key}\nagent_id: main\nshared: false\np: P1\ntags: [{tags}]\ncreated: {day}T09:00:00\n---\n"
             f"# {title[:70]}\n\n{' '.join(body[:2])}\n\n{' '.join(body[2:])}\n"
         )
         slug = re.sub(r"\W+", "-", title.lower())[:30].strip("-")
@@ -64,6 +65,7 @@ def measure(folder, corpora, count, rounds):
         print(f"index {index.stat().st_size / size:.2f}x the text", end=", ")
         index.unlink()
         print(f"full build {peak_megabytes([HOOK, 'build'], env):.0f} MB", end=", ")
+        size += sum(path.stat().st_size for path in Path(folder).glob("memory/summaries/*/*.md"))
         print(f"index with links and summaries {index.stat().st_size / size:.2f}x")
 
     def prompt_event(n):

@@ -96,6 +96,11 @@ def test_translated_text_is_nobodys_plan(user):
         ("我们决定用 Redis，因为延迟低。", "decisions"),
         ("We still need to rotate the key.", "pending"),
         ("待办：补充监控", "pending"),
+        ("We decided to retry if the request times out.", "decisions"),
+        ("我们决定用 Redis，可以减少延迟。", "decisions"),
+        ("TODO: check if the backup works", "pending"),
+        ("Switch to the main branch and pull", None),
+        ("这个接口还没返回就超时了", None),
         ("- [ ] Repair the hook", "pending"),
         ("Never force-push to main.", "wishes"),
         ("Should we use Redis?", None),
@@ -198,3 +203,36 @@ def test_a_host_setting_turns_its_part_off(user, setting, absent):
     assert not (user.store / absent).exists()
     user.hook("openclaw", {**payload, "ctx": {"sessionKey": "agent:main:other"}})
     assert (user.store / absent).exists()
+
+
+def test_an_ignored_prompts_reply_is_ignored_on_a_host_without_transcripts(user):
+    user("settings", "ignorePatterns", "^private")
+    user.hook("codex", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "private: zebra"})
+    user.hook("codex", {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "TODO: book zebra"})
+    assert holders(user.store, "zebra") == []
+
+
+def test_a_scheduled_turn_is_not_captured_from_a_later_turns_history(user):
+    host = OpenClaw(user)
+    host.say("Count the quokkas")
+    host.ctx["trigger"] = "cron"
+    host.say("Check my inbox for zebras", "Nothing new.")
+    host.ctx["trigger"] = "user"
+    host.say("Weigh the quokkas")
+    assert "zebra" not in session_logs(user) and "Weigh" in session_logs(user)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+def test_a_request_may_start_with_a_slash(user, kind):
+    kind(user).say("/news scraper is broken again")
+    assert user.json("state")["objective"] == "/news scraper is broken again"
+
+
+def test_a_quiet_commit_and_cargos_real_count_are_outcomes(user):
+    cargo = "test result: ok. 41 passed; 0 failed\ntest result: ok. 0 passed; 0 failed"
+    calls = [("Bash", {"command": "git commit -q -m 'Round up'"}, ""), ("Bash", {"command": "cargo test"}, cargo)]
+    ClaudeCode(user).say("Ship the rounding", "Shipped.", calls)
+    assert workflow_items(user, "outcomes") == [
+        "commit: Round up",
+        "tests: test result: ok. 41 passed; 0 failed (cargo test)",
+    ]

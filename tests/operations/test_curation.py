@@ -74,3 +74,14 @@ def test_distill_hands_out_batches_and_marks_exactly_the_one_handed_out(user):
     assert "Arrived in between" in rest["content"] and "shelf6" in rest["content"]
     assert "shelf1" not in rest["content"] and "Too recent" not in rest["content"]
     assert user.found("shelf1") == ["2026-03-01.md"]
+
+
+def test_the_files_title_is_no_section_to_replace(user):
+    (user.workspace / "MEMORY.md").write_text(CURATED, encoding="utf-8")
+    assert "whole file" in user.fails("remember", "Memory", "only this", "--replace")
+
+
+def test_every_passage_of_a_note_gets_its_id_and_a_bare_symbol_is_a_fact(user):
+    assert len(user.json("note", "First part\n\nSecond part")["ids"]) == 2
+    user("remember", "People", "👍")
+    assert "- 👍\n" in (user.workspace / "MEMORY.md").read_text(encoding="utf-8")

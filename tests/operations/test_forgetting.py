@@ -103,3 +103,38 @@ def test_a_path_cannot_lead_out_of_the_store(user):
     for command in (["show", "../outside.md:1"], ["forget", "../outside.md:1", "--purge"]):
         assert "unknown" in user.fails(*command)
     assert snapshot(user.workspace) == before
+
+
+def test_forgetting_a_result_keeps_the_work_of_the_same_name(user):
+    saved = user.save("Fix invoice rounding", "Wrong theory: the cache.")
+    user("checkpoint", "--objective", "Fix invoice rounding")
+    user("forget", saved["id"])
+    assert user.json("state")["objective"] == "Fix invoice rounding"
+
+
+def test_a_purge_takes_short_numbers_but_not_another_agents_common_phrase(user):
+    saved = user.save("Update dependencies", "PIN 4821\n\nAll tests pass.")
+    user("checkpoint", "--decision", "PIN 4821")
+    user("checkpoint", "--result", "All tests pass. Ready to merge.", "--agent-id", "ops")
+    (remains,) = user.json("forget", saved["id"], "--purge")["remains"]
+    assert "All tests pass. Ready" in (user.store / remains).read_text() and holders(user.store, "pin 4821") == []
+
+
+def test_a_purge_refuses_an_id_that_two_files_hold(user):
+    saved = user.save("Entry one", "Walrus")
+    user.write("copy.md", (user.store / saved["file"]).read_text().replace("Walrus", "Emu"))
+    assert "same id" in user.fails("forget", saved["id"], "--purge") and (user.store / "copy.md").exists()
+
+
+def test_a_replaced_fact_can_still_be_purged(user):
+    written = user.json("remember", "People", "Zed lives at 12 Walrus Road")
+    user("remember", "People", "Nobody", "--replace")
+    user("forget", written["id"], "--purge")
+    assert holders(user.workspace, "walrus") == [] and "Nobody" in user("context")
+
+
+def test_a_captured_copy_of_a_superseded_fact_is_not_found(user):
+    old = user.save("Staging port", "Staging listens on port 5432.")["id"]
+    user("checkpoint", "--objective", "Set up CI", "--decision", "Staging listens on port 5432.", "--done")
+    user.save("Staging port moved", "Moved to 6432.", "--supersedes", old)
+    assert re.findall(r"\b\d432\b", user("search", "which port does staging listen on")) == ["6432"]

@@ -62,7 +62,7 @@ def test_two_clones_that_worked_on_the_same_day_merge_and_resume_each_other(user
     laptop = User(user.home, tmp_path / "laptop")
     for machine, word in ((user, "quokka"), (laptop, "walrus")):
         machine("dag-link", machine.save("Census", f"Counted each {word}.")["id"], root)
-        machine("note", f"Fed the {word}\nIt ate {word} pellets")
+        machine("note", f"Fed the {word}\nIt ate {word} pellets\nAll is well")
         machine("forget", machine.save(f"Mistake about {word}")["id"])
         host = OpenClaw(machine)
         host.say(f"Build the {word} shelter", f"TODO: roof the {word} shelter.")
@@ -77,5 +77,16 @@ def test_two_clones_that_worked_on_the_same_day_merge_and_resume_each_other(user
         assert f"Counted each {other}." in recalled and f"{other} pellets" in recalled and "Mistake" not in recalled
         assert f"roof the {other} shelter" in OpenClaw(machine).ask("let's continue")
         assert machine.json("dag-builder.py", "stats")["manual"] == 2
+        assert machine("context").count("All is well") == 2 and "<!--" not in machine("context")
         machine("build")
         assert git(machine.workspace, "status", "--porcelain") == ""
+
+
+def test_a_clash_brings_back_nothing_forgotten_and_no_second_state(user, tmp_path):
+    other = ["--workspace", tmp_path / "other"]
+    user("forget", user.json("note", "The yak is for sale", *other)["id"], *other)
+    for place in ([], other):
+        user("note", "Ordered shelves", *place)
+        user("checkpoint", "--objective", f"Task {len(place)}", *place)
+    user("migrate", "--from", "qclaw", "--to", "openclaw", "--src", other[1], "--dst", user.workspace)
+    assert user.found("yak") == user.found("task", "--kind", "note") == []

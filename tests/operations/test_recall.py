@@ -89,3 +89,16 @@ def test_everything_fits_the_hosts_cap_with_the_state_first(user):
     user("checkpoint", "--objective", "Move the ledger")
     text = ClaudeCode(user).opening
     assert len(text) < 10_000 and text.index("Move the ledger") < text.index("Quokka") < text.index("left out")
+
+
+def test_codex_gets_no_more_bytes_than_it_passes_on(user):
+    (user.workspace / "MEMORY.md").write_text("- 商品详情页的缓存过期时间是十分钟\n" * 900, encoding="utf-8")
+    reply = user.hook("codex", {"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"})
+    text = reply["hookSpecificOutput"]["additionalContext"]
+    assert 8000 < len(text.encode()) <= 9000 and text.endswith("left out: `context`)\n</agent-memory>")
+
+
+def test_the_gate_opens_for_a_wordy_report_and_not_for_generic_words(user):
+    user.write("stripe.md", "# Stripe webhooks\nThey arrive twice. Run the dedupe check every time.")
+    assert "stripe.md" in OpenClaw(user).ask("We got a duplicate Stripe webhook and charged someone twice")
+    assert [OpenClaw(user).ask(prompt) for prompt in ("what time is it", "run it again")] == ["", ""]

@@ -188,3 +188,91 @@ def test_the_older_openclaw_hook_and_its_wrappers_are_understood(user):
     host.reset()
     injected = host.send("before_agent_start", {"prompt": "continue"})["prependSystemContext"]
     assert f"Objective: {TASK}\n" in injected and "sender" not in injected
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["run the tests", "commit and push", "TypeError: x is None", "跑一下测试", "hi claude", "晚安", "how's it going"],
+)
+def test_a_chore_or_a_greeting_is_no_new_objective(user, prompt):
+    host = OpenClaw(user)
+    host.say(TASK, PROGRESS)
+    host.say(prompt, "Sure.")
+    assert user.json("state")["objective"] == TASK
+
+
+def test_an_aside_leaves_the_task_on_offer_and_it_can_be_resumed_by_name(user):
+    host = OpenClaw(user)
+    host.say(TASK, PROGRESS)
+    host.say("Draft a birthday card for grandma", "Dear Grandma, many happy returns.")
+    assert "wire refunds" in host.say("let's continue the billing migration", "On it.")
+    assert user.json("state")["objective"] == TASK
+    host.say("Continue with the signup page redesign", "On it.")
+    assert user.json("state")["objective"] == "Continue with the signup page redesign"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "finished"),
+    [
+        (TASK, "Step 1 of 3 is done: the schema. Moving on to the data copy.", False),
+        ("迁移计费服务", "第一步已完成，接下来我会复制数据。", False),
+        ("How do we move billing? Can you start?", "The schema is converted.", False),
+        ("Rename getUsr", "Renamed it in 9 files. All tests pass.", True),
+        ("Rename getUsr", "Done. Anything else?", True),
+        ("修复登录", "改好了，测试全部通过。", True),
+    ],
+)
+def test_only_finished_work_counts_as_finished(user, prompt, reply, finished):
+    OpenClaw(user).say(prompt, reply, [EDIT])
+    assert user.json("state")["status"] == ("answered" if finished else "open")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "finished"),
+    [
+        ("continue", "All done. Everything is merged.", True),
+        ("continue", "The migration is complete.", True),
+        ("do the last two bits", "Wired refunds and dropped the legacy schema. That is done.", True),
+        ("continue", "I looked at refunds and opened the legacy schema. Both are worse than expected.", False),
+    ],
+)
+def test_open_items_close_in_a_later_session_only_when_done(user, prompt, reply, finished):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS)
+    host.reset()
+    host.say(prompt, reply)
+    assert ("Next Action" not in host.reset()) == finished
+
+
+def test_narration_between_tool_calls_is_not_left_open(user):
+    calls = [(*EDIT, "The fixture isn't loaded yet."), (*EDIT, "I still need to update the snapshot.")]
+    ClaudeCode(user).say("Repair the clock test", "Fixed. The test now passes.", calls)
+    assert (user.json("state")["next"], user.json("state")["status"]) == ("", "answered")
+
+
+def test_a_crashed_request_becomes_the_objective_of_the_session_that_goes_on(user):
+    ClaudeCode(user).ask(TASK)
+    ClaudeCode(user).say("continue", "Moved one table.", [EDIT])
+    assert user.json("state")["objective"] == TASK
+
+
+def test_a_retry_after_a_failed_run_gets_the_state_again_and_means_the_failed_request(user):
+    host = OpenClaw(user)
+    host.say("Repaint the shed", "TODO: buy primer.")
+    host.compact()
+    host.say(TASK, "API error: overloaded")
+    assert user.json("state")["objective"] == "Repaint the shed"
+    assert "buy primer" in host.say("try again", "Rate limiting is in place.")
+    assert user.json("state")["objective"] == TASK
+
+
+def test_work_that_went_on_elsewhere_does_not_come_back_stale(user):
+    first = ClaudeCode(user)
+    first.say(TASK, PROGRESS)
+    OpenClaw(user).say("continue", "Wired refunds.", [EDIT])
+    assert "Next Action: drop the legacy schema\n" in first.compact()
+
+
+def test_the_briefing_is_not_recalled_again(user):
+    ClaudeCode(user).say(TASK, PROGRESS)
+    assert "pgloader" not in ClaudeCode(user).ask("Does pgloader keep the types of the billing tables?")

@@ -75,3 +75,9 @@ def test_new_files_are_private_to_the_user(user):
         user(*command, preexec_fn=lambda: os.umask(0))
     modes = {stat.S_IMODE(path.stat().st_mode) for path in (user.store, *user.store.rglob("*"))}
     assert modes == {0o600, 0o700} and len(snapshot(user.store)) > 8
+
+
+def test_unread_input_and_masking_are_mentioned(user):
+    assert "pass -" in user.run("after-task", "Task", stdin="The result").stderr
+    assert "[redacted]" in user.run("after-task", "Set DB_PASSWORD=fake.pw.123").stderr
+    assert user.run("after-task", "Plain task").stderr == ""

@@ -140,3 +140,20 @@ def test_copies_collapse(user):
     for name in ("a.md", "b.md"):
         user.write(name, "The staging proxy listens on port 8443 behind the balancer.")
     assert len(user.found("staging proxy")) == 1
+
+
+def test_a_name_that_is_also_a_stop_word_is_found(user):
+    user.write("a.md", "Will owns billing")
+    user.write("b.md", "Tom will own search")
+    assert user.found("Will") == ["a.md"]
+
+
+def test_where_only_the_title_matches_the_opening_is_quoted(user):
+    user.save("Fix webhook 502", "## Cause\nThe upstream closed idle connections early.\n\n## Fix\nAdded retry")
+    assert user.json("search", "webhook")[0]["text"] == "The upstream closed idle connections early."
+
+
+def test_literal_search_puts_a_note_before_its_summaries(user):
+    user("note", "port 8443", now="2026-03-02")
+    user("build")
+    assert user.found("8443", "--literal", "--top", 1) == ["2026-03-02.md"]

@@ -15,6 +15,8 @@ SHA = "4be81fa09c01d2e74be81fa09c01d2e74be81fa0"
         ("postgres://app:{}@db/x", "s3cr3t"),
         ("Authorization: Bearer {}", "abc123def456ghi789"),
         ("use {} for CI", "ghp_" + "a1" * 18),
+        ("mysql --password {} db", "Hunter2x99"),
+        ("curl -s -u admin:{} localhost", "Hunter2x"),
         ("key {}", "AKIA" + "A1" * 8),
         ("the password is {}", "hunter2x9"),
         ("数据库密码：{}", "abc123456"),
@@ -34,6 +36,8 @@ def test_secrets_are_masked_and_lines_keep_their_numbers(template, secret):
     [
         f"commit {SHA}",
         "token_count=4096",
+        "MAX_TOKEN=4096 first_pass=3 PASSWORD_HASHER=argon2",
+        "access_token: expired after deploy",
         "PASSWORD_FILE=/run/secrets/db",
         "api_key = os.environ['KEY']",
         "password=${DB_PASSWORD}",

@@ -62,3 +62,11 @@ def test_a_store_from_a_later_release_is_refused(user):
     user.write("format.json", '{"format": 2}')
     assert "upgrade" in user.fails("note", "hello")
     assert list(snapshot(user.store)) == ["format.json"]
+
+
+def test_a_new_repository_at_the_old_path_does_not_inherit_a_moved_ones_store(user, tmp_path):
+    user.save("The quokka contract", cwd=repository(tmp_path / "site"), env=UNNAMED)
+    moved = (tmp_path / "site").rename(tmp_path / "client")
+    assert user.found("quokka", cwd=moved, env=UNNAMED)
+    assert user.found("quokka", cwd=repository(tmp_path / "site"), env=UNNAMED) == []
+    assert user.found("quokka", cwd=moved, env=UNNAMED)

@@ -6,6 +6,10 @@ from collections import Counter
 
 from ..search.index import Index
 from ..store.document import Document
+from ..store.value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Iterator
 
 MOST = 5
 _WORTH = {"tags": 3, "files": 4, "terms": 1}
@@ -14,14 +18,13 @@ _RARE = 20  # Entries. A term in more says nothing about any two of them.
 _LATEST_HOLDERS = 8  # Only these are compared, which keeps the work linear.
 
 
-def automatic_links(index: Index, oldest_first: list[Document]) -> list[tuple[str, str, str]]:
-    """Source, target and reason."""
-    vocabularies = [set(index.terms(each.file)) for each in oldest_first]
-    spread = Counter(term for terms in vocabularies for term in terms)
+def automatic_links(index: Index, oldest_first: list[Document]) -> Iterator[tuple[str, str, str]]:
+    """Source, target and reason. Terms are read twice, since holding them all would take ten times the text."""
+    spread = Counter(term for each in oldest_first for term in set(index.terms(each.file)))
     rare_up_to = min(_RARE, max(2, len(oldest_first) // 5))
     holders: dict[tuple[str, str], list[int]] = {}
-    links = []
-    for number, (document, terms) in enumerate(zip(oldest_first, vocabularies)):
+    for number, document in enumerate(oldest_first):
+        terms = set(index.terms(document.file))
         shared = sorted(term for term in terms if spread[term] > 1)
         features = [("tags", tag) for tag in document.tags]
         features += [("files", term) for term in shared if _is_file_name(term)]
@@ -34,10 +37,9 @@ def automatic_links(index: Index, oldest_first: list[Document]) -> list[tuple[st
             common = [feature for feature in features if older in holders[feature][-_LATEST_HOLDERS:]]
             kind = common[0][0]
             names = ", ".join([name for its_kind, name in common if its_kind == kind][:4])
-            links.append((document.id, oldest_first[older].id, f"shared {kind}: {names}"))
+            yield document.id, oldest_first[older].id, f"shared {kind}: {names}"
         for feature in features:
             holders[feature].append(number)
-    return links
 
 
 def _is_file_name(term: str) -> bool:

@@ -15,6 +15,12 @@ def wrap(parts: list[str]) -> str:
     return f"{OPEN}\n{_NOTICE}\n{body}{CLOSE}" if body else ""
 
 
+def within_bytes(text: str, cap: int) -> str:
+    """A wrapped block, less as many of its last lines as it takes."""
+    data, end = text.encode("utf-8", "replace"), f"\n(The rest is left out: `context`)\n{CLOSE}"
+    return text if len(data) <= cap else data[: cap - len(end)].rpartition(b"\n")[0].decode() + end
+
+
 def room(budget: int, parts: list[str]) -> int:
     """The characters left for one more part."""
     return budget - OVERHEAD - sum(len(part) + 1 for part in parts if part) - 1

@@ -45,7 +45,7 @@ def build(memory: Memory, index_only: bool = False) -> Built:
         if not index.is_sound():
             raise sqlite3.DatabaseError("the index failed its check")
         file_count, _, passages, _ = index.totals()
-        built = Built(file_count, passages, 0 if index_only else len(graph.load(memory, index).links))
+        built = Built(file_count, passages, 0 if index_only else graph.count_links(memory, index))
         if not index_only and memory.settings.on("summaryEnabled"):
             built.summaries = summaries.write_days(default, index, summaries.active_days(default, index))
         if not index_only:

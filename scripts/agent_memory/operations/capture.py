@@ -10,8 +10,10 @@ from ..store.session_log import Exchange
 from ..store.sessions import Session
 from ..store.state import bullets
 from ..store.text import clip, digest, fingerprint, gist, one_line
+from ..store.value import replace
 from ..store.workflow import Work
 from . import cleaning, objective, progress, prompts, subagents, work
+from .cues import says
 from .events import Turn
 
 _MOST_TURNS = 30  # Of history that we have never seen.
@@ -20,7 +22,7 @@ _READ = 200_000  # Characters of one message.
 # Some hosts deliver a failure as if the model had said it.
 _ERROR_REPLY = (
     r"(?i)\W{0,4}(?:api error|error:|not logged in|please (?:run /login|log ?in)|invalid api key|unknown skill"
-    r"|authentication (?:failed|error)|(?:llm )?request timed out|401 unauthorized|rate limit|agent failed)"
+    r"|authentication (?:failed|error)|(?:llm )?request timed out|401 unauthorized|rate limit (?:exceeded|reached)|agent failed)"
 )
 
 
@@ -32,13 +34,19 @@ def capture(memory: Memory, session: Session, turns: list[Turn], cwd: str) -> li
         if _is_seen(turn, session):
             continue
         marks = _marks(turn)
+        ignored = memory.settings.ignores(turn.prompt) if turn.prompt else session.ignoring
         if not (
-            turn.automated or turn.reply.strip().startswith("HEARTBEAT_OK") or memory.settings.ignores(turn.prompt)
+            ignored or turn.automated or marks[0] in session.passed or turn.reply.strip().startswith("HEARTBEAT_OK")
         ):
             topics += _capture_turn(memory, session, turn, cwd)
         session.seen = (session.seen + marks)[-_REMEMBERED:]
         sessions.save(memory.store, session)
     return topics
+
+
+def pass_over(session: Session, turn: Turn) -> None:
+    """A later turn replays this one as history, with no sign that the host started it."""
+    session.passed = [*session.passed, _marks(turn)[0]][-20:]
 
 
 def _marks(turn: Turn) -> list[str]:
@@ -54,43 +62,56 @@ def _is_seen(turn: Turn, session: Session) -> bool:
 
 
 def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list[str]:
-    said = Exchange(*(cleaning.spoken(clip(text, _READ)) for text in (raw.prompt, raw.reply)))
-    said.assistant = "" if said.assistant == "NO_REPLY" else said.assistant
-    error = raw.error or (
-        said.assistant if len(said.assistant) < 300 and re.match(_ERROR_REPLY, said.assistant) else ""
-    )
-    if error:
-        _record_failure(memory, session, Turn(said.user, "", raw.calls), cleaning.spoken(error), cwd)
+    said = _as_spoken(raw)
+    if said.error:
+        _record_failure(memory, session, said, cwd)
         return []
     checkpoints.adopt_mirror(memory)
     states = work.states_here(memory)
     before = work.state_for(memory, states, session)
     subagents.mark_surfaced(memory, session, raw)
-    if before and before.session != session.name and objective.takes_up(before, said.user):
-        session.pending = list(dict.fromkeys(session.pending + bullets(before.next)))
-    echo = prompts.is_about_memory(said.user) or (bool(raw.prompt.strip()) and not said.user)
+    goes_on = prompts.is_resuming(said.prompt) and not (before and before.unfinished)
+    if session.unanswered and (goes_on or prompts.is_retry(said.prompt)):
+        said.prompt = session.unanswered
+    session.unanswered = session.unanswered if prompts.names_no_topic(said.prompt) else ""
+    if (source := objective.taken_up(states, before, said)) and source.session != session.name:
+        before, session.pending = source, list(dict.fromkeys(session.pending + bullets(source.next)))
     # An answer from memory only repeats what is stored, so only its tool calls count.
-    previous = before.exchanges[-1] if before and before.exchanges and before.session == session.name else None
-    found, closed = progress.of_turn(Turn(said.user, "" if echo else said.assistant, raw.calls), session, cwd, previous)
-    known = gist(" ".join(before.decisions)) if before and objective.is_idle(said.user) else ""
+    echo = prompts.is_about_memory(said.prompt) or (bool(raw.prompt.strip()) and not said.prompt)
+    found, closed = progress.of_turn(replace(said, reply="") if echo else said, session, cwd, before)
+    idle = objective.is_idle(said.prompt)
+    known = gist(" ".join(before.decisions)) if before and idle else ""
     found.decisions = [
         each for each in found.decisions if gist(each) not in known and fingerprint(each) not in session.decided
     ]
     session.decided = [*session.decided, *map(fingerprint, found.decisions)][-50:]
-    substantial = (
-        len(said.assistant) > 200 and not echo and (prompts.is_resuming(said.user) or bool(raw.calls) or not said.user)
-    )
-    if objective.is_idle(said.user) and not (found.has_items or substantial):
-        if not (prompts.is_about_memory(said.user) and raw.calls):
-            return []
+    if idle and not (found.has_items or _did_work(said, echo)):
+        return []
     now = objective.advance(memory, session, said, found, closed)
-    topic = (now.objective if objective.is_idle(said.user) else said.user).strip().split("\n")[0]
-    _log(memory, session, topic, said)
-    found.label = topic or one_line(said.assistant, 100)
+    topic = (now.objective if idle else said.prompt).strip().split("\n")[0]
+    _log(memory, session, topic, Exchange(said.prompt, said.reply))
+    found.label = topic or one_line(said.reply, 100)
     _summarise(memory, session, found, closed)
     if now.has_work:
         checkpoints.save(memory, now)
     return [topic]
+
+
+def _as_spoken(raw: Turn) -> Turn:
+    prompt, reply, conclusion = (cleaning.spoken(clip(text, _READ)) for text in (raw.prompt, raw.reply, raw.conclusion))
+    reply = "" if reply == "NO_REPLY" else reply
+    error = cleaning.spoken(raw.error) or (reply if len(reply) < 300 and re.match(_ERROR_REPLY, reply) else "")
+    return Turn(prompt, reply, raw.calls, error=error, narrated=len(reply) - len(conclusion) if raw.narrated else 0)
+
+
+def _did_work(said: Turn, echo: bool) -> bool:
+    """Whether a turn is worth keeping though its prompt named no work."""
+    if echo:
+        return bool(said.prompt and said.calls)
+    carried_on = prompts.is_resuming(said.prompt) or bool(said.calls) or not said.prompt
+    return carried_on and (
+        len(said.reply) > 200 or says("all finished", said.reply) or says("task finished", said.reply)
+    )
 
 
 def _log(memory: Memory, session: Session, topic: str, said: Exchange) -> None:
@@ -114,10 +135,14 @@ def _summarise(memory: Memory, session: Session, found: Work, closed: list[str])
         session.workflows = list(dict.fromkeys([*session.workflows, file]))[-10:]
 
 
-def _record_failure(memory: Memory, session: Session, turn: Turn, error: str, cwd: str) -> None:
+def _record_failure(memory: Memory, session: Session, turn: Turn, cwd: str) -> None:
     """Only what the run achieved before it failed is kept, and the objective stays."""
+    session.unanswered = session.unanswered if prompts.names_no_topic(turn.prompt) else clip(turn.prompt, 6000)
+    session.due = session.due or session.given
     found, _ = progress.of_turn(Turn("", "", turn.calls), session, cwd)
     if found.outcomes:
-        label = f"{one_line(turn.prompt, 50)} (failed: {one_line(error, 38)})"
-        failed = Work(label, clock.stamp(), found.outcomes, [], found.pending, [f"Last error: {one_line(error, 200)}"])
+        label = f"{one_line(turn.prompt, 50)} (failed: {one_line(turn.error, 38)})"
+        failed = Work(
+            label, clock.stamp(), found.outcomes, [], found.pending, [f"Last error: {one_line(turn.error, 200)}"]
+        )
         _summarise(memory, session, failed, [])

@@ -7,12 +7,12 @@ import os
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.visibility import Visibility
-from ..store import daily_log, files, masking
+from ..store import daily_log, files, masking, reader
 from ..store.errors import Failure, explain
 from ..store.layout import IDENTITY
 from ..store.memory import Memory
 from . import block, resume
-from .lookup import cut
+from .lookup import visible_lines
 
 BUDGET = 15_000
 _LOGS = 2
@@ -72,12 +72,9 @@ def _lines(memory: Memory, file: str) -> list[str]:
     try:
         lines = masking.mask(files.read_optional(memory.store.path(file))).split("\n")
         if any(lines) and os.path.basename(file) not in IDENTITY:
-            document, passages = splitting.read(memory.store, file)
             visible = with_index(memory, lambda index: Visibility(memory, index))
-            for passage in passages:
-                if not visible.shows_passage(document, passage):
-                    cut(lines, passage)
-            lines = lines if visible.shows(document) else []
+            shown = visible.shows(reader.read(memory.store, file)[0])
+            lines = visible_lines(memory, visible, file) if shown else []
     except (Failure, OSError) as error:
         memory.warn(f"skipped a file: {explain(error)}")
         return []

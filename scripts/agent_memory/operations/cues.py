@@ -42,6 +42,8 @@ ENGLISH = {
         r"\bis the (?:approach|plan|winner|way to go)\b|\boff the table\b|\bwhat (?:i'm|we're) going with\b",
         r"\w it is(?:[.!,;]|$| then)|\b(?:that's|it's) (?:settled|decided|final)\b.{12}",
     ),
+    "firm decision": (r"^(?:so |ok,? )?(?:we|i)(?:'ve| have)? (?:decided|chose|agreed)\b(?!.* (?:ago|last year))",),
+    "firm pending": (r"^to-?do ?: ?(?!none|nothing)\w",),
     "user decision": (
         rf"\blet'?s (?:just |also )?(?:{_CHOOSE}|do (?!it|that|this|the next)|not\b)",
         r"\bwe(?:'ll| will) (?:just )?(?!need|have|see|be|get|talk|come|know|find|want|lose|check|look|start|continue"
@@ -53,7 +55,7 @@ ENGLISH = {
         r"\bthat's final\b|\block (?:that|it) in\b|\bmade up (?:my|our) minds?\b|\bbecomes the default\b",
         rf"^(?:ok,? )?(?:then|so) we {_CHOOSE}|\b(?:i'?ll|we'll) pass on\b",
         rf"{_CLAUSE}(?:go (?:with|for)|going with|stick (?:with|to)|stay (?:on|with)|standardi[sz]e on|settle on)\b",
-        rf"{_CLAUSE}(?:switch to|switching|keeping|dropping|scrap|ditch|default to|forget the|hold off on)\b",
+        rf"{_CLAUSE}(?:switch to(?!.{0, 30} branch)|switching|keeping|dropping|scrap|ditch|default to|forget the|hold off on)\b",
         rf"{_CLAUSE}(?:skip the|keep (?:the|a) \w+ \w|treat .{{3,60}} as|leave the .{{3,40}} (?:up|in|on|as|alone))",
         rf"{_WE}{_ARE}(?:taking (?!a )|skipping|cutting|killing|scrapping|postponing|adopting|cancell?ing)",
         rf"{_WE}{_ARE}\w+ing .{{3,60}} instead\b",
@@ -96,7 +98,7 @@ ENGLISH = {
         r"\b(?:separate|follow-up|later) (?:pr|commit|ticket|change)\b|\b(?:get|come back) to (?:it|that|this|them) ",
         r"\b(?:leav(?:e|ing)|left|deferr?(?:ed|ing)?|park(?:ed|ing)?|sav(?:e|ing)) .{0,60}\b(?:for|until|till|to) "
         r"(?:later|tomorrow|next|another|a follow|after)",
-        r"\bnext,? (?:we|i)(?: need to| have to| must|'ll need)\b",
+        r"\bnext,? (?:we|i)(?: need to| have to| must|'ll| will)\b",
         r"\bsome(?:one|body) (?:will |still |with \w+ )?(?:needs?|ha(?:s|ve)) to\b|\bdidn't get (?:a?round )?to\b",
         r"\bwill have to be \w+|\b(?:ha(?:s|ve) to|must) (?:be \w+ed|happen)\b.{0,20} (?:before|first)\b",
         r"\b(?:is|are) (?:blocked (?:on|by|until)|awaiting|untested)\b|\bremains open\b|\bas a follow-up\b",
@@ -111,7 +113,7 @@ ENGLISH = {
     "not pending": (
         r"\b(?:nothing|none|no)\b(?: \w+){0,3} (?:left|pending|outstanding|remain\w*|open|to do|needed)\b",
         r"^\w+: (?:none|nothing)|\b(?:no longer|don't need|no need|want me to|let me)\b(?! forget)",
-        r"\b(?:if|unless|maybe|might|would|someday|perhaps|whether|one moment|one sec\w*|says|said)\b",
+        r"\b(?:if|unless|maybe|might|would|someday|perhaps|whether|one moment|one sec\w*|says|said|why)\b",
         rf"{_NOT} (?:yet |really )?(?:decided|sure|know|convinced|been to)",
     ),
     "decision list": (r"^(?:key |design |final )?(?:decisions?(?: made)?|what we (?:decided|agreed)|agreed|decided)$",),
@@ -124,12 +126,13 @@ ENGLISH = {
     "wish": (
         rf"{_WE} (?:really |much |usually |generally |strongly )?(?:prefer|hate|dislike|always want|never want)\b",
         rf"{_CLAUSE}(?:always|never|do not|don'?t|avoid) (?!mind|know|worry|think|forget|care|see|get|have|rem)\w",
-        r"\b(?:must(?: not)?|mustn't|(?:we|you) (?:can't|cannot)|from now on|deadline is|budget is|allergic to)\b",
+        r"\b(?:(?<!it )must|mustn't|(?:we|you) (?:can't|cannot)(?! be)|from now on|deadline is|budget is|allergic to)\b",
         r"^(?:please )?remember(?: that|:| this)|\bkeep (?:your |the )?(?:answers|replies|responses)\b",
     ),
     "finished": (
         r"\b(?:done|complete|sent|passe?s?|passing|wrote|written|ran|built|made|paid|told|took|did|set up|put)\b",
-        r"\b(?:is in|are in|(?:is|'s) set|is live|now|already|\w{3,}ed)\b",
+        r"\b(?:is in|are in|(?:is|'s) set|is live|now|already)\b",
+        r"\b(?!look|open|review|start|inspect|notic|expect|tri|examin|consider|need|block|investigat|plann)\w{3,}ed\b",
     ),
     "cancelled": (
         r"\b(?:skip|scrap|forget (?:about|the)|never ?mind|cancel|no need|don't bother|no longer need|not needed)",
@@ -141,7 +144,18 @@ ENGLISH = {
     "do the rest": (
         r"^(?:\w+[,.] )?(?:please |now )?(?:do|fix|add|finish|handle) (?:that|those|it|them|both|the rest)\b",
     ),
-    "narration": (r"\bi (?:still )?(?:need|have) to (?:check|read|look|see|inspect|confirm|find)\b",),
+    "all finished": (
+        r"^(?:ok,? )?all (?:done|finished)\b|\b(?:everything|the rest) is (?:now )?(?:done|finished|complete)",
+        r"\b(?:finished|did) the rest\b|\bnothing (?:is )?(?:left|remains)\b|^both are (?:now )?done",
+        r"\ball (?:\w+ )?(?:tasks|items|steps) are (?:now )?(?:done|finished|complete)",
+    ),
+    "task finished": (
+        r"^(?:all |it's |that's )?(?:done|finished|completed?|fixed|resolved|shipped)\b",
+        r"\b(?:is|are) (?:now |all )?(?:done|finished|complete|fixed|resolved)\b",
+    ),
+    "checked": (r"\btests? (?:now |all )?pass|\bcommitted\b",),
+    "under way": (r"\b(?:moving on|halfway|so far|step \d|first step|\d+ of \d+|in progress|next|working on)\b",),
+    "narration": (r"\bi (?:still )?(?:need|have) to (?:check|read|look|see|inspect|confirm|find)\b|^next,? i",),
     "explanation": (r"^(?:(?:can|could) you )?(?:explain|(?:why|how|what) (?:does|do(?! (?:we|i|you)\b)|is an?))\b",),
     "choice": (r"\b(?:or|vs|versus|either|options?|which|recommend|suggest|whereas|shall i)\b",),
     "borrowed text": (  # What follows, and the answer, are neither speaker's own plans.
@@ -156,10 +170,12 @@ CHINESE = {
         r"(?:那就|就|还是|统一|一律)(?:用|选|按|走|定|采用|改成|保留|订|买|住)|定(?:了|下来|成|为|在)|^(?:决定|结论)[:：]",
         r"我用了?.{1,30}(?:而不是|没用|没有用)|拍板|敲定|最终用",
     ),
+    "firm decision": (r"^我们?(?:已经?)?决定",),
+    "firm pending": (r"^待办[:：](?!无)",),
     "user decision": (
         r"(?:用|走|选|按|改成|换成|订|定|保留).{1,25}吧|(?:以后|今后|从现在).{0,15}(?:都|一律|统一|只)",
         r"不再?(?:做|用|要|换|加|考虑|去|带|装|买|搬|改|迁|报|支持|引入|升级|拆|订|续).{0,12}了",
-        r"(?:^|，)不(?:上|引入|做)|砍掉|保持不变|只?保留(?:，|。|$|.{1,10}就行)|(?:维持|继续用|改成|换成).{1,20}",
+        r"(?:^|，)不(?:上|引入|做)|砍掉|保持不变|只?保留(?:，|。|$|.{1,10}就行)|(?:维持|继续用|换成).{1,20}",
         r"(?:按|选|用|就)(?:方案|第)[一二三四1-4a-d]|从.{1,6}起|按.{1,12}来|以.{1,15}为准|一律|直接(?:上|用|走)|^只(?:维护|支持|做)",
         r"(?:^|，|那)就.{1,12}吧|(?<![决确设指规约否肯稳固绑锁一搞])定(?![时位期义制单金价]).{1,8}[了条个]|^那(?:我们?)?还是",
     ),
@@ -175,21 +191,25 @@ CHINESE = {
     ),
     "plan": (
         r"(?:明天|下周|回头|稍后|之后|改天|晚点|周[一二三四五六日末]).{0,12}(?:再|我来|我去|我得|要去)",
-        r"我(?:明天|下周|回头|稍后|今晚|周[一二三四五六日末])|等.{2,12}再[^见]",
+        r"我(?:明天|下周|回头|稍后|今晚|周[一二三四五六日末])|等.{2,12}再[^见]|接下来我?(?:会|将|要)",
     ),
     "not pending": (
         r"如果|假如|要是|是否|要不要|也许|可能|没有(?:待办|遗留|剩余|其他)|不需要|不用|无需|[:：]无|需要我|还记得|我记得",
-        r"稍等|会(?:根据|自动)|还没.{1,8}，就|失败后",
+        r"稍等|会(?:根据|自动)|还没.{1,8}就|失败后",
     ),
     "decision list": (r"^(?:已|最终|关键)?(?:决定|决策|结论|确定)(?:事项|如下)?$",),
     "pending list": (
         r"^.{0,6}(?:待办|待处理|待完成|下一步|后续|遗留|剩余|剩下|未完成|还没做|还差|还剩|接下来要|需要你).{0,6}$",
     ),
-    "wish": (r"我(?:更|比较)?(?:喜欢|希望|习惯|不喜欢)|必须|不要|不能|禁止|务必|一律|记住|以后都",),
+    "wish": (r"我(?:更|比较)?(?:喜欢|希望|习惯|不喜欢)|必须|不要|(?:我们|你|绝|都)不能|禁止|务必|一律|记住|以后都",),
     "finished": (r"已|完成|完了|好了|搞定|通过|过了|了[。，！]|了$",),
     "cancelled": (r"不用.{0,12}了|不做了|取消|算了|砍掉",),
     "unfinished": (r"还没|还需|还得|还要|还差|尚未|没有?|失败|待|明天|下周",),
     "do the rest": (r"(?:这个|那个|这些|剩下的)也?(?:一起|都)?(?:做|改|修|加|补)",),
+    "all finished": (r"(?:全部|都)(?:已经?)?(?:完成|做完|搞定)|没有(?:待办|遗留)",),
+    "task finished": (r"已完成|完成了|^完成|搞定|[改修做]好了",),
+    "checked": (r"测试.{0,4}通过|已提交",),
+    "under way": (r"第.步|接下来|下一步|正在|一半",),
     "narration": (r"(?:看|确认|查|检查)一下",),
     "explanation": (r"为什么|是什么|是怎么|解释|什么意思|区别|当时",),
     "choice": (r"还是|哪个|哪种|或者|也可以|方案|推荐|建议|要么",),

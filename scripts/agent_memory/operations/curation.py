@@ -8,7 +8,7 @@ from ..store.errors import Failure
 from ..store.memory import Memory
 from ..store.text import gist, one_line
 from ..store.value import value
-from .save import clean
+from .save import clean, tell_of_masking
 
 
 @value
@@ -17,6 +17,7 @@ class Written:
     file: str
     line: int
     changed: bool
+    ids: list[str]  # Each paragraph or list item has its own.
 
 
 def note(memory: Memory, text: str) -> Written:
@@ -41,15 +42,18 @@ def _checked(memory: Memory, text: str, what: str) -> str:
         raise Failure(f"a {what} is read in every chat, so a group cannot write one; use `after-task` or memory_save")
     if not clean(text).strip():
         raise Failure(f"the {what} is empty; give its text in quotes")
+    tell_of_masking(memory, text)
     return clean(text).strip()
 
 
 def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
-    passages = [each for each in splitting.read(memory.store, file)[1] if each.last_line >= line]
+    later = [each for each in splitting.read(memory.store, file)[1] if each.last_line >= line]
+    passages = [each for each in later if gist(splitting.without_label(each)) in gist(text)]
     forgotten = tombstones.load(memory.store).ids
     for each in passages:
-        if each.id in forgotten and gist(splitting.without_label(each)) in gist(text):
+        if each.id in forgotten:
             tombstones.add(memory.store, each.id, "undo", [])
             changed = True
-    return Written(passages[0].id if passages else "", file, line, changed)
+    ids = [each.id for each in passages]
+    return Written(ids[0] if ids else "", file, line, changed, ids)

@@ -17,6 +17,7 @@ class Host:
     keeps_injections: bool  # Whether injected text is still there on later turns.
     loads_curated: bool  # Whether it puts identity files and MEMORY.md into the prompt itself.
     injects_at_start: bool
+    counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
 
 
 @value
@@ -39,6 +40,11 @@ class Turn:
     automated: bool = False  # A heartbeat or scheduled run.
     notice: str = ""  # What the host told the model in place of a prompt.
     context_tokens: int = 0
+    narrated: int = 0  # How much of the reply came before the last tool call.
+
+    @property
+    def conclusion(self) -> str:
+        return self.reply[self.narrated :].strip() or self.reply
 
 
 @value

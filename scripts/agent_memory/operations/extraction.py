@@ -84,8 +84,9 @@ def _classify(found: Statements, parts: list[str], by_user: bool) -> None:
         if quoted or own.endswith(("?", "？", "吗", "呢")) or len(sentence) < 4:
             continue
         chosen = says("decision", own) or (by_user and says("user decision", own))
-        chosen = chosen and not says("not decision", _main_clause(own))
-        if (says("pending", own) or (not chosen and says("plan", own))) and not says("not pending", own):
+        chosen = chosen and (says("firm decision", own) or not says("not decision", _main_clause(own)))
+        waits = (says("pending", own) or (not chosen and says("plan", own))) and not says("not pending", own)
+        if waits or says("firm pending", own):
             found.pending.append(one_line(sentence, _LIMIT))
             if not (chosen and "decided" in own.lower()):
                 continue

@@ -20,6 +20,16 @@ class Forgot:
     remains: list[str] = []  # Places where the text still is.
 
 
+def is_telling(text: str) -> bool:
+    """A scrap such as "Done." is no copy of anything."""
+    return len(gist(text).encode()) >= (6 if any(map(str.isdigit, text)) else 8)
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether nobody would write it again by chance, as they would "All tests pass"."""
+    return len(gist(text).encode()) >= 30
+
+
 def texts_of(memory: Memory, item: Item) -> list[str]:
     passages = [item.passage] if item.passage else splitting.read(memory.store, item.document.file)[1]
     title = [item.document.title] if item.document.id else []
@@ -39,8 +49,7 @@ def target(memory: Memory, reference: str) -> Item:
 def forget(memory: Memory, reference: str) -> Forgot:
     item = target(memory, reference)
     pieces = [piece for text in texts_of(memory, item) for piece in (text, text.split("\n")[0], *sentences(text))]
-    telling = [piece for piece in pieces[:500] if len(gist(piece).encode()) >= 8]
-    copies = sorted({mark for piece in telling for mark in tombstones.fingerprints(piece)})
+    copies = sorted({mark for piece in filter(is_telling, pieces[:500]) for mark in tombstones.fingerprints(piece)})
     with memory.store.writing():
         tombstones.add(memory.store, item.id, "forget", copies)
     refresh_derived(memory, {item.document.day})

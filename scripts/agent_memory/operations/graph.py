@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import sqlite3
 from collections import deque
+from itertools import chain
 
 from ..search.cache import with_index
 from ..search.index import Index
@@ -17,6 +18,8 @@ from ..store.text import digest, one_line
 from ..store.value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
+    from typing import Iterator
+
     from .lookup import Item
 
 
@@ -118,6 +121,16 @@ def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, b
 
 
 def load(memory: Memory, index: Index) -> Graph:
+    nodes, found = _read(memory, index)
+    return Graph(nodes, list(found))
+
+
+def count_links(memory: Memory, index: Index) -> int:
+    """Brings them up to date without holding them in memory."""
+    return sum(1 for _ in _read(memory, index)[1])
+
+
+def _read(memory: Memory, index: Index) -> tuple[dict[str, Item], Iterator[Link]]:
     from .autolink import automatic_links
     from .lookup import Item, resolve
 
@@ -133,17 +146,16 @@ def load(memory: Memory, index: Index) -> Graph:
             continue  # Edited, deleted, or another agent's.
     manual = [each for each in manual if each.source in nodes and each.target in nodes]
     version = digest(str(index.totals()), *(each.id + ",".join(each.tags) for each in entries))
-    automatic = index.links(version)
-    if not automatic:
-        automatic = automatic_links(index, entries)
-        try:
-            index.replace_links(version, automatic)
-        except sqlite3.OperationalError:
-            memory.warn("the index is busy, so the automatic links were not cached")
+    try:
+        if index.links(version) is None:
+            index.replace_links(version, automatic_links(index, entries))
+    except sqlite3.OperationalError:
+        memory.warn("the index is busy, so the automatic links were not cached")
+    automatic = index.links(version) or automatic_links(index, entries)
     place = _order(list(nodes), manual)
     made = {(each.source, each.target) for each in manual}
-    forward = [Link(a, b, why, False) for a, b, why in automatic if place[a] < place[b] and (a, b) not in made]
-    return Graph(nodes, manual + forward)
+    forward = (Link(a, b, why, False) for a, b, why in automatic if place[a] < place[b] and (a, b) not in made)
+    return nodes, chain(manual, forward)
 
 
 def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:

@@ -8,7 +8,7 @@ from ..store import clock, faults, sessions
 from ..store.document import Document
 from ..store.memory import Memory
 from ..store.sessions import Session
-from ..store.text import one_line
+from ..store.text import fingerprint, one_line
 from ..store.value import TYPE_CHECKING
 from . import block, prompts, recall
 from .events import Host
@@ -35,6 +35,9 @@ def opening(memory: Memory, host: Host, session: Session, occasion: str, prompt:
     if recapped:
         room = block.room(budget, parts)
         parts.append(resume.recap(memory, session, room * 2 // 3 if curated else room, parts[0] if parts else ""))
+    if host.keeps_injections:  # So that recall does not repeat these lines from the logs.
+        lines = [line for part in parts for line in part.split("\n")]
+        session.injected += [fingerprint(text) for line in lines for text in (line, line.partition(": ")[2]) if text]
     if curated:
         loaded, fingerprints = context.standing(memory, block.room(budget, parts))
         parts += loaded
@@ -59,9 +62,15 @@ def _unanswered(memory: Memory, session: Session) -> list[str]:
     latest = [each for each in sessions.recent(memory.store, 4) if (each.agent, each.chat, each.worktree) == place]
     for each in [session] if session.prompt else [other for other in latest if other.name != session.name][:1]:
         if each.prompt and not prompts.names_no_topic(each.prompt) and clock.hours_since(each.prompt_at) < 72:
-            request = block.inline(one_line(cleaning.spoken(each.prompt), 400))
-            return [f"Asked {clock.age(each.prompt_at)}, with no answer recorded: {request}"]
+            session.unanswered = cleaning.spoken(each.prompt)
+            return [f"Asked {clock.age(each.prompt_at)}, with no answer recorded: {_brief(session.unanswered)}"]
+    if session.unanswered and not any(each.unfinished for each in work.states_here(memory)):
+        return [f"Asked earlier, with no answer recorded: {_brief(session.unanswered)}"]
     return []
+
+
+def _brief(request: str) -> str:
+    return block.inline(one_line(request, 400))
 
 
 def on_prompt(memory: Memory, host: Host, session: Session, prompt: str, parts: list[str]) -> str:

@@ -14,6 +14,8 @@ from .events import Event, Host
 
 def handle(memory: Memory, host: Host, event: Event, problems: list[str]) -> str:
     """Returns the text to inject. What went wrong without stopping it is added to `problems`."""
+    if event.automated and event.kind == "turn_end" and not event.incognito:
+        _pass_over(memory, event)
     if event.automated or event.incognito:
         return ""
     if event.subagent:
@@ -41,6 +43,17 @@ def handle(memory: Memory, host: Host, event: Event, problems: list[str]) -> str
     return ""
 
 
+def _pass_over(memory: Memory, event: Event) -> None:
+    if event.turns and sessions.load(memory.store, memory.scope.agent, event.session).started:
+        from .capture import pass_over
+
+        with memory.store.writing():
+            session = sessions.load(memory.store, memory.scope.agent, event.session)
+            for turn in event.turns(session, [])[-1:]:
+                pass_over(session, turn)
+            sessions.save(memory.store, session)
+
+
 def _load(memory: Memory, host: Host, event: Event) -> Session:
     session = sessions.load(memory.store, memory.scope.agent, event.session)
     session.chat, session.route = memory.scope.chat, event.route or session.route
@@ -60,10 +73,15 @@ def _capture(memory: Memory, event: Event, session: Session, problems: list[str]
     cursor, session.cursor = session.cursor, cursor  # It moves only once all the turns are safe.
     topics = capture(memory, session, turns, event.cwd or event.workspace)
     session.cursor, session.started = cursor, session.started or bool(turns)
-    if event.kind == "turn_end":
+    if event.kind == "turn_end" or (topics and turns[-1].prompt == session.prompt):
         session.prompt = ""
-        if turns and 0 < event.window < 2 * turns[-1].context_tokens and not session.passed_half:
-            session.passed_half, session.due = True, session.due or "half"
+    if (
+        event.kind == "turn_end"
+        and turns
+        and 0 < event.window < 2 * turns[-1].context_tokens
+        and not session.passed_half
+    ):
+        session.passed_half, session.due = True, session.due or "half"
     return topics
 
 
@@ -109,6 +127,8 @@ def _inject(memory: Memory, host: Host, event: Event, problems: list[str]) -> st
         text = block.wrap(_opening(memory, host, event, session, host.cap))
     elif event.kind == "prompt" and event.prompt:
         text = _answer_prompt(memory, host, event, session)
+    if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
+        text, session.injected = fitted, []
     try:
         with memory.store.writing():
             sessions.save(memory.store, session)
@@ -119,15 +139,18 @@ def _inject(memory: Memory, host: Host, event: Event, problems: list[str]) -> st
 
 def _answer_prompt(memory: Memory, host: Host, event: Event, session: Session) -> str:
     prompt = clip(event.prompt, MAX_LENGTH)
-    asks = prompts.is_resuming(prompt) or prompts.is_about_memory(prompt)
+    asks = prompts.goes_on(prompt) or prompts.is_resuming(prompt) or prompts.is_about_memory(prompt)
     if not host.keeps_injections and not session.due and (asks or (session.offered and not session.logs)):
         session.due = "request"  # What was injected for an opening "hi" is gone by now.
+    session.due = session.due or (session.given if prompt == session.prompt else "")
+    session.given = "" if host.keeps_injections else session.due
     parts = _opening(
         memory, host, event, session, host.cap - min(host.cap // 3, memory.settings.number("recallBudget"))
     )
     parts.append(injection.on_prompt(memory, host, session, prompt, parts))
-    if memory.settings.on("autoExtract") and not memory.settings.ignores(prompt):
-        session.prompt, session.prompt_at = clip(masking.mask(prompt), 6000), clock.stamp()
+    session.ignoring = memory.settings.ignores(prompt)
+    kept = memory.settings.on("autoExtract") and not session.ignoring
+    session.prompt, session.prompt_at = clip(masking.mask(prompt), 6000) if kept else "", clock.stamp()
     session.fresh_context = False
     return block.wrap(parts)
 

@@ -12,7 +12,7 @@ from ..search.query import check_length
 from ..search.ranking import Hit, weight_of
 from ..search.visibility import Visibility
 from ..store import clock, markdown
-from ..store.document import Document
+from ..store.document import WRITTEN_ROLES, Document
 from ..store.errors import Failure, explain
 from ..store.memory import Memory
 from .lookup import visible_lines
@@ -21,13 +21,14 @@ _WIDTH = 300
 
 
 def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
-    """A hit for each matching line, newest file first."""
+    """A hit for each matching line, newest file first, and notes before what was captured or derived."""
     check_length(text)
 
     def scan(index: Index) -> list[Hit]:
         visible = Visibility(memory, index, filters.shared)
         hits: list[Hit] = []
-        for document in reversed(list(index.documents((filters.since, filters.until)))):
+        oldest_first = index.documents((filters.since, filters.until))
+        for document in sorted(oldest_first, key=lambda each: each.role in WRITTEN_ROLES)[::-1]:
             if len(hits) < top and visible.shows(document) and filters.allow(document):
                 try:
                     hits += _hits(index, document, visible_lines(memory, visible, document.file), _folded(text), top)

@@ -88,6 +88,7 @@ def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
 def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
     """A file as it may be shown: masked, and without what was forgotten. Line numbers hold."""
     lines = masking.mask(files.read_text(memory.store.path(file))).split("\n")
+    lines = ["" if line.startswith(seal.MARKER) else line for line in lines]
     if visible.hides_anything:
         document, passages = splitting.read(memory.store, file)
         for passage in passages:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime
 
 from ..store import editing, files
 from ..store.errors import Failure
-from ..store.layout import CURATED
+from ..store.layout import ARCHIVE, CURATED, MIRROR
 from ..store.platforms import PLATFORMS, Platform
 from ..store.value import value
 
@@ -85,6 +86,8 @@ def _plan(source: str, target: str, store_folder: str, platform: str) -> Step:
     # Beside it, but inside the store folder, where search finds it.
     folder = os.path.dirname(target) if target.startswith(os.path.normpath(store_folder) + os.sep) else store_folder
     stem, extension = os.path.splitext(os.path.basename(target))
+    if os.path.basename(target) == MIRROR:  # As a note, it would be recalled as current for ever.
+        folder, stem = os.path.join(folder, ARCHIVE), f"{datetime.fromtimestamp(os.path.getmtime(source)):%F_%H-%M}"
     number = 1
     while os.path.lexists(
         beside := os.path.join(folder, f"{stem}.from-{platform}{f'-{number}' * (number > 1)}{extension}")

@@ -45,8 +45,11 @@ def achievements(calls: list[ToolCall]) -> list[str]:
         made = re.search(r"(?m)^\[[^]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", call.output[:20_000])
         if made and "git" in command and "commit" in command:
             commits.append(one_line(f"commit {made[1]}: {made[2]}", 200))
+        elif quiet := re.search(r"\bgit commit (?:-q|--quiet) [^\n]{0,40}?-a?m ([\"'])([^\n$]{1,200}?)\1", command):
+            commits.append(f"commit: {quiet[2]}")
         if re.search(_TEST_COMMAND, command):
             results = [line for line in call.output[-3000:].split("\n") if re.search(_TEST_RESULT, line)]
+            results = [line for line in results if " 0 passed; 0 failed" not in line]  # Cargo's empty suites.
             tests += [f"tests: {one_line(line.strip('= '), 120)} ({one_line(command, 60)})" for line in results[-1:]]
     return commits + tests[-1:]
 

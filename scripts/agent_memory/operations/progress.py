@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..store import clock
 from ..store.session_log import Exchange
 from ..store.sessions import Session
+from ..store.state import State
 from ..store.text import gist
 from ..store.workflow import Work
 from . import closing, outcomes
@@ -25,14 +26,27 @@ def _own_statements(turn: Turn, previous: Exchange | None, edited: bool) -> tupl
         asked.decisions[:0] = [each for each in picked if not any(each in other for other in asked.decisions)]
     answered = Statements() if not edited and says("explanation", turn.prompt) else statements(turn.reply)
     opening, _, rest = turn.reply.partition("\n\n")
-    if turn.calls and rest:
-        answered.pending = [each for each in answered.pending if not (each in opening and says("narration", each))]
+    passing = [each for each in answered.pending if turn.calls and rest and each in opening and says("narration", each)]
+    concluded = statements(turn.conclusion).pending if turn.narrated else answered.pending
+    answered.pending = [
+        each for each in answered.pending if says("firm pending", each) or (each in concluded and each not in passing)
+    ]
     return asked, answered
 
 
-def of_turn(turn: Turn, session: Session, cwd: str, previous: Exchange | None = None) -> tuple[Work, list[str]]:
+def _finishes_all(sentence: str, objective: str, pending: list[str]) -> bool:
+    """ "All done", or "the migration is complete" where that names the objective and no single item."""
+    if says("all finished", sentence):
+        return True
+    about = closing.subject(sentence)
+    whole = about & closing.subject(objective) and not any(about & closing.subject(item) for item in pending)
+    return bool(whole) and says("task finished", sentence) and not says("unfinished", sentence)
+
+
+def of_turn(turn: Turn, session: Session, cwd: str, before: State | None = None) -> tuple[Work, list[str]]:
     """What is new, and the items that it closed. Updates the session's open items."""
     edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
+    previous = before.exchanges[-1] if before and before.exchanges and before.session == session.name else None
     asked, answered = _own_statements(turn, previous, bool(edits))
     had_list = bool(session.todos)
     session.todos, ticked = outcomes.update_todos(session.todos, turn.calls)
@@ -43,7 +57,12 @@ def of_turn(turn: Turn, session: Session, cwd: str, previous: Exchange | None = 
     loose = [item for item in session.pending if item not in listed]
     heard = asked.reports + asked.decisions + asked.wishes
     closed = closing.closed(loose, heard, answered.reports + answered.decisions, stated)
-    closed += [item for item in loose if item not in closed and any(closing.same(item, text) for text in ticked)]
+    closed += [
+        item for item in loose if item not in closed and any(closing.share_of(item, text) >= 0.5 for text in ticked)
+    ]
+    claims = [] if stated or says("under way", turn.conclusion) else asked.reports + answered.reports
+    if loose and any(_finishes_all(each, before.objective if before else "", loose) for each in claims):
+        closed = list(dict.fromkeys(closed + loose))
     if turn.calls and says("do the rest", turn.prompt) and not answered.pending:
         closed += [item for item in session.just_named if item in loose and item not in closed]
     # "I still need to rename it" is a request when the answer is "Renamed it".

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 import re
+from copy import copy
 
 from ..search import cache, splitting
 from ..search.index import Index
-from ..store import aliases, checkpoints, files, jsonfile, layout, links, seal, tombstones
+from ..store import aliases, checkpoints, clock, curated, files, jsonfile, layout, links, reader, seal, tombstones
+from ..store.document import Document
 from ..store.editing import Editable
 from ..store.errors import Failure, explain
 from ..store.memory import Memory
+from ..store.scope import Owner
 from ..store.text import gist, sentences
 from .build import refresh_derived
 from .export import without_file
-from .forgetting import Forgot, target, texts_of
+from .forgetting import Forgot, is_distinctive, is_telling, target, texts_of
 from .lookup import Item, cut
 
 _GONE = "[forgotten]"
@@ -23,7 +26,10 @@ _HEAD = 60  # A clipped copy still has this much of a sentence's start.
 
 
 def purge(memory: Memory, reference: str) -> Forgot:
-    store, item = memory.store, target(memory, reference)
+    store, item = memory.store, _replaced_fact(memory, reference) or target(memory, reference)
+    twins = cache.with_index(memory, lambda index: [each.file for each in index.entries_with_id(item.id)])
+    if len(twins) > 1:
+        raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
     texts = texts_of(memory, item)
     result = Forgot(item)
     with store.writing():
@@ -51,16 +57,31 @@ def purge(memory: Memory, reference: str) -> Forgot:
     return result
 
 
+def _replaced_fact(memory: Memory, reference: str) -> Item | None:
+    """What `remember --replace` took out of MEMORY.md is no longer searched, but is still on disk."""
+    document = Document(memory.store.curated_file(), "curated", Owner(), clock.today().toordinal())
+    for text in curated.replaced_texts(memory.store) if len(reference) >= 8 and not memory.scope.chat else ():
+        for passage in splitting.identified(document, text.split("\n")):
+            if passage.id.startswith(reference):
+                return Item(document, passage)
+    return None
+
+
 class _Eraser:
     """Finds the text, each of its sentences, and their clipped copies, whatever the case and spacing."""
 
     def __init__(self, texts: list[str], item: Item) -> None:
         pieces = {" ".join(piece.split()) for text in texts for piece in sentences(text)}
-        # A scrap such as "Done." is no copy of anything, unless it is all there was.
-        pieces = {piece for piece in pieces if len(gist(piece).encode()) >= 8} or pieces
+        pieces = set(filter(is_telling, pieces)) or pieces
         self.pieces = sorted((piece.rstrip(".。") for piece in pieces), key=len, reverse=True)
         self.pieces += [item.document.file] if item.document.id else []
         self.body = gist(" ".join(texts[1:] if item.document.id and len(texts) > 1 else texts))
+
+    def for_others(self) -> _Eraser:
+        """In another agent's or chat's files, a common phrase is their own."""
+        narrowed = copy(self)
+        narrowed.pieces = list(filter(is_distinctive, self.pieces))
+        return narrowed
 
     def erase(self, text: str) -> str:
         flat = " ".join(text.lower().split())
@@ -100,6 +121,10 @@ def _clean(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -> None:
         result.cleaned.append(file)
         return
     role = layout.role_of(file[:-4] if file.endswith(".bak") else file)
+    if role in ("state", "archive", "session", "workflow") and not file.endswith(".bak"):
+        if not memory.scope.sees(reader.read(store, file)[0].owner):
+            text, whole, eraser = files.read_text(path), eraser, eraser.for_others()
+            result.remains += [file] * (whole.erase(text) != eraser.erase(text) and not memory.scope.chat)
     records = file.startswith((".local/", "dag/", "state/")) or file.count("/") == 0
     if (
         role == "workflow"

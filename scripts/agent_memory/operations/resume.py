@@ -43,7 +43,8 @@ def briefing(memory: Memory, session: Session | None, budget: int, conversation:
 def without_forgotten(memory: Memory, shown: State) -> State:
     forgotten = tombstones.load(memory.store)
     if forgotten.copies:
-        for name in SECTIONS.keys() - {"decisions"}:
+        # An objective that was set on purpose often has the title of an entry, and outlasts it.
+        for name in SECTIONS.keys() - {"decisions"} - ({"objective"} & set(shown.explicit)):
             setattr(shown, name, _kept(shown.section(name), forgotten))
         shown.decisions = [each for each in shown.decisions if not forgotten.covers(each)]
         shown.exchanges = _kept_exchanges(shown.exchanges, forgotten)

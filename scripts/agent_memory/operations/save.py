@@ -35,9 +35,15 @@ def clean(text: str) -> str:
     return masking.mask(plain.encode("utf-8", "replace").decode("utf-8")).strip("\n").rstrip()
 
 
+def tell_of_masking(memory: Memory, text: str) -> None:
+    if masking.mask(text).count(masking.MASK) > text.count(masking.MASK):
+        memory.warn(f"what looked like a secret was stored as {masking.MASK}; reword it if it was none")
+
+
 def save(
     memory: Memory, task: str, result: str, tags: list[str], shared: bool, priority: str, supersedes: list[str]
 ) -> Saved:
+    tell_of_masking(memory, f"{task}\n{result}")
     task, result = clean(task).strip(), clean(result)
     if not task:
         raise Failure('the task is empty; say what was done, as in: after-task "Fix the login redirect"')

@@ -64,7 +64,7 @@ def _seed(memory: Memory, parent: Session) -> str:
 
 def _deliver(memory: Memory, parent: Session, child: Session, event: Event, turn: Turn | None) -> None:
     result = ""
-    if turn and not turn.error and not event.failed and (reply := cleaning.spoken(turn.reply)):
+    if turn and not turn.error and not event.failed and (reply := cleaning.spoken(turn.conclusion)):
         result = f"  Task: {one_line(cleaning.spoken(turn.prompt), 120)}\n  Result: {one_line(reply, 600)}"
     if result == child.result or not (result or event.failed):
         return

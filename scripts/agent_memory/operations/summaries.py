@@ -159,9 +159,7 @@ def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str
         digests = [of_day(memory, index, visible, each) for each in days]
         kept = index.document(file_for(name))
         if kept and visible.shows(kept) and _is_irreplaceable(memory, name, digests):
-            return "\n".join(
-                line for line in visible_lines(memory, visible, kept.file) if not line.startswith(seal.MARKER)
-            )
+            return "\n".join(visible_lines(memory, visible, kept.file))
         if not any(each.has_sources for each in digests):
             raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
         return render_week(days[0], digests) if len(days) > 1 else render_day(digests[0])

@@ -31,11 +31,15 @@ def own_state(memory: Memory, states: list[State], session: str) -> State | None
 
 
 def state_for(memory: Memory, states: list[State], session: Session | None) -> State | None:
-    """A session's own state; else the one that it was offered; else the newest unfinished."""
+    """A session's own work; else what it was offered; else the newest unfinished."""
     own = own_state(memory, states, session.name) if session else None
+    if own and own.status == "continued":  # Another session has taken it further.
+        own = next((each for each in states if each.objective == own.objective and each.status != "continued"), own)
     unfinished = [each for each in states if each.unfinished]
     offered = [each for each in unfinished if session and each.file == session.offered]
-    return own or next(iter(offered + unfinished), None)
+    if own and not (own.status == "answered" and offered):
+        return own
+    return next(iter(offered + unfinished), None)
 
 
 def current(memory: Memory) -> State | None:

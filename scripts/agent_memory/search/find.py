@@ -60,7 +60,8 @@ def _search(index: Index, query: Query, filters: Filters, visible: Visibility, f
         loaded = _load(index, order, filters, visible, files)
         if not cut or len(loaded) >= files:
             break
-    return _without_copies(rank(query, loaded, index.totals()))
+    hits = _without_copies(rank(query, loaded, index.totals()))
+    return [hit for hit in hits if hit.tier >= blocks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
 
 
 def _load(index: Index, order: list[int], filters: Filters, visible: Visibility, files: int) -> list[Loaded]:
@@ -72,6 +73,7 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
         stored = index.load(batch)
         for block_id in batch:
             document, terms, packed = stored[block_id]
+            visible.notice_outdated(document, packed)
             if not (visible.shows(document) and filters.allow(document)):
                 continue
             shown = [

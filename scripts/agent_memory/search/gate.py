@@ -6,32 +6,38 @@ from ..store.text import sentences
 from .passage import MODEL
 from .query import Query
 from .ranking import Hit
-from .terms import terms
+from .terms import FRAMING, terms
 from .weights import GATE
 
 _CONSIDERED = 20
+# Stems that fill any request to an agent. Alone they name no subject.
+_GENERIC = FRAMING | frozenset(
+    "add answer chang check code exampl explain file fix investig keep line look messag new real run short show "
+    "time work write 帮 看 看看 帮我 我看".split()
+)
 
 
 def relevant(query: Query, hits: list[Hit]) -> bool:
     """One sentence is enough, so a pasted log does not drown the request above it."""
     parts = sentences(query.text)
-    asked = [set(terms(part)) & query.rarity.keys() for part in (parts if len(parts) <= 8 else parts[:4] + parts[-4:])]
+    asked = [terms(part) for part in (parts if len(parts) <= 8 else parts[:4] + parts[-4:])]
     in_note: dict[str, set[str]] = {}
     for hit in hits[:_CONSIDERED]:
         in_note.setdefault(hit.document.file, set()).update(hit.nearby)
     return any(
         _evidence(query, hit, in_note[hit.document.file], sentence) >= GATE["threshold"]
         for hit in hits[:_CONSIDERED]
-        for sentence in filter(None, asked)
+        for sentence in asked
     )
 
 
-def _evidence(query: Query, hit: Hit, in_note: set[str], sentence: set[str]) -> float:
+def _evidence(query: Query, hit: Hit, in_note: set[str], sentence: list[str]) -> float:
     """How many of the sentence's terms stand around the passage, and how much of their rarity its note holds."""
-    found, dated = hit.nearby & sentence, hit.signals["date"] > 0
-    if len(found) + dated < min(2, len(query.rarity)):
+    worth = {term: query.rarity[term] + GATE["floor"] for term in sentence if term in query.rarity}
+    found, dated = hit.nearby & worth.keys(), hit.signals["date"] > 0
+    if not worth or len(found) + dated < min(2, len(query.rarity)) or (found <= _GENERIC and not dated):
         return 0.0
-    worth = {term: query.rarity[term] + GATE["floor"] for term in sentence}
-    rarity = sum(worth[term] for term in in_note & sentence) / sum(worth.values())
-    coverage = (len(found) / len(sentence) + rarity) / 2
-    return coverage * (1 - GATE["assistant"] * (hit.passage.speaker in MODEL)) + GATE["date"] * dated
+    rarity = sum(worth[term] for term in in_note & worth.keys()) / sum(worth.values())
+    evidence = (len(found) / len(worth) + rarity) / 2 * (1 - GATE["assistant"] * (hit.passage.speaker in MODEL))
+    written = not hit.passage.speaker and len(found - _GENERIC) > 1
+    return evidence + GATE["date"] * dated + GATE["written"] * written

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from .passage import Passage
 
-VERSION = 1  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 2  # Raise it whenever the tables, terms, passages or masking change.
 
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
@@ -39,7 +39,9 @@ CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT
 CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
 CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
-CREATE TABLE links(source TEXT, target TEXT, reason TEXT, scope TEXT)
+CREATE TABLE links(source TEXT, target TEXT, reason TEXT);
+CREATE TABLE links_version(version TEXT);
+INSERT INTO links_version VALUES('')
 """
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
@@ -265,13 +267,23 @@ class Index:
     def settle_day(self, day: int) -> None:
         self.db.execute("DELETE FROM changed_days WHERE day=?", (day,))
 
-    def links(self, scope: str) -> list[tuple[str, str, str]]:
-        return self.db.execute("SELECT source, target, reason FROM links WHERE scope=?", (scope,)).fetchall()
+    def links(self, version: str) -> Iterator[tuple[str, str, str]] | None:
+        """None if they were made for other entries."""
+        if self.db.execute("SELECT 1 FROM links_version WHERE version=?", (version,)).fetchone():
+            return self.db.execute("SELECT * FROM links")
+        return None
 
-    def replace_links(self, scope: str, links: list[tuple[str, str, str]]) -> None:
+    def replace_links(self, version: str, links: Iterable[tuple[str, str, str]]) -> None:
+        # Gathered apart first, so that other processes wait only for the copy.
+        self.db.execute("CREATE TEMP TABLE IF NOT EXISTS gathered AS SELECT * FROM links WHERE 0")
+        self.db.execute("BEGIN")
+        with self.db:
+            self.db.execute("DELETE FROM gathered")
+            self.db.executemany("INSERT INTO gathered VALUES(?,?,?)", links)
         with self.transaction():
             self.db.execute("DELETE FROM links")
-            self.db.executemany("INSERT INTO links VALUES(?,?,?,?)", ((*link, scope) for link in links))
+            self.db.execute("INSERT INTO links SELECT * FROM gathered")
+            self.db.execute("UPDATE links_version SET version=?", (version,))
 
     def problems(self) -> dict[str, str]:
         rows = self.db.execute("SELECT folder, name, problem FROM files WHERE problem != ''")

@@ -20,17 +20,22 @@ _SCAFFOLD = re.compile(
 )
 _TIMED = re.compile(r"\d\d?:\d\d — ")
 _FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important): ")  # Put before a workflow summary's items.
+_MIGRATED = re.compile(r"\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)")
 _NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY)$|\[(?:private|redacted)\]$")
 
 
 def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
     document, lines = reader.read(store, file)
+    return document, identified(document, lines)
+
+
+def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, document.role)
-    name = file.replace("../", "")  # MEMORY.md keeps its ids when a migration moves it into the store.
+    name = _MIGRATED.sub("", document.file)  # A file keeps its ids, and so its tombstones, through a migration.
     for passage in passages:
         passage.id = "" if document.id else digest(name, passage.text)
         passage.fingerprint = fingerprint(without_label(passage))
-    return document, passages
+    return passages
 
 
 def without_label(passage: Passage) -> str:

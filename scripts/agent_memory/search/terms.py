@@ -29,6 +29,7 @@ FRAMING = frozenset(
     differ sure realli actual current recent usual previous earlier convers chat happen ago""".split()
 )
 EXTRA_TOKEN_CHARACTERS = "._+#"  # These can be part of a term.
+_NAMES = ("Will", "May", "Don", "IT", "US", "WHO")  # No stop words when written so.
 _MAX_TERM = 64
 _WORD = re.compile(r"\w+(?:[.']\w+)*(?:\+\+|#(?!\w))?")
 _PLAIN_LETTERS = {0xF8: "o", 0x111: "d", 0x142: "l", 0xE6: "ae", 0x153: "oe", 0x131: "i", 0xF0: "d"}
@@ -70,7 +71,7 @@ def terms_of_word(word: str) -> tuple[str, ...]:
 def _spaced_terms(word: str) -> tuple[str, ...]:
     whole = _fold(word)
     if whole.isalpha() and (word[1:].islower() or word.isupper() or len(word) == 1):
-        return () if whole in STOP_WORDS or len(whole) > _MAX_TERM else (stem(whole),)
+        return () if (whole in STOP_WORDS and word not in _NAMES) or len(whole) > _MAX_TERM else (stem(whole),)
     if "'" in whole:
         parts = [] if whole.endswith("n't") else word.split("'")
         return tuple(term for part in parts for term in _spaced_terms(part))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..store import tombstones
 from ..store.document import WRITTEN_ROLES, Document
 from ..store.memory import Memory
+from . import blocks
 from .index import Index
 from .passage import Passage
 
@@ -23,6 +24,12 @@ class Visibility:
         corrections.sort(key=lambda each: (len(each.supersedes), each.day))
         self.superseded = {old: each.id for each in corrections for old in each.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
+        self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
+
+    def notice_outdated(self, document: Document, packed: str) -> None:
+        if self.superseded and (not document.id or document.id in self.superseded):
+            passages = blocks.unpack(packed)
+            self.outdated.update(each.fingerprint for each in passages if (document.id or each.id) in self.superseded)
 
     @property
     def hides_anything(self) -> bool:

@@ -29,5 +29,6 @@ GATE = {
     "threshold": 0.44,  # The share of one sentence of a prompt that a hit must cover.
     "floor": 0.5,  # Added to each term's rarity: in a small store, its main subject is in every note.
     "assistant": 0.3,  # Taken off a model's words, which touch on many things.
+    "written": 0.2,  # Added for two telling words in a note, which chats less than a conversation does.
     "date": 0.2,  # Added on the days that the prompt names.
 }

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from . import clock, jsonfile, markdown
 from .editing import Editable
+from .errors import Failure
 from .layout import CLASSIC_SECTIONS, Store
-from .text import gist
 
 REPLACED = "replaced.jsonl"
 _NEW_FILE = "\n\n## ".join(("# Long-term Memory", *CLASSIC_SECTIONS))
@@ -28,6 +28,8 @@ def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int,
     old = "\n".join(lines[start + 1 : stop]).strip()
     gap = "\n" if stop < len(lines) and lines[stop].strip() else ""
     if replace:
+        if following and following[0] < stop and lines[start].startswith("# ") and stop >= following[-1]:
+            raise Failure(f"{section} is the title of the whole file; name one of its sections")
         if old == markdown.escape(text):
             return start + 3, False
         if old:
@@ -37,14 +39,18 @@ def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int,
         line = start + 3
     else:
         known = {_plain(lines[number]): number + 1 for number in range(start + 1, stop)}
-        new = [each for each in text.split("\n") if _plain(each) not in known or not gist(each)]
-        if not gist("".join(new)):
+        new = [each for each in text.split("\n") if _plain(each) not in known or not each.strip()]
+        if not "".join(new).strip():
             return known.get(_plain(text.split("\n")[0]), start + 1), False
         lead = "" if lines[stop - 1].startswith(("- ", "* ", "  ")) else "\n"
         file.replace(stop, stop, lead + _as_item("\n".join(new).strip()) + gap)
         line = stop + 1 + len(lead)
     file.save()
     return line, True
+
+
+def replaced_texts(store: Store) -> list[str]:
+    return [jsonfile.text_at(record, "text") for record in jsonfile.read_records(store.path(REPLACED))]
 
 
 def _find(lines: list[str], section: str) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from . import clock, editing, files, markdown
+from . import clock, editing, files, git, markdown, seal
 from .layout import Store, role_of
 from .scope import DEFAULT_AGENT, Scope
 
@@ -27,7 +27,7 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     path = store.path(file_for(scope))
     present = files.read_optional(path)
     for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
-        said = markdown.unescape(earlier.strip())
+        said = markdown.unescape(earlier.partition(f"\n{seal.MARKER}")[0].strip())
         rest = text[len(said) :]
         if said and text.startswith(said) and (rest[:1] in ("", "\n") or (said[-1] in ".!?。" and rest[0] == " ")):
             text = rest.strip()
@@ -36,5 +36,7 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     first, newline, more = text.partition("\n")
     owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
     header = f"{owner}# Daily Log — {clock.today()}\n"
-    editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}", header)
-    return files.read_text(path).count("\n") - text.count("\n"), True
+    # Git would fold the equal last lines of two clones' notes into one, unless a line after them differs.
+    end = f"\n{seal.MARKER} clone={store.machine()} -->" if more and git.find_checkout(store.root) else ""
+    editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}{end}", header)
+    return files.read_text(path).count("\n") - (text + end).count("\n"), True

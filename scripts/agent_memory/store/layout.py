@@ -128,11 +128,14 @@ class Store:
         if not isinstance(found, int) or found > FORMAT:
             raise Failure(f"{self.root} has format {found}, and this release knows {FORMAT}; upgrade agent-memory")
 
+    def record_project(self) -> None:
+        if self.project:
+            files.write_if_changed(os.path.join(self.workspace, "project.json"), jsonfile.render(self.project))
+
     def writing(self) -> Lock:
         """The lock to hold around every write. The first use sets the store up."""
         if not self._prepared:
-            if self.project:
-                files.write_if_changed(os.path.join(self.workspace, "project.json"), jsonfile.render(self.project))
+            self.record_project()
             make_untracked_folder(self.local())
             if not (self.machine() and os.path.exists(self.path(FORMAT_FILE))):
                 with self.lock:

@@ -19,6 +19,10 @@ _TOKEN = (
     r"|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}"
     r"|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
 )
+_FLAG = (
+    r"(--(?:password|token|api-key|secret) (?=\S{0,40}\d)|\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) [\w.@-]{1,99}:)"
+    r"[^\s$<\[]\S*"
+)
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "密码", "密钥", "口令", "пароль")
 _ASSIGNMENT = (
     r"(?i)(pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|private|secret|signing|encryption)"
@@ -27,7 +31,7 @@ _ASSIGNMENT = (
 )
 _ABOUT_A_SECRET = (  # token_count and PASSWORD_FILE describe a secret and hold none.
     "count", "len", "file", "path", "url", "ttl", "expir", "name", "type", "limit", "id",
-    "budget", "reset", "polic", "age", "time", "size", "usage", "endpoint", "header",
+    "budget", "reset", "polic", "age", "time", "size", "usage", "endpoint", "header", "hasher", "algo",
 )  # fmt: skip
 
 
@@ -44,6 +48,8 @@ def mask(text: str) -> str:
     if "bearer " in lower or "authorization: " in lower:
         header = r"(?i)(bearer (?=[\w.~+/-]{0,40}\d)|authorization: (?:basic|bearer|token) )[\w.~+/=-]{12,}"
         text = re.sub(header, rf"\1{MASK}", text)
+    if "curl " in text or "--" in text:
+        text = re.sub(_FLAG, rf"\1{MASK}", text)
     if any(cue in lower for cue in _NAME_CUES):
         text = re.sub(_ASSIGNMENT, _mask_assignment, text)
     return text
@@ -89,6 +95,10 @@ def _is_secret(match: re.Match[str], secret: str, quoted: bool) -> bool:
         return False
     before = match.string[max(0, match.start() - 12) : match.start()].rpartition("\n")[2]
     odd = secret.isascii() and len(secret) >= 6 and not secret.replace("-", "").isalpha()
+    count = secret.isdecimal() and len(secret) <= (6 if name.lower() == "token" else 2)  # MAX_TOKEN=4096, first_pass=3
+    prose = sign == ":" and secret.isalpha() and len(secret) < 12 and name.lower() == "token" and not quoted
+    if count or prose:
+        return False
     if sign in ("is", "是"):
         return odd and name.lower() not in ("secret", "token")
     if "=" in sign or name.isupper() or suffix or "_" in name or before[-1:] in ("_", "-", '"'):

@@ -51,8 +51,10 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
     for number, line in enumerate(lines):
-        if line.startswith(seal.MARKER) and (document.file == MIRROR or document.role.endswith("summary")):
-            document.owner, lines[number] = Owner(DEFAULT_AGENT), ""  # Derived from that agent's files.
+        if line.startswith(seal.MARKER):
+            lines[number] = ""
+            if document.file == MIRROR or document.role.endswith("summary"):
+                document.owner = Owner(DEFAULT_AGENT)  # Derived from that agent's files.
     priority = fields.get("p", "").upper()
     document.priority = priority if priority in entry.PRIORITIES else "P0" if document.role == "curated" else "P1"
     document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())

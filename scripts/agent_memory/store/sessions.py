@@ -36,9 +36,13 @@ class Session:
     context_line: int = 0
     prompt: str = ""  # Asked and not yet answered.
     prompt_at: str = ""
+    ignoring: bool = False  # The prompt matched an ignore pattern, so its reply is not kept either.
+    unanswered: str = ""  # A request whose run failed or crashed, which "try again" means.
+    given: str = ""  # What the last prompt was given, on a host that drops it: a retry needs it again.
     cursor: int = -1  # How far its transcript has been read.
     cursor_reply: str = ""  # The end of a reply that was captured before the transcript had it.
     seen: list[str] = []  # Turns already captured.
+    passed: list[str] = []  # Automated turns.
     logs: list[str] = []
     workflows: list[str] = []
     decided: list[str] = []  # Lately, so that one said again is not kept twice.

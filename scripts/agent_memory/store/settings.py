@@ -35,7 +35,7 @@ TABLE: dict[str, tuple[Any, str]] = {
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
 }
-_MAXIMUM = {"recentMessages": 50}
+_RANGES = {"recentMessages": (0, 50), "topN": (1, 1_000_000)}
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -106,10 +106,10 @@ def convert(name: str, raw: object) -> Any:
             raise Failure(f"{name} is {raw!r}; set it to true or false")
         return _TRUTH[text.lower()]
     if isinstance(default, int):
-        limit = _MAXIMUM.get(name, 1_000_000)
+        least, limit = _RANGES.get(name, (0, 1_000_000))
         digits = text[:-2] if text.endswith(".0") else text
-        if not (digits.isdecimal() and len(digits) < 9 and int(digits) <= limit):
-            raise Failure(f"{name} is {raw!r}; set it to a whole number from 0 to {limit}")
+        if not (digits.isdecimal() and len(digits) < 9 and least <= int(digits) <= limit):
+            raise Failure(f"{name} is {raw!r}; set it to a whole number from {least} to {limit}")
         return int(digits)
     if isinstance(default, str):
         return check_agent(text)

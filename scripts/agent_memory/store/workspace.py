@@ -12,7 +12,10 @@ from .text import digest
 
 # The last is used where `memory/` is taken by source code.
 FOLDERS = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")
-_CODE = (".py", ".js", ".ts", ".c", ".h", ".cc", ".cpp", ".go", ".rs", ".java", ".rb", ".cs", ".kt", ".swift")
+_CODE = tuple(
+    """.py .js .mjs .jsx .ts .tsx .c .h .cc .cpp .cxx .hpp .cu .m .mm .s .S .asm .go .rs .zig .nim .d .java .kt .scala
+    .clj .cs .fs .swift .dart .rb .php .pl .lua .ex .erl .hs .ml .jl .v .sv .vhd""".split()
+)
 
 
 def resolve(chosen: str, named_by_host: str, cwd: str, command_line: bool) -> Store:
@@ -99,7 +102,10 @@ def _project(cwd: str, checkout: git.Checkout | None) -> Store:
     new = f"{os.path.basename(paths[0])[:40].lstrip('.')}-{digest(paths[0], mark, length=8)}", paths[0]
     name, path = next(iter(here + moved), new)
     workspace = os.path.join(projects, name)
-    return Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
+    store = Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
+    if moved and not here and os.access(workspace, os.W_OK):
+        store.record_project()  # At once, or a new repository at the old path would inherit it.
+    return store
 
 
 def _identity(projects: str, name: str) -> tuple[str, str]:

@@ -13,12 +13,14 @@ def context(memory: Memory, given: Arguments) -> Reply:
     from ...operations import context as standing
 
     text = standing.context(memory, given.number("budget", standing.BUDGET))
-    return Reply({"text": text}, text, "" if text else "Nothing is saved yet.")
+    return Reply({"text": text}, text, "" if text else "Nothing is saved yet, or none of it fits the budget.")
 
 
 def _written(memory: Memory, written: curation.Written) -> Reply:
     verb = "Saved →" if written.changed else "Already in"
-    return Reply(vars(written), f"{verb} {memory.store.path(written.file)}:{written.line} (id {written.id})")
+    return Reply(
+        vars(written), f"{verb} {memory.store.path(written.file)}:{written.line} (id {', '.join(written.ids)})"
+    )
 
 
 def note(memory: Memory, given: Arguments) -> Reply:
@@ -53,7 +55,7 @@ def forget(memory: Memory, given: Arguments) -> Reply:
     what = "" if action == "purged" else f": {block.inline(one_line(done.item.summary, 80))}"
     lines = [f"{action.title()} {done.item.id}{what}"]
     lines += [f"`forget {done.item.id} --undo` brings it back."] if action == "forgotten" else []
-    lines += [f"Erased from {len(done.cleaned)} file(s)."] if action == "purged" else []
+    lines += [f"Erased from {block.inline(file)}" for file in done.cleaned]
     lines += [f"It remains in {place}" for place in done.remains]
     return Reply(
         {"id": done.item.id, "action": action, "cleaned": done.cleaned, "remains": done.remains}, "\n".join(lines)

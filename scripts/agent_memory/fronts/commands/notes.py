@@ -36,7 +36,22 @@ def before_task(memory: Memory, given: Arguments) -> Reply:
 
 
 def after_task(memory: Memory, given: Arguments) -> Reply:
+    if not given.word(1) and _input_waits():
+        memory.warn("the text on stdin was not saved; pass - after the task to save it as the result")
     return save_result(memory, given, _read_result(given.word(1)))
+
+
+def _input_waits() -> bool:
+    """Without reading it, which could hang or take it from a calling loop."""
+    if sys.platform == "win32" or not sys.stdin or sys.stdin.isatty():
+        return False
+    import fcntl
+    import termios
+
+    try:
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+    except OSError:
+        return False
 
 
 def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
@@ -89,7 +104,11 @@ def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
             if given.has("explain"):
                 lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in _signals(hit).items() if size))
     data = [{**_as_json(hit), "signals": _signals(hit)} if given.has("explain") else _as_json(hit) for hit in hits]
-    return Reply(data, "\n".join(lines), "" if hits else "No match.")
+    return Reply(data, "\n".join(lines), "" if hits else _no_match(memory))
+
+
+def _no_match(memory: Memory) -> str:
+    return "No match." if memory.store.exists() else f"No match: there is no store yet at {memory.store.root}."
 
 
 def recall(memory: Memory, given: Arguments) -> Reply:
@@ -99,7 +118,7 @@ def recall(memory: Memory, given: Arguments) -> Reply:
         title = f"{_summary(hit)}: " if hit.document.id and hit.passage.heading else ""
         source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}"
         lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{one_line(hit.passage.text, 200)} ({source})"))
-    return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else "No match.")
+    return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(memory))
 
 
 def _signals(hit: Hit) -> dict[str, float]:

@@ -46,7 +46,7 @@ def turns(payload: Json, event: Event, told: Turn, session: Session, problems: l
             elif told.reply.strip() not in last.reply:
                 last.reply = f"{last.reply}\n\n{told.reply}".strip()
                 session.cursor_reply = told.reply.strip()[-40:]
-            last.prompt = last.prompt or ("" if last.notice else told.prompt)
+            last.prompt = last.prompt or ("" if last.notice and not told.prompt.startswith("/") else told.prompt)
         else:
             found.append(told)
             session.cursor_reply = told.reply.strip()[-40:]
@@ -102,7 +102,7 @@ def parse(lines: list[Json], subagent: bool = False) -> list[Turn]:
             turn.context_tokens = tokens_in(message) or turn.context_tokens
             for block in (each for each in blocks if text_at(each, "type") == "tool_use"):
                 turn.calls.append(ToolCall(text_at(block, "name"), object_at(block, "input")))
-                calls[text_at(block, "id")] = turn.calls[-1]
+                calls[text_at(block, "id")], turn.narrated = turn.calls[-1], len(turn.reply)
         elif not results:
             human = text_at(object_at(line, "origin"), "kind") in ("", "human") or subagent
             prompt = typed_by_user(text) if human else ""

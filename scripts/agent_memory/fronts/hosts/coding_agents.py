@@ -51,15 +51,16 @@ HOST_WRITTEN = (
     "<bash-",
     "[Request interrupted",
 )
+_OWN_COMMANDS = ("/compact", "/compress", "/clear", "/model", "/resume", "/rename", "/memory", "/mc")
 
 
 def typed_by_user(prompt: str) -> str:
-    """The prompt without what the host put before it; empty if the host wrote it all, or for a /command."""
+    """The prompt without what the host put before it; empty if the host wrote it all, or for a bare /command."""
     if prompt.startswith("<hook_context>"):
         prompt = prompt.rpartition("</hook_context>")[2]
     prompt = prompt.strip()
-    first = prompt[:200].split(None, 1)[0] if prompt else ""
-    command = first.startswith("/") and first.count("/") == 1 and "." not in first
+    words = prompt[:200].split()
+    command = prompt.startswith("/") and (words[0] in _OWN_COMMANDS or (len(words) < 4 and words[0].count("/") == 1))
     return "" if command or prompt.startswith(HOST_WRITTEN) else prompt
 
 
@@ -103,13 +104,13 @@ def _reply(payload: Json, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
 
 
-def _adapter(name: str, cap: int, keeps_injections: bool = True) -> Adapter:
-    host = Host(name, cap, keeps_injections, loads_curated=False, injects_at_start=True)
+def _adapter(name: str, cap: int, counts_bytes: bool = False) -> Adapter:
+    host = Host(name, cap, keeps_injections=True, loads_curated=False, injects_at_start=True, counts_bytes=counts_bytes)
     return Adapter(host, lambda payload: _read(name, payload), _reply)
 
 
 ADAPTERS = {
     "claude-code": _adapter("claude-code", 9500),  # It counts an emoji as two, and stops at 10,000.
-    "codex": _adapter("codex", 9000),  # About 2,500 tokens.
+    "codex": _adapter("codex", 9000, counts_bytes=True),  # It stops at about 2,500 tokens.
     "gemini": _adapter("gemini", 9500),
 }

@@ -43,8 +43,6 @@ _HOST_WRITTEN = (
     "A new session was started",
     "[System Message]",
     "[Inter-session message]",
-    "/new",
-    "/reset",
 )
 _WRAPPERS = ("(untrusted metadata):", "(untrusted, for context):", "⟦openclaw:ctx⟧")
 
@@ -144,7 +142,7 @@ def _typed_by_user(text: str) -> str:
     stamp, bracket, _ = text[:60].partition("] ")
     if bracket and stamp.startswith("[") and stamp[5:9].isdigit() and ":" in stamp:  # [Mon 2026-03-02 09:15 UTC]
         text = text[len(stamp) + 2 :]
-    return "" if text.startswith(_HOST_WRITTEN) else text
+    return "" if text.startswith(_HOST_WRITTEN) or text.partition(" ")[0] in ("/new", "/reset") else text
 
 
 def _turns(messages: list[Json], body: Json, ctx: Json) -> list[Turn]:
@@ -167,7 +165,7 @@ def _turns(messages: list[Json], body: Json, ctx: Json) -> list[Turn]:
                 if name == "tool_call":  # The wrapper through which the model reaches most tools.
                     name, arguments = text_at(arguments, "id").rpartition(":")[2], object_at(arguments, "args")
                 turn.calls.append(ToolCall(name, arguments))
-                calls[text_at(block, "id")] = turn.calls[-1]
+                calls[text_at(block, "id")], turn.narrated = turn.calls[-1], len(turn.reply)
         elif role == "toolResult" and (call := calls.get(text_at(message, "toolCallId"))):
             failed = bool(message.get("isError") or object_at(message, "details").get("exitCode"))
             call.output, call.succeeded = text, not failed
