@@ -22,7 +22,8 @@ _READ = 200_000  # Characters of one message.
 # Some hosts deliver a failure as if the model had said it.
 _ERROR_REPLY = (
     r"(?i)\W{0,4}(?:api error|error:|not logged in|please (?:run /login|log ?in)|invalid api key|unknown skill"
-    r"|authentication (?:failed|error)|(?:llm )?request timed out|401 unauthorized|rate limit (?:exceeded|reached)|agent failed)"
+    r"|authentication (?:failed|error)|(?:llm )?request timed out|401 unauthorized|agent failed"
+    r"|rate limit (?:exceeded|reached))"
 )
 
 

@@ -87,7 +87,7 @@ def _classify(found: Statements, parts: list[str], by_user: bool) -> None:
         chosen = chosen and (says("firm decision", own) or not says("not decision", _main_clause(own)))
         waits = (says("pending", own) or (not chosen and says("plan", own))) and not says("not pending", own)
         if waits or says("firm pending", own):
-            found.pending.append(one_line(sentence, _LIMIT))
+            found.pending.append(one_line(re.sub(r"(?i)^next(?: steps?)?: ", "", sentence), _LIMIT))
             if not (chosen and "decided" in own.lower()):
                 continue
         if chosen:

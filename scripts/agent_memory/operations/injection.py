@@ -86,6 +86,8 @@ def on_prompt(memory: Memory, host: Host, session: Session, prompt: str, parts: 
             return True
         if document.role in ("state", "archive"):  # The state has its own way in, and the logs have its words.
             return document.owner.agent != ""
+        if document.role == "session" and injected and fingerprint(passage.text.rpartition("\n")[2]) in injected:
+            return True
         if key not in document.file:
             return False
         return document.role != "session" or (document.file, passage.line) >= (

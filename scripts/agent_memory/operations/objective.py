@@ -64,7 +64,7 @@ def _is_settled(now: State, said: Turn, found: Work) -> bool:
     if prompts.is_question(now.objective) and not now.files:
         return True
     claims = ("all finished", "task finished", *["checked"] * (now.step == now.objective and bool(found.outcomes)))
-    return any(says(claim, each) for each in parts for claim in claims)
+    return any(says(claim, each) for each in parts for claim in claims) or says("all finished", said.prompt)
 
 
 def is_idle(prompt: str) -> bool:

@@ -21,7 +21,8 @@ _CHINESE_COURTESY = (
 ).split()
 _RESUMING = frozenset(
     """continue resume proceed pick up left off where were was are what we i let lets us from working work doing next
-    s task back stopped can could shall should did leave things yesterday earlier last time status remains remind""".split()
+    s task back stopped can could shall should did leave things yesterday earlier last time status remains
+    remind""".split()
 )
 _RESUME_CUES = frozenset("continue resume pick where next doing working left status remains".split())
 _CHINESE_RESUMING = ("继续", "接着", "到哪", "刚才在做", "下一步")
@@ -87,7 +88,10 @@ def is_about_memory(text: str) -> bool:
 
 def is_question(text: str) -> bool:
     polite = text.lower().startswith(("can you", "could you", "would you", "will you", "能不能", "可以帮", "能帮"))
-    return text.rstrip().endswith(("?", "？", "吗")) and not polite
+    unmarked = len(text) < 100 and text.lower().startswith(
+        ("what ", "what's ", "why ", "how ", "where ", "who ", "which ")
+    )
+    return unmarked or (text.rstrip().endswith(("?", "？", "吗")) and not polite)
 
 
 def names_no_topic(text: str) -> bool:
