@@ -127,7 +127,8 @@ ENGLISH = {
     "wish": (
         rf"{_WE} (?:really |much |usually |generally |strongly )?(?:prefer|hate|dislike|always want|never want)\b",
         rf"{_CLAUSE}(?:always|never|do not|don'?t|avoid) (?!mind|know|worry|think|forget|care|see|get|have|rem)\w",
-        r"\b(?:(?<!it )must|mustn't|(?:we|you) (?:can't|cannot)(?! be)|from now on|deadline is|budget is|allergic to)\b",
+        r"\b(?:(?<!it )must|mustn't|(?:we|you) (?:can't|cannot)(?! be))\b",
+        r"\b(?:from now on|deadline is|budget is|allergic to)\b",
         r"^(?:please )?remember(?: that|:| this)|\bkeep (?:your |the )?(?:answers|replies|responses)\b",
     ),
     "finished": (

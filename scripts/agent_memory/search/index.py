@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
+from functools import lru_cache
 
 from ..store.document import SUMMARISED_ROLES, Document
 from ..store.scope import Owner
@@ -65,11 +66,14 @@ def join_path(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
+_owner = lru_cache(maxsize=100)(Owner)  # A large store's files share a few.
+
+
 def _document(row: tuple[Any, ...]) -> Document:
     folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = (
         row[:15]
     )
-    owner = Owner(agent, chat, bool(shared), bool(old))
+    owner = _owner(agent, chat, bool(shared), bool(old))
     listed = tags.split(",") if tags else [], supersedes.split(), created
     return Document(join_path(folder, name), role, owner, day, bool(dated), entry_id, title, priority, *listed)
 
