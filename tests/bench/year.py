@@ -56,8 +56,8 @@ def live_day(folder, number):
     Session(folder, f"{day}T09:00").play(morning)
     Session(folder, f"{day}T14:00").play(afternoon)
     env = environment(folder, MEMORY_NOW=f"{day}T17:00")
-    timed([HOOK, "after-task", saved[0]["user"][:80], "-"], env, saved[-1]["assistant"])
-    timed([HOOK, "note", "--", saved[-1]["user"]], env)
+    timed([HOOK, "after-task", saved[0]["user"], "-"], env, "\n\n".join(turn["assistant"] for turn in saved))
+    timed([HOOK, "note", f"Closed ticket {1000 + number} after the {day:%A} review"], env)
     if day.weekday() == 6:
         timed([HOOK, "build"], env)
     return day

@@ -76,3 +76,11 @@ def test_similar_and_unicode_tags_stay_apart(user):
         "数据库": (1, "2026-03-02"),
     }
     assert (user.store / "tags.md").read_text().startswith("# Tag Index\n\n## #api\n- 2026-03-04\n- 2026-03-02\n")
+
+
+def test_a_talkative_monday_does_not_crowd_out_friday(user):
+    runs = (f"### 09:{n:02d}\n- **Topic:** Monday step {n}\n- **Messages:** 1 user / 1 assistant\n" for n in range(30))
+    user.write("sessions/2026-03-02.md", "".join(runs))
+    OpenClaw(user).say("Audit the warehouse", now="2026-03-06")
+    text = user("summary", "2026-W10")
+    assert "20. Audit the warehouse" in text and "11 more" in text

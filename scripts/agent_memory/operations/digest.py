@@ -12,7 +12,7 @@ from ..store.document import SUMMARISED_ROLES, Document
 from ..store.memory import Memory
 from ..store.text import one_line, sentences
 from ..store.value import value
-from . import extraction
+from . import extraction, prompts
 from .lookup import visible_lines
 
 _WORKFLOW_PARTS = {"Completed": "done", "Decisions": "decided", "Pending": "open"}
@@ -65,9 +65,10 @@ def _add_passages(digest: Digest, index: Index, visible: Visibility, document: D
         digest.decided += [Cited(each, source) for each in found.decisions]
         digest.open += [Cited(each, source) for each in found.pending]
         told = [each for each in sentences(text) if not any(each in other or other in each for other in found.all())]
+        told = [each for each in told if not prompts.is_acknowledgement(each)]
         if document.role == "entry" and passage is passages[0]:
             digest.topics.append(Cited(document.title or one_line(text, 120), source))
-            outcome = "" if not told or text == document.title or text.startswith("```") else f": {told[0]}"
+            outcome = "" if not told or text == document.title or text.startswith("```") else f" → {told[0]}"
             digest.done.append(Cited(document.title + outcome, source))
         elif document.role == "log" and told:
             digest.done.append(Cited(text if not found.all() else told[0], source))

@@ -12,7 +12,7 @@ _COURTESY = frozenset(
     perfect please pls problem proceed really right roger s see sense ship so sounds sure super sweet ta thank thanks
     that the then there this thx to ty understood very well will with wonderful work worked works worries wow y ya
     yay yea yeah yep yes you your yup later 1 mate man guys one
-    claude codex gemini buddy how are was useful today afk brb gtg спасибо да ок хорошо привет""".split()
+    nah claude codex gemini buddy how are was useful today afk brb gtg спасибо да ок хорошо привет""".split()
 )
 _THANKS = ("thank", "thx", "cheers", "谢", "спасибо")
 _CHINESE_COURTESY = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections import Counter
 from datetime import date, timedelta
 
 from ..search.cache import with_index
@@ -19,6 +20,8 @@ from ..store.text import gist, one_line
 from . import block, closing
 from .digest import Cited, Digest, of_day
 from .lookup import visible_lines
+
+_MOST = 20  # Lines in a section.
 
 
 def file_for(period: str) -> str:
@@ -64,11 +67,22 @@ def _sections(digests: list[Digest], topics_title: str) -> str:
         unique = list(firsts.values())
         lines = [
             f"{f'{number}.' if title == topics_title else '-'} {one_line(item.text, 220)} ({item.source})\n"
-            for number, item in enumerate(unique[:20], 1)
+            for number, item in enumerate(_spread(unique), 1)
         ]
-        more = f"\n{len(unique) - 20} more are in the sources.\n" if len(unique) > 20 else ""
+        more = f"\n{len(unique) - _MOST} more are in the sources.\n" if len(unique) > _MOST else ""
         text += f"\n## {title}\n{''.join(lines)}{more}" if lines else ""
     return block.printable(text)
+
+
+def _spread(items: list[Cited]) -> list[Cited]:
+    """Each source's first items, in their order: a session's opening names its subject, and Friday gets its turn."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for number, item in enumerate(items):
+        file = item.source.rpartition(":")[0]
+        seen[file] += 1
+        turns.append((seen[file], number))
+    return [items[number] for number in sorted(number for _, number in sorted(turns)[:_MOST])]
 
 
 def _still_open(digests: list[Digest]) -> list[Cited]:
