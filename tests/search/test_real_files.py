@@ -97,3 +97,14 @@ def test_an_evicted_file_is_skipped_and_read_once_it_is_back(user, monkeypatch):
     assert [hit.document.file for hit in search(memory, "quokka", Filters(), 5)] == ["here.md"]
     assert len(memory.warnings) == 1
     assert len(user.found("quokka")) == 2
+
+
+def test_colour_codes_from_a_terminal_do_not_hide_a_word(user):
+    user.write("log.md", "\x1b[1;31mTimeout\x1b[0m in checkout")
+    assert user.json("search", "timeout")[0]["text"] == "Timeout in checkout"
+
+
+def test_half_an_emoji_in_a_json_escape_stops_no_search(user):
+    user.write("workflow-summaries/2026-03-02-a.json", r'{"entries": [{"outcomes": ["Fed the quokka \ud83d"]}]}')
+    user.write("note.md", '---\ntitle: "Cut \\ud83d"\n---\nThe quokka rota')
+    assert len(user.found("quokka")) == 2

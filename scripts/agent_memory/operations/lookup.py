@@ -14,6 +14,7 @@ from ..store.document import WRITTEN_ROLES, Document
 from ..store.errors import Failure
 from ..store.memory import Memory
 from ..store.session_log import NO_TOPIC, TOPIC
+from ..store.text import whole
 from ..store.value import value
 
 
@@ -45,7 +46,7 @@ class Shown:
 
 def resolve(memory: Memory, index: Index, reference: str) -> Item:
     """By id, unique prefix, old id, FILE or FILE:LINE. What is out of scope does not exist."""
-    reference = reference.strip().strip("[]").encode("utf-8", "replace").decode()
+    reference = whole(reference.strip().strip("[]"))
     by_id = reference.isalnum() and reference.isascii()
     found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
     items = {item.id: item for item in reversed(found) if memory.scope.sees(item.document.owner)}

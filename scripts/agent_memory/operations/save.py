@@ -10,10 +10,11 @@ from math import log
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.terms import FRAMING, terms_of_word, words
-from ..store import entry, files, markdown, masking, tombstones
+from ..store import encoding, entry, files, markdown, masking, tombstones
 from ..store.entry import Entry
 from ..store.errors import Failure
 from ..store.memory import Memory
+from ..store.text import whole
 from ..store.value import replace, value
 
 _AUTOMATIC_TAGS = 4
@@ -31,8 +32,7 @@ class Saved:
 
 def clean(text: str) -> str:
     """What a user typed, as it is stored: masked, with plain line ends."""
-    plain = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    return masking.mask(plain.encode("utf-8", "replace").decode("utf-8")).strip("\n").rstrip()
+    return masking.mask(whole(encoding.plain(text))).strip("\n").rstrip()
 
 
 def tell_of_masking(memory: Memory, text: str) -> None:

@@ -16,8 +16,12 @@ _CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32)])
 
 
 def decode(data: bytes) -> str:
-    """Text with `\\n` line ends."""
-    text = data.decode(detect(data), "replace")
+    return plain(data.decode(detect(data), "replace"))
+
+
+def plain(text: str) -> str:
+    """With `\\n` line ends, and without NULs or a terminal's colour codes."""
+    text = re.sub(r"\x1b\[[0-9;]{0,30}[mK]", "", text) if "\x1b" in text else text
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 

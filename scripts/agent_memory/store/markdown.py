@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from .text import whole
+
 
 def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
     """The fields, and how many lines they take. Never fails: people's front matter is home-made.
@@ -48,7 +50,7 @@ def _unquote(text: str) -> str:
     if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
         return text
     try:
-        return str(json.loads(text))
+        return whole(str(json.loads(text)))
     except ValueError:
         return text[1:-1]
 

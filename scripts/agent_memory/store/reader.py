@@ -10,7 +10,7 @@ from . import clock, entry, files, markdown, masking, scope, seal, session_log, 
 from .document import Document
 from .layout import MIRROR, Store, role_of
 from .scope import DEFAULT_AGENT, Owner
-from .text import digest
+from .text import digest, whole
 
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
@@ -96,5 +96,5 @@ def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[
     for line, _, title, item in workflow.as_lines(text, entries):
         # The session log has our labels. An old one names its run, and matters only if it tells of a failure.
         if title != "Task" or "(failed" in item:
-            lines[line - 1] += f"- {title}: {' '.join(masking.mask(item).split())} "
+            lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "
     return {}, lines

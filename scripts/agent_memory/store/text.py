@@ -16,6 +16,11 @@ def digest(*parts: str, length: int = 12) -> str:
     return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=16).hexdigest()[:length]
 
 
+def whole(text: str) -> str:
+    """Without half of an emoji, which a JSON escape can hold and SQLite cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def gist(text: str) -> str:
     """Letters and digits alone: equal for copies that differ in case, spacing or markup."""
     return re.sub(r"[\W_]+", "", text.casefold())
