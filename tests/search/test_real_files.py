@@ -107,4 +107,5 @@ def test_colour_codes_from_a_terminal_do_not_hide_a_word(user):
 def test_half_an_emoji_in_a_json_escape_stops_no_search(user):
     user.write("workflow-summaries/2026-03-02-a.json", r'{"entries": [{"outcomes": ["Fed the quokka \ud83d"]}]}')
     user.write("note.md", '---\ntitle: "Cut \\ud83d"\n---\nThe quokka rota')
-    assert len(user.found("quokka")) == 2
+    user.write("dag/links.jsonl", r'{"from": "\ud83d", "to": "a"}')
+    assert len(user.found("quokka")) == 2 and user.json("build")["links"] == 0

@@ -7,6 +7,7 @@ import re
 
 from . import editing, files
 from .errors import Failure
+from .text import whole
 from .value import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def write_records(path: str, records: list[Json]) -> None:
 def text_at(record: object, key: str) -> str:
     """These three read JSON of unknown shape: a wrong type counts as absent."""
     found = record.get(key) if isinstance(record, dict) else None
-    return found if isinstance(found, str) else ""
+    return whole(found) if isinstance(found, str) else ""
 
 
 def object_at(record: object, key: str) -> Json:

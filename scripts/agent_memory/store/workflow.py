@@ -7,7 +7,7 @@ import json
 from . import clock, files, jsonfile
 from .layout import WORKFLOWS, Store
 from .scope import Scope, from_session_key
-from .text import one_line, whole
+from .text import one_line
 from .value import value
 
 # Our name, the JSON field, its heading, and the most items that one entry holds.
@@ -38,8 +38,8 @@ def parse(text: str, file: str) -> tuple[Scope, list[Work]]:
     document = jsonfile.parse_object(text, file)
     scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
     if jsonfile.text_at(document, "agentId"):
-        scope = Scope(document["agentId"], jsonfile.text_at(document, "chat"))
-    return Scope(whole(scope.agent), whole(scope.chat)), [
+        scope = Scope(jsonfile.text_at(document, "agentId"), jsonfile.text_at(document, "chat"))
+    return scope, [
         _from_json(entry) for entry in jsonfile.list_at(document, "entries")
     ]
 
