@@ -163,9 +163,10 @@ def test_heartbeats_leave_only_the_one_decision(user):
 
 @pytest.mark.parametrize("name", ["heartbeat", "memory-flush", "provider-error"])
 def test_recorded_automatic_and_failed_runs_keep_the_objective(user, name):
-    user("checkpoint", "--objective", "Move the ledger")
+    objective = "Keep the replica in the west region."  # One recording has this user's turn before the host's.
+    user("checkpoint", "--objective", objective)
     replay_recording(user, name)
-    assert user.json("state")["objective"] == "Move the ledger"
+    assert user.json("state")["objective"] == objective
     assert not any(word in session_logs(user).lower() for word in ("heartbeat", "flush", "fail400"))
 
 

@@ -276,3 +276,72 @@ def test_work_that_went_on_elsewhere_does_not_come_back_stale(user):
 def test_the_briefing_is_not_recalled_again(user):
     ClaudeCode(user).say(TASK, PROGRESS)
     assert "pgloader" not in ClaudeCode(user).ask("Does pgloader keep the types of the billing tables?")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Continue, but use smaller batches", "继续昨天的任务", "Hi Sam", "hey, what's up?", "hello, I'm back", "嗨"],
+)
+def test_a_wordy_go_ahead_or_greeting_keeps_the_offered_work(user, prompt):
+    host = OpenClaw(user)
+    host.say(TASK, PROGRESS)
+    host.reset()
+    host.say(prompt, "Sure. How can I help?")
+    assert user.json("state")["objective"] == TASK
+
+
+def test_a_new_answer_to_what_was_is_kept(user):
+    host = OpenClaw(user)
+    host.say(TASK, PROGRESS)
+    host.say("What was the error in the last run?", "A unique violation on row 9931.")
+    assert user.found("9931") and user.json("state")["objective"] == TASK
+
+
+@pytest.mark.parametrize("prompt", ["Continue the signup page: it needs tables", "where were we?"])
+def test_a_parallel_session_does_not_take_live_work_by_accident(user, prompt):
+    owner = ClaudeCode(user)
+    owner.say(TASK, PROGRESS)
+    ClaudeCode(user).say(prompt, "Here is how things stand. " * 12)
+    assert all("continued" not in path.read_text() for path in user.store.glob("state/*"))
+
+
+def test_work_that_is_handed_back_goes_on_and_its_closed_items_stay_closed(user):
+    owner = ClaudeCode(user)
+    owner.say(TASK, PROGRESS)
+    OpenClaw(user).say("continue", "Wired refunds.", [EDIT])
+    owner.say("Use batches of 500")
+    resumed = owner.compact().partition("## Latest messages")[0]
+    assert f"Objective: {TASK}" in resumed and "wire refunds" not in resumed
+
+
+def test_done_during_a_turn_stays_done(user):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS)
+    host.ask("Tidy up what is there")
+    user("checkpoint", "--done")
+    host.answer("Tidy up what is there", "It looks neat.", [EDIT])
+    assert "Pending" not in host.compact() and host.reset() == ""
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [("Write a haiku about autumn leaves", "Done."), ("OK, back to the migration", "The migration is complete.")],
+        [("Never mind, cancel the migration.", "Okay.")],
+    ],
+)
+def test_work_that_ends_after_an_aside_or_is_called_off_is_not_offered(user, turns):
+    host = ClaudeCode(user)
+    for turn in [(TASK, PROGRESS), *turns]:
+        host.say(*turn)
+    assert "## Work state" not in host.reset()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "same"), [("Now redesign the signup page", False), ("Also apply it to orders", True)]
+)
+def test_after_finished_work_only_a_real_follow_up_continues_it(user, prompt, same):
+    host = OpenClaw(user)
+    host.say(TASK, "I migrated the billing tables to Postgres and verified the counts.")
+    host.say(prompt, "Next: review the result.")
+    assert user.json("state")["objective"] == (TASK if same else prompt)

@@ -8,11 +8,11 @@ from ..store import checkpoints, clock, session_log, sessions, workflow
 from ..store.memory import Memory
 from ..store.session_log import Exchange
 from ..store.sessions import Session
-from ..store.state import bullets
+from ..store.state import State, bullets
 from ..store.text import clip, digest, fingerprint, gist, one_line
 from ..store.value import replace
 from ..store.workflow import Work
-from . import cleaning, objective, progress, prompts, subagents, work
+from . import cleaning, closing, continuity, objective, progress, prompts, subagents, work
 from .cues import says
 from .events import Turn
 
@@ -68,19 +68,19 @@ def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list
         _record_failure(memory, session, said, cwd)
         return []
     checkpoints.adopt_mirror(memory)
-    states = work.states_here(memory)
-    before = work.state_for(memory, states, session)
     subagents.mark_surfaced(memory, session, raw)
+    states = work.states_here(memory)
+    before = continuity.continued_state(memory, states, session, said)
     goes_on = prompts.is_resuming(said.prompt) and not (before and before.unfinished)
     if session.unanswered and (goes_on or prompts.is_retry(said.prompt)):
         said.prompt = session.unanswered
+        before = continuity.continued_state(memory, states, session, said)
     session.unanswered = session.unanswered if prompts.names_no_topic(said.prompt) else ""
-    if (source := objective.taken_up(states, before, said)) and source.session != session.name:
-        before, session.pending = source, list(dict.fromkeys(session.pending + bullets(source.next)))
-    # An answer from memory only repeats what is stored, so only its tool calls count.
-    echo = prompts.is_about_memory(said.prompt) or (bool(raw.prompt.strip()) and not said.prompt)
+    if before and before.session != session.name:
+        session.pending = list(dict.fromkeys(session.pending + bullets(before.next)))
+    echo = _only_repeats(said, before) or (bool(raw.prompt.strip()) and not said.prompt)
     found, closed = progress.of_turn(replace(said, reply="") if echo else said, session, cwd, before)
-    idle = objective.is_idle(said.prompt)
+    idle = continuity.is_idle(said.prompt)
     known = gist(" ".join(before.decisions)) if before and idle else ""
     found.decisions = [
         each for each in found.decisions if gist(each) not in known and fingerprint(each) not in session.decided
@@ -88,7 +88,8 @@ def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list
     session.decided = [*session.decided, *map(fingerprint, found.decisions)][-50:]
     if idle and not (found.has_items or _did_work(said, echo)):
         return []
-    now = objective.advance(memory, session, said, found, closed)
+    now = objective.take_up(memory, states, session, before, said.prompt)
+    objective.advance(memory, now, session, said, found, closed)
     topic = (now.objective if idle else said.prompt).strip().split("\n")[0]
     _log(memory, session, topic, Exchange(said.prompt, said.reply))
     found.label = topic or one_line(said.reply, 100)
@@ -105,10 +106,23 @@ def _as_spoken(raw: Turn) -> Turn:
     return Turn(prompt, reply, raw.calls, error=error, narrated=len(reply) - len(conclusion) if raw.narrated else 0)
 
 
+def _only_repeats(said: Turn, before: State | None) -> bool:
+    """An answer from memory says what is stored already, so only its tool calls count."""
+    if prompts.is_resuming(said.prompt):
+        return prompts.is_question(said.prompt) and not said.calls
+    if not prompts.is_about_memory(said.prompt):
+        return False
+    may_be_new = said.prompt.lower().startswith(("what was", "what were"))  # "What was the error?"
+    repeated = before and closing.share_of(said.reply[:2000], continuity.lately(before)) >= 0.5
+    return bool(not may_be_new or repeated or says("forgetful", said.reply))
+
+
 def _did_work(said: Turn, echo: bool) -> bool:
     """Whether a turn is worth keeping though its prompt named no work."""
     if echo:
         return bool(said.prompt and said.calls)
+    if prompts.is_about_memory(said.prompt):
+        return True
     carried_on = prompts.is_resuming(said.prompt) or bool(said.calls) or not said.prompt
     return carried_on and (
         len(said.reply) > 200 or says("all finished", said.reply) or says("task finished", said.reply)
@@ -128,12 +142,12 @@ def _log(memory: Memory, session: Session, topic: str, said: Exchange) -> None:
 def _summarise(memory: Memory, session: Session, found: Work, closed: list[str]) -> None:
     if not memory.settings.on("enabled"):
         return
-    for file in session.workflows if closed else ():
-        workflow.close_pending(memory.store, file, closed)
+    work.close_items(memory, closed)
     if found.has_items:
         key = sessions.key_for(memory, session.name)
         file = workflow.append(memory.store, memory.scope, key, session.name, found)
         session.workflows = list(dict.fromkeys([*session.workflows, file]))[-10:]
+        session.with_pending = list(dict.fromkeys(session.with_pending + [file] * bool(found.pending)))[-10:]
 
 
 def _record_failure(memory: Memory, session: Session, turn: Turn, cwd: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..search.terms import FRAMING, terms
+from ..store.text import sentences
 from .cues import says
 
 _NO_SUBJECT = FRAMING | frozenset(
@@ -46,6 +47,18 @@ def closed(pending: list[str], asked: list[str], answered: list[str], fresh: lis
         if any(_singles_out(text, item, pending) for text in told)
         or any(_describes(text, item) for text in (*finished, carried_out))
     ]
+
+
+def ends_the_work(text: str, objective: str, pending: list[str]) -> bool:
+    """ "All done"; or "the migration is complete" or "cancel the migration", naming the objective and no one item."""
+    for sentence in sentences(text[:600]):
+        about = subject(sentence)
+        whole = about & subject(objective) and not any(about & subject(item) for item in pending)
+        over = says("dropped", sentence) or (says("task finished", sentence) and not says("unfinished", sentence))
+        said_anew = sentence not in objective and not sentence.endswith(("?", "？"))
+        if said_anew and (says("all finished", sentence) or (whole and over)):
+            return True
+    return False
 
 
 def _singles_out(text: str, item: str, pending: list[str]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..store import clock
 from ..store.session_log import Exchange
 from ..store.sessions import Session
-from ..store.state import State
+from ..store.state import State, bullets
 from ..store.text import gist
 from ..store.workflow import Work
 from . import closing, outcomes
@@ -34,15 +34,6 @@ def _own_statements(turn: Turn, previous: Exchange | None, edited: bool) -> tupl
     return asked, answered
 
 
-def _finishes_all(sentence: str, objective: str, pending: list[str]) -> bool:
-    """ "All done", or "the migration is complete" where that names the objective and no single item."""
-    if says("all finished", sentence):
-        return True
-    about = closing.subject(sentence)
-    whole = about & closing.subject(objective) and not any(about & closing.subject(item) for item in pending)
-    return bool(whole) and says("task finished", sentence) and not says("unfinished", sentence)
-
-
 def of_turn(turn: Turn, session: Session, cwd: str, before: State | None = None) -> tuple[Work, list[str]]:
     """What is new, and the items that it closed. Updates the session's open items."""
     edits = [f"edit: {path}" for path in outcomes.files_changed(turn.calls, cwd)]
@@ -60,9 +51,9 @@ def of_turn(turn: Turn, session: Session, cwd: str, before: State | None = None)
     closed += [
         item for item in loose if item not in closed and any(closing.share_of(item, text) >= 0.5 for text in ticked)
     ]
-    claims = [] if stated or says("under way", turn.conclusion) else asked.reports + answered.reports
-    if loose and any(_finishes_all(each, before.objective if before else "", loose) for each in claims):
-        closed = list(dict.fromkeys(closed + loose))
+    claims = [] if stated or says("under way", turn.conclusion) else [turn.prompt, *answered.reports]
+    if before and any(closing.ends_the_work(each, before.objective, loose) for each in claims):
+        closed += [item for item in loose if item in bullets(before.next) and item not in closed]
     if turn.calls and says("do the rest", turn.prompt) and not answered.pending:
         closed += [item for item in session.just_named if item in loose and item not in closed]
     # "I still need to rename it" is a request when the answer is "Renamed it".

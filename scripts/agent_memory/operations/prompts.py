@@ -12,11 +12,13 @@ _COURTESY = frozenset(
     perfect please pls problem proceed really right roger s see sense ship so sounds sure super sweet ta thank thanks
     that the then there this thx to ty understood very well will with wonderful work worked works worries wow y ya
     yay yea yeah yep yes you your yup later 1 mate man guys one
-    nah claude codex gemini buddy how are was useful today afk brb gtg спасибо да ок хорошо привет""".split()
+    nah ping claude codex gemini buddy how are was useful today afk brb gtg спасибо да ок хорошо привет""".split()
 )
+_GREETING = r"^(?i:hi|hey|hello)[ ,]+(?:[A-Z][a-z]+\W*$|(?i:what'?s up|i'?m back))"
 _THANKS = ("thank", "thx", "cheers", "谢", "спасибо")
 _CHINESE_COURTESY = (
     "没问题 辛苦了 明白了 知道了 太好了 早上好 晚上好 就这样 谢谢你 谢谢 多谢 感谢 非常 好的 收到 明白 了解 可以 "
+    "下午好 在不在 哈喽 嗨 "
     "今天怎么样 太棒了 早安 晚安 在吗 早 不错 你好 您好 再见 继续 是的 辛苦 很好 好 嗯 行 对 哦 哈 啊 吧 了 的 请 啦 呀"
 ).split()
 _RESUMING = frozenset(
@@ -49,7 +51,7 @@ def is_acknowledgement(text: str) -> bool:
     if not text.isascii():
         for phrase in _CHINESE_COURTESY:
             text = text.replace(phrase, " ")
-    words = _words(text)
+    words = _words(re.sub(_GREETING, "", text) if text[:1] in "hH" else text)
     return all(word in _COURTESY or word == "continue" for word in words) or words[0] in ("afk", "brb", "gtg")
 
 
@@ -82,14 +84,17 @@ def goes_on(text: str) -> bool:
 
 def is_about_memory(text: str) -> bool:
     lower = text.lower()
-    asked = is_question(text) or lower.startswith(_ABOUT_MEMORY)
+    orders = lower.rpartition("? ")[2].startswith(("please ", "fix ", "add ", "change ", "update "))
+    asked = (is_question(text) or lower.startswith(_ABOUT_MEMORY)) and not orders
     return len(text) < 300 and asked and any(cue in lower for cue in _ABOUT_MEMORY)
 
 
 def is_question(text: str) -> bool:
     polite = text.lower().startswith(("can you", "could you", "would you", "will you", "能不能", "可以帮", "能帮"))
-    unmarked = len(text) < 100 and text.lower().startswith(
-        ("what ", "what's ", "why ", "how ", "where ", "who ", "which ")
+    unmarked = (
+        len(text) < 100
+        and "?" not in text
+        and text.lower().startswith(("what ", "what's ", "why ", "how ", "where ", "who ", "which "))
     )
     return unmarked or (text.rstrip().endswith(("?", "？", "吗")) and not polite)
 

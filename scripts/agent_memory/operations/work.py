@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store import archive, checkpoints, clock, files, sessions, state
+from ..store import archive, checkpoints, clock, files, sessions, state, workflow
 from ..store.errors import Failure
 from ..store.layout import MIRROR
 from ..store.memory import Memory
@@ -37,7 +37,7 @@ def state_for(memory: Memory, states: list[State], session: Session | None) -> S
         own = next((each for each in states if each.objective == own.objective and each.status != "continued"), own)
     unfinished = [each for each in states if each.unfinished]
     offered = [each for each in unfinished if session and each.file == session.offered]
-    if own and not (own.status == "answered" and offered):
+    if own and not (own.status == "answered" and offered and not own.files):
         return own
     return next(iter(offered + unfinished), None)
 
@@ -129,7 +129,16 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
         checkpoints.save(memory, now)
         if done:
             archive.add(memory, now)
+            close_items(memory, state.bullets(now.next))
     return now
+
+
+def close_items(memory: Memory, items: list[str]) -> None:
+    """Take them out of this machine's recent workflow summaries, whichever session opened them."""
+    for session in sessions.recent(memory.store) if items else ():
+        if (session.agent, session.chat) == (memory.scope.agent, memory.scope.chat):
+            for file in session.with_pending:
+                workflow.close_pending(memory.store, file, items)
 
 
 def _is_live(now: State) -> bool:

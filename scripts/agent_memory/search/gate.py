@@ -39,5 +39,5 @@ def _evidence(query: Query, hit: Hit, in_note: set[str], sentence: list[str]) ->
         return 0.0
     rarity = sum(worth[term] for term in in_note & worth.keys()) / sum(worth.values())
     evidence = (len(found) / len(worth) + rarity) / 2 * (1 - GATE["assistant"] * (hit.passage.speaker in MODEL))
-    written = not hit.passage.speaker and len(found - _GENERIC) > 1
+    written = not hit.passage.speaker and sum(len(term) > 1 for term in found - _GENERIC) > 1
     return evidence + GATE["date"] * dated + GATE["written"] * written

@@ -45,6 +45,7 @@ class Session:
     passed: list[str] = []  # Automated turns.
     logs: list[str] = []
     workflows: list[str] = []
+    with_pending: list[str] = []  # Workflow summaries that may hold open items. They outlast a reset.
     decided: list[str] = []  # Lately, so that one said again is not kept twice.
     pending: list[str] = []
     just_named: list[str] = []  # The last turn's new open items, which "do those too" means.

@@ -39,9 +39,7 @@ def parse(text: str, file: str) -> tuple[Scope, list[Work]]:
     scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
     if jsonfile.text_at(document, "agentId"):
         scope = Scope(jsonfile.text_at(document, "agentId"), jsonfile.text_at(document, "chat"))
-    return scope, [
-        _from_json(entry) for entry in jsonfile.list_at(document, "entries")
-    ]
+    return scope, [_from_json(entry) for entry in jsonfile.list_at(document, "entries")]
 
 
 def _from_json(entry: object) -> Work:
