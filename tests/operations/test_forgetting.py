@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from agent_memory.operations import catalog
+from agent_memory.operations.build import build
+from agent_memory.store.memory import open_memory
 from conftest import holders, snapshot
 from replay import OpenClaw, session_logs
 
@@ -138,3 +141,17 @@ def test_a_captured_copy_of_a_superseded_fact_is_not_found(user):
     user("checkpoint", "--objective", "Set up CI", "--decision", "Staging listens on port 5432.", "--done")
     user.save("Staging port moved", "Moved to 6432.", "--supersedes", old)
     assert re.findall(r"\b\d432\b", user("search", "which port does staging listen on")) == ["6432"]
+
+
+def test_a_build_that_a_purge_overtakes_succeeds_without_the_purged_text(user, monkeypatch):
+    saved, pieces = user.save("The zebra-plan"), catalog._pieces
+
+    def overtaken(memory, index):
+        draft = list(pieces(memory, index))
+        monkeypatch.setattr(catalog, "_pieces", pieces)
+        user("forget", saved["id"], "--purge")
+        yield from draft
+
+    monkeypatch.setattr(catalog, "_pieces", overtaken)
+    build(open_memory(str(user.workspace)))
+    assert holders(user.workspace, "zebra") == [] and (user.store / "index.json").exists()

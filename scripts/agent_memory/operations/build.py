@@ -56,7 +56,8 @@ def build(memory: Memory, index_only: bool = False) -> Built:
     built = cache.with_index(memory, run, thorough=True)
     if built.summaries:  # Index them now, so that the next search does not have to.
         built.files, _, built.passages, _ = cache.with_index(memory, Index.totals)
-    files.write(memory.store.local(_LAST_BUILD), clock.now().isoformat(timespec="seconds"), durable=False)
+    with memory.store.writing():
+        files.write(memory.store.local(_LAST_BUILD), clock.now().isoformat(timespec="seconds"), durable=False)
     return built
 
 

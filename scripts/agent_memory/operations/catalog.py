@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 def write(memory: Memory, index: Index) -> None:
     with memory.store.writing():
         aliases.keep(memory.store.root)
-    files.write(memory.store.path(CATALOG), _pieces(memory, index))
+    try:  # Without the lock, since hooks cannot wait this long.
+        files.write(memory.store.path(CATALOG), _pieces(memory, index))
+    except FileNotFoundError:  # A purge has removed the draft, which may have held its text.
+        with memory.store.writing():
+            files.write(memory.store.path(CATALOG), _pieces(memory, index))
 
 
 def _pieces(memory: Memory, index: Index) -> Iterator[str]:

@@ -43,6 +43,8 @@ def purge(memory: Memory, reference: str) -> Forgot:
             if store.relative(path) != item.document.file or item.passage:
                 try:
                     _clean(memory, path, eraser, result)
+                except FileNotFoundError:
+                    continue  # Another process's draft, finished meanwhile.
                 except (Failure, OSError) as error:
                     result.remains.append(f"{store.relative(path)} (not checked: {explain(error)})")
         if item.document.id:  # Last, so that an interrupted purge can be run again.
