@@ -54,6 +54,13 @@ def test_openclaw_gets_its_context_in_the_field_that_it_reads(user):
     assert list(reply) == ["prependContext"] and "48213" in reply["prependContext"]
 
 
+def test_gemini_gets_the_state_again_on_the_first_prompt_after_clear(user):
+    user("checkpoint", "--objective", "Move the ledger")
+    user.hook("gemini", event("SessionStart", source="clear"))
+    assert "Move the ledger" in json.dumps(user.hook("gemini", event("BeforeAgent", prompt="ok")))
+    assert user.hook("gemini", event("BeforeAgent", prompt="ok")) == {}
+
+
 @pytest.mark.parametrize(("trigger", "restored"), [("manual", True), ("auto", False)])
 def test_gemini_gets_the_objective_back_after_compress_but_not_before_every_model_call(user, trigger, restored):
     task = "Migrate the quokka tables to the new schema"

@@ -17,6 +17,7 @@ class Host:
     keeps_injections: bool  # Whether injected text is still there on later turns.
     loads_curated: bool  # Whether it puts identity files and MEMORY.md into the prompt itself.
     injects_at_start: bool
+    drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
 
 

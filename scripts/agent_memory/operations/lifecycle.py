@@ -125,6 +125,8 @@ def _inject(memory: Memory, host: Host, event: Event, problems: list[str]) -> st
     session.started, text = True, ""
     if event.kind == "start" and host.injects_at_start:
         text = block.wrap(_opening(memory, host, event, session, host.cap))
+        if event.source == "clear" and host.drops_context_on_clear:
+            session.due, session.injected = "start", []
     elif event.kind == "prompt" and event.prompt:
         text = _answer_prompt(memory, host, event, session)
     if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:

@@ -11,7 +11,7 @@ from ..store.text import sentences
 from ..store.value import value
 from .dates import named_days
 from .index import Index
-from .terms import FRAMING, is_unspaced, terms
+from .terms import FRAMING, terms
 from .weights import SIGNALS
 
 MAX_LENGTH = 100_000
@@ -80,9 +80,7 @@ def _rarity(holders: tuple[float, float], totals: tuple[int, int, int, int]) -> 
 
 
 def _topicality(term: str, dated: bool) -> float:
-    if term in FRAMING or (dated and term in _DATING):
-        return 1 - SIGNALS["framing"]
-    return 1 - SIGNALS["unigram"] if len(term) == 1 and is_unspaced(term) else 1.0
+    return 1 - SIGNALS["framing"] if term in FRAMING or (dated and term in _DATING) else 1.0
 
 
 def _variants(index: Index, term: str, known: bool) -> dict[str, tuple[int, int]]:

@@ -14,7 +14,6 @@ SIGNALS = {
     "assistant": 0.5,  # Taken off a model's words, unless the question asks for them.
     "captured": 0.3,  # Taken off transcripts and summaries.
     "variant": 0.5,  # What a longer or shorter form of a word counts for.
-    "unigram": 0.5,  # Taken off a single CJK character.
     "spread": 0.5,  # The part of a term's rarity that is counted by notes instead of passages.
     "framing": 0.6,  # Taken off words that only frame a question.
     "pasted": 0.7,  # Taken off the words in the body of a long prompt.

@@ -104,13 +104,13 @@ def _reply(payload: Json, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}
 
 
-def _adapter(name: str, cap: int, counts_bytes: bool = False) -> Adapter:
-    host = Host(name, cap, keeps_injections=True, loads_curated=False, injects_at_start=True, counts_bytes=counts_bytes)
+def _adapter(name: str, cap: int, **traits: bool) -> Adapter:
+    host = Host(name, cap, keeps_injections=True, loads_curated=False, injects_at_start=True, **traits)
     return Adapter(host, lambda payload: _read(name, payload), _reply)
 
 
 ADAPTERS = {
     "claude-code": _adapter("claude-code", 9500),  # It counts an emoji as two, and stops at 10,000.
     "codex": _adapter("codex", 9000, counts_bytes=True),  # It stops at about 2,500 tokens.
-    "gemini": _adapter("gemini", 9500),
+    "gemini": _adapter("gemini", 9500, drops_context_on_clear=True),
 }
