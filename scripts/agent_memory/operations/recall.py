@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 BUDGET = 4000
 _STRONG = 0.8
+_GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
 _LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
 
 
@@ -68,7 +69,8 @@ def passages(
         return stale or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:
-        query, hits = find(memory, index, task, Filters(history=True, skip=unwanted), max(5, most_files))
+        filters = Filters(history=True, skip=unwanted, depth=_GATED_DEPTH if gated else Filters.depth)
+        query, hits = find(memory, index, task, filters, max(5, most_files))
         if gated:
             from ..search.gate import relevant
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from .passage import Passage
 
-_BLOCKS, _PASSAGES = 50, 1500  # The second pass stops at either, once it has enough files.
+_PASSAGES = 1500
 
 
 @value
@@ -31,6 +31,7 @@ class Filters:
     kinds: list[str] = []
     shared: bool = True
     history: bool = False
+    depth: int = 50  # Blocks. With enough files, the second pass stops at that many, or at _PASSAGES.
     skip: Callable[[Document, Passage], bool] | None = None
 
     def allow(self, document: Document) -> bool:
@@ -89,7 +90,7 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
                 loaded[copy] = block
                 passages += len(shown)
                 seen_files.add(document.file)
-            if len(seen_files) >= files and (len(loaded) >= max(_BLOCKS, 2 * files) or passages >= _PASSAGES):
+            if len(seen_files) >= files and (len(loaded) >= max(filters.depth, 2 * files) or passages >= _PASSAGES):
                 return list(loaded.values())
     return list(loaded.values())
 
