@@ -100,10 +100,11 @@ def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list
 
 
 def _as_spoken(raw: Turn) -> Turn:
-    prompt, reply, conclusion = (cleaning.spoken(clip(text, _READ)) for text in (raw.prompt, raw.reply, raw.conclusion))
+    prompt, reply = (cleaning.spoken(clip(text, _READ)) for text in (raw.prompt, raw.reply))
     reply = "" if reply == "NO_REPLY" else reply
     error = cleaning.spoken(raw.error) or (reply if len(reply) < 300 and re.match(_ERROR_REPLY, reply) else "")
-    return Turn(prompt, reply, raw.calls, error=error, narrated=len(reply) - len(conclusion) if raw.narrated else 0)
+    narrated = len(reply) - len(cleaning.spoken(clip(raw.conclusion, _READ))) if raw.narrated else 0
+    return Turn(prompt, reply, raw.calls, error=error, narrated=narrated)
 
 
 def _only_repeats(said: Turn, before: State | None) -> bool:

@@ -25,11 +25,6 @@ def is_telling(text: str) -> bool:
     return len(gist(text).encode()) >= (6 if any(map(str.isdigit, text)) else 8)
 
 
-def is_distinctive(text: str) -> bool:
-    """Whether nobody would write it again by chance, as they would "All tests pass"."""
-    return len(gist(text).encode()) >= 30
-
-
 def texts_of(memory: Memory, item: Item) -> list[str]:
     passages = [item.passage] if item.passage else splitting.read(memory.store, item.document.file)[1]
     title = [item.document.title] if item.document.id else []

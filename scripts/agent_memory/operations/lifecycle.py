@@ -184,9 +184,10 @@ def _choose_offer(memory: Memory, event: Event, session: Session) -> None:
     live = {
         sessions.key_for(memory, each.name) for each in recent if each.ended != "exit" and each.host == session.host
     }
-    for each in (state for state in work.states_here(memory) if state.unfinished):
+    unfinished = [each for each in work.states_here(memory) if each.unfinished]
+    for each in unfinished:
         parallel = each.session.startswith("earlier ") or any(key in each.file for key in live)
         if each.file == session.offered or not (session.offered and parallel):
             session.offered = each.file
             return
-    session.offered = next((each.file for each in work.states_here(memory) if each.unfinished), "")
+    session.offered = unfinished[0].file if unfinished else ""

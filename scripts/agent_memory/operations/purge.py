@@ -17,7 +17,7 @@ from ..store.scope import Owner
 from ..store.text import gist, sentences
 from .build import refresh_derived
 from .export import without_file
-from .forgetting import Forgot, is_distinctive, is_telling, target, texts_of
+from .forgetting import Forgot, is_telling, target, texts_of
 from .lookup import Item, cut
 
 _GONE = "[forgotten]"
@@ -69,6 +69,11 @@ def _replaced_fact(memory: Memory, reference: str) -> Item | None:
     return None
 
 
+def _is_distinctive(text: str) -> bool:
+    """Whether nobody would write it again by chance, as they would "All tests pass"."""
+    return len(gist(text).encode()) >= 30
+
+
 class _Eraser:
     """Finds the text, each of its sentences, and their clipped copies, whatever the case and spacing."""
 
@@ -82,7 +87,7 @@ class _Eraser:
     def for_others(self) -> _Eraser:
         """In another agent's or chat's files, a common phrase is their own."""
         narrowed = copy(self)
-        narrowed.pieces = list(filter(is_distinctive, self.pieces))
+        narrowed.pieces = list(filter(_is_distinctive, self.pieces))
         return narrowed
 
     def erase(self, text: str) -> str:

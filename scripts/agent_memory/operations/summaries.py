@@ -28,10 +28,6 @@ def file_for(period: str) -> str:
     return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
 
 
-def _monday(day: date) -> date:
-    return day - timedelta(days=day.weekday())
-
-
 def _counts(digests: list[Digest]) -> tuple[int, str, int]:
     runs = [run for digest in digests for run in digest.runs]
     messages = f"{sum(run.users for run in runs)} user / {sum(run.assistants for run in runs)} assistant"
@@ -128,7 +124,7 @@ def write_days(memory: Memory, index: Index, days: list[int], deadline: float = 
     """Bring these days and their weeks up to date, for the default agent. Returns the files that changed."""
     visible = Visibility(memory, index)
     written: list[str] = []
-    for monday in dict.fromkeys(_monday(date.fromordinal(day)) for day in days):
+    for monday in dict.fromkeys(clock.monday_of(date.fromordinal(day)) for day in days):
         digests = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
         due = [each for each in digests if each.day.toordinal() in days]
         for digest in due:
@@ -165,7 +161,7 @@ def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str
     """The period's name and summary, made now for the caller's scope."""
     week = clock.find_period(period) if "W" in period.upper() else None
     day = week or clock.parse_day(period)
-    days = [_monday(day) + timedelta(days=n) for n in range(7)] if week or weekly else [day]
+    days = [clock.monday_of(day) + timedelta(days=n) for n in range(7)] if week or weekly else [day]
     name = clock.week_of(day) if len(days) > 1 else str(day)
 
     def read(index: Index) -> str:

@@ -116,7 +116,7 @@ def _summaries(memory: Memory, index: Index, visible: Visibility) -> dict[str, s
     """Made now, because the files are the default agent's and only as fresh as the last `build`."""
     days = map(date.fromordinal, summaries.active_days(memory, index))
     made = {}
-    for monday in sorted({day - timedelta(days=day.weekday()) for day in days}):
+    for monday in sorted(set(map(clock.monday_of, days))):
         digests = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
         made.update({str(each.day): summaries.render_day(each) for each in digests if each.has_sources})
         made[clock.week_of(monday)] = summaries.render_week(monday, digests)

@@ -53,6 +53,10 @@ def age(moment: str) -> str:
     return f"{int(hours)} h ago" if hours < 48 else f"{int(hours / 24)} days ago"
 
 
+def monday_of(day: date) -> date:
+    return date.fromordinal(day.toordinal() - day.weekday())
+
+
 def week_of(day: date) -> str:
     year, week, _ = day.isocalendar()
     return f"{year}-W{week:02d}"

@@ -6,6 +6,7 @@ import json
 
 from ...store import jsonfile
 from ...store.errors import Failure
+from ...store.text import whole
 from ...store.value import TYPE_CHECKING
 from .changes import read_config
 from .target import Config
@@ -57,5 +58,5 @@ def _edit(path: str, text: str, change: Callable[[Json], None]) -> str:
     after = jsonfile.render(document)
     if after == before:
         return text
-    half_an_emoji = after.encode("utf-8", "replace").decode() != after  # Only an escape can hold one.
+    half_an_emoji = whole(after) != after  # Only an escape can hold one.
     return json.dumps(document, indent=2) + "\n" if half_an_emoji else after
