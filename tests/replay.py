@@ -73,6 +73,11 @@ class ClaudeCode(Host):
         return self.send("UserPromptSubmit", prompt=prompt, **options)
 
     def answer(self, prompt, reply, calls=(), **options):
+        turn = self.write(prompt, reply, calls)
+        self.send("Stop", prompt_id=turn, last_assistant_message=reply, **options)
+
+    def write(self, prompt, reply, calls=()):
+        """Adds a turn to the transcript, with no hook. Returns its id."""
         turn = uuid.uuid4().hex
         lines = [("user", prompt)]
         for number, (name, arguments, output, *narration) in enumerate(calls):
@@ -86,7 +91,7 @@ class ClaudeCode(Host):
         with self.transcript.open("a") as file:
             for role, content in [*lines, ("assistant", reply)]:
                 print(json.dumps({"type": role, "promptId": turn, "message": {"content": content}}), file=file)
-        self.send("Stop", prompt_id=turn, last_assistant_message=reply, **options)
+        return turn
 
     def reset(self):
         self.send("SessionEnd", reason="clear")

@@ -1,11 +1,12 @@
 """Never losing the thread, replayed through the hooks."""
 
+import re
 import shutil
 
 import pytest
 
 from conftest import git, repository
-from replay import EDIT, ClaudeCode, OpenClaw
+from replay import EDIT, ClaudeCode, OpenClaw, session_logs, workflow_items
 
 both_hosts = pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
 TASK = "Migrate the billing tables to Postgres"
@@ -345,3 +346,52 @@ def test_after_finished_work_only_a_real_follow_up_continues_it(user, prompt, sa
     host.say(TASK, "I migrated the billing tables to Postgres and verified the counts.")
     host.say(prompt, "Next: review the result.")
     assert user.json("state")["objective"] == (TASK if same else prompt)
+
+
+def test_old_states_are_retired_to_the_archive(user):
+    for number in range(14):
+        user(
+            "checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now=f"2026-03-02T09:{number:02d}"
+        )
+    user("checkpoint", "--objective", "Today's task", "--session", "today", now="2026-03-09T09:00")
+    assert len(list(user.store.glob("state/*.txt"))) == 11
+    archived = [each["objective"] for each in user.json("history", now="2026-03-09T09:01")]
+    assert sorted(archived) == ["Task 0", "Task 1", "Task 2", "Task 3"]
+
+
+def test_what_was_open_before_a_reset_is_not_the_next_tasks_own(user):
+    host = OpenClaw(user)
+    host.say(TASK, "Started.", [("TodoWrite", {"todos": [{"content": "Wire refunds", "status": "pending"}]}, "ok")])
+    host.reset()
+    host.say("Repaint the garden shed in green", "TODO: buy primer.")
+    assert user.json("state")["next"] == "TODO: buy primer."
+    host.compact()
+    assert "Wire refunds" not in re.sub("Also in flight.*", "", host.ask("ok"))
+
+
+def test_a_resumed_session_is_told_of_its_own_work_and_not_of_newer_work(user):
+    first = ClaudeCode(user)
+    first.say(TASK, PROGRESS)
+    first.send("SessionEnd", reason="prompt_input_exit")
+    ClaudeCode(user).say("Repaint the garden shed", "TODO: buy primer.")
+    assert f"Objective: {TASK}" in first.send("SessionStart", source="resume")
+
+
+def test_a_failed_run_keeps_its_request_and_edits_and_not_its_error_as_a_reply(user):
+    host = ClaudeCode(user)
+    host.ask(TASK)
+    host.write(TASK, "", [EDIT])
+    host.send("StopFailure", error="rate_limit", last_assistant_message="API Error: rate limit reached")
+    assert any("src/pay.py" in outcome for outcome in workflow_items(user, "outcomes"))
+    assert "API Error" not in session_logs(user)
+
+
+def test_tasks_that_are_created_one_by_one_open_and_close(user):
+    host = ClaudeCode(user)
+    created = [
+        ("TaskCreate", {"subject": subject}, f"Task #{number} created successfully: {subject}")
+        for number, subject in enumerate(["Wire refunds", "Write docs"], 1)
+    ]
+    host.say(TASK, "Started.", created)
+    host.say("go on", "One down.", [("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")])
+    assert user.json("state")["next"] == "Write docs" and workflow_items(user, "pending") == ["Write docs"]
