@@ -8,13 +8,15 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
+from agent_memory.formats import block
+from agent_memory.formats.links import Link
 from agent_memory.fronts import drawing
 from agent_memory.fronts.arguments import Arguments, Command, UsageError
 from agent_memory.fronts.commands.curate import dag_link
 from agent_memory.fronts.running import Reply, run_script
-from agent_memory.operations import block, graph
+from agent_memory.notes import linking
+from agent_memory.reports import graph
 from agent_memory.search.cache import require_store
-from agent_memory.store.links import Link
 from agent_memory.store.memory import Memory
 
 COMMAND = Command(
@@ -64,7 +66,7 @@ def _named(whole: graph.Graph, node: str) -> str:
 
 
 def _path(whole: graph.Graph, source: str, target: str) -> tuple[Reply, list[Link]]:
-    found = graph.path(whole.links, source, target)
+    found = linking.path(whole.links, source, target)
     steps = set(zip(found, found[1:])) if found else set()
     text = "\n-> ".join(_named(whole, node) for node in found) if found else "No path."
     links = [each for each in whole.links if (each.source, each.target) in steps]

@@ -11,8 +11,8 @@ sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 from agent_memory.fronts.arguments import Arguments, Command
 from agent_memory.fronts.commands.overview import summary
 from agent_memory.fronts.running import Reply, run_script
-from agent_memory.operations.build import write_summaries
 from agent_memory.store.memory import Memory
+from agent_memory.upkeep.build import write_summaries
 
 COMMAND = Command(
     "summarize.py",

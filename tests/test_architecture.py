@@ -1,30 +1,55 @@
-"""Imports point down only, and only to the standard library."""
+"""Imports point down only, close no circle, and reach only the standard library."""
 
 import ast
 import sys
 
 import pytest
 
+from agent_memory.value import replace, value
 from conftest import ROOT
 
-LAYERS = ["store", "search", "operations", "fronts"]
+LAYERS = "value errors text store formats search language notes work session reports upkeep hosts fronts".split()
 PACKAGE = ROOT / "scripts/agent_memory"
 
 
+def module_name(path):
+    parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+    return parts[:-1] if parts[-1] == "__init__" else parts
+
+
+MODULES = {module_name(path): path for path in PACKAGE.rglob("*.py") if path.name != "__main__.py"}
+
+
 def imports(path):
+    """Every imported name in full, also of imports inside functions."""
     package = path.relative_to(ROOT / "scripts").parent.parts
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) - node.level + 1] if node.level else ()
-            yield from ([*base, *filter(None, (node.module or "").split(".")), alias.name] for alias in node.names)
+            yield from ((*base, *filter(None, (node.module or "").split(".")), alias.name) for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS[:-1])
-def test_a_layer_imports_nothing_above_it(layer):
-    used = {name[1] for path in (PACKAGE / layer).rglob("*.py") for name in imports(path) if name[0] == PACKAGE.name}
-    assert used == set(LAYERS[: LAYERS.index(layer) + 1])
+def modules_used_by(module):
+    ours = (name for name in imports(MODULES[module]) if name[0] == PACKAGE.name)
+    return {name if name in MODULES else name[:-1] for name in ours} - {(PACKAGE.name,)}
+
+
+def test_every_folder_is_a_layer_and_imports_nothing_above_it():
+    assert {module[1] for module in MODULES if module[1:]} == set(LAYERS)
+    upward = [
+        (module, used)
+        for module in MODULES
+        for used in modules_used_by(module)
+        if LAYERS.index(used[1]) > LAYERS.index(module[1])
+    ]
+    assert upward == []
+
+
+def test_the_tests_mirror_the_folders():
+    tested = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
+    assert tested == {module[1] for module in MODULES if module[2:]}
 
 
 @pytest.mark.skipif(sys.version_info < (3, 10), reason="older Pythons do not list their standard library")
@@ -32,3 +57,24 @@ def test_the_source_imports_only_the_standard_library():
     used = {name[0] for path in (ROOT / "scripts").rglob("*.py") for name in imports(path)}
     assert used - sys.stdlib_module_names == {PACKAGE.name}
     assert not used & {"socket", "http", "urllib", "ssl"}
+
+
+@value
+class Point:
+    x: int
+    y: int = 0
+
+
+@pytest.mark.parametrize(
+    ("make", "complaint"),
+    [
+        (lambda: Point(1, z=2), "has no field z"),
+        (lambda: replace(Point(1), z=2), "has no field z"),
+        (lambda: Point(y=1), "needs x"),
+        (lambda: Point(1, 2, 3), "one value for each"),
+        (lambda: Point(1, x=2), "one value for each"),
+    ],
+)
+def test_a_value_refuses_unknown_missing_and_extra_fields(make, complaint):
+    with pytest.raises(TypeError, match=complaint):
+        make()

@@ -71,7 +71,6 @@ def stocked(user):
 
 
 def test_twenty_saves_at_once_all_survive(user):
-    """Field report 1."""
     with ThreadPoolExecutor(20) as pool:
         list(pool.map(lambda number: user("note", f"note-{number}."), range(20)))
     assert len(user.json("search", "--literal", "note-")) == 20
@@ -96,7 +95,6 @@ def test_32_writers_beside_readers_and_builds_lose_nothing(stocked):
 
 @pytest.mark.parametrize("kind", WRITERS)
 def test_kill_9_at_any_moment_loses_no_acknowledged_write(stocked, kind):
-    """Field report 5."""
     chance, proofs, killed = random.Random(kind), [], 0
 
     def run(number, seconds):
@@ -190,7 +188,6 @@ def test_a_half_written_transcript_line_is_read_once_it_is_whole(user):
 
 
 def test_compaction_is_never_blocked_and_failed_saves_are_reported(user):
-    """Field reports 11 and 12."""
     user("note", "A store")
     (user.store / ".local").chmod(0o500)
     (user.store / ".local/lock").chmod(0)

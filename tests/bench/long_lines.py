@@ -10,10 +10,14 @@ from timing import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.fronts.hosts import openclaw
-from agent_memory.operations import block, cleaning, extraction, prompts
-from agent_memory.search import splitting, terms
-from agent_memory.store import clock, jsonfile, markdown, masking, session_log, state, text
+from agent_memory.formats import block, session_log, state
+from agent_memory.hosts import openclaw
+from agent_memory.language import extraction, prompts
+from agent_memory.search import splitting
+from agent_memory.session import cleaning
+from agent_memory.store import jsonfile
+from agent_memory.text import clock, markdown, masking, terms
+from agent_memory.text import strings as text
 
 READERS = {
     "mask": masking.mask,

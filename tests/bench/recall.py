@@ -108,15 +108,16 @@ def report_gate(pool, stores, asked, results):
 
 def in_process(asked):
     """The same operations as the commands, called directly so that a weight can be changed."""
-    from agent_memory.operations import recall, search
+    from agent_memory.notes import search
     from agent_memory.search.find import Filters
+    from agent_memory.session.before_task import before_task
     from agent_memory.store.memory import open_memory
 
     for folder, question in asked:
         os.environ["MEMORY_NOW"] = question.now.isoformat()
         memory = open_memory(str(folder))
         files = [hit.document.file for hit in search.search(memory, question.text, Filters(), 5)]
-        yield scores(question, files, recall.before_task(memory, question.text).text if question.turns else "")
+        yield scores(question, files, before_task(memory, question.text).text if question.turns else "")
 
 
 def behind_pasted_text(stores):

@@ -71,7 +71,6 @@ def copy_bundle(folder):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_installing_twice_keeps_foreign_settings_and_uninstalling_restores_every_byte(user, host):
-    """Field report 37."""
     for name, content in THEIR_SETTINGS.items():
         put(user, name, content)
     original = snapshot(user.home)

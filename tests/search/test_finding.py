@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.operations.search import search
+from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
 from agent_memory.store.memory import open_memory
 
@@ -22,7 +22,6 @@ NOTES = {
 
 @pytest.mark.parametrize("index", ["true", "false"])
 def test_scripts_paths_versions_and_identifiers_are_found(user, index):
-    """Field reports 23 and 24."""
     for file, text in NOTES.items():
         user.write(file, text)
     queries = {"缓存": "cjk", "redis": "cjk", "回滚配置": "cjk", "src/pay.py": "path", "@acme/ui": "package"}
@@ -33,7 +32,6 @@ def test_scripts_paths_versions_and_identifiers_are_found(user, index):
 
 
 def test_query_syntax_is_only_text(user):
-    """Field report 25."""
     user.write("note.md", "The door is open")
     for query in ("can't", "a-b", "NOT", "*", "", "x AND (", "col:x", "'; DROP TABLE files; --", "NEAR(a b)"):
         assert user.found(query) == []
@@ -93,7 +91,6 @@ def test_literal_search_is_exact_and_shows_the_lines_around(user):
 
 
 def test_scope_applies_before_the_top_is_taken(user):
-    """Field report 27."""
     for number in range(100):
         user.write(f"a{number}.md", f"---\nagent_id: a\n---\ndeploy freeze, deploy freeze {number}")
     user.write("b.md", "---\nagent_id: b\n---\nA long ramble on lunch, weather, parking and one deploy")
@@ -101,7 +98,6 @@ def test_scope_applies_before_the_top_is_taken(user):
 
 
 def test_transcripts_do_not_bury_a_note(user):
-    """Field report 28."""
     for number in range(500):
         user.write(f"sessions/2026-03-02/{number}.txt", f"> **User:** deploy freeze? deploy freeze {number}")
     user.write("policy.md", "There is a deploy freeze from 20 December until the second working day of January.")

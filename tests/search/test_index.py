@@ -13,10 +13,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from agent_memory.operations import forgetting, recall, save
-from agent_memory.operations.search import search
+from agent_memory.notes import forgetting, save
+from agent_memory.notes.search import search
 from agent_memory.search import cache, index
 from agent_memory.search.find import Filters
+from agent_memory.session.before_task import before_task
 from agent_memory.store.memory import open_memory
 from conftest import obey_permissions
 
@@ -49,14 +50,13 @@ def test_in_a_large_store_new_files_show_and_every_hit_is_checked(user):
 
 @pytest.mark.parametrize("damage", ["junk", "truncated", "middle", "deleted", "newer", "table"])
 def test_a_ruined_index_heals(user, damage):
-    """Field report 4."""
     user.save("The quokka rota")
     user("build")
     path = index_file(user)
     data = path.read_bytes()
     if damage in ("newer", "table"):
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE blocks")
+            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE chunks")
     elif damage == "deleted":
         shutil.rmtree(path.parent)
     else:
@@ -67,13 +67,12 @@ def test_a_ruined_index_heals(user, damage):
 
 
 def test_a_reader_does_not_wait_for_a_writer(user):
-    """Field report 6."""
     user.write("old.md", "The quokka rota")
     user("build")
     user.write("new.md", "The quokka budget")
     with closing(sqlite3.connect(index_file(user), isolation_level=None)) as builder:
         builder.execute("BEGIN IMMEDIATE")
-        builder.execute("DELETE FROM blocks")
+        builder.execute("DELETE FROM chunks")
         reply = user.hook(
             "codex", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "quokka budget"}
         )
@@ -81,7 +80,6 @@ def test_a_reader_does_not_wait_for_a_writer(user):
 
 
 def test_without_fts5_recall_is_still_ranked(user, monkeypatch):
-    """Field report 34."""
     monkeypatch.setattr(index, "_POSTINGS", index._POSTINGS.replace("fts5", "fts_missing"))
     user.write("weak.md", "A quokka")
     user.write("strong.md", "The quokka rota")
@@ -111,7 +109,7 @@ def test_past_its_deadline_recall_indexes_the_newest_and_says_that_it_is_partial
         os.utime(user.write(f"{number}.md", f"The quokka rota {number}"), (1e9, 1e9 + number))
     memory = open_memory(str(user.workspace))
     memory.deadline = time.monotonic()
-    found = recall.before_task(memory, "quokka rota")
+    found = before_task(memory, "quokka rota")
     assert [hit.document.file for hit in found.hits] == ["2.md"] and cache.PARTIAL in found.text
     assert len(user.found("quokka")) == 3
 

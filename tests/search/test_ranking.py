@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from agent_memory.operations.search import search
+from agent_memory.notes.search import search
 from agent_memory.search import candidates
 from agent_memory.search.find import Filters
 from agent_memory.search.weights import SIGNALS

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from agent_memory.operations.search import search
+from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
 from agent_memory.store import files
 from agent_memory.store.memory import open_memory
@@ -32,7 +32,6 @@ def test_any_encoding_reads_the_same(user, text, encoding, end):
 
 
 def test_a_note_with_broken_front_matter_is_searchable_and_unchanged(user):
-    """Field report 3."""
     content = b'---\r\ntitle: a: "b\r\n---\r\nThe quokka rota\r\n'
     path = user.write("note.md", content)
     user("build")
@@ -51,7 +50,6 @@ def test_a_fact_deep_in_a_huge_section_is_recalled(user):
 
 
 def test_a_fact_on_line_260_of_memory_md_is_recalled_and_doctor_warns(user):
-    """Field report 15."""
     (user.workspace / "MEMORY.md").write_text("".join(f"- fact {n}\n" for n in range(259)) + "- The quokka is blue\n")
     assert "MEMORY.md:260" in user("before-task", "quokka")
     assert "oversized" in user.run("doctor").stdout
@@ -82,7 +80,6 @@ def test_one_unreadable_file_costs_one_warning(user, fault):
 
 
 def test_an_evicted_file_is_skipped_and_read_once_it_is_back(user, monkeypatch):
-    """Field report 35."""
     user.write("here.md", "The quokka rota")
     user.write("evicted.md", "The quokka budget")
     read = files.read_bytes

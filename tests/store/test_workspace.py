@@ -6,7 +6,6 @@ UNNAMED = {"WORKSPACE_ROOT": None}
 
 
 def test_projects_of_one_name_stay_apart_while_subfolders_and_worktrees_share_facts(user, tmp_path):
-    """Field report 29."""
     one, other = repository(tmp_path / "a/app"), repository(tmp_path / "b/app")
     (one / "src").mkdir()
     git(one, "worktree", "add", tmp_path / "feature")

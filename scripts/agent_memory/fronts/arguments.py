@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store.value import value
+from ..value import value
 
 COMMON = "[--workspace PATH] [--agent-id ID] [--json] [--help|-h]"
 _NUMBERS = ("N", "CHARS")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from ..store.value import TYPE_CHECKING
+from ..value import TYPE_CHECKING
 from .arguments import Command
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..operations.graph import Graph
-from ..store.links import Link
-from ..store.text import one_line
+from ..formats.links import Link
+from ..reports.graph import Graph
+from ..text.strings import one_line
 
 
 def _nodes(links: list[Link], always: list[str]) -> list[str]:

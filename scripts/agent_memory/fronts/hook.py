@@ -7,17 +7,18 @@ import os
 import sys
 import time
 
-from ..store import encoding, jsonfile
-from ..store.errors import Failure, explain
+from ..errors import Failure, explain
+from ..hosts import adapter_for
+from ..store import jsonfile
 from ..store.memory import Memory, open_memory
-from ..store.value import TYPE_CHECKING
+from ..text import encoding
+from ..value import TYPE_CHECKING
 from .arguments import Arguments, UsageError, parse
 from .command_table import COMMANDS
-from .hosts import adapter_for
 from .running import emit
 
 if TYPE_CHECKING:
-    from ..operations.events import Event
+    from ..session.events import Event
     from ..store.layout import Store
 
 MAX_INPUT = 64 * 1024 * 1024
@@ -52,15 +53,19 @@ class _Call:
             return {}
         self.name += f" {event.kind}"
         if event.kind in ("tool", "command"):
-            from .hosts import openclaw_requests
+            from . import openclaw_requests
 
             _set_alarm(_REQUEST_SECONDS)
             return openclaw_requests.answer(payload, event, lambda: self._open(event))
-        from ..operations.lifecycle import handle
+        from ..session.lifecycle import handle
 
         memory = self._open(event)
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         text = handle(memory, adapter.host, event, self.problems)
+        if event.kind == "turn_end" and not (event.automated or event.incognito or event.subagent):
+            from ..upkeep.build import catch_up
+
+            catch_up(memory, new_tags=True)
         self.problems += memory.settings.problems if event.kind == "start" else []
         return adapter.reply(payload, text) if text else {}
 

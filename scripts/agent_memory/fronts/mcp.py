@@ -7,10 +7,10 @@ import os
 import sys
 
 from .. import __version__
+from ..errors import Failure, explain
 from ..store import jsonfile
-from ..store.errors import Failure, explain
 from ..store.memory import open_memory
-from ..store.value import TYPE_CHECKING
+from ..value import TYPE_CHECKING
 from . import tools
 from .arguments import UsageError
 from .running import emit

@@ -6,10 +6,10 @@ import json
 import os
 import sys
 
-from ..operations.block import printable
-from ..store.errors import explain
+from ..errors import explain
+from ..formats.block import printable
 from ..store.memory import Memory, open_memory
-from ..store.value import TYPE_CHECKING, value
+from ..value import TYPE_CHECKING, value
 from .arguments import Arguments, Command, UsageError, parse
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..store.errors import Failure
+from ..errors import Failure
 from ..store.memory import Memory
-from ..store.value import TYPE_CHECKING, value
+from ..value import TYPE_CHECKING, value
 from .arguments import Arguments
 from .command_table import COMMANDS, handler_of
 from .commands.notes import save_result

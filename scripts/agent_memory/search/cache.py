@@ -6,12 +6,12 @@ import os
 import sqlite3
 import time
 
+from ..errors import Failure
 from ..store import files
-from ..store.errors import Failure
 from ..store.layout import Store, make_untracked_folder
 from ..store.memory import Memory
-from ..store.text import digest
-from ..store.value import TYPE_CHECKING
+from ..text.strings import digest
+from ..value import TYPE_CHECKING
 from .index import Index
 from .refresh import CHECK_ALL_UP_TO, refresh
 

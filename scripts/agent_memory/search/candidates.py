@@ -1,9 +1,9 @@
-"""The first pass: a rough order of blocks, from the postings alone."""
+"""The first pass: a rough order of chunks, from the postings alone."""
 
 from __future__ import annotations
 
-from . import blocks
-from .blocks import POSITION_BITS
+from . import chunks
+from .chunks import POSITION_BITS
 from .index import Index
 from .query import Query
 from .weights import SIGNALS, TIER_WEIGHTS
@@ -11,27 +11,27 @@ from .weights import SIGNALS, TIER_WEIGHTS
 _POSTINGS_BUDGET = 9000  # Keys read in all. Terms that do not fit are read only where they meet a rarer one.
 _COMMON_POSTINGS = 1500
 _COMMON_TERMS = 3
-_DATED_BLOCKS = 300
+_DATED_CHUNKS = 300
 
 
 def rough_order(index: Index, query: Query, days: tuple[int, int], exhaustive: bool) -> tuple[list[int], bool]:
-    """Block ids, best first, and whether any postings were left unread."""
-    passages, cut = _passage_scores(index, query, blocks.key_range(*days), exhaustive)
+    """Chunk ids, best first, and whether any postings were left unread."""
+    passages, cut = _passage_scores(index, query, chunks.key_range(*days), exhaustive)
     best: dict[int, float] = {}
     lent, get = SIGNALS["previous"], passages.get
     for key, score in passages.items():
-        block = key >> POSITION_BITS
+        chunk = key >> POSITION_BITS
         score += lent * (get(key - 1, 0.0) + get(key + 1, 0.0))
-        if score > best.get(block, 0.0):
-            best[block] = score
+        if score > best.get(chunk, 0.0):
+            best[chunk] = score
     if query.days and SIGNALS["date"]:
         bonus = SIGNALS["date"] * max(best.values(), default=1.0)
-        for block in {*index.blocks_on(*query.days, _DATED_BLOCKS), *best}:
-            if max(query.days[0], days[0]) <= blocks.day_of(block) <= min(query.days[1], days[1]):
-                best[block] = best.get(block, 0.0) + bonus
+        for chunk in {*index.chunks_on(*query.days, _DATED_CHUNKS), *best}:
+            if max(query.days[0], days[0]) <= chunks.day_of(chunk) <= min(query.days[1], days[1]):
+                best[chunk] = best.get(chunk, 0.0) + bonus
     standing, mask = [1 + weight for weight in TIER_WEIGHTS], len(TIER_WEIGHTS) - 1
-    ranked = sorted(((score * standing[block & mask], block) for block, score in best.items()), reverse=True)
-    return [block for _, block in ranked], cut
+    ranked = sorted(((score * standing[chunk & mask], chunk) for chunk, score in best.items()), reverse=True)
+    return [chunk for _, chunk in ranked], cut
 
 
 def _passage_scores(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sqlite3
 
-from ..store.document import Document
+from ..formats.document import Document
 from ..store.memory import Memory
-from ..store.value import TYPE_CHECKING, value
-from . import blocks, cache
+from ..value import TYPE_CHECKING, value
+from . import cache, chunks
 from .candidates import rough_order
 from .index import Index
 from .query import Query, prepare
@@ -31,7 +31,7 @@ class Filters:
     kinds: list[str] = []
     shared: bool = True
     history: bool = False
-    depth: int = 50  # Blocks. With enough files, the second pass stops at that many, or at _PASSAGES.
+    depth: int = 50  # Chunks. With enough files, the second pass stops at that many, or at _PASSAGES.
     skip: Callable[[Document, Passage], bool] | None = None
 
     def allow(self, document: Document) -> bool:
@@ -62,7 +62,7 @@ def _search(index: Index, query: Query, filters: Filters, visible: Visibility, f
         if not cut or len(loaded) >= files:
             break
     hits = _without_copies(rank(query, loaded, index.totals()))
-    return [hit for hit in hits if hit.tier >= blocks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
+    return [hit for hit in hits if hit.tier >= chunks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
 
 
 def _load(index: Index, order: list[int], filters: Filters, visible: Visibility, files: int) -> list[Loaded]:
@@ -72,22 +72,22 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
     for start in range(0, len(order), 25):
         batch = order[start : start + 25]
         stored = index.load(batch)
-        for block_id in batch:
-            document, terms, packed = stored[block_id]
+        for chunk_id in batch:
+            document, terms, packed = stored[chunk_id]
             visible.notice_outdated(document, packed)
             if not (visible.shows(document) and filters.allow(document)):
                 continue
             shown = [
                 (line.split(), passage)
-                for line, passage in zip(terms.split("\n"), blocks.unpack(packed))
+                for line, passage in zip(terms.split("\n"), chunks.unpack(packed))
                 if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage))
             ]
             copy = document.title + "".join(passage.fingerprint for _, passage in shown)
-            block = Loaded(block_id, document, [line for line, _ in shown], [each for _, each in shown])
+            chunk = Loaded(chunk_id, document, [line for line, _ in shown], [each for _, each in shown])
             if copy in loaded:
-                loaded[copy] = min(loaded[copy], block, key=_standing)
+                loaded[copy] = min(loaded[copy], chunk, key=_standing)
             elif shown:
-                loaded[copy] = block
+                loaded[copy] = chunk
                 passages += len(shown)
                 seen_files.add(document.file)
             if len(seen_files) >= files and (len(loaded) >= max(filters.depth, 2 * files) or passages >= _PASSAGES):
@@ -95,8 +95,8 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
     return list(loaded.values())
 
 
-def _standing(block: Loaded) -> tuple[int, int, str]:
-    return -blocks.tier_of(block.id), -blocks.day_of(block.id), block.document.file
+def _standing(chunk: Loaded) -> tuple[int, int, str]:
+    return -chunks.tier_of(chunk.id), -chunks.day_of(chunk.id), chunk.document.file
 
 
 def _without_copies(hits: list[Hit]) -> list[Hit]:
@@ -109,7 +109,7 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
         # "Done." under two titles is two facts; a whole sentence is the same fact anywhere.
         short = len(hit.passage.text) < 40 or hit.document.role == "entry"
         key = hit.passage.fingerprint, hit.passage.heading if short else ""
-        if key not in seen and min(top_tier[hit.passage.fingerprint], blocks.WRITTEN) <= hit.tier:
+        if key not in seen and min(top_tier[hit.passage.fingerprint], chunks.WRITTEN) <= hit.tier:
             seen.add(key)
             kept.append(hit)
     return kept

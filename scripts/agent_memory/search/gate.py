@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..store.text import sentences
+from ..text.strings import sentences
+from ..text.terms import FRAMING, terms
 from .passage import MODEL
 from .query import Query
 from .ranking import Hit
-from .terms import FRAMING, terms
 from .weights import GATE
 
 _CONSIDERED = 20

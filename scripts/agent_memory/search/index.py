@@ -1,4 +1,4 @@
-"""The SQLite cache: files, their blocks of passages, and which passages hold each term.
+"""The SQLite cache: files, their chunks of passages, and which passages hold each term.
 
 Without FTS5, or without a place to write, the same tables live in memory and terms are found by scanning.
 """
@@ -10,19 +10,19 @@ import sqlite3
 from collections import Counter
 from functools import lru_cache
 
-from ..store.document import SUMMARISED_ROLES, Document
+from ..formats.document import SUMMARISED_ROLES, Document
 from ..store.scope import Owner
-from ..store.value import TYPE_CHECKING, value
-from . import blocks
-from .blocks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Block
-from .terms import EXTRA_TOKEN_CHARACTERS
+from ..text.terms import EXTRA_TOKEN_CHARACTERS
+from ..value import TYPE_CHECKING, value
+from . import chunks
+from .chunks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Chunk
 
 if TYPE_CHECKING:
     from typing import Any, Iterable, Iterator
 
     from .passage import Passage
 
-VERSION = 2  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 3  # Raise it whenever the tables, terms, passages or masking change.
 
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
@@ -34,10 +34,10 @@ CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
 CREATE INDEX corrections ON files(n) WHERE supersedes != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
-CREATE TABLE blocks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
-CREATE INDEX blocks_by_file ON blocks(file);
-CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
-CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
+CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
+CREATE INDEX chunks_by_file ON chunks(file);
+CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
+CREATE TABLE totals(files INT, chunks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
 CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
 CREATE TABLE links(source TEXT, target TEXT, reason TEXT);
@@ -53,12 +53,12 @@ _DOCUMENT = (
 
 @value
 class Scanned:
-    """A file as just read. One that could not be read has a problem and no blocks."""
+    """A file as just read. One that could not be read has a problem and no chunks."""
 
     document: Document
     signature: int
     modified: int
-    blocks: list[Block]
+    chunks: list[Chunk]
     problem: str = ""
 
 
@@ -126,9 +126,9 @@ class Index:
         return self.db
 
     def totals(self) -> tuple[int, int, int, int]:
-        """Files, blocks, passages and terms."""
-        files, block_count, passages, terms = self.db.execute("SELECT * FROM totals").fetchone()
-        return files, block_count, passages, terms
+        """Files, chunks, passages and terms."""
+        files, chunk_count, passages, terms = self.db.execute("SELECT * FROM totals").fetchone()
+        return files, chunk_count, passages, terms
 
     def update(self, gone: list[str], scanned: list[Scanned]) -> None:
         """Drop and replace files. Call it inside a transaction."""
@@ -143,8 +143,8 @@ class Index:
     def _drop(self, file: str, removed: dict[int, str]) -> bool:
         row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", file.rpartition("/")[::2]).fetchone()
         if row:
-            removed.update(self.db.execute("SELECT id, terms FROM blocks WHERE file=?", row))
-            self.db.execute("DELETE FROM blocks WHERE file=?", row)
+            removed.update(self.db.execute("SELECT id, terms FROM chunks WHERE file=?", row))
+            self.db.execute("DELETE FROM chunks WHERE file=?", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
         return bool(row)
 
@@ -158,20 +158,20 @@ class Index:
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid
         if each.role in SUMMARISED_ROLES:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (each.day,))
-        for block in scanned.blocks:
-            first = block.day << DAY_SHIFT
-            query = "SELECT max(id) FROM blocks WHERE id BETWEEN ? AND ?"
+        for chunk in scanned.chunks:
+            first = chunk.day << DAY_SHIFT
+            query = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
             last = self.db.execute(query, (first, first + (1 << DAY_SHIFT) - 1)).fetchone()[0] or first
-            block_id = ((last >> TIER_BITS) + 1) << TIER_BITS | block.tier
-            self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (block_id, number, block.terms, block.passages))
-            added[block_id] = block.terms
+            chunk_id = ((last >> TIER_BITS) + 1) << TIER_BITS | chunk.tier
+            self.db.execute("INSERT INTO chunks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
+            added[chunk_id] = chunk.terms
 
     def _count(self, changed: dict[int, str], sign: int, files: int) -> None:
-        """Add blocks to the postings, vocabulary and totals, or with a negative sign take them out."""
+        """Add chunks to the postings, vocabulary and totals, or with a negative sign take them out."""
         rows = [  # FTS5 is many times faster with keys in rising order.
-            (block_id << POSITION_BITS | position, line)
-            for block_id in sorted(changed)
-            for position, line in enumerate(changed[block_id].split("\n"))
+            (chunk_id << POSITION_BITS | position, line)
+            for chunk_id in sorted(changed)
+            for position, line in enumerate(changed[chunk_id].split("\n"))
         ]
         if self.path:
             command = "NULL" if sign > 0 else "'delete'"
@@ -181,15 +181,15 @@ class Index:
         self.db.executemany("INSERT OR IGNORE INTO vocabulary VALUES(?, 0, 0)", vocabulary)
         spread = Counter(term for text in changed.values() for term in set(text.split()))
         changes = [(sign * counts[term], sign * spread[term], term) for (term,) in vocabulary]
-        self.db.executemany("UPDATE vocabulary SET passages=passages+?, blocks=blocks+? WHERE term=?", changes)
+        self.db.executemany("UPDATE vocabulary SET passages=passages+?, chunks=chunks+? WHERE term=?", changes)
         if sign < 0:
             self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
         sizes = (files, len(changed), len(rows), sum(len(text.split()) for text in changed.values()))
-        totals = "UPDATE totals SET files=files+?, blocks=blocks+?, passages=passages+?, terms=terms+?"
+        totals = "UPDATE totals SET files=files+?, chunks=chunks+?, passages=passages+?, terms=terms+?"
         self.db.execute(totals, [sign * size for size in sizes])
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
-        """How many passages and how many blocks hold each term. Unknown terms are left out."""
+        """How many passages and how many chunks hold each term. Unknown terms are left out."""
         wanted = sorted(terms)
         found: dict[str, tuple[int, int]] = {}
         for start in range(0, len(wanted), 900):  # Old SQLite takes 999 parameters.
@@ -216,19 +216,19 @@ class Index:
         return found
 
     def _scan(self, term: str) -> Iterator[int]:
-        for block_id, text in self.db.execute("SELECT id, terms FROM blocks WHERE instr(terms, ?)", (term,)):
+        for chunk_id, text in self.db.execute("SELECT id, terms FROM chunks WHERE instr(terms, ?)", (term,)):
             lines = enumerate(text.split("\n"))
-            yield from (block_id << POSITION_BITS | position for position, line in lines if term in line.split())
+            yield from (chunk_id << POSITION_BITS | position for position, line in lines if term in line.split())
 
-    def blocks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
-        query = "SELECT id FROM blocks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
+    def chunks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
+        query = "SELECT id FROM chunks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
         return [row[0] for row in self.db.execute(query, (first_day << DAY_SHIFT, last_day + 1 << DAY_SHIFT, most))]
 
-    def load(self, block_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
-        """Each block's document, term lines and packed passages."""
-        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
-            WHERE b.id IN ({_marks(block_ids)})"""
-        return {row[15]: (_document(row), row[16], row[17]) for row in self.db.execute(query, block_ids)}
+    def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
+        """Each chunk's document, term lines and packed passages."""
+        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM chunks b JOIN files f ON f.n = b.file
+            WHERE b.id IN ({_marks(chunk_ids)})"""
+        return {row[15]: (_document(row), row[16], row[17]) for row in self.db.execute(query, chunk_ids)}
 
     def documents(self, days: tuple[int, int] = (0, 1 << 30)) -> Iterator[Document]:
         """Readable files, oldest first."""
@@ -245,23 +245,23 @@ class Index:
 
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
-        return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
+        return self._documents("n IN (SELECT file FROM chunks WHERE instr(passages, ?))", (text,))
 
     def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
         return map(_document, self.db.execute(f"SELECT {_DOCUMENT} FROM files f WHERE {condition}", parameters))
 
     def passages(self, file: str) -> list[Passage]:
-        found = [passage for (stored,) in self._blocks_of(file, "passages") for passage in blocks.unpack(stored)]
+        found = [passage for (stored,) in self._chunks_of(file, "passages") for passage in chunks.unpack(stored)]
         return sorted(found, key=lambda passage: passage.line)
 
     def terms(self, file: str) -> list[str]:
-        return [term for (text,) in self._blocks_of(file, "terms") for term in text.split()]
+        return [term for (text,) in self._chunks_of(file, "terms") for term in text.split()]
 
     def tier(self, file: str) -> int:
-        return max((blocks.tier_of(block_id) for (block_id,) in self._blocks_of(file, "id")), default=blocks.WRITTEN)
+        return max((chunks.tier_of(chunk_id) for (chunk_id,) in self._chunks_of(file, "id")), default=chunks.WRITTEN)
 
-    def _blocks_of(self, file: str, column: str) -> sqlite3.Cursor:
-        query = f"SELECT {column} FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
+    def _chunks_of(self, file: str, column: str) -> sqlite3.Cursor:
+        query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
         return self.db.execute(query, file.rpartition("/")[::2])
 
     def changed_days(self) -> list[int]:

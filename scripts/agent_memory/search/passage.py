@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store.value import value
+from ..value import value
 
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from math import log
 
-from ..store import clock
-from ..store.errors import Failure
-from ..store.text import sentences
-from ..store.value import value
-from .dates import named_days
+from ..errors import Failure
+from ..text import clock
+from ..text.dates import named_days
+from ..text.strings import sentences
+from ..text.terms import FRAMING, terms
+from ..value import value
 from .index import Index
-from .terms import FRAMING, terms
 from .weights import SIGNALS
 
 MAX_LENGTH = 100_000
@@ -73,10 +73,10 @@ def _request(text: str) -> str:
 
 
 def _rarity(holders: tuple[float, float], totals: tuple[int, int, int, int]) -> float:
-    """IDF over passages and over blocks: a topic gathers in a few notes, while filler spreads over all."""
+    """IDF over passages and over chunks: a topic gathers in a few notes, while filler spreads over all."""
     by_passage = log((totals[2] + 1) / (min(holders[0], totals[2]) + 0.5))
-    by_block = log((totals[1] + 1) / (min(holders[1], totals[1]) + 0.5))
-    return by_passage + SIGNALS["spread"] * (by_block - by_passage)
+    by_chunk = log((totals[1] + 1) / (min(holders[1], totals[1]) + 0.5))
+    return by_passage + SIGNALS["spread"] * (by_chunk - by_passage)
 
 
 def _topicality(term: str, dated: bool) -> float:

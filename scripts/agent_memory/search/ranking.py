@@ -1,15 +1,15 @@
-"""The second pass: scoring every passage of the candidate blocks by named signals."""
+"""The second pass: scoring every passage of the candidate chunks by named signals."""
 
 from __future__ import annotations
 
 from math import log
 
-from ..store.document import Document
-from ..store.value import value
-from . import blocks
+from ..formats.document import Document
+from ..text.terms import terms
+from ..value import value
+from . import chunks
 from .passage import HUMAN, MODEL, Passage
 from .query import Query
-from .terms import terms
 from .weights import FADE, K1, LIFETIMES, MIX, SIGNALS, TIER_WEIGHTS, B
 
 _ASKS_FOR_MODEL = (
@@ -20,7 +20,7 @@ _ASKS_FOR_MODEL = (
 
 @value
 class Loaded:
-    """A candidate block."""
+    """A candidate chunk."""
 
     id: int
     document: Document
@@ -51,9 +51,9 @@ class Hit:
 
 def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) -> list[Hit]:
     """Best first."""
-    _, block_count, passage_count, term_count = totals
-    sizes = max(1.0, term_count / max(1, passage_count)), max(1.0, term_count / max(1, block_count))
-    hits = [hit for block in loaded for hit in _score_block(query, block, *sizes)]
+    _, chunk_count, passage_count, term_count = totals
+    sizes = max(1.0, term_count / max(1, passage_count)), max(1.0, term_count / max(1, chunk_count))
+    hits = [hit for chunk in loaded for hit in _score_chunk(query, chunk, *sizes)]
     _add_context_signals(query, hits)
     best = max((hit.score for hit in hits), default=0.0) or 1.0
     whole = sum(query.weights.values()) or 1.0
@@ -79,35 +79,35 @@ def _bm25(query: Query, counts: dict[str, float], relative_length: float) -> flo
     return sum([weights[term] * count * (K1 + 1) / (count + damping) for term, count in counts.items()])
 
 
-def _score_block(query: Query, block: Loaded, passage_size: float, block_size: float) -> list[Hit]:
+def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
     forms = query.forms
     own: dict[int, dict[str, float]] = {}
     whole: dict[str, float] = {}
-    for position, line in enumerate(block.lines):
+    for position, line in enumerate(chunk.lines):
         if not forms.keys().isdisjoint(line):
             counts = own[position] = {}
             for term, strength in [forms[form] for form in line if form in forms]:
                 counts[term] = counts.get(term, 0.0) + strength
                 whole[term] = whole.get(term, 0.0) + strength
-    note = _bm25(query, whole, sum(map(len, block.lines)) / block_size)
-    day, tier = blocks.day_of(block.id), blocks.tier_of(block.id)
+    note = _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
+    day, tier = chunks.day_of(chunk.id), chunks.tier_of(chunk.id)
     lenders = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
     hits = []
-    for position, passage in enumerate(block.passages):
+    for position, passage in enumerate(chunk.passages):
         counts = dict(own.get(position, ()))
         nearby = set(counts)
-        for offset, share in () if _stands_alone(block.document, passage) else lenders:
+        for offset, share in () if _stands_alone(chunk.document, passage) else lenders:
             lent = own.get(position + offset)
-            if lent and share and block.passages[position + offset].heading == passage.heading:
+            if lent and share and chunk.passages[position + offset].heading == passage.heading:
                 nearby.update(lent if abs(offset) == 1 else ())
                 for term, count in lent.items():
                     counts[term] = counts.get(term, 0.0) + share * count
         if nearby or (position < 3 and _closeness(query, day) == 1):
-            line = block.lines[position]
+            line = chunk.lines[position]
             matched = set(own.get(position, ()))
             signals = {"words": _bm25(query, counts, len(line) / passage_size), "note": note}
             signals["length"] = log(1 + len(line) / passage_size)
-            hits.append(Hit(block.document, passage, day, tier, matched, nearby, signals))
+            hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals))
     return hits
 
 
@@ -142,7 +142,7 @@ def _add_context_signals(query: Query, hits: list[Hit]) -> None:
         penalties = {
             "speaker": bool(named and speaker and speaker not in named),
             "assistant": speaker in MODEL and not wants_model,
-            "captured": hit.tier < blocks.WRITTEN,
+            "captured": hit.tier < chunks.WRITTEN,
         }
         for name, applies in penalties.items():
             if applies:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
+from ..errors import Failure, explain
+from ..formats.document import Document
 from ..store import walk
-from ..store.document import Document
-from ..store.errors import Failure, explain
 from ..store.layout import CURATED, MIRROR
 from ..store.memory import Memory
 from ..store.scope import Owner
-from . import blocks
+from . import chunks
 from .index import Index, Scanned, join_path
 
 CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
@@ -109,7 +109,7 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
         while waiting and size < _BATCH_CHARACTERS and (not batch or time.monotonic() < memory.deadline):
             modified, file = waiting.pop()
             batch.append(_scan(memory, file, current[file] or walk.UNSETTLED, modified))
-            size += 200 + sum(len(block.passages) for block in batch[-1].blocks)
+            size += 200 + sum(len(chunk.passages) for chunk in batch[-1].chunks)
         with index.transaction():
             index.update(gone, batch)
         gone = []
@@ -134,7 +134,7 @@ def _scan(memory: Memory, file: str, signature: int, modified: int) -> Scanned:
 
     try:
         document, passages = splitting.read(memory.store, file)
-        return Scanned(document, signature, modified, blocks.pack(document, passages))
+        return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
         passing = isinstance(error, OSError)  # Such as a file that a sync client has evicted.
         unread = Document(file, "note", Owner(), 1)

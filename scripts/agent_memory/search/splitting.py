@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..store import clock, markdown, reader
-from ..store.document import Document
+from ..formats import reader
+from ..formats.document import Document
 from ..store.layout import CLASSIC_SECTIONS, Store
-from ..store.text import digest, fingerprint
+from ..text import clock, markdown
+from ..text.strings import digest, fingerprint
 from .passage import HUMAN, MODEL, Passage
 
 MAX_PASSAGE = 700

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..store import tombstones
-from ..store.document import WRITTEN_ROLES, Document
+from ..formats import tombstones
+from ..formats.document import WRITTEN_ROLES, Document
 from ..store.memory import Memory
-from . import blocks
+from . import chunks
 from .index import Index
 from .passage import Passage
 
@@ -28,7 +28,7 @@ class Visibility:
 
     def notice_outdated(self, document: Document, packed: str) -> None:
         if self.superseded and (not document.id or document.id in self.superseded):
-            passages = blocks.unpack(packed)
+            passages = chunks.unpack(packed)
             self.outdated.update(each.fingerprint for each in passages if (document.id or each.id) in self.superseded)
 
     @property

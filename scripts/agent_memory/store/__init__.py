@@ -1,1 +1,1 @@
-"""The bottom layer: the only code that knows paths and file formats."""
+"""Finding a store, its settings and scopes, and safe files under one lock."""

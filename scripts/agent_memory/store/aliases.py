@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from . import encoding, files, jsonfile
-from .errors import Failure
+from ..errors import Failure
+from ..text import encoding
+from . import files, jsonfile
 
 GENERATOR = "agent-memory"  # Near the top of an index.json, this marks it as ours.
 _FILE = "dag/aliases.jsonl"

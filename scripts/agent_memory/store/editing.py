@@ -6,8 +6,9 @@ import codecs
 import os
 import re
 
-from . import encoding, files
-from .errors import Failure
+from ..errors import Failure
+from ..text import encoding
+from . import files
 
 _MARKED = {
     codecs.BOM_UTF32_LE: "utf-32-le",

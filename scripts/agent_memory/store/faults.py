@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from . import clock, files, jsonfile, masking
-from .errors import Failure
+from ..errors import Failure
+from ..text import clock, masking
+from ..text.strings import one_line
+from ..value import value
+from . import files, jsonfile
 from .layout import Store, user_folder
-from .text import one_line
-from .value import value
 
 _MAX_BYTES = 200_000
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import stat
 
-from . import encoding
-from .errors import Failure
-from .value import TYPE_CHECKING
+from ..errors import Failure
+from ..text import encoding
+from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import Iterator

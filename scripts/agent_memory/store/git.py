@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .value import value
+from ..value import value
 
 
 @value

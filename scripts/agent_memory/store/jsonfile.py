@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import re
 
+from ..errors import Failure
+from ..text.strings import whole
+from ..value import TYPE_CHECKING
 from . import editing, files
-from .errors import Failure
-from .text import whole
-from .value import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import Any, Dict

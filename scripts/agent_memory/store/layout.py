@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from ..errors import Failure
+from ..text.strings import digest
 from . import aliases, editing, files, jsonfile
-from .errors import Failure
 from .lock import Lock
-from .text import digest
 
 FORMAT = 1
 FORMAT_FILE = "format.json"

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from .errors import Failure
+from ..errors import Failure
 
 if sys.platform == "win32":
     import msvcrt

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from ..value import TYPE_CHECKING, replace, value
 from . import git, workspace
 from .layout import Store
 from .scope import Scope, check_agent
 from .settings import Settings
-from .value import TYPE_CHECKING, replace, value
 
 if TYPE_CHECKING:
     from typing import Any, Callable

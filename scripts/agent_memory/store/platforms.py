@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .value import value
+from ..value import value
 
 
 @value

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .errors import Failure
-from .value import value
+from ..errors import Failure
+from ..value import value
 
 DEFAULT_AGENT = "main"
 

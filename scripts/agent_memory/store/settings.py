@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
+from ..errors import Failure
+from ..value import TYPE_CHECKING
 from . import files, jsonfile
-from .errors import Failure
 from .layout import CONFIG, Store
 from .scope import DEFAULT_AGENT, check_agent
-from .value import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import Any

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from itertools import islice
 
+from ..errors import Failure
+from ..text.strings import digest
 from . import files, git, jsonfile
-from .errors import Failure
 from .layout import STORE_SIGNS, Store, user_folder
-from .text import digest
 
 # The last is used where `memory/` is taken by source code.
 FOLDERS = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from ...operations import block, curation
+from ...formats import block
+from ...notes import curation
 from ...store.memory import Memory
-from ...store.text import one_line
+from ...text.strings import one_line
 from ..arguments import Arguments, UsageError
 from ..running import Reply
 
 
 def context(memory: Memory, given: Arguments) -> Reply:
-    from ...operations import context as standing
+    from ...session import context as standing
 
     text = standing.context(memory, given.number("budget", standing.BUDGET))
     return Reply({"text": text}, text, "" if text else "Nothing is saved yet, or none of it fits the budget.")
@@ -32,7 +33,7 @@ def remember(memory: Memory, given: Arguments) -> Reply:
 
 
 def distill(memory: Memory, given: Arguments) -> Reply:
-    from ...operations import distill as distilling
+    from ...notes import distill as distilling
 
     if given.has("done"):
         marked = distilling.finish(memory)
@@ -44,7 +45,8 @@ def distill(memory: Memory, given: Arguments) -> Reply:
 
 
 def forget(memory: Memory, given: Arguments) -> Reply:
-    from ...operations import forgetting, purge
+    from ...notes import forgetting
+    from ...upkeep import build, purge
 
     if given.has("purge") and given.has("undo"):
         raise UsageError("pass --purge or --undo, not both")
@@ -52,6 +54,8 @@ def forget(memory: Memory, given: Arguments) -> Reply:
     done = {"purged": purge.purge, "restored": forgetting.undo, "forgotten": forgetting.forget}[action](
         memory, given.word(0)
     )
+    if action != "purged":
+        build.refresh_derived(memory, {done.item.document.day})
     what = "" if action == "purged" else f": {block.inline(one_line(done.item.summary, 80))}"
     lines = [f"{action.title()} {done.item.id}{what}"]
     lines += [f"`forget {done.item.id} --undo` brings it back."] if action == "forgotten" else []
@@ -63,7 +67,7 @@ def forget(memory: Memory, given: Arguments) -> Reply:
 
 
 def dag_link(memory: Memory, given: Arguments) -> Reply:
-    from ...operations.graph import link
+    from ...notes.linking import link
 
     made, new = link(memory, given.word(0), given.word(1), " ".join(given.words[2:]))
     data = {"from": made.source, "to": made.target, "reason": made.reason, "new": new}

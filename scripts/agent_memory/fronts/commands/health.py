@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...operations import doctor as checks
-from ...operations.findings import LEVELS
 from ...store.memory import Memory
+from ...upkeep import doctor as checks
+from ...upkeep.findings import LEVELS
 from ..arguments import Arguments
 from ..install import canary
 from ..running import Reply

@@ -6,13 +6,14 @@ import sys
 import time
 from datetime import date
 
-from ...operations import block
-from ...store import clock, files
-from ...store.document import KINDS
-from ...store.errors import Failure
+from ...errors import Failure
+from ...formats import block
+from ...formats.document import KINDS
+from ...store import files
 from ...store.memory import Memory
-from ...store.text import one_line
-from ...store.value import TYPE_CHECKING
+from ...text import clock
+from ...text.strings import one_line
+from ...value import TYPE_CHECKING
 from ..arguments import Arguments
 from ..running import Reply
 
@@ -23,7 +24,7 @@ _RECALL_SECONDS = 10  # An agent is waiting: a cold, large store answers in part
 
 
 def before_task(memory: Memory, given: Arguments) -> Reply:
-    from ...operations import recall
+    from ...session import before_task as recall
 
     task = " ".join(given.words)
     if not task.strip():
@@ -55,11 +56,16 @@ def _input_waits() -> bool:
 
 
 def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
-    from ...operations.save import save
+    from ...notes.save import save
 
     tags, shared, priority = given.all("tag"), given.has("shared"), given.text("priority")
     saved = save(memory, given.word(0), result, tags, shared, priority, given.all("supersedes"))
-    return Reply(vars(saved), f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
+    if saved.replaced_days:
+        from ...upkeep.build import refresh_derived
+
+        refresh_derived(memory, saved.replaced_days)
+    data = {"id": saved.id, "file": saved.file, "tags": saved.tags}
+    return Reply(data, f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
 
 
 def _read_result(source: str) -> str:
@@ -81,10 +87,10 @@ def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
         if given.has(bound):
             setattr(filters, bound, clock.parse_day(given.text(bound)).toordinal())
     if given.has("literal"):
-        from ...operations.literal import search_literal
+        from ...notes.literal import search_literal
 
         return search_literal(memory, " ".join(given.words), filters, given.number("top", 50))
-    from ...operations.search import search as search_ranked
+    from ...notes.search import search as search_ranked
 
     return search_ranked(memory, " ".join(given.words), filters, given.number("top", top))
 
@@ -149,7 +155,7 @@ def _as_json(hit: Hit) -> dict[str, object]:
 
 
 def show(memory: Memory, given: Arguments) -> Reply:
-    from ...operations.lookup import show as look_up
+    from ...notes.lookup import show as look_up
 
     shown = look_up(memory, given.word(0))
     document = shown.item.document

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from ...operations import activity, block, summaries
-from ...operations import export as exporting
-from ...operations.tags import days_by_tag
+from ...formats import block, session_log
+from ...reports import activity, summaries
+from ...reports import export as exporting
+from ...reports.tags import days_by_tag
 from ...search.cache import with_index
 from ...search.find import Filters
-from ...store import clock, session_log
 from ...store.memory import Memory
-from ...store.text import one_line
+from ...text import clock
+from ...text.strings import one_line
 from ..arguments import Arguments
 from ..running import Reply
 

@@ -6,8 +6,8 @@ import os
 import shlex
 import sys
 
+from ...errors import Failure
 from ...store import workspace
-from ...store.errors import Failure
 from ...store.memory import Memory
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, bundle, changes, target_for

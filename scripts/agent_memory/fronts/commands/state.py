@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ...operations import block, work
-from ...operations.resume import without_forgotten
-from ...store import clock
+from ...formats import block
+from ...formats.state import SECTIONS, State
 from ...store.memory import Memory
-from ...store.state import SECTIONS, State
-from ...store.text import one_line
+from ...text import clock
+from ...text.strings import one_line
+from ...work import work
+from ...work.resume import without_forgotten
 from ..arguments import Arguments, UsageError
 from ..running import Reply
 

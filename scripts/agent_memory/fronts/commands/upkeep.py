@@ -11,7 +11,7 @@ from ..running import Reply
 
 
 def build(memory: Memory, given: Arguments) -> Reply:
-    from ...operations import build as building
+    from ...upkeep import build as building
 
     if given.has("status"):
         last, count = building.status(memory)
@@ -46,7 +46,7 @@ def settings(memory: Memory, given: Arguments) -> Reply:
 
 
 def migrate(memory: Memory, given: Arguments) -> Reply:
-    from ...operations.migrate import migrate as move
+    from ...upkeep.migrate import migrate as move
 
     flags = ("from", "to", "src", "dst")
     for flag in flags:

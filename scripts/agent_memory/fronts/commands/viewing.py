@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ...operations import export
-from ...operations.view import gather
+from ...reports import export, viewer
+from ...reports.view import gather
 from ...store.memory import Memory
-from .. import viewer
 from ..arguments import Arguments
 from ..running import Reply
 

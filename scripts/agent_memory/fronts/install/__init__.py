@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...store.errors import Failure
+from ...errors import Failure
 from . import coding_agents, openclaw
 from .target import Target
 

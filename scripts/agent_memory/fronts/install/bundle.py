@@ -6,8 +6,8 @@ import os
 import shlex
 import sys
 
+from ...errors import Failure
 from ...store import files
-from ...store.errors import Failure
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _PACKAGE = os.path.dirname(os.path.dirname(_HERE))

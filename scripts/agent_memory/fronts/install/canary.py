@@ -6,12 +6,12 @@ import os
 import subprocess
 import tempfile
 
-from ...operations.findings import Finding
+from ...errors import Failure, explain
+from ...hosts import adapter_for, coding_agents, openclaw
 from ...store import files, jsonfile
-from ...store.errors import Failure, explain
 from ...store.jsonfile import object_at, text_at
-from ...store.value import TYPE_CHECKING
-from ..hosts import adapter_for, coding_agents, openclaw
+from ...upkeep.findings import Finding
+from ...value import TYPE_CHECKING
 from . import HOSTS, changes, target_for
 from .target import Target
 

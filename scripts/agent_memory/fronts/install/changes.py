@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from ...errors import Failure
 from ...store import files
-from ...store.errors import Failure
-from ...store.value import value
+from ...value import value
 from .target import FOLDER, Config, Target
 
 BACKUP = ".before-agent-memory"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import shlex
 
+from ...hosts.coding_agents import EVENTS, TRIGGERS
 from ...store import settings
 from ...store.jsonfile import list_at, object_at, text_at
-from ...store.value import TYPE_CHECKING, value
-from ..hosts.coding_agents import EVENTS, TRIGGERS
+from ...value import TYPE_CHECKING, value
 from . import bundle, json_config, toml_config
 from .changes import read_config
 from .json_config import Conflict, drop_if_empty, part

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 
+from ...errors import Failure
 from ...store import jsonfile
-from ...store.errors import Failure
-from ...store.text import whole
-from ...store.value import TYPE_CHECKING
+from ...text.strings import whole
+from ...value import TYPE_CHECKING
 from .changes import read_config
 from .target import Config
 

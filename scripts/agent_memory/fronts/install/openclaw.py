@@ -6,11 +6,11 @@ import os
 import shlex
 
 from ... import __version__
+from ...hosts.openclaw import EVENTS, config_file, state_folder
 from ...store import files, jsonfile, settings
 from ...store.jsonfile import list_at, object_at
-from ...store.value import TYPE_CHECKING
-from ..hosts.openclaw import EVENTS, config_file, state_folder
-from ..hosts.openclaw_requests import TOOLS
+from ...value import TYPE_CHECKING
+from ..openclaw_requests import TOOLS
 from . import bundle, json_config
 from .json_config import Conflict, drop_if_empty, part
 from .target import FOLDER, LAUNCHER, NAME, Target

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
-from ...store.value import TYPE_CHECKING, value
+from ...value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
     from typing import Callable

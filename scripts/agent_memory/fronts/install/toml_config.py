@@ -6,8 +6,8 @@ import json
 import re
 import sys
 
-from ...store.errors import Failure
-from ...store.value import TYPE_CHECKING
+from ...errors import Failure
+from ...value import TYPE_CHECKING
 from .target import LAUNCHER, NAME, Config
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""One module for each format that we read or write."""

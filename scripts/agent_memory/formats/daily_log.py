@@ -1,0 +1,44 @@
+"""The daily log: timed notes, append only."""
+
+from __future__ import annotations
+
+import re
+
+from ..store import editing, files, git
+from ..store.layout import Store, role_of
+from ..store.scope import DEFAULT_AGENT, Scope
+from ..text import clock, markdown
+from . import seal
+
+
+def file_for(scope: Scope) -> str:
+    """One file has one scope, so another agent keeps a log of its own."""
+    return f"{clock.today()}.md" if scope.agent == DEFAULT_AGENT else f"{clock.today()}.{scope.agent}.md"
+
+
+def all_files(store: Store) -> list[str]:
+    """Oldest first."""
+    return [name for name in files.names_in(store.root) if role_of(name) == "log"]
+
+
+def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
+    """The note's line number, and whether anything was new.
+
+    A caller that sends the whole day again, with more at its end, adds only that end.
+    """
+    path = store.path(file_for(scope))
+    present = files.read_optional(path)
+    for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
+        said = markdown.unescape(earlier.partition(f"\n{seal.MARKER}")[0].strip())
+        rest = text[len(said) :]
+        if said and text.startswith(said) and (rest[:1] in ("", "\n") or (said[-1] in ".!?。" and rest[0] == " ")):
+            text = rest.strip()
+            if not text:
+                return present.count("\n", 0, present.rfind(earlier)) + 1, False
+    first, newline, more = text.partition("\n")
+    owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
+    header = f"{owner}# Daily Log — {clock.today()}\n"
+    # Git would fold the equal last lines of two clones' notes into one, unless a line after them differs.
+    end = f"\n{seal.MARKER} clone={store.machine()} -->" if more and git.find_checkout(store.root) else ""
+    editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}{end}", header)
+    return files.read_text(path).count("\n") - (text + end).count("\n"), True

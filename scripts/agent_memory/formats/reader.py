@@ -1,0 +1,102 @@
+"""Reads any file of the store into one shape: whose it is, when it is from, and its prose."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import date
+
+from ..store import files, scope
+from ..store.layout import MIRROR, Store, role_of
+from ..store.scope import DEFAULT_AGENT, Owner
+from ..text import clock, markdown, masking
+from ..text.strings import digest, whole
+from . import entry, seal, session_log, state, workflow
+from .document import Document
+
+
+def read(store: Store, file: str) -> tuple[Document, list[str]]:
+    """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
+    path = store.path(file)
+    text = files.read_text(path)
+    document = Document(file, role_of(file), Owner(), 0)
+    if document.role == "workflow":
+        fields, lines = _read_workflow(document, text)
+    else:
+        fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
+    day = clock.find_day(fields.get("created", "")) if document.role != "note" else None
+    day = day or clock.find_day(file) or clock.find_day(fields.get("date") or fields.get("created", ""))
+    day = day or clock.find_period(file)
+    document.dated = day is not None
+    document.day = (day or date.fromtimestamp(min(max(os.path.getmtime(path), 86_400), 4e9))).toordinal()
+    listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
+    tagged = document.role in ("entry", "note", "log", "curated", "session")
+    prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
+    document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose))) if tagged else []
+    return document, lines
+
+
+def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
+    fields, size = markdown.front_matter(lines)
+    lines[:size] = [""] * size
+    document.owner = scope.owner_from(fields)
+    old = entry.read_old(document.file, lines) if document.role == "note" else None
+    if old:
+        document.owner, fields, lines = old
+        document.role, document.id = "entry", digest(document.file)
+    elif document.role == "note" and "agent_id" in fields and fields.get("id", "").isalnum():
+        document.role, document.id = "entry", fields["id"].lower()
+    elif document.role in ("state", "archive"):
+        fields["created"] = _blank_state(lines)
+    elif document.role == "session":
+        fields["topics"] = _blank_session(lines)
+    elif document.role.endswith("summary"):
+        lines = [re.sub(seal.CITATION, "", line) for line in lines]
+    for number, line in enumerate(lines):
+        if line.startswith(seal.MARKER):
+            lines[number] = ""
+            if document.file == MIRROR or document.role.endswith("summary"):
+                document.owner = Owner(DEFAULT_AGENT)  # Derived from that agent's files.
+    priority = fields.get("p", "").upper()
+    document.priority = priority if priority in entry.PRIORITIES else "P0" if document.role == "curated" else "P1"
+    document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
+    document.created = fields.get("created", "").replace(" ", "T") if document.id else ""
+    first = next((line for line in lines if line.strip()), "")
+    document.title = ((markdown.heading(first) or (0, ""))[1] or fields.get("title", ""))[:200]
+    return fields, lines
+
+
+def _blank_state(lines: list[str]) -> str:
+    """Returns the local day of the last update."""
+    day, quoting = "", False
+    for number, line in enumerate(lines):
+        quoting = quoting or line == f"## {state.EXCHANGES}"  # The session log has these.
+        if line.startswith("> Last updated:"):
+            day, lines[number] = str(clock.parse_time(line.partition(":")[2]) or ""), ""
+        elif quoting or state.is_placeholder(line):
+            lines[number] = ""
+    return day
+
+
+def _blank_session(lines: list[str]) -> str:
+    """Returns the topics. One that the quoted exchange repeats is no passage of its own."""
+    topics = []
+    for number, line in enumerate(lines):
+        if line.startswith(session_log.TOPIC):
+            topics.append(line[len(session_log.TOPIC) :])
+            quoted = any(later.startswith("> ") for later in lines[number + 3 : number + 5])
+            lines[number] = "" if quoted or topics[-1] == session_log.NO_TOPIC else topics[-1]
+        elif line.startswith((session_log.MESSAGES, session_log.TOKENS)):
+            lines[number] = ""
+    return "\n".join(topics)
+
+
+def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
+    whose, entries = workflow.parse(text, document.file)
+    document.owner = Owner(whose.agent, whose.chat)
+    lines = [""] * (text.count("\n") + 1)
+    for line, _, title, item in workflow.as_lines(text, entries):
+        # The session log has our labels. An old one names its run, and matters only if it tells of a failure.
+        if title != "Task" or "(failed" in item:
+            lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "
+    return {}, lines

@@ -1,0 +1,101 @@
+"""Workflow summaries: what each turn achieved, as JSON, one file for a session and day."""
+
+from __future__ import annotations
+
+import json
+
+from ..store import files, jsonfile
+from ..store.layout import WORKFLOWS, Store
+from ..store.scope import Scope, from_session_key
+from ..text import clock
+from ..text.strings import one_line
+from ..value import value
+
+# Our name, the JSON field, its heading, and the most items that one entry holds.
+PARTS = (
+    ("outcomes", "outcomes", "Completed", 15),
+    ("decisions", "decisions", "Decisions", 10),
+    ("pending", "pending", "Pending", 20),
+    ("context", "importantContext", "Important", 10),
+)
+_MAX_ENTRIES = 50
+
+
+@value
+class TurnSummary:
+    label: str = ""
+    timestamp: str = ""
+    outcomes: list[str] = []
+    decisions: list[str] = []
+    pending: list[str] = []
+    context: list[str] = []
+
+    @property
+    def has_items(self) -> bool:
+        return any(getattr(self, name) for name, *_ in PARTS)
+
+
+def parse(text: str, file: str) -> tuple[Scope, list[TurnSummary]]:
+    document = jsonfile.parse_object(text, file)
+    scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
+    if jsonfile.text_at(document, "agentId"):
+        scope = Scope(jsonfile.text_at(document, "agentId"), jsonfile.text_at(document, "chat"))
+    return scope, [_from_json(entry) for entry in jsonfile.list_at(document, "entries")]
+
+
+def _from_json(entry: object) -> TurnSummary:
+    work = TurnSummary(jsonfile.text_at(entry, "taskLabel"), jsonfile.text_at(entry, "timestamp"))
+    for name, field, *_ in PARTS:
+        setattr(work, name, [item for item in jsonfile.list_at(entry, field) if isinstance(item, str)])
+    return work
+
+
+def _to_json(work: TurnSummary) -> dict[str, object]:
+    parts = {field: getattr(work, name)[:most] for name, field, _, most in PARTS}
+    return {"timestamp": work.timestamp, "taskLabel": one_line(work.label, 100), **parts}
+
+
+def read(store: Store, file: str) -> list[TurnSummary]:
+    text = files.read_optional(store.path(file))
+    return parse(text, file)[1] if text else []
+
+
+def append(store: Store, scope: Scope, key: str, session: str, work: TurnSummary) -> str:
+    """Returns the file. A full one is continued in a second, so nothing is dropped."""
+    stem = f"{WORKFLOWS}/{clock.today()}-summary-{key}"
+    file, number = f"{stem}.json", 1
+    while len(read(store, file)) >= _MAX_ENTRIES:
+        number += 1
+        file = f"{stem}-{number}.json"
+    document = jsonfile.read_object(store.path(file)) or {
+        "createdAt": work.timestamp,
+        "sessionKey": session,
+        "sessionId": key,
+        "agentId": scope.agent,
+        "chat": scope.chat,
+    }
+    document["entries"] = [*jsonfile.list_at(document, "entries"), _to_json(work)]
+    files.write(store.path(file), jsonfile.render(document))
+    return file
+
+
+def close_pending(store: Store, file: str, closed: list[str]) -> None:
+    document = jsonfile.read_object(store.path(file))
+    for entry in jsonfile.list_at(document, "entries"):
+        if jsonfile.list_at(entry, "pending"):
+            entry["pending"] = [item for item in entry["pending"] if item not in closed]
+    if document:
+        files.write_if_changed(store.path(file), jsonfile.render(document))
+
+
+def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str, str]]:
+    """Line number, label, heading and text of each item, so that JSON can be cited like Markdown."""
+    found, position, line = [], 0, 1
+    for work in entries:
+        for name, _, title, _ in (("label", "", "Task", 0), *PARTS):
+            for item in [work.label] if name == "label" else getattr(work, name):
+                at = text.find(json.dumps(item, ensure_ascii=False), position, position + 20_000)
+                if at >= 0:
+                    line, position = line + text.count("\n", position, at), at + 1
+                found.append((line, work.label, title, item))
+    return found

@@ -1,0 +1,1 @@
+"""Saving, recalling, curating and forgetting."""

@@ -1,0 +1,119 @@
+"""Recall: the passages that bear on a task, inside a budget."""
+
+from __future__ import annotations
+
+import os
+
+from ..formats.document import Document
+from ..language import prompts
+from ..search.cache import PARTIAL, with_index
+from ..search.find import Filters, find
+from ..search.index import Index
+from ..search.ranking import Hit
+from ..search.visibility import Visibility
+from ..store.memory import Memory
+from ..text.strings import gist
+from ..value import TYPE_CHECKING, replace, value
+from .packing import pack
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from ..search.passage import Passage
+
+_STRONG = 0.8
+_GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
+_LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
+
+
+@value
+class Recalled:
+    text: str = ""
+    hits: list[Hit] = []
+    state: str = ""
+
+
+def passages(
+    memory: Memory,
+    task: str,
+    budget: int,
+    most_files: int = 0,
+    known: str = "",
+    skip: Callable[[Document, Passage], bool] | None = None,
+    gated: bool = False,
+) -> Recalled:
+    """`known` is text that the model is getting anyway, and `skip` names passages that it already has."""
+    if prompts.names_no_topic(task):
+        return Recalled()
+
+    def unwanted(document: Document, passage: Passage) -> bool:
+        stale = document.role in ("state", "archive") and not passage.heading.startswith(_LASTING_SECTIONS)
+        return stale or bool(skip and skip(document, passage))
+
+    def gather(index: Index) -> Recalled:
+        filters = Filters(history=True, skip=unwanted, depth=_GATED_DEPTH if gated else Filters.depth)
+        query, hits = find(memory, index, task, filters, max(5, most_files))
+        if gated:
+            from ..search.gate import relevant
+
+            hits = hits if relevant(query, hits) else []
+        hits = _without_repeats(_with_sequels(memory, index, hits), gist(known))
+        hits = [hit for hit in hits if not unwanted(hit.document, hit.passage)]
+        notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
+        text, quoted = pack(query, hits, budget - len(notice) - bool(notice), most_files)
+        return Recalled("\n".join(filter(None, (text, notice))), quoted)
+
+    return with_index(memory, gather)
+
+
+def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
+    """Drop captured text that a better passage already says, and summaries unless they are all there is."""
+    sources = [hit for hit in hits if not hit.document.role.endswith("summary")]
+    kept: list[Hit] = []
+    for hit in sources if any(hit.matched for hit in sources) else hits:
+        if len(kept) < 60 and hit.document.kind in ("session", "state", "archive"):
+            text = hit.passage.text
+            said = gist(text.partition(": ")[2] if ": " in text[:14] else text)
+            if said in known:
+                continue
+            known += said
+        kept.append(hit)
+    return kept
+
+
+def _with_sequels(memory: Memory, index: Index, hits: list[Hit]) -> list[Hit]:
+    """A superseded hit gives way to its correction, and a strong hit brings what was linked to it."""
+    visible = Visibility(memory, index)
+    linked = _linked(memory, index) if hits and os.path.isdir(memory.store.path("dag")) else {}
+    result: list[Hit] = []
+    handled: set[str] = set()
+    for hit in hits:
+        if hit.id not in visible.superseded:
+            result.append(hit)
+        if hit.bm25 >= _STRONG and hit.id not in handled:
+            handled.add(hit.id)
+            sequels = [(hit.id, "corrects an older note")] if hit.id in visible.superseded else linked.get(hit.id, [])
+            for other, relation in sequels[-2:]:
+                result += _opening(index, visible, visible.superseded.get(other, other), hit, relation)
+    places = {(hit.document.file, hit.passage.line, hit.passage.fingerprint): hit for hit in reversed(result)}
+    firsts = {id(hit) for hit in places.values()}
+    return [hit for hit in result if id(hit) in firsts]
+
+
+def _linked(memory: Memory, index: Index) -> dict[str, list[tuple[str, str]]]:
+    from .linking import manual_links
+
+    linked: dict[str, list[tuple[str, str]]] = {}
+    for link in manual_links(memory, index):
+        for one, other in ((link.source, link.target), (link.target, link.source)):
+            linked.setdefault(one, []).append((other, f"linked to {one[:8]}: {link.reason[:60] or 'related'}"))
+    return linked
+
+
+def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relation: str) -> list[Hit]:
+    document = next(index.entries_with_id(target), None) or next(index.mentioning(f'"{target}"'), None)
+    if document is None or not visible.shows(document):
+        return []
+    own = [each for each in index.passages(document.file) if each.id in ("", target)]
+    sequel = replace(cause, document=document, day=document.day, relation=relation)
+    return [replace(sequel, passage=each) for each in own[:2] if visible.shows_passage(document, each)]

@@ -1,1 +1,0 @@
-"""What the product does. Operations return values and never print."""

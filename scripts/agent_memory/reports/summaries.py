@@ -1,0 +1,179 @@
+"""Daily and weekly summaries: the classic count lines, then what was done, decided and left open."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections import Counter
+from datetime import date, timedelta
+
+from ..errors import Failure
+from ..formats import block, seal
+from ..formats.document import SUMMARISED_ROLES
+from ..language import closing
+from ..notes.lookup import visible_lines
+from ..search.cache import with_index
+from ..search.index import Index
+from ..search.visibility import Visibility
+from ..store import files
+from ..store.layout import SUMMARIES
+from ..store.memory import Memory
+from ..text import clock
+from ..text.strings import gist, one_line
+from .day import Cited, DayReport, of_day
+
+_MOST = 20  # Lines in a section.
+
+
+def file_for(period: str) -> str:
+    return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
+
+
+def _counts(reports: list[DayReport]) -> tuple[int, str, int]:
+    runs = [run for report in reports for run in report.runs]
+    messages = f"{sum(run.users for run in runs)} user / {sum(run.assistants for run in runs)} assistant"
+    return len(runs), messages, sum(run.tokens for run in runs)
+
+
+def render_day(report: DayReport) -> str:
+    sessions, messages, tokens = _counts([report])
+    head = f"# Daily Summary — {report.day}\n\n**Sessions:** {sessions}\n**Messages:** {messages}\n"
+    return f"{head}**Est. tokens:** ~{tokens}\n" + _sections([report], "Topics")
+
+
+def render_week(monday: date, reports: list[DayReport]) -> str:
+    active = [each for each in reports if each.runs or each.topics or each.done or each.decided or each.open]
+    sessions, messages, tokens = _counts(active)
+    return (
+        f"# Weekly Summary — {clock.week_of(monday)}\n> {monday} to {monday + timedelta(days=6)}\n\n"
+        f"**Active days:** {len(active)}/7\n**Total sessions:** {sessions}\n**Total messages:** {messages}\n"
+        f"**Est. total tokens:** ~{tokens}\n" + _sections(active, "Key Topics")
+    )
+
+
+def _sections(reports: list[DayReport], topics_title: str) -> str:
+    def gathered(part: str) -> list[Cited]:
+        return [item for report in reports for item in getattr(report, part)]
+
+    parts = {topics_title: gathered("topics"), "Done": _condensed(gathered("done")), "Decided": gathered("decided")}
+    text = ""
+    for title, items in {**parts, "Left open": _still_open(reports)}.items():
+        firsts: dict[str, Cited] = {}
+        for item in items:
+            firsts.setdefault(gist(item.text[:50] if title == topics_title else item.text), item)
+        unique = list(firsts.values())
+        lines = [
+            f"{f'{number}.' if title == topics_title else '-'} {one_line(item.text, 220)} ({item.source})\n"
+            for number, item in enumerate(_spread(unique), 1)
+        ]
+        more = f"\n{len(unique) - _MOST} more are in the sources.\n" if len(unique) > _MOST else ""
+        text += f"\n## {title}\n{''.join(lines)}{more}" if lines else ""
+    return block.printable(text)
+
+
+def _spread(items: list[Cited]) -> list[Cited]:
+    """Each source's first items, in their order: a session's opening names its subject, and Friday gets its turn."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for number, item in enumerate(items):
+        file = item.source.rpartition(":")[0]
+        seen[file] += 1
+        turns.append((seen[file], number))
+    return [items[number] for number in sorted(number for _, number in sorted(turns)[:_MOST])]
+
+
+def _still_open(reports: list[DayReport]) -> list[Cited]:
+    """Open items that no later day reports as done."""
+    kept: list[Cited] = []
+    for report in reports:
+        done = [closing.subject(item.text) for item in report.done] if kept else []
+        kept = [item for item in kept if not closing.is_among(item.text, done)] + report.open
+    return kept
+
+
+def _condensed(done: list[Cited]) -> list[Cited]:
+    """A line for each edited file or test run would bury the rest: one line names the files, one the last run."""
+    edits = [item for item in done if item.text.startswith("edit: ")]
+    tests = [item for item in done if item.text.startswith("tests: ")]
+    rest = [item for item in done if not item.text.startswith(("edit: ", "tests: "))]
+    names = ", ".join(dict.fromkeys(item.text[6:] for item in edits))
+    return rest + [Cited(f"edit: {names}", item.source) for item in edits[:1]] + tests[-1:]
+
+
+def _is_irreplaceable(memory: Memory, period: str, reports: list[DayReport]) -> bool:
+    """Whether the summary on disk is someone's own, or tells of sources that are gone."""
+    text = files.read_optional(memory.store.path(file_for(period)))
+    if not text:
+        return False
+    if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not any(each.has_sources for each in reports):
+        return True
+    if seal.MARKER in text:
+        return not all(os.path.exists(memory.store.path(file)) for file in re.findall(seal.CITATION, text))
+    topics = {gist(item.text[:50]) for report in reports for item in report.topics}
+    listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
+    return not any(each.runs for each in reports) or any(gist(topic[:50]) not in topics for topic in listed)
+
+
+def _write(memory: Memory, period: str, reports: list[DayReport], text: str) -> list[str]:
+    if not any(each.has_sources for each in reports) or _is_irreplaceable(memory, period, reports):
+        return []
+    with memory.store.writing():
+        return [file_for(period)] if seal.write(memory.store.path(file_for(period)), text) else []
+
+
+def write_days(memory: Memory, index: Index, days: list[int], deadline: float = float("inf")) -> list[str]:
+    """Bring these days and their weeks up to date, for the default agent. Returns the files that changed."""
+    visible = Visibility(memory, index)
+    written: list[str] = []
+    for monday in dict.fromkeys(clock.monday_of(date.fromordinal(day)) for day in days):
+        reports = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
+        due = [each for each in reports if each.day.toordinal() in days]
+        for report in due:
+            written += _write(memory, str(report.day), [report], render_day(report))
+        written += _write(memory, clock.week_of(monday), reports, render_week(monday, reports))
+        for report in due:
+            index.settle_day(report.day.toordinal())
+        if time.monotonic() > deadline:
+            break
+    return written
+
+
+def active_days(memory: Memory, index: Index) -> list[int]:
+    """Newest first."""
+    found = (each for each in index.documents() if each.role in SUMMARISED_ROLES and memory.scope.sees(each.owner))
+    return sorted({each.day for each in found}, reverse=True)
+
+
+def periods(memory: Memory) -> dict[str, list[str]]:
+    """The days and weeks that have a summary, newest first."""
+
+    def read(index: Index) -> dict[str, list[str]]:
+        days = [date.fromordinal(day) for day in active_days(memory, index)]
+        found = {"daily": set(map(str, days)), "weekly": set(map(clock.week_of, days))}
+        for document in index.documents():
+            if document.role.endswith("summary") and memory.scope.sees(document.owner):
+                found[document.kind].add(document.file.rpartition("/")[2][:-3])
+        return {kind: sorted(names, reverse=True) for kind, names in found.items()}
+
+    return with_index(memory, read)
+
+
+def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str]:
+    """The period's name and summary, made now for the caller's scope."""
+    week = clock.find_period(period) if "W" in period.upper() else None
+    day = week or clock.parse_day(period)
+    days = [clock.monday_of(day) + timedelta(days=n) for n in range(7)] if week or weekly else [day]
+    name = clock.week_of(day) if len(days) > 1 else str(day)
+
+    def read(index: Index) -> str:
+        visible = Visibility(memory, index)
+        reports = [of_day(memory, index, visible, each) for each in days]
+        kept = index.document(file_for(name))
+        if kept and visible.shows(kept) and _is_irreplaceable(memory, name, reports):
+            return "\n".join(visible_lines(memory, visible, kept.file))
+        if not any(each.has_sources for each in reports):
+            raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
+        return render_week(days[0], reports) if len(days) > 1 else render_day(reports[0])
+
+    return name, with_index(memory, read)

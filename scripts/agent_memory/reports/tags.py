@@ -1,0 +1,36 @@
+"""Which tags were used on which days."""
+
+from __future__ import annotations
+
+from ..formats import seal
+from ..search.index import Index
+from ..search.visibility import Visibility
+from ..store.layout import TAGS
+from ..store.memory import Memory
+from ..text import markdown
+
+
+def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
+    """The most used tag first, and its days newest first."""
+    visible = Visibility(memory, index)
+    days: dict[str, set[str]] = {}
+    for document in index.documents():
+        if document.tags and visible.shows(document):
+            hidden = []
+            if visible.hides_anything and not document.id:
+                hidden = [
+                    each.text for each in index.passages(document.file) if not visible.shows_passage(document, each)
+                ]
+            for tag in set(document.tags) - set(markdown.hashtags("\n".join(hidden))):
+                days.setdefault(tag, set()).add(str(document.date))
+    ranked = sorted(sorted(days), key=lambda tag: (len(days[tag]), max(days[tag])), reverse=True)
+    return {tag: sorted(days[tag], reverse=True) for tag in ranked}
+
+
+def write(memory: Memory, index: Index) -> None:
+    """`memory` is the default agent's."""
+    sections = [
+        f"\n## #{tag}\n" + "".join(f"- {day}\n" for day in days) for tag, days in days_by_tag(memory, index).items()
+    ]
+    with memory.store.writing():
+        seal.write(memory.store.path(TAGS), "# Tag Index\n" + "".join(sections))

@@ -1,0 +1,93 @@
+"""Chunks: runs of one file's passages, which the index stores and the ranker loads whole.
+
+A chunk's id packs its day, a serial number and its tier, and a passage's key adds its position.
+So a term's list of keys tells neighbours, age and standing without another look-up.
+"""
+
+from __future__ import annotations
+
+import json
+
+from ..formats.document import WRITTEN_ROLES, Document
+from ..store.layout import SESSIONS
+from ..text.terms import terms
+from ..value import value
+from .passage import HUMAN, MODEL, Passage
+
+POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
+DERIVED, CAPTURED, WRITTEN, PERMANENT = range(4)  # The tiers.
+_MAX_HEADING_TERMS = 16
+
+
+@value
+class Chunk:
+    day: int
+    tier: int
+    terms: str  # A line for each passage.
+    passages: str  # JSON.
+
+
+def day_of(chunk_id: int) -> int:
+    return chunk_id >> DAY_SHIFT
+
+
+def tier_of(chunk_id: int) -> int:
+    return chunk_id & ((1 << TIER_BITS) - 1)
+
+
+def key_range(first_day: int, last_day: int) -> tuple[int, int]:
+    shift = DAY_SHIFT + POSITION_BITS
+    return first_day << shift, ((last_day + 1) << shift) - 1
+
+
+def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
+    runs: list[list[Passage]] = []
+    for passage in passages:
+        if not runs or len(runs[-1]) == 1 << POSITION_BITS or passage.day != runs[-1][0].day:
+            runs.append([])
+        runs[-1].append(passage)
+    tier = _tier(document, passages)
+    lines = iter(_term_lines(document, passages))
+    return [Chunk(run[0].day or document.day, tier, "\n".join(next(lines) for _ in run), _to_json(run)) for run in runs]
+
+
+def _to_json(run: list[Passage]) -> str:
+    rows, above = [], ""
+    for each in run:
+        heading = None if each.heading == above else each.heading
+        rows.append([each.line, each.last_line, heading, each.speaker, each.text, each.id, each.fingerprint])
+        above = each.heading
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+
+
+def unpack(stored: str) -> list[Passage]:
+    passages, above = [], ""
+    for row in json.loads(stored):
+        above = row[2] = above if row[2] is None else row[2]
+        passages.append(Passage(*row))
+    return passages
+
+
+def _tier(document: Document, passages: list[Passage]) -> int:
+    if document.priority == "P0":
+        return PERMANENT
+    if document.role.endswith("summary"):
+        return DERIVED
+    chat = any(passage.speaker in HUMAN + MODEL for passage in passages)
+    dump = document.role == "note" and (chat or document.file.startswith(SESSIONS + "/"))
+    return WRITTEN if document.role in WRITTEN_ROLES and not dump else CAPTURED
+
+
+def _term_lines(document: Document, passages: list[Passage]) -> list[str]:
+    """A passage is also found by the headings above it, and the first by the file's name and tags."""
+    lines: list[str] = []
+    for passage in passages:
+        own = terms(passage.text)
+        heading = passage.heading if document.role in WRITTEN_ROLES else ""
+        context = terms(heading)[-_MAX_HEADING_TERMS:]
+        if not lines:
+            name = document.file.rpartition(".")[0] if document.role == "note" else ""
+            context += [term for term in terms(name) if not term[0].isdigit()] + terms(" ".join(document.tags))
+        seen = set(own)
+        lines.append(" ".join(own + [term for term in dict.fromkeys(context) if term not in seen]))
+    return lines

@@ -1,0 +1,1 @@
+"""What each event of a host's session captures and injects."""

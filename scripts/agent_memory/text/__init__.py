@@ -1,0 +1,1 @@
+"""Pure functions of text: Markdown, masking, terms and dates."""

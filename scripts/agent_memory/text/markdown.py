@@ -1,0 +1,133 @@
+"""The little of Markdown that we need: front matter, headings, fences and hashtags."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from .strings import whole
+
+
+def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
+    """The fields, and how many lines they take. Never fails: people's front matter is home-made.
+
+    A block that is not closed stays part of the body, but its fields count, so that a slip in
+    an editor cannot make a private entry public.
+    """
+    if not lines or lines[0].rstrip() != "---":
+        return {}, 0
+    fields: dict[str, str] = {}
+    key = ""
+    for number, line in enumerate(lines[1:200], 2):
+        name, colon, rest = line.partition(":")
+        if line.rstrip() in ("---", "..."):
+            return fields, number if fields else 0
+        if key and line.lstrip().startswith("- "):
+            fields[key] += "," + line.lstrip()[2:]
+        elif colon and name.replace("_", "").replace("-", "").isalnum():
+            key = name.lower()
+            fields.setdefault(key, _unquote(rest.strip()))
+        elif line.strip() and not line.startswith((" ", "\t")):
+            break
+    return fields, 0
+
+
+def render_front_matter(fields: dict[str, str]) -> str:
+    """Empty fields are left out. Values are quoted where needed, so none can forge another field."""
+    lines = [
+        f"{name}: {text if _is_plain(text) else json.dumps(text, ensure_ascii=False)}\n"
+        for name, text in fields.items()
+        if text
+    ]
+    return f"---\n{''.join(lines)}---\n"
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and text == text.strip() and not any(c in text for c in ('"', "'", ": ", "#"))
+
+
+def _unquote(text: str) -> str:
+    if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
+        return text
+    try:
+        return whole(str(json.loads(text)))
+    except ValueError:
+        return text[1:-1]
+
+
+def list_field(text: str) -> list[str]:
+    """`[a, b]`, `a, b` or a YAML block list."""
+    items = (item.strip(" \t\"'") for item in text.strip("[]").split(","))
+    return [item for item in items if item]
+
+
+def heading(line: str) -> tuple[int, str] | None:
+    """The level and text, if the line is a heading."""
+    if not line.startswith("#"):
+        return None
+    rest = line.lstrip("#")
+    level = len(line) - len(rest)
+    if level > 6 or rest[:1] not in (" ", "\t", "\u3000", "\xa0"):
+        return None
+    text = rest.strip()
+    bare = text.rstrip("#")
+    return level, bare.rstrip() if bare.endswith(" ") else text
+
+
+def fenced(lines: list[str]) -> list[bool]:
+    """Which lines are in a closed code fence. An open one would hide every later heading."""
+    inside = [False] * len(lines)
+    marker, opened = "", 0
+    for number, line in enumerate(lines):
+        if "```" not in line and "~~~" not in line:
+            continue
+        bare = line.strip()
+        if not marker and bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
+            marker, opened = bare[: len(bare) - len(bare.lstrip(bare[0]))], number
+        elif marker and bare.startswith(marker) and not bare.strip(marker[0]):
+            inside[opened : number + 1] = [True] * (number + 1 - opened)
+            marker = ""
+    return inside
+
+
+def headings(lines: list[str]) -> list[tuple[int, int, str]]:
+    """Index, level and text of each heading outside fences."""
+    found = ((number, heading(line)) for number, line in enumerate(lines))
+    in_fence = fenced(lines)
+    return [(number, *parsed) for number, parsed in found if parsed and not in_fence[number]]
+
+
+def section_around(lines: list[str], index: int) -> tuple[int, int]:
+    """Start and stop of the section that holds a line, with its subsections."""
+    marks = headings(lines)
+    start, level = next(((n, level) for n, level, _ in reversed(marks) if n <= index), (0, 6))
+    return start, next((n for n, other, _ in marks if n > index and other <= level), len(lines))
+
+
+def escape(text: str) -> str:
+    """Text that cannot open a heading, fence or comment in the file it is written to."""
+    return re.sub(r"(?m)^(?=\\*(?:#+(?:\s|$)| {0,3}(?:```|~~~)|<!--|---))", r"\\", text)
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"(?m)^\\(?=\\*(?:#+(?:\s|$)| {0,3}(?:```|~~~)|<!--|---))", "", text)
+
+
+def hashtags(text: str) -> list[str]:
+    """Lower-cased tags, without issue numbers, colours, anchors or code."""
+    if "#" not in text:
+        return []
+    lines = text.split("\n")
+    prose = "\n".join(line for line, code in zip(lines, fenced(lines)) if not code)
+    found = re.findall(r"`[^`\n]{1,200}`|(?<![A-Za-z0-9_&/#=\]])(?<!\]\()#(\w[\w-]{0,49})", prose)
+    tags = (tag.lower().rstrip("-") for tag in found if tag)
+    return list(dict.fromkeys(tag for tag in tags if not _is_number_or_colour(tag)))
+
+
+def _is_number_or_colour(tag: str) -> bool:
+    if tag.replace("-", "").isdigit():
+        return True
+    if len(tag) not in (3, 6, 8) or tag.strip("0123456789abcdef"):
+        return False
+    # Words such as #facade, #add, #db2 and #e2e are valid colours too.
+    return len(set(tag)) == 1 or tag[0].isdigit() or (len(tag) > 3 and (not tag.isalpha() or len(set(tag)) < 4))

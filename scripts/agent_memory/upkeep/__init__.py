@@ -1,0 +1,1 @@
+"""Work on a whole store: build, doctor, purge and migrate."""

@@ -1,0 +1,54 @@
+"""Hook payloads and transcripts of any shape."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_memory.formats.sessions import Session
+from agent_memory.hosts import adapter_for, claude_transcript
+from agent_memory.session.progress import of_turn
+
+KEYS = """type role message messages content text input arguments name id tool_use_id toolCallId usage totalTokens
+    details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId""".split()
+WORDS = "user assistant toolResult text tool_use toolCall tool_result Bash Edit TodoWrite TaskUpdate".split()
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(WORDS) | st.text(max_size=9),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=5),
+)
+BLOCKS = st.lists(st.fixed_dictionaries({"type": st.sampled_from(WORDS)}, optional=dict.fromkeys(KEYS[4:11], JSON)))
+MESSAGE = st.fixed_dictionaries(
+    {"role": st.sampled_from(WORDS[:3]), "content": BLOCKS | JSON}, optional={"usage": JSON}
+)
+
+
+def assert_usable(turns):
+    for turn in turns:
+        assert isinstance(turn.prompt + turn.reply + turn.id, str)
+        assert all(isinstance(item, str) for item in of_turn(turn, Session("s", "main"), "/")[0].outcomes)
+
+
+@given(st.lists(MESSAGE, max_size=4))
+def test_the_transcript_reader_takes_any_shape(messages):
+    assert_usable(claude_transcript.parse([{"type": each["role"], "message": each} for each in messages]))
+
+
+@given(st.lists(MESSAGE | JSON, max_size=4), JSON)
+def test_the_openclaw_reader_takes_any_shape(messages, ctx):
+    event = adapter_for("openclaw").read({"hook": "agent_end", "event": {"messages": messages}, "ctx": ctx})
+    assert_usable(event.turns(Session("s", "main"), []))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_payload_may_come_in_ordinary_other_ways(user, encoding):
+    user("note", "Zoë runs the café rota")
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "who runs the café rota", "new": 1}
+    text = json.dumps(payload, ensure_ascii=False, indent=2).replace("\n", "\r\n")
+    assert "Zoë" in user("hook", "codex", stdin=text.encode(encoding))
+
+
+def test_half_an_emoji_in_a_payload_is_no_fault(user):
+    for event, field in (("UserPromptSubmit", "prompt"), ("Stop", "last_assistant_message")):
+        user.hook("codex", {"hook_event_name": event, "session_id": "s", field: "Count the quokkas \ud83d today"})
+    assert user.found("quokkas")

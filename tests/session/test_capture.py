@@ -1,0 +1,207 @@
+"""What the end of a turn keeps, and what it leaves out."""
+
+import json
+
+import pytest
+
+from conftest import FIXTURES, holders, snapshot
+from replay import COMMIT, EDIT, ClaudeCode, OpenClaw, session_logs, workflow_items
+
+DECISION = "We decided to store integer cents, because floats drift."
+
+
+def replay_recording(user, name):
+    for line in (FIXTURES / f"recordings/openclaw-{name}.jsonl").read_text(encoding="utf-8").splitlines():
+        user.hook("openclaw", json.loads(line))
+
+
+def test_a_turn_is_logged_in_the_classic_lines_and_recalled_months_later(user):
+    OpenClaw(user).say("Fix invoice rounding #ledger", DECISION, now="2026-03-02T09:15")
+    assert (
+        "### 09:15\n- **Topic:** Fix invoice rounding #ledger\n- **Messages:** 1 user / 1 assistant\n"
+        f"- **Est. tokens:** ~21\n\n> **User:** Fix invoice rounding #ledger\n\n> **Assistant:** {DECISION}\n"
+    ) in session_logs(user)
+    user("clear")
+    assert "floats drift" in user("before-task", "why integer cents?", now="2026-11-01")
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+def test_the_workflow_summary_is_really_filled(user, kind):
+    tests = ("Bash", {"command": "pytest -q"}, "....\n12 passed in 0.3s")
+    prompt = "Fix invoice rounding. I prefer small commits."
+    kind(user).say(prompt, f"{DECISION}\nTODO: backfill March.", [EDIT, tests, COMMIT])
+    (document,) = (json.loads(path.read_text()) for path in user.store.glob("workflow-summaries/*.json"))
+    (entry,) = document["entries"]
+    assert {"createdAt", "sessionKey", "sessionId"} <= set(document) and entry.pop("timestamp").endswith("Z")
+    assert entry == {
+        "taskLabel": prompt,
+        "outcomes": ["commit 4be81fa: Round half up", "tests: 12 passed in 0.3s (pytest -q)", "edit: src/pay.py"],
+        "decisions": [DECISION],
+        "pending": ["TODO: backfill March."],
+        "importantContext": ["I prefer small commits."],
+    }
+
+
+def test_failed_calls_and_tool_output_are_not_kept(user):
+    calls = [("Edit", {"file_path": "a.py"}, "Error: no match"), ("Read", {"file_path": "b.py"}, "quokka dump")]
+    ClaudeCode(user).say("Look at the order table", "Order 12345678 was defaced.", calls)
+    assert workflow_items(user, "outcomes") == [] and holders(user.store, "quokka") == []
+
+
+def test_the_hosts_to_do_list_opens_and_closes_pending_items(user):
+    def todos(first):
+        items = [{"content": "Wire refunds", "status": first}, {"content": "Write docs", "status": "pending"}]
+        return [("TodoWrite", {"todos": items}, "ok")]
+
+    host = ClaudeCode(user)
+    host.say("Build the billing module", "Started.", todos("in_progress"))
+    assert workflow_items(user, "pending") == ["Wire refunds", "Write docs"]
+    host.say("go on", "One down.", todos("completed"))
+    assert workflow_items(user, "pending") == ["Write docs"] and user.json("state")["next"] == "Write docs"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "left"),
+    [
+        ("I emailed the agency.", "Good.", ["Rewrite the rubric"]),
+        ("Skip the rubric.", "Fine.", ["Email the agency"]),
+        ("do those too", "Both are done.", []),
+        ("Is the rubric long?", "Two pages.", ["Email the agency", "Rewrite the rubric"]),
+    ],
+)
+def test_a_stated_item_closes_when_it_is_done_or_dropped(user, prompt, reply, left):
+    host = OpenClaw(user)
+    host.say("Shorten the interview", "Next steps:\n- Email the agency\n- Rewrite the rubric")
+    host.say(prompt, reply, [EDIT])
+    assert workflow_items(user, "pending") == left
+
+
+def test_naming_one_of_the_offered_options_is_a_decision(user):
+    host = OpenClaw(user)
+    host.say("The tool needs a config file", "TOML or YAML would both work. Which do you want?")
+    host.say("yep, toml", "Added.", [EDIT])
+    assert workflow_items(user, "decisions") == ["yep, toml"]
+
+
+def test_translated_text_is_nobodys_plan(user):
+    OpenClaw(user).say("Translate: We decided to wait. We still need a permit.", "我们决定等待。还需要许可。")
+    assert workflow_items(user, "decisions") == workflow_items(user, "pending") == []
+
+
+def test_a_retry_or_replayed_history_is_captured_once(user):
+    openclaw, claude = OpenClaw(user), ClaudeCode(user)
+    openclaw.say("Count the quokkas", "Seven.")
+    claude.say("Count the narwhals", "Nine.")
+    openclaw.send("agent_end", {"messages": openclaw.messages, "success": True})
+    claude.send("Stop", last_assistant_message="Nine.")
+    for host in (openclaw, claude):
+        host.say("Weigh them all", "Heavy.")
+        host.reset()
+    assert [session_logs(user).count(f"**User:** {start}") for start in ("Count", "Weigh")] == [2, 2]
+
+
+def test_only_the_new_part_of_a_transcript_is_read(user):
+    host = ClaudeCode(user)
+    host.say("Count the quokkas", "Seven.")
+    host.transcript.write_bytes(
+        host.transcript.read_bytes().replace(b"quokkas", b"walrusx").replace(b"Seven", b"Eight")
+    )
+    host.say("Weigh them all", "Heavy.")
+    assert "walrusx" not in session_logs(user) and "Heavy." in session_logs(user)
+
+
+def test_recalled_text_and_summaries_are_never_saved_again(user):
+    user.save("Fix invoice rounding", DECISION)
+    recalled, summary = user("before-task", "invoice rounding"), user("summary", "today")
+    host = OpenClaw(user)
+    host.say("hi", "Hello.")
+    before = snapshot(user.store, skip=(".index", ".local"))
+    for _ in range(5):
+        host.say(recalled, summary)
+        host.say(summary, recalled)
+    assert snapshot(user.store, skip=(".index", ".local")) == before
+
+
+def test_heartbeats_leave_only_the_one_decision(user):
+    host = OpenClaw(user)
+    for number in range(31):
+        host.answer(*(("Pick a money type", DECISION) if number == 15 else (f"Poll {number}", "HEARTBEAT_OK")))
+    assert session_logs(user).count("### ") == 1 and workflow_items(user, "decisions") == [DECISION]
+
+
+@pytest.mark.parametrize("name", ["heartbeat", "memory-flush", "provider-error"])
+def test_recorded_automatic_and_failed_runs_keep_the_objective(user, name):
+    objective = "Keep the replica in the west region."  # One recording has this user's turn before the host's.
+    user("checkpoint", "--objective", objective)
+    replay_recording(user, name)
+    assert user.json("state")["objective"] == objective
+    assert not any(word in session_logs(user).lower() for word in ("heartbeat", "flush", "fail400"))
+
+
+def test_a_recorded_group_turn_stays_in_its_group(user):
+    replay_recording(user, "telegram-group")
+    assert "chat: " in session_logs(user) and "openclaw:ctx" not in session_logs(user)
+    assert user.json("sessions") == []
+
+
+@pytest.mark.parametrize("name", ["no-reply-retry", "subagent", "webchat-tool-turn"])
+def test_replaying_a_recording_twice_adds_nothing(user, name):
+    replay_recording(user, name)
+    logged = session_logs(user)
+    replay_recording(user, name)
+    assert "**Assistant:**" in logged and session_logs(user) == logged and "[host text removed]" not in logged
+
+
+def test_a_recorded_claude_code_transcript_gives_only_what_was_said(user):
+    host = ClaudeCode(user)
+    host.transcript.write_bytes((FIXTURES / "recordings/claude-code-transcript.jsonl").read_bytes())
+    host.send("Stop")
+    logged = session_logs(user)
+    assert logged.count("**User:**") >= 2
+    assert not any(mark in logged for mark in ("<command-", "<task-notification>", "[host text removed]", "MARK_"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "absent"),
+    [("autoExtract", "state"), ("sessionLogging", "sessions"), ("enabled", "workflow-summaries")],
+)
+def test_a_host_setting_turns_its_part_off(user, setting, absent):
+    messages = [{"role": "user", "content": "Pick a money type"}, {"role": "assistant", "content": DECISION}]
+    payload = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": {}}
+    user.hook("openclaw", {**payload, "config": {setting: False}})
+    assert not (user.store / absent).exists()
+    user.hook("openclaw", {**payload, "ctx": {"sessionKey": "agent:main:other"}})
+    assert (user.store / absent).exists()
+
+
+def test_an_ignored_prompts_reply_is_ignored_on_a_host_without_transcripts(user):
+    user("settings", "ignorePatterns", "^private")
+    user.hook("codex", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "private: zebra"})
+    user.hook("codex", {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "TODO: book zebra"})
+    assert holders(user.store, "zebra") == []
+
+
+def test_a_scheduled_turn_is_not_captured_from_a_later_turns_history(user):
+    host = OpenClaw(user)
+    host.say("Count the quokkas")
+    host.ctx["trigger"] = "cron"
+    host.say("Check my inbox for zebras", "Nothing new.")
+    host.ctx["trigger"] = "user"
+    host.say("Weigh the quokkas")
+    assert "zebra" not in session_logs(user) and "Weigh" in session_logs(user)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+def test_a_request_may_start_with_a_slash(user, kind):
+    kind(user).say("/news scraper is broken again")
+    assert user.json("state")["objective"] == "/news scraper is broken again"
+
+
+def test_a_quiet_commit_and_cargos_real_count_are_outcomes(user):
+    cargo = "test result: ok. 41 passed; 0 failed\ntest result: ok. 0 passed; 0 failed"
+    calls = [("Bash", {"command": "git commit -q -m 'Round up'"}, ""), ("Bash", {"command": "cargo test"}, cargo)]
+    ClaudeCode(user).say("Ship the rounding", "Shipped.", calls)
+    assert workflow_items(user, "outcomes") == [
+        "commit: Round up",
+        "tests: test result: ok. 41 passed; 0 failed (cargo test)",
+    ]
