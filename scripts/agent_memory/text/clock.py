@@ -10,6 +10,7 @@ from ..errors import Failure
 
 _DAY = r"(?<!\d)((?:19|20)\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d))"
 _PERIOD = r"(?<!\d)((?:19|20)\d\d)-(?:[Ww](\d\d)|(\d\d))(?![\d-])"
+_AGE_IN_DAYS_FROM = 48  # Hours.
 
 
 def now() -> datetime:
@@ -50,7 +51,9 @@ def age(moment: str) -> str:
         return "at an unknown time"
     if hours < 1:
         return f"{int(hours * 60)} min ago"
-    return f"{int(hours)} h ago" if hours < 48 else f"{int(hours / 24)} days ago"
+    if hours < _AGE_IN_DAYS_FROM:
+        return f"{int(hours)} h ago"
+    return f"{int(hours / 24)} days ago"
 
 
 def monday_of(day: date) -> date:
@@ -85,7 +88,9 @@ def find_period(text: str) -> date | None:
 def parse_day(text: str) -> date:
     """A date that the user typed."""
     days_back = {"today": 0, "yesterday": 1}.get(text.strip().lower())
-    day = find_day(text) if days_back is None else date.fromordinal(today().toordinal() - days_back)
+    if days_back is not None:
+        return date.fromordinal(today().toordinal() - days_back)
+    day = find_day(text)
     if day is None:
         raise Failure(f"{text!r} is not a date; write it year first, such as 2026-03-02")
     return day

@@ -21,22 +21,34 @@ _CHINESE = {
     "周前": " weeks ago ", "个月前": " months ago ", "年前": " years ago ",
 }  # fmt: skip
 _CHINESE_NUMBERS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
+_BEFORE_A_MONTH = ("in", "last", "this", "during", "since", "early", "late", "mid", "of", "from")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_REACH = 3  # Words read on either side of the one in hand.
+_ABBREVIATION = 3  # Letters, as in "sep". One more is allowed, as in "sept".
+_DAYS_OF_A_MONTH = range(1, 32)
+_YEARS_BESIDE_A_MONTH = range(1901, 2200)
+_FIRST_BARE_YEAR = 1991  # With no month beside it, a smaller number is likelier an amount: "in 1500 ms".
 
 
 def named_days(text: str, today: date) -> tuple[int, int] | None:
     """First and last day, as ordinals."""
     exact = clock.find_day(text) if "20" in text or "19" in text else None
     if exact:
-        return exact.toordinal(), exact.toordinal()
+        return _one_day(exact.toordinal())
     words = re.findall(r"[a-z]+|\d{1,4}", _in_english(text.lower()))
+    padding = [""] * _REACH
     for read in (_calendar, _relative):
-        for at in range(len(words)):
-            span = read(
-                words[max(0, at - 3) : at][::-1] + [""] * 3, words[at], [*words[at + 1 : at + 4], "", ""], today
-            )
+        for at, word in enumerate(words):
+            before = words[max(0, at - _REACH) : at][::-1] + padding
+            after = words[at + 1 : at + 1 + _REACH] + padding
+            span = read(before, word, after, today)
             if span:
                 return span
     return None
+
+
+def _one_day(day: int) -> tuple[int, int]:
+    return day, day
 
 
 def _in_english(text: str) -> str:
@@ -53,40 +65,75 @@ def _in_english(text: str) -> str:
 
 def _calendar(before: list[str], word: str, after: list[str], today: date) -> tuple[int, int] | None:
     """A month by name, with the day and year beside it. `before` runs backwards from the word."""
-    if len(word) < 3 or word[:3] not in "jan feb mar apr may jun jul aug sep oct nov dec":
+    month = _month_number(word)
+    if not month:
         return None
-    month = next((n for n, name in enumerate(_MONTHS, 1) if word in (name, name[:3], name[:4])), 0)
-    near = [each for each in (*before[:3], *after[:3]) if each.isdecimal()]
-    led = before[0] in ("in", "last", "this", "during", "since", "early", "late", "mid", "of", "from")
-    if not month or not (led or before[0].isdecimal() or after[0].isdecimal() or before[0] in ("st", "nd", "rd", "th")):
+    # "May" and "march" are other words too, so a month needs a cue.
+    cued = before[0] in _BEFORE_A_MONTH or before[0] in _ORDINAL_ENDINGS
+    if not (cued or before[0].isdecimal() or after[0].isdecimal()):
         return None
-    year = next((int(each) for each in near if 1900 < int(each) < 2200), today.year - (month > today.month))
+    numbers = [int(near) for near in (*before[:_REACH], *after[:_REACH]) if near.isdecimal()]
+    latest_year = today.year - 1 if month > today.month else today.year
+    year = next((number for number in numbers if number in _YEARS_BESIDE_A_MONTH), latest_year)
     first = date(year, month, 1).toordinal()
-    last = date(year + month // 12, month % 12 + 1, 1).toordinal() - 1
-    day = next((int(each) for each in near if 1 <= int(each) <= 31), 0)
-    return (first + day - 1, first + day - 1) if day else (first, last)
+    next_month = date(year + 1, 1, 1) if month == len(_MONTHS) else date(year, month + 1, 1)
+    day = next((number for number in numbers if number in _DAYS_OF_A_MONTH), 0)
+    if day:
+        return _one_day(first + day - 1)
+    return first, next_month.toordinal() - 1
+
+
+def _month_number(word: str) -> int:
+    """Zero if the word is no month."""
+    if len(word) < _ABBREVIATION or word[:_ABBREVIATION] not in "jan feb mar apr may jun jul aug sep oct nov dec":
+        return 0
+    for number, name in enumerate(_MONTHS, 1):
+        if word in (name, name[:_ABBREVIATION], name[: _ABBREVIATION + 1]):
+            return number
+    return 0
 
 
 def _relative(before: list[str], word: str, after: list[str], today: date) -> tuple[int, int] | None:
     now = today.toordinal()
-    if word in ("yesterday", "today"):
-        return (now - (word == "yesterday"),) * 2
+    if word == "today":
+        return _one_day(now)
+    if word == "yesterday":
+        return _one_day(now - 1)
     if word in _WEEKDAYS and before[0] not in ("next", "every"):
-        return (now - ((today.weekday() - _WEEKDAYS.index(word)) % 7 or 7),) * 2
+        days_back = (today.weekday() - _WEEKDAYS.index(word)) % 7 or 7  # On a Monday, "Monday" is a week ago.
+        return _one_day(now - days_back)
     if word == "weekend" and before[0] in ("last", "past"):
-        return now - today.weekday() - 2, now - today.weekday() - 1
-    if before[0] == "in" and word.isdecimal() and 1990 < int(word) <= today.year:
+        monday = now - today.weekday()
+        return monday - 2, monday - 1
+    if before[0] == "in" and word.isdecimal() and _FIRST_BARE_YEAR <= int(word) <= today.year:
         return date(int(word), 1, 1).toordinal(), date(int(word), 12, 31).toordinal()
-    unit = _UNITS.get(word.rstrip("s"))
-    if not unit:
-        return None
-    amount = before[1] if before[0] == "of" else before[0]
-    count = int(amount) if amount.isdecimal() else _NUMBERS.index(amount) if amount in _NUMBERS else _VAGUE.get(amount)
+    unit = word.rstrip("s")
+    return _in_units(before, unit, after, today) if unit in _UNITS else None
+
+
+def _in_units(before: list[str], unit: str, after: list[str], today: date) -> tuple[int, int] | None:
+    """Such as "3 weeks ago", "the past few days", "last month" and "this year"."""
+    now = today.toordinal()
+    length = _UNITS[unit]
+    count = _count(before[1] if before[0] == "of" else before[0])
     if count and after[0] == "ago":
-        return now - count * unit - unit // 2, now - count * unit + unit // 2
+        middle = now - count * length
+        return middle - length // 2, middle + length // 2
     if before[0] == "past" or before[:2] == ["last", "the"] or (count and before[1] in ("last", "past")):
-        return now - (count or 1) * unit, now
-    elapsed = {1: 0, 7: today.weekday(), 30: today.day - 1, 365: today.timetuple().tm_yday - 1}[unit]
+        return now - (count or 1) * length, now
+    elapsed = {"day": 0, "week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}
+    start = now - elapsed[unit]
     if before[0] == "last":
-        return now - elapsed - unit, now - elapsed - 1
-    return (now - elapsed, now) if before[0] == "this" else None
+        return start - length, start - 1
+    if before[0] == "this":
+        return start, now
+    return None
+
+
+def _count(word: str) -> int:
+    """Zero if the word is no amount."""
+    if word.isdecimal():
+        return int(word)
+    if word in _NUMBERS:
+        return _NUMBERS.index(word)
+    return _VAGUE.get(word, 0)

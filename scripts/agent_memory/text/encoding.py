@@ -13,6 +13,21 @@ _MARKS = (
 )
 _SAMPLE = 65_536
 _CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32)])
+_STRAYS = 2  # So few odd bytes prove nothing, however short the file.
+_BINARY_ONE_IN = 20  # More control bytes than one in so many make a file binary.
+_UTF16_ONE_IN = 16  # Unmarked UTF-16 has more NULs than one in so many bytes,
+_UTF16_SKEW = 8  # and so many times more of them on one side of its pairs.
+_UTF8_WIDE_PER_BROKEN = 3
+_UNFINISHED_BYTES = 3  # The most that a sample's end can leave of one character.
+_KANA, _HANGUL = ("\u3041", "\u30ff"), ("\uac00", "\ud7a3")
+_CP1251_LETTERS, _CP1251_LOWER_CASE = 0xC0, 0xE0  # The first byte of these.
+
+# The shares that tell code pages apart.
+_JAPANESE_KANA = 0.2
+_KOREAN_HANGUL = 0.95
+_RUSSIAN_LOWER_CASE = 0.7
+_RUSSIAN_LOWER_CASE_IF_VALID_CHINESE = 0.8
+_TELLING_ONE_IN = 3  # Of bytes in long runs, and of runs of odd length.
 
 
 def decode(data: bytes) -> str:
@@ -30,7 +45,8 @@ def is_binary(data: bytes) -> bool:
     if detect(data).startswith(("utf-16", "utf-32")):
         return False
     sample = data[:_SAMPLE].rstrip(b"\0") or data[:_SAMPLE]  # A crash can pad a text file with NULs.
-    return len(sample) - len(sample.translate(None, _CONTROLS)) > max(2, len(sample) // 20)
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    return controls > max(_STRAYS, len(sample) // _BINARY_ONE_IN)
 
 
 def detect(data: bytes) -> str:
@@ -40,7 +56,7 @@ def detect(data: bytes) -> str:
     sample = data[:_SAMPLE]
     if b"\0" in sample:
         even, odd = sample[::2].count(0), sample[1::2].count(0)
-        if max(even, odd) > max(2, len(sample) / 16, 8 * min(even, odd)):
+        if max(even, odd) > max(_STRAYS, len(sample) / _UTF16_ONE_IN, _UTF16_SKEW * min(even, odd)):
             return "utf-16-be" if even > odd else "utf-16-le"
     try:
         data.decode("utf-8")
@@ -51,22 +67,25 @@ def detect(data: bytes) -> str:
 
 def _guess_code_page(sample: bytes) -> str:
     lenient = sample.decode("utf-8", "replace")
-    if _wide(lenient) >= 3 * lenient.count("\ufffd"):
+    if _wide(lenient) >= _UTF8_WIDE_PER_BROKEN * lenient.count("\ufffd"):
         return "utf-8"  # Most of it is sound, so these are broken bytes and no other encoding.
-    if _share(_strict(sample, "cp932"), "\u3041", "\u30ff") > 0.2:
+    if _share(_strict(sample, "cp932"), *_KANA) > _JAPANESE_KANA:
         return "cp932"
     runs = re.findall(rb"[\x80-\xff]+", sample)
     high = b"".join(runs)
-    if sum(len(run) for run in runs if len(run) > 2) < len(high) / 3:
+    in_long_runs = sum(len(run) for run in runs if len(run) > 2)
+    if in_long_runs < len(high) / _TELLING_ONE_IN:
         return "cp1252"  # Accents come alone or in pairs; other scripts come in runs.
     chinese = _strict(sample, "gb2312")
-    if not chinese and sum(byte >= 0xE0 for byte in high) > 0.7 * len(high):
+    lower_case = sum(byte >= _CP1251_LOWER_CASE for byte in high)
+    if not chinese and lower_case > _RUSSIAN_LOWER_CASE * len(high):
         return "cp1251"
-    if _share(_strict(sample, "euc-kr"), "\uac00", "\ud7a3") > 0.95 and len(runs) > 2:
+    if _share(_strict(sample, "euc-kr"), *_HANGUL) > _KOREAN_HANGUL and len(runs) > 2:
         return "euc-kr"
-    if not chinese and _strict(sample, "big5") and sum(len(run) % 2 for run in runs) > len(runs) / 3:
+    odd_runs = sum(len(run) % 2 for run in runs)  # The second byte of a Big5 character may be ASCII.
+    if not chinese and _strict(sample, "big5") and odd_runs > len(runs) / _TELLING_ONE_IN:
         return "big5"
-    if chinese and min(high) >= 0xC0 and sum(byte >= 0xE0 for byte in high) > 0.8 * len(high):
+    if chinese and min(high) >= _CP1251_LETTERS and lower_case > _RUSSIAN_LOWER_CASE_IF_VALID_CHINESE * len(high):
         return "cp1251"  # Short Russian words of even length are valid Chinese by accident.
     return "gb18030" if _strict(sample, "gb18030") else "cp1252"
 
@@ -75,7 +94,7 @@ def _strict(sample: bytes, encoding: str) -> str:
     try:
         return sample.decode(encoding)
     except UnicodeDecodeError as error:
-        cut_short = len(sample) >= _SAMPLE and error.start >= len(sample) - 3
+        cut_short = len(sample) >= _SAMPLE and error.start >= len(sample) - _UNFINISHED_BYTES
         return sample[: error.start].decode(encoding) if cut_short else ""
 
 

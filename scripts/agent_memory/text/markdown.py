@@ -7,21 +7,27 @@ import re
 
 from .strings import whole
 
+_MAX_FRONT_MATTER_LINES = 200
+_DEEPEST_HEADING = 6
+_SHORT_COLOUR = 3  # Digits, as in #fff.
+_COLOUR_LENGTHS = (_SHORT_COLOUR, 6, 8)
+_LETTERS_OF_A_WORD = 4  # Different ones: #facade has five, and #ffeeff two.
+
 
 def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
     """The fields, and how many lines they take. Never fails: people's front matter is home-made.
 
-    A block that is not closed stays part of the body, but its fields count, so that a slip in
+    Front matter that is not closed stays part of the body, but its fields count, so that a slip in
     an editor cannot make a private entry public.
     """
     if not lines or lines[0].rstrip() != "---":
         return {}, 0
     fields: dict[str, str] = {}
     key = ""
-    for number, line in enumerate(lines[1:200], 2):
+    for number, line in enumerate(lines[1:_MAX_FRONT_MATTER_LINES], 2):
         name, colon, rest = line.partition(":")
         if line.rstrip() in ("---", "..."):
-            return fields, number if fields else 0
+            return (fields, number) if fields else ({}, 0)
         if key and line.lstrip().startswith("- "):
             fields[key] += "," + line.lstrip()[2:]
         elif colon and name.replace("_", "").replace("-", "").isalnum():
@@ -34,16 +40,13 @@ def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
 
 def render_front_matter(fields: dict[str, str]) -> str:
     """Empty fields are left out. Values are quoted where needed, so none can forge another field."""
-    lines = [
-        f"{name}: {text if _is_plain(text) else json.dumps(text, ensure_ascii=False)}\n"
-        for name, text in fields.items()
-        if text
-    ]
-    return f"---\n{''.join(lines)}---\n"
+    lines = "".join(f"{name}: {_quote(text)}\n" for name, text in fields.items() if text)
+    return f"---\n{lines}---\n"
 
 
-def _is_plain(text: str) -> bool:
-    return text.isprintable() and text == text.strip() and not any(c in text for c in ('"', "'", ": ", "#"))
+def _quote(text: str) -> str:
+    plain = text.isprintable() and text == text.strip() and not any(mark in text for mark in ('"', "'", ": ", "#"))
+    return text if plain else json.dumps(text, ensure_ascii=False)
 
 
 def _unquote(text: str) -> str:
@@ -56,7 +59,7 @@ def _unquote(text: str) -> str:
 
 
 def list_field(text: str) -> list[str]:
-    """`[a, b]`, `a, b` or a YAML block list."""
+    """`[a, b]`, `a, b` or a YAML list of one item a line."""
     items = (item.strip(" \t\"'") for item in text.strip("[]").split(","))
     return [item for item in items if item]
 
@@ -67,7 +70,7 @@ def heading(line: str) -> tuple[int, str] | None:
         return None
     rest = line.lstrip("#")
     level = len(line) - len(rest)
-    if level > 6 or rest[:1] not in (" ", "\t", "\u3000", "\xa0"):
+    if level > _DEEPEST_HEADING or rest[:1] not in (" ", "\t", "\u3000", "\xa0"):
         return None
     text = rest.strip()
     bare = text.rstrip("#")
@@ -83,7 +86,9 @@ def fenced(lines: list[str]) -> list[bool]:
             continue
         bare = line.strip()
         if not marker and bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
-            marker, opened = bare[: len(bare) - len(bare.lstrip(bare[0]))], number
+            width = len(bare) - len(bare.lstrip(bare[0]))
+            marker = bare[:width]
+            opened = number
         elif marker and bare.startswith(marker) and not bare.strip(marker[0]):
             inside[opened : number + 1] = [True] * (number + 1 - opened)
             marker = ""
@@ -99,9 +104,14 @@ def headings(lines: list[str]) -> list[tuple[int, int, str]]:
 
 def section_around(lines: list[str], index: int) -> tuple[int, int]:
     """Start and stop of the section that holds a line, with its subsections."""
-    marks = headings(lines)
-    start, level = next(((n, level) for n, level, _ in reversed(marks) if n <= index), (0, 6))
-    return start, next((n for n, other, _ in marks if n > index and other <= level), len(lines))
+    start = 0
+    own_level = _DEEPEST_HEADING  # Any heading ends the text above the first one.
+    for number, level, _ in headings(lines):
+        if number <= index:
+            start, own_level = number, level
+        elif level <= own_level:
+            return start, number
+    return start, len(lines)
 
 
 def escape(text: str) -> str:
@@ -127,7 +137,10 @@ def hashtags(text: str) -> list[str]:
 def _is_number_or_colour(tag: str) -> bool:
     if tag.replace("-", "").isdigit():
         return True
-    if len(tag) not in (3, 6, 8) or tag.strip("0123456789abcdef"):
+    if len(tag) not in _COLOUR_LENGTHS or tag.strip("0123456789abcdef"):
         return False
     # Words such as #facade, #add, #db2 and #e2e are valid colours too.
-    return len(set(tag)) == 1 or tag[0].isdigit() or (len(tag) > 3 and (not tag.isalpha() or len(set(tag)) < 4))
+    if len(set(tag)) == 1 or tag[0].isdigit():
+        return True
+    reads_as_word = tag.isalpha() and len(set(tag)) >= _LETTERS_OF_A_WORD
+    return len(tag) > _SHORT_COLOUR and not reads_as_word

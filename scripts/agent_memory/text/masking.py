@@ -36,6 +36,16 @@ _ABOUT_A_SECRET = (  # token_count and PASSWORD_FILE describe a secret and hold 
     "count", "len", "file", "path", "url", "ttl", "expir", "name", "type", "limit", "id",
     "budget", "reset", "polic", "age", "time", "size", "usage", "endpoint", "header", "hasher", "algo",
 )  # fmt: skip
+_PLACEHOLDERS = ("", "true", "false", "none", "null", "str", "string", "required")
+_CODE = r"[<{\[=]|\$[{(A-Z_]|[A-Za-z_.]{3,60}[(\[]|(?:os|process|self)\."
+_EVERYDAY_NAMES = ("secret", "token")  # Prose uses these too.
+_LOOK_BEHIND = 12  # Characters before a name that show what it stands in.
+_SHORTEST_INNER_ASSIGNMENT = 9
+_SHORTEST_ODD_SECRET = 6
+_TOO_LONG_FOR_A_WORD = 12
+_TOO_LONG_FOR_CONVERSATION = 20
+_TOKEN_COUNT_DIGITS = 6  # MAX_TOKEN=4096
+_OTHER_COUNT_DIGITS = 2  # first_pass=3
 
 
 def mask(text: str) -> str:
@@ -65,7 +75,8 @@ def storable(text: str) -> str:
 
 def _mask_spans(text: str, markers: str, label: str) -> str:
     """Spans nest, and one left open runs to the end: showing too little is the safer mistake."""
-    kept, depth, position = [], 0, 0
+    kept = []
+    depth = position = 0
     for marker in re.finditer(markers, text):
         if not marker[0].startswith(("</", "-----END")):
             if not depth:
@@ -77,41 +88,62 @@ def _mask_spans(text: str, markers: str, label: str) -> str:
             if not depth:
                 kept.append(label + "\n" * text.count("\n", position, marker.end()))
                 position = marker.end()
-    kept.append(label + "\n" * text.count("\n", position) if depth else text[position:])
+    if depth:
+        kept.append(label + "\n" * text.count("\n", position))
+    else:
+        kept.append(text[position:])
     return "".join(kept)
 
 
 def _mask_assignment(match: re.Match[str]) -> str:
     given = match[4]
+    lead = match[0][: -len(given)]
     quoted = given[0] in "\"'`" and given[-1] == given[0]
     secret = given[1:-1] if quoted else given.rstrip(".,;")
-    if not _is_secret(match, secret, quoted):
-        # What was taken for a value may hold an assignment of its own, as in token:x,password=y.
-        return match[0][: -len(given)] + (given if len(given) < 9 else _mask_inner(given))
-    return match[0][: -len(given)] + given.replace(secret, MASK, 1)
+    if _is_secret(match, secret, quoted):
+        return lead + given.replace(secret, MASK, 1)
+    return lead + _mask_inner(given)
 
 
 def _mask_inner(given: str) -> str:
+    """What was taken for a value may hold an assignment of its own, as in token:x,password=y."""
+    if len(given) < _SHORTEST_INNER_ASSIGNMENT:
+        return given
     return re.sub(r"(?i)(password|secret|token|api_?key)=[^\s&,;$<{\[]+", rf"\1={MASK}", given)
 
 
 def _is_secret(match: re.Match[str], secret: str, quoted: bool) -> bool:
-    name, suffix, sign = match[1], (match[2] or "").lower(), match[3].strip()
-    placeholder = secret.lower() in ("", "true", "false", "none", "null", "str", "string", "required")
-    code = re.match(r"[<{\[=]|\$[{(A-Z_]|[A-Za-z_.]{3,60}[(\[]|(?:os|process|self)\.", secret)
-    if placeholder or code or any(word in suffix for word in _ABOUT_A_SECRET):
+    name = match[1]
+    suffix = (match[2] or "").lower()
+    sign = match[3].strip()
+    if _stands_for_a_secret(secret, suffix) or _is_count(name, secret):
         return False
-    before = match.string[max(0, match.start() - 12) : match.start()].rpartition("\n")[2]
-    odd = secret.isascii() and len(secret) >= 6 and not secret.replace("-", "").isalpha()
-    count = secret.isdecimal() and len(secret) <= (6 if name.lower() == "token" else 2)  # MAX_TOKEN=4096, first_pass=3
-    prose = sign == ":" and secret.isalpha() and len(secret) < 12 and name.lower() == "token" and not quoted
-    if count or prose:
+    plain_word = secret.isalpha() and len(secret) < _TOO_LONG_FOR_A_WORD and not quoted
+    if name.lower() == "token" and sign == ":" and plain_word:
         return False
+    everyday_name = name.lower() in _EVERYDAY_NAMES
+    odd = secret.isascii() and len(secret) >= _SHORTEST_ODD_SECRET and not secret.replace("-", "").isalpha()
     if sign in ("is", "是"):
-        return odd and name.lower() not in ("secret", "token")
-    if "=" in sign or name.isupper() or suffix or "_" in name or before[-1:] in ("_", "-", '"'):
+        return odd and not everyday_name
+    before = match.string[max(0, match.start() - _LOOK_BEHIND) : match.start()].rpartition("\n")[2]
+    identifier = name.isupper() or suffix or "_" in name or before.endswith(("_", "-", '"'))
+    if "=" in sign or identifier:
         return True
-    if name.lower() in ("secret", "token"):
+    if everyday_name:
         # "Remember this secret: ..." is conversation; at the start of a line it is configuration.
-        return (odd or quoted) and (len(secret) >= 20 or not before.strip(" \t-*") or before[-1].isalpha())
-    return odd or quoted or (secret.isascii() and match.string[match.end() : match.end() + 1] in ("", "\n"))
+        configuration = not before.strip(" \t-*") or before[-1].isalpha()
+        return (odd or quoted) and (configuration or len(secret) >= _TOO_LONG_FOR_CONVERSATION)
+    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
+    return odd or quoted or (secret.isascii() and ends_line)
+
+
+def _stands_for_a_secret(secret: str, suffix: str) -> bool:
+    """A placeholder, the code that fetches one, or a fact about one."""
+    if secret.lower() in _PLACEHOLDERS or re.match(_CODE, secret):
+        return True
+    return any(word in suffix for word in _ABOUT_A_SECRET)
+
+
+def _is_count(name: str, secret: str) -> bool:
+    most_digits = _TOKEN_COUNT_DIGITS if name.lower() == "token" else _OTHER_COUNT_DIGITS
+    return secret.isdecimal() and len(secret) <= most_digits

@@ -20,6 +20,8 @@ _IRREGULAR = {
     for form in forms.split("/")[1:]
 }
 _VOWELS = "aeiouy"
+_CONSONANTS = "bcdfghjklmnpqrstvwxz"
+_SHORTEST_RUSSIAN_STEM = 3
 _SHORTEN = {
     "ization": "ize", "isation": "ize", "ational": "ate", "fulness": "ful", "ousness": "ous", "iveness": "ive",
     "tional": "tion", "biliti": "ble", "lessli": "less", "entli": "ent", "ation": "ate", "alism": "al",
@@ -44,12 +46,20 @@ def stem(word: str) -> str:
     if word.isascii():
         word = _IRREGULAR.get(word, word)
         return _english(word) if len(word) > 2 and word.isalpha() and word != "news" else word
-    ending = next((end for end in _RUSSIAN if word.endswith(end) and len(word) - len(end) >= 3), "")
-    return word[: len(word) - len(ending)]
+    for ending in _RUSSIAN:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_RUSSIAN_STEM:
+            return word[: -len(ending)]
+    return word
 
 
 def _english(word: str) -> str:
-    first = 5 if word.startswith("gener") else 6 if word.startswith("commun") else _region(word, 0)
+    """`first` and `second` are where Porter's regions R1 and R2 begin."""
+    if word.startswith("gener"):
+        first = len("gener")
+    elif word.startswith("commun"):
+        first = len("commun")
+    else:
+        first = _region(word, 0)
     word = _strip_inflection(word, first)
     if word[-1] == "y" and len(word) > 2 and word[-2] not in _VOWELS:
         word = word[:-1] + "i"
@@ -61,10 +71,15 @@ def _english(word: str) -> str:
         word = word[:-2]
     if word.endswith(_SHORTENED_MORE):
         word = _replace(word, _SHORTEN_MORE, first)
+    return _drop_ending(word, first)
+
+
+def _drop_ending(word: str, first: int) -> str:
     second = _region(word, first)
     if word.endswith(_DROP):
-        base = word[: -len(next(end for end in _DROP if word.endswith(end)))]
-        if len(base) >= second and (not word.endswith("ion") or base[-1] in "st"):
+        ending = next(end for end in _DROP if word.endswith(end))
+        base = word[: -len(ending)]
+        if len(base) >= second and (ending != "ion" or base[-1] in "st"):
             word = base
     last = len(word) - 1
     if word[-1] == "e" and (last >= second or (last >= first and not _ends_short(word[:-1]))):
@@ -84,17 +99,23 @@ def _strip_inflection(word: str, first: int) -> str:
     if word.endswith("sses"):
         word = word[:-2]
     elif word.endswith(("ied", "ies")):
-        word = word[:-2] if len(word) > 4 else word[:-1]
-    elif word[-1] == "s" and word[-2] not in "su" and word[:-2].strip("bcdfghjklmnpqrstvwxz"):
+        word = word[:-2] if len(word) > len("ties") else word[:-1]  # Cries to cri, but ties to tie.
+    elif word[-1] == "s" and word[-2] not in "su" and word[:-2].strip(_CONSONANTS):
         word = word[:-1]
     if word.endswith("eed"):
-        return word[:-1] if len(word) - 3 >= first else word
-    base = word[:-2] if word.endswith("ed") else word[:-3] if word.endswith("ing") else ""
-    if not base.strip("bcdfghjklmnpqrstvwxz"):
+        return word[:-1] if len(word) - len("eed") >= first else word
+    if word.endswith("ed"):
+        base = word[:-2]
+    elif word.endswith("ing"):
+        base = word[:-3]
+    else:
+        return word
+    if not base.strip(_CONSONANTS):
         return word
     if base.endswith(("at", "bl", "iz")) or (len(base) <= first and _ends_short(base)):
         return base + "e"
-    return base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] in "bdfgmnprt" else base
+    doubled = len(base) > len("add") and base[-1] == base[-2] and base[-1] in "bdfgmnprt"  # Hopp to hop; add stays.
+    return base[:-1] if doubled else base
 
 
 def _ends_short(word: str) -> bool:

@@ -10,10 +10,13 @@ except ImportError:
     from hashlib import blake2b
 
 _CJK = ((0x3000, 0x303F), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFF00, 0xFFEF))
+_DIGEST_BYTES = 16
+_FINGERPRINT_LENGTH = 10
+_GAP = " […] "
 
 
 def digest(*parts: str, length: int = 12) -> str:
-    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=16).hexdigest()[:length]
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=_DIGEST_BYTES).hexdigest()[:length]
 
 
 def whole(text: str) -> str:
@@ -27,20 +30,23 @@ def gist(text: str) -> str:
 
 
 def fingerprint(text: str) -> str:
-    return digest(gist(text), length=10)
+    return digest(gist(text), length=_FINGERPRINT_LENGTH)
 
 
 def one_line(text: str, limit: int = 0) -> str:
     line = " ".join(text.split())
-    return line if not limit or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    if not limit or len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"
 
 
 def clip(text: str, limit: int) -> str:
     """Drop the middle: a message opens with its subject and ends with its conclusion."""
     if len(text) <= limit:
         return text
-    tail = (limit - 5) // 3
-    return f"{text[: limit - 5 - tail]} […] {text[len(text) - tail :]}"
+    room = limit - len(_GAP)
+    tail = room // 3  # The opening gets twice as much.
+    return text[: room - tail] + _GAP + text[len(text) - tail :]
 
 
 def sentences(text: str) -> list[str]:
@@ -51,4 +57,5 @@ def sentences(text: str) -> list[str]:
 def estimate_tokens(text: str) -> int:
     """The classic estimate: 1.5 for a CJK character, a quarter for any other."""
     wide = sum(any(low <= ord(char) <= high for low, high in _CJK) for char in text if char >= "\u3000")
-    return (3 * wide + 1) // 2 + (len(text) - wide + 3) // 4
+    narrow = len(text) - wide
+    return (3 * wide + 1) // 2 + (narrow + 3) // 4  # Both rounded up.

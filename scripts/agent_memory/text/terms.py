@@ -31,6 +31,7 @@ FRAMING = frozenset(
 EXTRA_TOKEN_CHARACTERS = "._+#"  # These can be part of a term.
 _NAMES = ("Will", "May", "Don", "IT", "US", "WHO")  # No stop words when written so.
 _MAX_TERM = 64
+_CACHED_WORDS = 100_000
 _WORD = re.compile(r"\w+(?:[.']\w+)*(?:\+\+|#(?!\w))?")
 _PLAIN_LETTERS = {0xF8: "o", 0x111: "d", 0x142: "l", 0xE6: "ae", 0x153: "oe", 0x131: "i", 0xF0: "d"}
 # Scripts written without spaces, or with endings attached: Thai, kana, Han and Hangul.
@@ -52,7 +53,7 @@ def is_unspaced(char: str) -> bool:
     return char >= "\u0e00" and any(low <= ord(char) <= high for low, high in _UNSPACED)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def terms_of_word(word: str) -> tuple[str, ...]:
     if word.isascii() or not any(map(is_unspaced, word)):
         return _spaced_terms(word)
@@ -60,8 +61,9 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     start = 0
     for at, char in enumerate(word):
         if is_unspaced(char):
-            found += _spaced_terms(word[start:at]) if start < at else ()
-            if start == at and at:
+            if start < at:
+                found += _spaced_terms(word[start:at])
+            elif at:  # The character before is unspaced too, and the pair may be a word.
                 found.append(word[at - 1 : at + 1])
             found.append(char)
             start = at + 1
@@ -71,14 +73,17 @@ def terms_of_word(word: str) -> tuple[str, ...]:
 def _spaced_terms(word: str) -> tuple[str, ...]:
     whole = _fold(word)
     if whole.isalpha() and (word[1:].islower() or word.isupper() or len(word) == 1):
-        return () if (whole in STOP_WORDS and word not in _NAMES) or len(whole) > _MAX_TERM else (stem(whole),)
+        if (whole in STOP_WORDS and word not in _NAMES) or len(whole) > _MAX_TERM:
+            return ()
+        return (stem(whole),)
     if "'" in whole:
         parts = [] if whole.endswith("n't") else word.split("'")
         return tuple(term for part in parts for term in _spaced_terms(part))
     whole = whole.strip("._")
     if re.fullmatch(r"v?\d+(?:\.\d+)+", whole[:_MAX_TERM]):  # 3.2.1 is found by 3.2, but not by 3.
         version = whole[:_MAX_TERM].lstrip("v")
-        return tuple(dict.fromkeys((version, ".".join(version.split(".")[:2]))))
+        major_minor = ".".join(version.split(".")[:2])
+        return (version,) if version == major_minor else (version, major_minor)
     humps = re.split(r"[._]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", word)
     pieces = [stem(part) for part in map(_fold, humps) if part and part not in STOP_WORDS]
     found = [stem(whole), *pieces] if len(humps) > 1 else pieces
