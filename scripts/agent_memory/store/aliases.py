@@ -10,11 +10,13 @@ from . import files, jsonfile
 
 GENERATOR = "agent-memory"  # Near the top of an index.json, this marks it as ours.
 _FILE = "dag/aliases.jsonl"
+_HEAD_BYTES = 100  # Enough to hold the generator's name.
 
 
 def load(root: str) -> dict[str, str]:
     """Old id to relative path."""
-    return {**_in_old_index(root)[0], **_kept(root)}
+    found, _ = _in_old_index(root)
+    return {**found, **_kept(root)}
 
 
 def keep(root: str) -> None:
@@ -43,7 +45,7 @@ def _in_old_index(root: str) -> tuple[dict[str, str], bool]:
     """The ids, and whether the file is something that we do not recognise."""
     try:
         with open(os.path.join(root, "index.json"), "rb") as file:
-            head = file.read(100)
+            head = file.read(_HEAD_BYTES)
             if f'"generator": "{GENERATOR}"'.encode() in head:
                 return {}, False
             index = jsonfile.parse_object(encoding.decode(head + file.read()), "index.json")

@@ -43,9 +43,12 @@ class Editable:
 
     def replace(self, start: int, stop: int, text: str | None) -> None:
         """Put the text's lines, or nothing, in place of lines[start:stop]."""
-        if text is not None and start and not self._lines[start - 1].endswith(("\n", "\r")):
+        if text is None:
+            del self._lines[start:stop]
+            return
+        if start and not self._lines[start - 1].endswith(("\n", "\r")):
             self._lines[start - 1] += self._end
-        self._lines[start:stop] = [] if text is None else [line + self._end for line in text.split("\n")]
+        self._lines[start:stop] = [line + self._end for line in text.split("\n")]
 
     def append(self, text: str) -> None:
         self.replace(len(self._lines), len(self._lines), text)

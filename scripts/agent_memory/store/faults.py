@@ -13,6 +13,9 @@ from . import files, jsonfile
 from .layout import Store, user_folder
 
 _MAX_BYTES = 200_000
+_RECORDS_AFTER_TRIM = 100
+_MAX_MESSAGE = 400
+_HOURS_LISTED = 7 * 24
 
 
 @value
@@ -25,16 +28,20 @@ class Fault:
 
 def _places(store: Store | None) -> list[str]:
     """The second serves when the home folder cannot be written."""
-    return [user_folder("faults.jsonl"), *([store.local("faults.jsonl")] if store else [])]
+    places = [user_folder("faults.jsonl")]
+    if store:
+        places.append(store.local("faults.jsonl"))
+    return places
 
 
 def _append(store: Store | None, record: jsonfile.Json) -> None:
-    line = (jsonfile.render_line({**record, "store": store.root if store else ""}) + "\n").encode("utf-8", "replace")
+    root = store.root if store else ""
+    line = jsonfile.render_record({**record, "store": root}).encode("utf-8", "replace")
     for path in _places(store):
         try:
             files.make_folder(os.path.dirname(path))
             if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
-                jsonfile.write_records(path, jsonfile.read_records(path)[-100:])
+                jsonfile.write_records(path, jsonfile.read_records(path)[-_RECORDS_AFTER_TRIM:])
             with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(line)  # One short append needs no lock, and the lock may be the fault.
         except (Failure, OSError):
@@ -48,7 +55,7 @@ def record(store: Store | None, hook: str, message: str) -> None:
         at = clock.stamp()
     except Failure:
         at = clock.stamp(datetime.now())
-    _append(store, {"at": at, "hook": hook, "message": one_line(masking.mask(message), 400)})
+    _append(store, {"at": at, "hook": hook, "message": one_line(masking.mask(message), _MAX_MESSAGE)})
 
 
 def mark(store: Store, how: str) -> None:
@@ -60,15 +67,23 @@ def load(store: Store) -> list[Fault]:
     """Those of the past week and any not yet reported, oldest first."""
     found: list[Fault] = []
     for path in filter(os.path.isfile, _places(store)):
-        here: list[tuple[bool, Fault]] = []
-        for line in jsonfile.read_records(path):
-            ours, how = line.get("store") == store.root, line.get("mark")
-            if how == "cleared" and ours:
-                here = []
-            for own, fault in here if how else ():
-                fault.reported = fault.reported or ours or not own
-            if not how and (ours or not line.get("store")):
-                at, hook, message = (jsonfile.text_at(line, key) for key in ("at", "hook", "message"))
-                here.append((ours, Fault(at, hook, message, False)))
-        found += [fault for _, fault in here]
-    return [fault for fault in found if not fault.reported or clock.hours_since(fault.at) < 7 * 24]
+        found += _read(path, store)
+    return [fault for fault in found if not fault.reported or clock.hours_since(fault.at) < _HOURS_LISTED]
+
+
+def _read(path: str, store: Store) -> list[Fault]:
+    """This store's faults and those of no store. A mark from any store reports the latter."""
+    found: list[tuple[Fault, bool]] = []
+    for line in jsonfile.read_records(path):
+        ours = line.get("store") == store.root
+        how = line.get("mark")
+        if how == "cleared" and ours:
+            found = []
+        elif how:
+            for fault, storeless in found:
+                if ours or storeless:
+                    fault.reported = True
+        elif ours or not line.get("store"):
+            at, hook, message = (jsonfile.text_at(line, key) for key in ("at", "hook", "message"))
+            found.append((Fault(at, hook, message, reported=False), not ours))
+    return [fault for fault, _ in found]

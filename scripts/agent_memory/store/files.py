@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 10 * 1024 * 1024
 TEMPORARY = ".agent-memory-tmp"
+_RANDOM_NAME_BYTES = 6
 
 
 def read_bytes(path: str) -> bytes:
@@ -71,10 +72,11 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
     path = os.path.realpath(path)  # Write through a symlink instead of replacing it.
     folder = os.path.dirname(path)
     make_folder(folder)
-    temporary = os.path.join(folder, f".{os.urandom(6).hex()}{TEMPORARY}")
+    temporary = os.path.join(folder, f".{os.urandom(_RANDOM_NAME_BYTES).hex()}{TEMPORARY}")
+    pieces = [content] if isinstance(content, (str, bytes)) else content
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            for piece in [content] if isinstance(content, (str, bytes)) else content:
+            for piece in pieces:
                 file.write(piece.encode("utf-8", "replace") if isinstance(piece, str) else piece)
             file.flush()
             if os.path.exists(path):

@@ -6,6 +6,9 @@ import os
 
 from ..value import value
 
+_COMMIT_LENGTH = 12
+_REF, _GIT_DIR = "ref: ", "gitdir: "
+
 
 @value
 class Checkout:
@@ -22,14 +25,14 @@ class Checkout:
     def position(self) -> tuple[str, str]:
         """Branch and HEAD; either may be empty."""
         head = _read(self.git_dir, "HEAD")
-        if not head.startswith("ref: "):
-            return "", head[:12]
-        ref = head[5:]
+        if not head.startswith(_REF):
+            return "", head[:_COMMIT_LENGTH]
+        ref = head[len(_REF) :]
         commit = _read(self.common_dir, ref)
         if not commit:
             packed = _read(self.common_dir, "packed-refs").split("\n")
             commit = next((line for line in packed if line.endswith(" " + ref)), "")
-        return ref.replace("refs/heads/", "", 1), commit[:12]
+        return ref.replace("refs/heads/", "", 1), commit[:_COMMIT_LENGTH]
 
     def birthmark(self) -> str:
         """Something that a move keeps and another repository lacks, without our writing to it."""
@@ -50,13 +53,14 @@ def find_checkout(folder: str) -> Checkout | None:
         if os.path.isdir(git_dir):
             return Checkout(top, top, git_dir, git_dir)
         pointer = _read(top, ".git")
-        if pointer.startswith("gitdir: "):
-            git_dir = os.path.realpath(os.path.join(top, pointer[8:]))
+        if pointer.startswith(_GIT_DIR):
+            git_dir = os.path.realpath(os.path.join(top, pointer[len(_GIT_DIR) :]))
             common = os.path.realpath(os.path.join(git_dir, _read(git_dir, "commondir")))
             if common == git_dir:  # A submodule is a project of its own.
                 return Checkout(top, top, git_dir, common) if os.path.isdir(common) else None
             bare = os.path.basename(common) != ".git"
-            return Checkout(top, common if bare else os.path.dirname(common), git_dir, common)
+            main = common if bare else os.path.dirname(common)
+            return Checkout(top, main, git_dir, common)
     return None
 
 

@@ -29,7 +29,8 @@ def parse(text: str, source: str) -> Any:
 
 def _is_too_deep(text: str) -> bool:
     """Checked first because deep nesting overflows the parser's stack."""
-    unquoted = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    without_escapes = text.replace("\\\\", "").replace('\\"', "")
+    unquoted = "".join(without_escapes.split('"')[::2])
     depth = 0
     for bracket in re.findall(r"[][{}]", unquoted):
         depth += 1 if bracket in "[{" else -1

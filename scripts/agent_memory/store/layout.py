@@ -32,6 +32,10 @@ STORE_SIGNS = (FORMAT_FILE, CURATED, MIRROR, WORKFLOWS, ARCHIVE, "bm25_index.jso
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
 
+_FOLDER_ROLES = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}
+_EXPORTS_DIGEST_LENGTH = 8
+_MACHINE_NAME_BYTES = 4
+
 _GIT_FILES = {
     ".gitignore": (
         f"/{MIRROR}", f"/{MIRROR}.bak", f"/{SUMMARIES}/daily/", f"/{SUMMARIES}/weekly/", f"/{TAGS}",
@@ -49,25 +53,29 @@ def role_of(relative: str) -> str:
     """What a file is, going by its path; empty if it is not memory. Its content may yet make it an entry."""
     top, _, rest = relative.partition("/")
     name = relative.rpartition("/")[2]
-    markdown = name.lower().endswith((".md", ".markdown"))
     if top == WORKFLOWS and name.endswith(".json"):
         return "workflow"
-    if rest and (markdown or name.endswith(UNLISTED)):
-        role = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}.get(top)
-        if role and (not markdown or role == "archive" or (role == "session" and _is_dated(rest))):
-            return role
-    if not markdown or relative == TAGS:
+    if name.endswith(UNLISTED):
+        return _FOLDER_ROLES.get(top, "")
+    if not name.lower().endswith((".md", ".markdown")) or relative == TAGS:
         return ""
-    if relative.startswith((f"{SUMMARIES}/daily/", f"{SUMMARIES}/weekly/")):
-        return "daily-summary" if rest.startswith("daily") else "weekly-summary"
-    if relative == MIRROR or relative.startswith("STATE_ARCHIVE_"):
-        return "state" if relative == MIRROR else "archive"
+    if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
+        return "archive"
+    if top == SESSIONS and _is_dated(rest):
+        return "session"
+    if top == SUMMARIES and rest.startswith("daily/"):
+        return "daily-summary"
+    if top == SUMMARIES and rest.startswith("weekly/"):
+        return "weekly-summary"
+    if relative == MIRROR:
+        return "state"
     if name == CURATED:
         return "curated"
     return "log" if not rest and _is_dated(name) else "note"
 
 
 def _is_dated(name: str) -> bool:
+    """Whether it starts like `2026-03-02.`"""
     return name[4:5] == name[7:8] == "-" and name[:10].replace("-", "").isdigit() and name[10:11] == "."
 
 
@@ -97,7 +105,7 @@ class Store:
 
     def exports(self) -> str:
         """Where exports and views go by default: outside the workspace, where no host or push would find them."""
-        return user_folder("exports", digest(self.root, length=8))
+        return user_folder("exports", digest(self.root, length=_EXPORTS_DIGEST_LENGTH))
 
     def exists(self) -> bool:
         return os.path.isdir(self.root)
@@ -115,9 +123,14 @@ class Store:
 
     def identity_files(self) -> list[str]:
         folders = (self.workspace, os.path.expanduser("~/.workbuddy"))
-        choices = ([os.path.join(folder, name) for folder in folders] for name in IDENTITY)
-        found = (next(filter(os.path.isfile, paths), "") for paths in choices)
-        return [path for path in found if path]
+        found = []
+        for name in IDENTITY:
+            for folder in folders:
+                path = os.path.join(folder, name)
+                if os.path.isfile(path):
+                    found.append(path)
+                    break
+        return found
 
     def machine(self) -> str:
         """A random name for this clone, which keeps its files apart from another's; empty before any write."""
@@ -151,5 +164,5 @@ class Store:
             if missing:
                 editing.append(self.path(name), "\n".join(missing))
         if not self.machine():
-            files.write(self.local("machine"), os.urandom(4).hex() + "\n")
+            files.write(self.local("machine"), os.urandom(_MACHINE_NAME_BYTES).hex() + "\n")
         files.write_if_changed(self.path(FORMAT_FILE), jsonfile.render({"format": FORMAT}))

@@ -8,6 +8,9 @@ import time
 
 from ..errors import Failure
 
+_PATIENCE_SECONDS = 30.0
+_RETRY_SECONDS = 0.005
+
 if sys.platform == "win32":
     import msvcrt
 
@@ -34,7 +37,7 @@ class Lock:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.patience = 30.0
+        self.patience = _PATIENCE_SECONDS
         self._descriptor = -1
         self._depth = 0
 
@@ -58,4 +61,4 @@ class Lock:
         while not _try_lock(self._descriptor):
             if time.monotonic() > deadline:
                 raise Failure(f"another process holds the lock {self.path}; let it finish, then try again")
-            time.sleep(0.005)
+            time.sleep(_RETRY_SECONDS)

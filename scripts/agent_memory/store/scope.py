@@ -6,6 +6,8 @@ from ..errors import Failure
 from ..value import value
 
 DEFAULT_AGENT = "main"
+_MAX_AGENT_BYTES = 64
+_QUOTED_IN_ERROR = 80  # Characters.
 
 
 @value
@@ -50,13 +52,16 @@ def from_session_key(key: str) -> Scope:
     """The scope of a key such as agent:main:telegram:group:7, as hosts send and old summaries store."""
     parts = key.split(":")
     agent = parts[1] if len(parts) > 2 and parts[0] == "agent" else DEFAULT_AGENT
-    return Scope(agent, key if {"group", "channel", "room"} & set(parts[2:]) else "")
+    in_group = any(part in ("group", "channel", "room") for part in parts[2:])
+    return Scope(agent, key if in_group else "")
 
 
 def check_agent(agent: str) -> str:
     """The id goes into file names."""
-    if not (agent[:1].isalnum() and len(agent.encode("utf-8", "replace")) <= 64 and ".." not in agent) or any(
-        not char.isalnum() and char not in "._-" for char in agent
-    ):
-        raise Failure(f"the agent id {agent[:80]!r} is not usable; use up to 64 letters, digits, '.', '_' or '-'")
+    well_formed = agent[:1].isalnum() and ".." not in agent and all(char.isalnum() or char in "._-" for char in agent)
+    if not well_formed or len(agent.encode("utf-8", "replace")) > _MAX_AGENT_BYTES:
+        raise Failure(
+            f"the agent id {agent[:_QUOTED_IN_ERROR]!r} is not usable; "
+            f"use up to {_MAX_AGENT_BYTES} letters, digits, '.', '_' or '-'"
+        )
     return agent

@@ -35,7 +35,13 @@ TABLE: dict[str, tuple[Any, str]] = {
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
 }
-_RANGES = {"recentMessages": (0, 50), "topN": (1, 1_000_000)}
+_MAX_NUMBER = 1_000_000
+_MAX_DIGITS = 8  # Checked first, since int() is slow on a huge number or refuses it.
+_RANGES = {"recentMessages": (0, 50), "topN": (1, _MAX_NUMBER)}
+# These two bound the time that an ignore pattern can take.
+_MAX_PATTERN = 100
+_MATCHED_CHARACTERS = 2000
+_QUOTED_IN_ERROR = 30  # Characters.
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -76,7 +82,8 @@ class Settings:
         return int(self.values[name])
 
     def ignores(self, prompt: str) -> bool:
-        return any(re.search(pattern, prompt[:2000], re.IGNORECASE) for pattern in self.values["ignorePatterns"])
+        opening = prompt[:_MATCHED_CHARACTERS]
+        return any(re.search(pattern, opening, re.IGNORECASE) for pattern in self.values["ignorePatterns"])
 
     def chosen(self, name: str) -> int:
         """The number if someone set it, else 0."""
@@ -100,29 +107,46 @@ def known_name(typed: str) -> str:
 
 
 def convert(name: str, raw: object) -> Any:
-    default, text = TABLE[name][0], str(raw).strip()
+    default, _ = TABLE[name]
     if isinstance(default, bool):
-        if text.lower() not in _TRUTH:
-            raise Failure(f"{name} is {raw!r}; set it to true or false")
-        return _TRUTH[text.lower()]
+        return _to_truth(name, raw)
     if isinstance(default, int):
-        least, limit = _RANGES.get(name, (0, 1_000_000))
-        digits = text[:-2] if text.endswith(".0") else text
-        if not (digits.isdecimal() and len(digits) < 9 and least <= int(digits) <= limit):
-            raise Failure(f"{name} is {raw!r}; set it to a whole number from {least} to {limit}")
-        return int(digits)
+        return _to_number(name, raw)
     if isinstance(default, str):
-        return check_agent(text)
+        return check_agent(str(raw).strip())
+    return _to_patterns(name, raw)
+
+
+def _to_truth(name: str, raw: object) -> bool:
+    word = str(raw).strip().lower()
+    if word not in _TRUTH:
+        raise Failure(f"{name} is {raw!r}; set it to true or false")
+    return _TRUTH[word]
+
+
+def _to_number(name: str, raw: object) -> int:
+    least, limit = _RANGES.get(name, (0, _MAX_NUMBER))
+    text = str(raw).strip()
+    digits = text[:-2] if text.endswith(".0") else text
+    if not (digits.isdecimal() and len(digits) <= _MAX_DIGITS and least <= int(digits) <= limit):
+        raise Failure(f"{name} is {raw!r}; set it to a whole number from {least} to {limit}")
+    return int(digits)
+
+
+def _to_patterns(name: str, raw: object) -> list[str]:
     if isinstance(raw, str):
-        raw = jsonfile.parse(text, name) if text.replace(" ", "").startswith(('["', "[]")) else [text]
+        text = raw.strip()
+        is_json = text.replace(" ", "").startswith(('["', "[]"))  # A lone pattern may start with [ too.
+        raw = jsonfile.parse(text, name) if is_json else [text]
     if not isinstance(raw, list) or not all(isinstance(pattern, str) for pattern in raw):
         raise Failure(f'{name} is {raw!r}; set it to a list such as ["^ping$"]')
     return [_check_pattern(pattern) for pattern in raw if pattern]
 
 
 def _check_pattern(pattern: str) -> str:
-    if len(pattern) > 100:
-        raise Failure(f"the ignore pattern {pattern[:30]!r}... is over 100 characters; shorten it")
+    if len(pattern) > _MAX_PATTERN:
+        opening = pattern[:_QUOTED_IN_ERROR]
+        raise Failure(f"the ignore pattern {opening!r}... is over {_MAX_PATTERN} characters; shorten it")
     try:
         re.compile(pattern)
     except (re.error, OverflowError) as error:

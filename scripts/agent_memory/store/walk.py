@@ -8,6 +8,10 @@ import time
 from .layout import Store, role_of
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
+_FINE_TICK = 0.02  # Seconds.
+_COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
+_NANOSECONDS = 10**9
+_SIGNATURES = 2**47  # SQLite stores these in six bytes.
 
 
 def signature(path: str) -> int | None:
@@ -19,10 +23,11 @@ def signature(path: str) -> int | None:
     except OSError:
         return UNSETTLED
     # A second change within one tick of the file system's clock would leave the same times.
-    tick = 0.02 if info.st_mtime_ns % 10**9 else 2.0
+    tick = _FINE_TICK if info.st_mtime_ns % _NANOSECONDS else _COARSE_TICK
     if 0 <= time.time() - info.st_mtime < tick:
         return UNSETTLED
-    return (info.st_mtime_ns + 3 * info.st_ctime_ns + 7 * info.st_size) % 2**47 or 1
+    mixed = info.st_mtime_ns + 3 * info.st_ctime_ns + 7 * info.st_size  # Unequal factors, so changes seldom cancel.
+    return mixed % _SIGNATURES or 1  # Never UNSETTLED.
 
 
 def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
@@ -34,8 +39,10 @@ def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
             relative = prefix + child.name
             if child.name.startswith(".") or child.name == "node_modules":
                 continue
-            if os.path.isdir(child.path) if child.is_symlink() else child.is_dir():
-                if not (child.is_symlink() and _leads_back(store, relative)):
+            is_link = child.is_symlink()
+            is_folder = os.path.isdir(child.path) if is_link else child.is_dir()
+            if is_folder:
+                if not (is_link and _leads_back(store, relative)):
                     subfolders.append(relative)
             elif role_of(relative):
                 found.append(relative)
@@ -43,7 +50,8 @@ def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
 
 
 def all_files(store: Store) -> list[str]:
-    found = [store.outside_file()] if os.path.exists(store.path(store.outside_file())) else []
+    outside = store.outside_file()
+    found = [outside] if os.path.exists(store.path(outside)) else []
     waiting = [""] if store.exists() else []
     while waiting:
         listed, subfolders = list_folder(store, waiting.pop())
@@ -54,7 +62,14 @@ def all_files(store: Store) -> list[str]:
 
 def _leads_back(store: Store, link: str) -> bool:
     """Whether a symlink leads into the store or above where we came from."""
-    target = os.path.join(os.path.realpath(store.path(link)), "")
+    target = _real_folder(store, link)
+    if target.startswith(_real_folder(store, "")):
+        return True
     parts = link.split("/")
-    above = [os.path.join(os.path.realpath(store.path("/".join(parts[:n]))), "") for n in range(len(parts))]
-    return target.startswith(above[0]) or any(folder.startswith(target) for folder in above)
+    above = ("/".join(parts[:depth]) for depth in range(len(parts)))
+    return any(_real_folder(store, folder).startswith(target) for folder in above)
+
+
+def _real_folder(store: Store, relative: str) -> str:
+    """With a separator at its end, so that a prefix is a whole folder."""
+    return os.path.join(os.path.realpath(store.path(relative)), "")

@@ -16,6 +16,9 @@ _CODE = tuple(
     """.py .js .mjs .jsx .ts .tsx .c .h .cc .cpp .cxx .hpp .cu .m .mm .s .S .asm .go .rs .zig .nim .d .java .kt .scala
     .clj .cs .fs .swift .dart .rb .php .pl .lua .ex .erl .hs .ml .jl .v .sv .vhd""".split()
 )
+_FILES_SAMPLED = 300
+_PROJECT_NAME_LENGTH = 40
+_PROJECT_DIGEST_LENGTH = 8
 
 
 def resolve(chosen: str, named_by_host: str, cwd: str, command_line: bool) -> Store:
@@ -39,18 +42,22 @@ def open_workspace(path: str) -> Store:
     workspace = os.path.abspath(os.path.expanduser(path))
     if os.path.isfile(workspace):
         raise Failure(f"the workspace {workspace} is a file; name the folder that holds memory/")
-    found, usual = stores_in(workspace), os.path.join(workspace, FOLDERS[0])
+    found = stores_in(workspace)
     if found:
         return Store(workspace, found[0])
-    taken = os.path.isfile(usual) or _holds_code(usual)
-    return Store(workspace, os.path.join(workspace, FOLDERS[-1]) if taken else usual)
+    usual = os.path.join(workspace, FOLDERS[0])
+    if os.path.isfile(usual) or _holds_code(usual):
+        return Store(workspace, os.path.join(workspace, FOLDERS[-1]))
+    return Store(workspace, usual)
 
 
 def stores_in(workspace: str) -> list[str]:
     """Every store folder in a workspace, the one in use first."""
     paths = (os.path.normpath(os.path.join(workspace, name)) for name in FOLDERS)
     found = [path for path in paths if _is_store(path)]
-    return sorted(found, key=lambda path: not os.listdir(path)) if len(found) > 1 else found
+    if len(found) > 1:
+        found.sort(key=lambda path: not os.listdir(path))  # Empty ones last.
+    return found
 
 
 def _is_store(path: str) -> bool:
@@ -59,14 +66,19 @@ def _is_store(path: str) -> bool:
     if any(os.path.exists(os.path.join(path, sign)) for sign in STORE_SIGNS):
         return True
     names = files.names_in(path)
-    if not names or any(name[:4].isdigit() and name[4:5] == "-" for name in names):
+    if not names or any(map(_starts_with_year, names)):
         return True
     return not _holds_code(path) and any(map(_is_note, _some_files(path)))
 
 
+def _starts_with_year(name: str) -> bool:
+    return name[:4].isdigit() and name[4:5] == "-"
+
+
 def _some_files(path: str) -> list[str]:
     """Enough names to judge a folder by, however large it is."""
-    return list(islice((name for _, _, found in os.walk(path) for name in found), 300))
+    names = (name for _, _, found in os.walk(path) for name in found)
+    return list(islice(names, _FILES_SAMPLED))
 
 
 def _is_note(name: str) -> bool:
@@ -92,20 +104,34 @@ def _search_path(cwd: str, checkout: git.Checkout | None) -> list[str]:
 def _project(cwd: str, checkout: git.Checkout | None) -> Store:
     """The project's folder under ~/.agent-memory: known by its path, or by its repository once moved."""
     mark = checkout.birthmark() if checkout else ""
-    home = os.path.realpath(os.path.expanduser("~"))
-    inside_home = (folder for folder in git.upward(cwd)[1:-1] if not (home + os.sep).startswith(folder + os.sep))
-    paths = [checkout.main] if checkout else [cwd, *inside_home]
+    paths = [checkout.main] if checkout else _possible_roots(cwd)
     projects = user_folder("projects")
-    known = [(name, _identity(projects, name)) for name in files.names_in(projects)]
-    here = [(name, path) for path in paths for name, (was, _) in known if was == path]
-    moved = [(name, paths[0]) for name, (was, its) in known if mark and its == mark and not os.path.exists(was)]
-    new = f"{os.path.basename(paths[0])[:40].lstrip('.')}-{digest(paths[0], mark, length=8)}", paths[0]
-    name, path = next(iter(here + moved), new)
-    workspace = os.path.join(projects, name)
-    store = Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
-    if moved and not here and os.access(workspace, os.W_OK):
-        store.record_project()  # At once, or a new repository at the old path would inherit it.
-    return store
+    known = {name: _identity(projects, name) for name in files.names_in(projects)}
+    for path in paths:
+        for name, (known_path, _) in known.items():
+            if known_path == path:
+                return _project_store(name, path, mark)
+    path = paths[0]
+    for name, (known_path, known_mark) in known.items():
+        if mark and known_mark == mark and not os.path.exists(known_path):
+            moved = _project_store(name, path, mark)
+            if os.access(moved.workspace, os.W_OK):
+                moved.record_project()  # At once, or a new repository at the old path would inherit it.
+            return moved
+    label = os.path.basename(path)[:_PROJECT_NAME_LENGTH].lstrip(".")
+    return _project_store(f"{label}-{digest(path, mark, length=_PROJECT_DIGEST_LENGTH)}", path, mark)
+
+
+def _possible_roots(cwd: str) -> list[str]:
+    """The folder, then its parents, except the home folder and those above it: they would claim every project."""
+    home = os.path.realpath(os.path.expanduser("~")) + os.sep
+    parents = git.upward(cwd)[1:-1]
+    return [cwd, *(folder for folder in parents if not home.startswith(folder + os.sep))]
+
+
+def _project_store(name: str, path: str, mark: str) -> Store:
+    workspace = user_folder("projects", name)
+    return Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
 
 
 def _identity(projects: str, name: str) -> tuple[str, str]:
