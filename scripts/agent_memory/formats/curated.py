@@ -10,44 +10,84 @@ from ..text import clock, markdown
 
 REPLACED = "replaced.jsonl"
 _NEW_FILE = "\n\n## ".join(("# Long-term Memory", *CLASSIC_SECTIONS))
+_BULLETS = ("- ", "* ")
+_SECTION_LEVEL = 2
 
 
 def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int, bool]:
     """The fact's line number, and whether anything changed."""
     file = Editable(store.path(store.curated_file()))
+    start = _find_or_add(file, section)
+    if replace:
+        line, changed = _replace_section(store, file, start, section, text)
+    else:
+        line, changed = _add_item(file, start, text)
+    if changed:
+        file.save()
+    return line, changed
+
+
+def _find_or_add(file: Editable, section: str) -> int:
+    """The index of the section's heading."""
     if not "".join(file.lines).strip():
         file.append(_NEW_FILE)
     start = _find(file.lines, section)
-    if start is None:
-        file.append(("\n" if file.lines[-1].strip() else "") + f"## {section}")
-        start = len(file.lines) - 1
+    if start is not None:
+        return start
+    lead = "\n" if file.lines[-1].strip() else ""
+    file.append(f"{lead}## {section}")
+    return len(file.lines) - 1
+
+
+def _replace_section(store: Store, file: Editable, start: int, section: str, text: str) -> tuple[int, bool]:
     lines = file.lines
-    following = [number for number, _, _ in markdown.headings(lines) if number > start]
-    stop = markdown.section_around(lines, start)[1] if replace else next(iter(following), len(lines))
+    _, stop = markdown.section_around(lines, start)
+    stop = _before_blank_lines(lines, stop)
+    following = _headings_after(lines, start)
+    holds_every_heading = following and following[0] < stop and following[-1] <= stop
+    if lines[start].startswith("# ") and holds_every_heading:
+        raise Failure(f"{section} is the title of the whole file; name one of its sections")
+    line = start + 3  # Counted from 1, below the heading and a blank line.
+    old = "\n".join(lines[start + 1 : stop]).strip()
+    new = markdown.escape(text)
+    if old == new:
+        return line, False
+    if old:
+        record = {"at": clock.stamp(), "section": section, "text": old}
+        jsonfile.append_records(store.path(REPLACED), [record])
+    file.replace(start + 1, stop, "\n" + new + _gap_before(lines, stop))
+    return line, True
+
+
+def _add_item(file: Editable, start: int, text: str) -> tuple[int, bool]:
+    """Add the lines that the section lacks, above any subsection."""
+    lines = file.lines
+    following = _headings_after(lines, start)
+    stop = _before_blank_lines(lines, following[0] if following else len(lines))
+    known = {_plain(lines[number]): number + 1 for number in range(start + 1, stop)}
+    given = text.split("\n")
+    new = "\n".join(line for line in given if _plain(line) not in known or not line.strip()).strip()
+    if not new:
+        return known.get(_plain(given[0]), start + 1), False
+    continues_list = lines[stop - 1].startswith((*_BULLETS, "  "))
+    lead = "" if continues_list else "\n"
+    file.replace(stop, stop, lead + _as_item(new) + _gap_before(lines, stop))
+    return stop + 1 + len(lead), True
+
+
+def _headings_after(lines: list[str], start: int) -> list[int]:
+    return [number for number, _, _ in markdown.headings(lines) if number > start]
+
+
+def _before_blank_lines(lines: list[str], stop: int) -> int:
     while not lines[stop - 1].strip():
         stop -= 1
-    old = "\n".join(lines[start + 1 : stop]).strip()
-    gap = "\n" if stop < len(lines) and lines[stop].strip() else ""
-    if replace:
-        if following and following[0] < stop and lines[start].startswith("# ") and stop >= following[-1]:
-            raise Failure(f"{section} is the title of the whole file; name one of its sections")
-        if old == markdown.escape(text):
-            return start + 3, False
-        if old:
-            record = {"at": clock.stamp(), "section": section, "text": old}
-            jsonfile.append_records(store.path(REPLACED), [record])
-        file.replace(start + 1, stop, "\n" + markdown.escape(text) + gap)
-        line = start + 3
-    else:
-        known = {_plain(lines[number]): number + 1 for number in range(start + 1, stop)}
-        new = [each for each in text.split("\n") if _plain(each) not in known or not each.strip()]
-        if not "".join(new).strip():
-            return known.get(_plain(text.split("\n")[0]), start + 1), False
-        lead = "" if lines[stop - 1].startswith(("- ", "* ", "  ")) else "\n"
-        file.replace(stop, stop, lead + _as_item("\n".join(new).strip()) + gap)
-        line = stop + 1 + len(lead)
-    file.save()
-    return line, True
+    return stop
+
+
+def _gap_before(lines: list[str], stop: int) -> str:
+    """A blank line, where the next heading would otherwise touch the new text."""
+    return "\n" if stop < len(lines) and lines[stop].strip() else ""
 
 
 def replaced_texts(store: Store) -> list[str]:
@@ -58,18 +98,27 @@ def _find(lines: list[str], section: str) -> int | None:
     """An exact title beats one in another case, and a section beats a subsection or the file's title."""
     wanted = section.casefold()
     named = [
-        (title != section, level != 2, n) for n, level, title in markdown.headings(lines) if title.casefold() == wanted
+        (title != section, level != _SECTION_LEVEL, number)
+        for number, level, title in markdown.headings(lines)
+        if title.casefold() == wanted
     ]
-    return min(named)[2] if named else None
+    if not named:
+        return None
+    _, _, number = min(named)
+    return number
 
 
 def _plain(line: str) -> str:
     """Symbols count: C++ is not C#."""
     bare = line.strip()
-    return " ".join((bare[2:] if bare.startswith(("- ", "* ")) else bare).casefold().split()).rstrip(".。")
+    if bare.startswith(_BULLETS):
+        bare = bare[2:]
+    return " ".join(bare.casefold().split()).rstrip(".。")
 
 
 def _as_item(text: str) -> str:
     first, *rest = markdown.escape(text).split("\n")
-    later = [line if line.startswith(("- ", "* ")) or not line else f"  {line}" for line in rest]
-    return "\n".join([first if first.startswith(("- ", "* ")) else f"- {first}", *later])
+    if not first.startswith(_BULLETS):
+        first = f"- {first}"
+    later = [line if line.startswith(_BULLETS) or not line else f"  {line}" for line in rest]
+    return "\n".join([first, *later])

@@ -30,15 +30,24 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     present = files.read_optional(path)
     for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
         said = markdown.unescape(earlier.partition(f"\n{seal.MARKER}")[0].strip())
-        rest = text[len(said) :]
-        if said and text.startswith(said) and (rest[:1] in ("", "\n") or (said[-1] in ".!?。" and rest[0] == " ")):
-            text = rest.strip()
+        if _opens_with(text, said):
+            text = text[len(said) :].strip()
             if not text:
                 return present.count("\n", 0, present.rfind(earlier)) + 1, False
     first, newline, more = text.partition("\n")
     owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
     header = f"{owner}# Daily Log — {clock.today()}\n"
     # Git would fold the equal last lines of two clones' notes into one, unless a line after them differs.
-    end = f"\n{seal.MARKER} clone={store.machine()} -->" if more and git.find_checkout(store.root) else ""
+    end = ""
+    if more and git.find_checkout(store.root):
+        end = f"\n{seal.MARKER} clone={store.machine()} -->"
     editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}{end}", header)
     return files.read_text(path).count("\n") - (text + end).count("\n"), True
+
+
+def _opens_with(text: str, said: str) -> bool:
+    """Only whole lines or sentences count: "Fixed it" does not open "Fixed items"."""
+    if not said or not text.startswith(said):
+        return False
+    following = text[len(said) : len(said) + 1]
+    return following in ("", "\n") or (following == " " and said[-1] in ".!?。")

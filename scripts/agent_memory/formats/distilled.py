@@ -13,7 +13,8 @@ FILE = "distilled.jsonl"
 def lines_done(store: Store, scope: Scope) -> dict[str, int]:
     done: dict[str, int] = {}
     for record in jsonfile.read_records(store.path(FILE)):
-        file, lines = jsonfile.text_at(record, "file"), record.get("lines")
+        file = jsonfile.text_at(record, "file")
+        lines = record.get("lines")
         if record.get("agent_id") == scope.agent and isinstance(lines, int):
             done[file] = max(lines, done.get(file, 0))
     return done

@@ -14,7 +14,11 @@ from ..value import value
 
 PRIORITIES = ("P0", "P1", "P2")
 _TITLE_LIMIT = 200
-_OLD_FIELDS = ("**Agent:**", "**时间:**", "**Shared:**")
+_ID_BYTES = 6
+_SLUG_SOURCE = 200  # Characters of the task that a file name is made from.
+_SLUG_BYTES = 40
+_OLD_HEADER_LINES = 200
+_OLD_AGENT, _OLD_CREATED, _OLD_SHARED = "**Agent:**", "**时间:**", "**Shared:**"
 _OLD_TASK, _OLD_RESULT, _OLD_TAGS = "### 任务描述", "### 关键输出", "### 标签"
 
 
@@ -38,18 +42,20 @@ def _folder(scope: Scope) -> str:
 
 
 def _name_start(scope: Scope, task: str) -> str:
-    slug = re.sub(r"[\W_]+", "-", task[:200].lower()).strip("-").encode("utf-8", "ignore")
-    if len(slug) > 40:
-        slug = slug[:41].rpartition(b"-")[0] or slug[:40]
+    slug = re.sub(r"[\W_]+", "-", task[:_SLUG_SOURCE].lower()).strip("-").encode("utf-8", "ignore")
+    if len(slug) > _SLUG_BYTES:
+        whole_words = slug[: _SLUG_BYTES + 1].rpartition(b"-")[0]
+        slug = whole_words or slug[:_SLUG_BYTES]
     return f"{scope.agent}-{slug.decode('utf-8', 'ignore') or 'task'}-"
 
 
 def write(store: Store, scope: Scope, entry: Entry) -> tuple[str, str]:
     """The new entry's id and relative path."""
-    entry_id = os.urandom(6).hex()
+    entry_id = os.urandom(_ID_BYTES).hex()
     fields = {"id": entry_id, **_fields(scope, entry), "tags": f"[{', '.join(entry.tags)}]"}
     fields["created"] = clock.now().isoformat(timespec="milliseconds")
-    file = f"{_folder(scope)}/{_name_start(scope, entry.task)}{entry_id}{UNLISTED if scope.chat else '.md'}"
+    extension = UNLISTED if scope.chat else ".md"
+    file = f"{_folder(scope)}/{_name_start(scope, entry.task)}{entry_id}{extension}"
     files.write(store.path(file), markdown.render_front_matter(fields) + entry.body())
     return entry_id, file
 
@@ -66,7 +72,8 @@ def _fields(scope: Scope, entry: Entry) -> dict[str, str]:
 def find_twins(store: Store, scope: Scope, entry: Entry) -> list[tuple[str, str]]:
     """Id and path of today's entries that already say exactly this, as after a retried call."""
     twins = []
-    start, wanted = _name_start(scope, entry.task), _fields(scope, entry)
+    start = _name_start(scope, entry.task)
+    wanted = _fields(scope, entry)
     for name in files.names_in(store.path(_folder(scope))):
         if name.startswith(start):
             file = f"{_folder(scope)}/{name}"
@@ -81,24 +88,44 @@ def find_twins(store: Store, scope: Scope, entry: Entry) -> list[tuple[str, str]
 
 def read_old(file: str, lines: list[str]) -> tuple[Owner, dict[str, str], list[str]] | None:
     """An old entry's owner, its facts as front-matter fields, and its lines with the scaffolding blanked."""
-    if not lines[0].startswith("## ") or _OLD_TASK not in lines[:200]:
+    if not lines[0].startswith("## ") or _OLD_TASK not in lines[:_OLD_HEADER_LINES]:
         return None
     task_at = lines.index(_OLD_TASK)
-    header = {key: line[len(key) :].strip() for line in lines[:task_at] for key in _OLD_FIELDS if line.startswith(key)}
-    if _OLD_FIELDS[0] not in header:
+    header = _old_header(lines[:task_at])
+    if _OLD_AGENT not in header:
         return None
-    agent, created, shared = (header.get(key, "") for key in _OLD_FIELDS)
-    result_at = lines.index(_OLD_RESULT) if _OLD_RESULT in lines else task_at
-    tags_at = len(lines) - 1 - lines[::-1].index(_OLD_TAGS) if _OLD_TAGS in lines else len(lines)
-    tags = [line.strip()[2:] for line in lines[tags_at:] if line.strip().startswith("- ")]
-    kept = ["#" + lines[0][2:], *[""] * (len(lines) - 1)]
-    for number in range(task_at + 1, len(lines)):
-        scaffold = number in (result_at, tags_at) or (number > tags_at and lines[number].strip()[2:] in tags)
-        if not scaffold and not (number < result_at and lines[number] == lines[0][3:]):
-            kept[number] = lines[number]
+    tags, kept = _old_body(lines, task_at)
     dreamt = file.rpartition("/")[2].startswith(("daydream", "meditation"))
-    owner = Owner(agent, "", shared.lower() == "true" or dreamt, old_format=True)
-    return owner, {"created": created, "tags": ",".join(tags), "p": priority_in("\n".join(kept))}, kept
+    shared = header.get(_OLD_SHARED, "").lower() == "true" or dreamt
+    fields = {"created": header.get(_OLD_CREATED, ""), "tags": ",".join(tags), "p": priority_in("\n".join(kept))}
+    return Owner(header[_OLD_AGENT], "", shared, old_format=True), fields, kept
+
+
+def _old_header(lines: list[str]) -> dict[str, str]:
+    header = {}
+    for line in lines:
+        for label in (_OLD_AGENT, _OLD_CREATED, _OLD_SHARED):
+            if line.startswith(label):
+                header[label] = line[len(label) :].strip()
+    return header
+
+
+def _old_body(lines: list[str], task_at: int) -> tuple[list[str], list[str]]:
+    """The tags, and the lines with the scaffolding blanked."""
+    title = lines[0][len("## ") :]
+    result_at = lines.index(_OLD_RESULT) if _OLD_RESULT in lines else task_at
+    # The last such heading, since the result may quote one.
+    tags_at = max((number for number, line in enumerate(lines) if line == _OLD_TAGS), default=len(lines))
+    tags = [line.strip()[2:] for line in lines[tags_at:] if line.strip().startswith("- ")]
+    kept = [""] * len(lines)
+    kept[0] = f"# {title}"
+    for number in range(task_at + 1, len(lines)):
+        line = lines[number]
+        is_tag = number > tags_at and line.strip()[2:] in tags
+        repeats_title = number < result_at and line == title
+        if not (number in (result_at, tags_at) or is_tag or repeats_title):
+            kept[number] = line
+    return tags, kept
 
 
 def priority_in(text: str) -> str:

@@ -21,8 +21,8 @@ class Link:
 
 
 def load(store: Store) -> list[tuple[Link, Owner]]:
-    found = [_parse(record, False) for record in jsonfile.read_records(store.path(FILE))]
-    return found + [_parse(record, True) for record in _old_manual(store)]
+    found = [_parse(record, old_format=False) for record in jsonfile.read_records(store.path(FILE))]
+    return found + [_parse(record, old_format=True) for record in _old_manual(store)]
 
 
 def _old_manual(store: Store) -> list[object]:
@@ -37,10 +37,9 @@ def _old_manual(store: Store) -> list[object]:
 
 
 def _parse(record: object, old_format: bool) -> tuple[Link, Owner]:
-    source, target, reason, agent, chat = (
-        jsonfile.text_at(record, key) for key in ("from", "to", "reason", "agent_id", "chat")
-    )
-    return Link(source, target, reason), Owner(agent, chat, False, old_format)
+    link = Link(jsonfile.text_at(record, "from"), jsonfile.text_at(record, "to"), jsonfile.text_at(record, "reason"))
+    owner = Owner(jsonfile.text_at(record, "agent_id"), jsonfile.text_at(record, "chat"), old_format=old_format)
+    return link, owner
 
 
 def add(store: Store, scope: Scope, found: list[Link]) -> None:

@@ -27,9 +27,13 @@ def fingerprints(text: str) -> set[str]:
 
 def latest(store: Store) -> dict[str, jsonfile.Json]:
     records = jsonfile.read_records(store.path(FILE))
-    # A counter orders them, since a merge reorders lines and a clock can jump back.
-    records.sort(key=lambda record: turn if isinstance(turn := record.get("turn"), int) else 0)
-    return {jsonfile.text_at(record, "id"): record for record in records}
+    return {jsonfile.text_at(record, "id"): record for record in sorted(records, key=_turn)}
+
+
+def _turn(record: jsonfile.Json) -> int:
+    """A counter orders the records, since a merge reorders lines and a clock can jump back."""
+    turn = record.get("turn")
+    return turn if isinstance(turn, int) else 0
 
 
 def load(store: Store) -> Forgotten:
