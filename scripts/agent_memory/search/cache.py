@@ -24,6 +24,8 @@ PARTIAL = "This answer is partial: the index is still catching up. `build` compl
 # Damage inside a row shows as a wrong type or bad JSON, not as an error from SQLite.
 _DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, IndexError, AttributeError)
 _NOT_DAMAGE = ("locked", "readonly", "unable to open", "disk is full", "disk i/o", "no such module", "locking protocol")
+_MIN_PATIENCE, _MAX_PATIENCE = 0.1, 5.0  # Seconds to wait for another writer.
+_WAITS_PER_DEADLINE = 3  # So that one wait leaves time for a scan.
 
 
 def path_of(store: Store) -> str:
@@ -57,7 +59,7 @@ def with_index(memory: Memory, job: Callable[[Index], Result], thorough: bool = 
                     discard(memory.store)
                 except OSError:
                     break
-    return _run(memory, Index(), job, True)
+    return _run(memory, Index(), job, thorough=True)
 
 
 def _open(memory: Memory) -> Index:
@@ -68,7 +70,8 @@ def _open(memory: Memory) -> Index:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError as error:
         raise sqlite3.OperationalError("unable to open") from error
-    return Index(path, patience=min(5.0, max(0.1, (memory.deadline - time.monotonic()) / 3)))
+    affordable = (memory.deadline - time.monotonic()) / _WAITS_PER_DEADLINE
+    return Index(path, patience=min(_MAX_PATIENCE, max(_MIN_PATIENCE, affordable)))
 
 
 def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool) -> Result:
@@ -77,7 +80,7 @@ def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough:
             behind = refresh(memory, index, thorough) > 0
         except sqlite3.OperationalError as error:
             # While another process writes, a small store is scanned; a large one answers from what is there.
-            if "locked" not in str(error) or thorough or index.totals()[0] <= CHECK_ALL_UP_TO:
+            if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:
                 raise
             behind = True
         if behind:

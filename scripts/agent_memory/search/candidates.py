@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import chunks
-from .chunks import POSITION_BITS
+from .chunks import POSITION_BITS, TIER_MASK
 from .index import Index
 from .query import Query
 from .weights import SIGNALS, TIER_WEIGHTS
@@ -17,21 +17,36 @@ _DATED_CHUNKS = 300
 def rough_order(index: Index, query: Query, days: tuple[int, int], exhaustive: bool) -> tuple[list[int], bool]:
     """Chunk ids, best first, and whether any postings were left unread."""
     passages, cut = _passage_scores(index, query, chunks.key_range(*days), exhaustive)
+    best = _chunk_scores(passages)
+    if query.days and SIGNALS["date"]:
+        _favour_named_days(index, best, query.days, days)
+    standing = [1 + weight for weight in TIER_WEIGHTS]
+    ranked = sorted(((score * standing[chunk & TIER_MASK], chunk) for chunk, score in best.items()), reverse=True)
+    return [chunk for _, chunk in ranked], cut
+
+
+def _chunk_scores(passages: dict[int, float]) -> dict[int, float]:
+    """A chunk scores as its best passage, helped by that one's neighbours."""
     best: dict[int, float] = {}
-    lent, get = SIGNALS["previous"], passages.get
+    lent = SIGNALS["previous"]
+    get = passages.get
     for key, score in passages.items():
         chunk = key >> POSITION_BITS
         score += lent * (get(key - 1, 0.0) + get(key + 1, 0.0))
         if score > best.get(chunk, 0.0):
             best[chunk] = score
-    if query.days and SIGNALS["date"]:
-        bonus = SIGNALS["date"] * max(best.values(), default=1.0)
-        for chunk in {*index.chunks_on(*query.days, _DATED_CHUNKS), *best}:
-            if max(query.days[0], days[0]) <= chunks.day_of(chunk) <= min(query.days[1], days[1]):
-                best[chunk] = best.get(chunk, 0.0) + bonus
-    standing, mask = [1 + weight for weight in TIER_WEIGHTS], len(TIER_WEIGHTS) - 1
-    ranked = sorted(((score * standing[chunk & mask], chunk) for chunk, score in best.items()), reverse=True)
-    return [chunk for _, chunk in ranked], cut
+    return best
+
+
+def _favour_named_days(index: Index, best: dict[int, float], named: tuple[int, int], allowed: tuple[int, int]) -> None:
+    """Chunks of those days are candidates even with none of the question's words."""
+    first_named, last_named = named
+    since, until = allowed
+    first, last = max(first_named, since), min(last_named, until)
+    bonus = SIGNALS["date"] * max(best.values(), default=1.0)
+    for chunk in {*index.chunks_on(first_named, last_named, _DATED_CHUNKS), *best}:
+        if first <= chunks.day_of(chunk) <= last:
+            best[chunk] = best.get(chunk, 0.0) + bonus
 
 
 def _passage_scores(
@@ -39,7 +54,8 @@ def _passage_scores(
 ) -> tuple[dict[int, float], bool]:
     scores: dict[int, float] = {}
     get = scores.get
-    budget, common = _POSTINGS_BUDGET, 0
+    budget = _POSTINGS_BUDGET
+    common = 0  # Terms that were read only in part.
     read: list[str] = []
     for form in sorted(query.forms, key=lambda form: (query.frequencies[form], form)):
         budget -= query.frequencies[form]

@@ -15,8 +15,11 @@ from ..value import value
 from .passage import HUMAN, MODEL, Passage
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
+TIER_MASK = (1 << TIER_BITS) - 1
 DERIVED, CAPTURED, WRITTEN, PERMANENT = range(4)  # The tiers.
 _MAX_HEADING_TERMS = 16
+_MAX_PASSAGES = 1 << POSITION_BITS
+_HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
 
 
 @value
@@ -32,7 +35,7 @@ def day_of(chunk_id: int) -> int:
 
 
 def tier_of(chunk_id: int) -> int:
-    return chunk_id & ((1 << TIER_BITS) - 1)
+    return chunk_id & TIER_MASK
 
 
 def key_range(first_day: int, last_day: int) -> tuple[int, int]:
@@ -43,27 +46,38 @@ def key_range(first_day: int, last_day: int) -> tuple[int, int]:
 def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
     runs: list[list[Passage]] = []
     for passage in passages:
-        if not runs or len(runs[-1]) == 1 << POSITION_BITS or passage.day != runs[-1][0].day:
+        if not runs or len(runs[-1]) == _MAX_PASSAGES or passage.day != runs[-1][0].day:
             runs.append([])
         runs[-1].append(passage)
     tier = _tier(document, passages)
     lines = iter(_term_lines(document, passages))
-    return [Chunk(run[0].day or document.day, tier, "\n".join(next(lines) for _ in run), _to_json(run)) for run in runs]
+    packed = []
+    for run in runs:
+        term_lines = "\n".join(next(lines) for _ in run)
+        packed.append(Chunk(run[0].day or document.day, tier, term_lines, _to_json(run)))
+    return packed
 
 
 def _to_json(run: list[Passage]) -> str:
-    rows, above = [], ""
-    for each in run:
-        heading = None if each.heading == above else each.heading
-        rows.append([each.line, each.last_line, heading, each.speaker, each.text, each.id, each.fingerprint])
-        above = each.heading
+    rows = []
+    above = ""
+    for passage in run:
+        heading = None if passage.heading == above else passage.heading
+        rows.append(
+            [passage.line, passage.last_line, heading, passage.speaker, passage.text, passage.id, passage.fingerprint]
+        )
+        above = passage.heading
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
 
 def unpack(stored: str) -> list[Passage]:
-    passages, above = [], ""
+    passages = []
+    above = ""
     for row in json.loads(stored):
-        above = row[2] = above if row[2] is None else row[2]
+        if row[_HEADING_COLUMN] is None:
+            row[_HEADING_COLUMN] = above
+        else:
+            above = row[_HEADING_COLUMN]
         passages.append(Passage(*row))
     return passages
 

@@ -16,17 +16,21 @@ from .refresh import recheck
 from .visibility import Visibility
 
 if TYPE_CHECKING:
-    from typing import Callable
+    from typing import Callable, Iterator
 
     from .passage import Passage
 
 _PASSAGES = 1500
+_LAST_DAY = 3_652_059  # date.max, as an ordinal.
+_ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
+_CHUNKS_PER_READ = 25
+_SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
 
 
 @value
 class Filters:
     since: int = 1
-    until: int = 3_652_059
+    until: int = _LAST_DAY
     tags: list[str] = []
     kinds: list[str] = []
     shared: bool = True
@@ -41,11 +45,12 @@ class Filters:
 
 def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
     """Hits from at least that many files where there are so many, best first, each checked against its file."""
-    for _ in range(3):
+    for _ in range(_ATTEMPTS):
         index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
         with index.db:
             query = prepare(index, text)
-            hits = _search(index, query, filters, Visibility(memory, index, filters.shared, filters.history), files)
+            visible = Visibility(memory, index, filters.shared, filters.history)
+            hits = _search(index, query, filters, visible, files)
         try:
             if not recheck(memory, index, {hit.document.file for hit in hits}):
                 break
@@ -69,30 +74,36 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
     loaded: dict[str, Loaded] = {}  # By content, so that copies take one place.
     passages = 0
     seen_files: set[str] = set()
-    for start in range(0, len(order), 25):
-        batch = order[start : start + 25]
+    depth = max(filters.depth, 2 * files)
+    for chunk in _shown_chunks(index, order, filters, visible):
+        content = chunk.document.title + "".join(passage.fingerprint for passage in chunk.passages)
+        if content in loaded:
+            loaded[content] = min(loaded[content], chunk, key=_standing)
+        elif chunk.passages:
+            loaded[content] = chunk
+            passages += len(chunk.passages)
+            seen_files.add(chunk.document.file)
+        if len(seen_files) >= files and (len(loaded) >= depth or passages >= _PASSAGES):
+            break
+    return list(loaded.values())
+
+
+def _shown_chunks(index: Index, order: list[int], filters: Filters, visible: Visibility) -> Iterator[Loaded]:
+    """Read as they are asked for, with only the passages that the caller may see."""
+    for start in range(0, len(order), _CHUNKS_PER_READ):
+        batch = order[start : start + _CHUNKS_PER_READ]
         stored = index.load(batch)
         for chunk_id in batch:
             document, terms, packed = stored[chunk_id]
             visible.notice_outdated(document, packed)
             if not (visible.shows(document) and filters.allow(document)):
                 continue
-            shown = [
-                (line.split(), passage)
-                for line, passage in zip(terms.split("\n"), chunks.unpack(packed))
-                if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage))
-            ]
-            copy = document.title + "".join(passage.fingerprint for _, passage in shown)
-            chunk = Loaded(chunk_id, document, [line for line, _ in shown], [each for _, each in shown])
-            if copy in loaded:
-                loaded[copy] = min(loaded[copy], chunk, key=_standing)
-            elif shown:
-                loaded[copy] = chunk
-                passages += len(shown)
-                seen_files.add(document.file)
-            if len(seen_files) >= files and (len(loaded) >= max(filters.depth, 2 * files) or passages >= _PASSAGES):
-                return list(loaded.values())
-    return list(loaded.values())
+            lines, passages = [], []
+            for line, passage in zip(terms.split("\n"), chunks.unpack(packed)):
+                if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage)):
+                    lines.append(line.split())
+                    passages.append(passage)
+            yield Loaded(chunk_id, document, lines, passages)
 
 
 def _standing(chunk: Loaded) -> tuple[int, int, str]:
@@ -104,12 +115,15 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     top_tier: dict[str, int] = {}
     for hit in hits:
         top_tier[hit.passage.fingerprint] = max(hit.tier, top_tier.get(hit.passage.fingerprint, 0))
-    kept, seen = [], set()
+    kept = []
+    seen = set()
     for hit in hits:
         # "Done." under two titles is two facts; a whole sentence is the same fact anywhere.
-        short = len(hit.passage.text) < 40 or hit.document.role == "entry"
-        key = hit.passage.fingerprint, hit.passage.heading if short else ""
-        if key not in seen and min(top_tier[hit.passage.fingerprint], chunks.WRITTEN) <= hit.tier:
+        short = len(hit.passage.text) < _SENTENCE_LENGTH or hit.document.role == "entry"
+        heading = hit.passage.heading if short else ""
+        key = hit.passage.fingerprint, heading
+        outranked = hit.tier < chunks.WRITTEN and hit.tier < top_tier[hit.passage.fingerprint]
+        if key not in seen and not outranked:
             seen.add(key)
             kept.append(hit)
     return kept

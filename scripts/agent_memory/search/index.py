@@ -18,7 +18,7 @@ from . import chunks
 from .chunks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Chunk
 
 if TYPE_CHECKING:
-    from typing import Any, Iterable, Iterator
+    from typing import Any, Iterable, Iterator, Sequence
 
     from .passage import Passage
 
@@ -49,6 +49,9 @@ _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', deta
 _DOCUMENT = (
     "folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes, created"
 )
+_MAX_PARAMETERS = 900  # Old SQLite takes 999.
+_CACHED_OWNERS = 100
+_ALL_DAYS = (0, 1 << 30)
 
 
 @value
@@ -66,16 +69,22 @@ def join_path(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
-_owner = lru_cache(maxsize=100)(Owner)  # A large store's files share a few.
+def split_path(file: str) -> tuple[str, str]:
+    folder, _, name = file.rpartition("/")
+    return folder, name
 
 
-def _document(row: tuple[Any, ...]) -> Document:
-    folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = (
-        row[:15]
-    )
+_owner = lru_cache(maxsize=_CACHED_OWNERS)(Owner)  # A large store's files share a few.
+
+
+def _document(row: Sequence[Any]) -> Document:
+    folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = row
+    file = join_path(folder, name)
     owner = _owner(agent, chat, bool(shared), bool(old))
-    listed = tags.split(",") if tags else [], supersedes.split(), created
-    return Document(join_path(folder, name), role, owner, day, bool(dated), entry_id, title, priority, *listed)
+    tag_list = tags.split(",") if tags else []
+    return Document(
+        file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split(), created
+    )
 
 
 def _marks(items: list[Any]) -> str:
@@ -105,8 +114,10 @@ class Index:
         self.db.execute("PRAGMA journal_mode=WAL")  # Readers never wait for a writer.
         with self.transaction():
             if not self._version():
-                for statement in _TABLES.split(";") + [_POSTINGS] * bool(self.path):
+                for statement in _TABLES.split(";"):
                     self.db.execute(statement)
+                if self.path:
+                    self.db.execute(_POSTINGS)
                 self.db.execute(f"PRAGMA user_version={VERSION}")
 
     def close(self) -> None:
@@ -130,18 +141,25 @@ class Index:
         files, chunk_count, passages, terms = self.db.execute("SELECT * FROM totals").fetchone()
         return files, chunk_count, passages, terms
 
+    def file_count(self) -> int:
+        files, _, _, _ = self.totals()
+        return files
+
     def update(self, gone: list[str], scanned: list[Scanned]) -> None:
         """Drop and replace files. Call it inside a transaction."""
         removed: dict[int, str] = {}
         added: dict[int, str] = {}
-        dropped = sum(self._drop(file, removed) for file in gone + [each.document.file for each in scanned])
-        for each in scanned:
-            self._insert(each, added)
+        dropped = 0
+        for file in gone + [scan.document.file for scan in scanned]:
+            if self._drop(file, removed):
+                dropped += 1
+        for scan in scanned:
+            self._insert(scan, added)
         self._count(removed, -1, dropped)
         self._count(added, 1, len(scanned))
 
     def _drop(self, file: str, removed: dict[int, str]) -> bool:
-        row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", file.rpartition("/")[::2]).fetchone()
+        row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", split_path(file)).fetchone()
         if row:
             removed.update(self.db.execute("SELECT id, terms FROM chunks WHERE file=?", row))
             self.db.execute("DELETE FROM chunks WHERE file=?", row)
@@ -149,22 +167,28 @@ class Index:
         return bool(row)
 
     def _insert(self, scanned: Scanned, added: dict[int, str]) -> None:
-        each, owner = scanned.document, scanned.document.owner
+        document = scanned.document
+        owner = document.owner
         row = [
-            None, *each.file.rpartition("/")[::2], scanned.signature, scanned.modified, scanned.problem, each.role,
-            owner.agent, owner.chat, owner.shared, owner.old_format, each.day, each.dated, each.id, each.title,
-            each.priority, ",".join(each.tags), " ".join(each.supersedes), each.created,
+            None, *split_path(document.file), scanned.signature, scanned.modified, scanned.problem, document.role,
+            owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
+            document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid
-        if each.role in SUMMARISED_ROLES:
-            self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (each.day,))
+        if document.role in SUMMARISED_ROLES:
+            self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
         for chunk in scanned.chunks:
-            first = chunk.day << DAY_SHIFT
-            query = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
-            last = self.db.execute(query, (first, first + (1 << DAY_SHIFT) - 1)).fetchone()[0] or first
-            chunk_id = ((last >> TIER_BITS) + 1) << TIER_BITS | chunk.tier
+            chunk_id = self._next_id(chunk)
             self.db.execute("INSERT INTO chunks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
             added[chunk_id] = chunk.terms
+
+    def _next_id(self, chunk: Chunk) -> int:
+        day_start = chunk.day << DAY_SHIFT
+        day_end = day_start + (1 << DAY_SHIFT) - 1
+        query = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
+        last: int = self.db.execute(query, (day_start, day_end)).fetchone()[0] or day_start
+        day_and_serial = (last >> TIER_BITS) + 1
+        return (day_and_serial << TIER_BITS) | chunk.tier
 
     def _count(self, changed: dict[int, str], sign: int, files: int) -> None:
         """Add chunks to the postings, vocabulary and totals, or with a negative sign take them out."""
@@ -184,7 +208,8 @@ class Index:
         self.db.executemany("UPDATE vocabulary SET passages=passages+?, chunks=chunks+? WHERE term=?", changes)
         if sign < 0:
             self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
-        sizes = (files, len(changed), len(rows), sum(len(text.split()) for text in changed.values()))
+        term_count = sum(len(text.split()) for text in changed.values())
+        sizes = (files, len(changed), len(rows), term_count)
         totals = "UPDATE totals SET files=files+?, chunks=chunks+?, passages=passages+?, terms=terms+?"
         self.db.execute(totals, [sign * size for size in sizes])
 
@@ -192,8 +217,8 @@ class Index:
         """How many passages and how many chunks hold each term. Unknown terms are left out."""
         wanted = sorted(terms)
         found: dict[str, tuple[int, int]] = {}
-        for start in range(0, len(wanted), 900):  # Old SQLite takes 999 parameters.
-            some = wanted[start : start + 900]
+        for start in range(0, len(wanted), _MAX_PARAMETERS):
+            some = wanted[start : start + _MAX_PARAMETERS]
             found.update(self._vocabulary(f"term IN ({_marks(some)})", some))
         return found
 
@@ -207,30 +232,36 @@ class Index:
     def postings(self, term: str, keys: tuple[int, int], most: int = -1, beside: Iterable[str] = ()) -> list[int]:
         """Keys of passages with the term, and one of `beside` if given. `most` keeps the newest."""
         if not self.path:
-            return [key for key in self._scan(term) if keys[0] <= key <= keys[1]]
+            first, last = keys
+            return [key for key in self._scan(term) if first <= key <= last]
         others = " OR ".join(f'"{other}"' for other in beside)  # A term never holds a quote.
         match = f'"{term}" AND ({others})' if others else f'"{term}"'
+        order = "ORDER BY rowid DESC" if most >= 0 else ""
         query = f"""SELECT group_concat(rowid) FROM (SELECT rowid FROM postings WHERE postings MATCH ?
-            AND rowid BETWEEN ? AND ? {"ORDER BY rowid DESC" if most >= 0 else ""} LIMIT ?)"""
-        found: list[int] = json.loads(f"[{self.db.execute(query, (match, *keys, most)).fetchone()[0] or ''}]")
+            AND rowid BETWEEN ? AND ? {order} LIMIT ?)"""
+        joined = self.db.execute(query, (match, *keys, most)).fetchone()[0] or ""
+        found: list[int] = json.loads(f"[{joined}]")
         return found
 
     def _scan(self, term: str) -> Iterator[int]:
         for chunk_id, text in self.db.execute("SELECT id, terms FROM chunks WHERE instr(terms, ?)", (term,)):
-            lines = enumerate(text.split("\n"))
-            yield from (chunk_id << POSITION_BITS | position for position, line in lines if term in line.split())
+            for position, line in enumerate(text.split("\n")):
+                if term in line.split():
+                    yield chunk_id << POSITION_BITS | position
 
     def chunks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
         query = "SELECT id FROM chunks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
-        return [row[0] for row in self.db.execute(query, (first_day << DAY_SHIFT, last_day + 1 << DAY_SHIFT, most))]
+        rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, most))
+        return [chunk_id for (chunk_id,) in rows]
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages."""
         query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM chunks b JOIN files f ON f.n = b.file
             WHERE b.id IN ({_marks(chunk_ids)})"""
-        return {row[15]: (_document(row), row[16], row[17]) for row in self.db.execute(query, chunk_ids)}
+        rows = self.db.execute(query, chunk_ids)
+        return {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
 
-    def documents(self, days: tuple[int, int] = (0, 1 << 30)) -> Iterator[Document]:
+    def documents(self, days: tuple[int, int] = _ALL_DAYS) -> Iterator[Document]:
         """Readable files, oldest first."""
         return self._documents("day BETWEEN ? AND ? AND problem = '' ORDER BY day, folder, name", days)
 
@@ -241,7 +272,7 @@ class Index:
         return self._documents("id >= ? AND id < ? AND id > ''", (prefix, prefix + "~"))
 
     def document(self, file: str) -> Document | None:
-        return next(self._documents("folder=? AND name=? AND problem=''", file.rpartition("/")[::2]), None)
+        return next(self._documents("folder=? AND name=? AND problem=''", split_path(file)), None)
 
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
@@ -262,7 +293,7 @@ class Index:
 
     def _chunks_of(self, file: str, column: str) -> sqlite3.Cursor:
         query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
-        return self.db.execute(query, file.rpartition("/")[::2])
+        return self.db.execute(query, split_path(file))
 
     def changed_days(self) -> list[int]:
         """Days whose summary may be out of date, newest first."""

@@ -17,6 +17,10 @@ from .weights import SIGNALS
 MAX_LENGTH = 100_000
 _MAX_TERMS = 40
 _SHORT = 300  # Characters. A longer prompt is a request with something pasted in.
+_SHORTEST_VARIED = 4  # Letters. A shorter term is the start of too many unrelated words.
+_SHORTEST_ROOT = 5  # From this length, a shared start or a near miss is likely the same word.
+_MAX_LONGER_FORMS = 6
+_SMOOTHING = 0.5  # As in BM25's IDF.
 
 _DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
 
@@ -39,59 +43,101 @@ def check_length(text: str) -> None:
 
 def prepare(index: Index, text: str) -> Query:
     counts = Counter(terms(text))
-    request, today = _request(text), clock.today()
+    request = _request(text)
+    today = clock.today()
     days = named_days(request, today)
-    frequencies = index.frequencies(counts)
-    forms = {term: (term, 1.0) for term in frequencies}
-    for term in counts if len(counts) <= _MAX_TERMS and SIGNALS["variant"] else ():
-        for form, frequency in _variants(index, term, term in frequencies).items():
-            if form not in counts:
-                forms[form], frequencies[form] = (term, SIGNALS["variant"]), frequency
-    holders: dict[str, tuple[float, float]] = {}
-    for form, (term, strength) in forms.items():
-        so_far, (passages, spread) = holders.get(term, (0, 0)), frequencies[form]
-        holders[term] = so_far[0] + strength * passages, so_far[1] + strength * spread
-    totals = index.totals()
-    # An unknown term counts as if one passage had it: a small store lacks most words.
-    rarity = {term: _rarity(holders.get(term, (1, 1)), totals) * _topicality(term, bool(days)) for term in counts}
+    forms, frequencies = _forms(index, counts)
+    holders = _holders(forms, frequencies)
+    _, chunk_count, passage_count, _ = index.totals()
+    rarity = {}
+    for term in counts:
+        # An unknown term counts as if one passage had it: a small store lacks most words.
+        passages, spread = holders.get(term, (1, 1))
+        rarity[term] = _rarity(passages, passage_count, spread, chunk_count) * _topicality(term, bool(days))
     asked = set(terms(request))
     ranked = sorted(holders, key=lambda term: (term not in asked, -rarity[term] * (1 + log(counts[term])), term))
-    weights = {term: rarity[term] * (1 - SIGNALS["pasted"] * (term not in asked)) for term in ranked[:_MAX_TERMS]}
-    forms = {form: meaning for form, meaning in forms.items() if meaning[0] in weights}
-    sizes = {form: frequencies[form][0] for form in forms}
+    pasted = 1 - SIGNALS["pasted"]
+    weights = {term: rarity[term] if term in asked else rarity[term] * pasted for term in ranked[:_MAX_TERMS]}
+    forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
+    sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
     return Query(text, weights, forms, sizes, rarity, days, today.toordinal())
+
+
+def _forms(index: Index, counts: Counter[str]) -> tuple[dict[str, tuple[str, float]], dict[str, tuple[int, int]]]:
+    """The forms that the notes have of these terms, as in `Query.forms`, and the frequencies of those forms."""
+    frequencies = index.frequencies(counts)
+    forms = {term: (term, 1.0) for term in frequencies}
+    if len(counts) > _MAX_TERMS or not SIGNALS["variant"]:
+        return forms, frequencies
+    for term in counts:
+        for form, frequency in _variants(index, term, known=term in frequencies).items():
+            if form not in counts:
+                forms[form] = term, SIGNALS["variant"]
+                frequencies[form] = frequency
+    return forms, frequencies
+
+
+def _holders(
+    forms: dict[str, tuple[str, float]], frequencies: dict[str, tuple[int, int]]
+) -> dict[str, tuple[float, float]]:
+    """How many passages and how many chunks hold each term, where a variant counts in part."""
+    holders: dict[str, tuple[float, float]] = {}
+    for form, (term, strength) in forms.items():
+        passages, spread = frequencies[form]
+        passages_so_far, spread_so_far = holders.get(term, (0, 0))
+        holders[term] = passages_so_far + strength * passages, spread_so_far + strength * spread
+    return holders
 
 
 def _request(text: str) -> str:
     """What a long prompt asks: it stands at one end, as a short line or else as a sentence."""
     if len(text) <= _SHORT:
         return text
-    first, last = text.lstrip().partition("\n")[0], text.rstrip().rpartition("\n")[2]
-    opening = [first] if len(first) <= _SHORT else sentences(first[:_SHORT])[:-1][:1]
-    closing = [last] if len(last) <= _SHORT else sentences(last[-_SHORT:])[1:][-1:]
-    return "\n".join(opening + closing)
+    ends = []
+    first = text.lstrip().partition("\n")[0]
+    if len(first) <= _SHORT:
+        ends.append(first)
+    else:
+        uncut = sentences(first[:_SHORT])[:-1]
+        ends += uncut[:1]
+    last = text.rstrip().rpartition("\n")[2]
+    if len(last) <= _SHORT:
+        ends.append(last)
+    else:
+        uncut = sentences(last[-_SHORT:])[1:]
+        ends += uncut[-1:]
+    return "\n".join(ends)
 
 
-def _rarity(holders: tuple[float, float], totals: tuple[int, int, int, int]) -> float:
+def _rarity(passages: float, passage_count: int, spread: float, chunk_count: int) -> float:
     """IDF over passages and over chunks: a topic gathers in a few notes, while filler spreads over all."""
-    by_passage = log((totals[2] + 1) / (min(holders[0], totals[2]) + 0.5))
-    by_chunk = log((totals[1] + 1) / (min(holders[1], totals[1]) + 0.5))
+    by_passage = log((passage_count + 1) / (min(passages, passage_count) + _SMOOTHING))
+    by_chunk = log((chunk_count + 1) / (min(spread, chunk_count) + _SMOOTHING))
     return by_passage + SIGNALS["spread"] * (by_chunk - by_passage)
 
 
 def _topicality(term: str, dated: bool) -> float:
-    return 1 - SIGNALS["framing"] if term in FRAMING or (dated and term in _DATING) else 1.0
+    if term in FRAMING or (dated and term in _DATING):
+        return 1 - SIGNALS["framing"]
+    return 1.0
 
 
 def _variants(index: Index, term: str, known: bool) -> dict[str, tuple[int, int]]:
     """What stemming misses: postgres and postgresql, photo and photographer, and a word's typos."""
-    if len(term) < 4 or not term.isalpha():
+    if len(term) < _SHORTEST_VARIED or not term.isalpha():
         return {}
-    found = index.terms_starting(term, 6) if len(term) >= 5 or not known else {}
-    near = [term[:size] for size in range(5, len(term))]
-    if not known and len(term) >= 5 and term.isascii():
-        cuts = [(term[:at], term[at:]) for at in range(1, len(term))]
-        near += [head + tail[1:] for head, tail in cuts]
-        near += [head + tail[1:2] + tail[0] + tail[2:] for head, tail in cuts]
-        near += [head + letter + tail for head, tail in cuts for letter in {*"aeiou", head[-1]}]
+    is_root = len(term) >= _SHORTEST_ROOT
+    found = index.terms_starting(term, _MAX_LONGER_FORMS) if is_root or not known else {}
+    near = [term[:size] for size in range(_SHORTEST_ROOT, len(term))]
+    if is_root and not known and term.isascii():
+        near += _respellings(term)
     return {**found, **index.frequencies(near)} if near else found
+
+
+def _respellings(term: str) -> list[str]:
+    """With a letter dropped, two swapped, or a vowel or a doubled letter put in. The first letter stays."""
+    cuts = [(term[:at], term[at:]) for at in range(1, len(term))]
+    dropped = [head + tail[1:] for head, tail in cuts]
+    swapped = [head + tail[1:2] + tail[0] + tail[2:] for head, tail in cuts]
+    inserted = [head + letter + tail for head, tail in cuts for letter in {*"aeiou", head[-1]}]
+    return dropped + swapped + inserted

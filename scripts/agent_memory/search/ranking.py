@@ -16,6 +16,9 @@ _ASKS_FOR_MODEL = (
     "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
     "you wrote", "did you", "assistant", "你说", "你建议", "你推荐",
 )  # fmt: skip
+_TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
+_OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
+_FALL_OFF_AFTER, _FALL_OFF_BEFORE = 10, 3  # Days from the named ones until closeness is zero.
 
 
 @value
@@ -52,8 +55,9 @@ class Hit:
 def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) -> list[Hit]:
     """Best first."""
     _, chunk_count, passage_count, term_count = totals
-    sizes = max(1.0, term_count / max(1, passage_count)), max(1.0, term_count / max(1, chunk_count))
-    hits = [hit for chunk in loaded for hit in _score_chunk(query, chunk, *sizes)]
+    passage_size = max(1.0, term_count / max(1, passage_count))
+    chunk_size = max(1.0, term_count / max(1, chunk_count))
+    hits = [hit for chunk in loaded for hit in _score_chunk(query, chunk, passage_size, chunk_size)]
     _add_context_signals(query, hits)
     best = max((hit.score for hit in hits), default=0.0) or 1.0
     whole = sum(query.weights.values()) or 1.0
@@ -62,7 +66,7 @@ def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) 
         hit.weight = weight_of(hit.document, hit.tier, query.today - hit.day)
         hit.overlap = sum(query.weights[term] for term in sorted(hit.nearby)) / whole
         hit.combined = MIX["bm25"] * hit.bm25 + MIX["weight"] * hit.weight + MIX["overlap"] * hit.overlap
-    hits.sort(key=lambda hit: (-round(hit.combined, 9), -hit.day, hit.document.file, hit.passage.line))
+    hits.sort(key=lambda hit: (-round(hit.combined, _TIE_DIGITS), -hit.day, hit.document.file, hit.passage.line))
     return hits
 
 
@@ -70,7 +74,8 @@ def weight_of(document: Document, tier: int, age: int) -> float:
     lifetime = LIFETIMES.get(document.priority)
     if lifetime is None or age <= lifetime:
         return TIER_WEIGHTS[tier]
-    return TIER_WEIGHTS[tier] * (1 - FADE.get(document.role, FADE["other"]) * (1 - lifetime / age))
+    faded = FADE.get(document.role, FADE["other"]) * (1 - lifetime / age)
+    return TIER_WEIGHTS[tier] * (1 - faded)
 
 
 def _bm25(query: Query, counts: dict[str, float], relative_length: float) -> float:
@@ -79,7 +84,8 @@ def _bm25(query: Query, counts: dict[str, float], relative_length: float) -> flo
     return sum([weights[term] * count * (K1 + 1) / (count + damping) for term, count in counts.items()])
 
 
-def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
+def _count_terms(query: Query, chunk: Loaded) -> tuple[dict[int, dict[str, float]], dict[str, float]]:
+    """The question's terms in each passage that has any, by position, and in the whole chunk."""
     forms = query.forms
     own: dict[int, dict[str, float]] = {}
     whole: dict[str, float] = {}
@@ -89,24 +95,31 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
             for term, strength in [forms[form] for form in line if form in forms]:
                 counts[term] = counts.get(term, 0.0) + strength
                 whole[term] = whole.get(term, 0.0) + strength
+    return own, whole
+
+
+def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
+    own, whole = _count_terms(query, chunk)
     note = _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
     day, tier = chunks.day_of(chunk.id), chunks.tier_of(chunk.id)
-    lenders = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
+    on_named_day = _closeness(query, day) == 1
+    neighbours = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
     hits = []
     for position, passage in enumerate(chunk.passages):
         counts = dict(own.get(position, ()))
         nearby = set(counts)
-        for offset, share in () if _stands_alone(chunk.document, passage) else lenders:
+        lenders = () if _stands_alone(chunk.document, passage) else neighbours
+        for offset, share in lenders:
             lent = own.get(position + offset)
             if lent and share and chunk.passages[position + offset].heading == passage.heading:
-                nearby.update(lent if abs(offset) == 1 else ())
+                if abs(offset) == 1:
+                    nearby.update(lent)
                 for term, count in lent.items():
                     counts[term] = counts.get(term, 0.0) + share * count
-        if nearby or (position < 3 and _closeness(query, day) == 1):
-            line = chunk.lines[position]
+        if nearby or (on_named_day and position < _OPENING_PASSAGES):
+            length = len(chunk.lines[position]) / passage_size
             matched = set(own.get(position, ()))
-            signals = {"words": _bm25(query, counts, len(line) / passage_size), "note": note}
-            signals["length"] = log(1 + len(line) / passage_size)
+            signals = {"words": _bm25(query, counts, length), "note": note, "length": log(1 + length)}
             hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals))
     return hits
 
@@ -121,7 +134,11 @@ def _closeness(query: Query, day: int) -> float:
     if not query.days:
         return 0.0
     first, last = query.days
-    return 1.0 if first <= day <= last else max(0.0, 1 - (day - last) / 10 if day > last else 1 - (first - day) / 3)
+    if day > last:
+        return max(0.0, 1 - (day - last) / _FALL_OFF_AFTER)
+    if day < first:
+        return max(0.0, 1 - (first - day) / _FALL_OFF_BEFORE)
+    return 1.0
 
 
 def _add_context_signals(query: Query, hits: list[Hit]) -> None:
@@ -133,7 +150,8 @@ def _add_context_signals(query: Query, hits: list[Hit]) -> None:
     lower = query.text.lower()
     wants_model = any(cue in lower for cue in _ASKS_FOR_MODEL)
     for hit in hits:
-        signals, speaker = hit.signals, hit.passage.speaker
+        signals = hit.signals
+        speaker = hit.passage.speaker
         signals["words"] /= best_words
         signals["note"] *= SIGNALS["note"] / best_note
         signals["date"] = SIGNALS["date"] * _closeness(query, hit.day) if hit.document.dated else 0.0

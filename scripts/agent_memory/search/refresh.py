@@ -12,49 +12,63 @@ from ..store.layout import CURATED, MIRROR
 from ..store.memory import Memory
 from ..store.scope import Owner
 from . import chunks
-from .index import Index, Scanned, join_path
+from .index import Index, Scanned, join_path, split_path
 
 CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
 _RECENT = 150
 _BATCH_CHARACTERS = 1_000_000
+_FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
+_COMPACT_ABOVE_FILES = 500
+_SECONDS_TO_COMPACT = 5
+_WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '..', '../..') AND name IN (?, ?)
+    UNION ALL SELECT n FROM files WHERE problem != ''
+    UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
 
 
 def refresh(memory: Memory, index: Index, thorough: bool = False) -> int:
     """Returns how many files the deadline left unread."""
     listed, folders = _list_changed_folders(memory, index, thorough)
-    everything = thorough or index.totals()[0] <= CHECK_ALL_UP_TO
-    known = _signatures(index, "1" if everything else _WATCHED, () if everything else (CURATED, MIRROR, _RECENT))
-    for folder in () if everything else folders:
-        known.update(_signatures(index, "folder = ?", (folder,)))
+    known = _files_to_check(index, folders, thorough)
     outside = memory.store.outside_file()
     root = memory.store.root + os.sep
     current = {file: walk.signature(root + file) for file in (*listed, *known)}
     current[outside] = walk.signature(memory.store.path(outside))
-    for file in known.keys() - listed if folders else ():
-        if file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it under another case.
-            current[file] = None
+    if folders:
+        for file in known.keys() - listed:
+            if file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it under another case.
+                current[file] = None
     unread = _apply(memory, index, known, current)
     if folders:
-        unfinished = {file.rpartition("/")[0] for file in unread}
-        with index.transaction():
-            for folder, signature in folders.items():
-                index.db.execute("DELETE FROM folders WHERE path=?", (folder,))
-                if signature is not None:
-                    row = (folder, walk.UNSETTLED if folder in unfinished else signature)
-                    index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
+        _record_folders(index, folders, unread)
     return len(unread)
 
 
-_WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '..', '../..') AND name IN (?, ?)
-    UNION ALL SELECT n FROM files WHERE problem != ''
-    UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
+def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
+    """With the signatures that the index has for them."""
+    if thorough or index.file_count() <= CHECK_ALL_UP_TO:
+        return _signatures(index, "1", ())
+    known = _signatures(index, _WATCHED, (CURATED, MIRROR, _RECENT))
+    for folder in changed_folders:
+        known.update(_signatures(index, "folder = ?", (folder,)))
+    return known
+
+
+def _record_folders(index: Index, folders: dict[str, int | None], unread: list[str]) -> None:
+    """A folder with unread files stays unsettled, so that the next search lists it again."""
+    unfinished = {file.rpartition("/")[0] for file in unread}
+    with index.transaction():
+        for folder, signature in folders.items():
+            index.db.execute("DELETE FROM folders WHERE path=?", (folder,))
+            if signature is not None:
+                row = (folder, walk.UNSETTLED if folder in unfinished else signature)
+                index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
 
 
 def recheck(memory: Memory, index: Index, files: set[str]) -> bool:
     """Index these files again if they changed, and say whether any did."""
     known: dict[str, int] = {}
     for file in files:
-        known.update(_signatures(index, "folder = ? AND name = ?", file.rpartition("/")[::2]))
+        known.update(_signatures(index, "folder = ? AND name = ?", split_path(file)))
     current = {file: walk.signature(memory.store.path(file)) for file in known}
     if known != current:
         _apply(memory, index, known, current)
@@ -71,7 +85,8 @@ def _list_changed_folders(memory: Memory, index: Index, thorough: bool) -> tuple
     known: dict[str, int] = dict(index.db.execute("SELECT * FROM folders"))
     root = memory.store.root + os.sep
     waiting = [path for path, old in known.items() if thorough or not old or walk.signature(root + path) != old]
-    waiting += [] if "" in known else [""]
+    if "" not in known:
+        waiting.append("")
     listed: set[str] = set()
     folders: dict[str, int | None] = {}
     while waiting:
@@ -104,12 +119,7 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
     changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
     waiting = sorted((_modified(memory, file), file) for file in changed)
     while waiting or gone:
-        batch: list[Scanned] = []
-        size = 0
-        while waiting and size < _BATCH_CHARACTERS and (not batch or time.monotonic() < memory.deadline):
-            modified, file = waiting.pop()
-            batch.append(_scan(memory, file, current[file] or walk.UNSETTLED, modified))
-            size += 200 + sum(len(chunk.passages) for chunk in batch[-1].chunks)
+        batch = _scan_batch(memory, waiting, current)
         with index.transaction():
             index.update(gone, batch)
         gone = []
@@ -117,9 +127,23 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
             memory.progress(len(changed) - len(waiting), len(changed))
         if time.monotonic() >= memory.deadline:
             break
-    if len(changed) > 500 and memory.deadline - time.monotonic() > 5:
+    if len(changed) > _COMPACT_ABOVE_FILES and memory.deadline - time.monotonic() > _SECONDS_TO_COMPACT:
         index.compact()
     return [file for _, file in waiting]
+
+
+def _scan_batch(memory: Memory, waiting: list[tuple[int, str]], current: dict[str, int | None]) -> list[Scanned]:
+    """Takes files off the end of `waiting`: one even past the deadline, so that every search gets further."""
+    batch = []
+    size = 0
+    while waiting and size < _BATCH_CHARACTERS:
+        modified, file = waiting.pop()
+        scanned = _scan(memory, file, current[file] or walk.UNSETTLED, modified)
+        batch.append(scanned)
+        size += _FILE_OVERHEAD + sum(len(chunk.passages) for chunk in scanned.chunks)
+        if time.monotonic() >= memory.deadline:
+            break
+    return batch
 
 
 def _modified(memory: Memory, file: str) -> int:
@@ -137,5 +161,5 @@ def _scan(memory: Memory, file: str, signature: int, modified: int) -> Scanned:
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
         passing = isinstance(error, OSError)  # Such as a file that a sync client has evicted.
-        unread = Document(file, "note", Owner(), 1)
+        unread = Document(file, "note", Owner(), day=1)
         return Scanned(unread, walk.UNSETTLED if passing else signature, modified, [], explain(error))

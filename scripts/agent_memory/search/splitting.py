@@ -1,4 +1,4 @@
-"""A file's lines to passages: paragraphs, list items, code blocks and chat turns, capped in size."""
+"""A file's lines to passages: paragraphs, list items, fenced code and chat turns, capped in size."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ from .passage import HUMAN, MODEL, Passage
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
+_MIN_PIECE = MAX_PASSAGE // 3
+_CUT_AFTER = (("\n",), (". ", "? ", "! ", "。"), (" ", "，"))  # Best first.
+_MAX_HEADING = 120
+_HEADING_READ_FOR_A_DAY = 200  # Characters.
 _ITEM = re.compile(r" ?(?:[-*+•]|\d{1,3}[.)])[ \t]+")
 _LABEL = re.compile(r"(?:\[[\d:T -]{4,20}\] )?\**([^\W\d_][\w.'-]{0,24}(?: [\w.'-]{1,24}){0,2})\**(?::\**\s|：)")
 _SCAFFOLD = re.compile(
@@ -42,7 +46,10 @@ def identified(document: Document, lines: list[str]) -> list[Passage]:
 def without_label(passage: Passage) -> str:
     """The words alone, so that a note and the transcript or summary that repeats it count as copies."""
     text = passage.text
-    label = _LABEL.match(text) if passage.speaker else _TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
+    if passage.speaker:
+        label = _LABEL.match(text)
+    else:
+        label = _TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
     return text[label.end() :] if label else text
 
 
@@ -55,13 +62,17 @@ def split(lines: list[str], role: str = "note") -> list[Passage]:
 
 
 def _unquoted(line: str) -> str:
-    return line[2 if line.startswith("> ") else 1 :] if line.startswith(">") else line
+    if not line.startswith(">"):
+        return line
+    return line[2:] if line.startswith("> ") else line[1:]
 
 
 def _speakers(lines: list[str]) -> set[str]:
     """Labels that recur at the start of lines. In a chat with a model, other labels are the model's prose."""
-    labels = Counter(found[1].lower() for line in lines if (found := _LABEL.match(_unquoted(line))))
-    return {*HUMAN, *MODEL} & set(labels) or {name for name, count in labels.items() if count > 1}
+    matches = (_LABEL.match(_unquoted(line)) for line in lines)
+    labels = Counter(match[1].lower() for match in matches if match)
+    chat_roles = {*HUMAN, *MODEL} & set(labels)
+    return chat_roles or {name for name, count in labels.items() if count > 1}
 
 
 class _Splitter:
@@ -94,7 +105,8 @@ class _Splitter:
             line = f"{label[1]}: {line[label.end() :]}"
         elif item := _ITEM.match(line):
             self._flush()
-            line = line if line.lstrip()[0].isdigit() else line[item.end() :]
+            if not line.lstrip()[0].isdigit():  # A number stays; a bullet goes.
+                line = line[item.end() :]
         elif not line.strip():
             self._flush()
             if self._speaker not in HUMAN + MODEL:  # Only a chat with a model has turns of many paragraphs.
@@ -104,34 +116,46 @@ class _Splitter:
 
     def _open_section(self, number: int, level: int, text: str) -> None:
         self.close_section(level)
-        self._path = [outer for outer in self._path if outer[0] < level]
-        day = clock.find_day(text[:200]) if self._role in ("note", "curated") else None
+        while self._innermost_level() >= level:
+            self._path.pop()
+        day = clock.find_day(text[:_HEADING_READ_FOR_A_DAY]) if self._role in ("note", "curated") else None
         if _TIMED.match(text):  # In a daily log, the heading is the note's first line.
             self._lines.append((number, text))
         elif not _SCAFFOLD.match(text):
             if self._role in ("note", "log", "entry") or (self._role == "curated" and text not in CLASSIC_SECTIONS):
                 self._bare_heading = (number, text, self._heading())
-            self._path.append((level, text[:120], day.toordinal() if day else 0))
+            self._path.append((level, text[:_MAX_HEADING], day.toordinal() if day else 0))
+
+    def _innermost_level(self) -> int:
+        """Zero above the first heading."""
+        if not self._path:
+            return 0
+        level, _, _ = self._path[-1]
+        return level
 
     def close_section(self, next_level: int) -> None:
         """A heading with nothing under it is itself what was written down."""
         self._flush()
-        if self._bare_heading and self._path and next_level <= self._path[-1][0]:
+        if self._bare_heading and self._path and next_level <= self._innermost_level():
             self._add(*self._bare_heading)
         self._bare_heading = None
 
     def _flush(self) -> None:
         if self._lines:
-            self._add(self._lines[0][0], "\n".join(line for _, line in self._lines), self._heading())
-            self._lines, self._bare_heading = [], None
+            first_number, _ = self._lines[0]
+            self._add(first_number, "\n".join(line for _, line in self._lines), self._heading())
+            self._lines = []
+            self._bare_heading = None
 
     def _add(self, line: int, text: str, heading: str) -> None:
         day = next((day for _, _, day in reversed(self._path) if day), 0)
         for piece in _pieces(text):
             bare = piece.strip()
             if any(map(str.isalnum, bare)) and not _NOISE.match(bare):
-                first = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
-                self.passages.append(Passage(first, first + bare.count("\n"), heading, self._speaker, bare, day=day))
+                leading_space = len(piece) - len(piece.lstrip())
+                first = line + piece.count("\n", 0, leading_space)
+                last = first + bare.count("\n")
+                self.passages.append(Passage(first, last, heading, self._speaker, bare, day=day))
             line += piece.count("\n")
 
     def _heading(self) -> str:
@@ -139,12 +163,19 @@ class _Splitter:
 
 
 def _pieces(text: str) -> list[str]:
-    """Cut at a line end, else a sentence end, else a space."""
-    pieces, start = [], 0
+    pieces = []
+    start = 0
     while len(text) - start > MAX_PASSAGE:
-        window = text[start : start + MAX_PASSAGE]
-        ends = (max(window.rfind(mark) for mark in marks) for marks in (("\n",), (". ", "? ", "! ", "。"), (" ", "，")))
-        size = next((end + 1 for end in ends if end > MAX_PASSAGE // 3), MAX_PASSAGE)
-        pieces.append(window[:size])
-        start += size
+        piece = _first_piece(text[start : start + MAX_PASSAGE])
+        pieces.append(piece)
+        start += len(piece)
     return [*pieces, text[start:]]
+
+
+def _first_piece(window: str) -> str:
+    """Cut at a line end, else a sentence end, else a space."""
+    for marks in _CUT_AFTER:
+        end = max(window.rfind(mark) for mark in marks)
+        if end > _MIN_PIECE:
+            return window[: end + 1]
+    return window

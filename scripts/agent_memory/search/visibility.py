@@ -18,18 +18,19 @@ class Visibility:
         self._shared = shared
         self.forgotten = tombstones.load(memory.store)
         corrections = [
-            each for each in index.corrections() if self.in_scope(each) and each.id not in self.forgotten.ids
+            entry for entry in index.corrections() if self.in_scope(entry) and entry.id not in self.forgotten.ids
         ]
         # Each correction lists its whole chain, so the longest list is the latest word.
-        corrections.sort(key=lambda each: (len(each.supersedes), each.day))
-        self.superseded = {old: each.id for each in corrections for old in each.supersedes}
+        corrections.sort(key=lambda entry: (len(entry.supersedes), entry.day))
+        self.superseded = {old: entry.id for entry in corrections for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
 
     def notice_outdated(self, document: Document, packed: str) -> None:
         if self.superseded and (not document.id or document.id in self.superseded):
-            passages = chunks.unpack(packed)
-            self.outdated.update(each.fingerprint for each in passages if (document.id or each.id) in self.superseded)
+            for passage in chunks.unpack(packed):
+                if (document.id or passage.id) in self.superseded:
+                    self.outdated.add(passage.fingerprint)
 
     @property
     def hides_anything(self) -> bool:
@@ -42,7 +43,9 @@ class Visibility:
         return self.in_scope(document) and document.id not in self._hidden
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
-        copy = document.role not in WRITTEN_ROLES and (
-            passage.fingerprint in self.forgotten.copies or self.forgotten.covers(passage.text)
-        )
-        return not copy and passage.id not in self._hidden
+        if passage.id in self._hidden:
+            return False
+        if document.role in WRITTEN_ROLES:
+            return True
+        forgotten_copy = passage.fingerprint in self.forgotten.copies or self.forgotten.covers(passage.text)
+        return not forgotten_copy
