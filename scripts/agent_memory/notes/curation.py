@@ -11,6 +11,8 @@ from ..text.strings import gist, one_line
 from ..value import value
 from .save import tell_of_masking
 
+_TITLE_LENGTH = 200
+
 
 @value
 class Written:
@@ -30,8 +32,9 @@ def note(memory: Memory, text: str) -> Written:
 
 def remember(memory: Memory, section: str, text: str, replace: bool = False) -> Written:
     title = one_line(storable(section)).lstrip("# ")
-    if not 0 < len(title) <= 200:
-        raise Failure('the section needs a name of up to 200 characters, as in: remember People "Mira prefers email"')
+    if not 0 < len(title) <= _TITLE_LENGTH:
+        example = 'remember People "Mira prefers email"'
+        raise Failure(f"the section needs a name of up to {_TITLE_LENGTH} characters, as in: {example}")
     text = _checked(memory, text, "fact")
     with memory.store.writing():
         line, changed = curated.remember(memory.store, title, text, replace)
@@ -49,12 +52,12 @@ def _checked(memory: Memory, text: str, what: str) -> str:
 
 def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
-    later = [each for each in splitting.read(memory.store, file)[1] if each.last_line >= line]
-    passages = [each for each in later if gist(splitting.without_label(each)) in gist(text)]
+    _, passages = splitting.read(memory.store, file)
+    later = [passage for passage in passages if passage.last_line >= line]
+    ids = [passage.id for passage in later if gist(splitting.without_label(passage)) in gist(text)]
     forgotten = tombstones.load(memory.store).ids
-    for each in passages:
-        if each.id in forgotten:
-            tombstones.add(memory.store, each.id, "undo", [])
+    for passage_id in ids:
+        if passage_id in forgotten:
+            tombstones.add(memory.store, passage_id, "undo", [])
             changed = True
-    ids = [each.id for each in passages]
     return Written(ids[0] if ids else "", file, line, changed, ids)

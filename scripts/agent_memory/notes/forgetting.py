@@ -11,6 +11,10 @@ from ..text.strings import gist, sentences
 from ..value import value
 from .lookup import Item, resolve
 
+_TELLING_BYTES = 8
+_TELLING_BYTES_WITH_DIGIT = 6  # A number says more than a word of its length.
+_MOST_PIECES = 500  # Bounds the size of a tombstone.
+
 
 @value
 class Forgot:
@@ -21,18 +25,21 @@ class Forgot:
 
 def is_telling(text: str) -> bool:
     """A scrap such as "Done." is no copy of anything."""
-    return len(gist(text).encode()) >= (6 if any(map(str.isdigit, text)) else 8)
+    least = _TELLING_BYTES_WITH_DIGIT if any(map(str.isdigit, text)) else _TELLING_BYTES
+    return len(gist(text).encode()) >= least
 
 
 def texts_of(memory: Memory, item: Item) -> list[str]:
     passages = [item.passage] if item.passage else splitting.read(memory.store, item.document.file)[1]
     title = [item.document.title] if item.document.id else []
-    return [text for text in title + [splitting.without_label(each) for each in passages] if gist(text)]
+    texts = title + [splitting.without_label(passage) for passage in passages]
+    return [text for text in texts if gist(text)]
 
 
 def target(memory: Memory, reference: str) -> Item:
     item = with_index(memory, lambda index: resolve(memory, index, reference))
-    if not item.id or (not item.document.id and "." in reference and ":" not in reference):
+    names_a_file = "." in reference and ":" not in reference
+    if not item.id or (names_a_file and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
     owner = item.document.owner
     if owner.agent and not memory.scope.owns(owner):
@@ -42,8 +49,12 @@ def target(memory: Memory, reference: str) -> Item:
 
 def forget(memory: Memory, reference: str) -> Forgot:
     item = target(memory, reference)
-    pieces = [piece for text in texts_of(memory, item) for piece in (text, text.split("\n")[0], *sentences(text))]
-    copies = sorted({mark for piece in filter(is_telling, pieces[:500]) for mark in tombstones.fingerprints(piece)})
+    pieces = []
+    for text in texts_of(memory, item):
+        first_line = text.split("\n")[0]
+        pieces += [text, first_line, *sentences(text)]
+    telling = filter(is_telling, pieces[:_MOST_PIECES])
+    copies = sorted({mark for piece in telling for mark in tombstones.fingerprints(piece)})
     with memory.store.writing():
         tombstones.add(memory.store, item.id, "forget", copies)
     return Forgot(item)

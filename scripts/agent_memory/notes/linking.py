@@ -15,11 +15,13 @@ from ..store.memory import Memory
 from ..text.masking import storable
 from ..text.strings import one_line
 
+_REASON_LENGTH = 300
+
 
 def successors(edges: list[Link]) -> dict[str, list[str]]:
     following: dict[str, list[str]] = {}
-    for each in edges:
-        following.setdefault(each.source, []).append(each.target)
+    for edge in edges:
+        following.setdefault(edge.source, []).append(edge.target)
     return following
 
 
@@ -29,27 +31,34 @@ def path(edges: list[Link], source: str, target: str) -> list[str] | None:
 
 
 def _walk(following: dict[str, list[str]], source: str, target: str) -> list[str] | None:
-    came_from, waiting = {source: ""}, deque([source])
+    came_from = {source: ""}
+    waiting = deque([source])
     while waiting and target not in came_from:
         node = waiting.popleft()
         for other in following.get(node, ()):
             if other not in came_from:
                 came_from[other] = node
                 waiting.append(other)
+    if target not in came_from:
+        return None
     found = [target]
     while came_from.get(found[-1]):
         found.append(came_from[found[-1]])
-    return found[::-1] if target in came_from else None
+    return found[::-1]
 
 
 def manual_links(memory: Memory, index: Index) -> list[Link]:
     """This scope's, under today's ids. An old file or a merge can hold a cycle: its last link is left out."""
     stored = [link for link, owner in links.load(memory.store) if memory.scope.sees(owner)]
     old_ids = aliases.load(memory.store.root) if stored else {}
+
+    def current(end: str) -> str:
+        return _id_of(index, old_ids[end]) if end in old_ids else end
+
     following: dict[str, list[str]] = {}
     kept = []
     for link in stored:
-        source, target = (_id_of(index, old_ids[end]) if end in old_ids else end for end in (link.source, link.target))
+        source, target = current(link.source), current(link.target)
         if source and target and target not in following.get(source, ()) and not _walk(following, target, source):
             following.setdefault(source, []).append(target)
             kept.append(Link(source, target, link.reason))
@@ -58,7 +67,9 @@ def manual_links(memory: Memory, index: Index) -> list[Link]:
 
 def _id_of(index: Index, file: str) -> str:
     document = index.document(file)
-    return (document.id or next((each.id for each in index.passages(file)), "")) if document else ""
+    if document is None:
+        return ""
+    return document.id or next((passage.id for passage in index.passages(file)), "")
 
 
 def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, bool]:
@@ -66,10 +77,12 @@ def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, b
     from .lookup import resolve
 
     def add(index: Index) -> tuple[Link, bool]:
-        ends = [resolve(memory, index, end).id for end in (source, target)]
+        source_id = resolve(memory, index, source).id
+        target_id = resolve(memory, index, target).id
+        ends = (source_id, target_id)
         if not all(ends) or Visibility(memory, index).forgotten.ids.intersection(ends):
             raise Failure("a forgotten or empty note cannot be linked; choose another id")
-        new = Link(ends[0], ends[1], one_line(storable(reason), 300))
+        new = Link(source_id, target_id, one_line(storable(reason), _REASON_LENGTH))
         with memory.store.writing():
             known = manual_links(memory, index)
             cycle = path(known, new.target, new.source)
@@ -77,9 +90,10 @@ def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, b
                 raise Failure(
                     f"that link would close the cycle {' -> '.join([*cycle, new.target])}; link the other way"
                 )
-            twin = next((each for each in known if (each.source, each.target) == (new.source, new.target)), None)
-            if not twin:
-                links.add(memory.store, memory.scope, [new])
-            return twin or new, not twin
+            for old in known:
+                if (old.source, old.target) == ends:
+                    return old, False
+            links.add(memory.store, memory.scope, [new])
+            return new, True
 
     return with_index(memory, add)

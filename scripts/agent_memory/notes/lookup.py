@@ -19,6 +19,10 @@ from ..text import markdown, masking
 from ..text.strings import whole
 from ..value import value
 
+_LISTED_IDS = 5
+_ECHO_WIDTH = 200  # Of a bad reference, in its error.
+_MAX_LINE_DIGITS = 9
+
 
 @value
 class Item:
@@ -53,10 +57,10 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
     found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
     items = {item.id: item for item in reversed(found) if memory.scope.sees(item.document.owner)}
     if len(items) > 1:
-        raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:5])}); give more of it")
+        raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:_LISTED_IDS])}); give more of it")
     if not items:
         raise Failure(
-            f"unknown id or place {reference[:200]!r}: its text may have changed; find it again with `search`"
+            f"unknown id or place {reference[:_ECHO_WIDTH]!r}: its text may have changed; find it again with `search`"
         )
     return next(iter(items.values()))
 
@@ -64,28 +68,38 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
 def _with_id(memory: Memory, index: Index, prefix: str) -> list[Item]:
     found = [Item(document) for document in index.entries_with_id(prefix)]
     for old, file in aliases.load(memory.store.root).items():
-        found += _at_place(memory, index, file) if old.startswith(prefix) else ()
+        if old.startswith(prefix):
+            found += _at_place(memory, index, file)
     if not any(item.id == prefix for item in found):
         for document in index.mentioning(f'"{prefix}'):
-            if any(each.id.startswith(prefix) for each in index.passages(document.file)):
+            if any(passage.id.startswith(prefix) for passage in index.passages(document.file)):
                 _, passages = splitting.read(memory.store, document.file)  # The file decides, not the cache.
-                found += [Item(document, each) for each in passages if each.id.startswith(prefix)]
+                found += [Item(document, passage) for passage in passages if passage.id.startswith(prefix)]
     return found
+
+
+def _file_and_line(place: str) -> tuple[str, int]:
+    """The line is 0 if the place names none."""
+    file, colon, digits = place.rpartition(":")
+    if colon and digits.isdecimal() and len(digits) <= _MAX_LINE_DIGITS:
+        return file, int(digits)
+    return place, 0
 
 
 def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     store = memory.store
-    file, colon, digits = place.rpartition(":")
-    file, line = (file, int(digits)) if colon and digits.isdecimal() and len(digits) < 10 else (place, 0)
+    file, line = _file_and_line(place)
     # Only indexed files can be named, so a path never leads out of the store.
     names = (file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
     document = next(filter(None, map(index.document, names)), None)
-    if document is None or document.id:
-        return [Item(document)] if document else []
-    passages = splitting.read(store, document.file)[1]
+    if document is None:
+        return []
+    if document.id:
+        return [Item(document)]
+    _, passages = splitting.read(store, document.file)
     if line > files.read_text(store.path(document.file)).count("\n") + 1:
         return []
-    return [Item(document, next((each for each in passages if each.last_line >= line), None))]
+    return [Item(document, next((passage for passage in passages if passage.last_line >= line), None))]
 
 
 def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
@@ -97,11 +111,16 @@ def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
         for passage in passages:
             if not visible.shows_passage(document, passage):
                 cut(lines, passage)
-        # Topics, labels and a state's last exchanges repeat a passage without being one.
-        for number, line in enumerate(lines if document.role not in WRITTEN_ROLES else ()):
-            if visible.forgotten.covers(line) or visible.forgotten.covers(line.partition(":")[2]):
-                lines[number] = TOPIC + NO_TOPIC if line.startswith(TOPIC) else ""
+        if document.role not in WRITTEN_ROLES:
+            _blank_forgotten_repeats(lines, visible)
     return lines
+
+
+def _blank_forgotten_repeats(lines: list[str], visible: Visibility) -> None:
+    """Topics, labels and a state's last exchanges repeat a passage without being one."""
+    for number, line in enumerate(lines):
+        if visible.forgotten.covers(line) or visible.forgotten.covers(line.partition(":")[2]):
+            lines[number] = TOPIC + NO_TOPIC if line.startswith(TOPIC) else ""
 
 
 def cut(lines: list[str], passage: Passage) -> None:

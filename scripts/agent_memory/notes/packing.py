@@ -13,7 +13,11 @@ from ..text.terms import terms
 ID_LENGTH = 8
 _FLOOR = 0.3  # Of the best passage's score. Weaker ones are not worth their space.
 _WHOLE_UP_TO = 450  # Characters. A longer passage gives only its relevant sentences.
-_SMALLEST = 60
+_STRONG = 0.8  # Of the best passage's score. Such a passage stays whole if it fits.
+_SMALLEST = 60  # Characters. A shorter excerpt says nothing.
+_MOST_MISSES = 8  # Passages that did not fit. After that, the budget counts as full.
+_HEADING_WIDTH = 160
+_GAP = "…"
 
 
 def pack(query: Query, hits: list[Hit], budget: int, most_files: int = 0) -> tuple[str, list[Hit]]:
@@ -24,22 +28,31 @@ def pack(query: Query, hits: list[Hit], budget: int, most_files: int = 0) -> tup
     misses = 0
     for hit in worthy:
         key = hit.document.file, hit.day
-        if key not in groups and len(groups) == most_files > 0:
+        if most_files and len(groups) == most_files and key not in groups:
             continue
         group = groups.get(key, [])
-        before = len(_render(group)) + 1 if group else 0
-        frame = len(_render([*group, (hit, "")])) + 1 - before
+        before = _size(group)
+        frame = _size([*group, (hit, "")]) - before
         text = _excerpt(query, hit, left - frame)
-        cost = len(_render([*group, (hit, text)])) + 1 - before
+        cost = _size([*group, (hit, text)]) - before
         if text and cost <= left:
             groups[key] = [*group, (hit, text)]
             left -= cost
-        elif (misses := misses + 1) > 8:
-            break
+        else:
+            misses += 1
+            if misses > _MOST_MISSES:
+                break
     quoted = [hit for group in groups.values() for hit, _ in group]
     parts = [_render(group) for group in groups.values()]
     notice = _left_out(len(worthy) - len(quoted))
-    return "\n".join(parts + [notice] * (len(quoted) < len(worthy) and len(notice) <= budget)), quoted
+    if len(quoted) < len(worthy) and len(notice) <= budget:
+        parts.append(notice)
+    return "\n".join(parts), quoted
+
+
+def _size(group: list[tuple[Hit, str]]) -> int:
+    """With its line end."""
+    return len(_render(group)) + 1 if group else 0
 
 
 def _left_out(count: int) -> str:
@@ -49,8 +62,9 @@ def _left_out(count: int) -> str:
 def _render(group: list[tuple[Hit, str]]) -> str:
     """A heading that cites the first passage, then the passages in the file's order."""
     ordered = sorted(group, key=lambda item: item[0].passage.line)
-    first = ordered[0][0]
-    document, day = first.document, str(date.fromordinal(first.day))
+    first, _ = ordered[0]
+    document = first.document
+    day = str(date.fromordinal(first.day))
     about = [
         f"## {document.file}:{first.passage.line}",
         "" if day in document.file else day,
@@ -58,11 +72,12 @@ def _render(group: list[tuple[Hit, str]]) -> str:
         "(shared)" if document.owner.shared else "",
         f"({first.relation})" if first.relation else "",
     ]
-    lines, section = [block.inline(" ".join(filter(None, about)))], ""
+    lines = [block.inline(" ".join(filter(None, about)))]
+    section = ""
     for hit, text in ordered:
         passage = hit.passage
         if passage.heading and passage.heading != section:
-            lines.append(f"In: {block.inline(one_line(passage.heading, 160))}")
+            lines.append(f"In: {block.inline(one_line(passage.heading, _HEADING_WIDTH))}")
         section = passage.heading
         place = "" if hit is first else f":{passage.line} "
         label = "" if document.id else f"[{passage.id[:ID_LENGTH]}] "
@@ -72,17 +87,29 @@ def _render(group: list[tuple[Hit, str]]) -> str:
 
 def _excerpt(query: Query, hit: Hit, room: int) -> str:
     whole = block.quote(hit.passage.text)
-    limit = min(room, _WHOLE_UP_TO if hit.bm25 < 0.8 else room)
+    limit = room if hit.bm25 >= _STRONG else min(room, _WHOLE_UP_TO)
     if len(whole) <= limit:
         return whole
     if limit < _SMALLEST:
         return ""
-    parts = sentences(hit.passage.text)
+    return block.inline(_best_sentences(query, hit.passage.text, limit))
+
+
+def _best_sentences(query: Query, text: str, limit: int) -> str:
+    """In their own order, with one mark for each run that is left out. The best is kept even if it must be cut."""
+    parts = sentences(text)
     worth = [sum(query.weights.get(term, 0.0) for term in sorted(set(terms(part)))) for part in parts]
+    room = limit - len(f"{_GAP}  {_GAP}")  # Either end may get a mark.
+    left = room
     kept: dict[int, str] = {}
     for at in sorted(range(len(parts)), key=lambda at: -worth[at]):
-        size = sum(len(part) + 3 for part in kept.values()) + 2
-        if size + len(parts[at]) + 2 <= limit or not kept:
-            kept[at] = one_line(parts[at], limit - 4)
-    pieces = [kept.get(at, "…") for at in range(len(parts)) if at in kept or at == 0 or at - 1 in kept]
-    return block.inline(" ".join(pieces))
+        if len(parts[at]) <= left or not kept:
+            kept[at] = one_line(parts[at], room)
+            left -= len(f"{kept[at]} {_GAP} ")
+    pieces = []
+    for at in range(len(parts)):
+        if at in kept:
+            pieces.append(kept[at])
+        elif at == 0 or at - 1 in kept:
+            pieces.append(_GAP)
+    return " ".join(pieces)

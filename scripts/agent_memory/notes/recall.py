@@ -14,14 +14,20 @@ from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text.strings import gist
 from ..value import TYPE_CHECKING, replace, value
-from .packing import pack
+from .packing import ID_LENGTH, pack
 
 if TYPE_CHECKING:
     from typing import Callable
 
     from ..search.passage import Passage
 
-_STRONG = 0.8
+_STRONG = 0.8  # Of the best passage's score.
+_FEWEST_FILES = 5  # To rank, however few will be quoted.
+_CHECKED_FOR_REPEATS = 60  # Hits. Each is compared with all the text before it.
+_LABEL_WIDTH = 14  # Room for a label such as "Assistant: ".
+_LATEST_LINKS = 2  # Followed from one hit.
+_OPENING_PASSAGES = 2
+_REASON_WIDTH = 60
 _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
 _LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
 
@@ -52,7 +58,7 @@ def passages(
 
     def gather(index: Index) -> Recalled:
         filters = Filters(history=True, skip=unwanted, depth=_GATED_DEPTH if gated else Filters.depth)
-        query, hits = find(memory, index, task, filters, max(5, most_files))
+        query, hits = find(memory, index, task, filters, max(_FEWEST_FILES, most_files))
         if gated:
             from ..search.gate import relevant
 
@@ -60,7 +66,8 @@ def passages(
         hits = _without_repeats(_with_sequels(memory, index, hits), gist(known))
         hits = [hit for hit in hits if not unwanted(hit.document, hit.passage)]
         notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
-        text, quoted = pack(query, hits, budget - len(notice) - bool(notice), most_files)
+        room = budget - len(notice) - 1 if notice else budget
+        text, quoted = pack(query, hits, room, most_files)
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
     return with_index(memory, gather)
@@ -69,11 +76,13 @@ def passages(
 def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
     """Drop captured text that a better passage already says, and summaries unless they are all there is."""
     sources = [hit for hit in hits if not hit.document.role.endswith("summary")]
+    if any(hit.matched for hit in sources):
+        hits = sources
     kept: list[Hit] = []
-    for hit in sources if any(hit.matched for hit in sources) else hits:
-        if len(kept) < 60 and hit.document.kind in ("session", "state", "archive"):
+    for hit in hits:
+        if len(kept) < _CHECKED_FOR_REPEATS and hit.document.kind in ("session", "state", "archive"):
             text = hit.passage.text
-            said = gist(text.partition(": ")[2] if ": " in text[:14] else text)
+            said = gist(text.partition(": ")[2] if ": " in text[:_LABEL_WIDTH] else text)
             if said in known:
                 continue
             known += said
@@ -93,11 +102,16 @@ def _with_sequels(memory: Memory, index: Index, hits: list[Hit]) -> list[Hit]:
         if hit.bm25 >= _STRONG and hit.id not in handled:
             handled.add(hit.id)
             sequels = [(hit.id, "corrects an older note")] if hit.id in visible.superseded else linked.get(hit.id, [])
-            for other, relation in sequels[-2:]:
+            for other, relation in sequels[-_LATEST_LINKS:]:
                 result += _opening(index, visible, visible.superseded.get(other, other), hit, relation)
-    places = {(hit.document.file, hit.passage.line, hit.passage.fingerprint): hit for hit in reversed(result)}
-    firsts = {id(hit) for hit in places.values()}
-    return [hit for hit in result if id(hit) in firsts]
+    return _first_at_each_place(result)
+
+
+def _first_at_each_place(hits: list[Hit]) -> list[Hit]:
+    firsts: dict[tuple[str, int, str], Hit] = {}
+    for hit in hits:
+        firsts.setdefault((hit.document.file, hit.passage.line, hit.passage.fingerprint), hit)
+    return list(firsts.values())
 
 
 def _linked(memory: Memory, index: Index) -> dict[str, list[tuple[str, str]]]:
@@ -105,8 +119,9 @@ def _linked(memory: Memory, index: Index) -> dict[str, list[tuple[str, str]]]:
 
     linked: dict[str, list[tuple[str, str]]] = {}
     for link in manual_links(memory, index):
+        reason = link.reason[:_REASON_WIDTH] or "related"
         for one, other in ((link.source, link.target), (link.target, link.source)):
-            linked.setdefault(one, []).append((other, f"linked to {one[:8]}: {link.reason[:60] or 'related'}"))
+            linked.setdefault(one, []).append((other, f"linked to {one[:ID_LENGTH]}: {reason}"))
     return linked
 
 
@@ -114,6 +129,7 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
     document = next(index.entries_with_id(target), None) or next(index.mentioning(f'"{target}"'), None)
     if document is None or not visible.shows(document):
         return []
-    own = [each for each in index.passages(document.file) if each.id in ("", target)]
+    own = [passage for passage in index.passages(document.file) if passage.id in ("", target)]
     sequel = replace(cause, document=document, day=document.day, relation=relation)
-    return [replace(sequel, passage=each) for each in own[:2] if visible.shows_passage(document, each)]
+    shown = [passage for passage in own[:_OPENING_PASSAGES] if visible.shows_passage(document, passage)]
+    return [replace(sequel, passage=passage) for passage in shown]

@@ -20,6 +20,16 @@ from ..text.terms import FRAMING, terms_of_word, words
 from ..value import replace, value
 
 _AUTOMATIC_TAGS = 4
+_MOST_HASHTAGS = 20
+_TAG_LENGTH = 64
+_ECHO_WIDTH = 70  # Of a bad tag, in its error.
+_LABEL_WIDTH = 4  # Characters at the start of a line that can hold a priority.
+_FRONT_MATTER_BYTES = 4096  # Kept free, so that the whole file can still be read.
+_TAGGED_CHARACTERS = 20_000  # Automatic tags come from this much of the result.
+_TAGGING_SECONDS = 0.3
+_TASK_WEIGHT = 2  # A word of the task counts as this many of the result.
+_SHORTEST_WORD, _LONGEST_WORD = 3, 30
+_FIRST_UNSPACED = "\u0e00"  # Thai. From here on, a two-character term is a pair cut from text without spaces.
 _NO_TOPIC = frozenset(
     "fix add decid done updat chang set work new now run check keep redact privat http https www".split()
 )
@@ -47,63 +57,75 @@ def save(
         raise Failure('the task is empty; say what was done, as in: after-task "Fix the login redirect"')
     if priority.upper() not in ("", *entry.PRIORITIES):
         raise Failure(f"the priority {priority!r} is unknown; use P0, P1 or P2")
+    text = f"{task}\n{result}"
     # Only a cue that opens a line or names a level counts: a passing mention must not set a lifetime.
-    labels = "\n".join(line[:4] for line in f"{task}\n{result}".split("\n"))
-    given = [*_named_tags(tags), *markdown.hashtags(f"{task}\n{result}")[:20]]
-    new = Entry(
-        task, result, given, shared and not memory.scope.chat, priority.upper() or entry.priority_in(labels), []
-    )
-    if len(new.body().encode()) > files.MAX_BYTES - 4096:
+    labels = "\n".join(line[:_LABEL_WIDTH] for line in text.split("\n"))
+    priority = priority.upper() or entry.priority_in(labels)
+    given = [*_named_tags(tags), *markdown.hashtags(text)[:_MOST_HASHTAGS]]
+    new = Entry(task, result, given, shared and not memory.scope.chat, priority, supersedes=[])
+    if len(new.body().encode()) > files.MAX_BYTES - _FRONT_MATTER_BYTES:
         raise Failure("the entry would be over 10 MB; save a summary of the result instead")
     replaced_days = _name_replaced(memory, new, supersedes) if supersedes else set()
     distinctive = _distinctive_words(memory, task, result)
     with memory.store.writing():
         twins = entry.find_twins(memory.store, memory.scope, new)
-        twins = [twin for twin in twins if twin[0] not in tombstones.load(memory.store).ids]
+        twins = [(twin_id, file) for twin_id, file in twins if twin_id not in tombstones.load(memory.store).ids]
         new.tags = list(dict.fromkeys(given + distinctive))
         entry_id, file = twins[0] if twins else entry.write(memory.store, memory.scope, new)
     return Saved(entry_id, file, new.tags, replaced_days)
 
 
 def _named_tags(tags: list[str]) -> list[str]:
-    named = [
-        re.sub(r"\s+", "-", storable(tag).strip().lstrip("#").lower()) for given in tags for tag in given.split(",")
-    ]
-    for tag in named:
-        if not re.fullmatch(r"[\w./+#:-]{0,64}", tag):
-            raise Failure(f"the tag {tag[:70]!r} is not usable; use up to 64 letters, digits, '-', '_', '.' or '/'")
-    return [tag for tag in named if tag]
+    named = []
+    for typed in ",".join(tags).split(","):
+        tag = re.sub(r"\s+", "-", storable(typed).strip().lstrip("#").lower())
+        if len(tag) > _TAG_LENGTH or not re.fullmatch(r"[\w./+#:-]*", tag):
+            remedy = f"use up to {_TAG_LENGTH} letters, digits, '-', '_', '.' or '/'"
+            raise Failure(f"the tag {tag[:_ECHO_WIDTH]!r} is not usable; {remedy}")
+        if tag:
+            named.append(tag)
+    return named
 
 
 def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> set[int]:
     """Fill in the whole chain, so that purging its middle revives nothing. Returns the days it touches."""
-    from .lookup import resolve
+    from .lookup import resolve  # Most saves do not need it.
 
     items = with_index(memory, lambda index: [resolve(memory, index, reference) for reference in references])
     new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
     return {item.document.day for item in items}
 
 
+def _possible_tags(word: str) -> list[tuple[str, str]]:
+    """The word's terms that could be tags, each with its spelling as one."""
+    found = terms_of_word(word)
+    pairs = [term for term in found if len(term) == 2]
+    if any(pair[0] >= _FIRST_UNSPACED for pair in pairs):
+        return [(pair, pair) for pair in pairs]
+    if found and _SHORTEST_WORD <= len(word) <= _LONGEST_WORD and word[0].isalpha() and "'" not in word:
+        return [(found[0], word.lower())]
+    return []
+
+
 def _distinctive_words(memory: Memory, task: str, result: str) -> list[str]:
     counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
-    for word in words(task) * 2 + words(result[:20_000]):
-        found = terms_of_word(word)
-        unspaced = any(len(term) == 2 and term[0] >= "\u0e00" for term in found)
-        for term in [term for term in found if len(term) == 2] if unspaced else found[:1]:
-            wordlike = unspaced or (2 < len(word) <= 30 and word[0].isalpha() and "'" not in word)
-            if wordlike and term not in FRAMING and term not in _NO_TOPIC:
+    for word in words(task) * _TASK_WEIGHT + words(result[:_TAGGED_CHARACTERS]):
+        for term, spelt in _possible_tags(word):
+            if term not in FRAMING and term not in _NO_TOPIC:
                 counts[term] += 1
-                spelling.setdefault(term, term if unspaced else word.lower())
+                spelling.setdefault(term, spelt)
 
     def ranked(index: Index) -> list[str]:
-        holders, total = index.frequencies(counts), index.totals()[1]
-        worth = {
-            term: (1 + log(count)) * log((total + 2) / (holders.get(term, (0, 0))[1] + 1))
-            for term, count in counts.items()
-        }
-        return sorted(counts, key=lambda term: -worth[term])[:_AUTOMATIC_TAGS]
+        frequencies = index.frequencies(counts)
+        _, all_chunks, _, _ = index.totals()
+
+        def worth(term: str) -> float:
+            _, its_chunks = frequencies.get(term, (0, 0))
+            return (1 + log(counts[term])) * log((all_chunks + 2) / (its_chunks + 1))
+
+        return sorted(counts, key=worth, reverse=True)[:_AUTOMATIC_TAGS]
 
     # A save does not wait for a cold index, or scan a store, just to choose tags.
-    hurried = replace(memory, deadline=time.monotonic() + 0.3, warnings=[], progress=None)
+    hurried = replace(memory, deadline=time.monotonic() + _TAGGING_SECONDS, warnings=[], progress=None)
     return [spelling[term] for term in with_index(hurried, ranked)]

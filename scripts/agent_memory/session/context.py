@@ -17,26 +17,38 @@ from ..text import masking
 from ..work import resume
 
 BUDGET = 15_000
-_LOGS = 2
+_LOG_DAYS = 2
+_DATE_LENGTH = len("YYYY-MM-DD")  # A log's name starts with its day.
+_MOST_FOR_STATE = 4000  # Characters.
+_STATE_SHARE = 3  # The state gets at most one part in this many.
+_ENDING = 60  # Characters. A passage counts as shown whole if this much of its end is.
+_LINE_NUMBER_ROOM = 10  # After a heading, with its colon and line end.
 
 
 def context(memory: Memory, budget: int = BUDGET) -> str:
     """The state is sure of its place, and the logs yield first."""
-    state = resume.briefing(memory, None, min(4000, block.room(budget, []) // 3), conversation=True)
+    state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
+    state = resume.briefing(memory, None, state_budget, conversation=True)
     if memory.scope.chat:
         return block.wrap([state])
     logs = _latest_logs(memory)
-    notice = f"(daily logs left out: {', '.join(file for file, _ in logs)})" if logs else ""
-    parts = [*standing(memory, block.room(budget, [state, notice]))[0], state]
+    longest_notice = _left_out(logs) if logs else ""
+    standing_parts, _ = standing(memory, block.room(budget, [state, longest_notice]))
+    parts = [*standing_parts, state]
     for number, (file, lines) in enumerate(logs):
-        room = block.room(budget, [*parts, notice if number + 1 < len(logs) else ""])
-        text = _quoted(file, lines, room, from_end=True)
+        reserved = longest_notice if number + 1 < len(logs) else ""
+        text = _quoted(file, lines, block.room(budget, [*parts, reserved]), from_end=True)
         if not text:
-            rest = f"(daily logs left out: {', '.join(file for file, _ in logs[number:])})"
-            parts += [rest] if len(rest) <= block.room(budget, parts) else []
+            notice = _left_out(logs[number:])
+            if len(notice) <= block.room(budget, parts):
+                parts.append(notice)
             break
         parts.append(text)
     return block.wrap(parts)
+
+
+def _left_out(logs: list[tuple[str, list[str]]]) -> str:
+    return f"(daily logs left out: {', '.join(file for file, _ in logs)})"
 
 
 def standing(memory: Memory, budget: int) -> tuple[list[str], list[str]]:
@@ -44,25 +56,33 @@ def standing(memory: Memory, budget: int) -> tuple[list[str], list[str]]:
     store = memory.store
     named = {os.path.basename(path): store.relative(path) for path in store.identity_files()}
     named[store.curated_file()] = store.curated_file()
-    texts = {name: lines for name, file in named.items() if (lines := _lines(memory, file))}
+    texts = {}
+    for name, file in named.items():
+        if lines := _lines(memory, file):
+            texts[name] = lines
     parts: dict[str, str] = {}
-    for number, name in enumerate(sorted(texts, key=lambda name: sum(map(len, texts[name])))):
-        parts[name] = _quoted(
-            name, texts[name], budget // (len(texts) - number) - 1
-        )  # A short file leaves more for the rest.
+    shortest_first = sorted(texts, key=lambda name: sum(map(len, texts[name])))
+    for number, name in enumerate(shortest_first):
+        share = budget // (len(texts) - number)  # A short file leaves more for the rest.
+        parts[name] = _quoted(name, texts[name], share - 1)
         budget -= len(parts[name]) + 1
-    shown = parts.get(store.curated_file(), "")
-    passages = splitting.read(store, store.curated_file())[1] if shown else []
-    return [parts[name] for name in texts], [
-        each.fingerprint for each in passages if each.text[-60:].split("\n")[-1] in shown
-    ]
+    return [parts[name] for name in texts], _shown_whole(memory, parts.get(store.curated_file(), ""))
+
+
+def _shown_whole(memory: Memory, shown: str) -> list[str]:
+    """The fingerprints of MEMORY.md's passages that end inside the text."""
+    if not shown:
+        return []
+    _, passages = splitting.read(memory.store, memory.store.curated_file())
+    return [passage.fingerprint for passage in passages if passage.text[-_ENDING:].split("\n")[-1] in shown]
 
 
 def _latest_logs(memory: Memory) -> list[tuple[str, list[str]]]:
     """Newest first, however long ago that was."""
     logs: list[tuple[str, list[str]]] = []
     for file in reversed(daily_log.all_files(memory.store)):
-        if len({name[:10] for name, _ in logs} | {file[:10]}) > _LOGS:
+        days = {name[:_DATE_LENGTH] for name, _ in logs} | {file[:_DATE_LENGTH]}
+        if len(days) > _LOG_DAYS:
             break
         if lines := _lines(memory, file):
             logs.append((file, lines))
@@ -75,8 +95,8 @@ def _lines(memory: Memory, file: str) -> list[str]:
         lines = masking.mask(files.read_optional(memory.store.path(file))).split("\n")
         if any(lines) and os.path.basename(file) not in IDENTITY:
             visible = with_index(memory, lambda index: Visibility(memory, index))
-            shown = visible.shows(reader.read(memory.store, file)[0])
-            lines = visible_lines(memory, visible, file) if shown else []
+            document, _ = reader.read(memory.store, file)
+            lines = visible_lines(memory, visible, file) if visible.shows(document) else []
     except (Failure, OSError) as error:
         memory.warn(f"skipped a file: {explain(error)}")
         return []
@@ -88,11 +108,23 @@ def _quoted(file: str, lines: list[str], budget: int, from_end: bool = False) ->
         (number, "> " + block.quote(line).replace("\n  |", "")) for number, line in enumerate(lines, 1) if line.strip()
     ]
     heading = f"## {block.inline(file)}"
-    room = budget - len(heading) - 10
+    room = budget - len(heading) - _LINE_NUMBER_ROOM
     if from_end and sum(len(line) + 1 for _, line in quoted) > room:
-        room -= len(f"(earlier lines left out: `show {file}`)") + 1
-        kept = [(number, line) for number, line in reversed(quoted) if (room := room - len(line) - 1) >= 0][::-1]
-        body = [f"(earlier lines left out: `show {file}`)", *(line for _, line in kept)]
-        return "\n".join([f"{heading}:{kept[0][0]}", *body]) if kept else ""
+        notice = f"(earlier lines left out: `show {file}`)"
+        kept = _last_that_fit(quoted, room - len(notice) - 1)
+        if not kept:
+            return ""
+        first_number, _ = kept[0]
+        return "\n".join([f"{heading}:{first_number}", notice, *(line for _, line in kept)])
     text = block.fit([line for _, line in quoted], room, f"`show {file}`")
     return f"{heading}:1\n{text}" if text else ""
+
+
+def _last_that_fit(numbered: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:
+    kept = []
+    for number, line in reversed(numbered):
+        room -= len(line) + 1
+        if room < 0:
+            break
+        kept.append((number, line))
+    return kept[::-1]
