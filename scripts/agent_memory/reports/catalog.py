@@ -18,6 +18,10 @@ from ..value import TYPE_CHECKING
 if TYPE_CHECKING:
     from typing import Iterator
 
+_SUMMARY_WIDTH = 120
+_KEYWORDS = 20
+_WEIGHT_DECIMALS = 3
+
 
 def write(memory: Memory, index: Index) -> None:
     with memory.store.writing():
@@ -38,15 +42,17 @@ def _pieces(memory: Memory, index: Index) -> Iterator[str]:
         "built_at": clock.now().isoformat(),
         "agent_id": memory.scope.agent,
     }
-    yield jsonfile.render_line(head)[:-1] + ', "entries": ['
+    unclosed = jsonfile.render_line(head)[: -len("}")]
+    yield unclosed + ', "entries": ['
     separator = "\n"
-    for each in index.documents():
-        if not (visible.shows(each) and each.file.endswith(".md")) or each.role.endswith("summary"):
+    for document in index.documents():
+        if not (visible.shows(document) and document.file.endswith(".md")) or document.role.endswith("summary"):
             continue
-        passages = index.passages(each.file)
-        shown = [passage for passage in passages if visible.shows_passage(each, passage)]
+        passages = index.passages(document.file)
+        shown = [passage for passage in passages if visible.shows_passage(document, passage)]
         if shown:
-            yield separator + jsonfile.render_line(_described(memory, index, each, shown, len(shown) == len(passages)))
+            described = _described(memory, index, document, shown, whole=len(shown) == len(passages))
+            yield separator + jsonfile.render_line(described)
             separator = ",\n"
     yield "\n]}\n"
 
@@ -56,6 +62,8 @@ def _described(
 ) -> dict[str, object]:
     """Where part of a file is forgotten, nothing that was drawn from the whole of it is used."""
     words = index.terms(document.file) if whole else terms(" ".join(passage.text for passage in shown))
+    weight = weight_of(document, index.tier(document.file), clock.today().toordinal() - document.day)
+    title = document.title if whole else ""
     return {
         "id": document.id or shown[0].id,
         "file": document.file,
@@ -63,9 +71,9 @@ def _described(
         "agent_id": document.owner.agent or memory.scope.agent,
         "shared": document.owner.shared,
         "tags": document.tags if whole else [],
-        "weight": round(weight_of(document, index.tier(document.file), clock.today().toordinal() - document.day), 3),
+        "weight": round(weight, _WEIGHT_DECIMALS),
         "p": document.priority,
-        "summary": (whole and document.title) or one_line(shown[0].text, 120),
-        "keywords": list(dict.fromkeys(words))[:20],
+        "summary": title or one_line(shown[0].text, _SUMMARY_WIDTH),
+        "keywords": list(dict.fromkeys(words))[:_KEYWORDS],
         "bm25_doc": words,
     }

@@ -16,6 +16,8 @@ from ..text.strings import one_line, sentences
 from ..value import value
 
 _WORKFLOW_PARTS = {"Completed": "done", "Decisions": "decided", "Pending": "open"}
+_MOST_PASSAGES = 200  # Read of one file.
+_TOPIC_WIDTH = 120
 
 
 @value
@@ -37,10 +39,11 @@ class DayReport:
 
 def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> DayReport:
     report = DayReport(day)
-    documents = [each for each in index.documents((day.toordinal(),) * 2) if each.role in SUMMARISED_ROLES]
+    ordinal = day.toordinal()
+    documents = [document for document in index.documents((ordinal, ordinal)) if document.role in SUMMARISED_ROLES]
     report.has_sources = any(map(visible.in_scope, documents))
     timed: list[tuple[str, Cited]] = []
-    for document in sorted(filter(visible.shows, documents), key=lambda each: each.created):
+    for document in sorted(filter(visible.shows, documents), key=lambda document: document.created):
         if document.role == "session":
             runs = session_log.runs(visible_lines(memory, visible, document.file))
             report.runs += runs
@@ -48,27 +51,39 @@ def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> DayR
             timed += [(run.time, Cited(run.topic, f"{document.file}:{run.line}")) for run in named]
         else:
             _add_passages(report, index, visible, document)
-    report.topics[:0] = [topic for _, topic in sorted(timed, key=lambda pair: pair[0])]
+    timed.sort(key=lambda pair: pair[0])
+    report.topics = [topic for _, topic in timed] + report.topics
     return report
 
 
 def _add_passages(report: DayReport, index: Index, visible: Visibility, document: Document) -> None:
-    passages = [each for each in index.passages(document.file) if visible.shows_passage(document, each)]
-    for passage in passages[:200]:
-        text, source = without_label(passage), f"{document.file}:{passage.line}"
+    passages = [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
+    for passage in passages[:_MOST_PASSAGES]:
+        text = without_label(passage)
+        source = f"{document.file}:{passage.line}"
         if document.role == "workflow":
             part = _WORKFLOW_PARTS.get(passage.text.partition(":")[0])
             if part and not text.startswith("used "):
                 getattr(report, part).append(Cited(text, source))
             continue
         found = extraction.statements(text)
-        report.decided += [Cited(each, source) for each in found.decisions]
-        report.open += [Cited(each, source) for each in found.pending]
-        told = [each for each in sentences(text) if not any(each in other or other in each for other in found.all())]
-        told = [each for each in told if not prompts.is_acknowledgement(each)]
+        report.decided += [Cited(decision, source) for decision in found.decisions]
+        report.open += [Cited(item, source) for item in found.pending]
+        extracted = found.all()
+        told = _other_sentences(text, extracted)
         if document.role == "entry" and passage is passages[0]:
-            report.topics.append(Cited(document.title or one_line(text, 120), source))
-            outcome = "" if not told or text == document.title or text.startswith("```") else f" → {told[0]}"
-            report.done.append(Cited(document.title + outcome, source))
+            report.topics.append(Cited(document.title or one_line(text, _TOPIC_WIDTH), source))
+            has_outcome = told and text != document.title and not text.startswith("```")
+            report.done.append(Cited(f"{document.title} → {told[0]}" if has_outcome else document.title, source))
         elif document.role == "log" and told:
-            report.done.append(Cited(text if not found.all() else told[0], source))
+            report.done.append(Cited(told[0] if extracted else text, source))
+
+
+def _other_sentences(text: str, extracted: list[str]) -> list[str]:
+    """Those that tell something beyond the statements drawn from the text."""
+    told = []
+    for sentence in sentences(text):
+        repeats = any(sentence in statement or statement in sentence for statement in extracted)
+        if not repeats and not prompts.is_acknowledgement(sentence):
+            told.append(sentence)
+    return told

@@ -29,49 +29,64 @@ _SECTIONS = {
     "entry": "Entries ({})",
     "note": "Notes ({})",
 }
+_SIGNATURE = 25  # Bytes. Every export starts with the same ones, and so does every view.
 
 
 def export(memory: Memory, filters: Filters, every_agent: bool = False) -> str:
-    days = [str(date.fromordinal(day)) for day in (filters.since, filters.until)]
-    ranged = (filters.since, filters.until) != (Filters().since, Filters().until)
-    head = ["# Memory Continuity Export", f"> Exported: {clock.stamp()}"]
-    head += [
-        f"> Date range: {days[0]} to {days[1]}".replace("0001-01-01", "start").replace("9999-12-31", "now")
-    ] * ranged
-    head += [f"> Tag filter: #{tag.lstrip('#')}" for tag in filters.tags]
+    head = _head(filters)
+    with_identity = not (_has_range(filters) or filters.tags or memory.scope.chat)
 
     def gather(index: Index) -> str:
-        documents = [each for each in index.documents((filters.since, filters.until)) if filters.allow(each)]
-        others = {each.owner.agent for each in documents if each.owner.agent and not memory.scope.owns(each.owner)}
-        parts = ["\n".join(head)]
-        for agent in [memory.scope.agent, *(sorted(others - {memory.scope.agent}) if every_agent else ())]:
+        documents = list(filter(filters.allow, index.documents((filters.since, filters.until))))
+        others = _other_agents(memory, documents) if every_agent else []
+        parts = [head]
+        for agent in [memory.scope.agent, *others]:
             theirs = memory.as_agent(agent)
             visible = Visibility(theirs, index, history=True)
-            chosen = [each for each in documents if visible.shows(each)]
             parts.append(f"---\n# Agent: {agent}")
-            if agent == memory.scope.agent and not (ranged or filters.tags or memory.scope.chat):
+            if agent == memory.scope.agent and with_identity:
                 for path in memory.store.identity_files():
                     parts.append(f"## {os.path.basename(path)}\n\n{_fenced(masking.mask(files.read_text(path)))}")
-            parts += _sections(theirs, visible, chosen)
-            documents = [each for each in documents if not visible.in_scope(each)]
+            parts += _sections(theirs, visible, list(filter(visible.shows, documents)))
+            documents = [document for document in documents if not visible.in_scope(document)]
         return "\n\n".join(parts) + "\n"
 
     return with_index(memory, gather, thorough=True)
 
 
+def _has_range(filters: Filters) -> bool:
+    return (filters.since, filters.until) != (Filters.since, Filters.until)
+
+
+def _head(filters: Filters) -> str:
+    lines = ["# Memory Continuity Export", f"> Exported: {clock.stamp()}"]
+    if _has_range(filters):
+        days = f"{date.fromordinal(filters.since)} to {date.fromordinal(filters.until)}"
+        lines.append("> Date range: " + days.replace(str(date.min), "start").replace(str(date.max), "now"))
+    lines += [f"> Tag filter: #{tag.lstrip('#')}" for tag in filters.tags]
+    return "\n".join(lines)
+
+
+def _other_agents(memory: Memory, documents: list[Document]) -> list[str]:
+    owners = (document.owner for document in documents)
+    agents = {owner.agent for owner in owners if owner.agent and not memory.scope.owns(owner)}
+    return sorted(agents - {memory.scope.agent})
+
+
 def _sections(memory: Memory, visible: Visibility, documents: list[Document]) -> list[str]:
     parts = []
     for role, title in _SECTIONS.items():
-        group = [each for each in documents if each.role == role]
+        group = [document for document in documents if document.role == role]
         if group:
-            parts.append("## " + title.format(len({each.day for each in group}) if role == "session" else len(group)))
-        for each in group:
+            count = len({document.day for document in group}) if role == "session" else len(group)
+            parts.append("## " + title.format(count))
+        for document in group:
             try:
-                text = "\n".join(visible_lines(memory, visible, each.file))
+                text = "\n".join(visible_lines(memory, visible, document.file))
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
                 continue
-            parts.append(_title(each.file) + _fenced(text))
+            parts.append(_title(document.file) + _fenced(text))
     return parts
 
 
@@ -85,7 +100,8 @@ def without_file(exported: str, file: str) -> str:
 
 def _fenced(text: str) -> str:
     """Verbatim, in a fence longer than any inside, so that its headings are not taken for ours."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(len("```"), longest + 1)
     return f"{fence}markdown\n{text.rstrip()}\n{fence}"
 
 
@@ -96,8 +112,8 @@ def write(memory: Memory, text: str, out: str, default_name: str) -> str:
         path = os.path.join(path, default_name)
     if os.path.exists(path):
         with open(path, "rb") as file:
-            start = file.read(25)
-        if start and start != text[:25].encode():
+            start = file.read(_SIGNATURE)
+        if start and start != text[:_SIGNATURE].encode():
             raise Failure(f"{path} exists and is not an earlier one of these; choose another --out")
     files.write(path, text)
     return path

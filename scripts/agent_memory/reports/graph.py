@@ -7,19 +7,22 @@ import sqlite3
 from itertools import chain
 
 from ..errors import Failure
+from ..formats.document import Document
 from ..formats.links import Link
 from ..notes.linking import manual_links, successors
+from ..notes.lookup import Item, resolve
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text.strings import digest, one_line
 from ..value import TYPE_CHECKING, value
+from .autolink import automatic_links
 
 if TYPE_CHECKING:
-    from typing import Iterator
+    from typing import Iterable, Iterator
 
-    from ..notes.lookup import Item
+_LABEL_WIDTH = 80
 
 
 @value
@@ -28,20 +31,21 @@ class Graph:
     links: list[Link]
 
     def label(self, node: str) -> str:
-        return one_line(self.nodes[node].summary, 80) if node in self.nodes else ""
+        return one_line(self.nodes[node].summary, _LABEL_WIDTH) if node in self.nodes else ""
 
     def around(self, node: str, direction: str) -> list[Link]:
         outgoing, incoming = direction != "in", direction != "out"
-        return [each for each in self.links if (outgoing and each.source == node) or (incoming and each.target == node)]
+        return [link for link in self.links if (outgoing and link.source == node) or (incoming and link.target == node)]
 
     def neighbours(self, node: str, depth: int) -> dict[str, int]:
         """Nodes within that many links, in either direction, with their distance."""
         distance = {node: 0}
         for step in range(1, min(depth, len(self.nodes)) + 1):
-            ends = [(each.source, each.target) for each in self.links]
-            new = [
-                b for pair in ends for a, b in (pair, pair[::-1]) if distance.get(a) == step - 1 and b not in distance
-            ]
+            new = []
+            for link in self.links:
+                for near, far in ((link.source, link.target), (link.target, link.source)):
+                    if distance.get(near) == step - 1 and far not in distance:
+                        new.append(far)
             if not new:
                 break
             distance.update(dict.fromkeys(new, step))
@@ -56,43 +60,50 @@ def load(memory: Memory, index: Index) -> Graph:
 
 def count_links(memory: Memory, index: Index) -> int:
     """Brings them up to date without holding them in memory."""
-    return sum(1 for _ in _read(memory, index)[1])
+    _, found = _read(memory, index)
+    return sum(1 for _ in found)
 
 
 def _read(memory: Memory, index: Index) -> tuple[dict[str, Item], Iterator[Link]]:
-    from ..notes.lookup import Item, resolve
-    from .autolink import automatic_links
-
     visible = Visibility(memory, index, history=True)
-    entries = [each for each in index.documents() if each.id and visible.shows(each)]
-    entries.sort(key=lambda each: (each.day, each.created))
-    nodes = {each.id: Item(each) for each in entries}
+    entries = [document for document in index.documents() if document.id and visible.shows(document)]
+    entries.sort(key=lambda entry: (entry.day, entry.created))
+    nodes = {entry.id: Item(entry) for entry in entries}
     manual = manual_links(memory, index)
-    for end in sorted({end for each in manual for end in (each.source, each.target)} - nodes.keys()):
+    ends = {end for link in manual for end in (link.source, link.target)}
+    for end in sorted(ends - nodes.keys() - visible.forgotten.ids):
         try:
-            nodes.update({} if end in visible.forgotten.ids else {end: resolve(memory, index, end)})
+            nodes[end] = resolve(memory, index, end)
         except Failure:
             continue  # Edited, deleted, or another agent's.
-    manual = [each for each in manual if each.source in nodes and each.target in nodes]
-    version = digest(str(index.totals()), *(each.id + ",".join(each.tags) for each in entries))
+    manual = [link for link in manual if link.source in nodes and link.target in nodes]
+    automatic = _cached_automatic_links(memory, index, entries)
+    place = _order(list(nodes), manual)
+    made = {(link.source, link.target) for link in manual}
+    forward = (
+        Link(source, target, reason, manual=False)
+        for source, target, reason in automatic
+        if place[source] < place[target] and (source, target) not in made
+    )
+    return nodes, chain(manual, forward)
+
+
+def _cached_automatic_links(memory: Memory, index: Index, entries: list[Document]) -> Iterable[tuple[str, str, str]]:
+    version = digest(str(index.totals()), *(entry.id + ",".join(entry.tags) for entry in entries))
     try:
         if index.links(version) is None:
             index.replace_links(version, automatic_links(index, entries))
     except sqlite3.OperationalError:
         memory.warn("the index is busy, so the automatic links were not cached")
-    automatic = index.links(version) or automatic_links(index, entries)
-    place = _order(list(nodes), manual)
-    made = {(each.source, each.target) for each in manual}
-    forward = (Link(a, b, why, False) for a, b, why in automatic if place[a] < place[b] and (a, b) not in made)
-    return nodes, chain(manual, forward)
+    return index.links(version) or automatic_links(index, entries)
 
 
 def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
     """Newest first, as far as the manual links allow. Links that run forward in it can form no cycle."""
     age = {node: -number for number, node in enumerate(oldest_first)}
     blockers = dict.fromkeys(oldest_first, 0)
-    for each in manual:
-        blockers[each.target] += 1
+    for link in manual:
+        blockers[link.target] += 1
     following = successors(manual)
     ready = sorted((age[node], node) for node in oldest_first if not blockers[node])
     place: dict[str, int] = {}
@@ -108,9 +119,8 @@ def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
 
 def with_nodes(memory: Memory, references: list[str]) -> tuple[Graph, list[str]]:
     """The graph, and the id that each reference means."""
-    from ..notes.lookup import resolve
 
     def read(index: Index) -> tuple[Graph, list[str]]:
-        return load(memory, index), [resolve(memory, index, each).id for each in references]
+        return load(memory, index), [resolve(memory, index, reference).id for reference in references]
 
     return with_index(memory, read)

@@ -24,10 +24,16 @@ from ..text.strings import gist, one_line
 from .day import Cited, DayReport, of_day
 
 _MOST = 20  # Lines in a section.
+_LINE_WIDTH = 220
+_TOPIC_START = 50  # Characters. Topics that start alike are one, however they were cut.
 
 
 def file_for(period: str) -> str:
     return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
+
+
+def _days_from(monday: date) -> list[date]:
+    return [monday + timedelta(days=offset) for offset in range(7)]
 
 
 def _counts(reports: list[DayReport]) -> tuple[int, str, int]:
@@ -42,8 +48,16 @@ def render_day(report: DayReport) -> str:
     return f"{head}**Est. tokens:** ~{tokens}\n" + _sections([report], "Topics")
 
 
+def _is_active(report: DayReport) -> bool:
+    return bool(report.runs or report.topics or report.done or report.decided or report.open)
+
+
+def _has_sources(reports: list[DayReport]) -> bool:
+    return any(report.has_sources for report in reports)
+
+
 def render_week(monday: date, reports: list[DayReport]) -> str:
-    active = [each for each in reports if each.runs or each.topics or each.done or each.decided or each.open]
+    active = list(filter(_is_active, reports))
     sessions, messages, tokens = _counts(active)
     return (
         f"# Weekly Summary — {clock.week_of(monday)}\n> {monday} to {monday + timedelta(days=6)}\n\n"
@@ -56,20 +70,32 @@ def _sections(reports: list[DayReport], topics_title: str) -> str:
     def gathered(part: str) -> list[Cited]:
         return [item for report in reports for item in getattr(report, part)]
 
-    parts = {topics_title: gathered("topics"), "Done": _condensed(gathered("done")), "Decided": gathered("decided")}
-    text = ""
-    for title, items in {**parts, "Left open": _still_open(reports)}.items():
-        firsts: dict[str, Cited] = {}
-        for item in items:
-            firsts.setdefault(gist(item.text[:50] if title == topics_title else item.text), item)
-        unique = list(firsts.values())
-        lines = [
-            f"{f'{number}.' if title == topics_title else '-'} {one_line(item.text, 220)} ({item.source})\n"
-            for number, item in enumerate(_spread(unique), 1)
-        ]
-        more = f"\n{len(unique) - _MOST} more are in the sources.\n" if len(unique) > _MOST else ""
-        text += f"\n## {title}\n{''.join(lines)}{more}" if lines else ""
-    return block.printable(text)
+    return block.printable(
+        _section(topics_title, gathered("topics"), of_topics=True)
+        + _section("Done", _condensed(gathered("done")))
+        + _section("Decided", gathered("decided"))
+        + _section("Left open", _still_open(reports))
+    )
+
+
+def _section(title: str, items: list[Cited], of_topics: bool = False) -> str:
+    if not items:
+        return ""
+    firsts: dict[str, Cited] = {}
+    for item in items:
+        firsts.setdefault(_topic_key(item.text) if of_topics else gist(item.text), item)
+    unique = list(firsts.values())
+    text = f"\n## {title}\n"
+    for number, item in enumerate(_spread(unique), 1):
+        marker = f"{number}." if of_topics else "-"
+        text += f"{marker} {one_line(item.text, _LINE_WIDTH)} ({item.source})\n"
+    if len(unique) > _MOST:
+        text += f"\n{len(unique) - _MOST} more are in the sources.\n"
+    return text
+
+
+def _topic_key(topic: str) -> str:
+    return gist(topic[:_TOPIC_START])
 
 
 def _spread(items: list[Cited]) -> list[Cited]:
@@ -80,7 +106,8 @@ def _spread(items: list[Cited]) -> list[Cited]:
         file = item.source.rpartition(":")[0]
         seen[file] += 1
         turns.append((seen[file], number))
-    return [items[number] for number in sorted(number for _, number in sorted(turns)[:_MOST])]
+    chosen = [number for _, number in sorted(turns)[:_MOST]]
+    return [items[number] for number in sorted(chosen)]
 
 
 def _still_open(reports: list[DayReport]) -> list[Cited]:
@@ -106,17 +133,17 @@ def _is_irreplaceable(memory: Memory, period: str, reports: list[DayReport]) -> 
     text = files.read_optional(memory.store.path(file_for(period)))
     if not text:
         return False
-    if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not any(each.has_sources for each in reports):
+    if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not _has_sources(reports):
         return True
     if seal.MARKER in text:
         return not all(os.path.exists(memory.store.path(file)) for file in re.findall(seal.CITATION, text))
-    topics = {gist(item.text[:50]) for report in reports for item in report.topics}
+    topics = {_topic_key(item.text) for report in reports for item in report.topics}
     listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
-    return not any(each.runs for each in reports) or any(gist(topic[:50]) not in topics for topic in listed)
+    return not any(report.runs for report in reports) or any(_topic_key(topic) not in topics for topic in listed)
 
 
 def _write(memory: Memory, period: str, reports: list[DayReport], text: str) -> list[str]:
-    if not any(each.has_sources for each in reports) or _is_irreplaceable(memory, period, reports):
+    if not _has_sources(reports) or _is_irreplaceable(memory, period, reports):
         return []
     with memory.store.writing():
         return [file_for(period)] if seal.write(memory.store.path(file_for(period)), text) else []
@@ -127,8 +154,8 @@ def write_days(memory: Memory, index: Index, days: list[int], deadline: float = 
     visible = Visibility(memory, index)
     written: list[str] = []
     for monday in dict.fromkeys(clock.monday_of(date.fromordinal(day)) for day in days):
-        reports = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
-        due = [each for each in reports if each.day.toordinal() in days]
+        reports = [of_day(memory, index, visible, day) for day in _days_from(monday)]
+        due = [report for report in reports if report.day.toordinal() in days]
         for report in due:
             written += _write(memory, str(report.day), [report], render_day(report))
         written += _write(memory, clock.week_of(monday), reports, render_week(monday, reports))
@@ -141,8 +168,8 @@ def write_days(memory: Memory, index: Index, days: list[int], deadline: float = 
 
 def active_days(memory: Memory, index: Index) -> list[int]:
     """Newest first."""
-    found = (each for each in index.documents() if each.role in SUMMARISED_ROLES and memory.scope.sees(each.owner))
-    return sorted({each.day for each in found}, reverse=True)
+    summarised = (document for document in index.documents() if document.role in SUMMARISED_ROLES)
+    return sorted({document.day for document in summarised if memory.scope.sees(document.owner)}, reverse=True)
 
 
 def periods(memory: Memory) -> dict[str, list[str]]:
@@ -153,7 +180,8 @@ def periods(memory: Memory) -> dict[str, list[str]]:
         found = {"daily": set(map(str, days)), "weekly": set(map(clock.week_of, days))}
         for document in index.documents():
             if document.role.endswith("summary") and memory.scope.sees(document.owner):
-                found[document.kind].add(document.file.rpartition("/")[2][:-3])
+                name = document.file.rpartition("/")[2]
+                found[document.kind].add(name[: -len(".md")])
         return {kind: sorted(names, reverse=True) for kind, names in found.items()}
 
     return with_index(memory, read)
@@ -163,17 +191,18 @@ def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str
     """The period's name and summary, made now for the caller's scope."""
     week = clock.find_period(period) if "W" in period.upper() else None
     day = week or clock.parse_day(period)
-    days = [clock.monday_of(day) + timedelta(days=n) for n in range(7)] if week or weekly else [day]
-    name = clock.week_of(day) if len(days) > 1 else str(day)
+    whole_week = bool(week or weekly)
+    days = _days_from(clock.monday_of(day)) if whole_week else [day]
+    name = clock.week_of(day) if whole_week else str(day)
 
     def read(index: Index) -> str:
         visible = Visibility(memory, index)
-        reports = [of_day(memory, index, visible, each) for each in days]
+        reports = [of_day(memory, index, visible, day) for day in days]
         kept = index.document(file_for(name))
         if kept and visible.shows(kept) and _is_irreplaceable(memory, name, reports):
             return "\n".join(visible_lines(memory, visible, kept.file))
-        if not any(each.has_sources for each in reports):
+        if not _has_sources(reports):
             raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
-        return render_week(days[0], reports) if len(days) > 1 else render_day(reports[0])
+        return render_week(days[0], reports) if whole_week else render_day(reports[0])
 
     return name, with_index(memory, read)

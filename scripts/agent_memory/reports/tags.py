@@ -18,9 +18,8 @@ def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
         if document.tags and visible.shows(document):
             hidden = []
             if visible.hides_anything and not document.id:
-                hidden = [
-                    each.text for each in index.passages(document.file) if not visible.shows_passage(document, each)
-                ]
+                passages = index.passages(document.file)
+                hidden = [passage.text for passage in passages if not visible.shows_passage(document, passage)]
             for tag in set(document.tags) - set(markdown.hashtags("\n".join(hidden))):
                 days.setdefault(tag, set()).add(str(document.date))
     ranked = sorted(sorted(days), key=lambda tag: (len(days[tag]), max(days[tag])), reverse=True)
@@ -29,8 +28,8 @@ def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
 
 def write(memory: Memory, index: Index) -> None:
     """`memory` is the default agent's."""
-    sections = [
-        f"\n## #{tag}\n" + "".join(f"- {day}\n" for day in days) for tag, days in days_by_tag(memory, index).items()
-    ]
+    lines = ["# Tag Index"]
+    for tag, days in days_by_tag(memory, index).items():
+        lines += ["", f"## #{tag}", *(f"- {day}" for day in days)]
     with memory.store.writing():
-        seal.write(memory.store.path(TAGS), "# Tag Index\n" + "".join(sections))
+        seal.write(memory.store.path(TAGS), "\n".join(lines) + "\n")

@@ -28,6 +28,7 @@ from .day import of_day
 # A card is drawn whole when it is opened, so its size is bounded.
 _MAX_CHARACTERS = 50_000
 _MAX_PARTS = 200
+_TITLE_WIDTH = 200
 _TIMED = re.compile(r"(\d\d?:\d\d) — ")
 
 
@@ -89,9 +90,9 @@ def gather(memory: Memory) -> View:
         cards.sort(key=lambda card: (card.day, card.time), reverse=True)
         ids = {part.id for card in cards for part in card.parts}
         links = [
-            Link(each.source, each.target, masking.mask(each.reason), each.manual)
-            for each in graph.load(memory, index).links
-            if each.source in ids and each.target in ids
+            Link(link.source, link.target, masking.mask(link.reason), link.manual)
+            for link in graph.load(memory, index).links
+            if link.source in ids and link.target in ids
         ]
         return View(memory.scope.agent, f"{clock.now():%Y-%m-%d %H:%M}", _work(memory), cards, made, links)
 
@@ -120,7 +121,7 @@ def _summaries(memory: Memory, index: Index, visible: Visibility) -> dict[str, s
     made = {}
     for monday in sorted(set(map(clock.monday_of, days))):
         reports = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
-        made.update({str(each.day): summaries.render_day(each) for each in reports if each.has_sources})
+        made.update({str(report.day): summaries.render_day(report) for report in reports if report.has_sources})
         made[clock.week_of(monday)] = summaries.render_week(monday, reports)
     return made
 
@@ -137,7 +138,7 @@ def _card(memory: Memory, document: Document, day: int, time: str, title: str, p
         file=document.file,
         day=str(date.fromordinal(day)),
         time=time,
-        title=one_line(title, 200),
+        title=one_line(title, _TITLE_WIDTH),
         parts=parts,
         tags=document.tags,
         priority=document.priority,
@@ -149,10 +150,11 @@ def _card(memory: Memory, document: Document, day: int, time: str, title: str, p
 def _entry_cards(memory: Memory, document: Document) -> list[Card]:
     """From the file, which has the lists and headings that passages drop. Empty if it cannot be read."""
     try:
-        text = "\n".join(reader.read(memory.store, document.file)[1]).strip()
+        _, lines = reader.read(memory.store, document.file)
     except (Failure, OSError) as error:
         memory.warn(f"skipped a file: {explain(error)}")
         return []
+    text = "\n".join(lines).strip()
     first, _, rest = text.partition("\n")
     body = rest.strip("\n") if markdown.heading(first) == (1, document.title) else text
     if len(body) > _MAX_CHARACTERS:
@@ -173,10 +175,11 @@ def _passage_cards(memory: Memory, visible: Visibility, document: Document, pass
     of_whole_file = set(document.tags) - _hashtags(passages)
     cards = []
     for group in groups:
-        timed = _TIMED.match(group[0].text)
-        parts = [Part(each.id, each.line, _words(each), _label(document, each)) for each in group]
-        title = _title(document, group[0])
-        card = _card(memory, document, group[0].day or document.day, timed[1].zfill(5) if timed else "", title, parts)
+        first = group[0]
+        timed = _TIMED.match(first.text)
+        time = timed[1].zfill(len("HH:MM")) if timed else ""
+        parts = [Part(passage.id, passage.line, _words(passage), _label(document, passage)) for passage in group]
+        card = _card(memory, document, first.day or document.day, time, _title(document, first), parts)
         card.tags = sorted(set(document.tags) & (of_whole_file | _hashtags(group)))
         cards.append(card)
     return cards
@@ -189,7 +192,7 @@ def _starts_card(document: Document, group: list[Passage], passage: Passage) -> 
 
 
 def _hashtags(passages: list[Passage]) -> set[str]:
-    return {tag for each in passages for tag in markdown.hashtags(each.text)}
+    return {tag for passage in passages for tag in markdown.hashtags(passage.text)}
 
 
 def _words(passage: Passage) -> str:
@@ -197,8 +200,10 @@ def _words(passage: Passage) -> str:
 
 
 def _label(document: Document, passage: Passage) -> str:
+    if passage.speaker in HUMAN + MODEL:
+        return passage.speaker.title()
     heading = passage.heading.rpartition(SEPARATOR)[2]
-    return passage.speaker.title() if passage.speaker in HUMAN + MODEL else "" if heading == document.title else heading
+    return "" if heading == document.title else heading
 
 
 def _title(document: Document, first: Passage) -> str:

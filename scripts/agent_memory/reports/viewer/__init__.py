@@ -20,7 +20,7 @@ def page(view: View, program: str, workspace: str) -> str:
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none'; "
         "form-action 'none'; require-trusted-types-for 'script'"
     )
-    links = [(each.source, each.target, each.reason, int(each.manual)) for each in view.links]  # They are many.
+    links = [(link.source, link.target, link.reason, int(link.manual)) for link in view.links]  # They are many.
     data = {**vars(view), "links": links, "program": program, "workspace": workspace}
     # With no "<" left, stored text can neither end its script element nor open a comment in it.
     text = json.dumps(data, default=vars, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
