@@ -19,6 +19,8 @@ from ..text import clock
 from ..value import replace, value
 
 _TURN_SECONDS = 0.25
+_TURN_FILES = 20_000  # In a larger store, the tag index is work for `build`.
+_ABANDONED_SECONDS = 3600  # A draft this old has no writer any more.
 _LAST_BUILD = "last-build"
 
 
@@ -35,6 +37,11 @@ def _for_default_agent(memory: Memory) -> Memory:
     return replace(memory, scope=Scope())
 
 
+def _file_count(index: Index) -> int:
+    count, _, _, _ = index.totals()
+    return count
+
+
 def build(memory: Memory, index_only: bool = False) -> Built:
     cache.require_store(memory)
     default = _for_default_agent(memory)
@@ -47,10 +54,11 @@ def build(memory: Memory, index_only: bool = False) -> Built:
         if not index.is_sound():
             raise sqlite3.DatabaseError("the index failed its check")
         file_count, _, passages, _ = index.totals()
-        built = Built(file_count, passages, 0 if index_only else graph.count_links(memory, index))
-        if not index_only and memory.settings.on("summaryEnabled"):
-            built.summaries = summaries.write_days(default, index, summaries.active_days(default, index))
+        built = Built(file_count, passages)
         if not index_only:
+            built.links = graph.count_links(memory, index)
+            if memory.settings.on("summaryEnabled"):
+                built.summaries = summaries.write_days(default, index, summaries.active_days(default, index))
             tags.write(default, index)
         catalog.write(default, index)
         return built
@@ -68,7 +76,7 @@ def status(memory: Memory) -> tuple[str, int]:
     cache.require_store(memory)
     old_plugin = files.read_optional(os.path.join(memory.store.workspace, ".memory_wal_state")).partition(":")[2]
     last = files.read_optional(memory.store.local(_LAST_BUILD)) or old_plugin.strip()
-    return last, cache.with_index(memory, Index.totals)[0]
+    return last, cache.with_index(memory, _file_count)
 
 
 def write_summaries(memory: Memory) -> list[str]:
@@ -96,7 +104,7 @@ def catch_up(memory: Memory, new_tags: bool) -> None:
         written = []
         if past and memory.settings.on("summaryEnabled"):
             written = summaries.write_days(default, index, past, time.monotonic() + _TURN_SECONDS)
-        if (written or new_tags) and index.totals()[0] < 20_000:  # Beyond that it is work for `build`.
+        if (written or new_tags) and _file_count(index) < _TURN_FILES:
             tags.write(default, index)
 
     cache.with_index(memory, run)
@@ -104,7 +112,8 @@ def catch_up(memory: Memory, new_tags: bool) -> None:
 
 def refresh_derived(memory: Memory, days: set[int]) -> None:
     """After something was hidden or brought back: rewrite the derived files that exist and could hold it."""
-    default, store = _for_default_agent(memory), memory.store
+    default = _for_default_agent(memory)
+    store = memory.store
 
     def run(index: Index) -> None:
         if os.path.isdir(store.path("summaries")):
@@ -122,5 +131,5 @@ def _sweep(memory: Memory) -> None:
     for folder, _, names in os.walk(memory.store.root):
         for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
             with suppress(FileNotFoundError):
-                if time.time() - os.path.getmtime(path) > 3600:
+                if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
                     os.unlink(path)

@@ -21,7 +21,10 @@ from .state_checks import check_archive, check_state
 if TYPE_CHECKING:
     from typing import Iterator
 
-_CURATED_LINES, _CURATED_BYTES = 200, 15_000
+_CURATED_LINES = 200  # Hosts cut a longer MEMORY.md.
+_CURATED_BYTES = 15_000
+_LISTED_CAUSES = 3
+_INDEX_PATIENCE = 2  # Seconds.
 
 
 def examine(memory: Memory) -> list[Finding]:
@@ -44,7 +47,7 @@ def fix(memory: Memory) -> list[str]:
     """Repairs that cannot lose anything. Returns what was done."""
     done = []
     if memory.store.exists():
-        if next(check_index(memory)).level == "WARNING":
+        if _index_finding(memory).level == "WARNING":
             cache.discard(memory.store)
             done.append("made the index afresh")
         with memory.store.writing():
@@ -52,7 +55,8 @@ def fix(memory: Memory) -> list[str]:
             checkpoints.adopt_mirror(memory)
             if checkpoints.load(memory):
                 checkpoints.refresh_mirror(memory)
-            done += [f"brought {MIRROR} up to date"] * (before != files.read_optional(memory.store.path(MIRROR)))
+            if files.read_optional(memory.store.path(MIRROR)) != before:
+                done.append(f"brought {MIRROR} up to date")
         cache.with_index(memory, Index.totals, thorough=True)
     if faults.load(memory.store):
         faults.mark(memory.store, "cleared")
@@ -78,7 +82,8 @@ def check_store(memory: Memory) -> Iterator[Finding]:
 
 def check_hooks(memory: Memory) -> Iterator[Finding]:
     if logged := faults.load(memory.store):
-        causes = "; ".join(list(dict.fromkeys(f"{each.hook}: {each.message}" for each in reversed(logged)))[:3])
+        latest_first = dict.fromkeys(f"{fault.hook}: {fault.message}" for fault in reversed(logged))
+        causes = "; ".join(list(latest_first)[:_LISTED_CAUSES])
         message = f"{len(logged)} hook fault(s), the latest {clock.age(logged[-1].at)}: {causes}"
         yield Finding("WARNING", "hooks", message, "mend the cause, then clear them with `doctor --fix`")
     else:
@@ -86,43 +91,42 @@ def check_hooks(memory: Memory) -> Iterator[Finding]:
 
 
 def check_index(memory: Memory) -> Iterator[Finding]:
+    yield _index_finding(memory)
+
+
+def _index_finding(memory: Memory) -> Finding:
     path = cache.path_of(memory.store)
-    remedy = "`doctor --fix` or any search makes it afresh"
-    found = Finding("WARNING", "index", "the index is damaged or from another release", remedy)
+    if not memory.settings.on("index") or not os.path.exists(path):
+        return Finding("INFO", "index", "there is no index yet, or it is off", "the next search or `build` makes it")
     try:
-        if not memory.settings.on("index") or not os.path.exists(path):
-            found = Finding(
-                "INFO", "index", "there is no index yet, or it is off", "the next search or `build` makes it"
-            )
-        else:
-            with closing(Index(path, patience=2)) as index:
-                if index.is_sound():
-                    found = Finding("OK", "index", f"the index is sound, with {index.totals()[0]} file(s)")
+        with closing(Index(path, patience=_INDEX_PATIENCE)) as index:
+            if index.is_sound():
+                file_count, _, _, _ = index.totals()
+                return Finding("OK", "index", f"the index is sound, with {file_count} file(s)")
     except sqlite3.DatabaseError as error:
         if cache.is_unavailable(error):
             remedy = "use a Python with FTS5, or set MEMORY_INDEX_DIR to a writable folder"
-            found = Finding("INFO", "index", f"the index cannot be used ({error}), so search scans the files", remedy)
-    yield found
+            return Finding("INFO", "index", f"the index cannot be used ({error}), so search scans the files", remedy)
+    remedy = "`doctor --fix` or any search makes it afresh"
+    return Finding("WARNING", "index", "the index is damaged or from another release", remedy)
 
 
 def check_notes(memory: Memory) -> Iterator[Finding]:
     store = memory.store
-    conflicts, secrets, found = [], [], []
+    found = []
+    conflicts = []
+    secrets = []
     for file in [*walk.all_files(store), *map(store.relative, store.identity_files())]:
         try:
             text = files.read_text(store.path(file))
         except (Failure, OSError) as error:
             found.append(Finding("WARNING", "notes", f"not searched: {explain(error)}", "mend or move the file"))
             continue
-        lines = text.split("\n")
-        if "\n>>>>>>> " in text:
-            conflicts += [f"{file}:{number}" for number, line in enumerate(lines, 1) if line.startswith("<<<<<<< ")][:1]
-        for number, (plain, masked) in enumerate(zip(lines, masking.mask(text).split("\n")), 1):
-            if masked.count(masking.MASK) > plain.count(masking.MASK):
-                secrets.append(f"{file}:{number}")
-        if file == store.curated_file() and (len(lines) > _CURATED_LINES or len(text.encode()) > _CURATED_BYTES):
-            message = f"MEMORY.md is oversized ({len(lines)} lines, {len(text.encode())} bytes), and hosts cut it"
-            found.append(Finding("WARNING", "curated", message, "move detail to other notes, which recall still finds"))
+        if conflict := _first_conflict(text):
+            conflicts.append(f"{file}:{conflict}")
+        secrets += [f"{file}:{number}" for number in _lines_with_secrets(text)]
+        if file == store.curated_file():
+            found += _check_curated_size(text)
     if conflicts:
         remedy = "edit the file and keep the right lines"
         found.append(Finding("WARNING", "conflicts", f"git conflict markers in {some_of(conflicts)}", remedy))
@@ -130,3 +134,26 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
         remedy = "remove and rotate it; our output masks it"
         found.append(Finding("WARNING", "secrets", f"a secret is written in {some_of(secrets)}", remedy))
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]
+
+
+def _first_conflict(text: str) -> int | None:
+    """The number of the line that opens it."""
+    if "\n>>>>>>> " in text:
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith("<<<<<<< "):
+                return number
+    return None
+
+
+def _lines_with_secrets(text: str) -> Iterator[int]:
+    for number, (plain, masked) in enumerate(zip(text.split("\n"), masking.mask(text).split("\n")), 1):
+        if masked.count(masking.MASK) > plain.count(masking.MASK):
+            yield number
+
+
+def _check_curated_size(text: str) -> Iterator[Finding]:
+    lines = text.count("\n") + 1
+    size = len(text.encode())
+    if lines > _CURATED_LINES or size > _CURATED_BYTES:
+        message = f"MEMORY.md is oversized ({lines} lines, {size} bytes), and hosts cut it"
+        yield Finding("WARNING", "curated", message, "move detail to other notes, which recall still finds")

@@ -17,4 +17,5 @@ class Finding:
 
 
 def some_of(places: list[str]) -> str:
-    return ", ".join(places[:_LISTED]) + (f" and {len(places) - _LISTED} more" if len(places) > _LISTED else "")
+    listed = ", ".join(places[:_LISTED])
+    return f"{listed} and {len(places) - _LISTED} more" if len(places) > _LISTED else listed

@@ -14,6 +14,7 @@ from ..notes.lookup import Item, cut
 from ..reports.export import without_file
 from ..search import cache, splitting
 from ..search.index import Index
+from ..search.passage import Passage
 from ..store import aliases, files, jsonfile, layout
 from ..store.editing import Editable
 from ..store.memory import Memory
@@ -26,11 +27,18 @@ from .build import refresh_derived
 _GONE = "[forgotten]"
 _STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action")
 _HEAD = 60  # A clipped copy still has this much of a sentence's start.
+_CLIPPED_REST = 3000  # Characters between that start and the "…" that ends the copy.
+_SHORTEST_ID = 8
+_SHORTEST_COPY = 8  # Characters. A passage that equals a shorter text may do so by chance.
+_DISTINCTIVE_BYTES = 30
+_MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
+_BACKUP = ".bak"
 
 
 def purge(memory: Memory, reference: str) -> Forgot:
-    store, item = memory.store, _replaced_fact(memory, reference) or target(memory, reference)
-    twins = cache.with_index(memory, lambda index: [each.file for each in index.entries_with_id(item.id)])
+    store = memory.store
+    item = _replaced_fact(memory, reference) or target(memory, reference)
+    twins = cache.with_index(memory, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
     if len(twins) > 1:
         raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
     texts = texts_of(memory, item)
@@ -64,8 +72,10 @@ def purge(memory: Memory, reference: str) -> Forgot:
 
 def _replaced_fact(memory: Memory, reference: str) -> Item | None:
     """What `remember --replace` took out of MEMORY.md is no longer searched, but is still on disk."""
+    if len(reference) < _SHORTEST_ID or memory.scope.chat:
+        return None
     document = Document(memory.store.curated_file(), "curated", Owner(), clock.today().toordinal())
-    for text in curated.replaced_texts(memory.store) if len(reference) >= 8 and not memory.scope.chat else ():
+    for text in curated.replaced_texts(memory.store):
         for passage in splitting.identified(document, text.split("\n")):
             if passage.id.startswith(reference):
                 return Item(document, passage)
@@ -74,7 +84,14 @@ def _replaced_fact(memory: Memory, reference: str) -> Item | None:
 
 def _is_distinctive(text: str) -> bool:
     """Whether nobody would write it again by chance, as they would "All tests pass"."""
-    return len(gist(text).encode()) >= 30
+    return len(gist(text).encode()) >= _DISTINCTIVE_BYTES
+
+
+def _pattern_for(piece: str) -> str:
+    """The piece as whole words, or its start clipped with "…"."""
+    whole, head = (r"\s+".join(map(re.escape, part.split())) for part in (piece, piece[:_HEAD]))
+    word_start, word_end = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
+    return f"(?i){word_start}(?:{whole}{word_end}|{head}[^\n…]{{0,{_CLIPPED_REST}}}…)"
 
 
 class _Eraser:
@@ -84,8 +101,10 @@ class _Eraser:
         pieces = {" ".join(piece.split()) for text in texts for piece in sentences(text)}
         pieces = set(filter(is_telling, pieces)) or pieces
         self.pieces = sorted((piece.rstrip(".。") for piece in pieces), key=len, reverse=True)
-        self.pieces += [item.document.file] if item.document.id else []
-        self.body = gist(" ".join(texts[1:] if item.document.id and len(texts) > 1 else texts))
+        if item.document.id:
+            self.pieces.append(item.document.file)
+        titled = item.document.id and len(texts) > 1
+        self.body = gist(" ".join(texts[1:] if titled else texts))
 
     def for_others(self) -> _Eraser:
         """In another agent's or chat's files, a common phrase is their own."""
@@ -97,16 +116,16 @@ class _Eraser:
         flat = " ".join(text.lower().split())
         for piece in self.pieces:
             if piece[:_HEAD].lower() in flat:
-                whole, head = (r"\s+".join(map(re.escape, part.split())) for part in (piece, piece[:_HEAD]))
-                start, end = (r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])")
-                text = re.sub(f"(?i){start}(?:{whole}{end}|{head}[^\n…]{{0,3000}}…)", _GONE, text)
+                text = re.sub(_pattern_for(piece), _GONE, text)
         return text
 
     def erase_json(self, node: object) -> object:
         if isinstance(node, dict):
-            return {self.erase(key): each if key in _STRUCTURE else self.erase_json(each) for key, each in node.items()}
+            return {
+                self.erase(key): child if key in _STRUCTURE else self.erase_json(child) for key, child in node.items()
+            }
         if isinstance(node, list):
-            return [self.erase_json(each) for each in node]
+            return [self.erase_json(child) for child in node]
         return self.erase(node) if isinstance(node, str) else node
 
 
@@ -130,17 +149,11 @@ def _erase_in_file(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -
         files.remove(path)  # Caches and leftovers, which hold the words in forms that cannot be edited.
         result.cleaned.append(file)
         return
-    role = layout.role_of(file[:-4] if file.endswith(".bak") else file)
-    if role in ("state", "archive", "session", "workflow") and not file.endswith(".bak"):
-        if not memory.scope.sees(reader.read(store, file)[0].owner):
-            text, whole, eraser = files.read_text(path), eraser, eraser.for_others()
-            result.remains += [file] * (whole.erase(text) != eraser.erase(text) and not memory.scope.chat)
-    records = file.startswith((".local/", "dag/", "state/")) or file.count("/") == 0
-    if (
-        role == "workflow"
-        or (records and file.endswith(".jsonl"))
-        or (file.startswith(".local/") and file.endswith(".json"))
-    ):
+    backup = file.endswith(_BACKUP)
+    role = layout.role_of(file[: -len(_BACKUP)] if backup else file)
+    if role in ("state", "archive", "session", "workflow") and not backup:
+        eraser = _eraser_for_owner(memory, path, eraser, result)
+    if role == "workflow" or _holds_records(file):
         changed = _erase_in_json(path, eraser)
     elif exported or file.startswith(layout.TAGS) or role not in ("", "note", "log", "curated"):
         changed = _erase_in_captured(path, file, eraser, result.item)
@@ -148,7 +161,28 @@ def _erase_in_file(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -
         changed = _erase_in_written(memory, file, role, eraser, result)
     else:
         return
-    result.cleaned += [file] * changed
+    if changed:
+        result.cleaned.append(file)
+
+
+def _eraser_for_owner(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -> _Eraser:
+    """Someone else's capture keeps its common phrases, and is listed if it does. A chat is told no file names."""
+    file = memory.store.relative(path)
+    document, _ = reader.read(memory.store, file)
+    if memory.scope.sees(document.owner):
+        return eraser
+    narrowed = eraser.for_others()
+    text = files.read_text(path)
+    if eraser.erase(text) != narrowed.erase(text) and not memory.scope.chat:
+        result.remains.append(file)
+    return narrowed
+
+
+def _holds_records(file: str) -> bool:
+    """Whether it is JSON that we wrote."""
+    if file.endswith(".jsonl"):
+        return file.startswith((".local/", "dag/", "state/")) or "/" not in file
+    return file.startswith(".local/") and file.endswith(".json")
 
 
 def _erase_in_json(path: str, eraser: _Eraser) -> bool:
@@ -167,10 +201,12 @@ def _erase_in_captured(path: str, file: str, eraser: _Eraser, item: Item) -> boo
         cut(lines, item.passage)
     facts, intact = seal.opened(before)
     after = eraser.erase("\n".join(lines))
-    if after != before and intact:
+    if after == before:
+        return False
+    if intact:
         rest = [line for line in after.split("\n") if not line.startswith(seal.MARKER)]
-        after = seal.sealed("\n".join(rest), facts, 2 if file == layout.MIRROR else -1)
-    if after != before:
+        after = seal.sealed("\n".join(rest), facts, _MIRROR_SEAL_LINE if file == layout.MIRROR else -1)
+    if after != before:  # Sealing it again can undo a change to the seal alone.
         files.write(path, after)
     return after != before
 
@@ -183,20 +219,29 @@ def _erase_in_written(memory: Memory, file: str, role: str, eraser: _Eraser, res
         return False
     document, passages = splitting.read(memory.store, file)
     ours = role != "note" or (document.id and not document.owner.old_format)
-    whole = [each for each in passages if gist(splitting.without_label(each)) == eraser.body and len(eraser.body) >= 8]
-    named = [each for each in passages if each.id == result.item.id]
-    doomed = (
-        (named + [each for each in whole if each not in named]) if ours and memory.scope.sees(document.owner) else []
-    )
+    doomed = _passage_and_copies(passages, result.item, eraser) if ours and memory.scope.sees(document.owner) else []
     if doomed:
-        editable = Editable(path)
-        lines = editable.lines
-        for passage in doomed:
-            cut(lines, passage)
-        for number, line in reversed(list(enumerate(editable.lines))):
-            if line != lines[number]:
-                editable.replace(number, number + 1, lines[number] or None)
-        editable.save()
+        _cut_from_file(path, doomed)
     lines = files.read_text(path).split("\n")
     result.remains += [f"{file}:{number}" for number, line in enumerate(lines, 1) if eraser.erase(line) != line]
     return bool(doomed)
+
+
+def _passage_and_copies(passages: list[Passage], item: Item, eraser: _Eraser) -> list[Passage]:
+    named = [passage for passage in passages if passage.id == item.id]
+    if len(eraser.body) < _SHORTEST_COPY:
+        return named
+    others = (passage for passage in passages if passage.id != item.id)
+    return named + [passage for passage in others if gist(splitting.without_label(passage)) == eraser.body]
+
+
+def _cut_from_file(path: str, passages: list[Passage]) -> None:
+    editable = Editable(path)
+    before = editable.lines
+    after = list(before)
+    for passage in passages:
+        cut(after, passage)
+    for number in reversed(range(len(before))):  # From the end, since a removal moves the later lines.
+        if after[number] != before[number]:
+            editable.replace(number, number + 1, after[number] or None)
+    editable.save()
