@@ -10,20 +10,29 @@ from .command_table import COMMANDS, handler_of, overview
 from .running import emit, run, typed_arguments
 
 PROGRAM = "memory-hook"
+_COLLECT_AFTER = 100_000  # Allocations. A short process gains nothing from collecting cycles.
+_OPTIONS_WITH_VALUE = ("--workspace", "--agent-id")
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # A short process gains nothing from collecting cycles.
+    gc.set_threshold(_COLLECT_AFTER)
     code = _dispatch(typed_arguments())
     os._exit(code)  # Everything is flushed and closed, and tearing the interpreter down takes time.
 
 
+def _command_first(argv: list[str]) -> list[str]:
+    """The common options may come before the command. If no command follows, they are dropped."""
+    while len(argv) > 1 and argv[0].partition("=")[0] in (*_OPTIONS_WITH_VALUE, "--json"):
+        size = 2 if argv[0] in _OPTIONS_WITH_VALUE else 1
+        for at in range(size, len(argv)):
+            if argv[at] in COMMANDS:
+                return [argv[at], *argv[:at], *argv[at + 1 :]]
+        argv = argv[size:]
+    return argv
+
+
 def _dispatch(argv: list[str]) -> int:
-    while len(argv) > 1 and argv[0].partition("=")[0] in ("--workspace", "--agent-id", "--json"):
-        size = 2 if argv[0] in ("--workspace", "--agent-id") else 1
-        at = next((n for n in range(size, len(argv)) if argv[n] in COMMANDS), None)
-        argv = [argv[at], *argv[:at], *argv[at + 1 :]] if at else argv[size:]
-    name, *rest = argv or ["help"]
+    name, *rest = _command_first(argv) or ["help"]
     if name == "hook" and not {"--help", "-h"} & set(rest):
         from .hook import answer_hook
 

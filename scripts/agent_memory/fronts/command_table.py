@@ -106,7 +106,11 @@ _TABLE = {
         ("mcp", "", "Serve the memory tools over MCP on stdin and stdout.", "--workspace ~/project"),
     ],
 }  # fmt: skip
-COMMANDS = {row[0]: Command(*row, module) for module, rows in _TABLE.items() for row in rows}
+COMMANDS = {
+    name: Command(name, usage, about, example, module)
+    for module, rows in _TABLE.items()
+    for name, usage, about, example in rows
+}
 
 
 def handler_of(command: Command) -> Handler:

@@ -8,15 +8,20 @@ from ..text.strings import one_line
 
 
 def _nodes(links: list[Link], always: list[str]) -> list[str]:
-    return list(dict.fromkeys([*always, *(end for each in links for end in (each.source, each.target))]))
+    ends = [end for link in links for end in (link.source, link.target)]
+    return list(dict.fromkeys(always + ends))
 
 
 def mermaid(graph: Graph, links: list[Link], always: list[str]) -> str:
     def quoted(text: str) -> str:
-        return '"' + "".join(c if c.isalnum() or c in " .,:/-_" else f"#{ord(c)};" for c in one_line(text) or " ") + '"'
+        label = one_line(text) or " "
+        escaped = (char if char.isalnum() or char in " .,:/-_" else f"#{ord(char)};" for char in label)
+        return '"' + "".join(escaped) + '"'
 
     lines = [f"  n{node}[{quoted(graph.label(node))}]" for node in _nodes(links, always)]
-    lines += [f"  n{e.source} {'-->' if e.manual else '-.->'}|{quoted(e.reason)}| n{e.target}" for e in links]
+    for link in links:
+        arrow = "-->" if link.manual else "-.->"
+        lines.append(f"  n{link.source} {arrow}|{quoted(link.reason)}| n{link.target}")
     return "\n".join(["graph LR", *lines])
 
 
@@ -25,10 +30,9 @@ def dot(graph: Graph, links: list[Link], always: list[str]) -> str:
         return '"' + one_line(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
     lines = [f'  "{node}" [label={quoted(graph.label(node))}];' for node in _nodes(links, always)]
-    lines += [
-        f'  "{e.source}" -> "{e.target}" [label={quoted(e.reason)}{"" if e.manual else ", style=dashed"}];'
-        for e in links
-    ]
+    for link in links:
+        style = "" if link.manual else ", style=dashed"
+        lines.append(f'  "{link.source}" -> "{link.target}" [label={quoted(link.reason)}{style}];')
     return "\n".join(["digraph memory {", *lines, "}"])
 
 

@@ -19,8 +19,12 @@ if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
 VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
-PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
 _MAX_LINE = 32 * 1024 * 1024
+_ECHO_WIDTH = 100  # Of an unknown method, in its error.
 
 
 def serve(workspace: str, agent: str) -> None:
@@ -39,7 +43,8 @@ def _answer_line(line: bytes, workspace: str, agent: str) -> object:
     except Failure as error:
         return _error(None, PARSE_ERROR, str(error))
     if isinstance(message, list) and message:  # A batch, which revision 2025-03-26 allows.
-        return [response for each in message if (response := _answer(each, workspace, agent))]
+        responses = [_answer(member, workspace, agent) for member in message]
+        return [response for response in responses if response]
     return _answer(message, workspace, agent)
 
 
@@ -50,21 +55,24 @@ def _error(request_id: object, code: int, message: str) -> Json:
 def _answer(message: object, workspace: str, agent: str) -> Json | None:
     if not isinstance(message, dict):
         return _error(None, INVALID_REQUEST, "a message must be a JSON object")
-    method, request_id = jsonfile.text_at(message, "method"), message.get("id")
-    if (method and "id" not in message) or (not method and ("result" in message or "error" in message)):
-        return None  # A notification or a response.
-    valid_id = type(request_id) in (str, int)
-    if not (method and valid_id and message.get("jsonrpc") == "2.0"):
-        return _error(
-            request_id if valid_id else None, INVALID_REQUEST, 'a request needs jsonrpc "2.0", an id and a method'
-        )
-    params = jsonfile.object_at(message, "params")
+    method = jsonfile.text_at(message, "method")
+    is_notification = method and "id" not in message
+    is_response = not method and ("result" in message or "error" in message)
+    if is_notification or is_response:
+        return None
+    request_id = message["id"] if type(message.get("id")) in (str, int) else None
+    if not method or request_id is None or message.get("jsonrpc") != "2.0":
+        return _error(request_id, INVALID_REQUEST, 'a request needs jsonrpc "2.0", an id and a method')
+    return _answer_request(request_id, method, jsonfile.object_at(message, "params"), workspace, agent)
+
+
+def _answer_request(request_id: object, method: str, params: Json, workspace: str, agent: str) -> Json:
     if method == "tools/call":
-        tool, arguments = tools.TOOLS.get(jsonfile.text_at(params, "name")), params.get("arguments") or {}
+        tool = tools.TOOLS.get(jsonfile.text_at(params, "name"))
+        arguments = params.get("arguments") or {}
         if tool is None or not isinstance(arguments, dict):
-            return _error(
-                request_id, INVALID_PARAMS, f"name one of {', '.join(tools.TOOLS)}, with an object of arguments"
-            )
+            remedy = f"name one of {', '.join(tools.TOOLS)}, with an object of arguments"
+            return _error(request_id, INVALID_PARAMS, remedy)
         result = _call(tool, arguments, workspace, agent)
     elif method == "initialize":
         result = _greeting(jsonfile.text_at(params, "protocolVersion"))
@@ -73,7 +81,7 @@ def _answer(message: object, workspace: str, agent: str) -> Json | None:
     elif method == "ping":
         result = {}
     else:
-        return _error(request_id, METHOD_NOT_FOUND, f"unknown method {method[:100]}")
+        return _error(request_id, METHOD_NOT_FOUND, f"unknown method {method[:_ECHO_WIDTH]}")
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
 
 
@@ -96,9 +104,11 @@ def _declared(tool: tools.Tool) -> Json:
 
 
 def _call(tool: tools.Tool, arguments: Json, workspace: str, agent: str) -> Json:
+    failed = False
     try:
         memory = open_memory(workspace, agent, cwd=os.environ.get("CLAUDE_PROJECT_DIR", ""), command_line=False)
-        text, failed = tools.call(memory, tool, arguments), False
+        text = tools.call(memory, tool, arguments)
     except Exception as error:  # One bad call must not end the server.
-        text, failed = str(error) if isinstance(error, UsageError) else explain(error), True
+        text = str(error) if isinstance(error, UsageError) else explain(error)
+        failed = True
     return {"content": [{"type": "text", "text": text}], "isError": failed}

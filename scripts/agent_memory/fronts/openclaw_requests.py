@@ -36,6 +36,7 @@ _READING = (
 )
 _WRITING = ("checkpoint", "restore", "clear", "compact", "note", "remember", "dag-link", "distill")
 _FOR_THE_OWNER = ("forget", "export", "settings", "doctor", "build")
+_ECHO_WIDTH = 40  # Of an unknown command, in the answer.
 
 
 def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Json:
@@ -49,16 +50,14 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
         if event.kind == "command":
             text = _command(open_memory(), event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
-            tool = TOOLS.get(text_at(body, "name"))
-            if tool is None:
-                raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
-            _check_allowed(event, tool.command, tool.effect != "reads", owner or tool.command == "build")
-            text = tools.call(open_memory(), tool, object_at(body, "params"), event.session)
+            text = _tool(open_memory, event, body, owner)
     except Exception as error:  # Whoever asked gets the answer, so it is no silent fault.
-        text, failed = str(error) if isinstance(error, UsageError) else explain(error), True
+        text = str(error) if isinstance(error, UsageError) else explain(error)
+        failed = True
     if event.kind == "tool":
         return {"content": [{"type": "text", "text": text}], "isError": failed}
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(len("```"), longest + 1)
     return {"text": f"{fence}\n{text}\n{fence}"}
 
 
@@ -68,7 +67,7 @@ def _is_owner(ctx: Json) -> bool:
         return ctx["senderIsOwner"] is True
     sender = text_at(ctx, "senderId")
     names = (sender, f"{text_at(ctx, 'channel')}:{sender}") if sender else ()
-    listed = any(str(each) in names for each in list_at(ctx, "ownerAllowFrom"))
+    listed = any(str(allowed) in names for allowed in list_at(ctx, "ownerAllowFrom"))
     return listed or "operator.admin" in list_at(ctx, "gatewayClientScopes")
 
 
@@ -81,18 +80,34 @@ def _check_allowed(event: Event, command: str, writes: bool, owner: bool) -> Non
         raise Failure("an incognito session saves nothing; use an ordinary session")
 
 
-def _command(memory: Memory, event: Event, typed: str, owner: bool) -> str:
+def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bool) -> str:
+    tool = TOOLS.get(text_at(body, "name"))
+    if tool is None:
+        raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
+    _check_allowed(event, tool.command, writes=tool.effect != "reads", owner=owner or tool.command == "build")
+    return tools.call(open_memory(), tool, object_at(body, "params"), event.session)
+
+
+def _words(typed: str) -> list[str]:
+    """Only double quotes group words: in a chat, ', # and a backslash are plain text."""
     lexer = shlex.shlex(typed.replace("“", '"').replace("”", '"'), posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape, lexer.quotes = True, "", "", '"'
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    lexer.escape = ""
+    lexer.quotes = '"'
     try:
-        name, *words = list(lexer) or ["help"]
-    except ValueError:
-        name, *words = typed.split()
+        return list(lexer)
+    except ValueError:  # A quote is never closed.
+        return typed.split()
+
+
+def _command(memory: Memory, event: Event, typed: str, owner: bool) -> str:
+    name, *words = _words(typed) or ["help"]
     available = [*_READING, *_WRITING, *_FOR_THE_OWNER]
+    if name in ("help", "--help", "-h"):
+        return overview("/mc", available)
     if name not in available:
-        return ("" if name in ("help", "--help", "-h") else f"Unknown command {name[:40]!r}.\n") + overview(
-            "/mc", available
-        )
+        return f"Unknown command {name[:_ECHO_WIDTH]!r}.\n{overview('/mc', available)}"
     given = parse(COMMANDS[name], words)
     if given.has("help"):
         return COMMANDS[name].help("/mc")

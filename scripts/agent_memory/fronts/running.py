@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
     Handler = Callable[[Memory, Arguments], "Reply"]
 
+_INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
+_QUIET_UP_TO = 1000  # Files. So few are indexed too soon to need a progress line.
+
 
 @value
 class Reply:
@@ -46,33 +49,43 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         if given.has("help"):
             emit(command.help(program))
             return 0
-        if given.has("agent-id") and not given.text("agent-id"):
-            raise UsageError("--agent-id needs a name")
-        memory = open_memory(given.text("workspace"), given.text("agent-id"))
-        if sys.stderr and sys.stderr.isatty():
-            memory.progress = _show_progress
+        memory = _open(given)
         reply = handler(memory, given)
         for warning in memory.warnings:
             emit(f"{name}: warning: {printable(warning)}", error=True)
-        if given.has("json"):
-            emit(json.dumps(reply.data, ensure_ascii=False, indent=2))
-        else:
-            emit(printable(reply.text))
-            emit(reply.aside, error=True)
+        _emit_reply(reply, as_json=given.has("json"))
         return reply.code
     except UsageError as error:
-        emit(f"{name}: {error}; see `{f'{program} {command.name}'.strip()} --help`", error=True)
+        typed = f"{program} {command.name}".strip()
+        emit(f"{name}: {error}; see `{typed} --help`", error=True)
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has had enough, as with `| head`.
         return 0
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except Exception as error:
         if os.environ.get("MEMORY_DEBUG"):
             raise
         emit(f"{name}: {printable(explain(error))}", error=True)
-        return 2 if "doctor" in command.name else 1
+        return 2 if "doctor" in command.name else 1  # From the doctor, 1 would mean a mere warning.
+
+
+def _open(given: Arguments) -> Memory:
+    if given.has("agent-id") and not given.text("agent-id"):
+        raise UsageError("--agent-id needs a name")
+    memory = open_memory(given.text("workspace"), given.text("agent-id"))
+    if sys.stderr and sys.stderr.isatty():
+        memory.progress = _show_progress
+    return memory
+
+
+def _emit_reply(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        emit(json.dumps(reply.data, ensure_ascii=False, indent=2))
+    else:
+        emit(printable(reply.text))
+        emit(reply.aside, error=True)
 
 
 def run_script(command: Command, handler: Handler) -> None:
@@ -80,6 +93,6 @@ def run_script(command: Command, handler: Handler) -> None:
 
 
 def _show_progress(done: int, total: int) -> None:
-    if total > 1000:
+    if total > _QUIET_UP_TO:
         sys.stderr.write(f"\rIndexing: {done:,} of {total:,} files" + ("\n" if done == total else ""))
         sys.stderr.flush()

@@ -12,7 +12,7 @@ from .commands.notes import save_result
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
-_PYTHON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+_PYTHON_TYPES = {"string": str, "boolean": bool, "array": list}
 WORD, OPTIONAL_WORD = "word", "optional word"
 
 
@@ -102,29 +102,39 @@ def call(memory: Memory, tool: Tool, parameters: Json, session: str = "") -> str
         reply = save_result(memory, given, given.word(1))
     else:
         reply = handler_of(COMMANDS[tool.command])(memory, given)
-    warnings = [] if memory.scope.chat else [f"Warning: {each}" for each in memory.warnings]  # They name private files.
-    return "\n".join([reply.text or reply.aside or "Nothing relevant is saved.", *warnings])
+    lines = [reply.text or reply.aside or "Nothing relevant is saved."]
+    if not memory.scope.chat:  # Warnings name private files.
+        lines += [f"Warning: {warning}" for warning in memory.warnings]
+    return "\n".join(lines)
 
 
 def _arguments(tool: Tool, parameters: Json) -> Arguments:
-    given = Arguments()
-    unknown = parameters.keys() - {name for name, *_ in tool.parameters}
+    names = [name for name, *_ in tool.parameters]
+    unknown = parameters.keys() - names
     if unknown:  # Ignoring it could drop the very text that was to be saved.
-        raise Failure(
-            f"{tool.name} has no parameter {min(unknown)}; use {', '.join(name for name, *_ in tool.parameters)}"
-        )
+        raise Failure(f"{tool.name} has no parameter {min(unknown)}; use {', '.join(names)}")
+    given = Arguments()
     for name, kind, target, _ in tool.parameters:
         passed = parameters.get(name)
         if passed is None and target != WORD:
             continue
-        if type(passed) is not _PYTHON_TYPES[kind] or (kind == "integer" and str(passed) < "1"):
-            raise Failure(
-                f"{tool.name} needs {name} as {'an integer above 0' if kind == 'integer' else 'a JSON ' + kind}"
-            )
+        _check_type(tool, name, kind, passed)
         if target in (WORD, OPTIONAL_WORD):
             given.words.append(str(passed))
-        elif kind != "boolean":
-            given.options[target] = [str(each) for each in passed] if isinstance(passed, list) else [str(passed)]
-        elif passed != target.startswith("no-"):
-            given.options[target] = [""]
+        elif kind == "boolean":
+            sets_flag = not passed if target.startswith("no-") else passed
+            if sets_flag:
+                given.options[target] = [""]
+        elif isinstance(passed, list):
+            given.options[target] = [str(item) for item in passed]
+        else:
+            given.options[target] = [str(passed)]
     return given
+
+
+def _check_type(tool: Tool, name: str, kind: str, passed: object) -> None:
+    if kind == "integer":
+        if type(passed) is not int or passed < 1:
+            raise Failure(f"{tool.name} needs {name} as an integer above 0")
+    elif type(passed) is not _PYTHON_TYPES[kind]:
+        raise Failure(f"{tool.name} needs {name} as a JSON {kind}")

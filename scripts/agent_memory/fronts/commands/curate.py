@@ -9,6 +9,8 @@ from ...text.strings import one_line
 from ..arguments import Arguments, UsageError
 from ..running import Reply
 
+_SUMMARY_WIDTH = 80
+
 
 def context(memory: Memory, given: Arguments) -> Reply:
     from ...session import context as standing
@@ -19,9 +21,8 @@ def context(memory: Memory, given: Arguments) -> Reply:
 
 def _written(memory: Memory, written: curation.Written) -> Reply:
     verb = "Saved →" if written.changed else "Already in"
-    return Reply(
-        vars(written), f"{verb} {memory.store.path(written.file)}:{written.line} (id {', '.join(written.ids)})"
-    )
+    place = f"{memory.store.path(written.file)}:{written.line}"
+    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})")
 
 
 def note(memory: Memory, given: Arguments) -> Reply:
@@ -38,7 +39,7 @@ def distill(memory: Memory, given: Arguments) -> Reply:
     if given.has("done"):
         marked = distilling.finish(memory)
         return Reply({"files": marked}, f"Marked as distilled: {', '.join(marked)}")
-    days = given.number("days", 30)
+    days = given.number("days", distilling.DAYS)
     batch = distilling.next_batch(memory, days, given.number("budget", distilling.BUDGET))
     data = {**vars(batch), "instruction": distilling.INSTRUCTION if batch.files else ""}
     return Reply(data, batch.render() if batch.files else f"No daily log over {days} days old is waiting.")
@@ -50,20 +51,22 @@ def forget(memory: Memory, given: Arguments) -> Reply:
 
     if given.has("purge") and given.has("undo"):
         raise UsageError("pass --purge or --undo, not both")
-    action = "purged" if given.has("purge") else "restored" if given.has("undo") else "forgotten"
-    done = {"purged": purge.purge, "restored": forgetting.undo, "forgotten": forgetting.forget}[action](
-        memory, given.word(0)
-    )
-    if action != "purged":
+    if given.has("purge"):
+        action = "purged"
+        done = purge.purge(memory, given.word(0))
+        lines = [f"Purged {done.item.id}"]
+    else:
+        undoing = given.has("undo")
+        action = "restored" if undoing else "forgotten"
+        done = forgetting.undo(memory, given.word(0)) if undoing else forgetting.forget(memory, given.word(0))
         build.refresh_derived(memory, {done.item.document.day})
-    what = "" if action == "purged" else f": {block.inline(one_line(done.item.summary, 80))}"
-    lines = [f"{action.title()} {done.item.id}{what}"]
-    lines += [f"`forget {done.item.id} --undo` brings it back."] if action == "forgotten" else []
+        lines = [f"{action.title()} {done.item.id}: {block.inline(one_line(done.item.summary, _SUMMARY_WIDTH))}"]
+        if not undoing:
+            lines.append(f"`forget {done.item.id} --undo` brings it back.")
     lines += [f"Erased from {block.inline(file)}" for file in done.cleaned]
     lines += [f"It remains in {place}" for place in done.remains]
-    return Reply(
-        {"id": done.item.id, "action": action, "cleaned": done.cleaned, "remains": done.remains}, "\n".join(lines)
-    )
+    data = {"id": done.item.id, "action": action, "cleaned": done.cleaned, "remains": done.remains}
+    return Reply(data, "\n".join(lines))
 
 
 def dag_link(memory: Memory, given: Arguments) -> Reply:

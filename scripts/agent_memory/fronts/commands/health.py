@@ -13,11 +13,11 @@ from ..running import Reply
 def doctor(memory: Memory, given: Arguments) -> Reply:
     fixed = checks.fix(memory) if given.has("fix") else []
     findings = checks.examine(memory) + canary.examine()
-    code = max(LEVELS[each.level] for each in findings)
+    code = max(LEVELS[finding.level] for finding in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
-    lines = [f"[FIXED] {each}" for each in fixed]
-    lines += [
-        f"[{each.level}] {each.message}" + (f". Remedy: {each.remedy}" if each.remedy else "") for each in findings
-    ]
-    data = {"status": status, "store": memory.store.root, "findings": [vars(each) for each in findings], "fixed": fixed}
+    lines = [f"[FIXED] {repair}" for repair in fixed]
+    for finding in findings:
+        remedy = f". Remedy: {finding.remedy}" if finding.remedy else ""
+        lines.append(f"[{finding.level}] {finding.message}{remedy}")
+    data = {"status": status, "store": memory.store.root, "findings": list(map(vars, findings)), "fixed": fixed}
     return Reply(data, "\n".join([*lines, f"Overall status: {status}"]), code=code)

@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from ...search.ranking import Hit
 
 _RECALL_SECONDS = 10  # An agent is waiting: a cold, large store answers in part.
+_LITERAL_TOP = 50
+_RECALL_TOP = 10
+_HEADING_WIDTH = 160
+_SUMMARY_WIDTH = 120
+_TEXT_WIDTH = 200  # Of a passage, on its line in `recall`.
+_ECHO_WIDTH = 200  # Of a bad file name, in its error.
+_DECIMALS = 4
+_C_INT_BYTES = 4
 
 
 def before_task(memory: Memory, given: Arguments) -> Reply:
@@ -50,7 +58,7 @@ def _input_waits() -> bool:
     import termios
 
     try:
-        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(_C_INT_BYTES)))
     except OSError:
         return False
 
@@ -58,8 +66,15 @@ def _input_waits() -> bool:
 def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
     from ...notes.save import save
 
-    tags, shared, priority = given.all("tag"), given.has("shared"), given.text("priority")
-    saved = save(memory, given.word(0), result, tags, shared, priority, given.all("supersedes"))
+    saved = save(
+        memory,
+        task=given.word(0),
+        result=result,
+        tags=given.all("tag"),
+        shared=given.has("shared"),
+        priority=given.text("priority"),
+        supersedes=given.all("supersedes"),
+    )
     if saved.replaced_days:
         from ...upkeep.build import refresh_derived
 
@@ -69,13 +84,15 @@ def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
 
 
 def _read_result(source: str) -> str:
-    if source in ("", "-"):
-        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result") if source else ""
+    if not source:
+        return ""
+    if source == "-":
+        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result")
     try:
         with open(source, "rb") as file:  # It may be a pipe.
             return files.to_text(file.read(files.MAX_BYTES + 1), source)
     except OSError as error:
-        cause = f"cannot read the result file {source[:200]!r}: {error.strerror}"
+        cause = f"cannot read the result file {source[:_ECHO_WIDTH]!r}: {error.strerror}"
         raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
 
 
@@ -89,7 +106,7 @@ def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
     if given.has("literal"):
         from ...notes.literal import search_literal
 
-        return search_literal(memory, " ".join(given.words), filters, given.number("top", 50))
+        return search_literal(memory, " ".join(given.words), filters, given.number("top", _LITERAL_TOP))
     from ...notes.search import search as search_ranked
 
     return search_ranked(memory, " ".join(given.words), filters, given.number("top", top))
@@ -100,17 +117,24 @@ def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
     lines = []
     for kind in dict.fromkeys(KINDS.values()):
         group = [(rank, hit) for rank, hit in enumerate(hits, 1) if hit.document.kind == kind]
-        lines += [f"[{kind.title()}]"] if group else []
+        if group:
+            lines.append(f"[{kind.title()}]")
         for rank, hit in group:
-            shared = " [shared]" if hit.document.owner.shared else ""
-            place = block.inline(f"{hit.document.file}:{hit.passage.line}")
-            lines.append(f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{shared}")
-            lines += [f"  In: {block.inline(one_line(hit.passage.heading, 160))}"] if hit.passage.heading else []
-            lines.append(f"  | {block.quote(hit.passage.text)}")
-            if given.has("explain"):
-                lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in _signals(hit).items() if size))
+            lines += _listed(rank, hit, given.has("explain"))
     data = [{**_as_json(hit), "signals": _signals(hit)} if given.has("explain") else _as_json(hit) for hit in hits]
     return Reply(data, "\n".join(lines), "" if hits else _no_match(memory))
+
+
+def _listed(rank: int, hit: Hit, explain: bool) -> list[str]:
+    shared = " [shared]" if hit.document.owner.shared else ""
+    place = block.inline(f"{hit.document.file}:{hit.passage.line}")
+    lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{shared}"]
+    if hit.passage.heading:
+        lines.append(f"  In: {block.inline(one_line(hit.passage.heading, _HEADING_WIDTH))}")
+    lines.append(f"  | {block.quote(hit.passage.text)}")
+    if explain:
+        lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in _signals(hit).items() if size))
+    return lines
 
 
 def _no_match(memory: Memory) -> str:
@@ -118,22 +142,23 @@ def _no_match(memory: Memory) -> str:
 
 
 def recall(memory: Memory, given: Arguments) -> Reply:
-    hits = _hits(memory, given, 10)
+    hits = _hits(memory, given, _RECALL_TOP)
     lines = []
     for hit in hits:
         title = f"{_summary(hit)}: " if hit.document.id and hit.passage.heading else ""
         source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}"
-        lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{one_line(hit.passage.text, 200)} ({source})"))
+        text = one_line(hit.passage.text, _TEXT_WIDTH)
+        lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{text} ({source})"))
     return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(memory))
 
 
 def _signals(hit: Hit) -> dict[str, float]:
     signals = {**hit.signals, "bm25": hit.bm25, "weight": hit.weight, "overlap": hit.overlap}
-    return {name: round(size, 4) for name, size in signals.items()}
+    return {name: round(size, _DECIMALS) for name, size in signals.items()}
 
 
 def _summary(hit: Hit) -> str:
-    return one_line(hit.document.title if hit.document.id else hit.passage.text, 120)
+    return one_line(hit.document.title if hit.document.id else hit.passage.text, _SUMMARY_WIDTH)
 
 
 def _as_json(hit: Hit) -> dict[str, object]:
@@ -146,9 +171,9 @@ def _as_json(hit: Hit) -> dict[str, object]:
         "date": str(date.fromordinal(hit.day)),
         "kind": document.kind,
         "summary": _summary(hit),
-        "bm25": round(hit.bm25, 4),
-        "combined": round(hit.combined, 4),
-        "weight": round(hit.weight, 4),
+        "bm25": round(hit.bm25, _DECIMALS),
+        "combined": round(hit.combined, _DECIMALS),
+        "weight": round(hit.weight, _DECIMALS),
         "shared": document.owner.shared,
         "tags": document.tags,
     }

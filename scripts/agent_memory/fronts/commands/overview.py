@@ -14,29 +14,42 @@ from ...text.strings import one_line
 from ..arguments import Arguments
 from ..running import Reply
 
+_LOG_LINES = 50  # Printed from the end of a day's log.
+_TOPICS_WIDTH = 100
+_LISTED_PERIODS = 10
+_LISTED_TAGS = 30
+
 
 def _split(memory: Memory, words: list[str]) -> tuple[Memory, str]:
     """The words hold a date, an agent, both or neither."""
     dates = [word for word in words if word[:1].isdigit() or word.lower() in ("today", "yesterday")]
-    return memory.as_agent(next((word for word in words if word not in dates), "")), next(iter(dates), "")
+    agents = [word for word in words if word not in dates]
+    agent = agents[0] if agents else ""
+    return memory.as_agent(agent), dates[0] if dates else ""
 
 
 def sessions(memory: Memory, given: Arguments) -> Reply:
     memory, named = _split(memory, given.words)
-    if named:
-        day = clock.parse_day(named)
-        lines = activity.logs_by_day(memory, (day.toordinal(),) * 2).get(str(day), [])
-        text = "\n".join(lines).strip().split("\n")
-        cut = [f"({len(text) - 50} earlier lines left out)"] if len(text) > 50 else []
-        return Reply(
-            {"date": str(day), "text": "\n".join(text)}, "\n".join(cut + text[-50:]) or f"No sessions on {day}."
-        )
-    days = {day: session_log.runs(lines) for day, lines in activity.logs_by_day(memory).items()}
-    data = [{"date": day, "sessions": len(runs), "topics": [run.topic for run in runs]} for day, runs in days.items()]
-    rows = [
-        f"{day}  {len(runs)} session(s)  {block.inline(one_line('; '.join(run.topic for run in runs), 100))}"
-        for day, runs in days.items()
-    ]
+    return _log_of_day(memory, named) if named else _latest_days(memory)
+
+
+def _log_of_day(memory: Memory, named: str) -> Reply:
+    day = clock.parse_day(named)
+    logs = activity.logs_by_day(memory, (day.toordinal(), day.toordinal()))
+    text = "\n".join(logs.get(str(day), [])).strip()
+    lines = text.split("\n")
+    if len(lines) > _LOG_LINES:
+        lines = [f"({len(lines) - _LOG_LINES} earlier lines left out)", *lines[-_LOG_LINES:]]
+    return Reply({"date": str(day), "text": text}, "\n".join(lines) or f"No sessions on {day}.")
+
+
+def _latest_days(memory: Memory) -> Reply:
+    data = []
+    rows = []
+    for day, lines in activity.logs_by_day(memory).items():
+        topics = [run.topic for run in session_log.runs(lines)]
+        data.append({"date": day, "sessions": len(topics), "topics": topics})
+        rows.append(f"{day}  {len(topics)} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
     return Reply(data, "\n".join(rows) or "No sessions.")
 
 
@@ -46,13 +59,15 @@ def summary(memory: Memory, given: Arguments) -> Reply:
     if period:
         name, text = summaries.summary(memory, period, weekly="weekly" in kinds)
         return Reply({"period": name, "text": text}, text.rstrip())
-    listed = {kind: names[:10] for kind, names in summaries.periods(memory).items() if kind in (kinds or [kind])}
+    periods = summaries.periods(memory)
+    listed = {kind: names[:_LISTED_PERIODS] for kind, names in periods.items() if not kinds or kind in kinds}
     return Reply(listed, "\n".join(f"{kind.title()}: {', '.join(names) or 'none'}" for kind, names in listed.items()))
 
 
 def tags(memory: Memory, given: Arguments) -> Reply:
     memory = memory.as_agent(given.word(0))
-    found = list(with_index(memory, lambda index: days_by_tag(memory, index)).items())[: given.number("top", 30)]
+    by_tag = with_index(memory, lambda index: days_by_tag(memory, index))
+    found = list(by_tag.items())[: given.number("top", _LISTED_TAGS)]
     data = [{"tag": tag, "days": len(days), "latest": days[0]} for tag, days in found]
     return Reply(data, "\n".join(f"#{tag}  {len(days)} day(s), latest {days[0]}" for tag, days in found) or "No tags.")
 

@@ -8,6 +8,7 @@ import sys
 
 from ...errors import Failure
 from ...store import workspace
+from ...store.layout import Store
 from ...store.memory import Memory
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, bundle, changes, target_for
@@ -43,7 +44,8 @@ def uninstall(memory: Memory, given: Arguments) -> Reply:
 
 
 def _carry_out(plans: list[tuple[Target, list[Change]]], dry_run: bool, installing: bool) -> Reply:
-    lines, data = [], []
+    lines = []
+    data = []
     for target, planned in plans:
         if not dry_run:
             changes.apply(target, planned)
@@ -56,7 +58,7 @@ def _carry_out(plans: list[tuple[Target, list[Change]]], dry_run: bool, installi
             lines += [f"{target.name}: installed", *rows, f"  {target.next_step}"]
         else:
             lines += [f"{target.name}: uninstalled; your notes are untouched", *rows]
-        data += [{"host": target.name, "action": each.action, "path": each.path} for each in planned]
+        data += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
     return Reply({"dry_run": dry_run, "changes": data}, "\n".join(lines))
 
 
@@ -65,13 +67,15 @@ def _grouped(planned: list[Change]) -> list[tuple[str, str]]:
     actions: dict[str, str] = {}
     for change in planned:
         path = change.folder + os.sep if change.folder else change.path
-        actions[path] = change.action if actions.get(path, change.action) == change.action else "update"
+        mixed = path in actions and actions[path] != change.action
+        actions[path] = "update" if mixed else change.action
     return [(action, path) for path, action in actions.items()]
 
 
 def _cron(memory: Memory) -> Reply:
     words = [sys.executable, "-I", "-S", "-X", "utf8", bundle.MAIN, "build", "--workspace", memory.store.workspace]
-    words += [] if memory.scope.is_default else ["--agent-id", memory.scope.agent]
+    if not memory.scope.is_default:
+        words += ["--agent-id", memory.scope.agent]
     line = "17 3 * * * " + shlex.join(words).replace("%", r"\%") + " >/dev/null"  # To cron, % ends the command.
     return Reply({"crontab": line}, line, "Add this line with `crontab -e`. It builds at 03:17 each night.")
 
@@ -87,14 +91,18 @@ def _keep_here(memory: Memory, given: Arguments) -> Reply:
         lines = [f"{verb} {store.root}. A push will publish what you commit of it."]
     moving = bool(earlier.project and earlier.exists())
     if moving:
-        places = ["--src", earlier.workspace, "--dst", store.workspace]
-        command = ["migrate", "--from", "openclaw", "--to", "openclaw", *places]
-        usual = store.root == os.path.join(store.workspace, "memory")  # `migrate` writes only to memory/.
-        how = ["memory-hook", *command] if usual else ["cp", "-R", os.path.join(earlier.root, "."), store.root]
-        lines.append(f"This project already has notes in {earlier.root}. Bring them here with:\n  {shlex.join(how)}")
+        command = shlex.join(_command_to_copy(earlier, store))
+        lines.append(f"This project already has notes in {earlier.root}. Bring them here with:\n  {command}")
     if not given.has("dry-run"):
         store.writing()
     if os.environ.get("WORKSPACE_ROOT") and earlier.root != store.root:
         memory.warn(f"WORKSPACE_ROOT still selects {earlier.root}; unset it")
     data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": earlier.root if moving else None}
     return Reply(data, "\n".join(lines))
+
+
+def _command_to_copy(earlier: Store, store: Store) -> list[str]:
+    if store.root != os.path.join(store.workspace, "memory"):  # `migrate` writes only to memory/.
+        return ["cp", "-R", os.path.join(earlier.root, "."), store.root]
+    places = ["--src", earlier.workspace, "--dst", store.workspace]
+    return ["memory-hook", "migrate", "--from", "openclaw", "--to", "openclaw", *places]

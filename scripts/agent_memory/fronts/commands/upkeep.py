@@ -18,10 +18,10 @@ def build(memory: Memory, given: Arguments) -> Reply:
         data = {"store": memory.store.root, "last_build": last or None, "files": count}
         return Reply(data, f"store: {memory.store.root}\nlast_build: {last or 'never'}\nfiles: {count}")
     built = building.build(memory, index_only=given.has("index-only"))
-    extras = (
-        "" if given.has("index-only") else f", {built.links} link(s), {len(built.summaries)} new or changed summaries"
-    )
-    return Reply(vars(built), f"Built {memory.store.root}: {built.files} file(s), {built.passages} passage(s){extras}")
+    text = f"Built {memory.store.root}: {built.files} file(s), {built.passages} passage(s)"
+    if not given.has("index-only"):
+        text += f", {built.links} link(s), {len(built.summaries)} new or changed summaries"
+    return Reply(vars(built), text)
 
 
 def build_index(memory: Memory) -> Reply:
@@ -32,17 +32,21 @@ def settings(memory: Memory, given: Arguments) -> Reply:
     names = [table.known_name(given.word(0))] if given.words else list(table.TABLE)
     now = memory.settings
     if len(given.words) == 2:
-        table.save(memory.store, names[0], given.word(1))
-        overridden = now.sources[names[0]] in ("host", "environment")
-        if overridden:
-            memory.warn(f"saved, but the {now.sources[names[0]]} still overrides {names[0]}")
-        now = now if overridden else table.Settings(memory.store)
-    rows = [
-        f"{name:<19}{json.dumps(now.values[name], ensure_ascii=False):<8} {table.TABLE[name][1]}"
-        + ("" if now.sources[name] == "default" else f" (from {now.sources[name]})")
-        for name in names
-    ]
+        name = names[0]
+        table.save(memory.store, name, given.word(1))
+        if now.sources[name] in ("host", "environment"):
+            memory.warn(f"saved, but the {now.sources[name]} still overrides {name}")
+        else:
+            now = table.Settings(memory.store)
+    rows = [_setting_row(now, name) for name in names]
     return Reply({name: now.values[name] for name in names}, "\n".join(rows))
+
+
+def _setting_row(now: table.Settings, name: str) -> str:
+    _, about = table.TABLE[name]
+    shown = json.dumps(now.values[name], ensure_ascii=False)
+    source = "" if now.sources[name] == "default" else f" (from {now.sources[name]})"
+    return f"{name:<19}{shown:<8} {about}{source}"
 
 
 def migrate(memory: Memory, given: Arguments) -> Reply:
@@ -56,7 +60,6 @@ def migrate(memory: Memory, given: Arguments) -> Reply:
     steps = move(source_name, target_name, source, target, given.has("dry-run"))
     lines = [f"{step.action:<7}{step.source} → {step.target}" for step in steps]
     changed = sum(step.action != "same" for step in steps)
-    lines.append(
-        f"{changed} file(s) {'would be' if given.has('dry-run') else 'were'} written; the source is unchanged."
-    )
+    verb = "would be" if given.has("dry-run") else "were"
+    lines.append(f"{changed} file(s) {verb} written; the source is unchanged.")
     return Reply([vars(step) for step in steps], "\n".join(lines))

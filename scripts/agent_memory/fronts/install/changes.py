@@ -11,6 +11,7 @@ from .target import FOLDER, Config, Target
 
 BACKUP = ".before-agent-memory"
 _LISTING = ".installed-files"  # Marks a folder as ours, and says what in it we may remove.
+_SCRIPT_MODE = 0o700
 
 
 @value
@@ -56,7 +57,7 @@ def apply(target: Target, planned: list[Change]) -> None:
         else:
             files.write(change.path, change.content)
             if change.path.endswith(".sh"):
-                os.chmod(change.path, 0o700)
+                os.chmod(change.path, _SCRIPT_MODE)
 
 
 def read_config(path: str) -> str:
@@ -78,8 +79,11 @@ def _read(path: str) -> bytes | None:
 
 def _set(path: str, content: bytes | None, folder: str = "") -> list[Change]:
     present = _read(path)
-    action = "remove" if content is None else "create" if present is None else "update"
-    return [] if present == content else [Change(action, path, content, folder)]
+    if present == content:
+        return []
+    if content is None:
+        return [Change("remove", path, None, folder)]
+    return [Change("create" if present is None else "update", path, content, folder)]
 
 
 def _is_foreign(folder: str) -> bool:

@@ -23,17 +23,18 @@ _JSON_TYPES = {bool: "boolean", int: "integer", str: "string", list: "array"}
 
 
 def target() -> Target:
-    home, path = state_folder(), config_file()
+    home = state_folder()
+    path = config_file()
     folder = os.path.join(home, FOLDER)
     return Target(
-        "openclaw",
-        "openclaw",
-        home,
-        [json_config.config(path, lambda document: _add(document, folder), _remove)],
-        lambda: {folder: _plugin()},
-        lambda: _commands(json_config.load(path), folder),
-        lambda: _obstacles(json_config.load(path), home),
-        "Restart the gateway: openclaw gateway restart",
+        name="openclaw",
+        program="openclaw",
+        home=home,
+        configs=[json_config.config(path, lambda document: _add(document, folder), _remove)],
+        folders=lambda: {folder: _plugin()},
+        commands=lambda: _commands(json_config.load(path), folder),
+        obstacles=lambda: _obstacles(json_config.load(path), home),
+        next_step="Restart the gateway: openclaw gateway restart",
     )
 
 
@@ -81,8 +82,9 @@ def _add(document: Json, folder: str) -> None:
     if "$include" in plugins:
         raise Conflict("takes its plugins from an $include; move that section into the file itself")
     paths = part(part(plugins, "load", {}), "paths", [])
-    if _our_paths(document) != [folder]:
-        paths[:] = [*(path for path in paths if path not in _our_paths(document)), folder]
+    ours = _our_paths(document)
+    if ours != [folder]:
+        paths[:] = [path for path in paths if path not in ours] + [folder]
     entry = part(part(plugins, "entries", {}), NAME, {})
     entry["enabled"] = True
     part(entry, "hooks", {})["allowConversationAccess"] = True  # Without it the turn hooks are dropped.

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _TABLE = f"mcp_servers.{NAME}"
 _TOKEN = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|.'''
+_ECHO_WIDTH = 20  # Of a bad statement, in its error.
 
 
 def config(path: str, server: Json) -> Config:
@@ -30,17 +31,22 @@ def _add(path: str, text: str, table: str) -> str:
     for section, statement in _statements(path, rest):
         key = "" if statement.lstrip().startswith(("[", "#")) else _plain(statement.partition("=")[0])
         name = f"{section}.{key}".strip(".")
-        if f"{name}.".startswith(f"{_TABLE}.") or (key and name == "mcp_servers"):
+        if _is_ours(name) or (key and name == "mcp_servers"):
             raise Failure(f"{path} already defines {name}; rename it, or give each server a [mcp_servers.NAME] table")
     return _checked(path, f"{rest.rstrip()}\n\n{table}".lstrip("\n"))
 
 
 def _remove(path: str, text: str) -> str:
-    marked = [(f"{section}.".startswith(f"{_TABLE}."), line) for section, line in _statements(path, text)]
+    marked = [(_is_ours(section), line) for section, line in _statements(path, text)]
     if not any(ours and LAUNCHER in line for ours, line in marked):
         return text
     rest = "".join(line for ours, line in marked if not ours or line.lstrip().startswith("#"))
     return rest.rstrip() + "\n" if rest.strip() else ""
+
+
+def _is_ours(name: str) -> bool:
+    """Our table, or anything under it."""
+    return name == _TABLE or name.startswith(f"{_TABLE}.")
 
 
 def _plain(key: str) -> str:
@@ -49,21 +55,30 @@ def _plain(key: str) -> str:
 
 def _statements(path: str, text: str) -> list[tuple[str, str]]:
     """Each statement, which may span lines, with the table that it is in."""
-    found, section, statement, bare, depth = [], "", "", "", 0
+    found = []
+    section = ""
+    statement = ""
+    bare = ""  # The statement without its comments.
+    depth = 0
     for token in re.findall(_TOKEN, text if text.endswith("\n") else text + "\n"):
         statement += token
-        bare += "" if token.startswith("#") else token
-        depth += (token in ("[", "{")) - (token in ("]", "}"))
-        if token in ("'", '"'):
+        if not token.startswith("#"):
+            bare += token
+        if token in ("[", "{"):
+            depth += 1
+        elif token in ("]", "}"):
+            depth -= 1
+        elif token in ("'", '"'):
             break  # A string that never ends.
-        if token == "\n" and not depth:
+        elif token == "\n" and not depth:
             if not re.fullmatch(r"(?s)(\[.+\]|[^=]+=.+)?", bare.strip("\ufeff \t\r\n")):
                 break
-            section = _plain(bare) if bare.lstrip("\ufeff \t").startswith("[") else section
+            if bare.lstrip("\ufeff \t").startswith("["):
+                section = _plain(bare)
             found.append((section, statement))
             statement = bare = ""
     if statement:
-        raise Failure(f"{path} is not valid TOML at {statement.strip()[:20]!r}; correct it")
+        raise Failure(f"{path} is not valid TOML at {statement.strip()[:_ECHO_WIDTH]!r}; correct it")
     return found
 
 
