@@ -47,6 +47,14 @@ def test_every_folder_is_a_layer_and_imports_nothing_above_it():
     assert upward == []
 
 
+def test_no_imports_form_a_circle():
+    waiting = {module: modules_used_by(module) for module in MODULES}
+    while leaves := [module for module, used in waiting.items() if not used & waiting.keys()]:
+        for module in leaves:
+            del waiting[module]
+    assert sorted(waiting) == []
+
+
 def test_the_tests_mirror_the_folders():
     tested = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
     assert tested == {module[1] for module in MODULES if module[2:]}

@@ -12,12 +12,14 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 from agent_memory.formats import block, session_log, state
 from agent_memory.hosts import openclaw
-from agent_memory.language import extraction, prompts
+from agent_memory.language import prompts, spoken, statements
 from agent_memory.search import splitting
-from agent_memory.session import cleaning
 from agent_memory.store import jsonfile
 from agent_memory.text import clock, markdown, masking, terms
 from agent_memory.text import strings as text
+from agent_memory.work.acts import acts_of
+from agent_memory.work.excerpts import outline
+from agent_memory.work.turn import ToolCall
 
 READERS = {
     "mask": masking.mask,
@@ -29,9 +31,11 @@ READERS = {
     "sentences": text.sentences,
     "dates": lambda line: (clock.find_day(line), clock.find_period(line)),
     "state": lambda line: state.parse(f"## Objective\n{line}", "", None),
-    "quote": lambda line: (block.quote(line), session_log.quote(session_log.Exchange(line, line))),
-    "clean": lambda line: (cleaning.spoken(line), openclaw._typed_by_user(line), prompts.is_about_memory(line)),
-    "statements": lambda line: extraction.statements(line, by_user=True),
+    "quote": lambda line: (block.quote(line), session_log.quote(session_log.Message("User", line))),
+    "wrappers": lambda line: (spoken.spoken(line), openclaw.typed_by_user(line + "</x>"), prompts.has_subject(line)),
+    "tool calls": lambda line: acts_of([ToolCall("Bash", {"command": line}, line, failed=True)], "/", "/"),
+    "excerpts": lambda line: outline(line, 1000),
+    "statements": statements.statements,
     "JSON depth": jsonfile._is_too_deep,
 }
 UNITS = [
@@ -50,6 +54,9 @@ UNITS = [
         "--token ",
         "-----BEGIN PRIVATE KEY-----",
         "\\#",
+        "<ide_a>",
+        "<ide_a></ide_a>",
+        "<ide_a>\n",
     ],
 ]
 

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.formats import session_log, state
+from agent_memory.formats import state
+from agent_memory.formats.record import Item, Record
+from agent_memory.formats.session_log import ASSISTANT, USER, Message
 from agent_memory.store.scope import Scope
 from agent_memory.text import clock, encoding, markdown
-from agent_memory.text.strings import estimate_tokens
+from agent_memory.text.strings import estimate_tokens, one_line
 
 PIECES = [
     "---",
@@ -18,6 +20,7 @@ PIECES = [
     "# ",
     "## Objective",
     "## Blockers",
+    "## Plan",
     "> **User:** ",
     "Assistant: ",
     "- ",
@@ -40,23 +43,25 @@ def test_escaped_text_has_no_heading_and_comes_back(text):
     assert markdown.headings(escaped.split("\n")) == [] and markdown.unescape(escaped) == text
 
 
-@given(AWKWARD.map(lambda text: f"a{text}z"), AWKWARD.map(lambda text: f"b\n{text}z"))
-def test_a_work_state_survives_any_text(objective, results):
-    written = state.State(Scope(), objective=objective, results=results, next="go")
-    read = state.parse(state.render(written), "", Scope("other"))
-    assert (read.scope, read.objective, read.results, read.next, read.blockers) == (
+TEXT = AWKWARD.map(lambda text: f"a{text}z")
+LINE = TEXT.map(one_line)
+
+
+@given(TEXT, TEXT, LINE, st.booleans())
+def test_a_record_survives_any_text(first, second, line, checkpointed):
+    written = Record(
         Scope(),
-        objective,
-        results,
-        "go",
-        "",
+        checkpoint=dict.fromkeys(("objective", "next", "results"), second) if checkpointed else {},
+        objective=first,
+        messages=[Message(USER, first), Message(ASSISTANT, second), Message(ASSISTANT, first)],
+        plan=first,
+        failure=second,
+        todos={"1": line},
+        items=[Item(f"{line}!", 1)],
+        decisions=[line],
+        edited=[line],
     )
-
-
-@given(AWKWARD.map(lambda text: f"a{text}"))
-def test_a_quoted_prompt_cannot_pass_for_the_assistant(text):
-    exchanges = session_log.unquote(session_log.quote(session_log.Exchange(text, "reply")).split("\n"))
-    assert [each.assistant for each in exchanges] == ["reply"]
+    assert state.parse(state.render(written), "", Scope("other")) == written
 
 
 @given(st.binary())

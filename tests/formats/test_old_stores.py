@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from conftest import FIXTURES, snapshot
+from replay import ClaudeCode, OpenClaw, session_logs
 
 FACTS = {
     "memory-continuity": ("heirloom tomato", "Price the heirloom"),
@@ -91,3 +92,34 @@ def test_format_1_opens_whole(user):
     assert "Mira prefers short answers" in user("context") and "Ordered oak shelves" in user("search", "oak")
     assert "We decided to store integer cents" in user("summary", "2026-W10")
     assert "ledger" in user("sessions", "2026-03-04") and user.json("distill", "--days", 0)["files"] == []
+
+
+@pytest.fixture
+def in_flight(user):
+    adopt(user, "release-1-in-flight")
+    user.env["MEMORY_NOW"] = "2026-03-04T10:30"
+    return user
+
+
+def test_work_that_release_1_left_in_mid_turn_resumes_whole(in_flight):
+    state = in_flight.json("state")
+    assert (state["objective"], state["files"]) == ("Migrate the billing tables to Postgres", ["src/pay.py"])
+    assert state["next"] == "- Wire refunds\n- Drop the legacy schema" and state["status"] == "open"
+    opening = ClaudeCode(in_flight).opening
+    expected = """Migrate the billing tables;batches of 500;pgloader;Wire refunds;Drop the legacy;finance export
+        Transaction pooling;src/pay.py;I moved the invoices;Repaint the garden shed;buy primer"""
+    assert [part for part in expected.replace("\n        ", ";").split(";") if part not in opening] == []
+
+
+def test_sessions_that_began_under_release_1_go_on_and_repeat_nothing(in_flight):
+    claude = ClaudeCode.__new__(ClaudeCode)
+    claude.user, claude.cwd, claude.id = in_flight, in_flight.workspace, "billing"
+    claude.transcript = in_flight.workspace / "billing.jsonl"
+    ticked = ("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")
+    claude.answer("Use batches of 500 for the refunds table", "One down.", [ticked])
+    assert in_flight.json("state")["next"] == "Drop the legacy schema"
+    openclaw = OpenClaw(in_flight)
+    openclaw.messages = json.loads((in_flight.workspace / "openclaw-messages.json").read_text())
+    openclaw.say("Which colour suits the door?", "Green.")
+    requests = ("Migrate the billing", "Use batches", "Repaint the garden", "Which colour")
+    assert [session_logs(in_flight).count(f"**User:** {request}") for request in requests] == [1, 1, 1, 1]

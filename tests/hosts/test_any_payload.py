@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.formats.sessions import Session
-from agent_memory.hosts import adapter_for, claude_transcript
-from agent_memory.session.progress import of_turn
+from agent_memory.hosts import MODULES, adapter_for
+from agent_memory.hosts.dialogue import Dialogue
+from agent_memory.work import facts
 
 KEYS = """type role message messages content text input arguments name id tool_use_id toolCallId usage totalTokens
-    details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId""".split()
-WORDS = "user assistant toolResult text tool_use toolCall tool_result Bash Edit TodoWrite TaskUpdate".split()
+    details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId
+    payload item attachment operation timestamp toolCalls result args call_id output changes questions""".split()
+WORDS = """user assistant toolResult text tool_use toolCall tool_result Bash Edit TodoWrite TaskUpdate gemini event_msg
+    response_item function_call function_call_output message user_message queued_command queue-operation""".split()
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(WORDS) | st.text(max_size=9),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=5),
@@ -25,19 +27,27 @@ MESSAGE = st.fixed_dictionaries(
 
 def assert_usable(turns):
     for turn in turns:
-        assert isinstance(turn.prompt + turn.reply + turn.id, str)
-        assert all(isinstance(item, str) for item in of_turn(turn, Session("s", "main"), "/")[0].outcomes)
+        found = facts.read(turn, "/", "/")
+        texts = [turn.id, turn.at, found.request, *found.replies, *found.acts.edited, *found.acts.commits]
+        assert all(isinstance(text, str) for text in texts)
 
 
-@given(st.lists(MESSAGE, max_size=4))
-def test_the_transcript_reader_takes_any_shape(messages):
-    assert_usable(claude_transcript.parse([{"type": each["role"], "message": each} for each in messages]))
+TYPED = st.fixed_dictionaries({"type": st.sampled_from(WORDS)}, optional=dict.fromkeys(KEYS[1:], JSON))
+ROW = st.fixed_dictionaries({"type": st.sampled_from(WORDS), "message": MESSAGE, "payload": TYPED}) | TYPED
+
+
+@pytest.mark.parametrize("host", [host for host in MODULES if adapter_for(host).read_rows])
+@given(st.lists(ROW, max_size=4))
+def test_a_transcript_reader_takes_any_shape(host, rows):
+    dialogue = Dialogue()
+    adapter_for(host).read_rows(rows, dialogue)
+    assert_usable(dialogue.turns())
 
 
 @given(st.lists(MESSAGE | JSON, max_size=4), JSON)
 def test_the_openclaw_reader_takes_any_shape(messages, ctx):
     event = adapter_for("openclaw").read({"hook": "agent_end", "event": {"messages": messages}, "ctx": ctx})
-    assert_usable(event.turns(Session("s", "main"), []))
+    assert_usable(event.history)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

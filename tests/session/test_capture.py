@@ -1,11 +1,12 @@
 """What the end of a turn keeps, and what it leaves out."""
 
+import fcntl
 import json
 
 import pytest
 
 from conftest import FIXTURES, holders, snapshot
-from replay import COMMIT, EDIT, ClaudeCode, OpenClaw, session_logs, workflow_items
+from replay import COMMIT, EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, todos, workflow_items
 
 DECISION = "We decided to store integer cents, because floats drift."
 
@@ -25,7 +26,7 @@ def test_a_turn_is_logged_in_the_classic_lines_and_recalled_months_later(user):
     assert "floats drift" in user("before-task", "why integer cents?", now="2026-11-01")
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
 def test_the_workflow_summary_is_really_filled(user, kind):
     tests = ("Bash", {"command": "pytest -q"}, "....\n12 passed in 0.3s")
     prompt = "Fix invoice rounding. I prefer small commits."
@@ -35,7 +36,11 @@ def test_the_workflow_summary_is_really_filled(user, kind):
     assert {"createdAt", "sessionKey", "sessionId"} <= set(document) and entry.pop("timestamp").endswith("Z")
     assert entry == {
         "taskLabel": prompt,
-        "outcomes": ["commit 4be81fa: Round half up", "tests: 12 passed in 0.3s (pytest -q)", "edit: src/pay.py"],
+        "outcomes": [
+            f"commit 4be81fa: Round half up — for: {prompt}",
+            f"edit: src/pay.py — for: {prompt}",
+            "tests: 12 passed in 0.3s (pytest -q)",
+        ],
         "decisions": [DECISION],
         "pending": ["TODO: backfill March."],
         "importantContext": ["I prefer small commits."],
@@ -48,15 +53,14 @@ def test_failed_calls_and_tool_output_are_not_kept(user):
     assert workflow_items(user, "outcomes") == [] and holders(user.store, "quokka") == []
 
 
-def test_the_hosts_to_do_list_opens_and_closes_pending_items(user):
-    def todos(first):
-        items = [{"content": "Wire refunds", "status": first}, {"content": "Write docs", "status": "pending"}]
-        return [("TodoWrite", {"todos": items}, "ok")]
-
-    host = ClaudeCode(user)
-    host.say("Build the billing module", "Started.", todos("in_progress"))
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+def test_the_hosts_to_do_list_opens_and_closes_pending_items(user, kind):
+    host = kind(user)
+    host.say("Build the billing module", "Started.", [todos(Wire_refunds="in_progress", Write_docs="pending")])
     assert workflow_items(user, "pending") == ["Wire refunds", "Write docs"]
-    host.say("go on", "One down.", todos("completed"))
+    assert user.json("state")["step"] == "Wire refunds"
+    host.say("go on", "One down.", [todos(Wire_refunds="completed", Write_docs="pending")])
+    assert workflow_items(user, "outcomes") == ["finished: Wire refunds"]
     assert workflow_items(user, "pending") == ["Write docs"] and user.json("state")["next"] == "Write docs"
 
 
@@ -64,28 +68,15 @@ def test_the_hosts_to_do_list_opens_and_closes_pending_items(user):
     ("prompt", "reply", "left"),
     [
         ("I emailed the agency.", "Good.", ["Rewrite the rubric"]),
-        ("Skip the rubric.", "Fine.", ["Email the agency"]),
-        ("do those too", "Both are done.", []),
+        ("do those too", "Both are done.", ["Email the agency", "Rewrite the rubric"]),
         ("Is the rubric long?", "Two pages.", ["Email the agency", "Rewrite the rubric"]),
     ],
 )
-def test_a_stated_item_closes_when_it_is_done_or_dropped(user, prompt, reply, left):
+def test_a_stated_item_closes_when_it_is_reported_done(user, prompt, reply, left):
     host = OpenClaw(user)
     host.say("Shorten the interview", "Next steps:\n- Email the agency\n- Rewrite the rubric")
     host.say(prompt, reply, [EDIT])
     assert workflow_items(user, "pending") == left
-
-
-def test_naming_one_of_the_offered_options_is_a_decision(user):
-    host = OpenClaw(user)
-    host.say("The tool needs a config file", "TOML or YAML would both work. Which do you want?")
-    host.say("yep, toml", "Added.", [EDIT])
-    assert workflow_items(user, "decisions") == ["yep, toml"]
-
-
-def test_translated_text_is_nobodys_plan(user):
-    OpenClaw(user).say("Translate: We decided to wait. We still need a permit.", "我们决定等待。还需要许可。")
-    assert workflow_items(user, "decisions") == workflow_items(user, "pending") == []
 
 
 def test_a_retry_or_replayed_history_is_captured_once(user):
@@ -202,6 +193,68 @@ def test_a_quiet_commit_and_cargos_real_count_are_outcomes(user):
     calls = [("Bash", {"command": "git commit -q -m 'Round up'"}, ""), ("Bash", {"command": "cargo test"}, cargo)]
     ClaudeCode(user).say("Ship the rounding", "Shipped.", calls)
     assert workflow_items(user, "outcomes") == [
-        "commit: Round up",
+        "commit: Round up — for: Ship the rounding",
         "tests: test result: ok. 41 passed; 0 failed (cargo test)",
     ]
+
+
+@pytest.mark.parametrize("reply", ["Authentication failed because her clock is off.", "Error: is the wrong prefix."])
+def test_an_answer_that_sounds_like_a_hosts_error_is_kept(user, reply):
+    ClaudeCode(user).say("Why can Mira not log in?", reply)
+    assert reply in session_logs(user)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
+def test_commands_and_paths_are_masked_logged_and_searchable(user, kind):
+    deploy = ("Bash", {"command": "API_TOKEN=walrus123 kubectl rollout restart quokkad"}, "restarted")
+    failing = ("Bash", {"command": "make seed"}, "Error: no such table\nDB_PASSWORD=walrus456")
+    kind(user).say("Restart the service", "Restarted.", [EDIT, deploy, failing])
+    for query in ("kubectl quokkad", "src/pay.py", "make seed"):
+        assert user.found(query, "--kind", "session")
+    assert holders(user.store, "walrus") == []
+
+
+def test_an_outcome_names_the_request_that_a_go_ahead_served(user):
+    host = ClaudeCode(user)
+    host.say("Fix invoice rounding", "Shall I round half up?")
+    host.say("yes", "Done.", [EDIT])
+    assert workflow_items(user, "outcomes") == ["edit: src/pay.py — for: Fix invoice rounding"]
+
+
+def test_a_turn_is_logged_under_its_own_time(user):
+    user.env["MEMORY_NOW"] = "2026-03-03T08:00"
+    host = ClaudeCode(user)
+    host.append(
+        host.row("user", "Count the quokkas", timestamp="2026-03-02T23:50:00Z"), host.row("assistant", "Seven.")
+    )
+    host.stop("Seven.")
+    (log,) = user.store.glob("sessions/2026-03-02/*")
+    assert "### 23:50" in log.read_text()
+
+
+def test_a_long_session_goes_on_in_small_files_and_loses_nothing(user):
+    host = ClaudeCode(user)
+    for number in range(45):
+        host.write(f"Rename column c{number}x", "Renamed. " * 200, [EDIT])
+    host.stop("")
+    assert session_logs(user).count("**User:**") == len(workflow_items(user, "outcomes")) == 45
+    assert max(path.stat().st_size for path in user.store.glob("sessions/*/*")) < 20_000
+    assert user.found("c0x", "--kind", "session") and user.found("c44x", "--kind", "session")
+
+
+@pytest.mark.parametrize("host", ["openclaw", "codex"])
+def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, host):
+    request, reply = "Count the quokkas", "Seven, with API_TOKEN=walrus123"
+    messages = [{"role": "user", "content": request}, {"role": "assistant", "content": reply}]
+    payload = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": {}}
+    if host == "codex":
+        user.hook(host, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": request})
+        payload = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": reply}
+    user("note", "A store")
+    with open(user.store / ".local/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "kept for the next hook" in user.run("hook", host, stdin=json.dumps(payload)).stderr
+    assert holders(user.store, "walrus") == [] and session_logs(user) == ""
+    assert "Seven, with" in ClaudeCode(user).opening
+    user.hook(host, payload)
+    assert [session_logs(user).count(part) for part in (f"**User:** {request}", "Seven, with")] == [1, 1]

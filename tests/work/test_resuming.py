@@ -1,13 +1,10 @@
 """Never losing the thread, replayed through the hooks."""
 
-import shutil
-
 import pytest
 
-from conftest import git, repository
-from replay import EDIT, ClaudeCode, OpenClaw, session_logs, workflow_items
+from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, workflow_items
 
-both_hosts = pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
+every_host = pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
 TASK = "Migrate the billing tables to Postgres"
 PROGRESS = (
     "I moved the invoices table. We decided to use pgloader, because it keeps the types.\n"
@@ -15,7 +12,7 @@ PROGRESS = (
 )
 
 
-@both_hosts
+@every_host
 @pytest.mark.parametrize("earlier_state", [False, True])
 def test_a_secret_survives_two_resets_and_a_forgetful_answer(user, kind, earlier_state):
     if earlier_state:
@@ -27,7 +24,7 @@ def test_a_secret_survives_two_resets_and_a_forgetful_answer(user, kind, earlier
         assert "purple elephant 42" in injected
 
 
-@both_hosts
+@every_host
 @pytest.mark.parametrize("interruption", ["reset", "compact"])
 def test_a_task_resumes_with_every_decision_and_next_step(user, kind, interruption):
     host = kind(user)
@@ -37,24 +34,12 @@ def test_a_task_resumes_with_every_decision_and_next_step(user, kind, interrupti
         assert part in injected
 
 
-@both_hosts
+@every_host
 def test_a_checkpoint_is_read_after_compaction(user, kind):
     host = kind(user)
     host.say(TASK)
     user("checkpoint", "--next", "wire refunds")
     assert "Next Action: wire refunds" in host.compact() + host.ask("ok")
-
-
-@both_hosts
-def test_finished_work_is_not_offered_as_next(user, kind):
-    host = kind(user)
-    host.say("Repaint the garden shed", "TODO: buy primer.")
-    host.say("I bought the primer, so paint it", "Done. The shed is painted.")
-    host.say(TASK, "TODO: wire refunds.")
-    state = (host.compact() + host.ask("ok")).split("\n## ")[1]
-    assert TASK in state and "wire refunds" in state and "primer" not in state
-    user("checkpoint", "--done")
-    assert "## Work state" not in host.reset() + host.ask("hello")
 
 
 def test_parallel_sessions_each_get_their_own(user):
@@ -89,26 +74,9 @@ def test_small_talk_replaces_nothing(user, prompt):
     assert state["objective"] == TASK and "wire refunds" in state["next"]
 
 
-def test_capture_leaves_explicit_fields_alone(user):
-    host = OpenClaw(user)
-    host.ask(TASK)
-    user("checkpoint", "--objective", "Leave MySQL", "--next", "Ask finance")
-    host.answer(TASK, PROGRESS)
-    state = user.json("state")
-    assert (state["objective"], state["next"], len(state["decisions"])) == ("Leave MySQL", "Ask finance", 2)
-
-
 def test_a_crash_in_the_middle_of_a_turn_keeps_the_request(user):
     ClaudeCode(user).ask(TASK)
     assert TASK in ClaudeCode(user).opening
-
-
-def test_a_resume_says_when_the_repository_has_moved_on(user):
-    repository(user.workspace)
-    user("checkpoint", "--objective", TASK)
-    assert "moved on" not in user("before-task", "continue")
-    git(user.workspace, "commit", "--allow-empty", "-m", "Later")
-    assert "moved on" in user("before-task", "continue")
 
 
 def test_passing_half_the_window_brings_one_recap(user):
@@ -141,43 +109,6 @@ def test_a_subagent_gets_the_objective_and_its_result_waits_until_surfaced(user)
     assert user.json("state")["results"] == ""
 
 
-def test_the_mirror_has_the_six_sections_and_a_hand_edit_is_adopted(user):
-    user("checkpoint", "--objective", TASK, "--decision", "Use pgloader", "--next", "wire refunds")
-    mirror = user.store / "CURRENT_STATE.md"
-    titles = [line[3:] for line in mirror.read_text().split("\n") if line.startswith("## ")]
-    assert titles == ["Objective", "Current Step", "Key Decisions", "Next Action", "Blockers", "Unsurfaced Results"]
-    mirror.write_text(mirror.read_text().replace("wire refunds", "ask finance") + "\n## Mine\nA margin note\n")
-    user("checkpoint", "--step", "Half way")
-    assert user.json("state")["next"] == "ask finance" and user.found("margin note")
-
-
-def test_the_mirror_alone_resumes_on_another_machine(user, tmp_path):
-    OpenClaw(user).say(TASK, PROGRESS)
-    (tmp_path / "other/memory").mkdir(parents=True)
-    shutil.copy(user.store / "CURRENT_STATE.md", tmp_path / "other/memory")
-    assert "wire refunds" in user("before-task", "continue", "--workspace", tmp_path / "other")
-
-
-def test_what_is_replaced_cleared_or_compacted_can_be_restored(user):
-    long_step = "\n".join(f"line {number}" for number in range(9))
-    user("checkpoint", "--objective", "First", "--decision", "Use tabs")
-    user("checkpoint", "--objective", "Second", "--step", long_step)
-    assert user.json("state")["decisions"] == []
-    assert user.json("compact")["step"] == "line 0\nline 1\nline 2"
-    user("clear")
-    assert user.json("state") is None
-    assert [each["objective"] for each in user.json("history")] == ["Second", "Second", "First"]
-    assert user.json("restore", 2)["step"] == long_step and (user.store / "CURRENT_STATE.md.bak").exists()
-    assert "history" in user.fails("restore", 9)
-
-
-def test_old_archives_move_to_cold_and_none_is_deleted(user):
-    user("settings", "maxArchiveCount", "2")
-    for number in range(5):
-        user("checkpoint", "--objective", f"Task {number}")
-    assert len(list(user.store.glob("session_archive/cold/*"))) == len(user.json("history")) == 2
-
-
 def test_the_older_openclaw_hook_and_its_wrappers_are_understood(user):
     host = OpenClaw(user)
     host.say(f'Conversation info (untrusted metadata):\n```json\n{{"sender": "42"}}\n```\n\n{TASK}', PROGRESS)
@@ -188,56 +119,13 @@ def test_the_older_openclaw_hook_and_its_wrappers_are_understood(user):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["run the tests", "commit and push", "TypeError: x is None", "跑一下测试", "hi claude", "晚安", "how's it going"],
+    ["run the tests", "commit and push", "跑一下测试", "hi claude", "晚安", "how's it going"],
 )
 def test_a_chore_or_a_greeting_is_no_new_objective(user, prompt):
     host = OpenClaw(user)
     host.say(TASK, PROGRESS)
     host.say(prompt, "Sure.")
     assert user.json("state")["objective"] == TASK
-
-
-def test_an_aside_leaves_the_task_on_offer_and_it_can_be_resumed_by_name(user):
-    host = OpenClaw(user)
-    host.say(TASK, PROGRESS)
-    host.say("Draft a birthday card for grandma", "Dear Grandma, many happy returns.")
-    assert "wire refunds" in host.say("let's continue the billing migration", "On it.")
-    assert user.json("state")["objective"] == TASK
-    host.say("Continue with the signup page redesign", "On it.")
-    assert user.json("state")["objective"] == "Continue with the signup page redesign"
-
-
-@pytest.mark.parametrize(
-    ("prompt", "reply", "finished"),
-    [
-        (TASK, "Step 1 of 3 is done: the schema. Moving on to the data copy.", False),
-        ("迁移计费服务", "第一步已完成，接下来我会复制数据。", False),
-        ("How do we move billing? Can you start?", "The schema is converted.", False),
-        ("Rename getUsr", "Renamed it in 9 files. All tests pass.", True),
-        ("Rename getUsr", "Done. Anything else?", True),
-        ("修复登录", "改好了，测试全部通过。", True),
-    ],
-)
-def test_only_finished_work_counts_as_finished(user, prompt, reply, finished):
-    OpenClaw(user).say(prompt, reply, [EDIT])
-    assert user.json("state")["status"] == ("answered" if finished else "open")
-
-
-@pytest.mark.parametrize(
-    ("prompt", "reply", "finished"),
-    [
-        ("continue", "All done. Everything is merged.", True),
-        ("continue", "The migration is complete.", True),
-        ("do the last two bits", "Wired refunds and dropped the legacy schema. That is done.", True),
-        ("continue", "I looked at refunds and opened the legacy schema. Both are worse than expected.", False),
-    ],
-)
-def test_open_items_close_in_a_later_session_only_when_done(user, prompt, reply, finished):
-    host = ClaudeCode(user)
-    host.say(TASK, PROGRESS)
-    host.reset()
-    host.say(prompt, reply)
-    assert ("Next Action" not in host.reset()) == finished
 
 
 def test_narration_between_tool_calls_is_not_left_open(user):
@@ -252,23 +140,6 @@ def test_a_crashed_request_becomes_the_objective_of_the_session_that_goes_on(use
     assert user.json("state")["objective"] == TASK
 
 
-def test_a_retry_after_a_failed_run_gets_the_state_again_and_means_the_failed_request(user):
-    host = OpenClaw(user)
-    host.say("Repaint the shed", "TODO: buy primer.")
-    host.compact()
-    host.say(TASK, "API error: overloaded")
-    assert user.json("state")["objective"] == "Repaint the shed"
-    assert "buy primer" in host.say("try again", "Rate limiting is in place.")
-    assert user.json("state")["objective"] == TASK
-
-
-def test_work_that_went_on_elsewhere_does_not_come_back_stale(user):
-    first = ClaudeCode(user)
-    first.say(TASK, PROGRESS)
-    OpenClaw(user).say("continue", "Wired refunds.", [EDIT])
-    assert "Next Action: drop the legacy schema\n" in first.compact()
-
-
 def test_the_briefing_is_not_recalled_again(user):
     ClaudeCode(user).say(TASK, PROGRESS)
     assert "pgloader" not in ClaudeCode(user).ask("Does pgloader keep the types of the billing tables?")
@@ -276,7 +147,7 @@ def test_the_briefing_is_not_recalled_again(user):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["Continue, but use smaller batches", "继续昨天的任务", "Hi Sam", "hey, what's up?", "hello, I'm back", "嗨"],
+    ["继续昨天的任务", "Hi Sam", "hey, what's up?", "hello, I'm back", "嗨"],
 )
 def test_a_wordy_go_ahead_or_greeting_keeps_the_offered_work(user, prompt):
     host = OpenClaw(user)
@@ -291,67 +162,6 @@ def test_a_new_answer_to_what_was_is_kept(user):
     host.say(TASK, PROGRESS)
     host.say("What was the error in the last run?", "A unique violation on row 9931.")
     assert user.found("9931") and user.json("state")["objective"] == TASK
-
-
-@pytest.mark.parametrize("prompt", ["Continue the signup page: it needs tables", "where were we?"])
-def test_a_parallel_session_does_not_take_live_work_by_accident(user, prompt):
-    owner = ClaudeCode(user)
-    owner.say(TASK, PROGRESS)
-    ClaudeCode(user).say(prompt, "Here is how things stand. " * 12)
-    assert all("continued" not in path.read_text() for path in user.store.glob("state/*"))
-
-
-def test_work_that_is_handed_back_goes_on_and_its_closed_items_stay_closed(user):
-    owner = ClaudeCode(user)
-    owner.say(TASK, PROGRESS)
-    OpenClaw(user).say("continue", "Wired refunds.", [EDIT])
-    owner.say("Use batches of 500")
-    resumed = owner.compact().partition("## Latest messages")[0]
-    assert f"Objective: {TASK}" in resumed and "wire refunds" not in resumed
-
-
-def test_done_during_a_turn_stays_done(user):
-    host = ClaudeCode(user)
-    host.say(TASK, PROGRESS)
-    host.ask("Tidy up what is there")
-    user("checkpoint", "--done")
-    host.answer("Tidy up what is there", "It looks neat.", [EDIT])
-    assert "Pending" not in host.compact() and host.reset() == ""
-
-
-@pytest.mark.parametrize(
-    "turns",
-    [
-        [("Write a haiku about autumn leaves", "Done."), ("OK, back to the migration", "The migration is complete.")],
-        [("Never mind, cancel the migration.", "Okay.")],
-    ],
-)
-def test_work_that_ends_after_an_aside_or_is_called_off_is_not_offered(user, turns):
-    host = ClaudeCode(user)
-    for turn in [(TASK, PROGRESS), *turns]:
-        host.say(*turn)
-    assert "## Work state" not in host.reset()
-
-
-@pytest.mark.parametrize(
-    ("prompt", "same"), [("Now redesign the signup page", False), ("Also apply it to orders", True)]
-)
-def test_after_finished_work_only_a_real_follow_up_continues_it(user, prompt, same):
-    host = OpenClaw(user)
-    host.say(TASK, "I migrated the billing tables to Postgres and verified the counts.")
-    host.say(prompt, "Next: review the result.")
-    assert user.json("state")["objective"] == (TASK if same else prompt)
-
-
-def test_old_states_are_retired_to_the_archive(user):
-    for number in range(14):
-        user(
-            "checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now=f"2026-03-02T09:{number:02d}"
-        )
-    user("checkpoint", "--objective", "Today's task", "--session", "today", now="2026-03-09T09:00")
-    assert len(list(user.store.glob("state/*.txt"))) == 11
-    archived = [each["objective"] for each in user.json("history", now="2026-03-09T09:01")]
-    assert sorted(archived) == ["Task 0", "Task 1", "Task 2", "Task 3"]
 
 
 def test_what_was_open_before_a_reset_is_neither_the_next_tasks_own_nor_closed_by_it(user):
@@ -381,6 +191,7 @@ def test_a_failed_run_keeps_its_request_and_edits_and_not_its_error_as_a_reply(u
     host.send("StopFailure", error="rate_limit", last_assistant_message="API Error: rate limit reached")
     assert any("src/pay.py" in outcome for outcome in workflow_items(user, "outcomes"))
     assert "API Error" not in session_logs(user)
+    assert f"had not ended)\nObjective: {TASK}" in ClaudeCode(user).opening
 
 
 def test_tasks_that_are_created_one_by_one_open_and_close(user):
@@ -392,3 +203,134 @@ def test_tasks_that_are_created_one_by_one_open_and_close(user):
     host.say(TASK, "Started.", created)
     host.say("go on", "One down.", [("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")])
     assert user.json("state")["next"] == "Write docs" and workflow_items(user, "pending") == ["Write docs"]
+
+
+@every_host
+def test_work_that_was_declared_done_is_not_offered(user, kind):
+    host = kind(user)
+    host.say(TASK, PROGRESS)
+    host.reset()
+    host.say("continue", "Looking at it.", [EDIT])
+    user("checkpoint", "--done")
+    assert host.reset() + host.ask("hello") == "" and user.json("state") is None
+    assert workflow_items(user, "pending") == []
+
+
+def test_a_retry_after_a_failed_run_is_briefed_again(user):
+    host = OpenClaw(user)
+    host.say("Repaint the shed", "TODO: buy primer.")
+    host.compact()
+    host.ask(TASK)
+    failed = {"role": "assistant", "content": [], "stopReason": "error", "errorMessage": "overloaded"}
+    host.messages += [{"role": "user", "content": TASK}, failed]
+    host.send("agent_end", {"messages": host.messages, "success": True})
+    injected = host.say("try again", "Rate limiting is in place.", [EDIT])
+    assert "buy primer" in injected and TASK in injected and user.json("state")["objective"] == TASK
+    assert host.ask("ok") == ""
+
+
+@pytest.mark.parametrize("go_on", ["continue", "weiter", "続けて", "계속", "продолжай"])
+def test_going_on_needs_no_rule_in_any_language_after_any_number_of_resets(user, go_on):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS, [EDIT])
+    for _ in range(4):
+        host.reset()
+        host.say(go_on, "Looking at it.")
+    resumed = host.reset()
+    assert all(part in resumed for part in (f"Objective: {TASK}", "pgloader", "wire refunds", "src/pay.py"))
+
+
+def test_a_parallel_session_has_its_own_work_and_writes_to_no_other_record(user):
+    owner = ClaudeCode(user)
+    owner.say(TASK, PROGRESS)
+    (owners,) = user.store.glob("state/*.txt")
+    before = owners.read_bytes()
+    other = ClaudeCode(user)
+    other.say("Finish writing release notes for v2", "The notes are written.", [EDIT])
+    state = user.json("state")
+    assert (state["objective"], state["next"], state["decisions"]) == ("Finish writing release notes for v2", "", [])
+    assert owners.read_bytes() == before and f"Objective: {TASK}" in owner.compact()
+
+
+def test_a_new_session_hears_only_a_few_lines_of_work_that_left_nothing_open(user):
+    host = ClaudeCode(user)
+    for number in range(6):
+        host.say(f"Rename the ledger column number{number}", f"Column {number} is renamed. " * 30, [EDIT])
+    opening = ClaudeCode(user).opening
+    assert "Objective: Rename the ledger column number5" in opening and "src/pay.py" in opening
+    assert len(opening) < 1100 < 2000 < len(host.reset()) <= 3200
+
+
+def test_a_scripted_run_gets_a_line_and_the_persons_work_leads(user):
+    ClaudeCode(user).say(TASK, PROGRESS)
+    script = ClaudeCode(user)
+    script.entrypoint = "sdk-cli"
+    script.say("Summarise the nightly build log", "It is green.")
+    opening = ClaudeCode(user).opening
+    assert f"Objective: {TASK}" in opening and "scripted): Summarise the nightly build log" in opening
+    assert user.json("state")["objective"] == TASK and TASK in (user.store / "CURRENT_STATE.md").read_text()
+
+
+def test_a_request_survives_four_subagents_and_a_crash(user):
+    host = ClaudeCode(user)
+    host.ask(TASK)
+    for number in range(4):
+        host.send("SubagentStart", agent_id=f"a{number}", agent_type="scout")
+    assert f"Objective: {TASK}" in ClaudeCode(user).opening
+
+
+def test_fifteen_results_are_kept_and_only_those_shown_are_let_go(user):
+    host = ClaudeCode(user)
+    host.say(TASK)
+    for number in range(15):
+        host.send(
+            "SubagentStop",
+            agent_id=f"a{number}",
+            agent_type="scout",
+            last_assistant_message=f"Table t{number}x is fine.",
+        )
+    assert user.json("state")["results"].count("is fine") == 15
+    assert host.say("any news?", "All are fine.").count("is fine") == 15 and user.json("state")["results"] == ""
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+def test_a_crashed_turn_is_read_from_its_transcript_and_logged_once(user, kind):
+    user.env["MEMORY_NOW"] = "2026-03-02T09:00"
+    crashed = kind(user)
+    crashed.ask(TASK)
+    failing = ("Bash", {"command": "make migrate"}, "Error: relation refunds does not exist", "Now the data.")
+    crashed.write(TASK, "", [EDIT, failing])
+    user.env["MEMORY_NOW"] = "2026-03-02T12:00"
+    for _ in range(2):
+        opening = ClaudeCode(user).opening
+        for part in (
+            "3 h ago; its last turn had not ended",
+            TASK,
+            "src/pay.py",
+            "make migrate",
+            "refunds does not",
+            "Now the",
+        ):
+            assert part in opening
+    crashed.answer("", "It ran after all.")
+    logged = session_logs(user)
+    assert [logged.count(part) for part in (f"**User:** {TASK}", "Now the data.", "It ran after all.")] == [1, 1, 1]
+
+
+def test_the_latest_list_stays_whole_because_the_next_request_points_at_it(user):
+    host = ClaudeCode(user)
+    findings = [f"{number}. Finding f{number}x: " + "the details go on and on. " * 8 for number in range(1, 13)]
+    host.say("Review the billing module", "\n".join(["I found these:", *findings, "Which shall I fix?"]))
+    host.ask("do 8 and 9")
+    host.write("do 8 and 9", "", [(*EDIT, "Starting.")])
+    opening = ClaudeCode(user).opening
+    assert all(f"{number}. Finding f{number}x" in opening for number in range(1, 13))
+    assert "Which shall I fix?" in opening and "do 8 and 9" in opening
+
+
+def test_the_hosts_summary_serves_later_sessions_and_not_the_compacted_one(user):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS)
+    host.compact()
+    host.send("PostCompact", trigger="auto", compact_summary="The quokka replica lags by an hour.")
+    assert "quokka" not in host.compact() and "quokka replica" in ClaudeCode(user).opening

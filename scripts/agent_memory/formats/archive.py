@@ -7,41 +7,48 @@ from ..store.layout import ARCHIVE, UNLISTED
 from ..store.memory import Memory
 from ..text import clock
 from . import state
-from .state import State
+from .record import SECTIONS, Record
 
 _COLD = f"{ARCHIVE}/cold"
+_OLD_PREFIX = "STATE_ARCHIVE_"
 
 
-def add(memory: Memory, old: State) -> None:
+def add(memory: Memory, record: Record) -> None:
     """What capture quoted from a conversation stays out of a host's own search."""
-    if old.has_work:
-        typed = old.scope.is_default and all(name in old.explicit for name in state.SECTIONS if old.section(name))
-        add_text(memory, state.render(old, conversation=False), ".md" if typed else UNLISTED)
+    if record.has_work:
+        only_checkpoint = Record(record.scope, checkpoint=record.checkpoint)
+        typed = all(record.section(name) == only_checkpoint.section(name) for name in SECTIONS)
+        extension = ".md" if typed and record.scope.is_default else UNLISTED
+        add_text(memory, state.render(record, conversation=False), extension)
 
 
-def add_text(memory: Memory, content: str | bytes, extension: str) -> None:
+def add_text(memory: Memory, content: str, extension: str) -> None:
     store = memory.store
-    minute = f"{clock.now():%Y-%m-%d_%H-%M}"
-    names = files.names_in(store.path(ARCHIVE))
-    if any(files.read_optional(store.path(f"{ARCHIVE}/{name}")) == content for name in _newest_first(names)[:1]):
+    names = _newest_first(files.names_in(store.path(ARCHIVE)))
+    if names and files.read_optional(store.path(f"{ARCHIVE}/{names[0]}")) == content:
         return
-    turn = max((int(name[17:20]) for name in names if name.startswith(minute) and name[17:20].isdecimal()), default=0)
-    files.write(files.free_name(store.path(f"{ARCHIVE}/{minute}-{turn + 1:03d}-{store.machine()}{extension}")), content)
+    minute = f"{clock.now():%Y-%m-%d_%H-%M}-"
+    counters = (name[len(minute) :][:3] for name in names if name.startswith(minute))
+    counter = max((int(digits) for digits in counters if digits.isdecimal()), default=0) + 1
+    files.write(files.free_name(store.path(f"{ARCHIVE}/{minute}{counter:03d}-{store.machine()}{extension}")), content)
     _cool(memory)
 
 
-def _newest_first(names: list[str]) -> list[str]:
-    archives = (name for name in names if name.endswith((".md", UNLISTED)))
-    return sorted(archives, key=lambda name: name.rpartition("/")[2].replace("STATE_ARCHIVE_", "")[:-3], reverse=True)
+def _newest_first(paths: list[str]) -> list[str]:
+    def stamp(path: str) -> str:
+        return path.rpartition("/")[2].replace(_OLD_PREFIX, "").rpartition(".")[0]
+
+    return sorted((path for path in paths if path.endswith((".md", UNLISTED))), key=stamp, reverse=True)
 
 
 def _cool(memory: Memory) -> None:
-    store, days = memory.store, memory.settings.number("archiveDecayDays")
-    dated = [
-        (name, day) for name in _newest_first(files.names_in(store.path(ARCHIVE))) if (day := clock.find_day(name))
-    ]
+    store = memory.store
+    most = max(1, memory.settings.number("maxArchiveCount"))
+    days = memory.settings.number("archiveDecayDays")
+    names = _newest_first(files.names_in(store.path(ARCHIVE)))
+    dated = [(name, day) for name in names if (day := clock.find_day(name))]
     for position, (name, day) in enumerate(dated):
-        if position >= max(1, memory.settings.number("maxArchiveCount")) or 0 < days < (clock.today() - day).days:
+        if position >= most or 0 < days < (clock.today() - day).days:
             files.move(store.path(f"{ARCHIVE}/{name}"), files.free_name(store.path(f"{_COLD}/{name}")))
 
 
@@ -49,4 +56,4 @@ def all_files(memory: Memory) -> list[str]:
     """Newest first."""
     store = memory.store
     found = [f"{folder}/{name}" for folder in (ARCHIVE, _COLD) for name in files.names_in(store.path(folder))]
-    return _newest_first(found + [name for name in files.names_in(store.root) if name.startswith("STATE_ARCHIVE_")])
+    return _newest_first(found + [name for name in files.names_in(store.root) if name.startswith(_OLD_PREFIX)])

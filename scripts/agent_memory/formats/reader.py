@@ -14,6 +14,10 @@ from ..text.strings import digest, whole
 from . import entry, seal, session_log, state, workflow
 from .document import Document
 
+_TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
+_TITLE_LENGTH = 200
+_EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can turn into a date.
+
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
     """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
@@ -24,20 +28,28 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
         fields, lines = _read_workflow(document, text)
     else:
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
-    day = clock.find_day(fields.get("created", "")) if document.role != "note" else None
-    day = day or clock.find_day(file) or clock.find_day(fields.get("date") or fields.get("created", ""))
-    day = day or clock.find_period(file)
+    day = _day_of(document, fields)
     document.dated = day is not None
-    document.day = (day or date.fromtimestamp(min(max(os.path.getmtime(path), 86_400), 4e9))).toordinal()
-    listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
-    tagged = document.role in ("entry", "note", "log", "curated", "session")
-    prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
-    document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose))) if tagged else []
+    document.day = (day or date.fromtimestamp(min(max(os.path.getmtime(path), _EARLIEST), _LATEST))).toordinal()
+    if document.role in _TAGGED_ROLES:
+        listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
+        prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
+        document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose)))
     return document, lines
+
+
+def _day_of(document: Document, fields: dict[str, str]) -> date | None:
+    """In a note of the user's own, the name of the file beats the front matter."""
+    created = fields.get("created", "")
+    if document.role != "note" and (day := clock.find_day(created)):
+        return day
+    file = document.file
+    return clock.find_day(file) or clock.find_day(fields.get("date") or created) or clock.find_period(file)
 
 
 def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
     fields, size = markdown.front_matter(lines)
+    ours = state.is_ours(lines)
     lines[:size] = [""] * size
     document.owner = scope.owner_from(fields)
     old = entry.read_old(document.file, lines) if document.role == "note" else None
@@ -47,33 +59,46 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     elif document.role == "note" and "agent_id" in fields and fields.get("id", "").isalnum():
         document.role, document.id = "entry", fields["id"].lower()
     elif document.role in ("state", "archive"):
-        fields["created"] = _blank_state(lines)
+        fields["created"] = _blank_state(lines, ours)
     elif document.role == "session":
         fields["topics"] = _blank_session(lines)
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
+    _blank_seal(document, lines)
+    _describe(document, fields, lines)
+    return fields, lines
+
+
+def _blank_seal(document: Document, lines: list[str]) -> None:
     for number, line in enumerate(lines):
         if line.startswith(seal.MARKER):
             lines[number] = ""
             if document.file == MIRROR or document.role.endswith("summary"):
                 document.owner = Owner(DEFAULT_AGENT)  # Derived from that agent's files.
+
+
+def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> None:
     priority = fields.get("p", "").upper()
-    document.priority = priority if priority in entry.PRIORITIES else "P0" if document.role == "curated" else "P1"
+    if priority in entry.PRIORITIES:
+        document.priority = priority
+    elif document.role == "curated":
+        document.priority = "P0"
     document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
-    document.created = fields.get("created", "").replace(" ", "T") if document.id else ""
-    first = next((line for line in lines if line.strip()), "")
-    document.title = ((markdown.heading(first) or (0, ""))[1] or fields.get("title", ""))[:200]
-    return fields, lines
+    if document.id:
+        document.created = fields.get("created", "").replace(" ", "T")
+    _, heading = markdown.heading(next((line for line in lines if line.strip()), "")) or (0, "")
+    document.title = (heading or fields.get("title", ""))[:_TITLE_LENGTH]
 
 
-def _blank_state(lines: list[str]) -> str:
+def _blank_state(lines: list[str], ours: bool) -> str:
     """Returns the local day of the last update."""
     day, quoting = "", False
     for number, line in enumerate(lines):
-        quoting = quoting or line == f"## {state.EXCHANGES}"  # The session log has these.
-        if line.startswith("> Last updated:"):
-            day, lines[number] = str(clock.parse_time(line.partition(":")[2]) or ""), ""
-        elif quoting or state.is_placeholder(line):
+        quoting = quoting or line == f"## {state.EXCHANGES}"  # The session log has all that follows.
+        if quoting or state.is_placeholder(line, ours):
+            lines[number] = ""
+        elif line.startswith(state.UPDATED):
+            day = str(clock.parse_time(line[len(state.UPDATED) :]) or "")
             lines[number] = ""
     return day
 

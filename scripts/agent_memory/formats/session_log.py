@@ -1,95 +1,109 @@
-"""Session logs: the three classic lines for each run, then the exchange, quoted."""
+"""Session logs: the three classic lines for each turn, then its messages, quoted, and what its tools did."""
 
 from __future__ import annotations
 
+import os
 import re
+from datetime import date
 
 from ..store import editing, files
 from ..store.layout import SESSIONS, UNLISTED, Store
 from ..store.scope import Scope
-from ..text import clock, markdown
-from ..text.strings import estimate_tokens, one_line
+from ..text import markdown
+from ..text.strings import one_line
 from ..value import value
 
+USER, ASSISTANT = "User", "Assistant"
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "
 NO_TOPIC = "(no topic)"
-_USER, _ASSISTANT = "> **User:** ", "> **Assistant:** "
+TOOLS = "Tool calls"  # The heading over what a turn's tools did.
+_LABELS = {speaker: f"> **{speaker}:** " for speaker in (USER, ASSISTANT)}
+_LIKE_A_LABEL = r"(?=[\\*> \t]{0,9}(?:user|assistant|human|ai)\**[:：])"
+_TOPIC_LENGTH = 120
+_PART_BYTES = 16_000  # Each turn rewrites and indexes its file, so a long session goes on in another.
 
 
 @value
-class Exchange:
-    user: str
-    assistant: str
+class Message:
+    speaker: str
+    text: str
 
 
 @value
 class Run:
-    line: int
+    """The classic lines of one turn."""
+
     time: str
+    line: int = 0
     topic: str = ""
     users: int = 0
     assistants: int = 0
     tokens: int = 0
 
 
-def file_for(key: str) -> str:
-    return f"{SESSIONS}/{clock.today()}/{key}{UNLISTED}"
+def file_for(store: Store, key: str, day: date) -> str:
+    """The part that the session's next turn goes into. A session's files sort in the order of their turns."""
+    file, number = f"{SESSIONS}/{day}/{key}{UNLISTED}", 1
+    while os.path.exists(store.path(file)) and os.path.getsize(store.path(file)) >= _PART_BYTES:
+        number += 1
+        file = f"{SESSIONS}/{day}/{key}_{number:04d}{UNLISTED}"
+    return file
 
 
-def next_line(store: Store, key: str) -> tuple[str, int]:
-    """Where the session's next run will be written."""
-    return file_for(key), files.read_optional(store.path(file_for(key))).count("\n") + 1
+def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
+    file = file_for(store, key, day)
+    return file, files.read_optional(store.path(file)).count("\n") + 1
 
 
-def append(store: Store, scope: Scope, key: str, topic: str, whole: Exchange, quoted: Exchange) -> None:
-    header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {clock.today()}\n"
-    run = (
-        f"\n### {clock.now():%H:%M}\n{TOPIC}{one_line(topic, 120) or NO_TOPIC}\n"
-        f"{MESSAGES}{int(bool(whole.user))} user / {int(bool(whole.assistant))} assistant\n"
-        f"{TOKENS}~{estimate_tokens(whole.user + whole.assistant)}\n\n{quote(quoted)}"
+def append(store: Store, scope: Scope, key: str, day: date, run: Run, messages: list[Message], acts: list[str]) -> None:
+    """`acts` tell what the tools did, a line each."""
+    head = (
+        f"\n### {run.time}\n{TOPIC}{one_line(run.topic, _TOPIC_LENGTH) or NO_TOPIC}\n"
+        f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
-    editing.append(store.path(file_for(key)), run, header)
+    tools = ["\n".join([f"#### {TOOLS}", *map(one_line, acts)])] if acts else []
+    header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {day}\n"
+    editing.append(store.path(file_for(store, key, day)), "\n\n".join([head, *map(quote, messages), *tools]), header)
 
 
-def quote(exchange: Exchange) -> str:
-    """Every line is quoted, and none can pass for the other speaker."""
-    blocks = []
-    for label, message in ((_USER, exchange.user), (_ASSISTANT, exchange.assistant)):
-        if message:
-            safe = re.sub(r"(?im)^(?=[\\*> \t]{0,9}(?:user|assistant|human|ai)\**[:：])", r"\\", message)
-            blocks.append(label + "\n> ".join(safe.replace("\r\n", "\n").replace("\r", "\n").split("\n")))
-    return "\n\n".join(blocks)
+def quote(message: Message) -> str:
+    """Every line is quoted, and none can pass for another speaker."""
+    safe = re.sub(rf"(?im)^{_LIKE_A_LABEL}", r"\\", message.text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _LABELS[message.speaker] + safe.replace("\n", "\n> ")
 
 
-def unquote(lines: list[str]) -> list[Exchange]:
-    exchanges: list[Exchange] = []
-    side = ""
+def unquote(lines: list[str]) -> list[Message]:
+    quoted: list[tuple[str, list[str]]] = []
+    body: list[str] = []
     for line in lines:
-        if line.startswith(_USER):
-            exchanges.append(Exchange(line[len(_USER) :], ""))
-            side = "user"
-        elif line.startswith(_ASSISTANT):
-            if side != "user":
-                exchanges.append(Exchange("", ""))
-            exchanges[-1].assistant, side = line[len(_ASSISTANT) :], "assistant"
-        elif line.startswith(">") and side:
-            setattr(exchanges[-1], side, getattr(exchanges[-1], side) + "\n" + line[2:])
-        elif line.startswith("#"):
-            side = ""
-    return exchanges
+        if not line.startswith(">"):
+            body = []  # What follows belongs to no message.
+        elif speaker := next((speaker for speaker, label in _LABELS.items() if line.startswith(label)), ""):
+            body = [line[len(_LABELS[speaker]) :]]
+            quoted.append((speaker, body))
+        else:
+            body.append(line[2:])
+    return [Message(speaker, _unescaped("\n".join(body))) for speaker, body in quoted]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(rf"(?im)^\\{_LIKE_A_LABEL}", "", text) if "\\" in text else text
 
 
 def runs(lines: list[str]) -> list[Run]:
     found: list[Run] = []
     for number, line in enumerate(lines, 1):
         if line.startswith("### "):
-            found.append(Run(number, line[4:].strip()))
+            found.append(Run(line[4:].strip(), number))
         elif found and line.startswith(TOPIC):
             found[-1].topic, found[-1].line = line[len(TOPIC) :].strip(), number
-        elif found and line.startswith((MESSAGES, TOKENS)):
-            first, second, *_ = [*map(int, re.findall(r"[0-9]{1,12}", line.replace(",", ""))), 0, 0]
-            if line.startswith(TOKENS):
-                found[-1].tokens = first
-            else:
-                found[-1].users, found[-1].assistants = first, second
+        elif found and line.startswith(MESSAGES):
+            found[-1].users, found[-1].assistants = _two_numbers(line)
+        elif found and line.startswith(TOKENS):
+            found[-1].tokens = _two_numbers(line)[0]
     return [run for run in found if run.users or run.assistants or run.topic]
+
+
+def _two_numbers(line: str) -> tuple[int, int]:
+    numbers = [*map(int, re.findall(r"[0-9]{1,12}", line.replace(",", ""))), 0, 0]
+    return numbers[0], numbers[1]

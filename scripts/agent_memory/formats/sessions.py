@@ -10,9 +10,14 @@ from ..store import files, jsonfile
 from ..store.layout import Store
 from ..store.memory import Memory
 from ..text.strings import digest
-from ..value import value
+from ..value import TYPE_CHECKING, value
 
-_KEPT_DAYS = 30
+if TYPE_CHECKING:
+    from typing import Iterator
+
+_KEPT_SECONDS = 30 * 86_400
+_KEPT_FILES = 200
+EXITED, RESET = "exit", "reset"
 
 
 @value
@@ -23,36 +28,45 @@ class Session:
     host: str = ""
     route: str = ""  # The channel it talks on, by which its subagents are recognised.
     worktree: str = ""
+    cwd: str = ""
     started: bool = False
-    ended: str = ""  # "reset" or "exit".
-    due: str = ""  # What the next prompt must be given: "start", "compaction" or "half".
+    ended: str = ""  # EXITED or RESET.
+
+    # Its work.
+    record: str = ""  # Its record's file, once a reset has given it a new one.
+    offered: str = ""  # The file of the record that it was briefed from.
+    with_pending: list[str] = []  # Workflow summaries that may hold open items.
+    todos: dict[str, str] = {}  # Release 1 kept the host's list here.
+
+    # Its model's context.
+    due: str = ""  # The briefing that it is owed.
     passed_half: bool = False
-    offered: str = ""  # The state that it was given to resume.
-    injected: list[str] = []  # Fingerprints of passages that its context holds.
-    has_results: bool = False  # A subagent has delivered since the last prompt.
-    shown_results: str = ""
     fresh_context: bool = False  # It has just begun, so a second word of the same compaction changes nothing.
     context_file: str = ""  # Where its log stood when its context last began.
     context_line: int = 0
-    prompt: str = ""  # Asked and not yet answered.
-    prompt_at: str = ""
+    injected: list[str] = []  # Fingerprints of passages that its context holds.
+    has_results: bool = False  # A subagent has delivered since the last prompt.
+    shown_results: str = ""
+
+    # What is not captured yet.
+    busy: bool = False  # In the middle of a turn.
+    prompt: str = ""
+    prompt_at: str = ""  # Or when it was reset.
+    interrupted: list[str] = []  # Earlier prompts whose turns never ended.
     ignoring: bool = False  # The prompt matched an ignore pattern, so its reply is not kept either.
-    unanswered: str = ""  # A request whose run failed or crashed, which "try again" means.
-    given: str = ""  # What the last prompt was given, on a host that drops it: a retry needs it again.
-    cursor: int = -1  # How far its transcript has been read.
-    cursor_reply: str = ""  # The end of a reply that was captured before the transcript had it.
-    seen: list[str] = []  # Turns already captured.
-    passed: list[str] = []  # Automated turns.
-    logs: list[str] = []
-    workflows: list[str] = []
-    with_pending: list[str] = []  # Workflow summaries that may hold open items. They outlast a reset.
-    decided: list[str] = []  # Lately, so that one said again is not kept twice.
-    pending: list[str] = []
-    just_named: list[str] = []  # The last turn's new open items, which "do those too" means.
-    todos: dict[str, str] = {}  # Open items of the host's own list.
+    transcript: str = ""
+    cursor: int = -1  # How far that has been read.
+    forked: bool = False
+
+    # What is captured already.
+    seen: list[str] = []  # Marks of turns.
+    passed: list[str] = []  # Marks of automated turns.
+    latest: list[str] = []  # Fingerprints of the last turn's messages, which the host may tell again.
+
+    # Of a subagent.
     parent: str = ""
     parent_agent: str = ""
-    result: str = ""  # What a subagent handed to its parent.
+    result: str = ""
 
 
 def key_for(memory: Memory, session: str) -> str:
@@ -70,7 +84,9 @@ def _read(path: str) -> Session | None:
     except (Failure, OSError):
         return None
     blank = vars(Session("", ""))
-    known = {name: each for name, each in saved.items() if name in blank and type(each) is type(blank[name])}
+    known = {name: field for name, field in saved.items() if name in blank and type(field) is type(blank[name])}
+    if unanswered := jsonfile.text_at(saved, "unanswered"):  # Release 1's name for it.
+        known["interrupted"] = [unanswered]
     return Session(**known) if "name" in known and "agent" in known else None
 
 
@@ -85,19 +101,26 @@ def save(store: Store, session: Session) -> None:
 def _by_age(store: Store) -> list[tuple[float, str]]:
     aged = []
     for name in files.names_in(store.local("sessions")):
+        path = store.local("sessions", name)
         try:
-            aged.append((time.time() - os.path.getmtime(store.local("sessions", name)), store.local("sessions", name)))
+            aged.append((time.time() - os.path.getmtime(path), path))
         except FileNotFoundError:
             continue
     return sorted(aged)
 
 
-def recent(store: Store, most: int = 12) -> list[Session]:
-    """Most recently active first."""
-    return [session for _, path in _by_age(store)[:most] if (session := _read(path))]
+def recent(memory: Memory, most: int, any_chat: bool = False) -> Iterator[Session]:
+    """This agent's and chat's, most recently active first. Subagents are not among them."""
+    for _, path in _by_age(memory.store)[:_KEPT_FILES]:
+        session = _read(path)
+        if session and session.agent == memory.scope.agent and (any_chat or session.chat == memory.scope.chat):
+            yield session
+            most -= 1
+            if not most:
+                return
 
 
 def prune(store: Store) -> None:
     for position, (seconds, path) in enumerate(_by_age(store)):
-        if seconds > _KEPT_DAYS * 86_400 or position >= 200:
+        if seconds > _KEPT_SECONDS or position >= _KEPT_FILES:
             files.remove(path)

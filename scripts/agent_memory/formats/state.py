@@ -1,4 +1,7 @@
-"""The work state as Markdown. Checkpoints, the mirror and archives share this one format."""
+"""A record as Markdown. The files in state/, the mirror and archives share this one format.
+
+The six sections come first. What they are a view of follows "Last Exchanges", where release 1 stops reading.
+"""
 
 from __future__ import annotations
 
@@ -7,95 +10,131 @@ import re
 from ..store.scope import Scope
 from ..text import markdown
 from ..text.strings import one_line
-from ..value import replace, value
 from . import seal, session_log
-from .session_log import Exchange
+from .record import CUT_OFF, OPEN, SECTIONS, Item, Record
 
-SECTIONS = {
-    "objective": "Objective",
-    "step": "Current Step",
-    "decisions": "Key Decisions",
-    "next": "Next Action",
-    "blockers": "Blockers",
-    "results": "Unsurfaced Results",
-}
 FILES, EXCHANGES = "Files Touched", "Last Exchanges"
-_FACTS = ("session", "machine", "project", "worktree", "branch", "head", "status")
+UPDATED = "> Last updated:"
+_FACTS = ("session", "machine", "project", "worktree", "branch", "head", "began", "after", "checkpoint_from")
+_FLAGS = ("scripted", "borrowed", "stands_alone", "todos_left_behind")
+_LISTS = {"decisions": "Stated Decisions", "wishes": "Wishes", "read": "Files Read", "outcomes": "Outcomes"}
+_TEXTS = {"objective": "Asked For", "plan": "Plan", "failure": "Last Failure", "summary": "Compaction Summary"}
+_ITEMS = {"items": "Open Items", "earlier_items": "Earlier Open Items"}
+_TODOS = "To-dos"
+_LATER_TITLES = (*_LISTS.values(), *_TEXTS.values(), *_ITEMS.values(), _TODOS)
 _EMPTY = ("", "none", "n/a", "na", "idle")
 # What the old plugin wrote where it had nothing to say.
 _FILLER = r"Auto-extracted from conversation|Continue from where we left off|Conversation ended after \d+ messages"
+_RESULT_START = r"(?m)^(?=\[[\dTZ:.-]{10,30}\] Subagent )"
 
 
-@value
-class State:
-    scope: Scope
-    objective: str = ""
-    step: str = ""
-    decisions: list[str] = []
-    next: str = ""
-    blockers: str = ""
-    results: str = ""
-    files: list[str] = []
-    exchanges: list[Exchange] = []
-    explicit: list[str] = []  # Sections set on purpose, which capture leaves alone.
-    updated: str = ""
-    session: str = ""
-    machine: str = ""
-    project: str = ""
-    worktree: str = ""
-    branch: str = ""
-    head: str = ""
-    # Empty while open; "answered" when capture saw it finish; "done" when declared so; "continued" elsewhere.
-    status: str = ""
-    file: str = ""  # Where it was read from.
-
-    @property
-    def has_work(self) -> bool:
-        return any(getattr(self, name) for name in SECTIONS)
-
-    @property
-    def unfinished(self) -> bool:
-        return self.has_work and not self.status
-
-    def copy(self) -> State:
-        return replace(
-            self,
-            decisions=self.decisions[:],
-            files=self.files[:],
-            exchanges=self.exchanges[:],
-            explicit=self.explicit[:],
-        )
-
-    def section(self, name: str) -> str:
-        if name == "decisions":
-            return "\n".join(f"- {one_line(decision)}" for decision in self.decisions)
-        return str(getattr(self, name))
-
-
-def is_placeholder(text: str) -> bool:
-    bare = text.strip().lstrip("-* ")
-    template = bare.startswith("[") and bare.endswith("]") and " " in bare and bare.count("]") == 1
-    return bare.lower().rstrip(".") in _EMPTY or template or bool(re.fullmatch(_FILLER, bare))
-
-
-def render_classic(state: State) -> str:
+def render_classic(record: Record) -> str:
     """The six sections alone, as older tools and people know them."""
-    parts = [f"# Current State\n> Last updated: {state.updated}"]
+    parts = [f"# Current State\n{UPDATED} {record.updated}"]
     for name, title in SECTIONS.items():
-        body = markdown.escape(state.section(name)) or ("- None" if name == "decisions" else "None")
-        parts.append(f"## {title}\n{body}")
+        empty = "- None" if name == "decisions" else "None"
+        parts.append(f"## {title}\n{markdown.escape(record.section(name)) or empty}")
     return "\n\n".join(parts) + "\n"
 
 
-def render(state: State, conversation: bool = True) -> str:
-    facts = {name: getattr(state, name) for name in _FACTS}
-    fields = {**state.scope.fields(), **facts, "explicit": ", ".join(state.explicit)}
-    text = markdown.render_front_matter(fields) + render_classic(state)
-    if state.files:
-        text += f"\n## {FILES}\n" + "".join(f"- {one_line(path)}\n" for path in state.files)
-    if state.exchanges and conversation:
-        text += f"\n## {EXCHANGES}\n" + "\n\n".join(map(session_log.quote, state.exchanges)) + "\n"
+def render(record: Record, conversation: bool = True) -> str:
+    text = markdown.render_front_matter(_fields(record)) + render_classic(record) + _listed(FILES, record.edited)
+    if not conversation:
+        return text
+    text += f"\n## {EXCHANGES}\n" + "\n\n".join(map(session_log.quote, record.messages)) + "\n"
+    text += _listed(_TODOS, [f"{key}: {todo}" for key, todo in record.todos.items()])
+    for name, title in _ITEMS.items():
+        text += _listed(title, [f"{item.unmentioned}: {item.text}" for item in getattr(record, name)])
+    for name, title in _LISTS.items():
+        text += _listed(title, getattr(record, name))
+    for name, title in _TEXTS.items():
+        body = getattr(record, name)
+        if body and (name not in SECTIONS or name in record.checkpoint):  # Else the section above has it.
+            text += f"\n## {title}\n" + "".join(f"  {line}\n" for line in body.split("\n"))
     return text
+
+
+def _fields(record: Record) -> dict[str, str]:
+    fields = {**record.scope.fields(), **{name: getattr(record, name) for name in _FACTS}}
+    fields["status"] = "" if record.unfinished else record.status
+    fields["cut_off"] = "true" if record.status == CUT_OFF else ""
+    fields["explicit"] = ", ".join(record.checkpoint)
+    fields.update({name: "true" for name in _FLAGS if getattr(record, name)})
+    return fields
+
+
+def _listed(title: str, items: list[str]) -> str:
+    return f"\n## {title}\n" + "".join(f"- {one_line(item)}\n" for item in items) if items else ""
+
+
+def parse_head(lines: list[str], file: str, default_scope: Scope) -> Record:
+    """Whose and from when a record is. A file's first lines are enough."""
+    fields, size = markdown.front_matter(lines)
+    scope = Scope(fields["agent_id"], fields.get("chat", "")) if "agent_id" in fields else default_scope
+    record = Record(scope, file=file)
+    record.status = fields.get("status") or (CUT_OFF if fields.get("cut_off") else OPEN)
+    for name in _FACTS:
+        setattr(record, name, fields.get(name, ""))
+    for name in _FLAGS:
+        setattr(record, name, fields.get(name) == "true")
+    stamps = (line for line in lines[size : size + 5] if line.startswith(UPDATED))
+    record.updated = next(stamps, UPDATED)[len(UPDATED) :].strip()
+    return record
+
+
+def parse(text: str, file: str, default_scope: Scope) -> Record:
+    lines = text.split("\n")
+    record = parse_head(lines, file, default_scope)
+    fields, size = markdown.front_matter(lines)
+    sections = split_sections(lines[size:])
+    _read_facts(record, sections)
+    ours = is_ours(lines)
+    explicit = markdown.list_field(fields.get("explicit", ""))
+    for name, title in SECTIONS.items():
+        body = markdown.unescape("\n".join(sections.get(title, ())).strip())
+        if name == "decisions":
+            body = "\n".join(item for item in bullets(body) if not is_placeholder(item, ours))
+        if body and not is_placeholder(body, ours):
+            _read_section(record, name, body, name in explicit)
+    return record
+
+
+def _read_facts(record: Record, sections: dict[str, list[str]]) -> None:
+    def listed(title: str) -> list[str]:
+        return bullets("\n".join(sections.get(title, ())))
+
+    def keyed(title: str) -> list[tuple[str, str]]:
+        return [(key, text) for key, _, text in (item.partition(": ") for item in listed(title)) if text]
+
+    record.edited = listed(FILES)
+    record.messages = session_log.unquote(sections.get(EXCHANGES, []))
+    record.todos = dict(keyed(_TODOS))
+    for name, title in _ITEMS.items():
+        setattr(record, name, [Item(text, int(turns)) for turns, text in keyed(title) if turns.isdecimal()])
+    for name, title in _LISTS.items():
+        setattr(record, name, listed(title))
+    for name, title in _TEXTS.items():
+        setattr(record, name, "\n".join(line[2:] for line in sections.get(title, ())).strip())
+
+
+def _read_section(record: Record, name: str, body: str, explicit: bool) -> None:
+    """What a section shows beyond the facts is a checkpoint's, or comes from a file that holds no facts."""
+    if name == "results":
+        written, *delivered = (part.strip("\n") for part in re.split(_RESULT_START, body))
+        record.results = delivered if explicit or not written else [written, *delivered]
+        body = written
+    elif name == "decisions":
+        body = "\n".join(line for line in body.split("\n") if line not in record.decisions)
+    if not body:
+        return
+    if explicit:
+        record.checkpoint[name] = body
+    elif name == "decisions":
+        record.decisions += body.split("\n")
+    elif name == "next" and body != record.section("next"):
+        record.items += [Item(text) for text in bullets(body) if text not in record.open_items]
+    elif name in ("objective", "step", "blockers"):
+        setattr(record, name, body)
 
 
 def split_sections(lines: list[str]) -> dict[str, list[str]]:
@@ -104,8 +143,10 @@ def split_sections(lines: list[str]) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     body: list[str] = []
     for line in lines:
-        found = markdown.heading(line)
-        title = titles.pop(found[1].lower().rstrip(":"), "") if found else ""
+        heading = markdown.heading(line)
+        title = titles.pop(heading[1].lower().rstrip(":"), "") if heading else ""
+        if title == EXCHANGES:
+            titles.update({later.lower(): later for later in _LATER_TITLES})
         if title:
             body = sections[title] = []
         elif not line.startswith(seal.MARKER):
@@ -113,25 +154,17 @@ def split_sections(lines: list[str]) -> dict[str, list[str]]:
     return sections
 
 
-def parse(text: str, file: str, default_scope: Scope) -> State:
-    lines = text.split("\n")
-    fields, size = markdown.front_matter(lines)
-    scope = Scope(fields["agent_id"], fields.get("chat", "")) if "agent_id" in fields else default_scope
-    state = State(scope, file=file, explicit=markdown.list_field(fields.get("explicit", "")))
-    for name in _FACTS:
-        setattr(state, name, fields.get(name, ""))
-    stamps = (line for line in lines[size : size + 5] if line.startswith("> Last updated:"))
-    state.updated = next(stamps, "").partition(":")[2].strip()
-    sections = split_sections(lines[size:])
-    for name, title in SECTIONS.items():
-        body = markdown.unescape("\n".join(sections.get(title, ())).strip())
-        if name == "decisions":
-            state.decisions = [item for item in bullets(body) if not is_placeholder(item)]
-        elif (name in state.explicit and body != "None") or not is_placeholder(body):
-            setattr(state, name, body)
-    state.files = bullets("\n".join(sections.get(FILES, ())))
-    state.exchanges = session_log.unquote(sections.get(EXCHANGES, []))
-    return state
+def is_ours(lines: list[str]) -> bool:
+    """Whether we wrote the file, and not a replaced system or a person with a template."""
+    return any(line.startswith((seal.MARKER, "agent_id: ")) for line in lines[:3])
+
+
+def is_placeholder(text: str, ours: bool = False) -> bool:
+    bare = text.strip().lstrip("-* ")
+    if ours:
+        return bare == "None"
+    template = bare.startswith("[") and bare.endswith("]") and " " in bare and bare.count("]") == 1
+    return bare.lower().rstrip(".") in _EMPTY or template or bool(re.fullmatch(_FILLER, bare))
 
 
 def bullets(text: str) -> list[str]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
+from datetime import date
 
 from ..store import files, jsonfile
 from ..store.layout import WORKFLOWS, Store
 from ..store.scope import Scope, from_session_key
-from ..text import clock
 from ..text.strings import one_line
 from ..value import value
 
@@ -18,7 +19,10 @@ PARTS = (
     ("pending", "pending", "Pending", 20),
     ("context", "importantContext", "Important", 10),
 )
-_MAX_ENTRIES = 50
+EDIT, TESTS, FOR_REQUEST = "edit: ", "tests: ", " — for: "  # The fixed parts of outcomes.
+_MAX_ENTRIES = 20  # Each turn rewrites and indexes its file, so a long session goes on in another.
+_LABEL_LENGTH = 100
+_FARTHEST_ITEM = 20_000  # Characters from the one before it.
 
 
 @value
@@ -35,6 +39,10 @@ class TurnSummary:
         return any(getattr(self, name) for name, *_ in PARTS)
 
 
+def edit_outcome(paths: list[str]) -> str:
+    return EDIT + ", ".join(dict.fromkeys(paths))
+
+
 def parse(text: str, file: str) -> tuple[Scope, list[TurnSummary]]:
     document = jsonfile.parse_object(text, file)
     scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
@@ -44,15 +52,15 @@ def parse(text: str, file: str) -> tuple[Scope, list[TurnSummary]]:
 
 
 def _from_json(entry: object) -> TurnSummary:
-    work = TurnSummary(jsonfile.text_at(entry, "taskLabel"), jsonfile.text_at(entry, "timestamp"))
+    summary = TurnSummary(jsonfile.text_at(entry, "taskLabel"), jsonfile.text_at(entry, "timestamp"))
     for name, field, *_ in PARTS:
-        setattr(work, name, [item for item in jsonfile.list_at(entry, field) if isinstance(item, str)])
-    return work
+        setattr(summary, name, [item for item in jsonfile.list_at(entry, field) if isinstance(item, str)])
+    return summary
 
 
-def _to_json(work: TurnSummary) -> dict[str, object]:
-    parts = {field: getattr(work, name)[:most] for name, field, _, most in PARTS}
-    return {"timestamp": work.timestamp, "taskLabel": one_line(work.label, 100), **parts}
+def _to_json(summary: TurnSummary) -> dict[str, object]:
+    parts = {field: getattr(summary, name)[:most] for name, field, _, most in PARTS}
+    return {"timestamp": summary.timestamp, "taskLabel": one_line(summary.label, _LABEL_LENGTH), **parts}
 
 
 def read(store: Store, file: str) -> list[TurnSummary]:
@@ -60,21 +68,24 @@ def read(store: Store, file: str) -> list[TurnSummary]:
     return parse(text, file)[1] if text else []
 
 
-def append(store: Store, scope: Scope, key: str, session: str, work: TurnSummary) -> str:
-    """Returns the file. A full one is continued in a second, so nothing is dropped."""
-    stem = f"{WORKFLOWS}/{clock.today()}-summary-{key}"
-    file, number = f"{stem}.json", 1
-    while len(read(store, file)) >= _MAX_ENTRIES:
-        number += 1
-        file = f"{stem}-{number}.json"
+def append(store: Store, scope: Scope, key: str, session: str, day: date, summary: TurnSummary) -> str:
+    """Returns the file."""
+
+    def part(number: int) -> str:
+        return f"{WORKFLOWS}/{day}-summary-{key}{f'-{number}' if number > 1 else ''}.json"
+
+    last = 1
+    while os.path.exists(store.path(part(last + 1))):
+        last += 1
+    file = part(last + 1 if len(read(store, part(last))) >= _MAX_ENTRIES else last)
     document = jsonfile.read_object(store.path(file)) or {
-        "createdAt": work.timestamp,
+        "createdAt": summary.timestamp,
         "sessionKey": session,
         "sessionId": key,
         "agentId": scope.agent,
         "chat": scope.chat,
     }
-    document["entries"] = [*jsonfile.list_at(document, "entries"), _to_json(work)]
+    document["entries"] = [*jsonfile.list_at(document, "entries"), _to_json(summary)]
     files.write(store.path(file), jsonfile.render(document))
     return file
 
@@ -91,11 +102,11 @@ def close_pending(store: Store, file: str, closed: list[str]) -> None:
 def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str, str]]:
     """Line number, label, heading and text of each item, so that JSON can be cited like Markdown."""
     found, position, line = [], 0, 1
-    for work in entries:
+    for summary in entries:
         for name, _, title, _ in (("label", "", "Task", 0), *PARTS):
-            for item in [work.label] if name == "label" else getattr(work, name):
-                at = text.find(json.dumps(item, ensure_ascii=False), position, position + 20_000)
+            for item in [summary.label] if name == "label" else getattr(summary, name):
+                at = text.find(json.dumps(item, ensure_ascii=False), position, position + _FARTHEST_ITEM)
                 if at >= 0:
                     line, position = line + text.count("\n", position, at), at + 1
-                found.append((line, work.label, title, item))
+                found.append((line, summary.label, title, item))
     return found

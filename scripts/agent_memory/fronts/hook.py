@@ -8,7 +8,8 @@ import sys
 import time
 
 from ..errors import Failure, explain
-from ..hosts import adapter_for
+from ..hosts import adapter_for, read_transcript
+from ..session import events
 from ..store import jsonfile
 from ..store.memory import Memory, open_memory
 from ..text import encoding
@@ -52,21 +53,23 @@ class _Call:
         if event is None:
             return {}
         self.name += f" {event.kind}"
-        if event.kind in ("tool", "command"):
+        if event.kind in (events.TOOL, events.COMMAND):
             from . import openclaw_requests
 
             _set_alarm(_REQUEST_SECONDS)
             return openclaw_requests.answer(payload, event, lambda: self._open(event))
-        from ..session.lifecycle import handle
+        from ..session.lifecycle import Lifecycle
 
         memory = self._open(event)
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
-        text = handle(memory, adapter.host, event, self.problems)
-        if event.kind == "turn_end" and not (event.automated or event.incognito or event.subagent):
+        lifecycle = Lifecycle(read_transcript, self.problems)
+        text = lifecycle.handle(memory, adapter.host, event)
+        if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
             from ..upkeep.build import catch_up
 
-            catch_up(memory, new_tags=True)
-        self.problems += memory.settings.problems if event.kind == "start" else []
+            catch_up(memory, new_tags=any("#" in topic for topic in lifecycle.topics))
+        if event.kind == events.START:
+            self.problems += memory.settings.problems
         return adapter.reply(payload, text) if text else {}
 
     def _open(self, event: Event) -> Memory:

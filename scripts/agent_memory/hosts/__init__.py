@@ -1,35 +1,35 @@
-"""Host adapters: each turns its host's payloads into neutral events. Nothing below knows a host's name."""
+"""One module for each host: its events, its transcript and where it is configured. Nothing below knows a host."""
 
 from __future__ import annotations
 
+import sys
+
 from ..errors import Failure
-from ..session.events import Event, Host
-from ..value import TYPE_CHECKING, value
+from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from typing import Callable
+    from ..session.events import Reading
+    from .adapter import Adapter
 
-    from ..store.jsonfile import Json
-
-
-@value
-class Adapter:
-    host: Host
-    read: Callable[[Json], Event | None]  # None for an event that we have no use for.
-    reply: Callable[[Json, str], Json]
+# A host's name, and the module that has its ADAPTER.
+MODULES = {
+    "openclaw": "openclaw",
+    "claude-code": "claude_code",
+    "codex": "codex",
+    "gemini": "gemini",
+}
 
 
 def adapter_for(name: str) -> Adapter:
-    if name == "openclaw":
-        from .openclaw import ADAPTER
-
-        return ADAPTER
-    from .coding_agents import ADAPTERS
-
-    if name not in ADAPTERS:
-        raise Failure(f"the host {name!r} is unknown; use openclaw, {', '.join(ADAPTERS)}")
-    return ADAPTERS[name]
+    if name not in MODULES:
+        raise Failure(f"the host {name[:60]!r} is unknown; use one of {', '.join(MODULES)}")
+    module = f"{__name__}.{MODULES[name]}"
+    __import__(module)
+    adapter: Adapter = sys.modules[module].ADAPTER
+    return adapter
 
 
-def unknown_event(name: str) -> Failure:
-    return Failure(f"the event {name[:60]!r} is unknown; run `install` again, or upgrade agent-memory")
+def read_transcript(host: str, path: str, cursor: int) -> Reading:
+    from .transcript import read
+
+    return read(path, cursor, adapter_for(host).read_rows if host in MODULES else None)

@@ -1,35 +1,42 @@
-"""OpenClaw: `{hook, event, ctx}` from our plugin, which adds its settings as `config`."""
+"""OpenClaw: `{hook, event, ctx}` from our plugin, which adds its settings as `config`. Events carry the messages."""
 
 from __future__ import annotations
 
 import os
+import re
+from datetime import datetime, timezone
 
 from ..errors import Failure
-from ..session.events import Event, Host, ToolCall, Turn
+from ..session import events
+from ..session.events import Event, Host
 from ..store import jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from . import Adapter, unknown_event
-from .messages import text_of, tokens_in
+from ..work.turn import Turn
+from . import wrappers
+from .adapter import Adapter, unknown_event
+from .dialogue import Dialogue, text_of, tokens_in
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
 # The hooks that the plugin registers.
 EVENTS = {
-    "before_prompt_build": "prompt",
-    "agent_end": "turn_end",
-    "before_compaction": "before_compaction",
-    "after_compaction": "after_compaction",
-    "before_reset": "reset",
-    "session_start": "start",
-    "session_end": "end",
-    "subagent_spawned": "subagent_start",
-    "subagent_ended": "subagent_end",
+    "before_prompt_build": events.PROMPT,
+    "agent_end": events.TURN_END,
+    "before_compaction": events.BEFORE_COMPACTION,
+    "after_compaction": events.AFTER_COMPACTION,
+    "before_reset": events.RESET,
+    "session_start": events.START,
+    "session_end": events.END,
+    "subagent_spawned": events.SUBAGENT_START,
+    "subagent_ended": events.SUBAGENT_END,
 }
-_KINDS = {**EVENTS, "before_agent_start": "prompt", "tool": "tool", "command": "command"}
+_KINDS = {**EVENTS, "before_agent_start": events.PROMPT, "tool": events.TOOL, "command": events.COMMAND}
+_SUBAGENT_KINDS = (events.SUBAGENT_START, events.SUBAGENT_END)
 _UNUSED = ("message_received", "message_sent", "gateway_start", "gateway_stop")
+_AUTOMATED_KEYS = (":cron:", ":hook:", ":internal-session-effects:")
 _AUTOMATED_PROMPTS = (
     "[OpenClaw heartbeat poll]",
     "Follow the heartbeat",
@@ -43,8 +50,16 @@ _HOST_WRITTEN = (
     "A new session was started",
     "[System Message]",
     "[Inter-session message]",
+    "[Queued announce messages",
 )
-_WRAPPERS = ("(untrusted metadata):", "(untrusted, for context):", "⟦openclaw:ctx⟧")
+_WRAPPER_TITLES = ("(untrusted metadata):", "(untrusted, for context):", "⟦openclaw:ctx⟧")
+_CURRENT_MESSAGE = "[Current message - respond to this]"
+_HOST_LINES = (
+    "System: [", "System (untrusted): [", "[Queued messages while", "Queued #", "[message_id: ", "[media attached",
+    "To send an image back,",
+)  # fmt: skip
+_ENVELOPE = r"(?m)^\[[^]\n]{0,150}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^]\n]{0,20}\] "  # Such as [Mon 2026-03-02 09:15 UTC]
+_LATEST_MILLISECOND = 4e12
 
 
 def _read(payload: Json) -> Event | None:
@@ -53,50 +68,59 @@ def _read(payload: Json) -> Event | None:
         return None
     if name not in _KINDS:
         raise unknown_event(name)
-    child = text_at(body, "childSessionKey") or text_at(body, "targetSessionKey")
-    key = (
-        child
-        or text_at(ctx, "sessionKey")
-        or text_at(body, "sessionKey")
-        or f"agent:{text_at(ctx, 'agentId') or 'main'}:main"
+    event = _placed(_KINDS[name], body, ctx)
+    if _is_needless(event, body):
+        return None
+    prompt = text_at(body, "prompt")
+    event.settings = object_at(payload, "config")
+    event.prompt = "" if _is_from_another_session(ctx) else typed_by_user(prompt)
+    event.automated = (
+        text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
+        or any(part in f":{event.session}" for part in _AUTOMATED_KEYS)
+        or _is_automated(prompt)
     )
-    event = Event(_KINDS[name], key, settings=object_at(payload, "config"), parent=text_at(ctx, "requesterSessionKey"))
-    event.subagent = ":subagent:" in key or bool(event.parent and event.parent != key)
+    event.empty_context = event.kind == events.PROMPT and body.get("messages") == []
+    event.failed = body.get("outcome") in ("error", "timeout", "killed")
+    event.failed = event.failed or body.get("reason") in ("killed", "spawn-failed")
+    event.label = text_at(body, "label") or from_session_key(event.session).agent
+    windows = (ctx.get(field) for field in ("contextTokenBudget", "contextWindow"))
+    event.window = next((window for window in windows if isinstance(window, int)), 0)
+    if event.kind != events.PROMPT:
+        _read_history(event, body, ctx)
+    return event
+
+
+def _placed(kind: str, body: Json, ctx: Json) -> Event:
+    """An event with its session, scope and workspace."""
+    child = text_at(body, "childSessionKey") or text_at(body, "targetSessionKey")
+    named = child or text_at(ctx, "sessionKey") or text_at(body, "sessionKey")
+    key = named or f"agent:{text_at(ctx, 'agentId') or 'main'}:main"
+    event = Event(kind, key, parent=text_at(ctx, "requesterSessionKey"))
+    event.subagent = ":subagent:" in key or event.parent not in ("", key)
     if ":subagent:" in event.parent:
         event.parent = ""  # Such a key does not say which chat the work came from.
     event.incognito = ":incognito-" in key + event.parent
     scope = from_session_key(event.parent or key)
     event.agent = scope.agent if key.startswith("agent:") else text_at(ctx, "agentId")
     event.chat, event.usual_parent = scope.chat, f"agent:{scope.agent}:main"
-    event.route = ":".join(filter(None, (text_at(ctx, "channel"), text_at(ctx, "chatId")))) if "chatId" in ctx else ""
+    if "chatId" in ctx:
+        event.route = ":".join(filter(None, (text_at(ctx, "channel"), text_at(ctx, "chatId"))))
     event.workspace = text_at(ctx, "workspaceDir") or text_at(body, "workspace") or _configured_workspace(scope.agent)
-    if event.kind.startswith("subagent") and not event.subagent:
-        return None  # A reset also "ends" the main session as a subagent.
-    if event.kind == "end" and body.get("reason") in ("new", "reset"):
-        return None  # before_reset tells of it, and may come before or after.
-    if event.kind in ("start", "end", "subagent_start", "subagent_end") and not (
-        event.workspace or "WORKSPACE_ROOT" in os.environ
-    ):
-        return None  # These only refine what the turn hooks, which always name the workspace, do anyway.
-    messages = [each for each in list_at(body, "messages") if isinstance(each, dict)]
-    prompt = text_at(body, "prompt")
-    event.prompt = "" if object_at(ctx, "inputProvenance").get("kind") == "inter_session" else _typed_by_user(prompt)
-    event.automated = (
-        text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
-        or any(part in f":{key}" for part in (":cron:", ":hook:", ":internal-session-effects:"))
-        or prompt.startswith(_AUTOMATED_PROMPTS)
-    )
-    event.empty_context = body.get("messages") == []
-    event.failed = body.get("outcome") in ("error", "timeout", "killed") or body.get("reason") in (
-        "killed",
-        "spawn-failed",
-    )
-    event.label = text_at(body, "label") or from_session_key(key).agent
-    event.window = next(
-        (n for name in ("contextTokenBudget", "contextWindow") if isinstance(n := ctx.get(name), int)), 0
-    )
-    event.turns = lambda session, problems: _turns(messages, body, ctx)
     return event
+
+
+def _is_needless(event: Event, body: Json) -> bool:
+    if event.kind in _SUBAGENT_KINDS and not event.subagent:
+        return True  # A reset also "ends" the main session as a subagent.
+    if event.kind == events.END and body.get("reason") in ("new", "reset"):
+        return True  # before_reset tells of it, and may come before or after.
+    # These only refine what the turn hooks, which always name the workspace, do anyway.
+    refining = event.kind in (events.START, events.END, *_SUBAGENT_KINDS)
+    return refining and not (event.workspace or "WORKSPACE_ROOT" in os.environ)
+
+
+def _is_from_another_session(ctx: Json) -> bool:
+    return object_at(ctx, "inputProvenance").get("kind") == "inter_session"
 
 
 def state_folder() -> str:
@@ -120,62 +144,93 @@ def _configured_workspace(agent: str) -> str:
     except (Failure, OSError):
         return ""
     keyed = object_at(object_at(agents, "entries"), agent)
-    listed: object = next((each for each in list_at(agents, "list") if text_at(each, "id") == agent), keyed)
+    listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
     return text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace")
 
 
-def _typed_by_user(text: str) -> str:
+def typed_by_user(text: str) -> str:
     if text.startswith("[Subagent Context]"):
         return text.partition("[Subagent Task]")[2].lstrip(": \n").split("\n\n")[0]
-    kept, skipping, fenced = [], False, False
-    for line in text.split("\n"):  # A wrapper is its title line, then a fence or the rest of its paragraph.
-        if line.rstrip().endswith(_WRAPPERS) or any(f"{mark} " in line[:60] for mark in _WRAPPERS):
-            skipping = True
-        elif skipping and line.startswith("```"):
-            fenced = not fenced
-            skipping = fenced
-        elif skipping:
-            skipping = fenced or bool(line.strip())
-        else:
-            kept.append(line)
-    text = "\n".join(kept).strip()
-    stamp, bracket, _ = text[:60].partition("] ")
-    if bracket and stamp.startswith("[") and stamp[5:9].isdigit() and ":" in stamp:  # [Mon 2026-03-02 09:15 UTC]
-        text = text[len(stamp) + 2 :]
+    text = wrappers.typed_by_user(_unwrapped(text))
     return "" if text.startswith(_HOST_WRITTEN) or text.partition(" ")[0] in ("/new", "/reset") else text
 
 
-def _turns(messages: list[Json], body: Json, ctx: Json) -> list[Turn]:
-    found = [Turn()]
-    calls: dict[str, ToolCall] = {}
+def _is_automated(text: str) -> bool:
+    return _unwrapped(text).startswith(_AUTOMATED_PROMPTS)
+
+
+def _unwrapped(text: str) -> str:
+    """A wrapper is one of the host's lines; or a title line, then a fence or the rest of its paragraph."""
+    kept = []
+    skipping = fenced = False
+    for line in text.rpartition(_CURRENT_MESSAGE)[2].split("\n"):
+        if line.rstrip().endswith(_WRAPPER_TITLES) or any(f"{title} " in line[:60] for title in _WRAPPER_TITLES):
+            skipping = True
+        elif skipping and line.startswith("```"):
+            skipping = fenced = not fenced
+        elif skipping:
+            skipping = fenced or bool(line.strip())
+        elif not line.startswith(_HOST_LINES):
+            kept.append(line)
+    text = "\n".join(kept).strip()
+    if text.startswith("---\n"):  # It parts queued messages.
+        return re.sub(_ENVELOPE, "", text[4:]).strip()
+    return re.sub(_ENVELOPE, "", text, count=1) if text.startswith("[") else text
+
+
+def read_rows(messages: list[Json], dialogue: Dialogue) -> None:
     for message in messages:
-        role, text, turn = message.get("role"), text_of(message), found[-1]
+        milliseconds = message.get("timestamp")
+        if isinstance(milliseconds, int) and 0 < milliseconds < _LATEST_MILLISECOND:
+            dialogue.at(datetime.fromtimestamp(milliseconds / 1000, timezone.utc).isoformat())
+        role, text = message.get("role"), text_of(message)
         if role == "user":
             source = object_at(message, "provenance").get("kind")
-            prompt = "" if source else _typed_by_user(text)
-            automated = source == "internal_system" or text.startswith(_AUTOMATED_PROMPTS)
-            found.append(Turn(prompt, automated=automated, notice="" if prompt else text))
+            request = "" if source else typed_by_user(text)
+            dialogue.ask(request, notice="" if request else text)
+            dialogue.turn.automated = source == "internal_system" or _is_automated(text)
         elif role == "assistant":
-            failed = message.get("stopReason") in ("error", "aborted")
-            turn.error = (text_at(message, "errorMessage") or "the run failed") if failed else ""
-            turn.reply, turn.context_tokens = f"{turn.reply}\n\n{text}".strip(), tokens_in(message)
-            turn.id = text_at(object_at(message, "__openclaw"), "runId") or turn.id
-            for block in (each for each in list_at(message, "content") if text_at(each, "type") == "toolCall"):
-                name, arguments = text_at(block, "name"), object_at(block, "arguments")
-                if name == "tool_call":  # The wrapper through which the model reaches most tools.
-                    name, arguments = text_at(arguments, "id").rpartition(":")[2], object_at(arguments, "args")
-                turn.calls.append(ToolCall(name, arguments))
-                calls[text_at(block, "id")], turn.narrated = turn.calls[-1], len(turn.reply)
-        elif role == "toolResult" and (call := calls.get(text_at(message, "toolCallId"))):
+            _read_assistant(message, dialogue)
+        elif role == "toolResult":
             failed = bool(message.get("isError") or object_at(message, "details").get("exitCode"))
-            call.output, call.succeeded = text, not failed
-    last = found[-1]
+            dialogue.result(text_at(message, "toolCallId"), text, failed)
+        elif role == "compactionSummary":
+            dialogue.summary = text_at(message, "summary")
+
+
+def _read_assistant(message: Json, dialogue: Dialogue) -> None:
+    dialogue.say(text_of(message))
+    for part in list_at(message, "content"):
+        if text_at(part, "type") == "toolCall":
+            name, arguments = text_at(part, "name"), object_at(part, "arguments")
+            if name == "tool_call":  # The wrapper through which the model reaches most tools.
+                name, arguments = text_at(arguments, "id").rpartition(":")[2], object_at(arguments, "args")
+            dialogue.call(text_at(part, "id"), name, arguments)
+    turn = dialogue.turn
+    turn.context_tokens = tokens_in(message)
+    turn.id = text_at(object_at(message, "__openclaw"), "runId") or turn.id
+    if message.get("stopReason") in ("error", "aborted"):
+        turn.error = text_at(message, "errorMessage") or "the run failed"
+
+
+def _read_history(event: Event, body: Json, ctx: Json) -> None:
+    messages = [message for message in list_at(body, "messages") if isinstance(message, dict)]
+    dialogue = Dialogue()
+    read_rows(messages, dialogue)
+    last = dialogue.turn
     if "success" in body:  # The end of a run, which is the last turn.
+        event.ending = Turn()
+        last.stopped = True
         last.id = text_at(body, "runId") or text_at(ctx, "runId") or last.id
-        last.error = last.error if body["success"] else text_at(body, "error") or "the run failed"
-        if object_at(ctx, "inputProvenance").get("kind") == "inter_session":
-            last.prompt, last.notice = "", last.prompt or last.notice
-    return found[1:] or [turn for turn in found if turn.reply or turn.calls]
+        if not body["success"]:
+            last.error = text_at(body, "error") or "the run failed"
+        if _is_from_another_session(ctx):
+            last.request, last.notice = "", last.request or last.notice
+    turns = dialogue.turns()
+    # A history that was cut begins in the middle of a turn, which an earlier event told whole.
+    began_earlier = len(turns) > 1 and not (turns[0].request or turns[0].notice)
+    event.history = turns[1:] if began_earlier else turns
+    event.summary = dialogue.summary
 
 
 def _reply(payload: Json, text: str) -> Json:
@@ -183,5 +238,5 @@ def _reply(payload: Json, text: str) -> Json:
 
 
 ADAPTER = Adapter(
-    Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False), _read, _reply
+    Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False), EVENTS, _read, _reply
 )

@@ -1,26 +1,25 @@
-"""Telling when an open item has been finished, dropped or only said again."""
+"""Whether a text speaks of an open item, and whether it reports that very item done."""
 
 from __future__ import annotations
 
-from ..text.strings import sentences
-from ..text.terms import FRAMING, terms
-from .cues import says
+from ..text.terms import FRAMING, terms, words
 
 _NO_SUBJECT = FRAMING | frozenset(
     "still yet next step todo pend remain left leav done later tomorrow also ok now open outstand follow "
-    "还 需 要 得 没 还需 需要 还得 还没 待 办 待办 下 一 步 下一 一步".split()
+    "还需 需要 还得 还没 待办 下一 一步".split()
 )
-_SHORT = 6  # Terms. A longer request mentions things that it does not ask for.
+_NAMES_THE_ITEM = 0.75  # Of the item's terms.
+_DONE_WORDS = frozenset(("done", "finished", "completed", "complete"))
+_DONE_SIGNS = ("✓", "✅", "已", "完成")
+_DOUBT_WORDS = frozenset(
+    """not no never cannot unable will would should must need needs if once until when before after yet still but
+    except almost nearly partly partially half fail fails failed failing be get""".split()
+)
+_DOUBT_SIGNS = ("n't", "n\u2019t", "'ll", "\u2019ll", "没", "未", "不", "失败", "还", "后", "如果")
 
 
 def subject(text: str) -> set[str]:
     return {term for term in terms(text) if term not in _NO_SUBJECT and (len(term) > 1 or term.isascii())}
-
-
-def share_of(item: str, text: str) -> float:
-    """How much of what the item is about the text mentions."""
-    about = subject(item)
-    return len(about & subject(text)) / len(about) if about else 0.0
 
 
 def is_among(item: str, subjects: list[set[str]]) -> bool:
@@ -28,45 +27,25 @@ def is_among(item: str, subjects: list[set[str]]) -> bool:
     return any(2 * len(about & other) > len(about) for other in subjects)
 
 
-def same(one: str, other: str) -> bool:
-    return one == other or min(share_of(one, other), share_of(other, one)) >= 0.75
+def is_named(item: str, texts: list[str]) -> bool:
+    """Whether one of the texts has nearly all of the item's words."""
+    about = subject(item)
+    return bool(about) and any(len(about & subject(text)) >= _NAMES_THE_ITEM * len(about) for text in texts)
 
 
-def closed(pending: list[str], asked: list[str], answered: list[str], fresh: list[str]) -> list[str]:
-    """The items that one turn closes. `fresh` are those that the turn itself names as open."""
-    finished = [each for each in asked + answered if says("finished", each) and not says("unfinished", each)]
-    dropped = [each for each in asked if says("cancelled", each)]
-    carried_out = " ".join(asked) if any(each in answered for each in finished) else ""
-    told = (
-        [each for each in finished if each in asked] + dropped + [carried_out] * (len(subject(carried_out)) <= _SHORT)
-    )
-    return [
-        item
-        for item in pending
-        if not any(same(item, each) for each in fresh)
-        if any(_singles_out(text, item, pending) for text in told)
-        or any(_describes(text, item) for text in (*finished, carried_out))
-    ]
+def is_reported_done(item: str, sentences: list[str]) -> bool:
+    """A stale item costs a line, and a wrongly closed one loses work. So any doubt leaves it open."""
+    return is_named(item, [sentence for sentence in sentences if _tells_of_done(sentence, item)])
 
 
-def ends_the_work(text: str, objective: str, pending: list[str]) -> bool:
-    """ "All done"; or "the migration is complete" or "cancel the migration", naming the objective and no one item."""
-    for sentence in sentences(text[:600]):
-        about = subject(sentence)
-        whole = about & subject(objective) and not any(about & subject(item) for item in pending)
-        over = says("dropped", sentence) or (says("task finished", sentence) and not says("unfinished", sentence))
-        said_anew = sentence not in objective and not sentence.endswith(("?", "？"))
-        if said_anew and (says("all finished", sentence) or (whole and over)):
-            return True
-    return False
-
-
-def _singles_out(text: str, item: str, pending: list[str]) -> bool:
-    """A user names an item by one word, which is enough if no other open item has it."""
-    others = {term for each in pending if each != item for term in subject(each)}
-    return bool(subject(item) & subject(text) - others)
-
-
-def _describes(text: str, item: str) -> bool:
-    share = share_of(item, text)
-    return share > 0.6 or (share >= 0.4 and (len(subject(item) & subject(text)) > 1 or len(subject(text)) <= 3))
+def _tells_of_done(sentence: str, item: str) -> bool:
+    lower = sentence.lower()
+    said = set(words(lower))
+    if said & _DOUBT_WORDS or any(sign in lower for sign in _DOUBT_SIGNS):
+        return False
+    if said & _DONE_WORDS - set(words(item.lower())) or any(sign in lower for sign in _DONE_SIGNS):
+        return True
+    # The item's own verb in the past: "wire refunds" is answered by "Wired refunds".
+    past = " ".join(word for word in said if word.endswith("ed") and word not in item.lower())
+    verb = next((term for term in terms(item) if term not in _NO_SUBJECT), "")
+    return verb in terms(past)

@@ -1,103 +1,82 @@
-"""What kind of message a prompt is. Only a request or a statement may become the objective."""
+"""Whether a message names anything of its own. A word that is not listed here does, in any language."""
 
 from __future__ import annotations
 
 import re
+
+from ..text.terms import FRAMING, is_unspaced, terms_of_word, words
 
 _COURTESY = frozenset(
     """a again agreed ah ahead all alright amazing and any anyway appreciate appreciated approved awesome brilliant
     bye carry cheers cool correct do done evening everyone exactly excellent fair enough fantastic fine for go going
     good goodbye got gotcha great haha hello help helpful helps hey hi hm hmm i indeed is it job k keep kk lgtm lol
     looks lot love lovely makes many me morning afternoon much neat nice night no nope noted now np oh ok okay on
-    perfect please pls problem proceed really right roger s see sense ship so sounds sure super sweet ta thank thanks
+    perfect please pls problem really right roger s see sense ship so sounds sure super sweet ta thank thanks
     that the then there this thx to ty understood very well will with wonderful work worked works worries wow y ya
-    yay yea yeah yep yes you your yup later 1 mate man guys one
-    nah ping claude codex gemini buddy how are was useful today afk brb gtg спасибо да ок хорошо привет""".split()
+    yay yea yeah yep yes you your yup later 1 mate man guys one nah ping claude codex gemini buddy how are was
+    useful today afk brb gtg спасибо да ок хорошо привет""".split()
 )
-_GREETING = r"^(?i:hi|hey|hello)[ ,]+(?:[A-Z][a-z]+\W*$|(?i:what'?s up|i'?m back))"
-_THANKS = ("thank", "thx", "cheers", "谢", "спасибо")
+_GOING_ON = frozenset(
+    """continue resume proceed pick up left off where were what we let lets us from working doing next task back
+    stopped can could shall should did leave things yesterday earlier last status remains remind try
+    retry m""".split()
+)
 _CHINESE_COURTESY = (
-    "没问题 辛苦了 明白了 知道了 太好了 早上好 晚上好 就这样 谢谢你 谢谢 多谢 感谢 非常 好的 收到 明白 了解 可以 "
-    "下午好 在不在 哈喽 嗨 "
-    "今天怎么样 太棒了 早安 晚安 在吗 早 不错 你好 您好 再见 继续 是的 辛苦 很好 好 嗯 行 对 哦 哈 啊 吧 了 的 请 啦 呀"
+    "没问题 辛苦了 明白了 知道了 太好了 早上好 晚上好 下午好 就这样 在不在 今天怎么样 太棒了 谢谢你 谢谢 多谢 感谢 "
+    "非常 好的 收到 明白 了解 可以 哈喽 早安 晚安 在吗 不错 你好 您好 再见 是的 辛苦 很好 "
+    "嗨 早 好 嗯 行 对 哦 哈 啊 吧 了 的 请 啦 呀"
 ).split()
-_RESUMING = frozenset(
-    """continue resume proceed pick up left off where were was are what we i let lets us from working work doing next
-    s task back stopped can could shall should did leave things yesterday earlier last time status remains
-    remind""".split()
+_CHINESE_GOING_ON = "继续 接着 到哪 刚才 下一步 重试 再试一次 我们 之前 上次 昨天 任务 什么 在 做".split()
+# Stems of what any piece of work involves. "Run the tests and commit" is about whatever came before it.
+_CHORES = frozenset(
+    """add branch chang check commit creat decid file finish fix implement issu merg open plan pr push rest run start
+    step test updat""".split()
 )
-_RESUME_CUES = frozenset("continue resume pick where next doing working left status remains".split())
-_CHINESE_RESUMING = ("继续", "接着", "到哪", "刚才在做", "下一步")
-_GOING_CUES = ("continue", "resume", "carry on", "go on", "keep going", "proceed", "pick up", "finish", "继续", "接着")
-_GOES_ON = (
-    r"(?:(?:ok|okay|good|great|thanks|yes|yeah|no|right|fine|please|let'?s)\b[ ,.!]*)*"
-    rf"(?:{'|'.join(_GOING_CUES)})(?![a-z])"
-)
-_ABOUT_MEMORY = (
-    "do you remember", "do you recall", "remind me what", "remind me of", "remind me where", "what was", "what were",
-    "what did we", "what did i", "what did you", "where did we", "what do you remember", "what do you know about",
-    "did we decide", "did i tell", "did i say", "what have we", "还记得", "记得吗", "之前说", "上次说", "刚才说",
-)  # fmt: skip
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+_CHINESE_CHORES = "测试 提交 推送 修复 实现 运行 一下 跑".split()
+_SHORT = 100  # Characters. Nobody takes more to say thanks.
+_READ = 2000
+_HAN_PER_WORD, _LETTERS_PER_WORD = 2, 4  # In scripts that are written without spaces.
 
 
 def is_acknowledgement(text: str) -> bool:
-    """Thanks, greetings and go-aheads: nothing to look up and nothing to keep."""
-    if len(text) > 100:
-        return False
-    if not text.isascii():
-        for phrase in _CHINESE_COURTESY:
-            text = text.replace(phrase, " ")
-    words = _words(re.sub(_GREETING, "", text) if text[:1] in "hH" else text)
-    return all(word in _COURTESY or word == "continue" for word in words) or words[0] in ("afk", "brb", "gtg")
-
-
-def is_retry(text: str) -> bool:
-    return " ".join(word for word in _words(text[:100]) if word != "please") in (
-        "try again",
-        "retry",
-        "重试",
-        "再试一次",
-    )
-
-
-def is_resuming(text: str) -> bool:
-    """ "Let's continue", "where were we?": a request for the work state, naming no work of its own."""
-    if len(text) > 100 or any(cue in text.lower() for cue in _THANKS):
-        return False
-    if len(text) <= 12 and any(cue in text for cue in _CHINESE_RESUMING):
-        return len(text.strip("。！？!? ")) <= 4 or any(
-            word in text for word in ("我们", "刚才", "之前", "上次", "什么")
-        )
-    words = set(_words(text))
-    return bool(words & _RESUME_CUES) and words <= _RESUMING | _COURTESY
-
-
-def goes_on(text: str) -> bool:
-    """ "Continue with the signup page": it resumes, and may name the work."""
-    opening = text[:60].lower()
-    return any(cue in opening for cue in _GOING_CUES) and bool(re.match(_GOES_ON, opening))
-
-
-def is_about_memory(text: str) -> bool:
-    lower = text.lower()
-    orders = lower.rpartition("? ")[2].startswith(("please ", "fix ", "add ", "change ", "update "))
-    asked = (is_question(text) or lower.startswith(_ABOUT_MEMORY)) and not orders
-    return len(text) < 300 and asked and any(cue in lower for cue in _ABOUT_MEMORY)
-
-
-def is_question(text: str) -> bool:
-    polite = text.lower().startswith(("can you", "could you", "would you", "will you", "能不能", "可以帮", "能帮"))
-    unmarked = (
-        len(text) < 100
-        and "?" not in text
-        and text.lower().startswith(("what ", "what's ", "why ", "how ", "where ", "who ", "which "))
-    )
-    return unmarked or (text.rstrip().endswith(("?", "？", "吗")) and not polite)
+    """Thanks, greetings and go-aheads."""
+    return _has_only(text, _COURTESY, _CHINESE_COURTESY)
 
 
 def names_no_topic(text: str) -> bool:
-    return is_acknowledgement(text) or is_resuming(text) or is_retry(text)
+    """Also "continue" and "where were we?": there is nothing to search for."""
+    return _has_only(text, _COURTESY | _GOING_ON, _CHINESE_GOING_ON + _CHINESE_COURTESY)
+
+
+def _has_only(text: str, vocabulary: frozenset[str], phrases: list[str]) -> bool:
+    return len(text) <= _SHORT and vocabulary.issuperset(re.findall(r"[^\W_]+", _without(text, phrases).lower()))
+
+
+def _without(text: str, phrases: list[str]) -> str:
+    for phrase in () if text.isascii() else phrases:
+        text = text.replace(phrase, " ")
+    return text
+
+
+def has_subject(request: str) -> bool:
+    """Whether a request says what it is about. A slash command's name is enough."""
+    return _subject_words(request) >= (1 if request.startswith("/") else 2)
+
+
+def _subject_words(text: str) -> float:
+    text = _without(text[:_READ], _CHINESE_CHORES + _CHINESE_GOING_ON + _CHINESE_COURTESY)
+    unspaced = [] if text.isascii() else [char for char in text if is_unspaced(char)]
+    spaced = text.translate(dict.fromkeys(map(ord, unspaced), " "))
+    return len({word.lower() for word in words(spaced) if _is_telling(word)}) + sum(map(_share_of_word, unspaced))
+
+
+def _is_telling(word: str) -> bool:
+    if word.isdigit() or word.lower() in _COURTESY or word.lower() in _GOING_ON:
+        return False
+    return any(term not in FRAMING and term not in _CHORES for term in terms_of_word(word))
+
+
+def _share_of_word(char: str) -> float:
+    if "\u3040" <= char <= "\u309f":  # Hiragana mostly spells grammar.
+        return 0
+    return 1 / (_HAN_PER_WORD if char >= "\u3400" else _LETTERS_PER_WORD)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import Failure
 from ..formats import block, daily_log, distilled
-from ..language.extraction import statements
+from ..language.statements import statements
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.splitting import without_label
@@ -103,7 +103,7 @@ def _candidates(index: Index, visible: Visibility, file: str, lines: range) -> l
     found = []
     for passage in index.passages(file):
         if document and passage.line in lines and visible.shows_passage(document, passage):
-            said = statements(without_label(passage), by_user=True)
+            said = statements(without_label(passage))
             found += [f"- {block.inline(fact)} ({file}:{passage.line})" for fact in said.decisions + said.wishes]
     return found
 

@@ -6,7 +6,8 @@ from datetime import date
 
 from ..formats import session_log
 from ..formats.document import SUMMARISED_ROLES, Document
-from ..language import extraction, prompts
+from ..language import prompts
+from ..language.statements import statements
 from ..notes.lookup import visible_lines
 from ..search.index import Index
 from ..search.splitting import without_label
@@ -66,10 +67,10 @@ def _add_passages(report: DayReport, index: Index, visible: Visibility, document
             if part and not text.startswith("used "):
                 getattr(report, part).append(Cited(text, source))
             continue
-        found = extraction.statements(text)
+        found = statements(text)
         report.decided += [Cited(decision, source) for decision in found.decisions]
         report.open += [Cited(item, source) for item in found.pending]
-        extracted = found.all()
+        extracted = found.decisions + found.pending
         told = _other_sentences(text, extracted)
         if document.role == "entry" and passage is passages[0]:
             report.topics.append(Cited(document.title or one_line(text, _TOPIC_WIDTH), source))

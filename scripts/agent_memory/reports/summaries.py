@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from ..errors import Failure
 from ..formats import block, seal
 from ..formats.document import SUMMARISED_ROLES
+from ..formats.workflow import EDIT, FOR_REQUEST, TESTS, edit_outcome
 from ..language import closing
 from ..notes.lookup import visible_lines
 from ..search.cache import with_index
@@ -120,12 +121,15 @@ def _still_open(reports: list[DayReport]) -> list[Cited]:
 
 
 def _condensed(done: list[Cited]) -> list[Cited]:
-    """A line for each edited file or test run would bury the rest: one line names the files, one the last run."""
-    edits = [item for item in done if item.text.startswith("edit: ")]
-    tests = [item for item in done if item.text.startswith("tests: ")]
-    rest = [item for item in done if not item.text.startswith(("edit: ", "tests: "))]
-    names = ", ".join(dict.fromkeys(item.text[6:] for item in edits))
-    return rest + [Cited(f"edit: {names}", item.source) for item in edits[:1]] + tests[-1:]
+    """A line for each turn's edits or test run would bury the rest: one names a request's files, one the last run."""
+    edits: dict[str, list[Cited]] = {}
+    for item in done:
+        if item.text.startswith(EDIT):
+            paths, separator, request = item.text[len(EDIT) :].partition(FOR_REQUEST)
+            edits.setdefault(separator + request, []).extend(Cited(path, item.source) for path in paths.split(", "))
+    merged = [Cited(edit_outcome([path.text for path in paths]) + why, paths[0].source) for why, paths in edits.items()]
+    tests = [item for item in done if item.text.startswith(TESTS)]
+    return [item for item in done if not item.text.startswith((EDIT, TESTS))] + merged + tests[-1:]
 
 
 def _is_irreplaceable(memory: Memory, period: str, reports: list[DayReport]) -> bool:

@@ -10,7 +10,7 @@ from ..errors import Failure, explain
 from ..formats import reader
 from ..formats.document import Document
 from ..formats.links import Link
-from ..formats.state import SECTIONS
+from ..formats.record import SECTIONS
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import HUMAN, MODEL, Passage
@@ -20,8 +20,8 @@ from ..store.memory import Memory
 from ..text import clock, markdown, masking
 from ..text.strings import one_line
 from ..value import value
-from ..work import checkpoints, work
-from ..work.resume import without_forgotten
+from ..work.forgotten import without_forgotten
+from ..work.records import Records
 from . import graph, summaries
 from .day import of_day
 
@@ -101,18 +101,17 @@ def gather(memory: Memory) -> View:
 
 def _work(memory: Memory) -> list[WorkCard]:
     """Every worktree's, since a person may look from any folder."""
-    states = [each for each in checkpoints.load(memory) if each.scope == memory.scope and each.unfinished]
-    if not states and (latest := work.current(memory)):
-        states = [latest]
-    found = []
-    for each in states:
-        now = without_forgotten(memory, each)
-        in_title = ("objective", "step") if now.step == now.objective else ("objective",)
-        sections = {title: now.section(name) for name, title in SECTIONS.items() if name not in in_title}
-        filled = {title: text for title, text in sections.items() if text}
-        if now.has_work:
-            found.append(WorkCard(clock.age(now.updated), now.branch, now.unfinished, now.objective, filled))
-    return found
+    records = Records(memory)
+    standing = records.standing([head for head in records.heads() if head.scope == memory.scope])
+    shown = [record for record in standing if record.unfinished] or filter(None, [records.latest()])
+    cards = []
+    for record in (without_forgotten(memory, record) for record in shown):
+        objective = record.section("objective")
+        sections = {title: record.section(name) for name, title in SECTIONS.items()}
+        others = {title: text for title, text in sections.items() if text not in ("", objective)}
+        if record.has_work:
+            cards.append(WorkCard(clock.age(record.updated), record.branch, record.unfinished, objective, others))
+    return cards
 
 
 def _summaries(memory: Memory, index: Index, visible: Visibility) -> dict[str, str]:

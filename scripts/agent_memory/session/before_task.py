@@ -15,15 +15,27 @@ BUDGET = 4000
 
 
 def before_task(memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0) -> Recalled:
-    """The work state, then the passages, as one block. Empty when there is nothing to say."""
+    """Empty when there is nothing to say."""
     check_length(task)
-    if prompts.is_acknowledgement(task) and not prompts.is_resuming(task):
+    if prompts.is_acknowledgement(task):
         return Recalled()
-    state = ""
-    if any(os.path.exists(memory.store.path(name)) for name in (STATES, MIRROR)):
-        from ..work import resume  # A store without work state spares the import.
-
-        whole = prompts.is_resuming(task) or prompts.is_about_memory(task)
-        state = resume.briefing(memory, None, block.room(budget, []) // (1 if prompts.is_resuming(task) else 2), whole)
+    state = _work_state(memory, task, block.room(budget, []))
     found = passages(memory, task, block.room(budget, [state]), most_files, known=state)
     return Recalled(block.wrap([state, found.text]), found.hits, state)
+
+
+def _work_state(memory: Memory, task: str, room: int) -> str:
+    """A task with a subject of its own hears only of work that is still open, and leaves room for notes."""
+    if not any(os.path.exists(memory.store.path(name)) for name in (STATES, MIRROR)):
+        return ""  # A store without work spares the imports.
+    from ..work.briefing import briefing
+    from ..work.records import Records
+    from ..work.telling import Occasion
+
+    records = Records(memory)
+    lead = records.latest()
+    if prompts.names_no_topic(task):
+        return briefing(records, lead, room, Occasion())
+    if prompts.has_subject(task):
+        return briefing(records, lead if lead and lead.unfinished else None, room // 2, Occasion(conversation=False))
+    return briefing(records, lead, room // 2, Occasion(brief=True))

@@ -1,167 +1,166 @@
-"""Capture: each finished turn goes, once, into the session log, the workflow summary and the work state."""
+"""Capture: each turn goes, once, into its session's record, log and workflow summary."""
 
 from __future__ import annotations
 
-import re
+from datetime import datetime
 
-from ..formats import session_log, sessions, workflow
-from ..formats.session_log import Exchange
+from ..formats import sessions
+from ..formats.record import DONE, Record
 from ..formats.sessions import Session
-from ..formats.state import State, bullets
-from ..formats.workflow import TurnSummary
-from ..language import closing, prompts
-from ..language.cues import says
-from ..store.memory import Memory
+from ..language import prompts
+from ..language.spoken import spoken
 from ..text import clock
-from ..text.strings import clip, digest, fingerprint, gist, one_line
-from ..value import replace
-from ..work import checkpoints, work
-from . import cleaning, continuity, objective, progress, subagents
-from .events import Turn
+from ..text.strings import clip
+from ..value import TYPE_CHECKING, replace
+from ..work import facts as turn_facts
+from ..work import records, transitions
+from ..work.acts import todo_key
+from ..work.board import Board
+from ..work.checkpoints import close_items
+from ..work.facts import Facts
+from ..work.items import Progress
+from ..work.turn import Turn
+from . import journal, owed, results, unseen
+from .events import TURN_END, Event, Reading
 
-_MOST_TURNS = 30  # Of history that we have never seen.
-_REMEMBERED = 120
-_READ = 200_000  # Characters of one message.
-# Some hosts deliver a failure as if the model had said it.
-_ERROR_REPLY = (
-    r"(?i)\W{0,4}(?:api error|error:|not logged in|please (?:run /login|log ?in)|invalid api key|unknown skill"
-    r"|authentication (?:failed|error)|(?:llm )?request timed out|401 unauthorized|agent failed"
-    r"|rate limit (?:exceeded|reached))"
-)
+if TYPE_CHECKING:
+    from .events import ReadTranscript
 
-
-def capture(memory: Memory, session: Session, turns: list[Turn], cwd: str) -> list[str]:
-    """Returns the topics that it logged. Call it with the lock held."""
-    topics = []
-    last_seen = max((at for at, turn in enumerate(turns) if _is_seen(turn, session)), default=-1)
-    for turn in turns[last_seen + 1 :][-_MOST_TURNS:]:
-        if _is_seen(turn, session):
-            continue
-        marks = _marks(turn)
-        ignored = memory.settings.ignores(turn.prompt) if turn.prompt else session.ignoring
-        if not (
-            ignored or turn.automated or marks[0] in session.passed or turn.reply.strip().startswith("HEARTBEAT_OK")
-        ):
-            topics += _capture_turn(memory, session, turn, cwd)
-        session.seen = (session.seen + marks)[-_REMEMBERED:]
-        sessions.save(memory.store, session)
-    return topics
+_REMEMBERED_MARKS = 120
+_REMEMBERED_FILES = 10
+_POSSIBLE_PARENTS = 200
+_SUMMARY_LENGTH = 4000
 
 
-def pass_over(session: Session, turn: Turn) -> None:
-    """A later turn replays this one as history, with no sign that the host started it."""
-    session.passed = [*session.passed, _marks(turn)[0]][-20:]
+class Capture:
+    """Of one session at one event. With `recovering`, another session noticed that this one has unread turns."""
+
+    def __init__(self, board: Board, session: Session, recovering: bool = False) -> None:
+        self._board, self._memory, self._session = board, board.memory, session
+        self._recovering = recovering
+        self._record: Record | None = None  # Once a turn has changed it.
+        self.topics: list[str] = []
+        self.problem = ""
+
+    def take(self, event: Event, read_transcript: ReadTranscript) -> None:
+        session = self._session
+        if not self._memory.settings.on("autoExtract"):
+            return
+        reading = Reading(cursor=session.cursor)
+        if session.transcript or not event.history:
+            reading = read_transcript(session.host, session.transcript, session.cursor)
+        new = self._new_turns(reading, event)
+        turns = unseen.completed(new, event.ending, session, event.history[-1:] if event.ending else [])
+        for position, turn in enumerate(turns):
+            self._take_turn(unseen.without_repeats(turn, session.latest) if position == 0 else turn)
+            session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
+        if turns:
+            last = turns[-1]
+            complete = bool(new) and new[-1].request == last.request and last.answered
+            continued = session.latest if len(turns) == 1 and not last.request else []
+            session.latest = (continued + unseen.fingerprints(last, complete))[-_REMEMBERED_MARKS:]
+        self._keep_record(reading, event, turns[-1].until if turns else "")
+        session.cursor, session.prompt, session.interrupted = reading.cursor, "", []
+        self.problem = reading.problem
+        if event.kind == TURN_END and turns and 0 < event.window < 2 * turns[-1].context_tokens:
+            session.due = session.due or (owed.NOTHING if session.passed_half else owed.HALF_FULL)
+            session.passed_half = True
+
+    def _new_turns(self, reading: Reading, event: Event) -> list[Turn]:
+        session = self._session
+        if event.history:
+            return unseen.after_seen(event.history, set(session.seen))
+        if session.cursor > 0 and reading.cursor >= session.cursor:
+            return reading.turns
+        turns = unseen.after_seen(reading.turns, set(session.seen))
+        if len(turns) < 2 and not (turns and session.forked):
+            return turns
+        # A fork starts with a copy of its parent's turns.
+        copied = turns if session.forked and not session.prompt else turns[:-1]
+        for other in sessions.recent(self._memory, _POSSIBLE_PARENTS):
+            position = unseen.last_seen(copied, set(other.seen)) if other.name != session.name else -1
+            if position >= 0:
+                session.offered = records.own_file(self._memory, other)
+                copied, turns = copied[position + 1 :], turns[position + 1 :]
+        return turns
+
+    def _take_turn(self, turn: Turn) -> None:
+        if turn.is_empty or self._is_left_out(turn):
+            return
+        session, checkout = self._session, self._memory.checkout()
+        cwd = session.cwd or self._memory.cwd
+        facts = turn_facts.read(turn, cwd, checkout.top if checkout and cwd.startswith(checkout.top) else cwd)
+        before = self._record or self._stored_record()
+        if facts.is_small_talk and (before is None or before.status == DONE):
+            return
+        before = results.without_surfaced(before or self._board.record_of(session), session, turn)
+        after, progress = transitions.advance(before, facts, self._memory.settings.number("tailProtectCount"))
+        closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
+        if not closed_meanwhile:
+            self._record = after
+        if not (facts.is_small_talk or _failed_at_nothing(facts)):
+            self._write_down(turn, facts, before, after, progress)
+        if facts.answered and not after.borrowed and not facts.is_small_talk:
+            session.due = session.due if session.fresh_context else owed.NOTHING
+
+    def _is_left_out(self, turn: Turn) -> bool:
+        """What belongs to an ignored request is ignored with it."""
+        session = self._session
+        if turn.request:
+            session.ignoring = self._memory.settings.ignores(turn.request) or (turn.aside and session.ignoring)
+        heartbeat = "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
+        return session.ignoring or turn.automated or heartbeat or unseen.marks_of(turn)[0] in session.passed
+
+    def _stored_record(self) -> Record | None:
+        session = self._session
+        record = self._board.get(records.own_file(self._memory, session))
+        if record and session.todos:  # The session began under release 1.
+            prose = [item for item in record.items if item.text not in session.todos.values()]
+            todos = {todo_key(key) if key == todo else key: todo for key, todo in session.todos.items()}
+            record = replace(record, todos=todos, items=prose)
+        session.todos = {}
+        return record
+
+    def _write_down(self, turn: Turn, facts: Facts, before: Record, after: Record, progress: Progress) -> None:
+        memory, session, at = self._memory, self._session, _time_of(turn)
+        purpose = after.objective.split("\n")[0]
+        topic = purpose if prompts.names_no_topic(facts.request) else facts.request.split("\n")[0]
+        self.topics.append(topic)
+        if memory.settings.on("sessionLogging"):
+            journal.log(memory, session.name, at, topic, facts)
+        if not memory.settings.on("enabled"):
+            return
+        summary = journal.summary_of(at, topic or "\n".join(facts.replies), purpose, facts, progress.finished)
+        summary.decisions = transitions.unknown(facts.said.decisions, before.all_decisions)
+        summary.pending = [item for item in after.open_items if item not in before.open_items]
+        close_items(memory, progress.finished + progress.dropped, session)
+        if summary.has_items:
+            file = journal.summarise(memory, session.name, at, summary)
+            if summary.pending and file not in session.with_pending:
+                session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
+
+    def _keep_record(self, reading: Reading, event: Event, last_heard: str) -> None:
+        summary = event.summary or reading.summary
+        record = self._record or (self._stored_record() if summary else None)
+        if record is None:
+            return
+        if summary:
+            record = replace(record, summary=clip(spoken(summary), _SUMMARY_LENGTH))
+        if reading.scripted is not None:
+            record = replace(record, scripted=reading.scripted)
+        if self._recovering:  # Its age is that of its last sign of life.
+            stamp = max(record.updated, self._session.prompt_at, min(last_heard, clock.stamp()))
+            self._board.put(replace(record, began=min(record.began, stamp)), stamp)
+        else:
+            self._board.put(record)
 
 
-def _marks(turn: Turn) -> list[str]:
-    """Its words, and its id. A failed or silent try leaves the id free for the retry."""
-    words = digest(turn.prompt.strip(), turn.reply.strip(), turn.error and "failed", length=10)
-    answered = turn.id and not turn.error and (turn.reply.strip() not in ("", "NO_REPLY") or turn.calls)
-    return [words, digest(turn.id, length=10)] if answered else [words]
+def _failed_at_nothing(facts: Facts) -> bool:
+    """The record keeps such a request for a retry. The log has nothing to learn from it."""
+    did_something = facts.used_tools or facts.replies or prompts.has_subject(facts.request)
+    return bool(facts.error) and not did_something
 
 
-def _is_seen(turn: Turn, session: Session) -> bool:
-    marks = _marks(turn)  # The same words with other tool calls are other work.
-    return any(mark in session.seen for mark in (marks[-1:] if turn.calls else marks))
-
-
-def _capture_turn(memory: Memory, session: Session, raw: Turn, cwd: str) -> list[str]:
-    said = _as_spoken(raw)
-    if said.error:
-        _record_failure(memory, session, said, cwd)
-        return []
-    checkpoints.adopt_mirror(memory)
-    subagents.mark_surfaced(memory, session, raw)
-    states = work.states_here(memory)
-    before = continuity.continued_state(memory, states, session, said)
-    goes_on = prompts.is_resuming(said.prompt) and not (before and before.unfinished)
-    if session.unanswered and (goes_on or prompts.is_retry(said.prompt)):
-        said.prompt = session.unanswered
-        before = continuity.continued_state(memory, states, session, said)
-    session.unanswered = session.unanswered if prompts.names_no_topic(said.prompt) else ""
-    if before and before.session != session.name:
-        session.pending = list(dict.fromkeys(session.pending + bullets(before.next)))
-    echo = _only_repeats(said, before) or (bool(raw.prompt.strip()) and not said.prompt)
-    found, closed = progress.of_turn(replace(said, reply="") if echo else said, session, cwd, before)
-    idle = continuity.is_idle(said.prompt)
-    known = gist(" ".join(before.decisions)) if before and idle else ""
-    found.decisions = [
-        each for each in found.decisions if gist(each) not in known and fingerprint(each) not in session.decided
-    ]
-    session.decided = [*session.decided, *map(fingerprint, found.decisions)][-50:]
-    if idle and not (found.has_items or _did_work(said, echo)):
-        return []
-    now = objective.take_up(memory, states, session, before, said.prompt)
-    objective.advance(memory, now, session, said, found, closed)
-    topic = (now.objective if idle else said.prompt).strip().split("\n")[0]
-    _log(memory, session, topic, Exchange(said.prompt, said.reply))
-    found.label = topic or one_line(said.reply, 100)
-    _summarise(memory, session, found, closed)
-    if now.has_work:
-        checkpoints.save(memory, now)
-    return [topic]
-
-
-def _as_spoken(raw: Turn) -> Turn:
-    prompt, reply = (cleaning.spoken(clip(text, _READ)) for text in (raw.prompt, raw.reply))
-    reply = "" if reply == "NO_REPLY" else reply
-    error = cleaning.spoken(raw.error) or (reply if len(reply) < 300 and re.match(_ERROR_REPLY, reply) else "")
-    narrated = len(reply) - len(cleaning.spoken(clip(raw.conclusion, _READ))) if raw.narrated else 0
-    return Turn(prompt, reply, raw.calls, error=error, narrated=narrated)
-
-
-def _only_repeats(said: Turn, before: State | None) -> bool:
-    """An answer from memory says what is stored already, so only its tool calls count."""
-    if prompts.is_resuming(said.prompt):
-        return prompts.is_question(said.prompt) and not said.calls
-    if not prompts.is_about_memory(said.prompt):
-        return False
-    may_be_new = said.prompt.lower().startswith(("what was", "what were"))  # "What was the error?"
-    repeated = before and closing.share_of(said.reply[:2000], continuity.lately(before)) >= 0.5
-    return bool(not may_be_new or repeated or says("forgetful", said.reply))
-
-
-def _did_work(said: Turn, echo: bool) -> bool:
-    """Whether a turn is worth keeping though its prompt named no work."""
-    if echo:
-        return bool(said.prompt and said.calls)
-    if prompts.is_about_memory(said.prompt):
-        return True
-    carried_on = prompts.is_resuming(said.prompt) or bool(said.calls) or not said.prompt
-    return carried_on and (
-        len(said.reply) > 200 or says("all finished", said.reply) or says("task finished", said.reply)
-    )
-
-
-def _log(memory: Memory, session: Session, topic: str, said: Exchange) -> None:
-    if memory.settings.on("sessionLogging"):
-        key = sessions.key_for(memory, session.name)
-        quoted = Exchange(
-            "" if prompts.names_no_topic(said.user) else clip(said.user, 3000), clip(said.assistant, 3000)
-        )
-        session_log.append(memory.store, memory.scope, key, topic, said, quoted)
-        session.logs = list(dict.fromkeys([*session.logs, session_log.file_for(key)]))[-5:]
-
-
-def _summarise(memory: Memory, session: Session, found: TurnSummary, closed: list[str]) -> None:
-    if not memory.settings.on("enabled"):
-        return
-    work.close_items(memory, closed)
-    if found.has_items:
-        key = sessions.key_for(memory, session.name)
-        file = workflow.append(memory.store, memory.scope, key, session.name, found)
-        session.workflows = list(dict.fromkeys([*session.workflows, file]))[-10:]
-        session.with_pending = list(dict.fromkeys(session.with_pending + [file] * bool(found.pending)))[-10:]
-
-
-def _record_failure(memory: Memory, session: Session, turn: Turn, cwd: str) -> None:
-    """Only what the run achieved before it failed is kept, and the objective stays."""
-    session.unanswered = session.unanswered if prompts.names_no_topic(turn.prompt) else clip(turn.prompt, 6000)
-    session.due = session.due or session.given
-    found, _ = progress.of_turn(Turn("", "", turn.calls), session, cwd)
-    if found.outcomes:
-        label = f"{one_line(turn.prompt, 50)} (failed: {one_line(turn.error, 38)})"
-        failed = TurnSummary(
-            label, clock.stamp(), found.outcomes, [], found.pending, [f"Last error: {one_line(turn.error, 200)}"]
-        )
-        _summarise(memory, session, failed, [])
+def _time_of(turn: Turn) -> datetime:
+    now = clock.now()
+    return min(clock.parse_time(turn.at) or now, now)

@@ -14,7 +14,9 @@ from ..store import files
 from ..store.layout import IDENTITY
 from ..store.memory import Memory
 from ..text import masking
-from ..work import resume
+from ..work.briefing import briefing
+from ..work.records import Records
+from ..work.telling import Occasion
 
 BUDGET = 15_000
 _LOG_DAYS = 2
@@ -28,7 +30,8 @@ _LINE_NUMBER_ROOM = 10  # After a heading, with its colon and line end.
 def context(memory: Memory, budget: int = BUDGET) -> str:
     """The state is sure of its place, and the logs yield first."""
     state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
-    state = resume.briefing(memory, None, state_budget, conversation=True)
+    records = Records(memory)
+    state = briefing(records, records.latest(), state_budget, Occasion(brief=True))
     if memory.scope.chat:
         return block.wrap([state])
     logs = _latest_logs(memory)

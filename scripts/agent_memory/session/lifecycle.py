@@ -1,6 +1,8 @@
-"""What each event of a host session does. Imports wait until they are needed: a prompt must be quick."""
+"""What each event of a host's session does. Imports wait until they are needed: a prompt must be quick."""
 
 from __future__ import annotations
+
+import os
 
 from ..errors import Failure, explain
 from ..formats import block, sessions
@@ -8,184 +10,237 @@ from ..formats.sessions import Session
 from ..language import prompts
 from ..search.query import MAX_LENGTH
 from ..store.memory import Memory
-from ..text import clock, masking
+from ..text import clock
 from ..text.strings import clip
-from . import injection
-from .events import Event, Host
+from ..value import TYPE_CHECKING, replace
+from ..work.stamps import next_stamp
+from . import owed
+from .events import AFTER_COMPACTION, BEFORE_COMPACTION, END, PROMPT, RESET, START, TURN_END, Event, Host
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from ..work.board import Board
+    from .events import ReadTranscript
+
+_PROMPT_LENGTH = 6000
+_MOST_INTERRUPTED = 20
+_MOST_PASSED = 20
+_RECOVERED_SESSIONS = 8
 
 
-def handle(memory: Memory, host: Host, event: Event, problems: list[str]) -> str:
-    """Returns the text to inject. What went wrong without stopping it is added to `problems`."""
-    if event.automated and event.kind == "turn_end" and not event.incognito:
-        _pass_over(memory, event)
-    if event.automated or event.incognito:
+class Lifecycle:
+    def __init__(self, read_transcript: ReadTranscript, problems: list[str]) -> None:
+        self._read_transcript = read_transcript
+        self._problems = problems  # What went wrong without stopping the hook.
+        self.topics: list[str] = []  # Of the turns that were logged.
+
+    def handle(self, memory: Memory, host: Host, event: Event) -> str:
+        """Returns the text to inject."""
+        if event.incognito:
+            return ""
+        if event.automated:
+            _pass_over(memory, event)
+        elif event.subagent:
+            from . import subagents
+
+            return subagents.handle(memory, host, event, self._read_transcript)
+        elif event.kind in (START, PROMPT):
+            return self._inject(memory, host, event)
+        else:
+            self._keep_or_leave(memory, host, event)
         return ""
-    if event.subagent:
-        from . import subagents
 
-        return subagents.handle(memory, host, event)
-    if event.kind in ("start", "prompt"):
-        return _inject(memory, host, event, problems)
-    with memory.store.writing():
+    def _keep_or_leave(self, memory: Memory, host: Host, event: Event) -> None:
+        lock = memory.store.writing()
+        try:
+            lock.__enter__()
+        except Failure as busy:
+            from . import waiting
+
+            waiting.leave(memory, host, event, sessions.load(memory.store, memory.scope.agent, event.session).ignoring)
+            raise Failure(f"{str(busy).rpartition('; ')[0]}; the turn is kept for the next hook") from None
+        try:
+            self._keep_waiting(memory)
+            self._keep(memory, host, event)
+        finally:
+            lock.__exit__()
+
+    def _keep_waiting(self, memory: Memory) -> None:
+        folder = memory.store.local("waiting")
+        if os.path.isdir(folder) and os.listdir(folder):
+            from . import waiting
+
+            with memory.store.writing():
+                for theirs, host, event in waiting.take(memory, self._problems):
+                    self._keep(theirs, host, event)
+
+    def _keep(self, memory: Memory, host: Host, event: Event) -> None:
+        """Capture what is new, then follow the event. Hold the lock."""
+        from ..work.board import Board
+        from .capture import Capture
+
         session = _load(memory, host, event)
-        _capture(memory, event, session, problems)
-        if event.kind == "before_compaction":
+        with Board(memory) as board:
+            capture = Capture(board, session)
+            capture.take(event, self._read_transcript)
+            if event.kind == RESET:
+                _reset(board, session)
+        self.topics += capture.topics
+        if capture.problem and event.kind == TURN_END and host.promises_transcript:
+            self._problems.append(capture.problem)
+        session.started = session.started or event.kind != END
+        if event.kind == BEFORE_COMPACTION:
             session.fresh_context = False
-        elif event.kind == "after_compaction" and not (session.fresh_context and host.injects_at_start):
-            _begin_context(memory, session, "compaction")
-        elif event.kind == "reset":
-            _reset(memory, session)
-        elif event.kind == "end":
-            session.ended = session.ended or "exit"
+        elif event.kind in (AFTER_COMPACTION, RESET):
+            _follow_context(memory, host, event, session)
+        if event.kind == END:
+            session.ended = session.ended or sessions.EXITED
+        session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
         sessions.save(memory.store, session)
-    return ""
 
+    def _inject(self, memory: Memory, host: Host, event: Event) -> str:
+        from . import injection
 
-def _pass_over(memory: Memory, event: Event) -> None:
-    if event.turns and sessions.load(memory.store, memory.scope.agent, event.session).started:
-        from .capture import pass_over
+        self._if_possible(memory, lambda: self._keep_waiting(memory))
+        session = _load(memory, host, event)
+        if not session.started and event.source in ("startup", "clear", "fork"):
+            session.cursor, session.forked = 0, event.source == "fork"
+        if event.empty_context and session.started and not session.fresh_context and session.due == owed.NOTHING:
+            self._if_possible(memory, lambda: self._start_again(memory, session))
+        _follow_context(memory, host, event, session)
+        session.started = True
+        prompt = clip(event.prompt, MAX_LENGTH) if event.kind == PROMPT else ""
+        text = ""
+        if prompt or (event.kind == START and host.injects_at_start):
+            if session.due:
+                looks_back = not prompt or prompts.names_no_topic(prompt)
+                self._if_possible(memory, lambda: self._recover(memory, session, itself=looks_back))
+            text = injection.compose(memory, host, event, session, prompt)
+        if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
+            text, session.injected = fitted, []
+        if prompt:
+            _note_prompt(memory, session, prompt)
+        self._if_possible(memory, lambda: _save(memory, session))
+        return text
+
+    def _if_possible(self, memory: Memory, write: Callable[[], None]) -> None:
+        """The answer is still good when the store cannot be written, and must not wait for it twice."""
+        try:
+            write()
+        except (Failure, OSError) as error:
+            memory.store.lock.patience = 0
+            if explain(error) not in self._problems:
+                self._problems.append(explain(error))
+
+    def _start_again(self, memory: Memory, session: Session) -> None:
+        """The host has emptied the context without telling of a reset."""
+        from ..work.board import Board
+
+        self._recover(memory, session, itself=True)
+        with Board(memory) as board:
+            _new_record(board, session)
+
+    def _recover(self, memory: Memory, asking: Session, itself: bool) -> None:
+        """Read recent sessions to their end, in case one crashed in the middle of a turn."""
+
+        def with_unread() -> list[Session]:
+            recent = sessions.recent(memory, _RECOVERED_SESSIONS)
+            others = [other for other in recent if other.name != asking.name and other.worktree == asking.worktree]
+            return list(filter(_has_unread, [*others[::-1], asking] if itself else others[::-1]))
+
+        if not with_unread():  # The usual case, which needs no lock.
+            return
+        from ..work.board import Board
+        from .capture import Capture
 
         with memory.store.writing():
-            session = sessions.load(memory.store, memory.scope.agent, event.session)
-            for turn in event.turns(session, [])[-1:]:
-                pass_over(session, turn)
-            sessions.save(memory.store, session)
+            for session in with_unread():
+                with Board(memory) as board:
+                    Capture(board, session, recovering=True).take(Event(START, session.name), self._read_transcript)
+                if session is not asking:
+                    sessions.save(memory.store, replace(session, busy=False))
 
 
 def _load(memory: Memory, host: Host, event: Event) -> Session:
     session = sessions.load(memory.store, memory.scope.agent, event.session)
-    session.chat, session.route = memory.scope.chat, event.route or session.route
-    session.host = host.name
     checkout = memory.checkout()
+    session.host, session.chat = host.name, memory.scope.chat
     session.worktree = checkout.worktree if checkout else ""
+    session.route = event.route or session.route
+    session.cwd = event.cwd or event.workspace or session.cwd
+    if event.transcript and event.transcript != session.transcript:
+        session.cursor = -1 if session.transcript else session.cursor
+        session.transcript = event.transcript
     return session
 
 
-def _capture(memory: Memory, event: Event, session: Session, problems: list[str]) -> list[str]:
-    if not (event.turns and memory.settings.on("autoExtract")):
-        return []
-    from .capture import capture
-
-    cursor = session.cursor
-    turns = event.turns(session, problems)
-    cursor, session.cursor = session.cursor, cursor  # It moves only once all the turns are safe.
-    topics = capture(memory, session, turns, event.cwd or event.workspace)
-    session.cursor, session.started = cursor, session.started or bool(turns)
-    if event.kind == "turn_end" or (topics and turns[-1].prompt == session.prompt):
-        session.prompt = ""
-    if (
-        event.kind == "turn_end"
-        and turns
-        and 0 < event.window < 2 * turns[-1].context_tokens
-        and not session.passed_half
-    ):
-        session.passed_half, session.due = True, session.due or "half"
-    return topics
+def _save(memory: Memory, session: Session) -> None:
+    with memory.store.writing():
+        sessions.save(memory.store, session)
 
 
-def _begin_context(memory: Memory, session: Session, occasion: str) -> None:
-    """The model has lost what it had: earlier turns and injected passages may be recalled again."""
-    from ..formats import session_log
-
-    key = sessions.key_for(memory, session.name)
-    session.context_file, session.context_line = session_log.next_line(memory.store, key)
-    session.due, session.injected, session.passed_half, session.fresh_context = occasion, [], False, True
-
-
-def _reset(memory: Memory, session: Session) -> None:
-    from ..formats import archive
-    from ..work import checkpoints, work
-
-    checkpoints.adopt_mirror(memory)
-    states = work.states_here(memory)
-    own = work.own_state(memory, states, session.name)
-    active = work.state_for(memory, states, session)
-    if active and active.status != "done" and memory.settings.on("archiveOnNew"):
-        archive.add(memory, active)
-    if own:
-        session.offered = checkpoints.detach(memory, own)
-    _begin_context(memory, session, "start")
-    session.ended, session.prompt_at, session.prompt = "reset", clock.stamp(), ""
-    session.logs, session.workflows, session.pending, session.todos, session.decided = [], [], [], {}, []
+def _has_unread(session: Session) -> bool:
+    if session.prompt or session.interrupted:
+        return True
+    if session.ended or session.cursor < 0 or not os.path.isfile(session.transcript):
+        return False
+    return bool(session.prompt_at) and os.path.getsize(session.transcript) > session.cursor
 
 
-def _inject(memory: Memory, host: Host, event: Event, problems: list[str]) -> str:
-    session = _load(memory, host, event)
-    if event.source == "compact":
-        _begin_context(memory, session, "compaction")
-    elif not session.started or event.source in ("startup", "clear") or (event.empty_context and not session.due):
+def _follow_context(memory: Memory, host: Host, event: Event, session: Session) -> None:
+    """When the model has lost what it had, earlier turns and injected passages may be recalled again."""
+    due = owed.owed_after(event, session, host)
+    if owed.begins_context(event, session, host):
+        session.injected, session.passed_half, session.fresh_context = [], False, True
         if session.started:
-            _begin_context(memory, session, "start")
-        session.due = session.due or "start"
-        session.cursor = 0 if event.source in ("startup", "clear") and not session.started else session.cursor
-    elif event.source == "resume" and host.injects_at_start:
-        session.due = session.due or "request"
-    session.started, text = True, ""
-    if event.kind == "start" and host.injects_at_start:
-        text = block.wrap(_opening(memory, host, event, session, host.cap))
-        if event.source == "clear" and host.drops_context_on_clear:
-            session.due, session.injected = "start", []
-    elif event.kind == "prompt" and event.prompt:
-        text = _answer_prompt(memory, host, event, session)
-    if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
-        text, session.injected = fitted, []
-    try:
-        with memory.store.writing():
-            sessions.save(memory.store, session)
-    except (Failure, OSError) as error:  # The answer is still good.
-        problems.append(explain(error))
-    return text
+            from ..formats import session_log
+
+            key = sessions.key_for(memory, session.name)
+            session.context_file, session.context_line = session_log.next_line(memory.store, key, clock.today())
+    session.due = due
 
 
-def _answer_prompt(memory: Memory, host: Host, event: Event, session: Session) -> str:
-    prompt = clip(event.prompt, MAX_LENGTH)
-    asks = prompts.goes_on(prompt) or prompts.is_resuming(prompt) or prompts.is_about_memory(prompt)
-    if not host.keeps_injections and not session.due and (asks or (session.offered and not session.logs)):
-        session.due = "request"  # What was injected for an opening "hi" is gone by now.
-    session.due = session.due or (session.given if prompt == session.prompt else "")
-    session.given = "" if host.keeps_injections else session.due
-    parts = _opening(
-        memory, host, event, session, host.cap - min(host.cap // 3, memory.settings.number("recallBudget"))
-    )
-    parts.append(injection.on_prompt(memory, host, session, prompt, parts))
+def _note_prompt(memory: Memory, session: Session, prompt: str) -> None:
+    """It waits here until its turn is captured, so that neither a crash nor Esc loses it."""
+    from ..language.spoken import spoken
+
     session.ignoring = memory.settings.ignores(prompt)
-    kept = memory.settings.on("autoExtract") and not session.ignoring
-    session.prompt, session.prompt_at = clip(masking.mask(prompt), 6000) if kept else "", clock.stamp()
-    session.fresh_context = False
-    return block.wrap(parts)
+    kept = clip(spoken(prompt), _PROMPT_LENGTH) if memory.settings.on("autoExtract") and not session.ignoring else ""
+    if session.prompt not in ("", kept):
+        session.interrupted = [*session.interrupted, session.prompt][-_MOST_INTERRUPTED:]
+    session.prompt, session.prompt_at = kept, next_stamp(memory)
+    session.busy, session.fresh_context, session.ended = True, False, ""
 
 
-def _opening(memory: Memory, host: Host, event: Event, session: Session, budget: int) -> list[str]:
-    occasion = session.due or ("request" if session.has_results else "")
-    if not occasion:
-        return []
-    from ..work import work
+def _reset(board: Board, session: Session) -> None:
+    from ..formats.record import DONE
 
-    if occasion == "start":
-        _choose_offer(memory, event, session)
-    parts = injection.opening(memory, host, session, occasion, event.prompt, budget)
-    shown = work.state_for(memory, work.states_here(memory), session)
-    session.shown_results = shown.results if shown and occasion != "half" else session.shown_results
-    session.due, session.ended, session.has_results = "", "", False
-    return parts
+    cleared = board.for_session(session) or board.latest()
+    if cleared and cleared.status != DONE and board.memory.settings.on("archiveOnNew"):
+        board.archive(cleared)
+    _new_record(board, session)
+    session.ended, session.prompt_at = sessions.RESET, board.next_stamp()
 
 
-def _choose_offer(memory: Memory, event: Event, session: Session) -> None:
-    """After a reset its own earlier work, unless newer work was left elsewhere; else the newest unfinished."""
-    from ..work import work
+def _new_record(board: Board, session: Session) -> None:
+    """On some hosts a session keeps its name through a reset."""
+    from ..work import records
 
-    recent = [
-        each for each in sessions.recent(memory.store) if (each.agent, each.chat) == (session.agent, session.chat)
-    ]
-    if event.source == "clear":
-        session.offered = next((each.offered for each in recent if each.ended == "reset"), session.offered)
-    live = {
-        sessions.key_for(memory, each.name) for each in recent if each.ended != "exit" and each.host == session.host
-    }
-    unfinished = [each for each in work.states_here(memory) if each.unfinished]
-    for each in unfinished:
-        parallel = each.session.startswith("earlier ") or any(key in each.file for key in live)
-        if each.file == session.offered or not (session.offered and parallel):
-            session.offered = each.file
-            return
-    session.offered = unfinished[0].file if unfinished else ""
+    own = records.own_file(board.memory, session)
+    if board.get(own):
+        session.offered = own
+        session.record = records.file_for(board.memory, f"{session.name} {os.urandom(4).hex()}")
+    session.todos, session.latest = {}, []
+
+
+def _pass_over(memory: Memory, event: Event) -> None:
+    """A later turn replays an automated one as history, with no sign that the host started it."""
+    known = sessions.load(memory.store, memory.scope.agent, event.session).started
+    if known and event.kind == TURN_END and event.history:
+        from .unseen import marks_of
+
+        with memory.store.writing():
+            session = sessions.load(memory.store, memory.scope.agent, event.session)
+            session.passed = [*session.passed, marks_of(event.history[-1])[0]][-_MOST_PASSED:]
+            sessions.save(memory.store, session)

@@ -2,106 +2,106 @@
 
 from __future__ import annotations
 
-import re
-
 from ..formats import block, sessions
+from ..formats.record import DONE, Record
 from ..formats.sessions import Session
-from ..formats.state import State
+from ..language.spoken import spoken
 from ..store.memory import Memory
 from ..store.scope import Scope
 from ..text import clock
-from ..text.strings import clip, gist, one_line
-from ..value import replace
-from ..work import checkpoints, resume, work
-from . import cleaning
-from .events import Event, Host, Turn
+from ..text.strings import clip
+from ..value import TYPE_CHECKING, replace
+from ..work import transitions
+from ..work.board import Board
+from ..work.forgotten import without_forgotten
+from ..work.records import Records
+from ..work.turn import Turn
+from . import results, unseen
+from .events import PROMPT, SUBAGENT_END, SUBAGENT_START, TURN_END, Event, Host
 
-_MOST_RESULTS = 8
+if TYPE_CHECKING:
+    from .events import ReadTranscript
+
+_SEED_BUDGET = 2000
+_SEED_LINE_LENGTH = 600
+_POSSIBLE_PARENTS = 50
 
 
-def handle(memory: Memory, host: Host, event: Event) -> str:
+def handle(memory: Memory, host: Host, event: Event, read_transcript: ReadTranscript) -> str:
     """Returns the text to inject."""
     child = sessions.load(memory.store, "", event.session)
     parent = _parent(memory, event, child)
     if parent is None:
         return ""  # It may have come from a group, so it sees nothing and leaves nothing.
     memory = replace(memory, scope=Scope(parent.agent, parent.chat))
-    before = dict(vars(child))
+    loaded = replace(child)
     child.parent, child.parent_agent, child.chat = parent.name, parent.agent, parent.chat
-    if event.kind in ("turn_end", "subagent_end") and memory.settings.on("subagentRecovery"):
-        turns = event.turns(child, []) if event.turns else []
-        _deliver(memory, parent, child, event, turns[-1] if turns else None)
-    if vars(child) != before:
+    if event.kind == PROMPT and _may_keep(memory, parent):
+        child.prompt = clip(spoken(event.prompt), _SEED_LINE_LENGTH)
+    if event.kind in (TURN_END, SUBAGENT_END) and memory.settings.on("subagentRecovery") and not parent.ignoring:
+        turns = event.history or read_transcript(host.name, event.transcript, 0).turns
+        turns = unseen.completed(turns, event.ending, child, []) if turns or event.ending else []
+        _deliver(memory, parent, child, event, turns)
+    if host.injects_at_start:  # Hooks that release 1 installed in Codex hear only of the subagent's prompt.
+        seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.started
+        child.started = True
+    else:
+        seeding = event.kind == PROMPT
+    if child != loaded:
         with memory.store.writing():
             sessions.save(memory.store, child)
-    return _seed(memory, parent) if event.kind == ("subagent_start" if host.injects_at_start else "prompt") else ""
+    return _seed(memory, parent) if seeding and memory.settings.on("subagentSeed") else ""
+
+
+def _may_keep(memory: Memory, parent: Session) -> bool:
+    return memory.settings.on("autoExtract") and not parent.ignoring
 
 
 def _parent(memory: Memory, event: Event, child: Session) -> Session | None:
     if event.parent:
-        parent = sessions.load(memory.store, memory.scope.agent, event.parent)
-        parent.chat = memory.scope.chat
-        return parent
+        return replace(sessions.load(memory.store, memory.scope.agent, event.parent), chat=memory.scope.chat)
     if child.parent:
-        parent = sessions.load(memory.store, child.parent_agent, child.parent)
-        parent.chat = child.chat
-        return parent
+        return replace(sessions.load(memory.store, child.parent_agent, child.parent), chat=child.chat)
     if not event.route:
         return sessions.load(memory.store, memory.scope.agent, event.usual_parent)
-    recent = sessions.recent(memory.store, 50)
-    return next((each for each in recent if (each.route, each.agent) == (event.route, memory.scope.agent)), None)
+    recent = sessions.recent(memory, _POSSIBLE_PARENTS, any_chat=True)
+    return next((session for session in recent if session.route == event.route), None)
 
 
 def _seed(memory: Memory, parent: Session) -> str:
-    state = work.state_for(memory, work.states_here(memory), parent)
-    shown = resume.without_forgotten(memory, state) if state and state.status != "done" else State(memory.scope)
-    request = cleaning.spoken(parent.prompt)
-    if not memory.settings.on("subagentSeed") or not (shown.objective or request):
+    records = Records(memory)
+    record = records.for_session(parent) or records.latest()
+    shown = without_forgotten(memory, record) if record and record.status != DONE else Record(memory.scope)
+    request = parent.prompt
+    asks_anew = transitions.names_subject(shown, request) and "objective" not in shown.checkpoint
+    objective = request if asks_anew else shown.section("objective") or request
+    if not objective:
         return ""
-    lines = [f"Objective: {block.quote(clip(shown.objective or request, 600))}"]
-    lines += [f"Latest request: {block.quote(clip(request, 400))}"] if request and shown.objective else []
-    lines += [f"- {block.inline(each)}" for each in shown.decisions[::-1]]
-    return block.wrap([block.fit(["## What your parent agent is working on", *lines], 2000, "`state`")])
+    lines = ["## What your parent agent is working on", f"Objective: {block.quote(clip(objective, _SEED_LINE_LENGTH))}"]
+    if request not in ("", objective):
+        lines.append(f"Latest request: {block.quote(clip(request, _SEED_LINE_LENGTH))}")
+    if shown.section("objective") not in ("", objective):
+        lines.append(f"Before that: {block.quote(shown.section('objective'))}")
+    lines += [f"- {block.inline(decision)}" for decision in shown.all_decisions[::-1]]
+    return block.wrap([block.fit(lines, _SEED_BUDGET, "`state`")])
 
 
-def _deliver(memory: Memory, parent: Session, child: Session, event: Event, turn: Turn | None) -> None:
-    result = ""
-    if turn and not turn.error and not event.failed and (reply := cleaning.spoken(turn.conclusion)):
-        result = f"  Task: {one_line(cleaning.spoken(turn.prompt), 120)}\n  Result: {one_line(reply, 600)}"
-    if result == child.result or not (result or event.failed):
+def _deliver(memory: Memory, parent: Session, child: Session, event: Event, turns: list[Turn]) -> None:
+    """A later word from the same subagent replaces its earlier one, and a failure withdraws it."""
+    report = ""
+    if turns and not turns[-1].error and not event.failed:
+        task = child.prompt or next((turn.request for turn in reversed(turns) if turn.request), "")
+        if result := spoken(turns[-1].conclusion or "\n\n".join(turns[-1].replies)):
+            report = results.report(spoken(task), result)
+    if report == child.result or not (report or event.failed):
         return
-    with memory.store.writing():
-        checkpoints.adopt_mirror(memory)
-        states = work.states_here(memory)
-        now = work.own_state(memory, states, parent.name) or State(memory.scope, session=parent.name)
-        if not now.has_work and not parent.prompt and (offered := work.state_for(memory, states, parent)):
-            now = work.take_over(memory, offered, parent.name)
-        kept = [each for each in _split(now.results) if not (child.result and each.endswith(child.result))]
-        new = [f'[{clock.stamp()}] Subagent "{one_line(event.label, 40)}" completed.\n{result}'] if result else []
-        now.results, now.status = "\n".join((kept + new)[-_MOST_RESULTS:]), ""
-        checkpoints.save(memory, now)
-        waiting = sessions.load(memory.store, parent.agent, parent.name)
-        waiting.has_results = bool(now.results)
-        sessions.save(memory.store, waiting)
-    child.result = result
-
-
-def _split(results: str) -> list[str]:
-    return [each.strip("\n") for each in re.split(r"(?m)^(?=\[[\dTZ:.-]{10,30}\] Subagent )", results) if each.strip()]
-
-
-def mark_surfaced(memory: Memory, session: Session, turn: Turn) -> None:
-    """A result has surfaced once the model has answered with it in view. Call it with the lock held."""
-    own = work.own_state(memory, work.states_here(memory), session.name)
-    if own and own.results and turn.reply:
-        in_view = gist(" ".join([turn.notice, *(call.output[:5000] for call in turn.calls)]))
-        kept = []
-        for each in _split(own.results):
-            said = gist(each.partition("Result: ")[2])[:100]
-            surfaced = each in session.shown_results or (said and said in in_view)
-            if not surfaced or ("results" in own.explicit and not said):
-                kept.append(each)
-        if kept != _split(own.results):
-            own.results = "\n".join(kept)
-            session.has_results = session.has_results and bool(kept)
-            checkpoints.save(memory, own)
+    with Board(memory) as board:
+        record = board.record_of(parent)
+        if record.status == DONE:
+            record = transitions.emptied(record)
+        waiting = [result for result in record.results if not (child.result and result.endswith(child.result))]
+        if report:
+            waiting.append(results.delivery(clock.stamp(), event.label, report))
+        board.put(transitions.settled(replace(record, results=waiting)))
+        sessions.save(memory.store, replace(sessions.load(memory.store, parent.agent, parent.name), has_results=True))
+    child.result = report

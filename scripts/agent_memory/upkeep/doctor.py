@@ -14,7 +14,7 @@ from ..store.layout import MIRROR
 from ..store.memory import Memory
 from ..text import clock, masking
 from ..value import TYPE_CHECKING
-from ..work import checkpoints
+from ..work.board import Board
 from .findings import Finding, some_of
 from .state_checks import check_archive, check_state
 
@@ -52,9 +52,9 @@ def fix(memory: Memory) -> list[str]:
             done.append("made the index afresh")
         with memory.store.writing():
             before = files.read_optional(memory.store.path(MIRROR))
-            checkpoints.adopt_mirror(memory)
-            if checkpoints.load(memory):
-                checkpoints.refresh_mirror(memory)
+            with Board(memory) as board:
+                if board.heads():
+                    board.write_mirror()
             if files.read_optional(memory.store.path(MIRROR)) != before:
                 done.append(f"brought {MIRROR} up to date")
         cache.with_index(memory, Index.totals, thorough=True)

@@ -21,7 +21,7 @@ from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock
 from ..text.strings import gist, sentences
-from ..work import checkpoints
+from ..work.board import Board
 from .build import refresh_derived
 
 _GONE = "[forgotten]"
@@ -45,7 +45,8 @@ def purge(memory: Memory, reference: str) -> Forgot:
     result = Forgot(item)
     with store.writing():
         aliases.keep(store.root)
-        checkpoints.adopt_mirror(memory)
+        with Board(memory):
+            pass  # It adopts an edited mirror, whose words must be erased from the record too.
         tombstones.add(store, item.id, "purge", [])
         tombstones.drop_fingerprints(store, item.id)
         links.drop(store, item.id)

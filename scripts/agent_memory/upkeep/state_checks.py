@@ -3,28 +3,35 @@
 from __future__ import annotations
 
 from ..formats import archive, state
-from ..formats.state import SECTIONS, State
+from ..formats.record import SECTIONS, Record
 from ..store import files
 from ..store.layout import ARCHIVE, MIRROR, SESSIONS
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import one_line
 from ..value import TYPE_CHECKING
-from ..work import checkpoints, work
+from ..work.checkpoints import history
+from ..work.mirror import resident
+from ..work.records import Records
 from .findings import Finding, some_of
 
 if TYPE_CHECKING:
     from typing import Iterator
 
+_IDLE_HOURS, _STALE_HOURS = 4, 24
+_QUOTED_LENGTH = 100
+_CHECKED_ARCHIVES = 200
+
 
 def check_state(memory: Memory) -> Iterator[Finding]:
-    store, now = memory.store, work.current(memory)
-    if memory.scope == checkpoints.resident(memory):
+    store, records = memory.store, Records(memory)
+    now = records.latest()
+    if memory.scope == resident(memory):
         if mirror := files.read_optional(store.path(MIRROR)):
             yield from _mirror(mirror)
         elif now:
             yield Finding("WARNING", "state", f"{MIRROR} is missing", "`doctor --fix` writes it again")
-        elif not checkpoints.load(memory) and any(files.names_in(store.path(name)) for name in (SESSIONS, ARCHIVE)):
+        elif not records.heads() and any(files.names_in(store.path(name)) for name in (SESSIONS, ARCHIVE)):
             remedy = "`restore 1`, or set one with `checkpoint`"
             yield Finding("CRITICAL", "state", "there was work here, but its state is missing", remedy)
             return
@@ -42,26 +49,30 @@ def _mirror(text: str) -> Iterator[Finding]:
         yield Finding("INFO", "state", f"{MIRROR} still has placeholder text", "fill it in with `checkpoint`")
 
 
-def _work_in_flight(memory: Memory, now: State) -> Iterator[Finding]:
-    hours, told = clock.hours_since(now.updated), f"updated {clock.age(now.updated)}: {one_line(now.objective, 80)}"
-    if hours > 24:
+def _work_in_flight(memory: Memory, now: Record) -> Iterator[Finding]:
+    objective, results = now.section("objective"), now.section("results")
+    hours = clock.hours_since(now.updated)
+    told = f"updated {clock.age(now.updated)}: {one_line(objective, _QUOTED_LENGTH)}"
+    if hours > _STALE_HOURS:
         remedy = "update it with `checkpoint`, or end it with `checkpoint --done`"
         yield Finding("WARNING", "state", f"the work state is stale, {told}", remedy)
     else:
-        yield Finding("INFO" if hours > 4 else "OK", "state", f"work in flight, {told}")
-    if not now.objective:
+        yield Finding("INFO" if hours > _IDLE_HOURS else "OK", "state", f"work in flight, {told}")
+    if not objective:
         yield Finding("INFO", "state", "the work state has no objective", "set one with `checkpoint --objective`")
-    if now.results:
+    if results:
         remedy = 'tell the user, then `checkpoint --result ""`'
-        yield Finding("WARNING", "results", f"unsurfaced results: {one_line(now.results, 120)}", remedy)
+        yield Finding("WARNING", "results", f"unsurfaced results: {one_line(results, _QUOTED_LENGTH)}", remedy)
     if state.render_classic(now).count("\n") > memory.settings.number("maxStateLines"):
         yield Finding("INFO", "state", "the work state is longer than maxStateLines", "shorten it with `compact`")
 
 
 def check_archive(memory: Memory) -> Iterator[Finding]:
     names = archive.all_files(memory)
-    damaged = [name for name in names[:200] if "objective" not in files.read_optional(memory.store.path(name)).lower()]
-    now, last = work.current(memory), next(iter(work.history(memory)), None)
+    texts = {name: files.read_optional(memory.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
+    damaged = [name for name, text in texts.items() if "objective" not in text.lower()]
+    now = Records(memory).latest()
+    last = next(iter(history(memory)), None)
     if damaged:
         yield Finding("WARNING", "archive", f"not a work state: {some_of(damaged)}", f"move it out of {ARCHIVE}/")
     elif now and last and last.unfinished and last.session in ("", now.session) and last.updated > now.updated:

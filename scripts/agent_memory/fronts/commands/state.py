@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ...formats import block
-from ...formats.state import SECTIONS, State
+from ...formats.record import CUT_OFF, DONE, OPEN, SECTIONS, Record
 from ...store.memory import Memory
 from ...text import clock
 from ...text.strings import one_line
-from ...work import work
-from ...work.resume import without_forgotten
+from ...work import checkpoints
+from ...work.forgotten import without_forgotten
+from ...work.records import Records
 from ..arguments import Arguments, UsageError
 from ..running import Reply
 
@@ -20,80 +21,86 @@ _FLAGS = {
     "blocker": "blockers",
     "result": "results",
 }
+_SUBJECT_LENGTH = 100
 _NO_WORK = "No work in flight."
 
 
-def _as_json(shown: State) -> dict[str, object]:
-    facts = (*SECTIONS, "files", "updated", "session", "branch", "head", "file")
+def _as_json(record: Record) -> dict[str, object]:
     return {
-        "agent": shown.scope.agent,
-        "status": shown.status or "open",
-        **{name: getattr(shown, name) for name in facts},
+        "agent": record.scope.agent,
+        "status": OPEN if record.unfinished else record.status,
+        **{name: record.section(name) for name in SECTIONS},
+        "decisions": record.all_decisions,
+        "files": record.edited,
+        **{name: getattr(record, name) for name in ("updated", "session", "branch", "head", "file")},
+        "cut_off": record.status == CUT_OFF,
+        "requests": record.requests,
+        "plan": record.plan,
     }
 
 
-def _described(memory: Memory, shown: State | None, lead: str = "") -> Reply:
-    if shown is None:
+def _described(memory: Memory, record: Record | None, lead: str = "") -> Reply:
+    if record is None:
         return Reply(None, _NO_WORK)
-    shown = without_forgotten(memory, shown)
+    shown = without_forgotten(memory, record)
     lines = [lead] if lead else []
     for name, title in SECTIONS.items():
-        if name == "decisions" and shown.decisions:
-            lines += [f"{title}:", *(f"- {block.inline(each)}" for each in shown.decisions)]
+        if name == "decisions" and shown.all_decisions:
+            lines += [f"{title}:", *(f"- {block.inline(decision)}" for decision in shown.all_decisions)]
         else:
             lines.append(f"{title}: {block.quote(shown.section(name)) or 'None'}")
-    finished = ", finished" if shown.status in ("answered", "done") else ""
-    return Reply(_as_json(shown), "\n".join([*lines, f"Updated {clock.age(shown.updated)}{finished}"]))
+    ending = {OPEN: "", DONE: ", finished"}.get(shown.status, f", {shown.status}")
+    return Reply(_as_json(shown), "\n".join([*lines, f"Updated {clock.age(shown.updated)}{ending}"]))
 
 
-def _listed(memory: Memory, states: list[State], labels: list[str], empty: str) -> Reply:
-    shown = [without_forgotten(memory, each) for each in states]
-    lines = [
-        f"{label} {block.inline(one_line(each.objective or each.next, 100))} ({clock.age(each.updated)})"
-        for label, each in zip(labels, shown)
-    ]
-    return Reply([_as_json(each) for each in shown], "\n".join(lines) or empty)
+def _subject(record: Record) -> str:
+    return block.inline(one_line(record.section("objective") or record.section("next"), _SUBJECT_LENGTH))
+
+
+def _listed(memory: Memory, records: list[Record], labels: list[str], empty: str) -> Reply:
+    shown = [without_forgotten(memory, record) for record in records]
+    lines = [f"{label} {_subject(record)} ({clock.age(record.updated)})" for label, record in zip(labels, shown)]
+    return Reply([_as_json(record) for record in shown], "\n".join(lines) or empty)
 
 
 def checkpoint(memory: Memory, given: Arguments) -> Reply:
     parts = {name: given.all(flag) for flag, name in _FLAGS.items()}
-    return _described(memory, work.checkpoint(memory, given.text("session"), parts, given.has("done")))
+    return _described(memory, checkpoints.checkpoint(memory, given.text("session"), parts, given.has("done")))
 
 
 def state(memory: Memory, given: Arguments) -> Reply:
     if given.has("all"):
-        states = work.every_state(memory)
-        return _listed(memory, states, [f"{each.scope.agent}:" for each in states], _NO_WORK)
+        records = Records(memory).of_every_agent()
+        return _listed(memory, records, [f"{record.scope.agent}:" for record in records], _NO_WORK)
     memory = memory.as_agent(given.word(0))
-    return _described(memory, work.current(memory))
+    return _described(memory, Records(memory).latest())
 
 
 def history(memory: Memory, given: Arguments) -> Reply:
-    states = work.history(memory.as_agent(given.word(0)))
-    return _listed(memory, states, [f"{number}." for number in range(1, len(states) + 1)], "No archives.")
+    records = checkpoints.history(memory.as_agent(given.word(0)))
+    return _listed(memory, records, [f"{number}." for number in range(1, len(records) + 1)], "No archives.")
 
 
 def restore(memory: Memory, given: Arguments) -> Reply:
     if not (given.word(0).isdecimal() and len(given.word(0)) < 10):
         raise UsageError("N is a number from `history`")
-    restored = work.restore(memory.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
+    restored = checkpoints.restore(memory.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
     return _described(memory, restored, "Restored.")
 
 
 def clear(memory: Memory, given: Arguments) -> Reply:
-    cleared = work.clear(memory.as_agent(given.word(0)), given.text("session"))
-    return Reply({"cleared": bool(cleared)}, "Cleared. `restore 1` brings it back." if cleared else _NO_WORK)
+    cleared = checkpoints.clear(memory.as_agent(given.word(0)), given.text("session"))
+    return Reply({"cleared": cleared}, "Cleared. `restore 1` brings it back." if cleared else _NO_WORK)
 
 
 def compact(memory: Memory, given: Arguments) -> Reply:
-    return _described(memory, work.compact(memory.as_agent(given.word(0)), given.text("session")))
+    return _described(memory, checkpoints.compact(memory.as_agent(given.word(0)), given.text("session")))
 
 
 def subagents(memory: Memory, given: Arguments) -> Reply:
-    states = [without_forgotten(memory, each) for each in work.every_state(memory)]
+    shown = [without_forgotten(memory, record) for record in Records(memory).of_every_agent()]
     lines = [
-        f"{each.scope.agent}: {block.inline(one_line(each.objective, 100))}\n"
-        f"  Unsurfaced: {block.quote(each.results) or 'None'}"
-        for each in states
+        f"{record.scope.agent}: {_subject(record)}\n  Unsurfaced: {block.quote(record.section('results')) or 'None'}"
+        for record in shown
     ]
-    return Reply([_as_json(each) for each in states], "\n".join(lines) or _NO_WORK)
+    return Reply([_as_json(record) for record in shown], "\n".join(lines) or _NO_WORK)

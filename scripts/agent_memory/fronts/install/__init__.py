@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from ...errors import Failure
+from ...hosts import MODULES, adapter_for
 from . import coding_agents, openclaw
 from .target import Target
 
-HOSTS = ("openclaw", *coding_agents.TABLE)
+HOSTS = tuple(MODULES)
 
 
 def target_for(name: str) -> Target:
-    if name not in HOSTS:
-        raise Failure(f"the host {name[:60]!r} is unknown; use one of {', '.join(HOSTS)}")
-    return openclaw.target() if name == "openclaw" else coding_agents.target(name)
+    adapter = adapter_for(name)
+    return coding_agents.target(adapter, adapter.setup) if adapter.setup else openclaw.target()

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 
 from ...errors import Failure, explain
-from ...hosts import adapter_for, coding_agents, openclaw
+from ...hosts import adapter_for
 from ...store import files, jsonfile
 from ...store.jsonfile import object_at, text_at
 from ...upkeep.findings import Finding
@@ -23,6 +23,7 @@ _QUESTION = "Which code opens the canary aviary feeder?"
 _TASK, _WORKED = "Migrate the finch4402 ledger to the new schema", "finch4402"
 _REPLY = "I changed the first table. Next: migrate the second table."
 _SECONDS = 20
+_NEWER_EVENTS = {"SubagentStart", "SubagentStop"}  # Release 1 did not register them in Codex. The rest works without.
 
 
 def examine() -> list[Finding]:
@@ -40,11 +41,13 @@ def _examine(target: Target) -> list[Finding]:
         size = _prove(name, commands)
         found = [Finding("OK", name, f"{name}: the installed hook recalled a canary ({size} characters) and resumed")]
         # The launcher may name another copy, and has just been seen to work. The skill's pages stop no hook.
-        outdated = (each for each in changes.to_install(target) if each.action != "back up")
-        stale = [each.path for each in outdated if not each.folder or each.path.endswith((".js", ".json"))]
-        if stale:
+        outdated = (change for change in changes.to_install(target) if change.action != "back up")
+        stale = [change.path for change in outdated if not change.folder or change.path.endswith((".js", ".json"))]
+        if adapter_for(name).events.keys() - commands.keys() == _NEWER_EVENTS and len(stale) == 1:
+            found.append(Finding("INFO", name, f"{name}: subagents' results are not kept yet", again))
+        elif stale:
             found.append(Finding("WARNING", name, f"{name}: {stale[-1]} is not as `install` would leave it", again))
-        for cause, _, remedy in (each.partition("; ") for each in target.obstacles()):
+        for cause, _, remedy in (obstacle.partition("; ") for obstacle in target.obstacles()):
             found.append(Finding("WARNING", name, f"{name}: {cause}", remedy))
         return found
     except (Failure, OSError) as error:
@@ -72,7 +75,7 @@ def _prove(host: str, commands: dict[str, str]) -> int:
 
 
 def _event(host: str, kind: str, session: str, prompt: str, scratch: str) -> tuple[str, Json]:
-    events = openclaw.EVENTS if host == "openclaw" else coding_agents.EVENTS[host]
+    events = adapter_for(host).events
     name = next(name for name in events if events[name] == kind)
     if host == "openclaw":
         turn = [{"role": "user", "content": prompt}, {"role": "assistant", "content": _REPLY}]

@@ -1,14 +1,14 @@
-"""Claude Code, Codex and Gemini CLI: command hooks in one JSON layout, an MCP server and a skill folder."""
+"""Hosts with command hooks in one JSON layout: those, an MCP server and a skill folder."""
 
 from __future__ import annotations
 
 import os
 import shlex
 
-from ...hosts.coding_agents import EVENTS, TRIGGERS
+from ...hosts.adapter import Adapter, Setup
 from ...store import settings
 from ...store.jsonfile import list_at, object_at, text_at
-from ...value import TYPE_CHECKING, value
+from ...value import TYPE_CHECKING
 from . import bundle, json_config, toml_config
 from .changes import read_config
 from .json_config import Conflict, drop_if_empty, part
@@ -18,59 +18,40 @@ if TYPE_CHECKING:
     from ...store.jsonfile import Json
 
 
-@value
-class _Layout:
-    program: str
-    variable: str  # It replaces the ~ in `home` or, if `variable_is_home`, the whole of it.
-    variable_is_home: bool
-    home: str
-    hooks: str
-    servers: str
-    timeout: int  # In the host's unit.
-    end_timeout: int
-
-
-# Left alone, SessionEnd gets 1.5 s in Claude Code and 1 s in Codex, which allows 3. Gemini counts milliseconds.
-TABLE = {
-    "claude-code": _Layout("claude", "CLAUDE_CONFIG_DIR", True, ".claude", "settings.json", ".claude.json", 10, 10),
-    "codex": _Layout("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3),
-    "gemini": _Layout("gemini", "GEMINI_CLI_HOME", False, ".gemini", "settings.json", "settings.json", 10_000, 10_000),
-}
 _GONE = '{"systemMessage": "agent-memory did not start; run memory-hook install again"}'
 
 
-def target(name: str) -> Target:
-    layout = TABLE[name]
-    chosen = os.environ.get(layout.variable, "")
+def target(adapter: Adapter, setup: Setup) -> Target:
+    name = adapter.host.name
+    chosen = os.environ.get(setup.variable, "")
     base = os.path.abspath(os.path.expanduser(chosen or "~"))
-    home = base if chosen and layout.variable_is_home else os.path.join(base, layout.home)
-    hooks = os.path.join(home, layout.hooks)
-    servers = os.path.join(base if name == "claude-code" else home, layout.servers)
+    home = base if chosen and setup.variable_is_home else os.path.join(base, setup.home)
+    hooks = os.path.join(home, setup.hooks)
+    servers = os.path.join(base if setup.servers_beside_home else home, setup.servers)
     return Target(
         name,
-        layout.program,
+        setup.program,
         home,
-        _configs(name, hooks, servers, os.path.join(home, LAUNCHER)),
+        _configs(adapter, setup, hooks, servers, os.path.join(home, LAUNCHER)),
         lambda: {
             os.path.join(home, FOLDER): {os.path.basename(LAUNCHER): bundle.launcher()},
             os.path.join(home, "skills", NAME): bundle.skill(),
         },
         lambda: _commands(json_config.load(hooks)),
         lambda: _obstacles(name, hooks, servers),
-        f"Start a new {layout.program} session.",
+        f"Start a new {setup.program} session.",
     )
 
 
-def _configs(name: str, hooks: str, servers: str, launcher: str) -> list[Config]:
-    layout = TABLE[name]
-    command = f"/bin/sh {shlex.quote(launcher)} hook {name} || echo '{_GONE}'"
-    timeouts = {**dict.fromkeys(EVENTS[name], layout.timeout), "SessionEnd": layout.end_timeout}
+def _configs(adapter: Adapter, setup: Setup, hooks: str, servers: str, launcher: str) -> list[Config]:
+    command = f"/bin/sh {shlex.quote(launcher)} hook {adapter.host.name} || echo '{_GONE}'"
+    timeouts = {**dict.fromkeys(adapter.events, setup.timeout), "SessionEnd": setup.end_timeout}
     handlers = {event: {"type": "command", "command": command, "timeout": limit} for event, limit in timeouts.items()}
     server = {"command": "/bin/sh", "args": [launcher, "mcp"]}
 
     def edit(path: str, document: Json, adding: bool) -> None:
         if path == hooks:
-            _set_hooks(document, handlers if adding else {})
+            _set_hooks(document, handlers if adding else {}, setup.matchers)
         if path == servers:
             _set_server(document, server if adding else {})
 
@@ -78,39 +59,40 @@ def _configs(name: str, hooks: str, servers: str, launcher: str) -> list[Config]
         if path.endswith(".toml"):  # Codex gives a server only the variables named, and hooks get them all.
             passed = ["WORKSPACE_ROOT", "MEMORY_PYTHON", "MEMORY_INDEX_DIR", *map(settings.variable, settings.TABLE)]
             return toml_config.config(path, {**server, "env_vars": passed})
-        return json_config.config(path, lambda each: edit(path, each, True), lambda each: edit(path, each, False))
+        return json_config.config(path, lambda json: edit(path, json, True), lambda json: edit(path, json, False))
 
     return [config(path) for path in dict.fromkeys((hooks, servers))]
 
 
 def _ours(groups: list[object]) -> list[Json]:
-    return [each for group in groups for each in list_at(group, "hooks") if LAUNCHER in text_at(each, "command")]
+    return [hook for group in groups for hook in list_at(group, "hooks") if LAUNCHER in text_at(hook, "command")]
 
 
 def _commands(document: Json) -> dict[str, str]:
     hooks = object_at(document, "hooks")
-    return {event: each["command"] for event in hooks for each in _ours(list_at(hooks, event))}
+    return {event: hook["command"] for event in hooks for hook in _ours(list_at(hooks, event))}
 
 
-def _set_hooks(document: Json, wanted: dict[str, Json]) -> None:
+def _set_hooks(document: Json, wanted: dict[str, Json], matchers: dict[str, str]) -> None:
     """A handler that is already right keeps its place, by which Codex remembers that it is trusted."""
     for event in {**wanted, **_commands(document)}:
         groups = part(part(document, "hooks", {}), event, [])
         if _ours(groups) == [wanted.get(event)]:
             continue
-        for group in [each for each in groups if _ours([each])]:
-            group["hooks"] = [each for each in group["hooks"] if each not in _ours([group])]
+        for group in [group for group in groups if _ours([group])]:
+            group["hooks"] = [hook for hook in group["hooks"] if hook not in _ours([group])]
             if not group["hooks"]:
                 groups.remove(group)
-        matcher = {"matcher": TRIGGERS[event]} if event in TRIGGERS else {}
-        groups += [{**matcher, "hooks": [wanted[event]]}] if event in wanted else []
+        if event in wanted:
+            matcher = {"matcher": matchers[event]} if event in matchers else {}
+            groups.append({**matcher, "hooks": [wanted[event]]})
         drop_if_empty(document["hooks"], event)
         drop_if_empty(document, "hooks")
 
 
 def _set_server(document: Json, wanted: Json) -> None:
     present = object_at(object_at(document, "mcpServers"), NAME)
-    ours = any(LAUNCHER in str(each) for each in list_at(present, "args"))
+    ours = any(LAUNCHER in str(word) for word in list_at(present, "args"))
     if wanted and present and not ours:
         raise Conflict(f"already has an MCP server named {NAME}; remove or rename it")
     if wanted:

@@ -1,0 +1,113 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from ..session.events import TURN_END, Host
+from ..store.jsonfile import list_at, object_at, text_at
+from ..value import TYPE_CHECKING
+from . import command_hooks
+from .adapter import Setup
+from .dialogue import Dialogue, text_of, tokens_in
+from .wrappers import typed_by_user
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+_REFUSED = "The user doesn't want to proceed"
+_BEFORE_THEIR_WORDS = "the user said:\n"
+_NOT_THEIR_WORDS = "The user wants to clarify"
+_BEFORE_ANSWERS, _AFTER_ANSWERS = "User has answered your questions: ", ". You can now continue"
+_BEFORE_THE_PLAN = "## Approved Plan"
+
+
+def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+    messages = [row for row in rows if row.get("type") in ("user", "assistant")]
+    dialogue.subagent = bool(messages) and all(row.get("isSidechain") for row in messages)
+    queued: list[str] = []
+    for row in rows:
+        if row.get("isSidechain") and not dialogue.subagent:
+            continue
+        dialogue.at(text_at(row, "timestamp"))
+        kind, attachment = row.get("type"), object_at(row, "attachment")
+        if kind == "assistant":
+            _read_assistant(row, dialogue)
+        elif kind == "user":
+            _read_user(row, dialogue)
+        elif attachment.get("type") == "queued_command" and _is_human(attachment):
+            dialogue.interject(typed_by_user(text_of(attachment, "prompt")))
+        elif kind == "queue-operation":
+            _follow_queue(row, queued, dialogue, any(other.get("type") == "attachment" for other in rows))
+
+
+def _is_human(row: Json) -> bool:
+    return text_at(object_at(row, "origin"), "kind") in ("", "human") and row.get("commandMode") in (None, "prompt")
+
+
+def _follow_queue(row: Json, queued: list[str], dialogue: Dialogue, has_attachments: bool) -> None:
+    """Versions that write no attachments show a message typed in mid-turn only as it leaves the queue."""
+    operation = row.get("operation")
+    if operation == "enqueue":
+        queued.append(text_of(row))
+    elif operation == "popAll":
+        queued.clear()
+    elif queued:
+        text = queued.pop(0)
+        if operation == "remove" and not has_attachments:
+            dialogue.interject(typed_by_user(text))
+
+
+def _read_assistant(row: Json, dialogue: Dialogue) -> None:
+    message = object_at(row, "message")
+    if row.get("isApiErrorMessage"):
+        dialogue.turn.error = text_of(message) or "the run failed"
+    elif message.get("model") != "<synthetic>":
+        dialogue.say(text_of(message))
+        dialogue.turn.context_tokens = tokens_in(message) or dialogue.turn.context_tokens
+        for part in list_at(message, "content"):
+            if text_at(part, "type") == "tool_use":
+                dialogue.call(text_at(part, "id"), text_at(part, "name"), object_at(part, "input"))
+
+
+def _read_user(row: Json, dialogue: Dialogue) -> None:
+    message = object_at(row, "message")
+    text = text_of(message)
+    results = [part for part in list_at(message, "content") if text_at(part, "type") == "tool_result"]
+    for result in results:
+        _read_result(row, result, dialogue)
+    if row.get("isCompactSummary"):
+        dialogue.summary = text.partition("\nSummary:")[2] or text
+    elif text.startswith("[Request interrupted"):
+        dialogue.turn.interrupted = True
+    elif not results and not row.get("isMeta"):
+        request = typed_by_user(text) if _is_human(row) or dialogue.subagent else ""
+        dialogue.ask(request, text_at(row, "uuid") or text_at(row, "promptId"), notice="" if request else text)
+        if request and "entrypoint" in row:
+            dialogue.scripted = row["entrypoint"] == "sdk-cli"
+
+
+def _read_result(row: Json, result: Json, dialogue: Dialogue) -> None:
+    call_id, output, failed = text_at(result, "tool_use_id"), text_of(result), bool(result.get("is_error"))
+    call = dialogue.called(call_id)
+    if failed and output.startswith(_REFUSED):
+        words = output.partition(_BEFORE_THEIR_WORDS)[2]
+        dialogue.interject("" if words.startswith(_NOT_THEIR_WORDS) else typed_by_user(words))
+        return
+    dialogue.result(call_id, output, failed)
+    if call and call.name == "AskUserQuestion" and not failed:
+        answers = object_at(object_at(row, "toolUseResult"), "answers")
+        if answers:
+            dialogue.answer({question: text_at(answers, question) for question in answers})
+        else:
+            dialogue.interject(output.partition(_BEFORE_ANSWERS)[2].partition(_AFTER_ANSWERS)[0])
+    elif call and call.name == "ExitPlanMode" and not failed:
+        as_approved = output.partition(_BEFORE_THE_PLAN)[2].partition("\n")[2]  # The person may have edited it.
+        dialogue.turn.plan = as_approved or text_at(call.arguments, "plan")
+
+
+ADAPTER = command_hooks.adapter(
+    Host("claude-code", 9500, promises_transcript=True),  # It counts an emoji as two, and stops at 10,000.
+    {**command_hooks.EVENTS, "StopFailure": TURN_END},
+    read_rows,
+    # Left alone, SessionEnd gets 1.5 s.
+    Setup("claude", "CLAUDE_CONFIG_DIR", True, ".claude", "settings.json", ".claude.json", 10, 10, True),
+)

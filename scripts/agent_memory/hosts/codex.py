@@ -1,0 +1,143 @@
+"""Codex. Its transcript, the rollout, tells most things twice: as the model saw them, and as an event."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from ..session.events import Host
+from ..store.jsonfile import list_at, object_at, text_at
+from ..value import TYPE_CHECKING
+from . import command_hooks
+from .adapter import Setup
+from .dialogue import Dialogue, text_of
+from .wrappers import typed_by_user
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..store.jsonfile import Json
+
+# The role of each kind of event that is a message. Later versions wrap these in an `item_completed`.
+_ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assistant", "AgentMessage": "assistant"}
+_EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d{1,5})'
+_COMMAND_IN_SCRIPT = r'\bcmd"?: ?("(?:[^"\\\n]|\\.){0,5000}")'
+_OUTPUT_HEADER = 500  # Characters.
+
+
+def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+    reader = _Reader(dialogue, {_ROLES.get(text_at(_event_in(row), "type")) for row in rows})
+    for row in rows:
+        dialogue.at(text_at(row, "timestamp"))
+        kind, payload = row.get("type"), object_at(row, "payload")
+        if kind == "session_meta":
+            dialogue.scripted = payload.get("source") == "exec"
+            dialogue.subagent = "subagent" in object_at(payload, "source")
+        elif kind == "compacted":
+            dialogue.summary = text_at(payload, "message")
+        elif kind == "event_msg":
+            reader.read_event(_event_in(row))
+        elif kind == "response_item" and not object_at(row, "metadata").get("compaction_output"):
+            reader.read_item(payload)
+
+
+def _event_in(row: Json) -> Json:
+    payload = object_at(row, "payload") if row.get("type") == "event_msg" else {}
+    return object_at(payload, "item") if payload.get("type") == "item_completed" else payload
+
+
+class _Reader:
+    def __init__(self, dialogue: Dialogue, roles_with_events: set[str | None]) -> None:
+        self._dialogue = dialogue
+        self._roles_with_events = roles_with_events  # An event is the cleaner of the two tellings.
+        self._turn_id = ""
+
+    def read_event(self, event: Json) -> None:
+        dialogue, kind = self._dialogue, text_at(event, "type")
+        if kind in _ROLES:
+            self._read_message(_ROLES[kind], text_at(event, "message") or text_of(event))
+        elif kind == "Plan":  # A proposal. Approving it is a request of its own.
+            dialogue.say(text_at(event, "text"))
+        elif kind == "task_started":
+            self._turn_id = text_at(event, "turn_id")
+        elif kind == "task_complete":
+            self._turn_id, dialogue.turn.stopped = "", True
+        elif kind == "turn_aborted":
+            self._turn_id, dialogue.turn.interrupted = "", True
+        elif kind == "error":
+            dialogue.turn.error = text_at(event, "message") or "the run failed"
+        elif kind == "CommandExecution" and isinstance(event.get("exit_code"), int):
+            dialogue.result(text_at(event, "id"), text_at(event, "aggregated_output"), event["exit_code"] != 0)
+        elif kind in ("patch_apply_end", "FileChange") and (event.get("success") or event.get("status") == "completed"):
+            for path in object_at(event, "changes"):  # Also of a patch that a script or a shell applied.
+                dialogue.call("", "edit", {"path": path})
+                dialogue.result("", "", failed=False)
+
+    def read_item(self, item: Json) -> None:
+        kind, role, call_id = text_at(item, "type"), text_at(item, "role"), text_at(item, "call_id")
+        if kind == "message" and role in ("user", "assistant") and role not in self._roles_with_events:
+            self._read_message(role, text_of(item))
+        elif kind == "function_call":
+            arguments = _parsed(text_at(item, "arguments"))
+            self._call(call_id, text_at(item, "name"), arguments if isinstance(arguments, dict) else {})
+        elif kind == "custom_tool_call" and item.get("name") == "exec":  # A script that calls the other tools.
+            for literal in re.findall(_COMMAND_IN_SCRIPT, text_at(item, "input")):
+                self._dialogue.result(call_id, "", failed=False)  # Only the last one's outcome can be told.
+                self._call(call_id, "exec_command", {"cmd": _parsed(literal)})
+        elif kind == "custom_tool_call":
+            self._call(call_id, text_at(item, "name"), {"input": text_at(item, "input")})
+        elif kind.endswith("call_output"):
+            self._read_output(call_id, text_of(item, "output"))
+
+    def _read_message(self, role: str, text: str) -> None:
+        dialogue = self._dialogue
+        if role == "assistant":
+            dialogue.say(text)
+            return
+        request = typed_by_user(text)
+        turn = dialogue.turn
+        if self._turn_id and (turn.aside or (turn.id == self._turn_id and turn.request)) and not turn.stopped:
+            dialogue.interject(request)
+        else:
+            dialogue.ask(request, self._turn_id, notice="" if request else text)
+
+    def _call(self, call_id: str, name: str, arguments: Json) -> None:
+        if words := list_at(arguments, "command"):  # Such as ["bash", "-lc", "make"].
+            script = words[2:] if words[1:2] in (["-lc"], ["-c"]) else words
+            arguments = {**arguments, "command": " ".join(map(str, script))}
+        self._dialogue.call(call_id, name, arguments)
+
+    def _read_output(self, call_id: str, output: str) -> None:
+        call = self._dialogue.called(call_id)
+        if call is None or call.succeeded or call.failed:
+            return
+        if call.name == "request_user_input":
+            answers = object_at(_parsed(output), "answers")
+            self._dialogue.answer(dict(_answer(question, answers) for question in list_at(call.arguments, "questions")))
+            return
+        code = re.search(_EXIT_CODE, output[:_OUTPUT_HEADER])
+        refused = output.startswith(("apply_patch verification failed", "Script failed", "aborted"))
+        printed = output.partition("Output:\n")[2] if "Output:\n" in output[:_OUTPUT_HEADER] else output
+        if printed.lstrip().startswith("{"):
+            printed = text_at(_parsed(printed), "output") or printed
+        self._dialogue.result(call_id, printed, failed=refused or bool(code and code[1] != "0"))
+
+
+def _answer(question: object, answers: Json) -> tuple[str, str]:
+    chosen = list_at(object_at(answers, text_at(question, "id")), "answers")
+    return text_at(question, "question"), ", ".join(map(str, chosen))
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+ADAPTER = command_hooks.adapter(
+    Host("codex", 9000, counts_bytes=True),  # It stops at about 2,500 tokens.
+    command_hooks.EVENTS,
+    read_rows,
+    Setup("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3),  # SessionEnd may have no more.
+)

@@ -1,0 +1,94 @@
+"""Putting a host's messages together into turns. Every host's reader writes into one of these."""
+
+from __future__ import annotations
+
+from ..store.jsonfile import list_at, object_at, text_at
+from ..text import clock
+from ..value import TYPE_CHECKING
+from ..work.turn import ToolCall, Turn
+from .wrappers import split_plan
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+_CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+
+class Dialogue:
+    def __init__(self) -> None:
+        self._turns = [Turn()]  # The first takes what belongs to a turn that began earlier.
+        self._calls: dict[str, ToolCall] = {}
+        self._time = ""
+        self.scripted: bool | None = None
+        self.subagent = False
+        self.summary = ""
+
+    @property
+    def turn(self) -> Turn:
+        return self._turns[-1]
+
+    def turns(self) -> list[Turn]:
+        kept = [turn for turn in self._turns if not turn.is_empty]
+        for turn in kept:
+            turn.at, turn.until = _stamp(turn.at), _stamp(turn.until)
+        return kept
+
+    def at(self, time: str) -> None:
+        """The time of the messages that follow, in ISO form."""
+        self._time = time or self._time
+
+    def ask(self, request: str, turn_id: str = "", notice: str = "") -> None:
+        request, plan = split_plan(request)
+        self._turns.append(Turn(request, id=turn_id, at=self._time, until=self._time, plan=plan, notice=notice))
+
+    def interject(self, text: str) -> None:
+        """The person speaks while the model is at work."""
+        if text and not (self.turn.aside and self.turn.request == text):
+            self.turn.narrated = len(self.turn.replies)
+            self._turns.append(Turn(text, at=self._time, until=self._time, aside=True))
+
+    def answer(self, answers: dict[str, str]) -> None:
+        """The person answers questions that the model asked through a tool."""
+        self.interject("\n".join(f"{question} → {answer}" for question, answer in answers.items() if answer))
+
+    def say(self, reply: str) -> None:
+        if reply.strip():
+            self._touch().replies.append(reply)
+
+    def call(self, call_id: str, name: str, arguments: Json) -> None:
+        turn = self._touch()
+        turn.calls.append(ToolCall(name, arguments))
+        turn.narrated = len(turn.replies)
+        self._calls[call_id] = turn.calls[-1]
+
+    def called(self, call_id: str) -> ToolCall | None:
+        return self._calls.get(call_id)
+
+    def result(self, call_id: str, output: str, failed: bool) -> None:
+        if call := self._calls.get(call_id):
+            call.output, call.succeeded, call.failed = output, not failed, failed
+            self._touch()
+
+    def _touch(self) -> Turn:
+        turn = self.turn
+        turn.at, turn.until = turn.at or self._time, self._time
+        turn.error = ""  # The run has gone on after all.
+        return turn
+
+
+def _stamp(time: str) -> str:
+    moment = clock.parse_time(time) if time else None
+    return clock.stamp(moment) if moment else ""
+
+
+def text_of(message: object, key: str = "content") -> str:
+    """Content is a string, or a list of parts of which some have text."""
+    texts = (text_at(part, "text") for part in list_at(message, key))
+    return text_at(message, key) or "\n\n".join(filter(None, texts))
+
+
+def tokens_in(message: object) -> int:
+    """The size of the context that produced a reply."""
+    usage = object_at(message, "usage")
+    names = ("totalTokens",) if "totalTokens" in usage else _CONTEXT_TOKENS
+    return sum(count for name in names if isinstance(count := usage.get(name), int))

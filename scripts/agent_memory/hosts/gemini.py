@@ -1,0 +1,64 @@
+"""Gemini CLI. Its transcript writes a message again, under the same id, each time that it changes."""
+
+from __future__ import annotations
+
+import re
+
+from ..session import events
+from ..session.events import Host
+from ..store.jsonfile import list_at, object_at, text_at
+from ..value import TYPE_CHECKING
+from . import command_hooks
+from .adapter import Setup
+from .dialogue import Dialogue, text_of
+from .wrappers import typed_by_user
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+_EVENTS = {
+    "SessionStart": events.START,
+    "SessionEnd": events.END,
+    "BeforeAgent": events.PROMPT,
+    "AfterAgent": events.TURN_END,
+    "PreCompress": events.AFTER_COMPACTION,
+}
+_SHELL_TRAILER = r"(?m)^(?:Process Group PGID: .*|Output: )"
+
+
+def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+    dialogue.subagent = any(row.get("kind") == "subagent" for row in rows[:1])
+    messages = {text_at(row, "id") or str(number): row for number, row in enumerate(rows) if "type" in row}
+    for message_id, message in messages.items():
+        dialogue.at(text_at(message, "timestamp"))
+        text = text_of(message)
+        if message["type"] == "gemini":
+            dialogue.say(text)
+            for call in list_at(message, "toolCalls"):
+                _read_call(call, dialogue)
+        elif message["type"] == "user" and (request := typed_by_user(text_of(message, "displayContent") or text)):
+            dialogue.ask(request, message_id)
+        elif message["type"] == "error":
+            dialogue.turn.error = text or "the run failed"
+
+
+def _read_call(call: object, dialogue: Dialogue) -> None:
+    call_id, status = text_at(call, "id"), text_at(call, "status")
+    dialogue.call(call_id, text_at(call, "name"), object_at(call, "args"))
+    if status in ("success", "error"):
+        responses = [object_at(object_at(part, "functionResponse"), "response") for part in list_at(call, "result")]
+        output = "\n".join(text_at(response, "output") or text_at(response, "error") for response in responses)
+        exited_badly = "\nExit Code: " in output and "\nExit Code: 0" not in output
+        dialogue.result(call_id, re.sub(_SHELL_TRAILER, "", output), failed=status == "error" or exited_badly)
+
+
+ADAPTER = command_hooks.adapter(
+    Host("gemini", 9500, drops_context_on_clear=True),
+    _EVENTS,
+    read_rows,
+    # It counts milliseconds. PreCompress also fires before every model call, so only /compress tells anything.
+    Setup(
+        "gemini", "GEMINI_CLI_HOME", False, ".gemini", "settings.json", "settings.json", 10_000, 10_000,
+        matchers={"PreCompress": "manual"},
+    ),
+)  # fmt: skip

@@ -1,0 +1,91 @@
+"""Decisions, open items and wishes that their speaker plainly marked as such. The rest stays in the session log."""
+
+from __future__ import annotations
+
+import re
+
+from ..text import markdown
+from ..text.strings import one_line, sentences
+from ..value import value
+
+# What a heading or a label before a colon calls the items that follow it.
+_LABELS = {
+    "decisions": "decision|decisions|decided|key decisions|decisions made|design decisions|决定|决策|结论",
+    "pending": "todo|todos|to do|to-do|to-dos|next|next step|next steps|remaining|remaining work|still to do|still open"
+    "|open items|action items|pending|待办|待办事项|下一步",
+    "wishes": "remember|rule|记住",
+}
+_KIND_OF_LABEL = {label: kind for kind, labels in _LABELS.items() for label in labels.split("|")}
+_OPENINGS = {
+    "decisions": (
+        "we decided ", "we have decided ", "we've decided ", "i decided ", "i have decided ", "i've decided ",
+        "we agreed ", "我们决定", "我决定",
+    ),
+    "pending": ("we still need to ", "i still need to "),
+    "wishes": ("i prefer ", "we prefer ", "always ", "never ", "from now on", "remember that ", "我喜欢", "以后都"),
+}  # fmt: skip
+_NO_ITEM = ("", "none", "nothing", "n/a", "无")
+_LIST_ITEM = r"(\s{0,8})(?:[-*+•]\s|\d{1,2}[.)]\s|\d{1,2}、)\s*(\[[ xX]\] )?"
+_ITEM_LENGTH = 300
+_READ = 20_000  # Characters at each end of a message.
+
+
+@value
+class Statements:
+    decisions: list[str] = []
+    pending: list[str] = []
+    wishes: list[str] = []
+    others: list[str] = []  # The unmarked sentences.
+
+
+def statements(text: str) -> Statements:
+    found = Statements()
+    listed_as = ""  # What the heading above calls its items.
+    for line in _own_lines(text):
+        item = re.match(_LIST_ITEM, line)
+        plain = line[item.end() if item else 0 :].replace("**", "").strip()
+        if item and item[2] == "[ ] ":
+            _add(found, "pending", plain)
+        elif item and item[2]:
+            found.others.append(f"done: {plain}")
+        elif item and listed_as:
+            if len(item[1]) < 2:  # A deeper item is a detail of the one above.
+                _add(found, listed_as, plain)
+        elif item or not (listed_as and line.startswith(" ")):
+            parts = sentences(plain.lstrip("# "))
+            listed_as = "" if item or not parts else _KIND_OF_LABEL.get(parts[-1].strip(":： ").lower(), "")
+            _sort_sentences(found, parts[:-1] if listed_as else parts)
+    return found
+
+
+def _own_lines(text: str) -> list[str]:
+    """Without code, quotations and tables."""
+    if len(text) > 2 * _READ:
+        text = f"{text[:_READ]}\n{text[-_READ:]}"
+    lines = text.split("\n")
+    prose = (line for line, code in zip(lines, markdown.fenced(lines)) if line.strip() and not code)
+    return [line for line in prose if not line.lstrip().startswith((">", "|"))]
+
+
+def _sort_sentences(found: Statements, parts: list[str]) -> None:
+    quoted = False
+    for sentence in parts:
+        if not quoted:
+            _add(found, _kind_of(sentence), sentence)
+        if sum(map(sentence.count, '"“”「」')) % 2:  # A quotation may run over several sentences.
+            quoted = not quoted
+
+
+def _kind_of(sentence: str) -> str:
+    lower = sentence.lower().replace("\u2019", "'").replace("：", ":")
+    label, colon, rest = lower.partition(":")
+    if colon and label in _KIND_OF_LABEL and rest.strip(" .。") not in _NO_ITEM:
+        return _KIND_OF_LABEL[label]
+    if lower.startswith("never mind"):
+        return "others"
+    return next((kind for kind, openings in _OPENINGS.items() if lower.startswith(openings)), "others")
+
+
+def _add(found: Statements, kind: str, text: str) -> None:
+    if not text.endswith(("?", "？")) and text.lower().strip(".。") not in _NO_ITEM:
+        getattr(found, kind).append(one_line(text, _ITEM_LENGTH))

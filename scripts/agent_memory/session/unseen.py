@@ -1,0 +1,91 @@
+"""Telling which turns are new, when transcripts, payloads and replayed history overlap. Pure."""
+
+from __future__ import annotations
+
+from ..formats.sessions import Session
+from ..language.spoken import spoken
+from ..text.strings import digest, fingerprint, gist
+from ..value import replace
+from ..work.turn import Turn
+
+_MOST_TURNS = 50  # Of history that we have never seen.
+_OPENING = 40  # Letters by which a prompt is found in the transcript.
+_MARK_LENGTH = 10
+
+
+def marks_of(turn: Turn) -> list[str]:
+    """Its words, and its id. A failed, silent or unfinished try leaves the id free for what follows."""
+    if turn.marks:
+        return turn.marks
+    reply = "\n\n".join(turn.replies).strip()
+    words = digest(turn.request.strip(), reply, turn.error and "failed", length=_MARK_LENGTH)
+    if turn.id and turn.answered and (reply not in ("", "NO_REPLY") or turn.calls):
+        return [words, digest(turn.id, length=_MARK_LENGTH)]
+    return [words]
+
+
+def last_seen(turns: list[Turn], seen: set[str]) -> int:
+    """The position of the last turn that has one of the marks, or -1."""
+    for position in reversed(range(len(turns))):
+        marks = marks_of(turns[position])
+        if not seen.isdisjoint(marks[-1:] if turns[position].calls else marks):  # Other tool calls are other work.
+            return position
+    return -1
+
+
+def after_seen(turns: list[Turn], seen: set[str]) -> list[Turn]:
+    """Of turns that are told from the beginning each time."""
+    return turns[last_seen(turns, seen) + 1 :][-_MOST_TURNS:]
+
+
+def completed(turns: list[Turn], ending: Turn | None, session: Session, known: list[Turn]) -> list[Turn]:
+    """With what the prompt hook and the payload told us, where the transcript is behind, missing or unknown.
+
+    `known` are turns that the host tells again, and that a prompt may belong to all the same.
+    """
+    read = [gist(spoken(turn.request)) for turn in turns + known if turn.request]
+
+    def is_read(prompt: str) -> bool:
+        opening = gist(prompt.partition("\n")[0])[:_OPENING]
+        return any(request.startswith(opening) for request in read)
+
+    def unread(prompts: list[str]) -> list[Turn]:
+        return [Turn(prompt) for prompt in prompts if prompt and not is_read(prompt)]
+
+    interrupted, latest = unread(session.interrupted), unread([session.prompt])
+    if ending is None:
+        return interrupted + turns + latest
+    if session.ignoring and not turns:
+        return interrupted
+    caught_up = bool(turns) and _has_reply(turns[-1], ending)
+    if caught_up or (turns and not latest):
+        *earlier, last = turns
+        if latest and not read:
+            last = replace(last, request=session.prompt)
+    else:
+        earlier, last = turns, latest[0] if latest else Turn(ending.request)
+    last = replace(last, stopped=True, id=last.id or ending.id, error=last.error or ending.error)
+    if not _has_reply(last, ending):
+        last.replies = last.replies + ending.replies
+    return [*interrupted, *earlier, last]
+
+
+def _has_reply(turn: Turn, ending: Turn) -> bool:
+    """A payload has the last reply, or all of them joined."""
+    told = gist("".join(ending.replies))
+    return not told or (bool(turn.replies) and gist("".join(turn.replies)).endswith(told[-_OPENING * 5 :]))
+
+
+def fingerprints(turn: Turn, complete: bool) -> list[str]:
+    """Of what the host may tell again: the replies, and the request too unless the turn was read to its end."""
+    texts = turn.replies if complete else [turn.request, *turn.replies]
+    return [fingerprint(spoken(text)) for text in texts if text]
+
+
+def without_repeats(turn: Turn, latest: list[str]) -> Turn:
+    """The rest of a turn whose first part is captured already."""
+    if not latest or (turn.request and fingerprint(spoken(turn.request)) not in latest):
+        return turn
+    new = [fingerprint(spoken(reply)) not in latest for reply in turn.replies]
+    replies = [reply for reply, is_new in zip(turn.replies, new) if is_new]
+    return replace(turn, request="", replies=replies, narrated=sum(new[: turn.narrated]), stopped=turn.answered)

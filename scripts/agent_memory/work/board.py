@@ -1,0 +1,150 @@
+"""The one way to change records. It locks, adopts the mirror, and on leaving archives, writes and mirrors."""
+
+from __future__ import annotations
+
+import os
+
+from ..formats import archive, state
+from ..formats.record import DONE, Record
+from ..formats.sessions import Session
+from ..store import files, jsonfile
+from ..store.memory import Memory
+from ..store.scope import Scope
+from ..text import clock, masking
+from ..text.strings import digest
+from ..value import replace
+from . import mirror, transitions
+from .records import CONTINUED_FILE, Records, file_for, own_file
+from .stamps import keep_stamps, next_stamp
+
+_KEPT_RECORDS = 10  # For each worktree, beside the one being written and all of the past day.
+_KEPT_HOURS = 24
+_WORKTREE_HOURS = 30 * 24  # After that a worktree's records count with all the others.
+_RETIRED_AT_ONCE = 10  # A hook cannot wait for more.
+
+
+class Board(Records):
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._changed: dict[str, Record] = {}
+        self._to_archive: list[Record] = []
+
+    def __enter__(self) -> Board:
+        self.memory.store.writing().__enter__()
+        try:
+            super().__init__(self.memory)
+            if self._mirror.edited:
+                self._adopt(self._mirror.edited)
+        except BaseException:
+            self.memory.store.lock.__exit__()
+            raise
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        try:
+            if error is None and (self._changed or self._to_archive):
+                self._write()
+        finally:
+            self.memory.store.lock.__exit__()
+
+    def record_of(self, session: Session) -> Record:
+        """The session's own record; or a new one, which is not kept until it is `put`."""
+        file = own_file(self.memory, session)
+        if record := self.get(file):
+            return record
+        previous, latest = self.in_scope(session.offered), self.latest()
+        if latest and latest.checkpoint and session.started and not previous:  # Set since the session began.
+            previous = latest
+        return self.begin(session.name, file, previous)
+
+    def begin(self, name: str, file: str, previous: Record | None) -> Record:
+        began = self.next_stamp(previous.updated if previous else "")
+        return transitions.begin(Record(self.memory.scope, name, file, began=began), previous)
+
+    def put(self, record: Record, at: str = "") -> Record:
+        """Keep it, with the repository's position, as of `at` or else of now."""
+        updated = at or self.next_stamp(record.updated, record.began)
+        record = replace(record, machine=self.memory.store.machine(), updated=updated)
+        if checkout := self.memory.checkout():
+            record.project, record.worktree = os.path.basename(checkout.main), checkout.worktree
+            record.branch, record.head = checkout.position()
+        self._whole[record.file] = self._changed[record.file] = record
+        return record
+
+    def next_stamp(self, *known: str) -> str:
+        return next_stamp(self.memory, *known, *(record.updated for record in self._changed.values()))
+
+    def archive(self, record: Record) -> None:
+        self._to_archive.append(record)
+
+    def is_foreign(self, record: Record) -> bool:
+        return record.machine != self.memory.store.machine()
+
+    def release(self, file: str) -> None:
+        """If another clone wrote the record, tell that clone that its work was closed or changed here."""
+        record = self.get(file)
+        if record and self.is_foreign(record):
+            jsonfile.append_records(self.memory.store.path(CONTINUED_FILE), [{"file": file, "updated": record.updated}])
+
+    def _adopt(self, edited: Record) -> None:
+        memory, text = self.memory, self._mirror.text
+        del self._whole[edited.file]
+        self._mirror.edited = None
+        source = self.get(edited.file)
+        if source:
+            self.archive(source)
+        if text.strip() != state.render_classic(Record(Scope(), updated=edited.updated)).strip():
+            archive.add_text(memory, masking.mask(text), ".md")  # It may hold text outside the six sections.
+        if self.is_foreign(edited):
+            name = "mirror " + digest(text, length=6)
+            edited = replace(edited, session=name, file=file_for(memory, name), machine=memory.store.machine())
+            self.release(self._mirror.source)
+        stamps = [head.updated for head in self.heads()]
+        if stamps and edited.updated <= max(stamps):
+            edited = replace(edited, updated=self.next_stamp(*stamps))
+        self._whole[edited.file] = self._changed[edited.file] = edited
+
+    def _write(self) -> None:
+        store = self.memory.store
+        for record in self._to_archive:  # First, so that a crash loses nothing that is being replaced.
+            archive.add(self.memory, record)
+        for record in self._changed.values():
+            files.write(store.path(record.file), state.render(record))
+        if self._changed:
+            keep_stamps(self.memory, *(record.updated for record in self._changed.values()))
+            self.write_mirror(everything=False)
+        if self._heads is not None:
+            self._retire()
+
+    def write_mirror(self, everything: bool = True) -> None:
+        """After a turn it can only be of that record or of the one that it showed, so no other is read."""
+        whose = mirror.resident(self.memory)
+        candidates = [record for record in self._changed.values() if record.scope == whose]
+        if not (candidates or everything):
+            return
+        candidates += filter(None, [self.get(self._mirror.source)])
+        simple = len(candidates) > 1 and all(record.has_work and record.status != DONE for record in candidates)
+        if simple and not everything:
+            shown: Record | None = max(candidates, key=lambda record: (not record.scripted, record.updated))
+        else:
+            shown = self.latest([head for head in self.heads() if head.scope == whose])
+        mirror.write(self.memory, shown)
+        self._mirror.source = shown.file if shown else ""
+
+    def _retire(self) -> None:
+        """Move old records to the archive, so that a session starts as quickly after a year."""
+        ours = [head for head in self.heads() if head.scope == self.memory.scope and head.file not in self._changed]
+        counts: dict[str, int] = {}
+        old = []
+        for position, head in enumerate(ours):
+            counts[head.worktree] = counts.get(head.worktree, 0) + 1
+            if position >= _KEPT_RECORDS and not self.is_foreign(head) and head.file != self._mirror.source:
+                hours = _KEPT_HOURS if counts[head.worktree] > _KEPT_RECORDS else _WORKTREE_HOURS
+                if clock.hours_since(head.updated) > hours:
+                    old.append(head.file)
+        for file in old[::-1][:_RETIRED_AT_ONCE]:
+            record = self.get(file)
+            if record and record.status != DONE:
+                archive.add(self.memory, record)
+            if record:
+                files.remove(self.memory.store.path(file))

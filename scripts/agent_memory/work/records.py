@@ -1,0 +1,155 @@
+"""Reading the records, each at most once, and choosing the one that a caller means."""
+
+from __future__ import annotations
+
+from ..errors import Failure, explain
+from ..formats import state
+from ..formats.record import CONTINUED, DONE, OPEN, Record
+from ..formats.sessions import Session, key_for
+from ..store import files, jsonfile
+from ..store.layout import MIRROR, STATES, UNLISTED
+from ..store.memory import Memory
+from ..text import masking
+from ..value import TYPE_CHECKING, replace
+from . import mirror
+from .transitions import settled
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+CONTINUED_FILE = f"{STATES}/continued.jsonl"  # Other clones' records that were closed or carried on here.
+_HEAD_BYTES = 2048
+
+
+def file_for(memory: Memory, name: str) -> str:
+    """A clone writes only files named for itself, so that two clones merge cleanly."""
+    return f"{STATES}/{key_for(memory, name)}{UNLISTED}"
+
+
+def own_file(memory: Memory, session: Session) -> str:
+    return session.record or file_for(memory, session.name)
+
+
+def read(memory: Memory, file: str) -> Record | None:
+    try:
+        text = files.read_optional(memory.store.path(file))
+    except (Failure, OSError) as error:
+        memory.warn(f"skipped a file: {explain(error)}")
+        return None
+    return state.parse(masking.mask(text), file, mirror.resident(memory)) if text else None
+
+
+class Records:
+    """A reader's view, which takes no lock. A mirror that a person edited or copied in counts as the newest."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        checkout = memory.checkout()
+        self.worktree = checkout.worktree if checkout else ""
+        self._whole: dict[str, Record | None] = {}
+        self._heads: dict[str, Record] | None = None
+        self._mirror = mirror.look(memory, self.get)
+        if self._mirror.edited:
+            self._whole[self._mirror.edited.file] = self._mirror.edited
+
+    def get(self, file: str) -> Record | None:
+        """A record, with its checkpoint as the record that set it has it now."""
+        record = self._stored(file)
+        holder = self._stored(record.checkpoint_from) if record else None
+        if not (record and holder and holder.scope == record.scope):
+            return record
+        if holder.status == DONE and record.borrowed:
+            return replace(record, status=DONE, checkpoint={}, checkpoint_from="")
+        checkpoint = {} if holder.status == DONE else holder.checkpoint
+        followed = replace(record, checkpoint=checkpoint, checkpoint_from=holder.file if checkpoint else "")
+        return settled(followed) if record.status == OPEN and not checkpoint else followed
+
+    def _stored(self, file: str) -> Record | None:
+        if file not in self._whole:
+            folder, _, name = file.partition("/")  # The name may come from a synced file, so it stays in the folder.
+            self._whole[file] = read(self.memory, file) if folder == STATES and "/" not in name else None
+        return self._whole[file]
+
+    def in_scope(self, file: str) -> Record | None:
+        record = self.get(file)
+        return record if record and record.scope == self.memory.scope else None
+
+    def heads(self) -> list[Record]:
+        """Whose and from when every record is, newest first. This is the one step that grows with their number."""
+        if self._heads is None:
+            self._heads = self._read_heads()
+        known = {**self._heads, **{file: record for file, record in self._whole.items() if record}}
+        edited = self._mirror.edited
+        return sorted(known.values(), key=lambda head: (head is edited, head.updated), reverse=True)
+
+    def _read_heads(self) -> dict[str, Record]:
+        folder, whose = self.memory.store.path(STATES), mirror.resident(self.memory)
+        heads = {}
+        for name in files.names_in(folder):
+            file = f"{STATES}/{name}"
+            if name.endswith(UNLISTED):
+                head = state.parse_head(_first_lines(f"{folder}/{name}"), file, whose)
+                if head.updated:
+                    heads[file] = head
+                else:
+                    self._stored(file)
+        return heads
+
+    def standing(self, heads: list[Record]) -> Iterator[Record]:
+        """Those of the heads that no later session has followed, read whole."""
+        followed = self._followed()
+        for head in heads:
+            record = self.get(head.file) if head.file not in followed else None
+            if record and (record.has_work or record.status == DONE):
+                yield record
+
+    def _followed(self) -> set[str]:
+        """A record that changed after its successor began belongs to a parallel session, and still stands."""
+        heads = {head.file: head for head in self.heads()}
+        marked = jsonfile.read_records(self.memory.store.path(CONTINUED_FILE))
+        continued = {(jsonfile.text_at(line, "file"), jsonfile.text_at(line, "updated")) for line in marked}
+        followed = set()
+        for head in heads.values():
+            previous = heads.get(head.after)
+            if previous and previous.updated <= head.began and (previous.scripted or not head.scripted):
+                followed.add(previous.file)
+            if head.status == CONTINUED or (head.file, head.updated) in continued:
+                followed.add(head.file)
+        return followed
+
+    def here(self) -> list[Record]:
+        """The heads of this agent, chat and worktree."""
+        ours = (head for head in self.heads() if head.scope == self.memory.scope)
+        return [head for head in ours if head.worktree == self.worktree or head.file == MIRROR]
+
+    def latest(self, heads: list[Record] | None = None) -> Record | None:
+        """The work that a new session is told of. A scripted run counts only where no person's session is."""
+        heads = self.here() if heads is None else heads
+        closed_since = False
+        for record in self.standing([head for head in heads if not head.scripted] or heads):
+            if record.status == DONE:
+                closed_since = True
+            elif record.unfinished or not closed_since:
+                return record
+        return None
+
+    def for_session(self, session: Session) -> Record | None:
+        """Its own record, or else the one that it was briefed from."""
+        return self.get(own_file(self.memory, session)) or self.in_scope(session.offered)
+
+    def of_every_agent(self) -> list[Record]:
+        """Each agent's latest. A group sees only its own."""
+        scope = self.memory.scope
+        by_agent: dict[str, list[Record]] = {}
+        for head in self.heads():
+            if head.scope == scope if scope.chat else not head.scope.chat:
+                by_agent.setdefault(head.scope.agent, []).append(head)
+        return list(filter(None, map(self.latest, by_agent.values())))
+
+
+def _first_lines(path: str) -> list[str]:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace").splitlines()[:-1]
+    except OSError:
+        return []  # Reading it whole will say why.

@@ -1,0 +1,174 @@
+"""How a record begins, and what each turn makes of it. Pure."""
+
+from __future__ import annotations
+
+from ..formats.record import ANSWERED, CUT_OFF, DONE, OPEN, Item, Record
+from ..formats.session_log import ASSISTANT, USER, Message
+from ..formats.workflow import TESTS
+from ..language import prompts
+from ..text.strings import clip, gist
+from ..value import replace
+from .acts import Command
+from .facts import Facts, title_of
+from .items import Progress, progress_of
+
+# A record is bounded, so that a turn costs the same however long the session. The session log has everything.
+_OBJECTIVE_LENGTH = 600
+_PLAN_LENGTH = 6000
+_PROTECTED_LENGTH, _CLIPPED_LENGTH = 4000, 600  # Of a message.
+_MOST_MESSAGES = {USER: 20, ASSISTANT: 30}
+_MOST_FILES = 40
+_MOST_STATEMENTS = 20
+_MOST_OUTCOMES = 10
+
+
+def begin(blank: Record, previous: Record | None) -> Record:
+    """Until a session asks for something of its own, it is about what it was briefed on."""
+    if previous is None:
+        return blank
+    if previous.status == DONE:
+        return replace(blank, after=previous.file, stands_alone=True)
+    holder = previous.checkpoint_from or previous.file
+    return replace(
+        blank,
+        after=previous.file,
+        borrowed=True,
+        checkpoint=previous.checkpoint,
+        checkpoint_from=holder if previous.checkpoint else "",
+        objective=previous.objective,
+        decisions=previous.decisions,
+        items=[*map(Item, () if previous.todos_left_behind else previous.todos.values()), *previous.items],
+        earlier_items=previous.earlier_items,
+    )
+
+
+def emptied(record: Record) -> Record:
+    """The same session, with its work set aside."""
+    return Record(
+        record.scope,
+        record.session,
+        record.file,
+        began=record.began,
+        updated=record.updated,
+        scripted=record.scripted,
+        after=record.after,
+        stands_alone=True,
+    )
+
+
+def with_section(record: Record, name: str, text: str) -> Record:
+    """With a section set on purpose. Decisions add up, and an empty text clears what was captured too."""
+    checkpoint = {other: chosen for other, chosen in record.checkpoint.items() if other != name}
+    if not text:
+        captured = ("todos", "items", "earlier_items") if name == "next" else (name,)
+        blank = Record(record.scope)
+        record = replace(record, **{field: getattr(blank, field) for field in captured})
+    elif name == "decisions":
+        earlier = record.checkpoint.get(name, "").split("\n")
+        checkpoint[name] = "\n".join(dict.fromkeys(filter(None, earlier + text.split("\n"))))
+        record = replace(record, decisions=unknown(record.decisions, text.split("\n")))
+    else:
+        checkpoint[name] = text
+    return replace(record, checkpoint=checkpoint, checkpoint_from="")
+
+
+def settled(record: Record) -> Record:
+    """With the status that follows from what it holds, once its last turn was answered."""
+    left_open = record.checkpoint or record.open_items or record.results
+    return replace(record, status=OPEN if left_open else ANSWERED)
+
+
+def names_subject(record: Record, request: str) -> bool:
+    """Whether a request takes the objective's place."""
+    if not record.objective:
+        return not prompts.names_no_topic(request)
+    return prompts.has_subject(request)
+
+
+def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, Progress]:
+    """The record after a turn, and what became of its open items. The last `protected` exchanges stay whole."""
+    if record.status == DONE:
+        record = emptied(record)
+    new_subject = bool(facts.plan) or (not facts.aside and names_subject(record, facts.request))
+    if new_subject:
+        record = _with_own_subject(record, facts)
+    worked = new_subject or facts.used_tools
+    progress = progress_of(record, facts, worked and facts.answered)
+    acts = facts.acts
+    edited = _newest(record.edited + acts.edited, _MOST_FILES)
+    record = replace(
+        record,
+        borrowed=record.borrowed and not worked,
+        step=_step(record, progress),
+        messages=_messages(record, facts, protected),
+        todos=progress.todos,
+        todos_left_behind=bool(progress.todos) and not acts.todo_changes and (new_subject or record.todos_left_behind),
+        items=progress.items,
+        earlier_items=progress.earlier_items,
+        decisions=_newest(record.decisions + unknown(facts.said.decisions, record.all_decisions), _MOST_STATEMENTS),
+        wishes=_newest(record.wishes + facts.said.wishes, _MOST_STATEMENTS),
+        edited=edited,
+        read=_newest([path for path in record.read + acts.read if path not in edited], _MOST_FILES),
+        outcomes=_outcomes(record, facts),
+        failure=_failure(acts.commands) if acts.commands else record.failure,
+    )
+    return settled(record) if facts.answered else replace(record, status=CUT_OFF), progress
+
+
+def unknown(statements: list[str], known: list[str]) -> list[str]:
+    gists = set(map(gist, known))
+    return list({gist(text): text for text in statements if gist(text) not in gists}.values())
+
+
+def _with_own_subject(record: Record, facts: Facts) -> Record:
+    if record.borrowed:
+        record = replace(record, decisions=[], items=[], earlier_items=record.earlier_items + record.items)
+    if facts.plan:
+        return replace(record, objective=title_of(facts.plan), plan=clip(facts.plan, _PLAN_LENGTH))
+    return replace(record, objective=as_objective(facts.request))
+
+
+def as_objective(request: str) -> str:
+    return clip(request, _OBJECTIVE_LENGTH)
+
+
+def _step(record: Record, progress: Progress) -> str:
+    """Only the to-do tool says what is being done now."""
+    step = progress.active or record.step
+    return step if step in progress.todos.values() else ""
+
+
+def _newest(items: list[str], most: int) -> list[str]:
+    """Each once, at the place of its last mention."""
+    return list(dict.fromkeys(reversed(items)))[:most][::-1]
+
+
+def _messages(record: Record, facts: Facts, protected: int) -> list[Message]:
+    asked = [Message(USER, facts.request)] if facts.request else []
+    counts = dict.fromkeys(_MOST_MESSAGES, 0)
+    kept: list[Message] = []
+    for message in reversed([*record.messages, *asked, *(Message(ASSISTANT, reply) for reply in facts.replies)]):
+        length = _PROTECTED_LENGTH if counts[USER] < protected else _CLIPPED_LENGTH
+        counts[message.speaker] += 1
+        if counts[message.speaker] <= _MOST_MESSAGES[message.speaker]:
+            kept.append(Message(message.speaker, clip(message.text, length)))
+    return kept[::-1]
+
+
+def _outcomes(record: Record, facts: Facts) -> list[str]:
+    """A test result holds until the next one."""
+    tests = [facts.acts.tests] if facts.acts.tests else []
+    earlier = [outcome for outcome in record.outcomes if not (tests and outcome.startswith(TESTS))]
+    return _newest(earlier + facts.acts.commits + tests, _MOST_OUTCOMES)
+
+
+def _failure(commands: list[Command]) -> str:
+    """The last command that failed, unless one that starts the same way succeeded after it."""
+    mended = set()
+    for command in reversed(commands):
+        start = tuple(command.line.split()[:2])
+        if command.succeeded:
+            mended.add(start)
+        elif command.last_lines and start not in mended:
+            return f"{command.line}\n{command.last_lines}"
+    return ""

@@ -1,0 +1,51 @@
+"""A turn, as every host's reader tells it."""
+
+from __future__ import annotations
+
+from ..value import TYPE_CHECKING, value
+
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@value
+class ToolCall:
+    name: str
+    arguments: dict[str, Any]
+    output: str = ""
+    succeeded: bool = False
+    failed: bool = False  # A call that is still running, or was refused, has done neither.
+
+
+@value
+class Turn:
+    """One message from the person, and all that the model said and did until the next."""
+
+    request: str = ""  # Empty when the host wrote it, or when the turn began before what was read.
+    replies: list[str] = []
+    calls: list[ToolCall] = []
+    id: str = ""
+    at: str = ""  # When it began, and when it was last heard of; empty if the host does not say.
+    until: str = ""
+    aside: bool = False  # Said while the model was at work: typed, or given through one of the host's tools.
+    plan: str = ""  # One that the person approved.
+    narrated: int = 0  # How many replies came before the last tool call.
+    stopped: bool = False  # The host said that the turn is over.
+    interrupted: bool = False
+    error: str = ""
+    automated: bool = False  # A heartbeat or a scheduled run.
+    notice: str = ""  # What the host told the model in place of a request.
+    context_tokens: int = 0
+    marks: list[str] = []  # By which it is known when it is told again.
+
+    @property
+    def conclusion(self) -> str:
+        return "\n\n".join(self.replies[self.narrated :])
+
+    @property
+    def answered(self) -> bool:
+        return not (self.error or self.interrupted) and (self.stopped or len(self.replies) > self.narrated)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.request or self.replies or self.calls or self.error)

@@ -1,0 +1,136 @@
+"""What is set on purpose: checkpoints, the mirror and the archive."""
+
+import shutil
+
+import pytest
+
+from conftest import git, repository
+from replay import EDIT, ClaudeCode, OpenClaw
+
+TASK = "Migrate the billing tables to Postgres"
+PROGRESS = (
+    "I moved the invoices table. We decided to use pgloader, because it keeps the types.\n"
+    "We decided to keep the old ids.\n\nNext steps:\n- wire refunds\n- drop the legacy schema"
+)
+
+
+def test_capture_leaves_explicit_fields_alone(user):
+    host = OpenClaw(user)
+    host.ask(TASK)
+    user("checkpoint", "--objective", "Leave MySQL", "--next", "Ask finance")
+    host.answer(TASK, PROGRESS)
+    state = user.json("state")
+    assert (state["objective"], state["next"], len(state["decisions"])) == ("Leave MySQL", "Ask finance", 2)
+
+
+def test_a_resume_says_when_the_repository_has_moved_on(user):
+    repository(user.workspace)
+    user("checkpoint", "--objective", TASK)
+    assert "moved on" not in user("before-task", "continue")
+    git(user.workspace, "commit", "--allow-empty", "-m", "Later")
+    assert "moved on" in user("before-task", "continue")
+
+
+def test_the_mirror_has_the_six_sections_and_a_hand_edit_is_adopted(user):
+    user("checkpoint", "--objective", TASK, "--decision", "Use pgloader", "--next", "wire refunds")
+    mirror = user.store / "CURRENT_STATE.md"
+    titles = [line[3:] for line in mirror.read_text().split("\n") if line.startswith("## ")]
+    assert titles == ["Objective", "Current Step", "Key Decisions", "Next Action", "Blockers", "Unsurfaced Results"]
+    mirror.write_text(mirror.read_text().replace("wire refunds", "ask finance") + "\n## Mine\nA margin note\n")
+    user("checkpoint", "--step", "Half way")
+    assert user.json("state")["next"] == "ask finance" and user.found("margin note")
+
+
+def test_the_mirror_alone_resumes_on_another_machine(user, tmp_path):
+    OpenClaw(user).say(TASK, PROGRESS)
+    (tmp_path / "other/memory").mkdir(parents=True)
+    shutil.copy(user.store / "CURRENT_STATE.md", tmp_path / "other/memory")
+    assert "wire refunds" in user("before-task", "continue", "--workspace", tmp_path / "other")
+
+
+def test_what_is_replaced_cleared_or_compacted_can_be_restored(user):
+    long_step = "\n".join(f"line {number}" for number in range(9))
+    user("checkpoint", "--objective", "First", "--decision", "Use tabs")
+    user("checkpoint", "--objective", "Second", "--step", long_step)
+    assert user.json("state")["decisions"] == []
+    assert user.json("compact")["step"] == "line 0\nline 1\nline 2"
+    user("clear")
+    assert user.json("state") is None
+    assert [each["objective"] for each in user.json("history")] == ["Second", "Second", "First"]
+    assert user.json("restore", 2)["step"] == long_step and (user.store / "CURRENT_STATE.md.bak").exists()
+    assert "history" in user.fails("restore", 9)
+
+
+def test_old_archives_move_to_cold_and_none_is_deleted(user):
+    user("settings", "maxArchiveCount", "2")
+    for number in range(5):
+        user("checkpoint", "--objective", f"Task {number}")
+    assert len(list(user.store.glob("session_archive/cold/*"))) == len(user.json("history")) == 2
+
+
+def test_done_during_a_turn_stays_done(user):
+    host = ClaudeCode(user)
+    host.say(TASK, PROGRESS)
+    host.ask("Tidy up what is there")
+    user("checkpoint", "--done")
+    host.answer("Tidy up what is there", "It looks neat.", [EDIT])
+    assert "Pending" not in host.compact() and host.reset() == ""
+
+
+def test_old_states_are_retired_to_the_archive(user):
+    for number in range(14):
+        user(
+            "checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now=f"2026-03-02T09:{number:02d}"
+        )
+    user("checkpoint", "--objective", "Today's task", "--session", "today", now="2026-03-09T09:00")
+    assert len(list(user.store.glob("state/*.txt"))) == 11
+    archived = [each["objective"] for each in user.json("history", now="2026-03-09T09:01")]
+    assert sorted(archived) == ["Task 0", "Task 1", "Task 2", "Task 3"]
+
+
+@pytest.mark.parametrize("text", ["[keep the old ids]", "N/A", "idle", "Continue from where we left off"])
+def test_a_checkpoint_that_looks_like_a_placeholder_is_kept(user, text):
+    user("checkpoint", "--objective", text, "--decision", text, "--next", text)
+    user("checkpoint", "--step", "Half way")
+    state = user.json("state")
+    assert (state["objective"], state["decisions"], state["next"]) == (text, [text], text)
+    assert user.json("history") == []
+
+
+def test_a_checkpoint_holds_across_sessions_until_it_is_changed_or_closed(user):
+    user("checkpoint", "--objective", "Leave MySQL", "--next", "Ask finance")
+    for request in ("Rename the invoice columns", "Repair the clock test"):
+        ClaudeCode(user).say(request, "Done.", [EDIT])
+    opening = ClaudeCode(user).opening
+    assert "Objective: Leave MySQL\nNext Action: Ask finance\nLatest request: Repair the clock test" in opening
+    user("checkpoint", "--next", "Ask legal")
+    assert "Next Action: Ask legal" in ClaudeCode(user).opening
+    user("checkpoint", "--done")
+    assert ClaudeCode(user).opening == ""
+
+
+def test_a_parallel_session_does_not_bring_back_a_checkpoint_that_was_closed(user):
+    owner = ClaudeCode(user)
+    owner.say(TASK)
+    user("checkpoint", "--objective", "Leave MySQL", "--session", owner.id)
+    other = ClaudeCode(user)
+    other.say("Repair the clock test", "Done.", [EDIT])
+    user("checkpoint", "--done", "--session", owner.id)
+    other.say("thanks, push it", "Pushed.", [EDIT])
+    assert user.json("state")["objective"] == "Repair the clock test"
+
+
+def test_a_hand_edit_holds_across_sessions_and_leaves_the_other_sections_to_capture(user):
+    ClaudeCode(user).say(TASK, PROGRESS)
+    mirror = user.store / "CURRENT_STATE.md"
+    mirror.write_text(mirror.read_text().replace("## Blockers\nNone", "## Blockers\nFinance is away"))
+    ClaudeCode(user).say("Repair the clock test", "Done.", [EDIT])
+    state = user.json("state")
+    assert (state["objective"], state["blockers"]) == ("Repair the clock test", "Finance is away")
+
+
+def test_a_captured_section_can_be_cleared(user):
+    ClaudeCode(user).say(TASK, PROGRESS)
+    state = user.json("checkpoint", "--next", "", "--decision", "")
+    assert (state["objective"], state["next"], state["decisions"]) == (TASK, "", [])
+    assert "wire refunds" in user.json("history")[0]["next"]
