@@ -11,6 +11,7 @@ import pytest
 from agent_memory.fronts.command_table import COMMANDS
 from agent_memory.store.settings import TABLE
 from conftest import HOOK, ROOT
+from replay import EDIT, ClaudeCode, todos
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -76,3 +77,15 @@ def test_the_skill_is_valid(tmp_path):
     shutil.copy(ROOT / "SKILL.md", tmp_path / "agent-memory")
     done = subprocess.run([Path(sys.executable).parent / "agentskills", "validate", tmp_path / "agent-memory"])
     assert done.returncode == 0
+
+
+def test_the_worked_session_brings_back_the_block_that_is_shown(user):
+    page = text_of("docs/resuming.md")
+    said = dict(re.findall(r"(?m)^\| (\d \w+) \| (.*?) \|", page))
+    host = ClaudeCode(user)
+    planned = todos(Move_the_invoices="completed", Wire_refunds="pending", Drop_the_legacy_schema="pending")
+    host.say(said["1 You"], said["1 Agent"], [("Read", {"file_path": "db/schema.sql"}, "ok"), EDIT, planned])
+    failing = ("Bash", {"command": "make migrate"}, "Error: relation refunds does not exist")
+    host.say(said["2 You"], said["2 Agent"], [failing])
+    shown = re.search(r"(?s)```text\n(.*?)\n```", page)[1]
+    assert re.sub(r"[0-9a-f]{12}", "ID", host.reset()) == re.sub(r"[0-9a-f]{12}", "ID", shown)

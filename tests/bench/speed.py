@@ -3,20 +3,24 @@
     python tests/bench/speed.py LONGMEMEVAL LOCOMO [--entries 10000] [--keep FOLDER]
 
 Entries are runs of real sentences from the data, in 730 day folders. Tasks are the data's own questions.
+Turns are invented ones, played as Claude Code.
 """
 
 import argparse
 import importlib.util
 import random
 import re
+import shutil
 import sys
 import tempfile
 from datetime import date, timedelta
 from pathlib import Path
 
 import datasets
+import invented
 from timing import BASELINE, HOOK, environment, medians, peak_megabytes, timed
 
+SESSIONS_IN_A_DAY, TURNS_IN_A_SESSION = 500, 1000
 BM25S_BUILD = """import sys, pathlib, bm25s, Stemmer
 texts = [path.read_text() for path in pathlib.Path(sys.argv[1]).glob("memory/*/main-*.md")]
 index = bm25s.BM25()
@@ -97,6 +101,42 @@ def measure(folder, corpora, count, rounds):
     report(medians(others, 7))
     peak = max(peak_megabytes([HOOK, "before-task", task], env) for task in questions[:10] + prompts[:3])
     print(f"recall peaks at {peak:.0f} MB")
+    measure_turns(folder, rounds)
+
+
+def measure_turns(folder, rounds):
+    """Each case has its own copy of the store, and all take turns in one run."""
+    turns = invented.turns(1, rounds + 1)
+    with tempfile.TemporaryDirectory() as scratch:
+        usual, crowded, long = (shutil.copytree(folder, Path(scratch, name)) for name in ("usual", "crowded", "long"))
+        for copy in (usual, crowded, long):
+            timed([HOOK, "build", "--index-only"], environment(copy))
+        for turn in invented.turns(2, SESSIONS_IN_A_DAY):
+            invented.Session(crowded).play([turn])
+        sessions = {name: invented.Session(name) for name in (usual, crowded, long)}
+        for session in sessions.values():
+            session.send("SessionStart", source="startup")
+        for turn in invented.turns(3, TURNS_IN_A_SESSION):
+            sessions[long].finish_turn(turn)
+
+        def end_of_turn(session, number):
+            session.ask(turns[number])
+            return session.finish_turn(turns[number])
+
+        def first_turn(number):
+            session = invented.Session(crowded)
+            session.send("SessionStart", source="startup")
+            return end_of_turn(session, number)
+
+        jobs = {
+            "baseline": lambda n: timed(BASELINE, environment(usual)),
+            "end of a turn": lambda n: end_of_turn(sessions[usual], n),
+            f"  with {SESSIONS_IN_A_DAY} sessions in the day": lambda n: end_of_turn(sessions[crowded], n),
+            "  the same, a session's first": first_turn,
+            f"  after {TURNS_IN_A_SESSION:,} turns": lambda n: end_of_turn(sessions[long], n),
+            "session start": lambda n: invented.Session(usual).send("SessionStart", source="startup"),
+        }
+        report(medians(jobs, rounds))
 
 
 def report(times):

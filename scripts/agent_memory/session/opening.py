@@ -8,6 +8,7 @@ from ..formats.sessions import Session
 from ..store import faults
 from ..store.memory import Memory
 from ..text.strings import fingerprint, one_line
+from ..value import replace
 from ..work import briefing, telling
 from ..work.forgotten import without_forgotten
 from ..work.records import Records, own_file
@@ -22,6 +23,8 @@ _RECENT_SESSIONS = 12
 def opening(memory: Memory, host: Host, event: Event, session: Session, budget: int) -> list[str]:
     due, records = session.due, Records(memory)
     lead = _lead(records, event, session)
+    if lead and not memory.settings.on("enabled"):  # These are the workflow summary's part of a briefing.
+        lead = replace(lead, outcomes=[], wishes=[])
     begins = due in (owed.OPENING, owed.AFTER_RESET, owed.COMPACTED)
     parts = [_fault_notice(memory)] if begins and not memory.scope.chat else []
     room = min(briefing.BUDGET, block.room(budget, parts))
