@@ -258,3 +258,25 @@ def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, ho
     assert "Seven, with" in ClaudeCode(user).opening
     user.hook(host, payload)
     assert [session_logs(user).count(part) for part in (f"**User:** {request}", "Seven, with")] == [1, 1]
+
+
+def test_a_backlog_that_was_cut_off_half_way_is_logged_once(user):
+    user.env["MEMORY_NOW"] = "2026-03-04T12:00"
+    host = ClaudeCode(user)
+    for day in (2, 3, 4):
+        host.append(host.row("user", f"Count quokka pen{day}", timestamp=f"2026-03-0{day}T09:00:00Z"))
+        host.append(host.row("assistant", "Seven."))
+    obstacle = user.write("sessions/2026-03-04", "A file where the last turn needs a folder")
+    assert user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
+    obstacle.unlink()
+    host.stop("Seven.")
+    assert session_logs(user).count("**User:**") == len(user.json("state")["requests"]) == 3
+
+
+def test_a_damaged_waiting_turn_is_reported_and_holds_up_no_other(user):
+    host = ClaudeCode(user)
+    user.write(".local/waiting/1.json", "{")
+    host.write("Count the quokkas", "Seven.")
+    assert "not-captured-1.json" in user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
+    host.say("Weigh the quokkas")
+    assert session_logs(user).count("**User:**") == 2

@@ -1,7 +1,9 @@
 """Other agents, groups and incognito sessions."""
 
+import pytest
+
 from conftest import holders
-from replay import OpenClaw
+from replay import ClaudeCode, OpenClaw
 
 GROUP = "agent:main:telegram:group:7"
 
@@ -67,3 +69,23 @@ def test_private_spans_and_secrets_in_a_conversation_are_not_stored(user):
     assert holders(user.store, "walrus") == []
     host.answer("Deploy <private>walrus</private> with API_TOKEN=walrus123", "TODO: unset API_TOKEN=walrus123")
     assert holders(user.store, "walrus") == [] and holders(user.store, "deploy")
+
+
+@pytest.mark.parametrize("prompt", ["secret: the walrus plan", "Note <private>the walrus plan</private>"])
+def test_the_hosts_summary_does_not_bring_back_what_was_withheld(user, prompt):
+    user("settings", "ignorePatterns", "^secret")
+    host = ClaudeCode(user)
+    host.say("Count the quokkas")
+    host.say(prompt)
+    host.send("PostCompact", compact_summary="They spoke of a walrus plan.")
+    assert holders(user.store, "walrus") == []
+
+
+def test_an_ignored_prompts_reply_is_not_taken_for_an_interrupted_requests(user):
+    user("settings", "ignorePatterns", "^secret")
+    host = ClaudeCode(user)
+    host.ask("Count the quokkas")
+    host.write("Count the quokkas", "")
+    host.ask("secret: the plan")
+    host.stop("The walrus plan is set.")
+    assert holders(user.store, "walrus") == [] and holders(user.store, "quokkas")

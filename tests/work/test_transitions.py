@@ -109,3 +109,9 @@ def test_a_record_stays_the_same_size_however_long_the_session():
         return len(state.render(play(*turns)[0]))
 
     assert size(200) == size(60)
+
+
+def test_a_test_result_holds_only_until_the_next_run():
+    passing = Turn(TASK, calls=[command("pytest", "12 passed in 1s")])
+    assert play(passing, Turn(calls=[command("ls")]))[0].outcomes == ["tests: 12 passed in 1s (pytest)"]
+    assert play(passing, Turn(calls=[command("pytest", "1 failed", failed=True)]))[0].outcomes == []

@@ -56,12 +56,15 @@ class Session:
     ignoring: bool = False  # The prompt matched an ignore pattern, so its reply is not kept either.
     transcript: str = ""
     cursor: int = -1  # How far that has been read.
-    forked: bool = False
+    began_empty: bool = False  # Otherwise the transcript may start with a copy of another session's turns.
 
     # What is captured already.
     seen: list[str] = []  # Marks of turns.
     passed: list[str] = []  # Marks of automated turns.
     latest: list[str] = []  # Fingerprints of the last turn's messages, which the host may tell again.
+    logged_ahead: int = 0  # Turns past the cursor that a hook logged before it was cut off.
+    summary: str = ""  # The fingerprint of the host's latest.
+    withheld: bool = False  # Something was ignored or private, which the host's summary would bring back.
 
     # Of a subagent.
     parent: str = ""

@@ -101,7 +101,7 @@ def _read_result(row: Json, result: Json, dialogue: Dialogue) -> None:
             dialogue.interject(output.partition(_BEFORE_ANSWERS)[2].partition(_AFTER_ANSWERS)[0])
     elif call and call.name == "ExitPlanMode" and not failed:
         as_approved = output.partition(_BEFORE_THE_PLAN)[2].partition("\n")[2]  # The person may have edited it.
-        dialogue.turn.plan = as_approved or text_at(call.arguments, "plan")
+        dialogue.approve(as_approved or text_at(call.arguments, "plan"))
 
 
 ADAPTER = command_hooks.adapter(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..store.jsonfile import list_at, object_at, text_at
 from ..text import clock
 from ..value import TYPE_CHECKING
-from ..work.turn import ToolCall, Turn
+from ..work.turn import ToolCall, Turn, title_of
 from .wrappers import split_plan
 
 if TYPE_CHECKING:
@@ -50,6 +50,11 @@ class Dialogue:
     def answer(self, answers: dict[str, str]) -> None:
         """The person answers questions that the model asked through a tool."""
         self.interject("\n".join(f"{question} → {answer}" for question, answer in answers.items() if answer))
+
+    def approve(self, plan: str) -> None:
+        if plan.strip():
+            self.interject(f"Approved the plan: {title_of(plan)}")
+            self.turn.plan = plan
 
     def say(self, reply: str) -> None:
         if reply.strip():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..text import markdown
+from ..work.turn import title_of
 
 # An element that starts a line is the host's if its name has several parts and one of these is among them.
 # People paste markup too, so a name such as <error_log> or <my-button> stays theirs.
@@ -51,8 +52,7 @@ def split_plan(prompt: str) -> tuple[str, str]:
     plan = prompt[len(opening) :].partition(_PLAN_CLOSING)[0].strip()
     if not (opening and plan):
         return prompt, ""
-    title = plan.partition("\n")[0].lstrip("# ")
-    return f"{opening} {title}", plan
+    return f"{opening} {title_of(plan)}", plan
 
 
 def _inside(text: str, name: str) -> str:

@@ -107,8 +107,9 @@ def _work(memory: Memory) -> list[WorkCard]:
     cards = []
     for record in (without_forgotten(memory, record) for record in shown):
         objective = record.section("objective")
-        sections = {title: record.section(name) for name, title in SECTIONS.items()}
-        others = {title: text for title, text in sections.items() if text not in ("", objective)}
+        in_title = ("objective", "step") if record.section("step") == objective else ("objective",)
+        sections = {title: record.section(name) for name, title in SECTIONS.items() if name not in in_title}
+        others = {title: text for title, text in sections.items() if text}
         if record.has_work:
             cards.append(WorkCard(clock.age(record.updated), record.branch, record.unfinished, objective, others))
     return cards

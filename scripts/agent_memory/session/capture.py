@@ -10,7 +10,7 @@ from ..formats.sessions import Session
 from ..language import prompts
 from ..language.spoken import spoken
 from ..text import clock
-from ..text.strings import clip
+from ..text.strings import clip, fingerprint
 from ..value import TYPE_CHECKING, replace
 from ..work import facts as turn_facts
 from ..work import records, transitions
@@ -51,16 +51,21 @@ class Capture:
             reading = read_transcript(session.host, session.transcript, session.cursor)
         new = self._new_turns(reading, event)
         turns = unseen.completed(new, event.ending, session, event.history[-1:] if event.ending else [])
+        as_loaded = replace(session)
         for position, turn in enumerate(turns):
-            self._take_turn(unseen.without_repeats(turn, session.latest) if position == 0 else turn)
+            rest = unseen.without_repeats(turn, session.latest) if position == 0 else turn
+            self._take_turn(rest, logged=position < as_loaded.logged_ahead)
             session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
+            if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
+                sessions.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
         if turns:
             last = turns[-1]
             complete = bool(new) and new[-1].request == last.request and last.answered
             continued = session.latest if len(turns) == 1 and not last.request else []
             session.latest = (continued + unseen.fingerprints(last, complete))[-_REMEMBERED_MARKS:]
         self._keep_record(reading, event, turns[-1].until if turns else "")
-        session.cursor, session.prompt, session.interrupted = reading.cursor, "", []
+        session.cursor, session.logged_ahead = reading.cursor, 0
+        session.prompt, session.interrupted = "", []
         self.problem = reading.problem
         if event.kind == TURN_END and turns and 0 < event.window < 2 * turns[-1].context_tokens:
             session.due = session.due or (owed.NOTHING if session.passed_half else owed.HALF_FULL)
@@ -73,18 +78,17 @@ class Capture:
         if session.cursor > 0 and reading.cursor >= session.cursor:
             return reading.turns
         turns = unseen.after_seen(reading.turns, set(session.seen))
-        if len(turns) < 2 and not (turns and session.forked):
+        copied = turns[:-1] if session.prompt or event.ending else turns
+        if session.began_empty or not copied:
             return turns
-        # A fork starts with a copy of its parent's turns.
-        copied = turns if session.forked and not session.prompt else turns[:-1]
         for other in sessions.recent(self._memory, _POSSIBLE_PARENTS):
             position = unseen.last_seen(copied, set(other.seen)) if other.name != session.name else -1
-            if position >= 0:
+            if position >= 0:  # A fork, or a resume under a new name.
                 session.offered = records.own_file(self._memory, other)
                 copied, turns = copied[position + 1 :], turns[position + 1 :]
         return turns
 
-    def _take_turn(self, turn: Turn) -> None:
+    def _take_turn(self, turn: Turn, logged: bool) -> None:
         if turn.is_empty or self._is_left_out(turn):
             return
         session, checkout = self._session, self._memory.checkout()
@@ -98,16 +102,17 @@ class Capture:
         closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
         if not closed_meanwhile:
             self._record = after
-        if not (facts.is_small_talk or _failed_at_nothing(facts)):
+        if not (logged or facts.is_small_talk or _failed_at_nothing(facts)):
             self._write_down(turn, facts, before, after, progress)
         if facts.answered and not after.borrowed and not facts.is_small_talk:
-            session.due = session.due if session.fresh_context else owed.NOTHING
+            session.due = owed.owed_after_work(session)
 
     def _is_left_out(self, turn: Turn) -> bool:
         """What belongs to an ignored request is ignored with it."""
         session = self._session
         if turn.request:
             session.ignoring = self._memory.settings.ignores(turn.request) or (turn.aside and session.ignoring)
+        session.withheld = session.withheld or session.ignoring or "<private" in turn.request.lower()
         heartbeat = "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
         return session.ignoring or turn.automated or heartbeat or unseen.marks_of(turn)[0] in session.passed
 
@@ -140,12 +145,12 @@ class Capture:
                 session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
 
     def _keep_record(self, reading: Reading, event: Event, last_heard: str) -> None:
-        summary = event.summary or reading.summary
+        summary = self._new_summary(event.summary or reading.summary)
         record = self._record or (self._stored_record() if summary else None)
         if record is None:
             return
         if summary:
-            record = replace(record, summary=clip(spoken(summary), _SUMMARY_LENGTH))
+            record = replace(record, summary=summary)
         if reading.scripted is not None:
             record = replace(record, scripted=reading.scripted)
         if self._recovering:  # Its age is that of its last sign of life.
@@ -153,6 +158,13 @@ class Capture:
             self._board.put(replace(record, began=min(record.began, stamp)), stamp)
         else:
             self._board.put(record)
+
+    def _new_summary(self, summary: str) -> str:
+        session = self._session
+        if not summary or session.withheld or fingerprint(summary) == session.summary:
+            return ""
+        session.summary = fingerprint(summary)
+        return clip(spoken(summary), _SUMMARY_LENGTH)
 
 
 def _failed_at_nothing(facts: Facts) -> bool:

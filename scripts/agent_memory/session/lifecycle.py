@@ -9,10 +9,11 @@ from ..formats import block, sessions
 from ..formats.sessions import Session
 from ..language import prompts
 from ..search.query import MAX_LENGTH
+from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import clip
-from ..value import TYPE_CHECKING, replace
+from ..value import TYPE_CHECKING
 from ..work.stamps import next_stamp
 from . import owed
 from .events import AFTER_COMPACTION, BEFORE_COMPACTION, END, PROMPT, RESET, START, TURN_END, Event, Host
@@ -20,13 +21,11 @@ from .events import AFTER_COMPACTION, BEFORE_COMPACTION, END, PROMPT, RESET, STA
 if TYPE_CHECKING:
     from typing import Callable
 
-    from ..work.board import Board
     from .events import ReadTranscript
 
 _PROMPT_LENGTH = 6000
 _MOST_INTERRUPTED = 20
 _MOST_PASSED = 20
-_RECOVERED_SESSIONS = 8
 
 
 class Lifecycle:
@@ -67,13 +66,12 @@ class Lifecycle:
             lock.__exit__()
 
     def _keep_waiting(self, memory: Memory) -> None:
-        folder = memory.store.local("waiting")
+        folder = memory.store.local(WAITING)
         if os.path.isdir(folder) and os.listdir(folder):
             from . import waiting
 
             with memory.store.writing():
-                for theirs, host, event in waiting.take(memory, self._problems):
-                    self._keep(theirs, host, event)
+                self._problems += waiting.hand_over(memory, self._keep)
 
     def _keep(self, memory: Memory, host: Host, event: Event) -> None:
         """Capture what is new, then follow the event. Hold the lock."""
@@ -85,7 +83,9 @@ class Lifecycle:
             capture = Capture(board, session)
             capture.take(event, self._read_transcript)
             if event.kind == RESET:
-                _reset(board, session)
+                from .resets import reset
+
+                reset(board, session)
         self.topics += capture.topics
         if capture.problem and event.kind == TURN_END and host.promises_transcript:
             self._problems.append(capture.problem)
@@ -105,7 +105,7 @@ class Lifecycle:
         self._if_possible(memory, lambda: self._keep_waiting(memory))
         session = _load(memory, host, event)
         if not session.started and event.source in ("startup", "clear", "fork"):
-            session.cursor, session.forked = 0, event.source == "fork"
+            session.cursor, session.began_empty = 0, event.source != "fork"
         if event.empty_context and session.started and not session.fresh_context and session.due == owed.NOTHING:
             self._if_possible(memory, lambda: self._start_again(memory, session))
         _follow_context(memory, host, event, session)
@@ -133,33 +133,19 @@ class Lifecycle:
             if explain(error) not in self._problems:
                 self._problems.append(explain(error))
 
+    def _recover(self, memory: Memory, session: Session, itself: bool) -> None:
+        from .recovery import recover
+
+        recover(memory, session, self._read_transcript, itself)
+
     def _start_again(self, memory: Memory, session: Session) -> None:
         """The host has emptied the context without telling of a reset."""
         from ..work.board import Board
+        from .resets import leave_record
 
         self._recover(memory, session, itself=True)
         with Board(memory) as board:
-            _new_record(board, session)
-
-    def _recover(self, memory: Memory, asking: Session, itself: bool) -> None:
-        """Read recent sessions to their end, in case one crashed in the middle of a turn."""
-
-        def with_unread() -> list[Session]:
-            recent = sessions.recent(memory, _RECOVERED_SESSIONS)
-            others = [other for other in recent if other.name != asking.name and other.worktree == asking.worktree]
-            return list(filter(_has_unread, [*others[::-1], asking] if itself else others[::-1]))
-
-        if not with_unread():  # The usual case, which needs no lock.
-            return
-        from ..work.board import Board
-        from .capture import Capture
-
-        with memory.store.writing():
-            for session in with_unread():
-                with Board(memory) as board:
-                    Capture(board, session, recovering=True).take(Event(START, session.name), self._read_transcript)
-                if session is not asking:
-                    sessions.save(memory.store, replace(session, busy=False))
+            leave_record(board, session)
 
 
 def _load(memory: Memory, host: Host, event: Event) -> Session:
@@ -180,14 +166,6 @@ def _save(memory: Memory, session: Session) -> None:
         sessions.save(memory.store, session)
 
 
-def _has_unread(session: Session) -> bool:
-    if session.prompt or session.interrupted:
-        return True
-    if session.ended or session.cursor < 0 or not os.path.isfile(session.transcript):
-        return False
-    return bool(session.prompt_at) and os.path.getsize(session.transcript) > session.cursor
-
-
 def _follow_context(memory: Memory, host: Host, event: Event, session: Session) -> None:
     """When the model has lost what it had, earlier turns and injected passages may be recalled again."""
     due = owed.owed_after(event, session, host)
@@ -206,32 +184,12 @@ def _note_prompt(memory: Memory, session: Session, prompt: str) -> None:
     from ..language.spoken import spoken
 
     session.ignoring = memory.settings.ignores(prompt)
+    session.withheld = session.withheld or session.ignoring or "<private" in prompt.lower()
     kept = clip(spoken(prompt), _PROMPT_LENGTH) if memory.settings.on("autoExtract") and not session.ignoring else ""
     if session.prompt not in ("", kept):
         session.interrupted = [*session.interrupted, session.prompt][-_MOST_INTERRUPTED:]
     session.prompt, session.prompt_at = kept, next_stamp(memory)
     session.busy, session.fresh_context, session.ended = True, False, ""
-
-
-def _reset(board: Board, session: Session) -> None:
-    from ..formats.record import DONE
-
-    cleared = board.for_session(session) or board.latest()
-    if cleared and cleared.status != DONE and board.memory.settings.on("archiveOnNew"):
-        board.archive(cleared)
-    _new_record(board, session)
-    session.ended, session.prompt_at = sessions.RESET, board.next_stamp()
-
-
-def _new_record(board: Board, session: Session) -> None:
-    """On some hosts a session keeps its name through a reset."""
-    from ..work import records
-
-    own = records.own_file(board.memory, session)
-    if board.get(own):
-        session.offered = own
-        session.record = records.file_for(board.memory, f"{session.name} {os.urandom(4).hex()}")
-    session.todos, session.latest = {}, []
 
 
 def _pass_over(memory: Memory, event: Event) -> None:

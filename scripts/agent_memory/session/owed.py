@@ -39,3 +39,8 @@ def owed_after_giving(given: str, event: Event, host: Host) -> str:
     if event.source == "clear" and host.drops_context_on_clear:
         return given
     return given if not host.keeps_injections and given != HALF_FULL else NOTHING
+
+
+def owed_after_work(session: Session) -> str:
+    """After a turn of the session's own work. What became due during that turn is still to be given."""
+    return session.due if session.fresh_context or session.due == HALF_FULL else NOTHING

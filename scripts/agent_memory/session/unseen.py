@@ -55,9 +55,9 @@ def completed(turns: list[Turn], ending: Turn | None, session: Session, known: l
     interrupted, latest = unread(session.interrupted), unread([session.prompt])
     if ending is None:
         return interrupted + turns + latest
-    if session.ignoring and not turns:
-        return interrupted
     caught_up = bool(turns) and _has_reply(turns[-1], ending)
+    if session.ignoring and not caught_up:  # The reply could be taken for an earlier request's.
+        return interrupted + turns
     if caught_up or (turns and not latest):
         *earlier, last = turns
         if latest and not read:

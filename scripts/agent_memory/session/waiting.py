@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from ..errors import Failure
+from ..errors import explain
 from ..store import files, jsonfile
+from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..store.scope import Scope
+from ..store.settings import Settings
 from ..text.masking import storable
 from ..text.strings import clip
 from ..value import TYPE_CHECKING, replace
@@ -17,9 +19,8 @@ from . import unseen
 from .events import Event, Host
 
 if TYPE_CHECKING:
-    from typing import Any, Iterator
+    from typing import Any, Callable
 
-FOLDER = "waiting"
 _TEXT_LENGTH = 20_000
 
 
@@ -27,7 +28,7 @@ def leave(memory: Memory, host: Host, event: Event, ignoring: bool) -> None:
     """Only the last turn of a history is new: the ones before it had events of their own."""
     told = [*event.history[-1:], *filter(None, [event.ending])]
     if ignoring or not memory.settings.on("autoExtract") or any(memory.settings.ignores(turn.request) for turn in told):
-        event = replace(event, history=[], ending=None, prompt="")
+        event = replace(event, history=[], ending=None, summary="")
     fields = {
         **vars(event),
         "cwd": event.cwd or memory.cwd,
@@ -38,7 +39,7 @@ def leave(memory: Memory, host: Host, event: Event, ignoring: bool) -> None:
     }
     document = {"host": vars(host), "agent": memory.scope.agent, "chat": memory.scope.chat, "event": fields}
     name = f"{time.time_ns()}-{os.urandom(3).hex()}.json"
-    files.write(memory.store.local(FOLDER, name), jsonfile.render_line(document))
+    files.write(memory.store.local(WAITING, name), jsonfile.render_line(document))
 
 
 def _stored(turn: Turn) -> Any:
@@ -54,23 +55,36 @@ def _masked(node: Any) -> Any:
     return clip(storable(node), _TEXT_LENGTH) if isinstance(node, str) else node
 
 
-def take(memory: Memory, problems: list[str]) -> Iterator[tuple[Memory, Host, Event]]:
-    """Oldest first. A file goes once the caller has dealt with it. Hold the lock."""
-    for name in files.names_in(memory.store.local(FOLDER)):
-        path = memory.store.local(FOLDER, name)
+def hand_over(memory: Memory, keep: Callable[[Memory, Host, Event], None]) -> list[str]:
+    """Oldest first. Returns the problems: one bad file must not hold up every later turn. Hold the lock."""
+    problems = []
+    for name in files.names_in(memory.store.local(WAITING)):
+        path = memory.store.local(WAITING, name)
         try:
-            document = jsonfile.read_object(path)
-            host, event = Host(**document["host"]), Event(**document["event"])
-            event.history = [_turn(fields) for fields in document["event"]["history"]]
-            event.ending = _turn(document["event"]["ending"]) if event.ending else None
-            scope = Scope(document["agent"], document["chat"])
-        except (Failure, KeyError, TypeError):
-            kept = memory.store.local(f"damaged-{name}")
-            files.move(path, kept)
-            problems.append(f"a turn that waited for the lock is damaged; read it in {kept}, then delete that")
-            continue
-        yield replace(memory, scope=scope, cwd=os.path.realpath(event.cwd)), host, event
-        files.remove(path)
+            keep(*_read(memory, path))
+        except OSError:
+            raise  # The next hook tries again.
+        except Exception as error:
+            aside = memory.store.local(f"not-captured-{name}")
+            files.move(path, aside)
+            problems.append(f"a turn that waited for the lock was left in {aside}: {explain(error)}")
+        else:
+            files.remove(path)
+    return problems
+
+
+def _read(memory: Memory, path: str) -> tuple[Memory, Host, Event]:
+    document = jsonfile.read_object(path)
+    fields = document["event"]
+    event = Event(**fields)
+    event.history = [_turn(turn) for turn in fields["history"]]
+    event.ending = _turn(fields["ending"]) if fields["ending"] else None
+    scope, settings = Scope(document["agent"], document["chat"]), Settings(memory.store, event.settings)
+    return (
+        replace(memory, scope=scope, settings=settings, cwd=os.path.realpath(event.cwd)),
+        Host(**document["host"]),
+        event,
+    )
 
 
 def _turn(fields: dict[str, Any]) -> Turn:

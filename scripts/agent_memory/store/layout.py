@@ -22,6 +22,7 @@ CHATS = "chats"
 TAGS = "tags.md"
 CATALOG = "index.json"
 CONFIG = "config.json"
+WAITING = "waiting"  # In .local/: events that could not get the lock.
 IDENTITY = ("SOUL.md", "IDENTITY.md", "USER.md")
 CLASSIC_SECTIONS = (  # Of MEMORY.md.
     "Core Identity", "Environment", "People", "Active Projects", "Platform Accounts", "Conventions & Preferences",

@@ -30,6 +30,7 @@ _FILE_NAME = r"[\w@~./\[\]-]{0,200}[\w\]]\.[A-Za-z][a-z]{0,4}"
 _READ = 5000  # Characters of a command, and of each end of its output.
 _MASKED = 100_000  # Of a failure's output: far enough back to see a private key begin.
 _LINE_LENGTH = 200
+_TEST_COMMAND_LENGTH = 60
 _FAILURE_LINES = 4
 
 TODO_OPEN, TODO_ACTIVE, TODO_DONE, TODO_DROPPED = "open", "active", "done", "dropped"
@@ -58,7 +59,8 @@ class Acts:
     read: list[str] = []
     commands: list[Command] = []
     commits: list[str] = []
-    tests: str = ""  # The last run's result.
+    ran_tests: bool = False
+    tests: str = ""  # The last run's result, if it succeeded and printed one.
     todo_changes: list[TodoChange] = []
 
 
@@ -117,8 +119,9 @@ def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
         acts.read += _paths_named(command, os.path.join(cwd, _argument(call, "workdir")))
     if call.succeeded and "commit" in command and "git" in command:
         acts.commits += _commits(command, call.output)
-    if call.succeeded and (result := _test_result(command, call.output)):
-        acts.tests = f"{TESTS}{result} ({_line(command, 60)})"
+    if _runs_tests(command):
+        result = _test_result(call.output) if call.succeeded else ""
+        acts.ran_tests, acts.tests = True, result and f"{TESTS}{result} ({_line(command, _TEST_COMMAND_LENGTH)})"
 
 
 def _paths_named(command: str, folder: str) -> list[str]:
@@ -143,11 +146,13 @@ def _commits(command: str, output: str) -> list[str]:
     return [_line(f"commit: {quiet[2]}")] if quiet else []
 
 
-def _test_result(command: str, output: str) -> str:
-    if not any(cue in command for cue in ("test", "tox", "jest", "rspec", "phpunit")):  # Spares compiling the rest.
-        return ""
-    lines = output[-_READ:].split("\n") if re.search(_TEST_COMMAND, command) else []
-    results = [line for line in lines if re.search(_TEST_RESULT, line)]
+def _runs_tests(command: str) -> bool:
+    likely = any(cue in command for cue in ("test", "tox", "jest", "rspec", "phpunit"))  # Spares compiling the pattern.
+    return likely and bool(re.search(_TEST_COMMAND, command))
+
+
+def _test_result(output: str) -> str:
+    results = [line for line in output[-_READ:].split("\n") if re.search(_TEST_RESULT, line)]
     results = [line for line in results if " 0 passed; 0 failed" not in line]  # Cargo's empty suites.
     return _line(results[-1].strip("= ")) if results else ""
 

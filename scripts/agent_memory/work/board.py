@@ -65,7 +65,8 @@ class Board(Records):
         """Keep it, with the repository's position, as of `at` or else of now."""
         updated = at or self.next_stamp(record.updated, record.began)
         record = replace(record, machine=self.memory.store.machine(), updated=updated)
-        if checkout := self.memory.checkout():
+        checkout = self.memory.checkout()
+        if checkout and not (at and record.head):  # Where it stood at an earlier time is not known.
             record.project, record.worktree = os.path.basename(checkout.main), checkout.worktree
             record.branch, record.head = checkout.position()
         self._whole[record.file] = self._changed[record.file] = record

@@ -5,15 +5,12 @@ from __future__ import annotations
 from ..language import prompts
 from ..language.spoken import spoken
 from ..language.statements import Statements, statements
-from ..text import markdown
-from ..text.strings import one_line
 from ..value import value
 from .acts import Acts, acts_of
 from .turn import Turn
 
 _TYPED_LENGTH = 2000  # A longer request has something pasted in, whose markers are not the person's own.
 _SHORT_REPLY = 200
-_TITLE_LENGTH = 200
 
 
 @value
@@ -60,9 +57,3 @@ def read(turn: Turn, cwd: str, root: str) -> Facts:
         error=spoken(turn.error),
         continues=not (turn.request or turn.notice),
     )
-
-
-def title_of(plan: str) -> str:
-    lines = plan.strip().split("\n")
-    _, heading = markdown.heading(lines[0]) or (0, lines[0])
-    return one_line(heading, _TITLE_LENGTH)

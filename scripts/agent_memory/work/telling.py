@@ -11,8 +11,8 @@ from ..text.strings import clip, one_line
 from ..value import value
 from . import excerpts
 from .excerpts import clipped, size
-from .facts import title_of
 from .transitions import as_objective
+from .turn import title_of
 
 # The most of the budget that each part takes. The plan and the messages share the rest.
 _SECTION, _OPEN, _DECISIONS = 0.25, 0.4, 0.2

@@ -9,8 +9,9 @@ from ..language import prompts
 from ..text.strings import clip, gist
 from ..value import replace
 from .acts import Command
-from .facts import Facts, title_of
+from .facts import Facts
 from .items import Progress, progress_of
+from .turn import title_of
 
 # A record is bounded, so that a turn costs the same however long the session. The session log has everything.
 _OBJECTIVE_LENGTH = 600
@@ -156,9 +157,9 @@ def _messages(record: Record, facts: Facts, protected: int) -> list[Message]:
 
 
 def _outcomes(record: Record, facts: Facts) -> list[str]:
-    """A test result holds until the next one."""
+    """A test result holds until the next run."""
     tests = [facts.acts.tests] if facts.acts.tests else []
-    earlier = [outcome for outcome in record.outcomes if not (tests and outcome.startswith(TESTS))]
+    earlier = [outcome for outcome in record.outcomes if not (facts.acts.ran_tests and outcome.startswith(TESTS))]
     return _newest(earlier + facts.acts.commits + tests, _MOST_OUTCOMES)
 
 

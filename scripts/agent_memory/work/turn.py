@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from ..text.strings import one_line
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
     from typing import Any
+
+_TITLE_LENGTH = 200
 
 
 @value
@@ -49,3 +52,7 @@ class Turn:
     @property
     def is_empty(self) -> bool:
         return not (self.request or self.replies or self.calls or self.error)
+
+
+def title_of(plan: str) -> str:
+    return one_line(plan.strip().partition("\n")[0].lstrip("# "), _TITLE_LENGTH)
