@@ -56,7 +56,7 @@ def test_a_ruined_index_heals(user, damage):
     data = path.read_bytes()
     if damage in ("newer", "table"):
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE chunks")
+            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE blocks")
     elif damage == "deleted":
         shutil.rmtree(path.parent)
     else:
@@ -72,7 +72,7 @@ def test_a_reader_does_not_wait_for_a_writer(user):
     user.write("new.md", "The quokka budget")
     with closing(sqlite3.connect(index_file(user), isolation_level=None)) as builder:
         builder.execute("BEGIN IMMEDIATE")
-        builder.execute("DELETE FROM chunks")
+        builder.execute("DELETE FROM blocks")
         reply = user.hook(
             "codex", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "quokka budget"}
         )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, workflow_items
+from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, todos, workflow_items
 
 every_host = pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
 TASK = "Migrate the billing tables to Postgres"
@@ -334,3 +334,13 @@ def test_the_hosts_summary_serves_later_sessions_and_not_the_compacted_one(user)
     host.compact()
     host.send("PostCompact", trigger="auto", compact_summary="The quokka replica lags by an hour.")
     assert "quokka" not in host.compact() and "quokka replica" in ClaudeCode(user).opening
+
+
+def test_to_dos_outlast_other_requests_and_a_reset_and_say_that_they_may_be_old(user):
+    host = ClaudeCode(user)
+    host.say(TASK, "Started.", [todos(Wire_refunds="pending")])
+    assert "last updated before" not in host.compact()
+    host.say("Use batches of five hundred rows", "Changed.", [EDIT])
+    assert "Next Action: Wire refunds\n(The to-do list was last updated before" in host.reset()
+    host.say("continue", "Looking at it.")
+    assert user.json("state")["next"] == "Wire refunds"

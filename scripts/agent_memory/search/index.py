@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
     from .passage import Passage
 
-VERSION = 3  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 2  # Raise it whenever the tables, terms, passages or masking change.
 
+# The tables call a chunk a block. Renaming them would make every user index their store again.
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY, folder TEXT, name TEXT, signature INT, modified INT, problem TEXT,
@@ -34,10 +35,10 @@ CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
 CREATE INDEX corrections ON files(n) WHERE supersedes != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
-CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
-CREATE INDEX chunks_by_file ON chunks(file);
-CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
-CREATE TABLE totals(files INT, chunks INT, passages INT, terms INT);
+CREATE TABLE blocks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
+CREATE INDEX blocks_by_file ON blocks(file);
+CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
+CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
 CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
 CREATE TABLE links(source TEXT, target TEXT, reason TEXT);
@@ -161,8 +162,8 @@ class Index:
     def _drop(self, file: str, removed: dict[int, str]) -> bool:
         row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", split_path(file)).fetchone()
         if row:
-            removed.update(self.db.execute("SELECT id, terms FROM chunks WHERE file=?", row))
-            self.db.execute("DELETE FROM chunks WHERE file=?", row)
+            removed.update(self.db.execute("SELECT id, terms FROM blocks WHERE file=?", row))
+            self.db.execute("DELETE FROM blocks WHERE file=?", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
         return bool(row)
 
@@ -179,13 +180,13 @@ class Index:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
         for chunk in scanned.chunks:
             chunk_id = self._next_id(chunk)
-            self.db.execute("INSERT INTO chunks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
+            self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
             added[chunk_id] = chunk.terms
 
     def _next_id(self, chunk: Chunk) -> int:
         day_start = chunk.day << DAY_SHIFT
         day_end = day_start + (1 << DAY_SHIFT) - 1
-        query = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
+        query = "SELECT max(id) FROM blocks WHERE id BETWEEN ? AND ?"
         last: int = self.db.execute(query, (day_start, day_end)).fetchone()[0] or day_start
         day_and_serial = (last >> TIER_BITS) + 1
         return (day_and_serial << TIER_BITS) | chunk.tier
@@ -205,12 +206,12 @@ class Index:
         self.db.executemany("INSERT OR IGNORE INTO vocabulary VALUES(?, 0, 0)", vocabulary)
         spread = Counter(term for text in changed.values() for term in set(text.split()))
         changes = [(sign * counts[term], sign * spread[term], term) for (term,) in vocabulary]
-        self.db.executemany("UPDATE vocabulary SET passages=passages+?, chunks=chunks+? WHERE term=?", changes)
+        self.db.executemany("UPDATE vocabulary SET passages=passages+?, blocks=blocks+? WHERE term=?", changes)
         if sign < 0:
             self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
         term_count = sum(len(text.split()) for text in changed.values())
         sizes = (files, len(changed), len(rows), term_count)
-        totals = "UPDATE totals SET files=files+?, chunks=chunks+?, passages=passages+?, terms=terms+?"
+        totals = "UPDATE totals SET files=files+?, blocks=blocks+?, passages=passages+?, terms=terms+?"
         self.db.execute(totals, [sign * size for size in sizes])
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
@@ -244,19 +245,19 @@ class Index:
         return found
 
     def _scan(self, term: str) -> Iterator[int]:
-        for chunk_id, text in self.db.execute("SELECT id, terms FROM chunks WHERE instr(terms, ?)", (term,)):
+        for chunk_id, text in self.db.execute("SELECT id, terms FROM blocks WHERE instr(terms, ?)", (term,)):
             for position, line in enumerate(text.split("\n")):
                 if term in line.split():
                     yield chunk_id << POSITION_BITS | position
 
     def chunks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
-        query = "SELECT id FROM chunks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
+        query = "SELECT id FROM blocks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
         rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, most))
         return [chunk_id for (chunk_id,) in rows]
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages."""
-        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM chunks b JOIN files f ON f.n = b.file
+        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
             WHERE b.id IN ({_marks(chunk_ids)})"""
         rows = self.db.execute(query, chunk_ids)
         return {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
@@ -276,7 +277,7 @@ class Index:
 
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
-        return self._documents("n IN (SELECT file FROM chunks WHERE instr(passages, ?))", (text,))
+        return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
 
     def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
         return map(_document, self.db.execute(f"SELECT {_DOCUMENT} FROM files f WHERE {condition}", parameters))
@@ -292,7 +293,7 @@ class Index:
         return max((chunks.tier_of(chunk_id) for (chunk_id,) in self._chunks_of(file, "id")), default=chunks.WRITTEN)
 
     def _chunks_of(self, file: str, column: str) -> sqlite3.Cursor:
-        query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
+        query = f"SELECT {column} FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
         return self.db.execute(query, split_path(file))
 
     def changed_days(self) -> list[int]:

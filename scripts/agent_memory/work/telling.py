@@ -136,12 +136,11 @@ def _requests(title: str, requests: list[str], room: int) -> list[str]:
 
 
 def _open_items(record: Record, room: int) -> list[str]:
-    todos = list(record.todos.values())
-    items = record.open_items[len(todos) :] if record.todos_left_behind else record.open_items
+    items = record.open_items
     title = "Also open:" if "next" in record.checkpoint else "Next Action:"
     lines = [f"{title} {block.inline(items[0])}"] if len(items) == 1 else excerpts.evenly(title, items, room)
     if record.todos_left_behind:
-        lines += excerpts.evenly("Never ticked off, from an earlier request:", todos, room - size(lines))
+        lines.append("(The to-do list was last updated before the latest request, so some of it may be done.)")
     left_by_others = [item.text for item in record.earlier_items]
     return lines + excerpts.evenly("Left open by an earlier session:", left_by_others, (room - size(lines)) // 2)
 

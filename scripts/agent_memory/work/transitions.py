@@ -38,7 +38,7 @@ def begin(blank: Record, previous: Record | None) -> Record:
         checkpoint_from=holder if previous.checkpoint else "",
         objective=previous.objective,
         decisions=previous.decisions,
-        items=[*map(Item, () if previous.todos_left_behind else previous.todos.values()), *previous.items],
+        items=[*map(Item, previous.todos.values()), *previous.items],
         earlier_items=previous.earlier_items,
     )
 
