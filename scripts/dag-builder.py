@@ -56,7 +56,7 @@ def run(memory: Memory, given: Arguments) -> Reply:
 
 def _stats(whole: graph.Graph) -> Reply:
     nodes, edges = len(whole.nodes), len(whole.links)
-    manual, degree = sum(each.manual for each in whole.links), round(edges / max(1, nodes), 2)
+    manual, degree = sum(link.manual for link in whole.links), round(edges / max(1, nodes), 2)
     data = {"nodes": nodes, "edges": edges, "manual": manual, "avg_out_degree": degree}
     return Reply(data, f"nodes: {nodes}\nedges: {edges}\nmanual: {manual}\navg out-deg: {degree:.2f}")
 
@@ -69,15 +69,15 @@ def _path(whole: graph.Graph, source: str, target: str) -> tuple[Reply, list[Lin
     found = linking.path(whole.links, source, target)
     steps = set(zip(found, found[1:])) if found else set()
     text = "\n-> ".join(_named(whole, node) for node in found) if found else "No path."
-    links = [each for each in whole.links if (each.source, each.target) in steps]
+    links = [link for link in whole.links if (link.source, link.target) in steps]
     return Reply({"from": source, "to": target, "path": found}, text), links
 
 
 def _query(whole: graph.Graph, node: str, direction: str) -> tuple[Reply, list[Link]]:
     links = whole.around(node, direction)
-    data = [{"from": each.source, "to": each.target, "reason": each.reason, "manual": each.manual} for each in links]
-    ends = [("->", each.target) if each.source == node else ("<-", each.source) for each in links]
-    lines = [f"{arrow} {_named(whole, end)} ({block.inline(each.reason)})" for (arrow, end), each in zip(ends, links)]
+    data = [{"from": link.source, "to": link.target, "reason": link.reason, "manual": link.manual} for link in links]
+    ends = [("->", link.target) if link.source == node else ("<-", link.source) for link in links]
+    lines = [f"{arrow} {_named(whole, end)} ({block.inline(link.reason)})" for (arrow, end), link in zip(ends, links)]
     return Reply(data, "\n".join(lines) or "No links."), links
 
 
@@ -86,7 +86,7 @@ def _neighbours(whole: graph.Graph, node: str, depth: int) -> tuple[Reply, list[
     data = [{"id": other, "depth": steps, "summary": whole.label(other)} for other, steps in near.items()]
     text = "\n".join(f"{steps} {_named(whole, other)}" for other, steps in near.items())
     inside = {node, *near}
-    return Reply(data, text or "No links."), [each for each in whole.links if {each.source, each.target} <= inside]
+    return Reply(data, text or "No links."), [link for link in whole.links if {link.source, link.target} <= inside]
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ KINDS = {
     "curated": "note",
 }
 WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
+TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
 SUMMARISED_ROLES = ("session", "workflow", "entry", "log")
 
 

@@ -27,6 +27,8 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
     if document.role == "workflow":
         fields, lines = _read_workflow(document, text)
     else:
+        if document.role in ("state", "archive"):  # The session log has all that follows the sections.
+            text = text.partition(f"\n## {state.EXCHANGES}\n")[0]
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
     day = _day_of(document, fields)
     document.dated = day is not None
@@ -92,10 +94,9 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
 
 def _blank_state(lines: list[str], ours: bool) -> str:
     """Returns the local day of the last update."""
-    day, quoting = "", False
+    day = ""
     for number, line in enumerate(lines):
-        quoting = quoting or line == f"## {state.EXCHANGES}"  # The session log has all that follows.
-        if quoting or state.is_placeholder(line, ours):
+        if state.is_placeholder(line, ours):
             lines[number] = ""
         elif line.startswith(state.UPDATED):
             day = str(clock.parse_time(line[len(state.UPDATED) :]) or "")

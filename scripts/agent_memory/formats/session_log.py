@@ -12,11 +12,11 @@ from ..store.scope import Scope
 from ..text import markdown
 from ..text.strings import one_line
 from ..value import value
+from .document import TOOL_CALLS
 
 USER, ASSISTANT = "User", "Assistant"
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "
 NO_TOPIC = "(no topic)"
-TOOLS = "Tool calls"  # The heading over what a turn's tools did.
 _LABELS = {speaker: f"> **{speaker}:** " for speaker in (USER, ASSISTANT)}
 _LIKE_A_LABEL = r"(?=[\\*> \t]{0,9}(?:user|assistant|human|ai)\**[:：])"
 _TOPIC_LENGTH = 120
@@ -61,7 +61,7 @@ def append(store: Store, scope: Scope, key: str, day: date, run: Run, messages: 
         f"\n### {run.time}\n{TOPIC}{one_line(run.topic, _TOPIC_LENGTH) or NO_TOPIC}\n"
         f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
-    tools = ["\n".join([f"#### {TOOLS}", *map(one_line, acts)])] if acts else []
+    tools = ["\n".join([f"#### {TOOL_CALLS}", *map(one_line, acts)])] if acts else []
     header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {day}\n"
     editing.append(store.path(file_for(store, key, day)), "\n\n".join([head, *map(quote, messages), *tools]), header)
 

@@ -65,7 +65,7 @@ class _Call:
         lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(memory, adapter.host, event)
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
-            from ..upkeep.build import catch_up
+            from ..upkeep.after_turn import catch_up
 
             catch_up(memory, new_tags=any("#" in topic for topic in lifecycle.topics))
         if event.kind == events.START:
@@ -120,7 +120,10 @@ def _overdue(*_: object) -> None:
 def _set_alarm(seconds: float) -> None:
     """Windows has no alarm; there the deadlines on indexing and on the lock have to do."""
     if sys.platform != "win32":
-        import signal
+        if TYPE_CHECKING:
+            import signal
+        else:
+            import _signal as signal  # The same functions, without the enums that `signal` takes 1 ms to build.
 
         signal.signal(signal.SIGALRM, _overdue)
         signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -1,9 +1,10 @@
-"""What a host's module provides."""
+"""What a host's module provides, and what every host's messages have in common."""
 
 from __future__ import annotations
 
 from ..errors import Failure
 from ..session.events import Event, Host
+from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
     from ..store.jsonfile import Json
     from .transcript import ReadRows
+
+_CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
 @value
@@ -41,3 +44,16 @@ class Adapter:
 
 def unknown_event(name: str) -> Failure:
     return Failure(f"the event {name[:60]!r} is unknown; run `install` again, or upgrade agent-memory")
+
+
+def text_of(message: object, key: str = "content") -> str:
+    """Content is a string, or a list of parts of which some have text."""
+    texts = (text_at(part, "text") for part in list_at(message, key))
+    return text_at(message, key) or "\n\n".join(filter(None, texts))
+
+
+def tokens_in(message: object) -> int:
+    """The size of the context that produced a reply."""
+    usage = object_at(message, "usage")
+    names = ("totalTokens",) if "totalTokens" in usage else _CONTEXT_TOKENS
+    return sum(count for name in names if isinstance(count := usage.get(name), int))

@@ -6,12 +6,12 @@ from ..session.events import TURN_END, Host
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup
-from .dialogue import Dialogue, text_of, tokens_in
+from .adapter import Setup, text_of, tokens_in
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
+    from .dialogue import Dialogue
 
 _REFUSED = "The user doesn't want to proceed"
 _BEFORE_THEIR_WORDS = "the user said:\n"

@@ -9,14 +9,14 @@ from ..session.events import Host
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup
-from .dialogue import Dialogue, text_of
+from .adapter import Setup, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
     from typing import Any
 
     from ..store.jsonfile import Json
+    from .dialogue import Dialogue
 
 # The role of each kind of event that is a message. Later versions wrap these in an `item_completed`.
 _ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assistant", "AgentMessage": "assistant"}

@@ -7,12 +7,12 @@ from ..session import events
 from ..session.events import Event, Host
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
-from ..work.turn import Turn
 from .adapter import Adapter, Setup, unknown_event
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
+    from ..work.turn import Turn
     from .transcript import ReadRows
 
 EVENTS = {
@@ -57,6 +57,8 @@ def _read(payload: Json, kinds: dict[str, str], matchers: dict[str, str]) -> Eve
 
 
 def _ending(payload: Json, prompt: str) -> Turn:
+    from ..work.turn import Turn
+
     reply = text_at(payload, "last_assistant_message") or text_at(payload, "prompt_response")
     turn_id = text_at(payload, "prompt_id") or text_at(payload, "turn_id")
     if payload.get("hook_event_name") == "StopFailure":

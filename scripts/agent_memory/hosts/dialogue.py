@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from ..store.jsonfile import list_at, object_at, text_at
 from ..text import clock
 from ..value import TYPE_CHECKING
 from ..work.turn import ToolCall, Turn, title_of
-from .wrappers import split_plan
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
-_CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+_PLAN_OPENINGS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
+_PLAN_CLOSING = "\n\nIf you need specific details from before exiting plan mode"
 
 
 class Dialogue:
@@ -38,7 +37,7 @@ class Dialogue:
         self._time = time or self._time
 
     def ask(self, request: str, turn_id: str = "", notice: str = "") -> None:
-        request, plan = split_plan(request)
+        request, plan = _split_plan(request)
         self._turns.append(Turn(request, id=turn_id, at=self._time, until=self._time, plan=plan, notice=notice))
 
     def interject(self, text: str) -> None:
@@ -86,14 +85,10 @@ def _stamp(time: str) -> str:
     return clock.stamp(moment) if moment else ""
 
 
-def text_of(message: object, key: str = "content") -> str:
-    """Content is a string, or a list of parts of which some have text."""
-    texts = (text_at(part, "text") for part in list_at(message, key))
-    return text_at(message, key) or "\n\n".join(filter(None, texts))
-
-
-def tokens_in(message: object) -> int:
-    """The size of the context that produced a reply."""
-    usage = object_at(message, "usage")
-    names = ("totalTokens",) if "totalTokens" in usage else _CONTEXT_TOKENS
-    return sum(count for name in names if isinstance(count := usage.get(name), int))
+def _split_plan(prompt: str) -> tuple[str, str]:
+    """The request and the plan, where a host hands an approved plan on as a prompt."""
+    opening = next((opening for opening in _PLAN_OPENINGS if prompt.startswith(opening)), "")
+    plan = prompt[len(opening) :].partition(_PLAN_CLOSING)[0].strip()
+    if not (opening and plan):
+        return prompt, ""
+    return f"{opening} {title_of(plan)}", plan

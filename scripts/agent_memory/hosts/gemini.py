@@ -9,12 +9,12 @@ from ..session.events import Host
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup
-from .dialogue import Dialogue, text_of
+from .adapter import Setup, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
+    from .dialogue import Dialogue
 
 _EVENTS = {
     "SessionStart": events.START,

@@ -13,13 +13,12 @@ from ..store import jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from ..work.turn import Turn
 from . import wrappers
-from .adapter import Adapter, unknown_event
-from .dialogue import Dialogue, text_of, tokens_in
+from .adapter import Adapter, text_of, tokens_in, unknown_event
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
+    from .dialogue import Dialogue
 
 # The hooks that the plugin registers.
 EVENTS = {
@@ -214,6 +213,9 @@ def _read_assistant(message: Json, dialogue: Dialogue) -> None:
 
 
 def _read_history(event: Event, body: Json, ctx: Json) -> None:
+    from ..work.turn import Turn
+    from .dialogue import Dialogue
+
     messages = [message for message in list_at(body, "messages") if isinstance(message, dict)]
     dialogue = Dialogue()
     read_rows(messages, dialogue)

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 
-from ..text import markdown
-from ..work.turn import title_of
-
 # An element that starts a line is the host's if its name has several parts and one of these is among them.
 # People paste markup too, so a name such as <error_log> or <my-button> stays theirs.
 _HOST_WORDS = frozenset(
@@ -24,8 +21,6 @@ _HOST_WRITTEN = (
     "Caveat: The messages below",
 )  # fmt: skip
 _OWN_COMMANDS = ("/compact", "/compress", "/clear", "/model", "/resume", "/rename", "/memory", "/mc")
-_PLAN_OPENINGS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
-_PLAN_CLOSING = "\n\nIf you need specific details from before exiting plan mode"
 
 
 def typed_by_user(prompt: str) -> str:
@@ -46,20 +41,13 @@ def typed_by_user(prompt: str) -> str:
     return "" if prompt.partition(" ")[0] in _OWN_COMMANDS else prompt
 
 
-def split_plan(prompt: str) -> tuple[str, str]:
-    """The request and the plan, where a host hands an approved plan on as a prompt."""
-    opening = next((opening for opening in _PLAN_OPENINGS if prompt.startswith(opening)), "")
-    plan = prompt[len(opening) :].partition(_PLAN_CLOSING)[0].strip()
-    if not (opening and plan):
-        return prompt, ""
-    return f"{opening} {title_of(plan)}", plan
-
-
 def _inside(text: str, name: str) -> str:
     return text.partition(f"<{name}>")[2].rpartition(f"</{name}>")[0].strip()
 
 
 def _without_elements(text: str) -> str:
+    from ..text import markdown
+
     lines = text.split("\n")
     in_code = markdown.fenced(lines)
     element = re.compile(_ELEMENT)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..formats import block, sessions
-from ..formats.session_log import TOOLS
+from ..formats.document import TOOL_CALLS, Document
 from ..formats.sessions import Session
 from ..store.memory import Memory
 from ..text.strings import fingerprint
@@ -13,7 +13,6 @@ from ..value import TYPE_CHECKING
 from .events import Event, Host
 
 if TYPE_CHECKING:
-    from ..formats.document import Document
     from ..search.passage import Passage
 
 _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must cover it.
@@ -52,7 +51,7 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
             return document.owner.agent != ""
         if document.role != "session":
             return key in document.file
-        if passage.heading == TOOLS:  # Paths and commands share words with any prompt. A search finds them.
+        if passage.heading == TOOL_CALLS:  # Paths and commands share words with any prompt. A search finds them.
             return True
         if injected and fingerprint(passage.text.rpartition("\n")[2]) in injected:
             return True

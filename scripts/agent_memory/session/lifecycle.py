@@ -8,7 +8,6 @@ from ..errors import Failure, explain
 from ..formats import block, sessions
 from ..formats.sessions import Session
 from ..language import prompts
-from ..search.query import MAX_LENGTH
 from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..text import clock
@@ -100,6 +99,7 @@ class Lifecycle:
         sessions.save(memory.store, session)
 
     def _inject(self, memory: Memory, host: Host, event: Event) -> str:
+        from ..search.query import MAX_LENGTH
         from . import injection
 
         self._if_possible(memory, lambda: self._keep_waiting(memory))

@@ -32,6 +32,10 @@ class Memory:
         """The same chat as another agent; an empty name changes nothing."""
         return replace(self, scope=Scope(check_agent(agent or self.scope.agent), self.scope.chat))
 
+    def as_default_agent(self) -> Memory:
+        """Derived files are the default agent's, whoever causes them to be written."""
+        return replace(self, scope=Scope())
+
     def checkout(self) -> git.Checkout | None:
         return git.find_checkout(self.cwd)
 

@@ -26,7 +26,9 @@ _FLAG = (
     r"(--(?:password|token|api-key|secret) (?=\S{0,40}\d)|\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) [\w.@-]{1,99}:)"
     r"[^\s$<\[]\S*"
 )
-_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "密码", "密钥", "口令", "пароль")
+_FLAG_CUES = ("curl ", "--password ", "--token ", "--api-key ", "--secret ")
+_NAME_CUES = ("passw", "passp", "_pass", "_pwd", "secret", "token", "密码", "密钥", "口令", "пароль")
+_KEY_CUES = ("api", "access", "private", "signing", "encryption")
 _ASSIGNMENT = (
     r"(?i)(pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|private|secret|signing|encryption)"
     r"[ _-]?key|密码|密钥|口令|пароль)([_-][\w-]{1,30})?[\"'*`]{0,3}[ \t]{0,8}(=>|:=|[:=：是]|(?<= )is )[ \t*]{0,8}"
@@ -61,11 +63,19 @@ def mask(text: str) -> str:
     if "bearer " in lower or "authorization: " in lower:
         header = r"(?i)(bearer (?=[\w.~+/-]{0,40}\d)|authorization: (?:basic|bearer|token) )[\w.~+/=-]{12,}"
         text = re.sub(header, rf"\1{MASK}", text)
-    if "curl " in text or "--" in text:
+    if any(cue in text for cue in _FLAG_CUES):
         text = re.sub(_FLAG, rf"\1{MASK}", text)
-    if any(cue in lower for cue in _NAME_CUES):
-        text = re.sub(_ASSIGNMENT, _mask_assignment, text)
+    if _names_a_secret(lower):  # The pattern is slow, so it is tried only on the lines that need it.
+        text = "\n".join(map(_mask_assignments, text.split("\n")))
     return text
+
+
+def _names_a_secret(lower: str) -> bool:
+    return any(map(lower.__contains__, _NAME_CUES)) or ("key" in lower and any(map(lower.__contains__, _KEY_CUES)))
+
+
+def _mask_assignments(line: str) -> str:
+    return re.sub(_ASSIGNMENT, _mask_assignment, line) if line and _names_a_secret(line.lower()) else line
 
 
 def storable(text: str) -> str:

@@ -14,12 +14,9 @@ from ..search.index import Index
 from ..store import aliases, files
 from ..store.layout import CATALOG, TAGS
 from ..store.memory import Memory
-from ..store.scope import Scope
 from ..text import clock
-from ..value import replace, value
+from ..value import value
 
-_TURN_SECONDS = 0.25
-_TURN_FILES = 20_000  # In a larger store, the tag index is work for `build`.
 _ABANDONED_SECONDS = 3600  # A draft this old has no writer any more.
 _LAST_BUILD = "last-build"
 
@@ -32,19 +29,9 @@ class Built:
     summaries: list[str] = []
 
 
-def _for_default_agent(memory: Memory) -> Memory:
-    """Derived files are the default agent's, whoever causes them to be written."""
-    return replace(memory, scope=Scope())
-
-
-def _file_count(index: Index) -> int:
-    count, _, _, _ = index.totals()
-    return count
-
-
 def build(memory: Memory, index_only: bool = False) -> Built:
     cache.require_store(memory)
-    default = _for_default_agent(memory)
+    default = memory.as_default_agent()
     with memory.store.writing():
         aliases.keep(memory.store.root)
         sessions.prune(memory.store)
@@ -76,12 +63,12 @@ def status(memory: Memory) -> tuple[str, int]:
     cache.require_store(memory)
     old_plugin = files.read_optional(os.path.join(memory.store.workspace, ".memory_wal_state")).partition(":")[2]
     last = files.read_optional(memory.store.local(_LAST_BUILD)) or old_plugin.strip()
-    return last, cache.with_index(memory, _file_count)
+    return last, cache.with_index(memory, Index.file_count)
 
 
 def write_summaries(memory: Memory) -> list[str]:
     cache.require_store(memory)
-    default = _for_default_agent(memory)
+    default = memory.as_default_agent()
     if not memory.settings.on("summaryEnabled"):
         memory.warn("summaries are off; `settings summaryEnabled true` turns them on")
         return []
@@ -93,26 +80,9 @@ def write_summaries(memory: Memory) -> list[str]:
     return cache.with_index(memory, run, thorough=True)
 
 
-def catch_up(memory: Memory, new_tags: bool) -> None:
-    """At the end of a turn: index what it wrote, and summarise past days for a bounded time."""
-    default = _for_default_agent(memory)
-
-    def run(index: Index) -> None:
-        past = [day for day in index.changed_days() if day < clock.today().toordinal()]
-        if cache.PARTIAL in memory.warnings:
-            return  # A day could be summarised from half of its notes.
-        written = []
-        if past and memory.settings.on("summaryEnabled"):
-            written = summaries.write_days(default, index, past, time.monotonic() + _TURN_SECONDS)
-        if (written or new_tags) and _file_count(index) < _TURN_FILES:
-            tags.write(default, index)
-
-    cache.with_index(memory, run)
-
-
 def refresh_derived(memory: Memory, days: set[int]) -> None:
     """After something was hidden or brought back: rewrite the derived files that exist and could hold it."""
-    default = _for_default_agent(memory)
+    default = memory.as_default_agent()
     store = memory.store
 
     def run(index: Index) -> None:
