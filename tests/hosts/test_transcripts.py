@@ -7,7 +7,7 @@ import pytest
 from agent_memory.hosts import openclaw, read_transcript
 from agent_memory.hosts.wrappers import typed_by_user
 from conftest import FIXTURES, holders
-from replay import EDIT, ClaudeCode, Codex, Gemini, session_logs
+from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
 RECORDINGS = FIXTURES / "recordings"
 TASK = "Migrate the billing tables to Postgres"
@@ -32,6 +32,7 @@ def replay_hooks(user, host, name):
         "<additional_data>\nOpen: a.py\n</additional_data>\n<user_query>\n{}\n</user_query>",
         "<editorContext>a.py</editorContext>\n<userRequest>{}</userRequest>",
         '<attached_files count="1">a.py</attached_files>\n{}',
+        "Here is the user's editor context as a JSON object.\n```json\n[]\n```\n{}",
         "<hook_context>ours</hook_context>\n\n{}",
         "{}\n--- Content from referenced files ---\nname,phone\n--- End of content ---",
     ],
@@ -236,7 +237,7 @@ def test_a_missing_or_unknown_transcript_falls_back_to_the_payload(user, kind, c
     assert f"**User:** {TASK}\n\n> **Assistant:** Moved the invoices." in session_logs(user)
 
 
-@with_transcripts
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
 def test_the_same_words_twice_are_two_turns(user, kind):
     host = kind(user)
     for _ in range(3):

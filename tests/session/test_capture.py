@@ -280,3 +280,11 @@ def test_a_damaged_waiting_turn_is_reported_and_holds_up_no_other(user):
     assert "not-captured-1.json" in user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
     host.say("Weigh the quokkas")
     assert session_logs(user).count("**User:**") == 2
+
+
+def test_a_short_answer_to_a_go_ahead_is_logged_and_thanks_are_not(user):
+    host = ClaudeCode(user)
+    host.say("Tidy the schema of billing", "Shall I drop it?")
+    host.say("yes", "The wombat table is gone.")
+    host.say("thanks", "Any time.")
+    assert user.found("wombat") and session_logs(user).count("\n### ") == 2

@@ -1,6 +1,6 @@
 import pytest
 
-from agent_memory.text.masking import mask
+from agent_memory.text.masking import mask, mask_command
 from conftest import holders
 
 SHA = "4be81fa09c01d2e74be81fa09c01d2e74be81fa0"
@@ -71,3 +71,29 @@ def test_a_secret_is_masked_on_disk_and_a_hand_written_one_in_every_output(user)
         assert "DB_PASSWORD=[redacted]" in output and "fake" not in output, command
     assert holders(user.store, "fake") == ["2026-01-02.md"]
     assert SHA in user("search", SHA)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mysql -u root -p{} shop",
+        "docker login -u ci -p {} registry",
+        "sshpass -p '{}' ssh -p 22 host",
+        "redis-cli -h cache -a {} ping",
+        "gh secret set DEPLOY --body {}",
+        "aws configure set aws_secret_access_key {}",
+        "psql -c \"ALTER USER a WITH PASSWORD '{}'\"",
+        "openssl rsa -passin pass:{} -in a.pem",
+        'curl -H "Cookie: session={}" localhost',
+        "echo {} | docker login --password-stdin",
+    ],
+)
+def test_a_secret_in_a_command_is_masked_and_the_rest_stays(command):
+    assert mask_command(command.format("walrus")).replace("'", "") == command.format("[redacted]").replace("'", "")
+
+
+@pytest.mark.parametrize(
+    "command", ["mkdir -p src", "mysql -P3306 -p shop", "docker run -p 80:80 web", 'docker login -p "$TOKEN"']
+)
+def test_an_ordinary_flag_is_not_masked(command):
+    assert mask_command(command) == command

@@ -134,3 +134,18 @@ def test_a_captured_section_can_be_cleared(user):
     state = user.json("checkpoint", "--next", "", "--decision", "")
     assert (state["objective"], state["next"], state["decisions"]) == (TASK, "", [])
     assert "wire refunds" in user.json("history")[0]["next"]
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [(["checkpoint", "--done"], ""), (["clear"], ""), (["checkpoint", "--next", "Ask legal"], "Ask legal")],
+)
+def test_resuming_the_session_that_set_a_checkpoint_brings_back_no_older_form_of_it(user, command, left):
+    first = ClaudeCode(user)
+    first.say(TASK)
+    user("checkpoint", "--objective", "Leave MySQL", "--next", "Ask finance")
+    ClaudeCode(user).say("Rename the invoice columns", "Done.", [EDIT])
+    user(*command)
+    assert "Ask finance" not in first.start("resume")
+    first.say("Explain the index layout")
+    assert user.json("state")["next"] == left

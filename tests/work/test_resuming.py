@@ -344,3 +344,10 @@ def test_to_dos_outlast_other_requests_and_a_reset_and_say_that_they_may_be_old(
     assert "Next Action: Wire refunds\n(The to-do list was last updated before" in host.reset()
     host.say("continue", "Looking at it.")
     assert user.json("state")["next"] == "Wire refunds"
+
+
+@pytest.mark.parametrize(("request_", "own"), [("Fix login", True), ("修复登录", True), ("Fix it for Windows", False)])
+def test_a_short_order_that_opens_a_session_is_its_objective(user, request_, own):
+    ClaudeCode(user).say(TASK)
+    ClaudeCode(user).say(request_)
+    assert user.json("state")["objective"] == (request_ if own else TASK)

@@ -15,6 +15,7 @@ _HOST_NAMES = ("skill", "attachments", "context", "image")
 _HOLDS_THE_REQUEST = ("user_query", "userRequest", "user_request")
 _ELEMENT = r"\s{0,20}<([A-Za-z][\w -]{0,40}?)(?: [\w-]{1,30}=[^>\n]{0,500})?>"
 _BEFORE_THE_REQUEST = ("## My request for Codex:", "</hook_context>\n\n")
+_BEFORE_A_FENCE = ("Here is the user's editor context", "Here is a summary of changes in the user's editor context")
 _AFTER_THE_REQUEST = ("\n--- Content from referenced files ---",)
 _HOST_WRITTEN = (
     "<command-name>", "<task-notification>", "[Request interrupted", "# AGENTS.md instructions",
@@ -30,6 +31,8 @@ def typed_by_user(prompt: str) -> str:
         return ""
     if prompt.startswith("<command-message>"):  # A skill, or a command that someone defined.
         return f"{_inside(prompt, 'command-name')} {_inside(prompt, 'command-args')}".strip()
+    if prompt.startswith(_BEFORE_A_FENCE):
+        prompt = prompt.partition("```")[2].partition("\n```")[2]
     for marker in _BEFORE_THE_REQUEST:
         if prompt.startswith(("#", "<hook_context>")):
             prompt = prompt.rpartition(marker)[2]

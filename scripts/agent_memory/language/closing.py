@@ -13,9 +13,9 @@ _DONE_WORDS = frozenset(("done", "finished", "completed", "complete"))
 _DONE_SIGNS = ("✓", "✅", "已", "完成")
 _DOUBT_WORDS = frozenset(
     """not no never cannot unable will would should must need needs if once until when before after yet still but
-    except almost nearly partly partially half fail fails failed failing be get""".split()
+    except almost nearly partly partially half fail fails failed failing be get want thought hope please sure""".split()
 )
-_DOUBT_SIGNS = ("n't", "n\u2019t", "'ll", "\u2019ll", "没", "未", "不", "失败", "还", "后", "如果")
+_DOUBT_SIGNS = ("n't", "n\u2019t", "'ll", "\u2019ll", "没", "未", "不", "失败", "还", "后", "如果", "请", "一半")
 
 
 def subject(text: str) -> set[str]:
@@ -31,6 +31,11 @@ def is_named(item: str, texts: list[str]) -> bool:
     """Whether one of the texts has nearly all of the item's words."""
     about = subject(item)
     return bool(about) and any(len(about & subject(text)) >= _NAMES_THE_ITEM * len(about) for text in texts)
+
+
+def own_reports(request: list[str]) -> list[str]:
+    """Of a person's sentences, those about what they did. "The bug is fixed" may as well be what they ask for."""
+    return [sentence for sentence in request if sentence.lower().startswith(("i ", "i've ", "we ", "we've ", "我"))]
 
 
 def is_reported_done(item: str, sentences: list[str]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..text.terms import FRAMING, is_unspaced, terms_of_word, words
+from ..text.terms import FRAMING, is_unspaced, terms, terms_of_word, words
 
 _COURTESY = frozenset(
     """a again agreed ah ahead all alright amazing and any anyway appreciate appreciated approved awesome brilliant
@@ -32,6 +32,7 @@ _CHORES = frozenset(
     """add branch chang check commit creat decid file finish fix implement issu merg open plan pr push rest run start
     step test updat""".split()
 )
+_POINTERS = frozenset("it this that these those them".split())
 _CHINESE_CHORES = "测试 提交 推送 修复 实现 运行 一下 跑".split()
 _SHORT = 100  # Characters. Nobody takes more to say thanks.
 _READ = 2000
@@ -58,9 +59,17 @@ def _without(text: str, phrases: list[str]) -> str:
     return text
 
 
-def has_subject(request: str) -> bool:
-    """Whether a request says what it is about. A slash command's name is enough."""
-    return _subject_words(request) >= (1 if request.startswith("/") else 2)
+def has_subject(request: str, first: bool = False) -> bool:
+    """Whether a request says what it is about.
+
+    One word is enough in a slash command, and in a session's first request if that is an order such as "Fix login".
+    """
+    short_order = first and _names_a_chore(request) and _POINTERS.isdisjoint(words(request[:_READ].lower()))
+    return _subject_words(request) >= (1 if short_order or request.startswith("/") else 2)
+
+
+def _names_a_chore(text: str) -> bool:
+    return not _CHORES.isdisjoint(terms(text[:_READ])) or any(chore in text for chore in _CHINESE_CHORES)
 
 
 def _subject_words(text: str) -> float:

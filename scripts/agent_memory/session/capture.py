@@ -102,7 +102,7 @@ class Capture:
         closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
         if not closed_meanwhile:
             self._record = after
-        if not (logged or facts.is_small_talk or _failed_at_nothing(facts)):
+        if not logged and _is_worth_logging(facts):
             self._write_down(turn, facts, before, after, progress)
         if facts.answered and not after.borrowed and not facts.is_small_talk:
             session.due = owed.owed_after_work(session)
@@ -167,10 +167,11 @@ class Capture:
         return clip(spoken(summary), _SUMMARY_LENGTH)
 
 
-def _failed_at_nothing(facts: Facts) -> bool:
-    """The record keeps such a request for a retry. The log has nothing to learn from it."""
-    did_something = facts.used_tools or facts.replies or prompts.has_subject(facts.request)
-    return bool(facts.error) and not did_something
+def _is_worth_logging(facts: Facts) -> bool:
+    """The record keeps thanks, and a failed "try again". A search has nothing to learn from them."""
+    if facts.is_small_talk or (facts.error and not facts.used_tools):
+        return any(map(prompts.has_subject, [facts.request, *facts.replies]))
+    return True
 
 
 def _time_of(turn: Turn) -> datetime:

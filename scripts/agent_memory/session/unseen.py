@@ -27,8 +27,9 @@ def marks_of(turn: Turn) -> list[str]:
 def last_seen(turns: list[Turn], seen: set[str]) -> int:
     """The position of the last turn that has one of the marks, or -1."""
     for position in reversed(range(len(turns))):
-        marks = marks_of(turns[position])
-        if not seen.isdisjoint(marks[-1:] if turns[position].calls else marks):  # Other tool calls are other work.
+        turn, marks = turns[position], marks_of(turns[position])
+        by_id = turn.calls or turn.stopped  # The same words with other calls, or in a run that has just ended, are new.
+        if not seen.isdisjoint(marks[-1:] if by_id else marks):
             return position
     return -1
 

@@ -34,6 +34,21 @@ _ASSIGNMENT = (
     r"[ _-]?key|密码|密钥|口令|пароль)([_-][\w-]{1,30})?[\"'*`]{0,3}[ \t]{0,8}(=>|:=|[:=：是]|(?<= )is )[ \t*]{0,8}"
     r"(\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s，。；]{1,1000})"
 )
+_ARGUMENT = r"""'[^'$\n][^'\n]{0,999}'|"[^"$\n][^"\n]{0,999}"|[^\s'"$<|;&-][^\s'"|;&]{0,999}"""
+_IN_COMMANDS = (
+    (("mysql", "mariadb"), r"\b(?:mysql|mariadb)\w{0,9} (?:[^\n|;&]{0,200}? )?(?-i:-p)"),
+    (("sshpass", " login "), r"\b(?:sshpass|login) (?:[^\n|;&]{0,200}? )??(?-i:-p) ?"),
+    (("redis-cli",), r"\bredis-cli (?:[^\n|;&]{0,200}? )?-a "),
+    (("secret set",), r"\bsecret set [^\n|;&]{0,200}? (?:--body|-b) "),
+    (("configure set", "config set"), r" set [\w.-]{0,60}(?:password|secret|token|_key)\w{0,20} "),
+    (("password '", "identified by"), r"\b(?:password|identified by) (?=')"),
+    (("pass:",), r"-pass\w{0,3} pass:"),
+    (("cookie:",), r"\bcookie: ?(?:[\w-]{1,60}=)?"),
+    (
+        ("-stdin", "--with-token"),
+        r"\b(?:echo|printf) (?:-n )?(?=[^\n|]{1,999}\|[^\n|]{0,200}--(?:password-stdin|with-token))",
+    ),
+)
 _ABOUT_A_SECRET = (  # token_count and PASSWORD_FILE describe a secret and hold none.
     "count", "len", "file", "path", "url", "ttl", "expir", "name", "type", "limit", "id",
     "budget", "reset", "polic", "age", "time", "size", "usage", "endpoint", "header", "hasher", "algo",
@@ -76,6 +91,15 @@ def _names_a_secret(lower: str) -> bool:
 
 def _mask_assignments(line: str) -> str:
     return re.sub(_ASSIGNMENT, _mask_assignment, line) if line and _names_a_secret(line.lower()) else line
+
+
+def mask_command(command: str) -> str:
+    """Also the ways of passing a secret that mean something else outside a command line."""
+    lower = command.lower()
+    for cues, before_the_secret in _IN_COMMANDS:
+        if any(cue in lower for cue in cues):
+            command = re.sub(rf"(?i)({before_the_secret})(?:{_ARGUMENT})", rf"\1{MASK}", command)
+    return mask(command)
 
 
 def storable(text: str) -> str:

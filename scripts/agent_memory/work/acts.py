@@ -7,7 +7,7 @@ import re
 
 from ..formats.workflow import TESTS
 from ..store.jsonfile import list_at, text_at
-from ..text.masking import storable
+from ..text.masking import mask_command, storable
 from ..text.strings import digest, one_line
 from ..value import value
 from .turn import ToolCall
@@ -108,7 +108,7 @@ def _usable(paths: list[str], root: str) -> list[str]:
 
 
 def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
-    command = _argument(call, "command", "cmd")[:_READ]
+    command = mask_command(_argument(call, "command", "cmd")[:_READ])
     if not command.strip():
         return
     # A search that finds nothing fails too, but prints nothing.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..formats import archive, state
-from ..formats.record import DONE, Record
+from ..formats.record import DONE, OPEN, Record
 from ..formats.sessions import Session
 from ..store import files, jsonfile
 from ..store.memory import Memory
@@ -75,6 +75,19 @@ class Board(Records):
     def next_stamp(self, *known: str) -> str:
         return next_stamp(self.memory, *known, *(record.updated for record in self._changed.values()))
 
+    def share_checkpoint(self, inherited: Record, changed: Record) -> Record:
+        """A checkpoint is one thing across sessions: a change to it reaches the record that set it.
+
+        Only a new objective makes a new checkpoint.
+        """
+        holder = self.in_scope(inherited.checkpoint_from)
+        objective = changed.checkpoint.get("objective")
+        if holder is None or self.is_foreign(holder) or objective not in (None, inherited.checkpoint.get("objective")):
+            return changed
+        shared = replace(holder, checkpoint={} if changed.status == DONE else changed.checkpoint)
+        self.put(transitions.settled(shared) if holder.status == OPEN else shared, at=holder.updated)
+        return changed if changed.status == DONE else replace(changed, checkpoint_from=holder.file)
+
     def archive(self, record: Record) -> None:
         self._to_archive.append(record)
 
@@ -94,6 +107,7 @@ class Board(Records):
         source = self.get(edited.file)
         if source:
             self.archive(source)
+            edited = self.share_checkpoint(source, edited)
         if text.strip() != state.render_classic(Record(Scope(), updated=edited.updated)).strip():
             archive.add_text(memory, masking.mask(text), ".md")  # It may hold text outside the six sections.
         if self.is_foreign(edited):

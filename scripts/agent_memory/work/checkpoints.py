@@ -33,14 +33,17 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
     if sum(map(len, given.values())) > _MOST_CHARACTERS:
         raise Failure("the checkpoint is over 100,000 characters; save long text with `after-task`")
     with Board(memory) as board:
-        record = _to_change(board, session)
-        if not record.borrowed and any(_overwrites(record, name, text) for name, text in given.items()):
+        record = before = _to_change(board, session)
+        new_work = record.borrowed and "objective" in given  # What it was told of stays as it is.
+        if not new_work and any(_overwrites(record, name, text) for name, text in given.items()):
             board.archive(record)
         if given.get("objective") and record.section("objective") not in ("", given["objective"]):
             record = _for_another_objective(record)
         for name, text in given.items():
             record = with_section(record, name, text)
-        record = board.put(replace(record, status=DONE if done else OPEN, borrowed=False))
+        record = board.put(
+            board.share_checkpoint(before, replace(record, status=DONE if done else OPEN, borrowed=False))
+        )
         if done:
             board.archive(record)
             board.release(record.after)
@@ -136,7 +139,7 @@ def clear(memory: Memory, session: str = "") -> bool:
     with Board(memory) as board:
         record = _to_change(board, session)
         board.archive(record)
-        board.put(replace(emptied(record), status=DONE))
+        board.put(board.share_checkpoint(record, replace(emptied(record), status=DONE)))
         board.release(record.after)
     return True
 
@@ -157,7 +160,7 @@ def compact(memory: Memory, session: str = "") -> Record | None:
             blockers=_shortened("blockers", record.blockers),
             results=[_shortened("results", result) for result in record.results],
         )
-        return board.put(shortened)
+        return board.put(board.share_checkpoint(record, shortened))
 
 
 def _shortened(name: str, text: str) -> str:

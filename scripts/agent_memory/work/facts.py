@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..language import prompts
+from ..language import closing, prompts
 from ..language.spoken import spoken
 from ..language.statements import Statements, statements
 from ..value import value
@@ -19,6 +19,7 @@ class Facts:
     replies: list[str]
     acts: Acts
     said: Statements
+    reports: list[str]  # The sentences that may tell of something done.
     aside: bool = False
     answered: bool = True
     used_tools: bool = False
@@ -50,6 +51,7 @@ def read(turn: Turn, cwd: str, root: str) -> Facts:
         [reply for reply in replies if reply not in ("", "NO_REPLY")],
         acts_of(turn.calls, cwd, root),
         said,
+        closing.own_reports(asked.others) + conclusion.others,
         aside=turn.aside,
         answered=turn.answered,
         used_tools=bool(turn.calls),

@@ -34,7 +34,7 @@ def progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
         for item in items:
             if closing.is_named(item.text, listed + stated):
                 continue  # It goes on in its new wording.
-            if closing.is_named(item.text, ticked) or closing.is_reported_done(item.text, facts.said.others):
+            if closing.is_named(item.text, ticked) or closing.is_reported_done(item.text, facts.reports):
                 progress.finished.append(item.text)
             elif closing.is_named(item.text, facts.said.others):
                 kept.append(Item(item.text))

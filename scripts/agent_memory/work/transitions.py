@@ -83,7 +83,7 @@ def names_subject(record: Record, request: str) -> bool:
     """Whether a request takes the objective's place."""
     if not record.objective:
         return not prompts.names_no_topic(request)
-    return prompts.has_subject(request)
+    return prompts.has_subject(request, first=record.borrowed)
 
 
 def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, Progress]:
