@@ -51,7 +51,8 @@ def a_subagent_is_told_the_objective(host):
     before = len(model.requests)
     model.next_calls = [Call("Agent", {"description": "Count", "prompt": "Count.", "subagent_type": "general-purpose"})]
     host.say("ok")
-    assert any("parent agent is working on\nObjective: Catalogue" in each.injected for each in model.requests[before:])
+    seed = "parent agent is working on\nObjective: Catalogue"
+    assert any(seed in request.injected for request in model.requests[before:])
 
 
 def mc_state_answers(host):
@@ -92,13 +93,13 @@ def a_subagent_inherits_the_scope_of_its_chat(host):
     host.send("ok", chat=GROUP)
 
     def recalled():
-        return [each for each in model.requests[before:] if each.from_subagent and each.has_tool_result]
+        return [request for request in model.requests[before:] if request.from_subagent and request.has_tool_result]
 
     wait_for(recalled, "the subagent's tool call", 60)
     host.send("thanks", chat=GROUP)
     assert "otter regatta" in recalled()[0].injected
     assert "memory is closed" not in recalled()[0].text
-    assert not any("juniper93" in each.text for each in model.requests[before:])
+    assert not any("juniper93" in request.text for request in model.requests[before:])
 
 
 def a_half_full_context_gets_a_recap(host):

@@ -87,7 +87,7 @@ class Codex(Host):
             calls = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("hooks/list", {})]
             for number, (method, params) in enumerate(calls):
                 print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
-                reply = next(each for each in map(json.loads, server.stdout) if each.get("id") == number)
+                reply = next(message for message in map(json.loads, server.stdout) if message.get("id") == number)
         listed = reply["result"]["data"][0]
         assert not listed["warnings"] and not listed["errors"], listed
         return listed["hooks"]

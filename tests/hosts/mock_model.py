@@ -16,7 +16,7 @@ def strings_in(value):
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return [text for each in value for text in strings_in(each)]
+        return [text for part in value for text in strings_in(part)]
     return [value] if isinstance(value, str) else []
 
 
@@ -29,7 +29,7 @@ class Request:
         block = r"(?s)<agent-memory>\nSaved notes.*?</agent-memory>"
         self.injected = "\n".join(re.findall(block, plain))
         self.rest = re.sub(block, "", plain)
-        self.has_tool_result = any(each.get("role") == "tool" for each in body.get("messages", []))
+        self.has_tool_result = any(message.get("role") == "tool" for message in body.get("messages", []))
         self.from_subagent = "[Subagent Task]" in self.text
 
 

@@ -52,7 +52,7 @@ class Sandbox:
         """The last request, with tools on offer, that the model got during the action."""
         before = len(self.model.requests)
         action()
-        new = [each for each in self.model.requests[before:] if each.body.get("tools")]
+        new = [request for request in self.model.requests[before:] if request.body.get("tools")]
         assert new, "the model was not called"
         return new[-1]
 
