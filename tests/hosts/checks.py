@@ -1,7 +1,9 @@
 """What must hold in a real host. Each word that is looked for occurs in one place only."""
 
 import json
+import time
 
+from mock_model import SUBAGENT_REPLY
 from openclaw_host import GROUP, GUEST, OWNER, WINDOW
 from sandbox import wait_for
 from wire_formats import Call
@@ -53,6 +55,72 @@ def a_subagent_is_told_the_objective(host):
     host.say("ok")
     seed = "parent agent is working on\nObjective: Catalogue"
     assert any(seed in request.injected for request in model.requests[before:])
+
+
+def an_edit_and_a_failed_command_are_kept(host):
+    box = host.box
+    box.model.next_calls = [host.write_file("lapwing.py"), host.shell("ls dunlin62")]
+    request = host.say("Split the invoice exporter into modules.")
+    assert (box.project / "lapwing.py").exists(), "the host did not write the file"
+    assert "No such file" in request.rest, "the host did not run the command"
+    assert box.state()["files"] == ["lapwing.py"]
+    assert "ls dunlin62" in box.memory("search", "dunlin62")
+    host.begin_session()
+    assert "Last failed command: ls dunlin62" in host.say("continue").injected
+
+
+def a_turn_survives_a_crash(host):
+    model = host.box.model
+    model.next_calls = [host.write_file("avocet.py")]
+    with model.holding_its_reply():
+        host.begin_turn("Rebuild the curlew report generator.")
+        try:
+            wait_for(lambda: model.is_holding, "the tool's result", 60)
+            time.sleep(2)  # A host may write its transcript a moment after it has asked the model.
+        finally:
+            host.crash()
+    assert (host.box.project / "avocet.py").exists(), "the host did not write the file"
+    assert "avocet" not in host.box.session_logs(), "a hook ran before the host died"
+    host.begin_session()
+    request = host.say("continue")
+    assert "curlew" not in request.rest, "the session is not new"
+    assert "Rebuild the curlew report generator." in request.injected
+    assert "Edited: avocet.py" in request.injected
+    assert "its last turn had not ended" in request.injected
+
+
+def a_fork_logs_only_its_own_turns(host):
+    earlier = ["Migrate the okapi ledger to the new schema.", "Rewrite the bongo importer as well."]
+    new = "Try the tapir approach for the ledger instead."
+    for text in earlier:
+        host.say(text)
+    parent = host.session
+    request = host.fork(new)
+    assert host.session != parent and earlier[0] in request.rest, "the host did not fork"
+    logs = host.box.session_logs()
+    assert [logs.count(f"**User:** {text}") for text in [*earlier, new]] == [1, 1, 1], logs
+    state = host.box.state()
+    assert state["session"] == host.session and state["requests"][-1] == new, state
+
+
+def a_subagent_gets_the_objective_and_delivers(host):
+    box, model = host.box, host.box.model
+    objective = "Catalogue the puffin archive by year."
+    host.say(objective)
+    before = len(model.requests)
+    model.next_calls = [Call("spawn_agent", {"message": "Count the marmot files."}, "multi_agent_v1")]
+    try:
+        with model.holding_its_reply():  # `codex exec` would not wait for the subagent.
+            host.begin_turn("ok")
+            wait_for(lambda: SUBAGENT_REPLY in box.state()["results"], "the result in the parent's record", 60)
+    finally:
+        host.finish_turn()
+    asked = [request for request in model.requests[before:] if request.from_subagent]
+    assert f"parent agent is working on\nObjective: {objective}" in asked[0].injected
+    state = box.state()
+    assert state["objective"] == objective and set(state["requests"]) <= {objective, "ok"}, state
+    assert SUBAGENT_REPLY in state["results"] or SUBAGENT_REPLY in model.requests[-1].text
+    assert SUBAGENT_REPLY in host.say("thanks").text
 
 
 def mc_state_answers(host):
@@ -133,6 +201,7 @@ EVERYWHERE = [
     the_objective_survives_compaction,
     a_tool_call_works,
 ]
+_CODING = [an_edit_and_a_failed_command_are_kept, a_turn_survives_a_crash]
 _OPENCLAW = [
     mc_state_answers,
     owner_commands_are_for_the_owner,
@@ -141,4 +210,9 @@ _OPENCLAW = [
     a_half_full_context_gets_a_recap,
     its_own_search_skips_our_conversations,
 ]
-ONLY_IN = {"claude-code": [a_subagent_is_told_the_objective], "openclaw": _OPENCLAW}
+ONLY_IN = {
+    "claude-code": [*_CODING, a_subagent_is_told_the_objective, a_fork_logs_only_its_own_turns],
+    "codex": [*_CODING, a_subagent_gets_the_objective_and_delivers],
+    "gemini": _CODING,
+    "openclaw": _OPENCLAW,
+}

@@ -1,6 +1,8 @@
 """Driving Claude Code, Codex and Gemini CLI. `say` returns what the model received."""
 
 import json
+import os
+import signal
 import subprocess
 import uuid
 
@@ -31,6 +33,21 @@ class Host:
         self.started = True
         return request
 
+    def begin_turn(self, text):
+        """Does not wait for the turn's end."""
+        argv = [self.box.scratch / "bin" / self.program, *self.words_for(text)]
+        with open(self.box.scratch / "commands.log", "a", encoding="utf-8") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self.turn = self.box.start(*argv, env=self.env, start_new_session=True, **streams)
+
+    def finish_turn(self):
+        assert self.turn.wait(240) == 0, f"{self.program} exited {self.turn.returncode}"
+
+    def crash(self):
+        """The whole group, because the program that we started may be only the host's launcher."""
+        os.killpg(self.turn.pid, signal.SIGKILL)
+        self.turn.wait(60)
+
     def reset(self):
         self.begin_session()
 
@@ -47,12 +64,20 @@ class ClaudeCode(Host):
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        self.box.write(".claude/settings.json", {"permissions": {"allow": ["mcp__agent-memory"]}})
+        self.box.write(
+            ".claude/settings.json", {"permissions": {"allow": ["mcp__agent-memory", "Write", "Bash(ls:*)"]}}
+        )
         self.box.memory("install", self.name)
 
-    def send(self, text):
+    def words_for(self, text):
         session = ["--resume", self.session] if self.started else ["--session-id", str(uuid.uuid4())]
-        self.session = json.loads(self.run("-p", "--output-format", "json", *session, text))["session_id"]
+        return ["-p", "--output-format", "json", *session, text]
+
+    def send(self, text, *flags):
+        self.session = json.loads(self.run(*flags, *self.words_for(text)))["session_id"]
+
+    def fork(self, text):
+        return self.box.received(lambda: self.send(text, "--fork-session"))
 
     def reset(self):
         self.send("/clear")
@@ -63,6 +88,12 @@ class ClaudeCode(Host):
     def tool(self, name, arguments):
         return Call(f"mcp__agent-memory__{name}", arguments)
 
+    def write_file(self, name):
+        return Call("Write", {"file_path": str(self.box.project / name), "content": "draft\n"})
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
 
 class Codex(Host):
     name = program = "codex"
@@ -72,6 +103,7 @@ class Codex(Host):
         self.box.write(
             ".codex/config.toml",
             'model = "mock"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
+            'sandbox_mode = "workspace-write"\n'
             "model_auto_compact_token_limit = 50000\n[analytics]\nenabled = false\n"
             f'[model_providers.mock]\nname = "mock"\nbase_url = "{self.box.model.url}/v1"\n'
             'env_key = "MOCK_KEY"\nwire_api = "responses"\n',
@@ -92,8 +124,11 @@ class Codex(Host):
         assert not listed["warnings"] and not listed["errors"], listed
         return listed["hooks"]
 
+    def words_for(self, text):
+        return ["exec", *(["resume", "--last"] if self.started else []), text]
+
     def send(self, text):
-        self.run("exec", *(["resume", "--last"] if self.started else []), text)
+        self.run(*self.words_for(text))
 
     def compact(self):
         """Over its limit, Codex compacts before the next turn."""
@@ -103,6 +138,13 @@ class Codex(Host):
 
     def tool(self, name, arguments):
         return Call(name, arguments, "mcp__agent_memory")
+
+    def write_file(self, name):
+        """A model that Codex does not know is offered no tool for patches, and applies them through the shell."""
+        return self.shell(f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {name}\n+draft\n*** End Patch\nEOF")
+
+    def shell(self, command):
+        return Call("exec_command", {"cmd": command})
 
 
 class Gemini(Host):
@@ -128,15 +170,25 @@ class Gemini(Host):
     def begin_session(self):
         self.stop()
 
-    def send(self, text):
+    def begin_turn(self, text):
         if not self.terminal:
             argv = [self.box.scratch / "bin/gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo"]
             self.terminal = Terminal(self.box, argv, self.env, ready="Type your message")
-        before = len(self.box.model.requests)
         self.terminal.type(text)
+
+    def send(self, text):
+        before = len(self.box.model.requests)
+        self.begin_turn(text)
         if text != "/clear":
             wait_for(lambda: len(self.box.model.requests) > before, f"the model to be asked {text!r}", 60)
+        self.finish_turn()
+
+    def finish_turn(self):
         self.terminal.wait_until_quiet()
+
+    def crash(self):
+        self.terminal.close(signal.SIGKILL)
+        self.terminal = None
 
     def reset(self):
         self.send("/clear")
@@ -151,3 +203,9 @@ class Gemini(Host):
 
     def tool(self, name, arguments):
         return Call(f"mcp_agent-memory_{name}", arguments)
+
+    def write_file(self, name):
+        return Call("write_file", {"file_path": str(self.box.project / name), "content": "draft\n"})
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})

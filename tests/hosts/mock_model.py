@@ -1,5 +1,6 @@
 """A model on loopback that keeps what it receives."""
 
+import contextlib
 import json
 import re
 import threading
@@ -10,6 +11,7 @@ import wire_formats
 from mock_telegram import Telegram
 
 REPLY = "I changed the first part. Next: check the remaining parts."
+SUBAGENT_REPLY = "There are 7315 files in all."
 
 
 def strings_in(value):
@@ -30,7 +32,8 @@ class Request:
         self.injected = "\n".join(re.findall(block, plain))
         self.rest = re.sub(block, "", plain)
         self.has_tool_result = any(message.get("role") == "tool" for message in body.get("messages", []))
-        self.from_subagent = "[Subagent Task]" in self.text
+        in_codex = "x-openai-subagent" in body.get("client_metadata", {})
+        self.from_subagent = in_codex or "[Subagent Task]" in self.text
 
 
 class Model:
@@ -39,10 +42,23 @@ class Model:
         self.next_calls = []  # Tool calls to make, one for each request that offers tools.
         self.subagent_calls = []
         self.tokens = 1000  # The context size to report.
+        self.is_holding = False
+        self._may_reply = threading.Event()
+        self._may_reply.set()
         server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         server.model = self
         self.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    @contextlib.contextmanager
+    def holding_its_reply(self):
+        """Tool calls are still made and subagents still answered, but the turn cannot end."""
+        self._may_reply.clear()
+        try:
+            yield
+        finally:
+            self.is_holding = False
+            self._may_reply.set()
 
     def answer(self, path, body):
         """A JSON document, or a list of server-sent events."""
@@ -57,7 +73,11 @@ class Model:
         calls = self.subagent_calls if request.from_subagent else self.next_calls
         call = calls.pop(0) if calls and body.get("tools") else None
         self.requests.append(request)
-        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", REPLY, call, self.tokens))
+        if body.get("tools") and not (call or request.from_subagent or self._may_reply.is_set()):
+            self.is_holding = True
+            self._may_reply.wait()
+        reply = SUBAGENT_REPLY if request.from_subagent else REPLY
+        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", reply, call, self.tokens))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -73,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(content)
         except ConnectionError:
-            return  # The host was stopped in the middle of a poll.
+            return  # The host was stopped while it waited.
 
     do_GET = do_HEAD = do_POST
 

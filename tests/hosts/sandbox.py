@@ -48,6 +48,14 @@ class Sandbox:
     def memory(self, *words):
         return self.run(str(ENTRY), *words, env={"MEMORY_PYTHON": sys.executable})
 
+    def state(self):
+        return json.loads(self.memory("state", "--json"))
+
+    def session_logs(self):
+        """All that is logged of this project's conversations."""
+        store = Path(json.loads(self.memory("build", "--status", "--json"))["store"])
+        return "\n".join(log.read_text(encoding="utf-8") for log in sorted(store.glob("**/sessions/*/*.txt")))
+
     def received(self, action):
         """The last request, with tools on offer, that the model got during the action."""
         before = len(self.model.requests)

@@ -44,8 +44,8 @@ class Terminal:
     def wait_until_quiet(self):
         wait_for(lambda: time.monotonic() - self.changed > _QUIET_SECONDS, "the screen to settle", 60)
 
-    def close(self):
-        os.killpg(self.process.pid, signal.SIGTERM)
+    def close(self, how=signal.SIGTERM):
+        os.killpg(self.process.pid, how)
         self.process.wait(60)
         self.watcher.join(60)
         os.close(self.keyboard)
