@@ -1,12 +1,12 @@
 """What must hold in a real host. Each word that is looked for occurs in one place only."""
 
 import json
+import re
 import time
 
-from mock_model import SUBAGENT_REPLY
+from mock_model import REPLY, SUBAGENT_REPLY
 from openclaw_host import GROUP, GUEST, OWNER, WINDOW
 from sandbox import wait_for
-from wire_formats import Call
 
 
 def call(host, name, arguments, **who):
@@ -51,7 +51,7 @@ def a_subagent_is_told_the_objective(host):
     model = host.box.model
     host.say("Catalogue the puffin archive by year.")
     before = len(model.requests)
-    model.next_calls = [Call("Agent", {"description": "Count", "prompt": "Count.", "subagent_type": "general-purpose"})]
+    model.next_calls = [host.subagent("Count.")]
     host.say("ok")
     seed = "parent agent is working on\nObjective: Catalogue"
     assert any(seed in request.injected for request in model.requests[before:])
@@ -103,24 +103,48 @@ def a_fork_logs_only_its_own_turns(host):
     assert state["session"] == host.session and state["requests"][-1] == new, state
 
 
-def a_subagent_gets_the_objective_and_delivers(host):
-    box, model = host.box, host.box.model
-    objective = "Catalogue the puffin archive by year."
-    host.say(objective)
-    before = len(model.requests)
-    model.next_calls = [Call("spawn_agent", {"message": "Count the marmot files."}, "multi_agent_v1")]
+def compaction_logs_no_turn_again(host):
+    requests = [f"Migrate the {name} tables to the new schema." for name in ("gecko", "iguana", "skink", "anole")]
+    for text in requests[:-1]:
+        host.say(text)
+    host.compact()
+    host.say(requests[-1])
+    logs = host.box.session_logs()
+    logged = re.findall(r"\*\*User:\*\* (.*)", logs)
+    assert logged == requests, logged
+    assert set(re.findall(r"\*\*Assistant:\*\* (.*)", logs)) == {REPLY}
+
+
+def delegate(host, task):
+    """The subagent ends before its parent does. Returns the results that the parent's record had in between."""
+    box = host.box
+    box.model.next_calls = [host.subagent(task)]
     try:
-        with model.holding_its_reply():  # `codex exec` would not wait for the subagent.
+        with box.model.holding_its_reply():
             host.begin_turn("ok")
             wait_for(lambda: SUBAGENT_REPLY in box.state()["results"], "the result in the parent's record", 60)
+            return box.state()["results"]
     finally:
-        host.finish_turn()
+        host.finish_delegating()
+
+
+def a_subagent_gets_the_objective_and_delivers(host):
+    model, objective = host.box.model, "Catalogue the shearwater archive by year."
+    host.say(objective)
+    before = len(model.requests)
+    results = delegate(host, "Count the marmot files.")
     asked = [request for request in model.requests[before:] if request.from_subagent]
     assert f"parent agent is working on\nObjective: {objective}" in asked[0].injected
-    state = box.state()
+    state = host.box.state()
     assert state["objective"] == objective and set(state["requests"]) <= {objective, "ok"}, state
-    assert SUBAGENT_REPLY in state["results"] or SUBAGENT_REPLY in model.requests[-1].text
-    assert SUBAGENT_REPLY in host.say("thanks").text
+    assert "Task: Count the marmot files." in results, results
+
+
+def a_result_that_the_parent_saw_stops_waiting(host):
+    host.say("Catalogue the fulmar archive by year.")
+    delegate(host, "Count the vole files.")
+    assert SUBAGENT_REPLY in host.box.model.requests[-1].rest, "the host did not tell the parent"
+    assert host.box.state()["results"] == ""
 
 
 def mc_state_answers(host):
@@ -156,7 +180,7 @@ def a_subagent_inherits_the_scope_of_its_chat(host):
     host.box.memory("note", "The boathouse padlock code is juniper93")
     host.say("Organise the otter regatta schedule.", chat=GROUP)
     before = len(model.requests)
-    model.next_calls = [host.tool("sessions_spawn", {"task": "Look up the boathouse padlock code."})]
+    model.next_calls = [host.subagent("Look up the boathouse padlock code.")]
     model.subagent_calls = [host.tool("memory_recall", {"task": "boathouse padlock code"})]
     host.send("ok", chat=GROUP)
 
@@ -164,6 +188,7 @@ def a_subagent_inherits_the_scope_of_its_chat(host):
         return [request for request in model.requests[before:] if request.from_subagent and request.has_tool_result]
 
     wait_for(recalled, "the subagent's tool call", 60)
+    host.finish_delegating()
     host.send("thanks", chat=GROUP)
     assert "otter regatta" in recalled()[0].injected
     assert "memory is closed" not in recalled()[0].text
@@ -201,7 +226,8 @@ EVERYWHERE = [
     the_objective_survives_compaction,
     a_tool_call_works,
 ]
-_CODING = [an_edit_and_a_failed_command_are_kept, a_turn_survives_a_crash]
+_CODING = [an_edit_and_a_failed_command_are_kept, a_turn_survives_a_crash, compaction_logs_no_turn_again]
+_DELEGATING = [a_subagent_gets_the_objective_and_delivers, a_result_that_the_parent_saw_stops_waiting]
 _OPENCLAW = [
     mc_state_answers,
     owner_commands_are_for_the_owner,
@@ -211,8 +237,8 @@ _OPENCLAW = [
     its_own_search_skips_our_conversations,
 ]
 ONLY_IN = {
-    "claude-code": [*_CODING, a_subagent_is_told_the_objective, a_fork_logs_only_its_own_turns],
-    "codex": [*_CODING, a_subagent_gets_the_objective_and_delivers],
+    "claude-code": [*_CODING, *_DELEGATING, a_subagent_is_told_the_objective, a_fork_logs_only_its_own_turns],
+    "codex": [*_CODING, *_DELEGATING],
     "gemini": _CODING,
-    "openclaw": _OPENCLAW,
+    "openclaw": [*_DELEGATING, *_OPENCLAW],
 }

@@ -43,6 +43,9 @@ class Host:
     def finish_turn(self):
         assert self.turn.wait(240) == 0, f"{self.program} exited {self.turn.returncode}"
 
+    def finish_delegating(self):
+        self.finish_turn()
+
     def crash(self):
         """The whole group, because the program that we started may be only the host's launcher."""
         os.killpg(self.turn.pid, signal.SIGKILL)
@@ -93,6 +96,9 @@ class ClaudeCode(Host):
 
     def shell(self, command):
         return Call("Bash", {"command": command})
+
+    def subagent(self, task):
+        return Call("Agent", {"description": "Count", "prompt": task, "subagent_type": "general-purpose"})
 
 
 class Codex(Host):
@@ -145,6 +151,9 @@ class Codex(Host):
 
     def shell(self, command):
         return Call("exec_command", {"cmd": command})
+
+    def subagent(self, task):
+        return Call("spawn_agent", {"message": task}, "multi_agent_v1")
 
 
 class Gemini(Host):

@@ -12,6 +12,7 @@ from mock_telegram import Telegram
 
 REPLY = "I changed the first part. Next: check the remaining parts."
 SUBAGENT_REPLY = "There are 7315 files in all."
+SNAPSHOT = "<state_snapshot><overall_goal>Carry on.</overall_goal></state_snapshot>"  # Gemini CLI's summary.
 
 
 def strings_in(value):
@@ -33,7 +34,7 @@ class Request:
         self.rest = re.sub(block, "", plain)
         self.has_tool_result = any(message.get("role") == "tool" for message in body.get("messages", []))
         in_codex = "x-openai-subagent" in body.get("client_metadata", {})
-        self.from_subagent = in_codex or "[Subagent Task]" in self.text
+        self.from_subagent = in_codex or "[Subagent Task]" in self.text or "cc_is_subagent=true" in self.text
 
 
 class Model:
@@ -76,8 +77,13 @@ class Model:
         if body.get("tools") and not (call or request.from_subagent or self._may_reply.is_set()):
             self.is_holding = True
             self._may_reply.wait()
-        reply = SUBAGENT_REPLY if request.from_subagent else REPLY
-        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", reply, call, self.tokens))
+        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", _reply_to(request), call, self.tokens))
+
+
+def _reply_to(request):
+    if request.from_subagent:
+        return SUBAGENT_REPLY
+    return SNAPSHOT if "<state_snapshot>" in request.text and not request.body.get("tools") else REPLY
 
 
 class _Handler(BaseHTTPRequestHandler):

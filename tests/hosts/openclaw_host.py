@@ -69,12 +69,23 @@ class OpenClaw(Host):
 
     def send(self, text, sender=OWNER, chat=None):
         """Returns the bot's answer."""
+        self.begin_turn(text, sender, chat)
+        return self.finish_turn()
+
+    def begin_turn(self, text, sender=OWNER, chat=None):
         telegram = self.box.model.telegram
-        before = len(telegram.sent)
+        self.asked, self.sent_before = text, len(telegram.sent)
         telegram.deliver(sender, chat or sender, text)
-        wait_for(lambda: len(telegram.sent) > before, f"an answer to {text!r}", 60)
+
+    def finish_turn(self, answers=1):
+        sent = self.box.model.telegram.sent
+        wait_for(lambda: len(sent) >= self.sent_before + answers, f"an answer to {self.asked!r}", 60)
         time.sleep(1.5)  # The host ends the run after it has answered, and would merge a quicker message into it.
-        return "\n".join(telegram.sent[before:])
+        return "\n".join(sent[self.sent_before :])
+
+    def finish_delegating(self):
+        """A subagent's end brings an answer of its own, which must not be taken for that of the next message."""
+        self.finish_turn(answers=2)
 
     def say(self, text, **who):
         return self.box.received(lambda: self.send(text, **who))
@@ -89,6 +100,9 @@ class OpenClaw(Host):
 
     def tool(self, name, arguments):
         return Call("tool_call", {"id": name, "args": arguments})
+
+    def subagent(self, task):
+        return self.tool("sessions_spawn", {"task": task})
 
     def stop(self):
         if self.gateway:
