@@ -30,7 +30,7 @@ class Telegram:
         if method == "getUpdates":
             self.polled = True
             time.sleep(0.2)
-            result = [each for each in self.updates if each["update_id"] >= int(body.get("offset", 0))]
+            result = [update for update in self.updates if update["update_id"] >= int(body.get("offset", 0))]
         elif "Message" in method and method.startswith(("send", "edit")):
             self.sent.append(str(body.get("text") or body))
             chat = {"id": body.get("chat_id"), "type": "private"}

@@ -243,3 +243,49 @@ def test_the_same_words_twice_are_two_turns(user, kind):
     for _ in range(3):
         host.say("Roll the quokka dice", "Six.")
     assert session_logs(user).count("Six.") == 3
+
+
+def test_geminis_compression_is_a_summary_and_its_copies_are_no_turns(user):
+    host = Gemini(user)
+    host.say(TASK, "Moved the invoices.")
+    host.compact()
+    rewritten = [
+        ("user", "The quokka replica lags."),
+        ("gemini", "Got it."),
+        ("user", TASK),
+        ("gemini", "Moved the invoices."),
+    ]
+    host.append({"$set": {"sessionId": host.id}})
+    host.append(
+        *({"id": f"new{n}", "type": kind, "content": [{"text": text}]} for n, (kind, text) in enumerate(rewritten))
+    )
+    host.append({"$patch": {"removeIds": ["old"]}})
+    host.say("go on", "Moved the refunds.")
+    assert user.json("state")["requests"] == [TASK, "go on"] and session_logs(user).count("Moved the") == 2
+    assert "compaction: The quokka replica lags." in ClaudeCode(user).opening
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex])
+def test_a_result_that_the_host_showed_the_parent_stops_waiting(user, kind):
+    host = kind(user)
+    host.say(TASK, "Noted.")
+    host.send("SubagentStop", agent_id="a1", agent_type="scout", last_assistant_message="There are nine tables.")
+    if kind is Codex:
+        notice = "<subagent_notification>There are nine tables.</subagent_notification>"
+        host.append(host.item("message", role="user", content=[{"text": notice}]))
+    else:
+        host.write("<task-notification>There are nine tables.</task-notification>", "")
+    host.answer("", "Noted.")
+    assert user.json("state")["results"] == ""
+
+
+def test_an_openclaw_run_that_added_nothing_does_not_log_the_last_turn_again(user):
+    host = OpenClaw(user)
+    host.say(TASK, "Moved the invoices.")
+    host.send("agent_end", {"messages": host.messages, "success": False, "runId": "aborted"})
+    assert session_logs(user).count("Moved the invoices.") == 1 and not user.json("state")["cut_off"]
+
+
+def test_an_openclaw_subagents_task_follows_the_marker_on_its_own_line():
+    prompt = "[Subagent Context] Do the [Subagent Task]; no more.\n\n[Subagent Task]\n\nCount the files.\n\nBegin."
+    assert openclaw.typed_by_user(prompt) == "Count the files."

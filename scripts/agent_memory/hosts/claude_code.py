@@ -17,6 +17,7 @@ _REFUSED = "The user doesn't want to proceed"
 _BEFORE_THEIR_WORDS = "the user said:\n"
 _NOT_THEIR_WORDS = "The user wants to clarify"
 _BEFORE_ANSWERS, _AFTER_ANSWERS = "User has answered your questions: ", ". You can now continue"
+_BEFORE_A_SUMMARY, _AFTER_A_SUMMARY = "This session is being continued", "\nIf you need specific details from before"
 _BEFORE_THE_PLAN = "## Approved Plan"
 
 
@@ -75,7 +76,8 @@ def _read_user(row: Json, dialogue: Dialogue) -> None:
     for result in results:
         _read_result(row, result, dialogue)
     if row.get("isCompactSummary"):
-        dialogue.summary = text.partition("\nSummary:")[2] or text
+        summary = text.partition("\n")[2] if text.startswith(_BEFORE_A_SUMMARY) else text
+        dialogue.summary = summary.partition(_AFTER_A_SUMMARY)[0]
     elif text.startswith("[Request interrupted"):
         dialogue.turn.interrupted = True
     elif not results and not row.get("isMeta"):

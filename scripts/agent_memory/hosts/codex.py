@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assistant", "AgentMessage": "assistant"}
 _EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d{1,5})'
 _COMMAND_IN_SCRIPT = r'\bcmd"?: ?("(?:[^"\\\n]|\\.){0,5000}")'
+_BEFORE_A_SUMMARY = "Another language model started"
 _OUTPUT_HEADER = 500  # Characters.
 
 
@@ -34,7 +35,8 @@ def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
             dialogue.scripted = payload.get("source") == "exec"
             dialogue.subagent = "subagent" in object_at(payload, "source")
         elif kind == "compacted":
-            dialogue.summary = text_at(payload, "message")
+            summary = text_at(payload, "message")
+            dialogue.summary = summary.partition("\n")[2] if summary.startswith(_BEFORE_A_SUMMARY) else summary
         elif kind == "event_msg":
             reader.read_event(_event_in(row))
         elif kind == "response_item" and not object_at(row, "metadata").get("compaction_output"):
@@ -75,7 +77,9 @@ class _Reader:
 
     def read_item(self, item: Json) -> None:
         kind, role, call_id = text_at(item, "type"), text_at(item, "role"), text_at(item, "call_id")
-        if kind == "message" and role in ("user", "assistant") and role not in self._roles_with_events:
+        if kind == "message" and text_of(item).startswith("<subagent_notification>"):  # It has no event.
+            self._dialogue.turn.notice += text_of(item)
+        elif kind == "message" and role in ("user", "assistant") and role not in self._roles_with_events:
             self._read_message(role, text_of(item))
         elif kind == "function_call":
             arguments = _parsed(text_at(item, "arguments"))

@@ -23,12 +23,13 @@ _EVENTS = {
     "AfterAgent": events.TURN_END,
     "PreCompress": events.AFTER_COMPACTION,
 }
-_SHELL_TRAILER = r"(?m)^(?:Process Group PGID: .*|Output: )"
+_AROUND_OUTPUT = r"(?m)^(?:Process Group PGID: .*|Output: |</?untrusted_context>)"
 
 
 def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     dialogue.subagent = any(row.get("kind") == "subagent" for row in rows[:1])
-    messages = {text_at(row, "id") or str(number): row for number, row in enumerate(rows) if "type" in row}
+    messages, rewritten = _messages(rows)
+    dialogue.summary = text_of(rewritten[0]) if rewritten and rewritten[0]["type"] == "user" else ""
     for message_id, message in messages.items():
         dialogue.at(text_at(message, "timestamp"))
         text = text_of(message)
@@ -42,6 +43,27 @@ def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
             dialogue.turn.error = text or "the run failed"
 
 
+def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:
+    """Each message in its last form, by its id; and apart from those, the latest compression's history.
+
+    A compression writes its summary and a copy of the turns that it keeps, with new ids, then removes the old ids.
+    """
+    messages: dict[str, Json] = {}
+    rewritten: list[Json] = []
+    just_added: list[str] = []
+    for number, row in enumerate(rows):
+        if "type" in row:
+            message_id = text_at(row, "id") or str(number)
+            if message_id not in messages:
+                just_added.append(message_id)
+            messages[message_id] = row
+            continue
+        if "removeIds" in object_at(row, "$patch"):
+            rewritten = [messages.pop(message_id) for message_id in just_added]
+        just_added = []
+    return messages, rewritten
+
+
 def _read_call(call: object, dialogue: Dialogue) -> None:
     call_id, status = text_at(call, "id"), text_at(call, "status")
     dialogue.call(call_id, text_at(call, "name"), object_at(call, "args"))
@@ -49,7 +71,7 @@ def _read_call(call: object, dialogue: Dialogue) -> None:
         responses = [object_at(object_at(part, "functionResponse"), "response") for part in list_at(call, "result")]
         output = "\n".join(text_at(response, "output") or text_at(response, "error") for response in responses)
         exited_badly = "\nExit Code: " in output and "\nExit Code: 0" not in output
-        dialogue.result(call_id, re.sub(_SHELL_TRAILER, "", output), failed=status == "error" or exited_badly)
+        dialogue.result(call_id, re.sub(_AROUND_OUTPUT, "", output), failed=status == "error" or exited_badly)
 
 
 ADAPTER = command_hooks.adapter(

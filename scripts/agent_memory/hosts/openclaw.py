@@ -149,7 +149,7 @@ def _configured_workspace(agent: str) -> str:
 
 def typed_by_user(text: str) -> str:
     if text.startswith("[Subagent Context]"):
-        return text.partition("[Subagent Task]")[2].lstrip(": \n").split("\n\n")[0]
+        return text.partition("\n[Subagent Task]")[2].lstrip(": \n").split("\n\n")[0]
     text = wrappers.typed_by_user(_unwrapped(text))
     return "" if text.startswith(_HOST_WRITTEN) or text.partition(" ")[0] in ("/new", "/reset") else text
 
@@ -221,11 +221,11 @@ def _read_history(event: Event, body: Json, ctx: Json) -> None:
     read_rows(messages, dialogue)
     last = dialogue.turn
     if "success" in body:  # The end of a run, which is the last turn.
-        event.ending = Turn()
-        last.stopped = True
-        last.id = text_at(body, "runId") or text_at(ctx, "runId") or last.id
-        if not body["success"]:
-            last.error = text_at(body, "error") or "the run failed"
+        run = text_at(body, "runId") or text_at(ctx, "runId")
+        event.ending = Turn(error="" if body["success"] else text_at(body, "error") or "the run failed")
+        # A run that is stopped early has added nothing, so the last turn is an earlier run's.
+        if not (last.answered and (event.ending.error or last.id not in ("", run or last.id))):
+            last.stopped, last.id, last.error = True, run or last.id, last.error or event.ending.error
         if _is_from_another_session(ctx):
             last.request, last.notice = "", last.request or last.notice
     turns = dialogue.turns()

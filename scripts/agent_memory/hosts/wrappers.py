@@ -9,7 +9,7 @@ import re
 _HOST_WORDS = frozenset(
     """ide editor system reminder environment context instructions instruction notification teammate subagent hook
     local command bash shell attached attachment attachments opened open selection workspace additional recommended
-    aborted delegation permissions mode metadata info""".split()
+    aborted delegation permissions mode metadata info snapshot""".split()
 )
 _HOST_NAMES = ("skill", "attachments", "context", "image")
 _HOLDS_THE_REQUEST = ("user_query", "userRequest", "user_request")

@@ -85,7 +85,8 @@ def fingerprints(turn: Turn, complete: bool) -> list[str]:
 
 def without_repeats(turn: Turn, latest: list[str]) -> Turn:
     """The rest of a turn whose first part is captured already."""
-    if not latest or (turn.request and fingerprint(spoken(turn.request)) not in latest):
+    goes_on = fingerprint(spoken(turn.request)) in latest if turn.request else not turn.notice
+    if not (latest and goes_on):
         return turn
     new = [fingerprint(spoken(reply)) not in latest for reply in turn.replies]
     replies = [reply for reply, is_new in zip(turn.replies, new) if is_new]

@@ -51,7 +51,7 @@ class Turn:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.request or self.replies or self.calls or self.error)
+        return not (self.request or self.replies or self.calls)
 
 
 def title_of(plan: str) -> str:
