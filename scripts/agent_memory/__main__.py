@@ -3,6 +3,18 @@
 import os
 import sys
 
+
+class _OwnModules:
+    """Finds our modules by their path. The general search for them costs a twentieth of a hook's time."""
+
+    @staticmethod
+    def find_spec(name, folders, target=None):  # type: ignore[no-untyped-def]
+        from _frozen_importlib_external import spec_from_file_location  # Of `importlib.util`, which is slow to load.
+
+        path = folders[0] + os.sep + name.rpartition(".")[2] + ".py" if name.startswith("agent_memory.") else ""
+        return spec_from_file_location(name, path) if path and os.path.isfile(path) else None
+
+
 if __name__ == "__main__":
     if sys.hexversion < 0x03080000:
         sys.stderr.write("memory-hook: this Python is too old; set MEMORY_PYTHON to Python 3.8 or later\n")
@@ -13,6 +25,7 @@ if __name__ == "__main__":
     if not os.access(package, os.W_OK) and not os.path.exists(compiled):
         # A read-only copy would be compiled again on every call.
         sys.pycache_prefix = os.path.expanduser("~/.agent-memory/bytecode")
+    sys.meta_path.insert(0, _OwnModules)
 
     from agent_memory.fronts.cli import main
 

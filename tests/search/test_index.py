@@ -18,6 +18,7 @@ from agent_memory.notes.search import search
 from agent_memory.search import cache, index
 from agent_memory.search.find import Filters
 from agent_memory.session.before_task import before_task
+from agent_memory.store import files
 from agent_memory.store.memory import open_memory
 from conftest import obey_permissions
 
@@ -176,3 +177,12 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
 
 TestIncrementalEqualsFresh = IncrementalEqualsFresh.TestCase
 TestIncrementalEqualsFresh.settings = settings(max_examples=20, stateful_step_count=15)
+
+
+def test_an_edit_right_after_we_wrote_and_indexed_a_file_shows(user):
+    memory, path = open_memory(str(user.workspace)), user.store / "note.md"
+    for port in range(5000, 5020):
+        files.write(str(path), "port 4999")
+        assert search(memory, "4999", Filters(), 5)
+        path.write_text(f"port {port}")
+        assert search(memory, str(port), Filters(), 5)

@@ -16,7 +16,6 @@ from ..work import facts as turn_facts
 from ..work import records, transitions
 from ..work.acts import todo_key
 from ..work.board import Board
-from ..work.checkpoints import close_items
 from ..work.facts import Facts
 from ..work.items import Progress
 from ..work.turn import Turn
@@ -138,7 +137,10 @@ class Capture:
         summary = journal.summary_of(at, topic or "\n".join(facts.replies), purpose, facts, progress.finished)
         summary.decisions = transitions.unknown(facts.said.decisions, before.all_decisions)
         summary.pending = [item for item in after.open_items if item not in before.open_items]
-        close_items(memory, progress.finished + progress.dropped, session)
+        if closed := progress.finished + progress.dropped:
+            from ..work.checkpoints import close_items
+
+            close_items(memory, closed, session)
         if summary.has_items:
             file = journal.summarise(memory, session.name, at, summary)
             if summary.pending and file not in session.with_pending:

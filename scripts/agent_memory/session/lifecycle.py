@@ -10,10 +10,10 @@ from ..formats.sessions import Session
 from ..language import prompts
 from ..store.layout import WAITING
 from ..store.memory import Memory
+from ..store.stamps import next_stamp
 from ..text import clock
 from ..text.strings import clip
 from ..value import TYPE_CHECKING
-from ..work.stamps import next_stamp
 from . import owed
 from .events import AFTER_COMPACTION, BEFORE_COMPACTION, END, PROMPT, RESET, START, TURN_END, Event, Host
 
@@ -181,11 +181,15 @@ def _follow_context(memory: Memory, host: Host, event: Event, session: Session) 
 
 def _note_prompt(memory: Memory, session: Session, prompt: str) -> None:
     """It waits here until its turn is captured, so that neither a crash nor Esc loses it."""
-    from ..language.spoken import spoken
+    from ..text.masking import storable
 
     session.ignoring = memory.settings.ignores(prompt)
     session.withheld = session.withheld or session.ignoring or "<private" in prompt.lower()
-    kept = clip(spoken(prompt), _PROMPT_LENGTH) if memory.settings.on("autoExtract") and not session.ignoring else ""
+    kept = (
+        clip(storable(prompt).strip(), _PROMPT_LENGTH)
+        if memory.settings.on("autoExtract") and not session.ignoring
+        else ""
+    )
     if session.prompt not in ("", kept):
         session.interrupted = [*session.interrupted, session.prompt][-_MOST_INTERRUPTED:]
     session.prompt, session.prompt_at = kept, next_stamp(memory)

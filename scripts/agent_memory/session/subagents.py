@@ -72,7 +72,7 @@ def _seed(memory: Memory, parent: Session) -> str:
     records = Records(memory)
     record = records.for_session(parent) or records.latest()
     shown = without_forgotten(memory, record) if record and record.status != DONE else Record(memory.scope)
-    request = parent.prompt
+    request = spoken(parent.prompt)
     asks_anew = transitions.names_subject(shown, request) and "objective" not in shown.checkpoint
     objective = request if asks_anew else shown.section("objective") or request
     if not objective:

@@ -47,7 +47,7 @@ def completed(turns: list[Turn], ending: Turn | None, session: Session, known: l
     read = [gist(spoken(turn.request)) for turn in turns + known if turn.request]
 
     def is_read(prompt: str) -> bool:
-        opening = gist(prompt.partition("\n")[0])[:_OPENING]
+        opening = gist(spoken(prompt).partition("\n")[0])[:_OPENING]
         return any(request.startswith(opening) for request in read)
 
     def unread(prompts: list[str]) -> list[Turn]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 
 from ..errors import Failure
 from ..text import encoding
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Iterator
 
 MAX_BYTES = 10 * 1024 * 1024
+CLOCK_TICK = 0.02  # Seconds. Two changes closer than this can get the same time from the file system.
 TEMPORARY = ".agent-memory-tmp"
 _RANDOM_NAME_BYTES = 6
 
@@ -82,6 +84,7 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
             if os.path.exists(path):
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             if durable:
+                _date_back(temporary)
                 os.fsync(file.fileno())
         os.replace(temporary, path)
     except BaseException as error:
@@ -92,6 +95,15 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
         raise
     if durable:
         _sync_folder(folder)
+
+
+def _date_back(path: str) -> None:
+    """By one tick, so that any later edit changes its time. The index can then trust it at once, and reads it once."""
+    earlier = time.time() - CLOCK_TICK
+    try:
+        os.utime(path, (earlier, earlier))
+    except OSError:
+        return  # It is only read twice.
 
 
 def write_if_changed(path: str, text: str) -> bool:

@@ -8,7 +8,7 @@ import re
 from ..errors import Failure
 from ..text.strings import whole
 from ..value import TYPE_CHECKING
-from . import editing, files
+from . import files
 
 if TYPE_CHECKING:
     from typing import Any, Dict
@@ -77,6 +77,8 @@ def read_records(path: str) -> list[Json]:
 
 
 def append_records(path: str, records: list[Json]) -> None:
+    from . import editing
+
     editing.append(path, "\n".join(map(render_line, records)))
 
 

@@ -6,7 +6,7 @@ import os
 
 from ..errors import Failure
 from ..text.strings import digest
-from . import aliases, editing, files, jsonfile
+from . import files, jsonfile
 from .lock import Lock
 
 FORMAT = 1
@@ -158,6 +158,8 @@ class Store:
         return self.lock
 
     def _set_up(self) -> None:
+        from . import aliases, editing
+
         aliases.keep(self.root)
         for name, rules in _GIT_FILES.items():
             present = files.read_optional(self.path(name)).split("\n")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from .files import CLOCK_TICK
 from .layout import Store, role_of
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
-_FINE_TICK = 0.02  # Seconds.
 _COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
 _NANOSECONDS = 10**9
 _SIGNATURES = 2**47  # SQLite stores these in six bytes.
@@ -23,7 +23,7 @@ def signature(path: str) -> int | None:
     except OSError:
         return UNSETTLED
     # A second change within one tick of the file system's clock would leave the same times.
-    tick = _FINE_TICK if info.st_mtime_ns % _NANOSECONDS else _COARSE_TICK
+    tick = CLOCK_TICK if info.st_mtime_ns % _NANOSECONDS else _COARSE_TICK
     if 0 <= time.time() - info.st_mtime < tick:
         return UNSETTLED
     mixed = info.st_mtime_ns + 3 * info.st_ctime_ns + 7 * info.st_size  # Unequal factors, so changes seldom cancel.

@@ -10,12 +10,12 @@ from ..formats.sessions import Session
 from ..store import files, jsonfile
 from ..store.memory import Memory
 from ..store.scope import Scope
+from ..store.stamps import keep_stamps, next_stamp
 from ..text import clock, masking
 from ..text.strings import digest
 from ..value import replace
 from . import mirror, transitions
 from .records import CONTINUED_FILE, Records, file_for, own_file
-from .stamps import keep_stamps, next_stamp
 
 _KEPT_RECORDS = 10  # For each worktree, beside the one being written and all of the past day.
 _KEPT_HOURS = 24
@@ -24,6 +24,8 @@ _RETIRED_AT_ONCE = 10  # A hook cannot wait for more.
 
 
 class Board(Records):
+    _SHOWS = False
+
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self._changed: dict[str, Record] = {}

@@ -30,17 +30,21 @@ def own_file(memory: Memory, session: Session) -> str:
     return session.record or file_for(memory, session.name)
 
 
-def read(memory: Memory, file: str) -> Record | None:
+def read(memory: Memory, file: str, to_show: bool = True) -> Record | None:
+    """The facts were masked when they were written. Only the sections invite a person's edit."""
     try:
         text = files.read_optional(memory.store.path(file))
     except (Failure, OSError) as error:
         memory.warn(f"skipped a file: {explain(error)}")
         return None
-    return state.parse(masking.mask(text), file, mirror.resident(memory)) if text else None
+    sections, heading, facts = (text, "", "") if to_show else text.partition(f"\n## {state.EXCHANGES}\n")
+    return state.parse(masking.mask(sections) + heading + facts, file, mirror.resident(memory)) if text else None
 
 
 class Records:
     """A reader's view, which takes no lock. A mirror that a person edited or copied in counts as the newest."""
+
+    _SHOWS = True
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
@@ -67,7 +71,7 @@ class Records:
     def _stored(self, file: str) -> Record | None:
         if file not in self._whole:
             folder, _, name = file.partition("/")  # The name may come from a synced file, so it stays in the folder.
-            self._whole[file] = read(self.memory, file) if folder == STATES and "/" not in name else None
+            self._whole[file] = read(self.memory, file, self._SHOWS) if folder == STATES and "/" not in name else None
         return self._whole[file]
 
     def in_scope(self, file: str) -> Record | None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from ..store import files
-from ..store.memory import Memory
 from ..text import clock
+from . import files
+from .memory import Memory
 
 _LAST = "last-update"
 
