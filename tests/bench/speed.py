@@ -21,6 +21,7 @@ import invented
 from timing import BASELINE, HOOK, environment, medians, peak_megabytes, timed
 
 SESSIONS_IN_A_DAY, TURNS_IN_A_SESSION = 500, 1000
+TURNS_PER_HOOK = 25  # While the long session is made, to save time.
 BM25S_BUILD = """import sys, pathlib, bm25s, Stemmer
 texts = [path.read_text() for path in pathlib.Path(sys.argv[1]).glob("memory/*/main-*.md")]
 index = bm25s.BM25()
@@ -112,12 +113,15 @@ def measure_turns(folder, rounds):
         for copy in (usual, crowded, long):
             timed([HOOK, "build", "--index-only"], environment(copy))
         for turn in invented.turns(2, SESSIONS_IN_A_DAY):
-            invented.Session(crowded).play([turn])
+            invented.Session(crowded).finish_turn(turn)
         sessions = {name: invented.Session(name) for name in (usual, crowded, long)}
         for session in sessions.values():
             session.send("SessionStart", source="startup")
-        for turn in invented.turns(3, TURNS_IN_A_SESSION):
-            sessions[long].finish_turn(turn)
+        for number, turn in enumerate(invented.turns(3, TURNS_IN_A_SESSION), 1):
+            if number % TURNS_PER_HOOK:
+                sessions[long].write(turn)
+            else:
+                sessions[long].finish_turn(turn)
 
         def end_of_turn(session, number):
             session.ask(turns[number])

@@ -20,7 +20,7 @@ NO_TOPIC = "(no topic)"
 _LABELS = {speaker: f"> **{speaker}:** " for speaker in (USER, ASSISTANT)}
 _LIKE_A_LABEL = r"(?=[\\*> \t]{0,9}(?:user|assistant|human|ai)\**[:：])"
 _TOPIC_LENGTH = 120
-_PART_BYTES = 16_000  # Each turn rewrites and indexes its file, so a long session goes on in another.
+_PART_BYTES = 12_000  # Each turn rewrites and indexes its file, so a long session goes on in another.
 
 
 @value
@@ -55,15 +55,17 @@ def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
     return file, files.read_optional(store.path(file)).count("\n") + 1
 
 
-def append(store: Store, scope: Scope, key: str, day: date, run: Run, messages: list[Message], acts: list[str]) -> None:
-    """`acts` tell what the tools did, a line each."""
+def append(store: Store, scope: Scope, key: str, day: date, run: Run, messages: list[Message], acts: list[str]) -> str:
+    """Returns the file. `acts` tell what the tools did, a line each."""
     head = (
         f"\n### {run.time}\n{TOPIC}{one_line(run.topic, _TOPIC_LENGTH) or NO_TOPIC}\n"
         f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
     tools = ["\n".join([f"#### {TOOL_CALLS}", *map(one_line, acts)])] if acts else []
     header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {day}\n"
-    editing.append(store.path(file_for(store, key, day)), "\n\n".join([head, *map(quote, messages), *tools]), header)
+    file = file_for(store, key, day)
+    editing.append(store.path(file), "\n\n".join([head, *map(quote, messages), *tools]), header)
+    return file
 
 
 def quote(message: Message) -> str:

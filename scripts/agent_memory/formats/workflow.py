@@ -20,7 +20,7 @@ PARTS = (
     ("context", "importantContext", "Important", 10),
 )
 EDIT, TESTS, FOR_REQUEST = "edit: ", "tests: ", " — for: "  # The fixed parts of outcomes.
-_MAX_ENTRIES = 20  # Each turn rewrites and indexes its file, so a long session goes on in another.
+_MAX_ENTRIES = 15  # Each turn rewrites and indexes its file, so a long session goes on in another.
 _LABEL_LENGTH = 100
 _FARTHEST_ITEM = 20_000  # Characters from the one before it.
 

@@ -67,7 +67,7 @@ class _Call:
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
             from ..upkeep.after_turn import catch_up
 
-            catch_up(memory, new_tags=any("#" in topic for topic in lifecycle.topics))
+            catch_up(memory, lifecycle.written, new_tags=any("#" in topic for topic in lifecycle.topics))
         if event.kind == events.START:
             self.problems += memory.settings.problems
         return adapter.reply(payload, text) if text else {}

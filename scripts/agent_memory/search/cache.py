@@ -13,7 +13,7 @@ from ..store.memory import Memory
 from ..text.strings import digest
 from ..value import TYPE_CHECKING
 from .index import Index
-from .refresh import CHECK_ALL_UP_TO, refresh
+from .refresh import CHECK_ALL_UP_TO, refresh, refresh_files
 
 if TYPE_CHECKING:
     from typing import Callable, TypeVar
@@ -46,12 +46,17 @@ def is_unavailable(error: Exception) -> bool:
     return isinstance(error, sqlite3.Error) and any(cause in str(error).lower() for cause in _NOT_DAMAGE)
 
 
-def with_index(memory: Memory, job: Callable[[Index], Result], thorough: bool = False) -> Result:
-    """The job may run more than once. A ruined cache is made again; an unusable one gives way to a scan."""
+def with_index(
+    memory: Memory, job: Callable[[Index], Result], thorough: bool = False, only: set[str] | None = None
+) -> Result:
+    """The job may run more than once. A ruined cache is made again; an unusable one gives way to a scan.
+
+    With `only`, the cache looks for changes in just those files.
+    """
     if memory.settings.on("index") and memory.store.exists():
         for _ in range(2):
             try:
-                return _run(memory, _open(memory), job, thorough)
+                return _run(memory, _open(memory), job, thorough, only)
             except _DAMAGE as error:
                 if is_unavailable(error):
                     break
@@ -59,7 +64,7 @@ def with_index(memory: Memory, job: Callable[[Index], Result], thorough: bool = 
                     discard(memory.store)
                 except OSError:
                     break
-    return _run(memory, Index(), job, thorough=True)
+    return _run(memory, Index(), job, thorough=True, only=None)
 
 
 def _open(memory: Memory) -> Index:
@@ -74,10 +79,10 @@ def _open(memory: Memory) -> Index:
     return Index(path, patience=min(_MAX_PATIENCE, max(_MIN_PATIENCE, affordable)))
 
 
-def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool) -> Result:
+def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool, only: set[str] | None) -> Result:
     try:
         try:
-            behind = refresh(memory, index, thorough) > 0
+            behind = (refresh(memory, index, thorough) if only is None else refresh_files(memory, index, only)) > 0
         except sqlite3.OperationalError as error:
             # While another process writes, a small store is scanned; a large one answers from what is there.
             if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:

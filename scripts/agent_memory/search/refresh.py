@@ -64,15 +64,26 @@ def _record_folders(index: Index, folders: dict[str, int | None], unread: list[s
                 index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
 
 
+def refresh_files(memory: Memory, index: Index, files: set[str]) -> int:
+    """Index just these, which may be new. Returns how many the deadline left unread."""
+    current = {file: walk.signature(memory.store.path(file)) for file in files}
+    return len(_apply(memory, index, _signatures_of(index, files), current))
+
+
 def recheck(memory: Memory, index: Index, files: set[str]) -> bool:
     """Index these files again if they changed, and say whether any did."""
-    known: dict[str, int] = {}
-    for file in files:
-        known.update(_signatures(index, "folder = ? AND name = ?", split_path(file)))
+    known = _signatures_of(index, files)
     current = {file: walk.signature(memory.store.path(file)) for file in known}
     if known != current:
         _apply(memory, index, known, current)
     return known != current
+
+
+def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
+    known: dict[str, int] = {}
+    for file in files:
+        known.update(_signatures(index, "folder = ? AND name = ?", split_path(file)))
+    return known
 
 
 def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) -> dict[str, int]:

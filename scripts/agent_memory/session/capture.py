@@ -39,6 +39,7 @@ class Capture:
         self._recovering = recovering
         self._record: Record | None = None  # Once a turn has changed it.
         self.topics: list[str] = []
+        self.written: list[str] = []
         self.problem = ""
 
     def take(self, event: Event, read_transcript: ReadTranscript) -> None:
@@ -131,7 +132,7 @@ class Capture:
         topic = purpose if prompts.names_no_topic(facts.request) else facts.request.split("\n")[0]
         self.topics.append(topic)
         if memory.settings.on("sessionLogging"):
-            journal.log(memory, session.name, at, topic, facts)
+            self.written.append(journal.log(memory, session.name, at, topic, facts))
         if not memory.settings.on("enabled"):
             return
         summary = journal.summary_of(at, topic or "\n".join(facts.replies), purpose, facts, progress.finished)
@@ -143,6 +144,7 @@ class Capture:
             close_items(memory, closed, session)
         if summary.has_items:
             file = journal.summarise(memory, session.name, at, summary)
+            self.written.append(file)
             if summary.pending and file not in session.with_pending:
                 session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
 

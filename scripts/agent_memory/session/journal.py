@@ -20,7 +20,8 @@ _REQUEST_IN_AN_OUTCOME = 80
 _ERROR_LENGTH = 200
 
 
-def log(memory: Memory, session: str, at: datetime, topic: str, facts: Facts) -> None:
+def log(memory: Memory, session: str, at: datetime, topic: str, facts: Facts) -> str:
+    """Returns the file."""
     reply = "\n\n".join(facts.replies)
     messages = [
         Message(USER, "" if prompts.names_no_topic(facts.request) else clip(facts.request, _MESSAGE_LENGTH)),
@@ -31,7 +32,7 @@ def log(memory: Memory, session: str, at: datetime, topic: str, facts: Facts) ->
     run.tokens = estimate_tokens(facts.request + reply)
     said = [message for message in messages if message.text]
     key = sessions.key_for(memory, session)
-    session_log.append(memory.store, memory.scope, key, at.date(), run, said, _described(facts.acts))
+    return session_log.append(memory.store, memory.scope, key, at.date(), run, said, _described(facts.acts))
 
 
 def _described(acts: Acts) -> list[str]:

@@ -32,6 +32,7 @@ class Lifecycle:
         self._read_transcript = read_transcript
         self._problems = problems  # What went wrong without stopping the hook.
         self.topics: list[str] = []  # Of the turns that were logged.
+        self.written: set[str] = set()  # The files that they went into.
 
     def handle(self, memory: Memory, host: Host, event: Event) -> str:
         """Returns the text to inject."""
@@ -86,6 +87,7 @@ class Lifecycle:
 
                 reset(board, session)
         self.topics += capture.topics
+        self.written.update(capture.written, board.written)
         if capture.problem and event.kind == TURN_END and host.promises_transcript:
             self._problems.append(capture.problem)
         session.started = session.started or event.kind != END

@@ -13,20 +13,22 @@ _SUMMARY_SECONDS = 0.25
 _MOST_FILES = 20_000  # In a larger store, the tag index is work for `build`.
 
 
-def catch_up(memory: Memory, new_tags: bool) -> None:
-    """Index what the turn wrote, and summarise past days for a bounded time."""
+def catch_up(memory: Memory, written: set[str], new_tags: bool) -> None:
+    """Index what the turn wrote, so that the next prompt need not. Then summarise past days for a bounded time."""
 
-    def run(index: Index) -> None:
+    def due_days(index: Index) -> list[int]:
         past = [day for day in index.changed_days() if day < clock.today().toordinal()]
-        due = past if memory.settings.on("summaryEnabled") else []
-        # With a partial index, a day could be summarised from half of its notes.
-        if not (due or new_tags) or cache.PARTIAL in memory.warnings:
-            return
+        return past if memory.settings.on("summaryEnabled") else []
+
+    def write_reports(index: Index) -> None:
         from ..reports import summaries, tags
 
+        if cache.PARTIAL in memory.warnings:
+            return  # A day could be summarised from half of its notes.
         default = memory.as_default_agent()
-        written = summaries.write_days(default, index, due, time.monotonic() + _SUMMARY_SECONDS)
-        if (written or new_tags) and index.file_count() < _MOST_FILES:
+        summarised = summaries.write_days(default, index, due_days(index), time.monotonic() + _SUMMARY_SECONDS)
+        if (summarised or new_tags) and index.file_count() < _MOST_FILES:
             tags.write(default, index)
 
-    cache.with_index(memory, run)
+    if cache.with_index(memory, due_days, only=written) or new_tags:
+        cache.with_index(memory, write_reports)

@@ -8,6 +8,7 @@ from ..formats import archive, state
 from ..formats.record import DONE, OPEN, Record
 from ..formats.sessions import Session
 from ..store import files, jsonfile
+from ..store.layout import MIRROR
 from ..store.memory import Memory
 from ..store.scope import Scope
 from ..store.stamps import keep_stamps, next_stamp
@@ -48,6 +49,10 @@ class Board(Records):
                 self._write()
         finally:
             self.memory.store.lock.__exit__()
+
+    @property
+    def written(self) -> list[str]:
+        return [*self._changed, MIRROR] if self._changed else []
 
     def record_of(self, session: Session) -> Record:
         """The session's own record; or a new one, which is not kept until it is `put`."""
