@@ -90,6 +90,9 @@ def test_a_slash_command_is_kept_with_its_arguments(user):
     row = "<command-message>review</command-message>\n<command-name>/review</command-name>"
     host.answer(f"{row}\n<command-args>158</command-args>", "Two findings.")
     assert user.json("state")["requests"] == ["/review 158"]
+    for number in range(4):
+        ClaudeCode(user).say(f"Rename the ledger column c{number}x")
+    assert ClaudeCode(user).ask("/review 158") == ""
 
 
 def test_geminis_file_reference_stores_the_request_alone(user):

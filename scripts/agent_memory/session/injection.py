@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must cover it.
 _REMEMBERED_PASSAGES = 2000
+_WORDS_OF_A_COMMAND = 3
 
 
 def compose(memory: Memory, host: Host, event: Event, session: Session, prompt: str) -> str:
@@ -27,7 +28,8 @@ def compose(memory: Memory, host: Host, event: Event, session: Session, prompt: 
 
         for_recall = min(host.cap // 3, memory.settings.number("recallBudget")) if prompt else 0
         parts = opening(memory, host, event, session, host.cap - for_recall)
-    if prompt:
+    bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND
+    if prompt and not bare_command:  # Its name would only find its earlier uses.
         parts.append(_recalled(memory, host, session, prompt, parts))
     return block.wrap(parts)
 

@@ -18,7 +18,7 @@ from .turn import title_of
 _SECTION, _OPEN, _DECISIONS = 0.25, 0.4, 0.2
 _ALL_REQUESTS = 0.38  # With the objective and the latest one.
 _EDITED, _READ, _FAILURE, _OUTCOMES = 0.18, 0.18, 0.1, 0.06
-_LEAST_FOR_MESSAGES = 0.25
+_FOR_MESSAGES, _FOR_MESSAGES_COMPACTED = 0.25, 0.4  # At least. A host's summary keeps the files, and drops the wording.
 _REQUEST_LENGTH = 400
 _LEAST_ROOM = 100  # In less, an excerpt says nothing.
 
@@ -68,7 +68,8 @@ def lead(record: Record, budget: int, occasion: Occasion, warnings: list[str]) -
     if not occasion.conversation:
         page.add("acts", excerpts.paths("Edited:", record.edited[::-1], page.room(_EDITED)))
         return page.lines()
-    page.held_back = min(int(budget * _LEAST_FOR_MESSAGES), size([message.text for message in record.messages]))
+    for_messages = _FOR_MESSAGES_COMPACTED if occasion.compacted else _FOR_MESSAGES
+    page.held_back = min(int(budget * for_messages), size([message.text for message in record.messages]))
     said = [latest] if "objective" in record.checkpoint else [latest, record.objective]
     others = [request for request in record.requests if request not in said and as_objective(request) not in said]
     for_requests = int(budget * _ALL_REQUESTS) - size([text[:_REQUEST_LENGTH] for text in said])
