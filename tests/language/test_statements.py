@@ -21,6 +21,8 @@ from agent_memory.language.statements import statements
         ("TODO: check if the backup works", "pending"),
         ("- [ ] Repair the hook", "pending"),
         ("It works. Next steps:\n\n- Repair the hook", "pending"),
+        ("## Next steps\n- [ ] Repair the hook", "pending"),
+        ("## Test plan\n- [ ] Open the page by hand", None),
         ("Never force-push to main.", "wishes"),
         ("Let's go with Postgres.", None),
         ("I'll do the rest tomorrow.", None),

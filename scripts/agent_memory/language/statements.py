@@ -41,11 +41,13 @@ class Statements:
 def statements(text: str) -> Statements:
     found = Statements()
     listed_as = ""  # What the heading above calls its items.
+    in_document = False  # Under a heading, as in a drafted pull request, an empty box is part of that text.
     for line in _own_lines(text):
         item = re.match(_LIST_ITEM, line)
         plain = line[item.end() if item else 0 :].replace("**", "").strip()
+        in_document = in_document or bool(markdown.heading(line))
         if item and item[2] == "[ ] ":
-            _add(found, "pending", plain)
+            _add(found, "others" if in_document and listed_as != "pending" else "pending", plain)
         elif item and item[2]:
             found.others.append(f"done: {plain}")
         elif item and listed_as:
