@@ -53,7 +53,7 @@ def test_parallel_sessions_each_get_their_own(user):
 
 def test_an_idle_session_does_not_use_the_state_up(user):
     user("checkpoint", "--objective", TASK, now="2026-03-02T09:00")
-    user.env["MEMORY_NOW"] = "2026-03-05T10:00"
+    user.env["MEMORY_NOW"] = "2026-03-05T09:00"
     ClaudeCode(user).send("SessionEnd", reason="other")
     opening = ClaudeCode(user).opening
     assert TASK in opening and "3 days ago" in opening

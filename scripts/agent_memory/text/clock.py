@@ -10,6 +10,7 @@ from ..errors import Failure
 
 _DAY = r"(?<!\d)((?:19|20)\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d))"
 _PERIOD = r"(?<!\d)((?:19|20)\d\d)-(?:[Ww](\d\d)|(\d\d))(?![\d-])"
+_SECOND = 1 / 3600  # In hours.
 _AGE_IN_DAYS_FROM = 48  # Hours.
 
 
@@ -46,7 +47,7 @@ def hours_since(moment: str) -> float:
 
 
 def age(moment: str) -> str:
-    hours = hours_since(moment)
+    hours = hours_since(moment) + _SECOND  # A stamp can lie some milliseconds ahead, to keep its order.
     if hours == float("inf"):
         return "at an unknown time"
     if hours < 1:
