@@ -245,7 +245,11 @@ def test_a_long_session_goes_on_in_small_files_and_loses_nothing(user):
 @pytest.mark.parametrize("host", ["openclaw", "codex"])
 def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, host):
     request, reply = "Count the quokkas", "Seven, with API_TOKEN=walrus123"
-    messages = [{"role": "user", "content": request}, {"role": "assistant", "content": reply}]
+    call = {"type": "toolCall", "id": "c", "name": "exec", "arguments": {"command": "mysql -pwalrus shop"}}
+    messages = [
+        {"role": "user", "content": request},
+        *({"role": "assistant", "content": part} for part in ([call], reply)),
+    ]
     payload = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": {}}
     if host == "codex":
         user.hook(host, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": request})

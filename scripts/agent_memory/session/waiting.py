@@ -11,9 +11,10 @@ from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..store.scope import Scope
 from ..store.settings import Settings
-from ..text.masking import storable
+from ..text.masking import mask_command, storable
 from ..text.strings import clip
 from ..value import TYPE_CHECKING, replace
+from ..work.acts import COMMAND_ARGUMENTS
 from ..work.turn import ToolCall, Turn
 from . import unseen
 from .events import Event, Host
@@ -43,8 +44,15 @@ def leave(memory: Memory, host: Host, event: Event, ignoring: bool) -> None:
 
 
 def _stored(turn: Turn) -> Any:
-    fields = _masked({**vars(turn), "calls": [vars(call) for call in turn.calls]})
+    fields = _masked({**vars(turn), "calls": [vars(_with_masked_command(call)) for call in turn.calls]})
     return {**fields, "marks": unseen.marks_of(turn)}  # Of the words as the host will tell them again.
+
+
+def _with_masked_command(call: ToolCall) -> ToolCall:
+    commands = {
+        name: mask_command(text) for name in COMMAND_ARGUMENTS if (text := jsonfile.text_at(call.arguments, name))
+    }
+    return replace(call, arguments={**call.arguments, **commands})
 
 
 def _masked(node: Any) -> Any:

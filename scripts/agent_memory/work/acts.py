@@ -16,6 +16,7 @@ from .turn import ToolCall
 _EDITORS = ("write", "edit", "multiedit", "notebookedit", "write_file", "edit_file", "replace", "apply_patch")
 _READERS = ("read", "read_file", "view")
 _SHELLS = ("bash", "exec", "shell", "exec_command", "shell_command", "run_shell_command", "powershell")
+COMMAND_ARGUMENTS = ("command", "cmd")
 _TODO_LISTS = ("todowrite", "write_todos", "update_plan", "todo_write")
 
 _TEST_COMMAND = (
@@ -108,7 +109,7 @@ def _usable(paths: list[str], root: str) -> list[str]:
 
 
 def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
-    command = mask_command(_argument(call, "command", "cmd")[:_READ])
+    command = mask_command(_argument(call, *COMMAND_ARGUMENTS)[:_READ])
     if not command.strip():
         return
     # A search that finds nothing fails too, but prints nothing.
