@@ -23,21 +23,22 @@ _BEFORE_THE_PLAN = "## Approved Plan"
 
 def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     messages = [row for row in rows if row.get("type") in ("user", "assistant")]
-    dialogue.subagent = bool(messages) and all(row.get("isSidechain") for row in messages)
+    of_subagent = bool(messages) and all(row.get("isSidechain") for row in messages)
+    has_attachments = any(row.get("type") == "attachment" for row in rows)
     queued: list[str] = []
     for row in rows:
-        if row.get("isSidechain") and not dialogue.subagent:
+        if row.get("isSidechain") and not of_subagent:
             continue
         dialogue.at(text_at(row, "timestamp"))
         kind, attachment = row.get("type"), object_at(row, "attachment")
         if kind == "assistant":
             _read_assistant(row, dialogue)
         elif kind == "user":
-            _read_user(row, dialogue)
+            _read_user(row, dialogue, of_subagent)
         elif attachment.get("type") == "queued_command" and _is_human(attachment):
             dialogue.interject(typed_by_user(text_of(attachment, "prompt")))
         elif kind == "queue-operation":
-            _follow_queue(row, queued, dialogue, any(other.get("type") == "attachment" for other in rows))
+            _follow_queue(row, queued, dialogue, has_attachments)
 
 
 def _is_human(row: Json) -> bool:
@@ -69,7 +70,7 @@ def _read_assistant(row: Json, dialogue: Dialogue) -> None:
                 dialogue.call(text_at(part, "id"), text_at(part, "name"), object_at(part, "input"))
 
 
-def _read_user(row: Json, dialogue: Dialogue) -> None:
+def _read_user(row: Json, dialogue: Dialogue, of_subagent: bool) -> None:
     message = object_at(row, "message")
     text = text_of(message)
     results = [part for part in list_at(message, "content") if text_at(part, "type") == "tool_result"]
@@ -81,7 +82,7 @@ def _read_user(row: Json, dialogue: Dialogue) -> None:
     elif text.startswith("[Request interrupted"):
         dialogue.turn.interrupted = True
     elif not results and not row.get("isMeta"):
-        request = typed_by_user(text) if _is_human(row) or dialogue.subagent else ""
+        request = typed_by_user(text) if _is_human(row) or of_subagent else ""
         dialogue.ask(request, text_at(row, "uuid") or text_at(row, "promptId"), notice="" if request else text)
         if request and "entrypoint" in row:
             dialogue.scripted = row["entrypoint"] == "sdk-cli"

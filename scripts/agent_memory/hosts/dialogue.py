@@ -19,7 +19,6 @@ class Dialogue:
         self._calls: dict[str, ToolCall] = {}
         self._time = ""
         self.scripted: bool | None = None
-        self.subagent = False
         self.summary = ""
 
     @property

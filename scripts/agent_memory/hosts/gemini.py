@@ -27,7 +27,6 @@ _AROUND_OUTPUT = r"(?m)^(?:Process Group PGID: .*|Output: |</?untrusted_context>
 
 
 def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
-    dialogue.subagent = any(row.get("kind") == "subagent" for row in rows[:1])
     messages, rewritten = _messages(rows)
     dialogue.summary = text_of(rewritten[0]) if rewritten and rewritten[0]["type"] == "user" else ""
     for message_id, message in messages.items():

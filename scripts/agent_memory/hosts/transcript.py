@@ -35,8 +35,7 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
     unfinished = len(lines[-1]) if rows[-1] is None else 0  # The host may still finish it.
     dialogue = Dialogue()
     read_rows([row for row in rows if row], dialogue)
-    reading = Reading(dialogue.turns(), start + len(data) - unfinished, dialogue.scripted, dialogue.subagent)
-    reading.summary = dialogue.summary
+    reading = Reading(dialogue.turns(), start + len(data) - unfinished, dialogue.scripted, dialogue.summary)
     if None in rows:
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading

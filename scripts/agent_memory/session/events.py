@@ -37,7 +37,6 @@ class Reading:
     turns: list[Turn] = []
     cursor: int = -1
     scripted: bool | None = None  # None if this part does not say.
-    subagent: bool = False
     summary: str = ""  # The host's, of its latest compaction.
     problem: str = ""
 

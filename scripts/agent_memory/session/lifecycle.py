@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from ..errors import Failure, explain
 from ..formats import block, sessions
 from ..formats.sessions import Session
 from ..language import prompts
+from ..store import files
 from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..store.stamps import next_stamp
@@ -66,8 +65,7 @@ class Lifecycle:
             lock.__exit__()
 
     def _keep_waiting(self, memory: Memory) -> None:
-        folder = memory.store.local(WAITING)
-        if os.path.isdir(folder) and os.listdir(folder):
+        if files.names_in(memory.store.local(WAITING)):
             from . import waiting
 
             with memory.store.writing():
@@ -200,8 +198,9 @@ def _note_prompt(memory: Memory, session: Session, prompt: str) -> None:
 
 def _pass_over(memory: Memory, event: Event) -> None:
     """A later turn replays an automated one as history, with no sign that the host started it."""
-    known = sessions.load(memory.store, memory.scope.agent, event.session).started
-    if known and event.kind == TURN_END and event.history:
+    if event.kind != TURN_END or not event.history:
+        return
+    if sessions.load(memory.store, memory.scope.agent, event.session).started:
         from .unseen import marks_of
 
         with memory.store.writing():

@@ -10,6 +10,7 @@ from ..work.turn import Turn
 
 _MOST_TURNS = 50  # Of history that we have never seen.
 _OPENING = 40  # Letters by which a prompt is found in the transcript.
+_ENDING = 200  # And by which a reply is.
 _MARK_LENGTH = 10
 
 
@@ -74,7 +75,7 @@ def completed(turns: list[Turn], ending: Turn | None, session: Session, known: l
 def _has_reply(turn: Turn, ending: Turn) -> bool:
     """A payload has the last reply, or all of them joined."""
     told = gist("".join(ending.replies))
-    return not told or (bool(turn.replies) and gist("".join(turn.replies)).endswith(told[-_OPENING * 5 :]))
+    return not told or (bool(turn.replies) and gist("".join(turn.replies)).endswith(told[-_ENDING:]))
 
 
 def fingerprints(turn: Turn, complete: bool) -> list[str]:
