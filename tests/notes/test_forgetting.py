@@ -71,7 +71,7 @@ def test_a_purge_leaves_no_copy_in_any_file_that_we_wrote(user):
     host = OpenClaw(user)
     host.say("When do we start the launch?", text)
     host.reset()
-    for command in (["note", text], ["checkpoint", "--decision", text], ["build"], ["export"], ["view"]):
+    for command in (["checkpoint", "--decision", text], ["build"], ["export"], ["view"]):
         user(*command)
     assert user.json("forget", saved["id"], "--purge")["remains"] == []
     assert holders(user.workspace, "zebra") == holders(user.home, "zebra") == []

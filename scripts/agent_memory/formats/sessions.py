@@ -9,6 +9,7 @@ from ..errors import Failure
 from ..store import files, jsonfile
 from ..store.layout import Store
 from ..store.memory import Memory
+from ..text import clock
 from ..text.strings import digest
 from ..value import TYPE_CHECKING, value
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 _KEPT_SECONDS = 30 * 86_400
 _KEPT_FILES = 200
 EXITED, RESET = "exit", "reset"
+PAUSED_NOW, PAUSED_EARLIER = "now", "earlier"
+_LONGEST_TURN_HOURS = 2
+_POSSIBLE_ASKERS = 12
 
 
 @value
@@ -54,6 +58,8 @@ class Session:
     prompt_at: str = ""  # Or when it was reset.
     interrupted: list[str] = []  # Earlier prompts whose turns never ended.
     ignoring: bool = False  # The prompt matched an ignore pattern, so its reply is not kept either.
+    paused: str = ""  # Capture was off for this turn, or for earlier ones that may still be unread.
+    purged: list[str] = []  # Marks of phrases that were purged in the middle of this turn.
     transcript: str = ""
     cursor: int = -1  # How far that has been read.
     began_empty: bool = False  # Otherwise the transcript may start with a copy of another session's turns.
@@ -64,7 +70,7 @@ class Session:
     latest: list[str] = []  # Fingerprints of the last turn's messages, which the host may tell again.
     logged_ahead: int = 0  # Turns past the cursor that a hook logged before it was cut off.
     summary: str = ""  # The fingerprint of the host's latest.
-    withheld: bool = False  # Something was ignored or private, which the host's summary would bring back.
+    withheld: bool = False  # Something was left out or purged, which the host's summary would bring back.
 
     # Of a subagent.
     parent: str = ""
@@ -75,6 +81,11 @@ class Session:
 def key_for(memory: Memory, session: str) -> str:
     """Names a session's files. It differs between clones even where the host's session key does not."""
     return digest(memory.store.machine(), memory.scope.agent, memory.scope.chat, session)
+
+
+def key_of(store: Store, session: Session) -> str:
+    """A subagent writes into its parent's files."""
+    return digest(store.machine(), session.agent or session.parent_agent, session.chat, session.parent or session.name)
 
 
 def _path(store: Store, agent: str, name: str) -> str:
@@ -101,6 +112,13 @@ def save(store: Store, session: Session) -> None:
     files.write(_path(store, session.agent, session.name), jsonfile.render_line(vars(session)), durable=False)
 
 
+def rebase(store: Store, session: Session, as_loaded: Session) -> None:
+    """Take over what other processes have changed since it was loaded. Hold the lock."""
+    for name, field in vars(load(store, session.agent, session.name)).items():
+        if field != getattr(as_loaded, name):
+            setattr(session, name, field)
+
+
 def _by_age(store: Store) -> list[tuple[float, str]]:
     aged = []
     for name in files.names_in(store.local("sessions")):
@@ -121,6 +139,20 @@ def recent(memory: Memory, most: int, any_chat: bool = False) -> Iterator[Sessio
             most -= 1
             if not most:
                 return
+
+
+def every(store: Store) -> list[Session]:
+    return list(filter(None, (_read(path) for _, path in _by_age(store))))
+
+
+def asking(memory: Memory) -> str:
+    """A command that arrives in the middle of a session's turn comes from that session. Returns its name, if any."""
+    checkout = memory.checkout()
+    for session in recent(memory, _POSSIBLE_ASKERS):
+        in_a_turn = session.busy and clock.hours_since(session.prompt_at) < _LONGEST_TURN_HOURS
+        if in_a_turn and session.worktree == (checkout.worktree if checkout else ""):
+            return session.name
+    return ""
 
 
 def prune(store: Store) -> None:

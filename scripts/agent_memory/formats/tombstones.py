@@ -1,57 +1,145 @@
-"""What has been forgotten. One record a line; an id's latest record decides."""
+"""What has been forgotten. One record a line; an item's latest record decides."""
 
 from __future__ import annotations
 
 from ..store import jsonfile
 from ..store.layout import Store
 from ..text import clock
-from ..text.strings import fingerprint, gist
-from ..value import value
+from ..text.strings import fingerprint, gist, sentences
+from ..value import replace, value
 
 FILE = "forgotten.jsonl"
-_HEAD = 60  # Letters. A topic or objective is a message cut short, and is known by how it starts.
+FORGET, UNDO, PURGE = "forget", "undo", "purge"
+GONE = "[forgotten]"
+AN_ENTRY = "(entry)"  # Stands for an entry's file, whose name holds its title.
+_HEAD = 60  # Letters. Release 1 knew a copy by its start too.
 
 
 @value
+class Tombstone:
+    id: str
+    action: str
+    at: str
+    file: str = ""  # Empty in a record of release 1.
+    spot: str = ""  # Tells a passage from an equal one in the same file.
+    hides: list[str] = []  # Ids and spots of the item's passages.
+    reach: dict[str, list[str]] = {}  # For each origin that holds a copy, the marks of its phrases.
+    days: list[str] = []  # Of the session logs that it touched.
+    copies: list[str] = []  # Release 1's fingerprints. They reach everything up to their day.
+    turn: int = 0  # Orders an item's records, since a merge reorders lines and a clock can jump back.
+
+    @property
+    def key(self) -> str:
+        return self.spot or self.id
+
+    def covers(self, origin: str, text: str) -> bool:
+        """By release 1's fingerprints."""
+        if not self.copies or origin in self.reach or str(clock.find_day(origin) or "") > self.day:
+            return False
+        return fingerprint(text) in self.copies or fingerprint(gist(text)[:_HEAD]) in self.copies
+
+    @property
+    def day(self) -> str:
+        """The later of its local and its universal day, since origins have either."""
+        moment = clock.parse_time(self.at)
+        return max(str(moment.date()), self.at.partition("T")[0]) if moment else "9999"
+
+
 class Forgotten:
-    ids: set[str]
-    copies: set[str]  # Fingerprints of their text, which hide it in transcripts and summaries too.
+    """The tombstones that stand."""
 
-    def covers(self, text: str) -> bool:
-        return bool(self.copies) and not self.copies.isdisjoint(fingerprints(text))
+    def __init__(self, standing: list[Tombstone]) -> None:
+        self.standing = standing
+        self.old_ids = {tombstone.id for tombstone in standing if not tombstone.file}
+        self.ids = self.old_ids.union(*(tombstone.hides for tombstone in standing))
+        self.has_spots = any(tombstone.spot and tombstone.hides for tombstone in standing)
+        self._old = [tombstone for tombstone in standing if tombstone.copies]
+        self._marks: dict[str, set[str]] = {}
+        for tombstone in standing:
+            for origin, marks in tombstone.reach.items():
+                self._marks.setdefault(origin, set()).update(marks)
+
+    @property
+    def has_copies(self) -> bool:
+        return bool(self._marks or self._old)
+
+    def without(self, origin: str, text: str) -> str:
+        """The text with GONE for each copy that the origin holds."""
+        if self._marks.get(origin):
+            from ..text.phrases import Finder
+
+            text = Finder(self._marks[origin]).without(text, GONE)
+        for tombstone in self._old:
+            lines = text.split("\n")
+            for part in (text, *lines, *(line.partition(":")[2] for line in lines), *sentences(text)):
+                if part and tombstone.covers(origin, part):
+                    text = text.replace(part, GONE)
+        return text
+
+    def may_hold(self, began: str) -> bool:
+        """Whether a turn that began then may be what a tombstone is about. Release 1 kept no ledger to tell."""
+        moment = clock.parse_time(began)
+        for tombstone in self.standing:
+            same_day = str(moment.date()) in tombstone.days if moment else bool(tombstone.days)
+            if began <= tombstone.at and (same_day or not tombstone.file):
+                return True
+        return False
 
 
-def fingerprints(text: str) -> set[str]:
-    return {fingerprint(text), fingerprint(gist(text)[:_HEAD])}
+def tidied(text: str) -> str:
+    """Without the sentences of which nothing is left, and the lines that this empties."""
+    kept = []
+    for line in text.split("\n"):
+        for sentence in sentences(line) if GONE in line else ():
+            if GONE in sentence and not gist(sentence.replace(GONE, "")):
+                line = line.replace(sentence, "", 1).strip() or GONE
+        if line != GONE:
+            kept.append(line)
+    return "\n".join(kept).strip()
 
 
-def latest(store: Store) -> dict[str, jsonfile.Json]:
-    records = jsonfile.read_records(store.path(FILE))
-    return {jsonfile.text_at(record, "id"): record for record in sorted(records, key=_turn)}
+def _parse(record: jsonfile.Json) -> Tombstone:
+    def strings(holder: jsonfile.Json, name: str) -> list[str]:
+        return [str(item) for item in jsonfile.list_at(holder, name)]
+
+    target, action, at, file, spot = (jsonfile.text_at(record, key) for key in ("id", "action", "at", "file", "spot"))
+    reach, turn = jsonfile.object_at(record, "reach"), record.get("turn")
+    return Tombstone(
+        target,
+        action,
+        at,
+        file,
+        spot,
+        strings(record, "hides"),
+        {origin: strings(reach, origin) for origin in reach},
+        strings(record, "days"),
+        strings(record, "copies"),
+        turn if isinstance(turn, int) else 0,
+    )
 
 
-def _turn(record: jsonfile.Json) -> int:
-    """A counter orders the records, since a merge reorders lines and a clock can jump back."""
-    turn = record.get("turn")
-    return turn if isinstance(turn, int) else 0
+def _all(store: Store) -> list[Tombstone]:
+    return [_parse(record) for record in jsonfile.read_records(store.path(FILE))]
 
 
 def load(store: Store) -> Forgotten:
-    standing = {key: record for key, record in latest(store).items() if record.get("action") != "undo"}
-    copies = {str(copy) for record in standing.values() for copy in jsonfile.list_at(record, "copies")}
-    return Forgotten(set(standing), copies)
+    latest = {tombstone.key: tombstone for tombstone in sorted(_all(store), key=lambda tombstone: tombstone.turn)}
+    return Forgotten([tombstone for tombstone in latest.values() if tombstone.action != UNDO])
 
 
-def add(store: Store, target: str, action: str, copies: list[str]) -> None:
-    """`action` is forget, undo or purge."""
-    turn = sum(record.get("id") == target for record in jsonfile.read_records(store.path(FILE))) + 1
-    record = {"id": target, "action": action, "turn": turn, "at": clock.stamp(), "copies": copies}
-    jsonfile.append_records(store.path(FILE), [record])
+def add(store: Store, tombstone: Tombstone) -> None:
+    """Hold the lock."""
+    turn = max((other.turn for other in _all(store) if tombstone.key in (other.key, other.id)), default=0) + 1
+    jsonfile.append_records(store.path(FILE), [vars(replace(tombstone, turn=turn))])
 
 
-def drop_fingerprints(store: Store, target: str) -> None:
+def undo(store: Store, tombstone: Tombstone) -> None:
+    add(store, Tombstone(tombstone.id, UNDO, clock.stamp(), tombstone.file, tombstone.spot))
+
+
+def drop_marks(store: Store, keys: set[str]) -> None:
     """A short text could be guessed from its hash."""
-    records = jsonfile.read_records(store.path(FILE))
-    if any(record.get("id") == target and record.get("copies") for record in records):
-        bare = [{**record, "copies": []} if record.get("id") == target else record for record in records]
-        jsonfile.write_records(store.path(FILE), bare)
+    stored = _all(store)
+    bare = [replace(tombstone, copies=[], reach={}) if tombstone.key in keys else tombstone for tombstone in stored]
+    if bare != stored:
+        jsonfile.write_records(store.path(FILE), list(map(vars, bare)))

@@ -56,9 +56,9 @@ _TABLE = {
          "Print the next batch of old daily logs, to pick lasting facts from.\n"
          "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
          "--days 60"),
-        ("forget", "ID [--purge] [--undo]",
-         "Hide an entry or passage from every reader.\n"
-         "--undo brings it back. --purge erases it and its copies for good.",
+        ("forget", "[ID] [--purge] [--undo] [--dry-run]",
+         "Hide an entry or passage from every reader; with no ID, list what is hidden.\n"
+         "--undo brings it back. --purge erases it and its copies for good. --dry-run only names the files.",
          "4be81fa0"),
         ("dag-link", "FROM TO [REASON...]", "Link two entries, so that recalling one shows the other.",
          "4be81fa0 9c01d2e7 follow-up"),

@@ -11,6 +11,7 @@ from ..errors import Failure, explain
 from ..hosts import adapter_for, read_transcript
 from ..session import events
 from ..store import jsonfile
+from ..store.alarm import Overdue, set_alarm
 from ..store.memory import Memory, open_memory
 from ..text import encoding
 from ..value import TYPE_CHECKING
@@ -25,10 +26,6 @@ if TYPE_CHECKING:
 MAX_INPUT = 64 * 1024 * 1024
 _SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
 _REQUEST_SECONDS = 600  # A tool call or command is no hook: someone asked for it and is waiting.
-
-
-class _Overdue(BaseException):
-    """No `except Exception` on the way may swallow it."""
 
 
 class _Call:
@@ -56,7 +53,7 @@ class _Call:
         if event.kind in (events.TOOL, events.COMMAND):
             from . import openclaw_requests
 
-            _set_alarm(_REQUEST_SECONDS)
+            set_alarm(_REQUEST_SECONDS)
             return openclaw_requests.answer(payload, event, lambda: self._open(event))
         from ..session.lifecycle import Lifecycle
 
@@ -90,11 +87,11 @@ def answer_hook(argv: list[str]) -> int:
     call, reply = _Call(), None
     try:
         try:
-            _set_alarm(_SECONDS)
+            set_alarm(_SECONDS)
             reply = call.answer(argv)
         finally:
-            _set_alarm(0)
-    except _Overdue:
+            set_alarm(0)
+    except Overdue:
         call.problems.append("ran out of time; check the disk and ignorePatterns, and run `build`")
     except UsageError as error:
         call.problems.append(f"{error}; run `install` again")
@@ -111,19 +108,3 @@ def answer_hook(argv: list[str]) -> int:
     except OSError:
         return 0  # The host has stopped listening.
     return 0
-
-
-def _overdue(*_: object) -> None:
-    raise _Overdue
-
-
-def _set_alarm(seconds: float) -> None:
-    """Windows has no alarm; there the deadlines on indexing and on the lock have to do."""
-    if sys.platform != "win32":
-        if TYPE_CHECKING:
-            import signal
-        else:
-            import _signal as signal  # The same functions, without the enums that `signal` takes 1 ms to build.
-
-        signal.signal(signal.SIGALRM, _overdue)
-        signal.setitimer(signal.ITIMER_REAL, seconds)

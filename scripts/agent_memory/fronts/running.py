@@ -10,6 +10,7 @@ from ..errors import explain
 from ..formats.block import printable
 from ..store.memory import Memory, open_memory
 from ..value import TYPE_CHECKING, value
+from . import backlog
 from .arguments import Arguments, Command, UsageError, parse
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
             emit(command.help(program))
             return 0
         memory = _open(given)
+        backlog.take_up(memory)
         reply = handler(memory, given)
         for warning in memory.warnings:
             emit(f"{name}: warning: {printable(warning)}", error=True)

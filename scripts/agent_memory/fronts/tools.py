@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..errors import Failure
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, value
+from . import backlog
 from .arguments import Arguments
 from .command_table import COMMANDS, handler_of
 from .commands.notes import save_result
@@ -98,6 +99,7 @@ def call(memory: Memory, tool: Tool, parameters: Json, session: str = "") -> str
     if session:
         given.options.setdefault("session", [session])
     memory = memory.as_agent(given.text("agent-id"))
+    backlog.take_up(memory)
     if tool.command == "after-task":  # The result is text here, never the name of a file.
         reply = save_result(memory, given, given.word(1))
     else:

@@ -29,7 +29,7 @@ def adapter_for(name: str) -> Adapter:
     return adapter
 
 
-def read_transcript(host: str, path: str, cursor: int) -> Reading:
+def read_transcript(host: str, path: str, cursor: int, end: int = -1) -> Reading:
     from .transcript import read
 
-    return read(path, cursor, adapter_for(host).read_rows if host in MODULES else None)
+    return read(path, cursor, end, adapter_for(host).read_rows if host in MODULES else None)

@@ -21,12 +21,12 @@ _FIRST_LOOK = 512 * 1024  # Of a transcript that began before we were installed.
 _MOST = 16 * 1024 * 1024  # What a hook has time for.
 
 
-def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
-    """A cursor of -1 means that nothing is known of the file. Rows in an unknown layout give no turns."""
-    if read_rows is None:
+def read(path: str, cursor: int, end: int, read_rows: ReadRows | None) -> Reading:
+    """A cursor or end of -1 is not known. Rows in an unknown layout give no turns."""
+    if read_rows is None or 0 <= end <= cursor:
         return Reading(cursor=cursor)
     try:
-        start, data = _new_bytes(path, cursor)
+        start, data = _new_bytes(path, cursor, end)
     except (OSError, ValueError) as error:
         problem = f"cannot read the transcript {path} ({error}), so tool calls were not captured; check the host"
         return Reading(cursor=cursor, problem=problem)
@@ -41,17 +41,18 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
     return reading
 
 
-def _new_bytes(path: str, cursor: int) -> tuple[int, bytes]:
+def _new_bytes(path: str, cursor: int, end: int) -> tuple[int, bytes]:
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise ValueError("not a file")
     with open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
+        size = min(size, end) if end >= 0 else size
         known = 0 <= cursor <= size
         start = max(cursor, size - _MOST) if known else max(0, size - _FIRST_LOOK)
         file.seek(start)
         if start and start != cursor:
             file.readline()
-        return file.tell(), file.read(_MOST)
+        return file.tell(), file.read(max(0, size - file.tell()))
 
 
 def _row(line: bytes) -> Json | None:

@@ -9,7 +9,7 @@ from ..store.memory import Memory
 from ..text.masking import storable
 from ..text.strings import gist, one_line
 from ..value import value
-from .save import tell_of_masking
+from .save import note_origin, tell_of_masking
 
 _TITLE_LENGTH = 200
 
@@ -52,12 +52,18 @@ def _checked(memory: Memory, text: str, what: str) -> str:
 
 def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
-    _, passages = splitting.read(memory.store, file)
-    later = [passage for passage in passages if passage.last_line >= line]
-    ids = [passage.id for passage in later if gist(splitting.without_label(passage)) in gist(text)]
-    forgotten = tombstones.load(memory.store).ids
-    for passage_id in ids:
-        if passage_id in forgotten:
-            tombstones.add(memory.store, passage_id, "undo", [])
-            changed = True
+    document, passages = splitting.read(memory.store, file)
+    last = line + text.count("\n")
+    there = (passage for passage in passages if passage.last_line >= line and (passage.line <= last or not changed))
+    ours = [passage for passage in there if gist(splitting.without_label(passage)) in gist(text)]
+    ours = [passage for passage in ours if passage.heading == ours[0].heading or document.role == "log"]
+    ids = [passage.id for passage in ours]
+    if changed:
+        note_origin(memory, ids)
+    if tombstones.load(memory.store).ids:
+        from .forgetting import bring_back
+        from .lookup import Item
+
+        for passage in ours:
+            changed = bring_back(memory, Item(document, passage)) or changed
     return Written(ids[0] if ids else "", file, line, changed, ids)

@@ -1,43 +1,50 @@
-"""Forgetting: a tombstone hides an entry or passage from every reader, until it is undone or purged."""
+"""Forgetting: a tombstone hides an item and its copies from every reader, until it is undone or purged."""
 
 from __future__ import annotations
 
+import os
+import re
+
 from ..errors import Failure
-from ..formats import tombstones
+from ..formats import seal, tombstones
+from ..formats.tombstones import Tombstone
 from ..search import splitting
 from ..search.cache import with_index
+from ..search.index import Index
+from ..search.passage import Passage, ids_of
+from ..store import files
 from ..store.memory import Memory
-from ..text.strings import gist, sentences
-from ..value import value
-from .lookup import Item, resolve
+from ..store.stamps import keep_stamps, next_stamp
+from ..text import clock
+from ..text.phrases import mark_of
+from ..value import replace, value
+from .copies import Copies
+from .lookup import Item, resolve, resolve_meant
+from .provenance import is_captured
 
-_TELLING_BYTES = 8
-_TELLING_BYTES_WITH_DIGIT = 6  # A number says more than a word of its length.
-_MOST_PIECES = 500  # Bounds the size of a tombstone.
+_MOST_MARKS = 500  # For a turn in flight. It bounds the size of a tombstone.
+_DAYS_IN_A_WEEK = 7
 
 
 @value
 class Forgot:
     item: Item
+    days: set[int]  # Whose summaries may repeat it.
     cleaned: list[str] = []  # Files that a purge changed or removed.
-    remains: list[str] = []  # Places where the text still is.
+    remains: list[str] = []  # Places where the words still are.
+    copies: list[str] = []  # Files in which a tombstone hides a copy.
 
 
-def is_telling(text: str) -> bool:
-    """A scrap such as "Done." is no copy of anything."""
-    least = _TELLING_BYTES_WITH_DIGIT if any(map(str.isdigit, text)) else _TELLING_BYTES
-    return len(gist(text).encode()) >= least
+def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
+    def find(index: Index) -> Item:
+        item = resolve_meant(memory, index, reference, for_good)
+        if item.passage and item.document.role.endswith("summary"):  # It would be written again from its source.
+            line = files.read_text(memory.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
+            if (cited := re.search(seal.CITATION, line)) and index.document(cited[1]):
+                return resolve(memory, index, cited[0].strip(" ()"))
+        return item
 
-
-def texts_of(memory: Memory, item: Item) -> list[str]:
-    passages = [item.passage] if item.passage else splitting.read(memory.store, item.document.file)[1]
-    title = [item.document.title] if item.document.id else []
-    texts = title + [splitting.without_label(passage) for passage in passages]
-    return [text for text in texts if gist(text)]
-
-
-def target(memory: Memory, reference: str) -> Item:
-    item = with_index(memory, lambda index: resolve(memory, index, reference))
+    item = with_index(memory, find)
     names_a_file = "." in reference and ":" not in reference
     if not item.id or (names_a_file and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
@@ -47,23 +54,133 @@ def target(memory: Memory, reference: str) -> Item:
     return item
 
 
-def forget(memory: Memory, reference: str) -> Forgot:
-    item = target(memory, reference)
-    pieces = []
-    for text in texts_of(memory, item):
-        first_line = text.split("\n")[0]
-        pieces += [text, first_line, *sentences(text)]
-    telling = filter(is_telling, pieces[:_MOST_PIECES])
-    copies = sorted({mark for piece in telling for mark in tombstones.fingerprints(piece)})
-    with memory.store.writing():
-        tombstones.add(memory.store, item.id, "forget", copies)
-    return Forgot(item)
+def tombstone_for(memory: Memory, item: Item, passages: list[Passage], action: str) -> Tombstone:
+    """It hides the passages where they are. One that has no equal in its file stays hidden under any heading."""
+    file = item.document.file
+    place = tombstones.AN_ENTRY if item.document.id else file
+    tombstone = Tombstone(item.id, action, next_stamp(memory), place, hides=[item.id])
+    if item.passage:
+        present = splitting.read(memory.store, file)[1] if os.path.exists(memory.store.path(file)) else []
+        texts = [passage.text for passage in present]
+        _, tombstone.spot = ids_of(file, item.passage)
+        tombstone.hides = [ids_of(file, passage)[1] for passage in passages]
+        tombstone.hides += [passage.id for passage in passages if texts.count(passage.text) == 1]
+    return tombstone
+
+
+def ordinals(days: set[str]) -> set[int]:
+    return {day.toordinal() for day in map(clock.find_day, days) if day}
+
+
+def forget(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
+    copies = Copies(memory, target(memory, reference))
+    copies.look()
+    if not dry_run:
+        with memory.store.writing():
+            copies.look_again()
+            tombstone = tombstone_for(memory, copies.item, copies.passages, tombstones.FORGET)
+            tombstones.add(memory.store, replace(tombstone, reach=_reach(copies), days=days_of_logs(copies)))
+            keep_stamps(memory, tombstone.at)
+    holding = sorted(file for file, phrases in copies.reached.items() if phrases and file != copies.source.file)
+    return Forgot(copies.item, ordinals(copies.days()), copies=holding)
+
+
+def days_of_logs(copies: Copies) -> list[str]:
+    logs = (file for file, phrases in copies.reached.items() if phrases and copies.survey.holders[file].session)
+    return sorted({str(day) for day in map(clock.find_day, logs) if day})
+
+
+def _reach(copies: Copies) -> dict[str, list[str]]:
+    reach: dict[str, set[str]] = {}
+    only_its_own = copies.only_its_own()
+    for holder in copies.survey.holders.values():
+        if is_captured(holder):
+            reach.setdefault(holder.origin, set()).update(copies.to_remove(holder.file))
+        elif holder.role.endswith("summary") and covers_its_days(copies, holder.file):
+            reach[holder.origin] = holder.copies_of(only_its_own)
+    for session, phrases in copies.in_flight():
+        for origin in copies.origins_to_come(session):
+            reach.setdefault(origin, set()).update(sorted(phrases)[:_MOST_MARKS])
+    return {origin: sorted(map(mark_of, phrases)) for origin, phrases in reach.items() if phrases}
+
+
+def covers_its_days(copies: Copies, summary: str) -> bool:
+    """Whether a summary's period does not end before the item or its first copy."""
+    day, week = clock.find_day(summary), clock.find_period(summary)
+    last = day.toordinal() if day else week.toordinal() + _DAYS_IN_A_WEEK - 1 if week else 0
+    return not copies.source.first or last >= min(ordinals(copies.days()))
+
+
+def hiding(forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
+    """The tombstones that hide it."""
+    names, old_name = {item.id}, item.id
+    if item.passage and not item.document.id:
+        old_name, spot = ids_of(item.document.file, item.passage)
+        names.add(spot)
+    return [one for one in forgotten.standing if names.intersection(one.hides) or (not one.file and one.id == old_name)]
 
 
 def undo(memory: Memory, reference: str) -> Forgot:
     item = target(memory, reference)
     with memory.store.writing():
-        if item.id not in tombstones.load(memory.store).ids:
+        standing = hiding(tombstones.load(memory.store), item)
+        if not standing:
             raise Failure(f"{item.id} is not forgotten; `show {item.id}` prints it")
-        tombstones.add(memory.store, item.id, "undo", [])
-    return Forgot(item)
+        for tombstone in standing:
+            tombstones.undo(memory.store, tombstone)
+    days = {day for tombstone in standing for day in tombstone.days}
+    return Forgot(item, {item.document.day, *ordinals(days)})
+
+
+def bring_back(memory: Memory, item: Item) -> bool:
+    """What is saved again is no longer forgotten. Says whether it was. Hold the lock."""
+    standing = hiding(tombstones.load(memory.store), item)
+    _, spot = ids_of(item.document.file, item.passage) if item.passage else ("", "")
+    for tombstone in standing:
+        if tombstone.file and spot not in tombstone.hides:  # A new passage has taken the id of its equal.
+            tombstones.add(memory.store, replace(tombstone, hides=[one for one in tombstone.hides if one != item.id]))
+        else:
+            tombstones.undo(memory.store, tombstone)
+    return bool(standing)
+
+
+def renumber(memory: Memory, file: str, moved: list[tuple[Passage, Passage]]) -> None:
+    """Let tombstones follow the passages whose equal was erased, given as they were and are. Hold the lock."""
+    spots = {ids_of(file, old)[1]: ids_of(file, new)[1] for old, new in moved}
+    standing = tombstones.load(memory.store).standing
+    affected = [one for one in standing if any(spots.get(spot, spot) != spot for spot in one.hides)]
+    for tombstone in affected:
+        tombstones.undo(memory.store, tombstone)
+    for tombstone in affected:
+        hides = [spots.get(spot, spot) for spot in tombstone.hides]
+        tombstones.add(memory.store, replace(tombstone, spot=spots.get(tombstone.spot, tombstone.spot), hides=hides))
+
+
+def hidden(memory: Memory) -> list[tuple[Item, Tombstone]]:
+    """What the caller has forgotten and is still on disk, the latest first."""
+    forgotten = tombstones.load(memory.store)
+
+    def find(index: Index) -> list[tuple[Item, Tombstone]]:
+        found = []
+        for tombstone in sorted(forgotten.standing, key=lambda tombstone: tombstone.at, reverse=True):
+            ours = (item for item in _items_near(memory, index, tombstone) if _may_forget(memory, item))
+            if item := next((item for item in ours if tombstone in hiding(forgotten, item)), None):
+                found.append((item, tombstone))
+        return found
+
+    return with_index(memory, find)
+
+
+def _may_forget(memory: Memory, item: Item) -> bool:
+    owner = item.document.owner
+    return memory.scope.owns(owner) if owner.agent else memory.scope.sees(owner)
+
+
+def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> list[Item]:
+    """Every item of its file, which may have moved."""
+    if entry := next(index.entries_with_id(tombstone.id), None):
+        return [Item(entry)]
+    document = index.document(tombstone.file)
+    if document is None and (tombstone.hides or not tombstone.file):
+        document = next(index.mentioning(f'"{tombstone.id}"'), None)
+    return [Item(document, passage) for passage in index.passages(document.file)] if document else []

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ..errors import Failure
-from ..formats import seal
-from ..formats.document import WRITTEN_ROLES, Document
-from ..formats.session_log import NO_TOPIC, TOPIC
+from ..formats import reader, seal
+from ..formats.document import Document
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
@@ -22,6 +22,7 @@ from ..value import value
 _LISTED_IDS = 5
 _ECHO_WIDTH = 200  # Of a bad reference, in its error.
 _MAX_LINE_DIGITS = 9
+_SHORTEST_ID, _SHORTEST_ID_FOR_GOOD = 4, 6
 
 
 @value
@@ -50,9 +51,14 @@ class Shown:
     superseded_by: str
 
 
+def _bare(reference: str) -> str:
+    """Without the brackets that a citation is printed in."""
+    return whole(reference.strip().strip("[]"))
+
+
 def resolve(memory: Memory, index: Index, reference: str) -> Item:
     """By id, unique prefix, old id, FILE or FILE:LINE. What is out of scope does not exist."""
-    reference = whole(reference.strip().strip("[]"))
+    reference = _bare(reference)
     by_id = reference.isalnum() and reference.isascii()
     found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
     items = {item.id: item for item in reversed(found) if memory.scope.sees(item.document.owner)}
@@ -63,6 +69,19 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
             f"unknown id or place {reference[:_ECHO_WIDTH]!r}: its text may have changed; find it again with `search`"
         )
     return next(iter(items.values()))
+
+
+def resolve_meant(memory: Memory, index: Index, reference: str, for_good: bool = False) -> Item:
+    """For a command that hides or erases: a hit's number in a list must not pass for the start of an id."""
+    given = _bare(reference).lower()
+    least = _SHORTEST_ID_FOR_GOOD if for_good else _SHORTEST_ID
+    if given.isalnum() and len(given) < least:
+        whole_id = not given.isdecimal() and any(entry.id == given for entry in index.entries_with_id(given))
+        if not whole_id:
+            raise Failure(
+                f"{given!r} is too short to be an id; give at least {least} characters of the one that `search` prints"
+            )
+    return resolve(memory, index, reference)
 
 
 def _with_id(memory: Memory, index: Index, prefix: str) -> list[Item]:
@@ -109,41 +128,50 @@ def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
     if visible.hides_anything:
         document, passages = splitting.read(memory.store, file)
         for passage in passages:
-            if not visible.shows_passage(document, passage):
+            if visible.hides_itself(document, passage):
                 cut(lines, passage)
-        if document.role not in WRITTEN_ROLES:
-            _blank_forgotten_repeats(lines, visible)
+        _, start = markdown.front_matter(lines)
+        lines[start:] = [
+            line if line.startswith("#") else visible.without_copies(document, line) for line in lines[start:]
+        ]
     return lines
 
 
-def _blank_forgotten_repeats(lines: list[str], visible: Visibility) -> None:
-    """Topics, labels and a state's last exchanges repeat a passage without being one."""
-    for number, line in enumerate(lines):
-        if visible.forgotten.covers(line) or visible.forgotten.covers(line.partition(":")[2]):
-            lines[number] = TOPIC + NO_TOPIC if line.startswith(TOPIC) else ""
-
-
-def cut(lines: list[str], passage: Passage) -> None:
+def cut(lines: list[str], passage: Passage, replacement: str = "") -> None:
     """Blank a passage. A long line that it shares with others keeps the rest."""
-    for number, piece in enumerate(passage.text.split("\n"), passage.line - 1):
+    pieces = zip(passage.text.split("\n"), splitting.without_label(passage).split("\n"))
+    for number, (piece, bare) in enumerate(pieces, passage.line - 1):
         if number < len(lines):
-            rest = lines[number].replace(piece, "", 1) if piece in lines[number] else ""
+            present = piece if piece in lines[number] else bare
+            rest = lines[number].replace(present, replacement, 1) if present in lines[number] else ""
             rest = re.sub(seal.CITATION, "", rest)
             lines[number] = rest if any(map(str.isalpha, rest)) else ""
 
 
 def show(memory: Memory, reference: str) -> Shown:
+    place = _bare(reference)
+    by_place = not place.isalnum()
+    file, asked = _file_and_line(place)
+
     def read(index: Index) -> Shown:
-        item = resolve(memory, index, reference)
+        item = _identity_file(memory, file) or resolve(memory, index, reference)
         visible = Visibility(memory, index, history=True)
-        by_place = not reference.strip("[] ").isalnum()
-        if item.id in visible.forgotten.ids and (item.document.id or not by_place):
+        hidden = visible.hides_itself(item.document, item.passage) if item.passage else item.id in visible.forgotten.ids
+        if hidden and (item.document.id or not by_place):
             raise Failure(f"{item.id} was forgotten; `forget {item.id} --undo` brings it back")
         lines = visible_lines(memory, visible, item.document.file)
         start, stop = 0, len(lines)
-        if item.passage and item.document.role != "workflow" and (not by_place or ":" in reference):
-            asked = int(reference.rpartition(":")[2]) if by_place else item.line
-            start, stop = markdown.section_around(lines, max(0, asked - 1))
+        if item.passage and item.document.role != "workflow" and (asked or not by_place):
+            start, stop = markdown.section_around(lines, (asked or item.line) - 1)
         return Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
 
     return with_index(memory, read)
+
+
+def _identity_file(memory: Memory, name: str) -> Item | None:
+    """`context` cites these by name. They are not indexed, and a group does not see them."""
+    store = memory.store
+    for path in () if memory.scope.chat else store.identity_files():
+        if os.path.basename(path) == name:
+            return Item(reader.read(store, store.relative(path))[0])
+    return None

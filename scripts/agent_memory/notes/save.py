@@ -7,14 +7,14 @@ import time
 from collections import Counter
 from math import log
 
-from ..errors import Failure
-from ..formats import entry, tombstones
+from ..errors import Failure, explain
+from ..formats import entry, ledger, sessions, tombstones
 from ..formats.entry import Entry
 from ..search.cache import with_index
 from ..search.index import Index
 from ..store import files
 from ..store.memory import Memory
-from ..text import markdown, masking
+from ..text import clock, markdown, masking
 from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
 from ..value import replace, value
@@ -72,7 +72,17 @@ def save(
         twins = [(twin_id, file) for twin_id, file in twins if twin_id not in tombstones.load(memory.store).ids]
         new.tags = list(dict.fromkeys(given + distinctive))
         entry_id, file = twins[0] if twins else entry.write(memory.store, memory.scope, new)
+        note_origin(memory, [] if twins else [entry_id])
     return Saved(entry_id, file, new.tags, replaced_days)
+
+
+def note_origin(memory: Memory, ids: list[str]) -> None:
+    """So that forgetting them can tell their own session from other work."""
+    asking = sessions.asking(memory)
+    try:
+        ledger.add_saved(memory.store, ids, clock.stamp(), sessions.key_for(memory, asking) if asking else "")
+    except OSError as error:
+        memory.warn(f"saved, but not where it came from: {explain(error)}")
 
 
 def _named_tags(tags: list[str]) -> list[str]:
@@ -89,9 +99,9 @@ def _named_tags(tags: list[str]) -> list[str]:
 
 def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> set[int]:
     """Fill in the whole chain, so that purging its middle revives nothing. Returns the days it touches."""
-    from .lookup import resolve  # Most saves do not need it.
+    from .lookup import resolve_meant  # Most saves do not need it.
 
-    items = with_index(memory, lambda index: [resolve(memory, index, reference) for reference in references])
+    items = with_index(memory, lambda index: [resolve_meant(memory, index, reference) for reference in references])
     new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
     return {item.document.day for item in items}
 

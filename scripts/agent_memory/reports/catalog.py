@@ -21,16 +21,19 @@ if TYPE_CHECKING:
 _SUMMARY_WIDTH = 120
 _KEYWORDS = 20
 _WEIGHT_DECIMALS = 3
+_ATTEMPTS = 20
 
 
 def write(memory: Memory, index: Index) -> None:
     with memory.store.writing():
         aliases.keep(memory.store.root)
-    try:  # Without the lock, since hooks cannot wait this long.
-        files.write(memory.store.path(CATALOG), _pieces(memory, index))
-    except FileNotFoundError:  # A purge has removed the draft, which may have held its text.
-        with memory.store.writing():
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:  # Without the lock, since hooks cannot wait this long.
             files.write(memory.store.path(CATALOG), _pieces(memory, index))
+            return
+        except FileNotFoundError:  # A purge has removed the draft, which may have held its text.
+            if attempt == _ATTEMPTS:
+                raise
 
 
 def _pieces(memory: Memory, index: Index) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 
-from ..formats import session_log
+from ..formats import session_log, tombstones
 from ..formats.document import SUMMARISED_ROLES, Document
 from ..language import prompts
 from ..language.statements import statements
@@ -48,7 +48,7 @@ def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> DayR
         if document.role == "session":
             runs = session_log.runs(visible_lines(memory, visible, document.file))
             report.runs += runs
-            named = [run for run in runs if run.topic not in ("", session_log.NO_TOPIC)]
+            named = [run for run in runs if tombstones.tidied(run.topic) not in ("", session_log.NO_TOPIC)]
             timed += [(run.time, Cited(run.topic, f"{document.file}:{run.line}")) for run in named]
         else:
             _add_passages(report, index, visible, document)

@@ -86,16 +86,21 @@ def _sections(memory: Memory, visible: Visibility, documents: list[Document]) ->
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
                 continue
-            parts.append(_title(document.file) + _fenced(text))
+            parts.append(title_of(document.file) + _fenced(text))
     return parts
 
 
-def _title(file: str) -> str:
+def title_of(file: str) -> str:
     return f"### {' '.join(file.replace('../', '').rpartition('.')[0].split())}\n\n"
 
 
-def without_file(exported: str, file: str) -> str:
-    return re.sub(rf"(?s){re.escape(_title(file))}(`+)markdown\n.*?\n\1\n", "", exported)
+def parts_of(exported: str) -> list[tuple[str, str]]:
+    """The whole text in order: each file with its title, and what lies between them with none."""
+    parts, position = [], 0
+    for file in re.finditer(r"(?sm)^(### [^\n]*\n\n)(`+)markdown\n.*?\n\2\n", exported):
+        parts += [("", exported[position : file.start()]), (file[1], file[0])]
+        position = file.end()
+    return [*parts, ("", exported[position:])]
 
 
 def _fenced(text: str) -> str:

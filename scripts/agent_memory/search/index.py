@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from .passage import Passage
 
-VERSION = 2  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 3  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
 _TABLES = """

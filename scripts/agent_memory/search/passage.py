@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
+from ..text.strings import digest
 from ..value import value
 
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
+_MIGRATED = r"\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
 
 
 @value
@@ -17,3 +21,20 @@ class Passage:
     id: str = ""  # Empty in an entry, which has one id for the whole file.
     fingerprint: str = ""
     day: int = 0  # Set where a heading dates it.
+
+
+def lasting_name(file: str) -> str:
+    """A file keeps its passages' ids, and so their tombstones, through a migration."""
+    return re.sub(_MIGRATED, "", file) if "../" in file or ".from-" in file else file
+
+
+def spot_of(name: str, passage: Passage, number: int = 1) -> str:
+    """Tells equal passages of one file apart: by their headings, and under one heading by their order."""
+    return digest(name, passage.text, passage.heading, str(number))
+
+
+def ids_of(file: str, passage: Passage) -> tuple[str, str]:
+    """The id of its text, which the first passage with that text has; and its spot, which is the id of any other."""
+    name = lasting_name(file)
+    of_text = digest(name, passage.text)
+    return of_text, spot_of(name, passage) if passage.id == of_text else passage.id

@@ -10,7 +10,7 @@ from ..formats.document import Document
 from ..store.layout import CLASSIC_SECTIONS, Store
 from ..text import clock, markdown
 from ..text.strings import digest, fingerprint
-from .passage import HUMAN, MODEL, Passage
+from .passage import HUMAN, MODEL, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
@@ -25,8 +25,7 @@ _SCAFFOLD = re.compile(
 )
 _TIMED = re.compile(r"\d\d?:\d\d — ")
 _FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important): ")  # Put before a workflow summary's items.
-_MIGRATED = re.compile(r"\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)")
-_NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY)$|\[(?:private|redacted)\]$")
+_NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY|(?:\[forgotten\]\W*)+)$|\[(?:private|redacted)\]$")
 
 
 def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
@@ -36,9 +35,15 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 
 def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, document.role)
-    name = _MIGRATED.sub("", document.file)  # A file keeps its ids, and so its tombstones, through a migration.
+    name = lasting_name(document.file)
+    texts: set[str] = set()
+    under_heading: Counter[tuple[str, str]] = Counter()
     for passage in passages:
-        passage.id = "" if document.id else digest(name, passage.text)
+        if not document.id:
+            under_heading[passage.heading, passage.text] += 1
+            number = under_heading[passage.heading, passage.text]
+            passage.id = spot_of(name, passage, number) if passage.text in texts else digest(name, passage.text)
+            texts.add(passage.text)
         passage.fingerprint = fingerprint(without_label(passage))
     return passages
 

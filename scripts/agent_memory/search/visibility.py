@@ -7,14 +7,14 @@ from ..formats.document import WRITTEN_ROLES, Document
 from ..store.memory import Memory
 from . import chunks
 from .index import Index
-from .passage import Passage
+from .passage import Passage, ids_of
 
 
 class Visibility:
     """With `history`, what has been superseded still shows."""
 
     def __init__(self, memory: Memory, index: Index, shared: bool = True, history: bool = False) -> None:
-        self._scope = memory.scope
+        self._store, self._scope = memory.store, memory.scope
         self._shared = shared
         self.forgotten = tombstones.load(memory.store)
         corrections = [
@@ -25,6 +25,7 @@ class Visibility:
         self.superseded = {old: entry.id for entry in corrections for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
+        self._origins: dict[str, str] = {}
 
     def notice_outdated(self, document: Document, packed: str) -> None:
         if self.superseded and (not document.id or document.id in self.superseded):
@@ -34,7 +35,7 @@ class Visibility:
 
     @property
     def hides_anything(self) -> bool:
-        return bool(self._hidden)
+        return bool(self._hidden) or self.forgotten.has_copies
 
     def in_scope(self, document: Document) -> bool:
         return self._scope.sees(document.owner, self._shared)
@@ -43,9 +44,21 @@ class Visibility:
         return self.in_scope(document) and document.id not in self._hidden
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
-        if passage.id in self._hidden:
-            return False
-        if document.role in WRITTEN_ROLES:
-            return True
-        forgotten_copy = passage.fingerprint in self.forgotten.copies or self.forgotten.covers(passage.text)
-        return not forgotten_copy
+        return not self.hides_itself(document, passage) and self.without_copies(document, passage.text) == passage.text
+
+    def hides_itself(self, document: Document, passage: Passage) -> bool:
+        """Whether the passage is forgotten or superseded, and does not just hold a copy of something that is."""
+        if passage.id and (self.forgotten.has_spots or self.forgotten.old_ids):
+            of_text, spot = ids_of(document.file, passage)
+            if spot in self._hidden or of_text in self.forgotten.old_ids:
+                return True
+        return passage.id in self._hidden
+
+    def without_copies(self, document: Document, text: str) -> str:
+        if document.role in WRITTEN_ROLES or not self.forgotten.has_copies:
+            return text
+        if document.file not in self._origins:
+            from ..formats import origins
+
+            self._origins[document.file] = origins.of_file(self._store, document.file)
+        return self.forgotten.without(self._origins[document.file], text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ..formats import sessions
+from ..formats import ledger, sessions
 from ..formats.record import DONE, Record
 from ..formats.sessions import Session
 from ..language import prompts
@@ -17,17 +17,18 @@ from ..work import records, transitions
 from ..work.acts import todo_key
 from ..work.board import Board
 from ..work.facts import Facts
+from ..work.forgotten import say_again
 from ..work.items import Progress
 from ..work.turn import Turn
-from . import journal, owed, results, unseen
+from . import journal, owed, prompting, results, unseen
 from .events import TURN_END, Event, Reading
+from .news import new_turns
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
 
 _REMEMBERED_MARKS = 120
 _REMEMBERED_FILES = 10
-_POSSIBLE_PARENTS = 200
 _SUMMARY_LENGTH = 4000
 
 
@@ -44,17 +45,46 @@ class Capture:
 
     def take(self, event: Event, read_transcript: ReadTranscript) -> None:
         session = self._session
-        if not self._memory.settings.on("autoExtract"):
-            return
         reading = Reading(cursor=session.cursor)
         if session.transcript or not event.history:
-            reading = read_transcript(session.host, session.transcript, session.cursor)
-        new = self._new_turns(reading, event)
+            reading = read_transcript(session.host, session.transcript, session.cursor, event.transcript_end)
+        new = new_turns(self._memory, session, event, reading)
+        if not self._memory.settings.on("autoExtract") or session.paused == sessions.PAUSED_NOW:
+            self._pass_over(new)
+            if event.kind == TURN_END:  # The transcript may not have all of it yet.
+                session.paused, session.withheld = sessions.PAUSED_EARLIER, True
+        else:
+            self._take_turns(self._unpaused(new, event), event, reading)
+        session.cursor, session.logged_ahead = reading.cursor, 0
+        session.prompt, session.interrupted = "", []
+        if event.kind == TURN_END:
+            session.purged = []
+
+    def _pass_over(self, turns: list[Turn]) -> None:
+        """Turns that were made while capture was off count as dealt with, wherever they are told again."""
+        session = self._session
+        ledger.add_turns(self._memory.store, [unseen.lasting_marks(turn) for turn in turns])
+        session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
+        session.withheld = session.withheld or bool(turns)
+
+    def _unpaused(self, turns: list[Turn], event: Event) -> list[Turn]:
+        session = self._session
+        if not session.paused:
+            return turns
+        kept = unseen.since_prompt(turns, session, event.ending)
+        self._pass_over(turns[: len(turns) - len(kept)])
+        session.paused = "" if kept else session.paused
+        return kept
+
+    def _take_turns(self, new: list[Turn], event: Event, reading: Reading) -> None:
+        session = self._session
         turns = unseen.completed(new, event.ending, session, event.history[-1:] if event.ending else [])
         as_loaded = replace(session)
+        marks = []
         for position, turn in enumerate(turns):
             rest = unseen.without_repeats(turn, session.latest) if position == 0 else turn
-            self._take_turn(rest, logged=position < as_loaded.logged_ahead)
+            if self._take_turn(replace(rest, at=rest.at or event.at), logged=position < as_loaded.logged_ahead):
+                marks.append(unseen.lasting_marks(turn))
             session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
             if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
                 sessions.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
@@ -64,55 +94,44 @@ class Capture:
             continued = session.latest if len(turns) == 1 and not last.request else []
             session.latest = (continued + unseen.fingerprints(last, complete))[-_REMEMBERED_MARKS:]
         self._keep_record(reading, event, turns[-1].until if turns else "")
-        session.cursor, session.logged_ahead = reading.cursor, 0
-        session.prompt, session.interrupted = "", []
+        ledger.add_turns(self._memory.store, marks)
         self.problem = reading.problem
         if event.kind == TURN_END and turns and 0 < event.window < 2 * turns[-1].context_tokens:
             session.due = session.due or (owed.NOTHING if session.passed_half else owed.HALF_FULL)
             session.passed_half = True
 
-    def _new_turns(self, reading: Reading, event: Event) -> list[Turn]:
-        session = self._session
-        if event.history:
-            return unseen.after_seen(event.history, set(session.seen))
-        if session.cursor > 0 and reading.cursor >= session.cursor:
-            return reading.turns
-        turns = unseen.after_seen(reading.turns, set(session.seen))
-        copied = turns[:-1] if session.prompt or event.ending else turns
-        if session.began_empty or not copied:
-            return turns
-        for other in sessions.recent(self._memory, _POSSIBLE_PARENTS):
-            position = unseen.last_seen(copied, set(other.seen)) if other.name != session.name else -1
-            if position >= 0:  # A fork, or a resume under a new name.
-                session.offered = records.own_file(self._memory, other)
-                copied, turns = copied[position + 1 :], turns[position + 1 :]
-        return turns
-
-    def _take_turn(self, turn: Turn, logged: bool) -> None:
+    def _take_turn(self, turn: Turn, logged: bool) -> bool:
+        """Says whether it would matter if the turn were told again."""
         if turn.is_empty or self._is_left_out(turn):
-            return
+            return self._session.ignoring
         session, checkout = self._session, self._memory.checkout()
+        if session.purged:
+            turn = _without_purged(turn, session)
         cwd = session.cwd or self._memory.cwd
         facts = turn_facts.read(turn, cwd, checkout.top if checkout and cwd.startswith(checkout.top) else cwd)
         before = self._record or self._stored_record()
         if facts.is_small_talk and (before is None or before.status == DONE):
-            return
+            return False
         before = results.without_surfaced(before or self._board.record_of(session), session, turn)
         after, progress = transitions.advance(before, facts, self._memory.settings.number("tailProtectCount"))
         closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
         if not closed_meanwhile:
             self._record = after
+        if facts.request:
+            asked_at = session.prompt_at if session.busy else self._board.next_stamp()
+            say_again(self._memory, replace(after, machine=self._memory.store.machine()), facts.request, asked_at)
         if not logged and _is_worth_logging(facts):
             self._write_down(turn, facts, before, after, progress)
         if facts.answered and not after.borrowed and not facts.is_small_talk:
             session.due = owed.owed_after_work(session)
+        return True
 
     def _is_left_out(self, turn: Turn) -> bool:
         """What belongs to an ignored request is ignored with it."""
         session = self._session
         if turn.request:
             session.ignoring = self._memory.settings.ignores(turn.request) or (turn.aside and session.ignoring)
-        session.withheld = session.withheld or session.ignoring or "<private" in turn.request.lower()
+        prompting.withhold_if_due(session, turn.request)
         heartbeat = "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
         return session.ignoring or turn.automated or heartbeat or unseen.marks_of(turn)[0] in session.passed
 
@@ -169,6 +188,14 @@ class Capture:
             return ""
         session.summary = fingerprint(summary)
         return clip(spoken(summary), _SUMMARY_LENGTH)
+
+
+def _without_purged(turn: Turn, session: Session) -> Turn:
+    from ..formats.tombstones import GONE
+    from ..text.phrases import Finder
+
+    finder = Finder(set(session.purged))
+    return turn.with_texts(lambda text: finder.without(text, GONE))
 
 
 def _is_worth_logging(facts: Facts) -> bool:

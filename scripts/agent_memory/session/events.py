@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 
     from ..work.turn import Turn
 
-    # Given a host's name, the path of its transcript, and how far that has been read.
-    ReadTranscript = Callable[[str, str, int], "Reading"]
+    # Given a host's name, the path of its transcript, how far that has been read, and where to stop.
+    ReadTranscript = Callable[[str, str, int, int], "Reading"]
 
 START, PROMPT, TURN_END, END, RESET = "start", "prompt", "turn_end", "end", "reset"
 BEFORE_COMPACTION, AFTER_COMPACTION = "before_compaction", "after_compaction"
@@ -68,3 +68,8 @@ class Event:
     usual_parent: str = ""  # The parent of a subagent that came from no chat.
     label: str = ""
     failed: bool = False
+
+    # Of an event that waited for the lock.
+    at: str = ""
+    ignored: bool = False  # Its prompt matched an ignore pattern.
+    transcript_end: int = -1  # What the host wrote past here belongs to later events.

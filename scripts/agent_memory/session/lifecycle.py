@@ -7,22 +7,32 @@ from ..formats import block, sessions
 from ..formats.sessions import Session
 from ..language import prompts
 from ..store import files
+from ..store.alarm import Grace, Overdue
 from ..store.layout import WAITING
+from ..store.lock import Busy
 from ..store.memory import Memory
-from ..store.stamps import next_stamp
 from ..text import clock
 from ..text.strings import clip
-from ..value import TYPE_CHECKING
-from . import owed
-from .events import AFTER_COMPACTION, BEFORE_COMPACTION, END, PROMPT, RESET, START, TURN_END, Event, Host
+from ..value import TYPE_CHECKING, replace
+from . import owed, prompting
+from .events import (
+    AFTER_COMPACTION,
+    BEFORE_COMPACTION,
+    END,
+    PROMPT,
+    RESET,
+    START,
+    SUBAGENT_END,
+    TURN_END,
+    Event,
+    Host,
+)
 
 if TYPE_CHECKING:
     from typing import Callable
 
     from .events import ReadTranscript
 
-_PROMPT_LENGTH = 6000
-_MOST_INTERRUPTED = 20
 _MOST_PASSED = 20
 
 
@@ -35,48 +45,65 @@ class Lifecycle:
 
     def handle(self, memory: Memory, host: Host, event: Event) -> str:
         """Returns the text to inject."""
-        if event.incognito:
+        if event.incognito or (event.automated and not _will_be_told_again(memory, event)):
             return ""
-        if event.automated:
-            _pass_over(memory, event)
-        elif event.subagent:
+        if event.subagent and event.kind not in (TURN_END, SUBAGENT_END):
             from . import subagents
 
             return subagents.handle(memory, host, event, self._read_transcript)
-        elif event.kind in (START, PROMPT):
+        if event.kind in (START, PROMPT):
             return self._inject(memory, host, event)
-        else:
-            self._keep_or_leave(memory, host, event)
+        self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
         return ""
 
-    def _keep_or_leave(self, memory: Memory, host: Host, event: Event) -> None:
-        lock = memory.store.writing()
-        try:
-            lock.__enter__()
-        except Failure as busy:
-            from . import waiting
-
-            waiting.leave(memory, host, event, sessions.load(memory.store, memory.scope.agent, event.session).ignoring)
-            raise Failure(f"{str(busy).rpartition('; ')[0]}; the turn is kept for the next hook") from None
-        try:
-            self._keep_waiting(memory)
-            self._keep(memory, host, event)
-        finally:
-            lock.__exit__()
-
-    def _keep_waiting(self, memory: Memory) -> None:
+    def keep_waiting(self, memory: Memory) -> None:
         if files.names_in(memory.store.local(WAITING)):
             from . import waiting
 
             with memory.store.writing():
                 self._problems += waiting.hand_over(memory, self._keep)
 
+    def _write_or_leave(self, memory: Memory, host: Host, event: Event, write: Callable[[], None]) -> None:
+        """Write under the lock, after the events that wait for it. If that takes too long, this one waits too."""
+        written = False
+        try:
+            with memory.store.writing():
+                self.keep_waiting(memory)
+                with Grace():
+                    write()
+                    written = True
+        except (Busy, Overdue) as error:
+            if written:
+                raise
+            from . import waiting
+
+            waiting.leave(memory, host, event)
+            cause = "ran out of time" if isinstance(error, Overdue) else str(error).rpartition("; ")[0]
+            raise Busy(f"{cause}; the turn is kept for the next hook") from None
+
     def _keep(self, memory: Memory, host: Host, event: Event) -> None:
-        """Capture what is new, then follow the event. Hold the lock."""
+        """Hold the lock."""
+        if event.subagent:
+            from . import subagents
+
+            subagents.handle(memory, host, event, self._read_transcript)
+            return
+        session = _placed(memory, host, event, sessions.load(memory.store, memory.scope.agent, event.session))
+        if event.automated:
+            from .unseen import marks_of
+
+            session.passed = [*session.passed, marks_of(event.history[-1])[0]][-_MOST_PASSED:]
+        elif event.kind == PROMPT:
+            prompting.note(memory, session, event)
+        else:
+            self._capture(memory, host, event, session)
+        sessions.save(memory.store, session)
+
+    def _capture(self, memory: Memory, host: Host, event: Event, session: Session) -> None:
+        """Capture what is new, then follow the event."""
         from ..work.board import Board
         from .capture import Capture
 
-        session = _load(memory, host, event)
         with Board(memory) as board:
             capture = Capture(board, session)
             capture.take(event, self._read_transcript)
@@ -96,32 +123,39 @@ class Lifecycle:
         if event.kind == END:
             session.ended = session.ended or sessions.EXITED
         session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
-        sessions.save(memory.store, session)
 
     def _inject(self, memory: Memory, host: Host, event: Event) -> str:
         from ..search.query import MAX_LENGTH
         from . import injection
 
-        self._if_possible(memory, lambda: self._keep_waiting(memory))
-        session = _load(memory, host, event)
+        prompt = clip(event.prompt, MAX_LENGTH) if event.kind == PROMPT else ""
+        speaks = bool(prompt) or (event.kind == START and host.injects_at_start)
+        self._if_possible(memory, lambda: self.keep_waiting(memory))
+        stored = sessions.load(memory.store, memory.scope.agent, event.session)
+        if speaks:
+            self._if_possible(memory, lambda: self._look_back(memory, host, event, stored, prompt))
+        as_loaded = sessions.load(memory.store, memory.scope.agent, event.session)
+        session = _placed(memory, host, event, replace(as_loaded, injected=list(as_loaded.injected)))
         if not session.started and event.source in ("startup", "clear", "fork"):
             session.cursor, session.began_empty = 0, event.source != "fork"
-        if event.empty_context and session.started and not session.fresh_context and session.due == owed.NOTHING:
-            self._if_possible(memory, lambda: self._start_again(memory, session))
         _follow_context(memory, host, event, session)
         session.started = True
-        prompt = clip(event.prompt, MAX_LENGTH) if event.kind == PROMPT else ""
-        text = ""
-        if prompt or (event.kind == START and host.injects_at_start):
-            if session.due:
-                looks_back = not prompt or prompts.names_no_topic(prompt)
-                self._if_possible(memory, lambda: self._recover(memory, session, itself=looks_back))
-            text = injection.compose(memory, host, event, session, prompt)
+        text = injection.compose(memory, host, event, session, prompt) if speaks else ""
         if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
             text, session.injected = fitted, []
-        if prompt:
-            _note_prompt(memory, session, prompt)
-        self._if_possible(memory, lambda: _save(memory, session))
+        heard = prompting.as_stored(memory, event, prompt)
+
+        def save() -> None:
+            sessions.rebase(memory.store, session, as_loaded)
+            if prompt:
+                prompting.note(memory, session, heard)
+            sessions.save(memory.store, session)
+
+        def save_now() -> None:
+            with memory.store.writing():
+                save()
+
+        self._if_possible(memory, (lambda: self._write_or_leave(memory, host, heard, save)) if prompt else save_now)
         return text
 
     def _if_possible(self, memory: Memory, write: Callable[[], None]) -> None:
@@ -130,26 +164,33 @@ class Lifecycle:
             write()
         except (Failure, OSError) as error:
             memory.store.lock.patience = 0
-            if explain(error) not in self._problems:
+            if not (self._problems and isinstance(error, Busy)) and explain(error) not in self._problems:
                 self._problems.append(explain(error))
 
-    def _recover(self, memory: Memory, session: Session, itself: bool) -> None:
-        from .recovery import recover
+    def _look_back(self, memory: Memory, host: Host, event: Event, session: Session, prompt: str) -> None:
+        """Before a briefing, capture what recent sessions left unread."""
+        if not owed.owed_after(event, session, host):
+            return
+        from . import recovery
 
-        recover(memory, session, self._read_transcript, itself)
+        # The host may have emptied the context without telling of a reset.
+        emptied = event.empty_context and session.started and not session.fresh_context and not session.due
+        itself = emptied or not prompt or prompts.names_no_topic(prompt)
+        if emptied or recovery.unread(memory, session.name, itself):
+            with memory.store.writing():
+                self.keep_waiting(memory)
+                recovery.recover(memory, recovery.unread(memory, session.name, itself), self._read_transcript)
+                if emptied:
+                    recovery.start_again(memory, session.name)
 
-    def _start_again(self, memory: Memory, session: Session) -> None:
-        """The host has emptied the context without telling of a reset."""
-        from ..work.board import Board
-        from .resets import leave_record
 
-        self._recover(memory, session, itself=True)
-        with Board(memory) as board:
-            leave_record(board, session)
+def _will_be_told_again(memory: Memory, event: Event) -> bool:
+    """A later turn replays an automated one as history, with no sign that the host started it."""
+    ended = event.kind == TURN_END and bool(event.history) and not event.subagent
+    return ended and sessions.load(memory.store, memory.scope.agent, event.session).started
 
 
-def _load(memory: Memory, host: Host, event: Event) -> Session:
-    session = sessions.load(memory.store, memory.scope.agent, event.session)
+def _placed(memory: Memory, host: Host, event: Event, session: Session) -> Session:
     checkout = memory.checkout()
     session.host, session.chat = host.name, memory.scope.chat
     session.worktree = checkout.worktree if checkout else ""
@@ -159,11 +200,6 @@ def _load(memory: Memory, host: Host, event: Event) -> Session:
         session.cursor = -1 if session.transcript else session.cursor
         session.transcript = event.transcript
     return session
-
-
-def _save(memory: Memory, session: Session) -> None:
-    with memory.store.writing():
-        sessions.save(memory.store, session)
 
 
 def _follow_context(memory: Memory, host: Host, event: Event, session: Session) -> None:
@@ -177,33 +213,3 @@ def _follow_context(memory: Memory, host: Host, event: Event, session: Session) 
             key = sessions.key_for(memory, session.name)
             session.context_file, session.context_line = session_log.next_line(memory.store, key, clock.today())
     session.due = due
-
-
-def _note_prompt(memory: Memory, session: Session, prompt: str) -> None:
-    """It waits here until its turn is captured, so that neither a crash nor Esc loses it."""
-    from ..text.masking import storable
-
-    session.ignoring = memory.settings.ignores(prompt)
-    session.withheld = session.withheld or session.ignoring or "<private" in prompt.lower()
-    kept = (
-        clip(storable(prompt).strip(), _PROMPT_LENGTH)
-        if memory.settings.on("autoExtract") and not session.ignoring
-        else ""
-    )
-    if session.prompt not in ("", kept):
-        session.interrupted = [*session.interrupted, session.prompt][-_MOST_INTERRUPTED:]
-    session.prompt, session.prompt_at = kept, next_stamp(memory)
-    session.busy, session.fresh_context, session.ended = True, False, ""
-
-
-def _pass_over(memory: Memory, event: Event) -> None:
-    """A later turn replays an automated one as history, with no sign that the host started it."""
-    if event.kind != TURN_END or not event.history:
-        return
-    if sessions.load(memory.store, memory.scope.agent, event.session).started:
-        from .unseen import marks_of
-
-        with memory.store.writing():
-            session = sessions.load(memory.store, memory.scope.agent, event.session)
-            session.passed = [*session.passed, marks_of(event.history[-1])[0]][-_MOST_PASSED:]
-            sessions.save(memory.store, session)

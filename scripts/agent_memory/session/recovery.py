@@ -6,6 +6,7 @@ import os
 
 from ..formats import sessions
 from ..formats.sessions import Session
+from ..store.alarm import Grace
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, replace
 from .events import START, Event
@@ -16,25 +17,38 @@ if TYPE_CHECKING:
 _RECENT_SESSIONS = 8
 
 
-def recover(memory: Memory, asking: Session, read_transcript: ReadTranscript, itself: bool) -> None:
-    """Each turn goes into its own session's record. The caller saves `asking`."""
+def unread(memory: Memory, asking: str, itself: bool) -> list[Session]:
+    """The sessions of this worktree that have unread turns, oldest first. Usually there is none."""
+    checkout = memory.checkout()
+    worktree = checkout.worktree if checkout else ""
+    recent = sessions.recent(memory, _RECENT_SESSIONS)
+    found = [other for other in recent if other.name != asking and other.worktree == worktree][::-1]
+    if itself:
+        found.append(sessions.load(memory.store, memory.scope.agent, asking))
+    return list(filter(_has_unread, found))
 
-    def with_unread() -> list[Session]:
-        recent = sessions.recent(memory, _RECENT_SESSIONS)
-        others = [other for other in recent if other.name != asking.name and other.worktree == asking.worktree]
-        return list(filter(_has_unread, [*others[::-1], asking] if itself else others[::-1]))
 
-    if not with_unread():  # The usual case, which needs neither the lock nor the imports.
-        return
+def recover(memory: Memory, behind: list[Session], read_transcript: ReadTranscript) -> None:
+    """Each turn goes into its own session's record. Hold the lock."""
     from ..work.board import Board
     from .capture import Capture
 
-    with memory.store.writing():
-        for session in with_unread():
+    for session in behind:
+        with Grace():
             with Board(memory) as board:
                 Capture(board, session, recovering=True).take(Event(START, session.name), read_transcript)
-            if session is not asking:
-                sessions.save(memory.store, replace(session, busy=False))
+            sessions.save(memory.store, replace(session, busy=False))
+
+
+def start_again(memory: Memory, name: str) -> None:
+    """The session goes on in a new record. Hold the lock."""
+    from ..work.board import Board
+    from .resets import leave_record
+
+    session = sessions.load(memory.store, memory.scope.agent, name)
+    with Board(memory) as board:
+        leave_record(board, session)
+    sessions.save(memory.store, session)
 
 
 def _has_unread(session: Session) -> bool:

@@ -38,8 +38,8 @@ def handle(memory: Memory, host: Host, event: Event, read_transcript: ReadTransc
     child.parent, child.parent_agent, child.chat = parent.name, parent.agent, parent.chat
     if event.kind == PROMPT and _may_keep(memory, parent):
         child.prompt = clip(spoken(event.prompt), _SEED_LINE_LENGTH)
-    if event.kind in (TURN_END, SUBAGENT_END) and memory.settings.on("subagentRecovery") and not parent.ignoring:
-        turns = event.history or read_transcript(host.name, event.transcript, 0).turns
+    if event.kind in (TURN_END, SUBAGENT_END) and memory.settings.on("subagentRecovery") and _may_keep(memory, parent):
+        turns = event.history or read_transcript(host.name, event.transcript, 0, event.transcript_end).turns
         turns = unseen.completed(turns, event.ending, child, []) if turns or event.ending else []
         _deliver(memory, parent, child, event, turns)
     if host.injects_at_start:  # Hooks that release 1 installed in Codex hear only of the subagent's prompt.
@@ -48,13 +48,13 @@ def handle(memory: Memory, host: Host, event: Event, read_transcript: ReadTransc
     else:
         seeding = event.kind == PROMPT
     if child != loaded:
-        with memory.store.writing():
-            sessions.save(memory.store, child)
+        memory.store.writing()  # Only its own hooks write this file, so it need not wait for the lock.
+        sessions.save(memory.store, child)
     return _seed(memory, parent) if seeding and memory.settings.on("subagentSeed") else ""
 
 
 def _may_keep(memory: Memory, parent: Session) -> bool:
-    return memory.settings.on("autoExtract") and not parent.ignoring
+    return memory.settings.on("autoExtract") and not parent.ignoring and parent.paused != sessions.PAUSED_NOW
 
 
 def _parent(memory: Memory, event: Event, child: Session) -> Session | None:

@@ -10,6 +10,7 @@ from ..work.turn import Turn
 
 _MOST_TURNS = 50  # Of history that we have never seen.
 _OPENING = 40  # Letters by which a prompt is found in the transcript.
+_READ_FOR_AN_OPENING = 20_000
 _ENDING = 200  # And by which a reply is.
 _MARK_LENGTH = 10
 
@@ -23,6 +24,26 @@ def marks_of(turn: Turn) -> list[str]:
     if turn.id and turn.answered and (reply not in ("", "NO_REPLY") or turn.calls):
         return [words, digest(turn.id, length=_MARK_LENGTH)]
     return [words]
+
+
+def lasting_marks(turn: Turn) -> list[str]:
+    """Its words; then its id and its time, by which it is known even if only its start was read."""
+    opening = _opening(turn.request)
+    return [marks_of(turn)[0], *(digest(name, opening) for name in (turn.id, turn.at) if name and opening)]
+
+
+def _opening(request: str) -> str:
+    return gist(spoken(request[:_READ_FOR_AN_OPENING]).partition("\n")[0])[:_OPENING]
+
+
+def since_prompt(turns: list[Turn], session: Session, ending: Turn | None) -> list[Turn]:
+    """Only the turns that the hooks have announced."""
+    prompt = next(filter(None, [*session.interrupted, session.prompt]), "")
+    if not prompt:
+        return turns[-1:] if ending and turns and _has_reply(turns[-1], ending) else []
+    opening = _opening(prompt)
+    asked = [at for at, turn in enumerate(turns) if turn.request and gist(spoken(turn.request)).startswith(opening)]
+    return turns[asked[-1] :] if asked else []
 
 
 def last_seen(turns: list[Turn], seen: set[str]) -> int:
@@ -48,7 +69,7 @@ def completed(turns: list[Turn], ending: Turn | None, session: Session, known: l
     read = [gist(spoken(turn.request)) for turn in turns + known if turn.request]
 
     def is_read(prompt: str) -> bool:
-        opening = gist(spoken(prompt).partition("\n")[0])[:_OPENING]
+        opening = _opening(prompt)
         return any(request.startswith(opening) for request in read)
 
     def unread(prompts: list[str]) -> list[Turn]:

@@ -1,4 +1,4 @@
-"""Events that could not get the lock. Each waits in a file, masked, for the next hook that does."""
+"""Events that could not get the lock. Each waits in a file, masked, for the next hook or command that does."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ import os
 import time
 
 from ..errors import explain
+from ..formats import ledger, sessions
 from ..store import files, jsonfile
+from ..store.alarm import Grace
 from ..store.layout import WAITING
 from ..store.memory import Memory
 from ..store.scope import Scope
 from ..store.settings import Settings
+from ..store.stamps import next_stamp
 from ..text.masking import mask_command, storable
 from ..text.strings import clip
 from ..value import TYPE_CHECKING, replace
 from ..work.acts import COMMAND_ARGUMENTS
 from ..work.turn import ToolCall, Turn
 from . import unseen
-from .events import Event, Host
+from .events import PROMPT, Event, Host
 
 if TYPE_CHECKING:
     from typing import Any, Callable
@@ -25,27 +28,42 @@ if TYPE_CHECKING:
 _TEXT_LENGTH = 20_000
 
 
-def leave(memory: Memory, host: Host, event: Event, ignoring: bool) -> None:
+def leave(memory: Memory, host: Host, event: Event) -> None:
     """Only the last turn of a history is new: the ones before it had events of their own."""
-    told = [*event.history[-1:], *filter(None, [event.ending])]
-    if ignoring or not memory.settings.on("autoExtract") or any(memory.settings.ignores(turn.request) for turn in told):
-        event = replace(event, history=[], ending=None, summary="")
+    event = replace(event, history=event.history[-1:], at=next_stamp(memory))
+    if _is_left_out(memory, event):
+        blank = [Turn(marks=unseen.marks_of(turn)) for turn in event.history]
+        ledger.add_turns(memory.store, [unseen.lasting_marks(turn) for turn in event.history])
+        event = replace(event, history=blank, ending=None, summary="")
     fields = {
         **vars(event),
         "cwd": event.cwd or memory.cwd,
-        "prompt": "",
+        "prompt": event.prompt if event.kind == PROMPT else "",  # The prompt hook has masked it.
         "summary": _masked(event.summary),
-        "history": [_stored(turn) for turn in event.history[-1:]],
+        "history": [_stored(turn) for turn in event.history],
         "ending": _stored(event.ending) if event.ending else None,
+        "settings": memory.settings.values,  # The process that takes it up may have another environment.
+        "transcript_end": os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else -1,
     }
     document = {"host": vars(host), "agent": memory.scope.agent, "chat": memory.scope.chat, "event": fields}
     name = f"{time.time_ns()}-{os.urandom(3).hex()}.json"
     files.write(memory.store.local(WAITING, name), jsonfile.render_line(document))
 
 
+def _is_left_out(memory: Memory, event: Event) -> bool:
+    told = [*event.history, *filter(None, [event.ending])]
+    if not memory.settings.on("autoExtract") or any(memory.settings.ignores(turn.request) for turn in told):
+        return True
+    if files.names_in(memory.store.local(WAITING)):
+        return False  # The prompt may be among them, and then the session does not know of it yet.
+    session = sessions.load(memory.store, memory.scope.agent, event.session)
+    return event.kind != PROMPT and (session.ignoring or session.paused == sessions.PAUSED_NOW)
+
+
 def _stored(turn: Turn) -> Any:
-    fields = _masked({**vars(turn), "calls": [vars(_with_masked_command(call)) for call in turn.calls]})
-    return {**fields, "marks": unseen.marks_of(turn)}  # Of the words as the host will tell them again.
+    masked = replace(turn, calls=list(map(_with_masked_command, turn.calls))).with_texts(_masked)
+    marks = unseen.marks_of(turn)  # Of the words as the host will tell them again.
+    return {**vars(masked), "calls": list(map(vars, masked.calls)), "marks": marks}
 
 
 def _with_masked_command(call: ToolCall) -> ToolCall:
@@ -55,12 +73,8 @@ def _with_masked_command(call: ToolCall) -> ToolCall:
     return replace(call, arguments={**call.arguments, **commands})
 
 
-def _masked(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _masked(child) for key, child in node.items()}
-    if isinstance(node, list):
-        return [_masked(child) for child in node]
-    return clip(storable(node), _TEXT_LENGTH) if isinstance(node, str) else node
+def _masked(text: str) -> str:
+    return clip(storable(text), _TEXT_LENGTH)
 
 
 def hand_over(memory: Memory, keep: Callable[[Memory, Host, Event], None]) -> list[str]:
@@ -69,15 +83,15 @@ def hand_over(memory: Memory, keep: Callable[[Memory, Host, Event], None]) -> li
     for name in files.names_in(memory.store.local(WAITING)):
         path = memory.store.local(WAITING, name)
         try:
-            keep(*_read(memory, path))
+            with Grace():
+                keep(*_read(memory, path))
+                files.remove(path)
         except OSError:
             raise  # The next hook tries again.
         except Exception as error:
             aside = memory.store.local(f"not-captured-{name}")
             files.move(path, aside)
             problems.append(f"a turn that waited for the lock was left in {aside}: {explain(error)}")
-        else:
-            files.remove(path)
     return problems
 
 
@@ -87,7 +101,8 @@ def _read(memory: Memory, path: str) -> tuple[Memory, Host, Event]:
     event = Event(**fields)
     event.history = [_turn(turn) for turn in fields["history"]]
     event.ending = _turn(fields["ending"]) if fields["ending"] else None
-    scope, settings = Scope(document["agent"], document["chat"]), Settings(memory.store, event.settings)
+    scope, settings = Scope(document["agent"], document["chat"]), Settings(memory.store)
+    settings.values.update(event.settings)
     return (
         replace(memory, scope=scope, settings=settings, cwd=os.path.realpath(event.cwd)),
         Host(**document["host"]),

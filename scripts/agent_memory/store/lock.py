@@ -32,6 +32,10 @@ else:
         return True
 
 
+class Busy(Failure):
+    """Another process kept the lock for longer than we could wait."""
+
+
 class Lock:
     """A context manager that its holder may enter again."""
 
@@ -60,5 +64,5 @@ class Lock:
         deadline = time.monotonic() + self.patience
         while not _try_lock(self._descriptor):
             if time.monotonic() > deadline:
-                raise Failure(f"another process holds the lock {self.path}; let it finish, then try again")
+                raise Busy(f"another process holds the lock {self.path}; let it finish, then try again")
             time.sleep(_RETRY_SECONDS)

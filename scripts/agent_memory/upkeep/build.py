@@ -35,7 +35,7 @@ def build(memory: Memory, index_only: bool = False) -> Built:
     with memory.store.writing():
         aliases.keep(memory.store.root)
         sessions.prune(memory.store)
-        _sweep(memory)
+    _sweep(memory)
 
     def run(index: Index) -> Built:
         if not index.is_sound():

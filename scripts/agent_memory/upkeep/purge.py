@@ -1,248 +1,168 @@
-"""Erasing a text and its copies from the files that we wrote. A user's own notes are only listed."""
+"""Erasing an item and its copies from the files that we wrote. A user's own notes are only listed.
+
+The search for copies takes no lock, and each file is then changed under a lock of its own, so that hooks can go on.
+"""
 
 from __future__ import annotations
 
 import os
-import re
-from copy import copy
 
-from ..errors import Failure, explain
-from ..formats import curated, links, reader, seal, tombstones
+from ..errors import Failure
+from ..formats import curated, links, sessions, tombstones
 from ..formats.document import Document
-from ..notes.forgetting import Forgot, is_telling, target, texts_of
-from ..notes.lookup import Item, cut
-from ..reports.export import without_file
+from ..formats.tombstones import Tombstone
+from ..notes.copies import Copies
+from ..notes.forgetting import Forgot, days_of_logs, hiding, ordinals, renumber, target, tombstone_for
+from ..notes.lookup import Item
+from ..notes.provenance import is_captured
 from ..search import cache, splitting
 from ..search.index import Index
 from ..search.passage import Passage
-from ..store import aliases, files, jsonfile, layout
-from ..store.editing import Editable
+from ..store import aliases, files
 from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock
-from ..text.strings import gist, sentences
+from ..text.phrases import finder_for, mark_of
+from ..value import replace
 from ..work.board import Board
 from .build import refresh_derived
+from .erasing import Eraser
 
-_GONE = "[forgotten]"
-_STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action")
-_HEAD = 60  # A clipped copy still has this much of a sentence's start.
-_CLIPPED_REST = 3000  # Characters between that start and the "…" that ends the copy.
 _SHORTEST_ID = 8
-_SHORTEST_COPY = 8  # Characters. A passage that equals a shorter text may do so by chance.
-_DISTINCTIVE_BYTES = 30
-_MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
-_BACKUP = ".bak"
 
 
-def purge(memory: Memory, reference: str) -> Forgot:
+def purge(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
     store = memory.store
-    item = _replaced_fact(memory, reference) or target(memory, reference)
+    replaced = _replaced_fact(memory, reference)
+    item = replaced or target(memory, reference, for_good=True)
     twins = cache.with_index(memory, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
     if len(twins) > 1:
         raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
-    texts = texts_of(memory, item)
-    result = Forgot(item)
+    copies = Copies(memory, item)
+    if not dry_run:
+        with Board(memory):  # It adopts an edited mirror, whose words must be erased from the record too.
+            aliases.keep(store.root)
+            _warn_sessions(copies)
+    copies.look()
+    eraser = Eraser(copies, dry_run)
+    erasable = not replaced and (item.document.role != "note" or bool(item.document.id))
+    if dry_run:
+        eraser.erase_records()
+        eraser.erase_other_copies()
+        if erasable:
+            eraser.erase_item()
+    else:
+        _carry_out(copies, eraser, erasable)
+    done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or bool(replaced)))
+    if not dry_run:
+        refresh_derived(memory, done.days)
+        _scrub_index(memory)
+    return done
+
+
+def _carry_out(copies: Copies, eraser: Eraser, erasable: bool) -> None:
+    store, item = copies.memory.store, copies.item
     with store.writing():
-        aliases.keep(store.root)
-        with Board(memory):
-            pass  # It adopts an edited mirror, whose words must be erased from the record too.
-        tombstones.add(store, item.id, "purge", [])
-        tombstones.drop_fingerprints(store, item.id)
-        links.drop(store, item.id)
-        eraser = _Eraser(texts, item)
-        for path in _our_files(memory):
-            if store.relative(path) != item.document.file or item.passage:
-                try:
-                    _erase_in_file(memory, path, eraser, result)
-                except FileNotFoundError:
-                    continue  # Another process's draft, finished meanwhile.
-                except (Failure, OSError) as error:
-                    result.remains.append(f"{store.relative(path)} (not checked: {explain(error)})")
-        if item.document.id:  # Last, so that an interrupted purge can be run again.
-            files.remove(store.path(item.document.file))
+        copies.look_again()
+        tombstone = _bury(copies)
+        eraser.erase_records()
+        _withhold_summaries(copies)
+    eraser.erase_other_copies()
+    if not erasable:
+        return
+    with store.writing():  # Last, so that an interrupted purge can be run again.
+        copies.locate_again()
+        equals = _equals(copies, but=copies.passages)
+        eraser.erase_item()
+        if item.document.id:
             aliases.drop(store.root, item.document.file)
-            result.cleaned.append(item.document.file)
-        cache.discard(store)  # FTS5 keeps deleted terms, so only a new index is free of them.
-    refresh_derived(memory, {item.document.day})
-    cache.with_index(memory, Index.totals)
-    if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):
-        result.remains.append("git history and other clones, if it was ever committed")
-    return result
+        else:  # The same words may be written there again.
+            tombstones.add(store, replace(tombstone, hides=[]))
+            renumber(copies.memory, item.document.file, list(zip(equals, _equals(copies, but=[]))))
+
+
+def _equals(copies: Copies, but: list[Passage]) -> list[Passage]:
+    """The passages of the item's file that have the same text as one of its own."""
+    texts = {passage.text for passage in copies.passages}
+    present = splitting.read(copies.memory.store, copies.source.file)[1] if copies.item.passage else []
+    return [passage for passage in present if passage.text in texts and passage not in but]
 
 
 def _replaced_fact(memory: Memory, reference: str) -> Item | None:
     """What `remember --replace` took out of MEMORY.md is no longer searched, but is still on disk."""
-    if len(reference) < _SHORTEST_ID or memory.scope.chat:
+    texts = curated.replaced_texts(memory.store)
+    if len(reference) < _SHORTEST_ID or memory.scope.chat or not texts:
         return None
-    document = Document(memory.store.curated_file(), "curated", Owner(), clock.today().toordinal())
-    for text in curated.replaced_texts(memory.store):
+    document = Document(memory.store.curated_file(), "curated", Owner(), clock.today().toordinal(), dated=False)
+    present = splitting.identified(document, files.read_optional(memory.store.path(document.file)).split("\n"))
+    if any(passage.id.startswith(reference) for passage in present):
+        return None
+    for text in texts:
         for passage in splitting.identified(document, text.split("\n")):
             if passage.id.startswith(reference):
-                return Item(document, passage)
+                return Item(document, replace(passage, line=0, last_line=0))
     return None
 
 
-def _is_distinctive(text: str) -> bool:
-    """Whether nobody would write it again by chance, as they would "All tests pass"."""
-    return len(gist(text).encode()) >= _DISTINCTIVE_BYTES
+def _warn_sessions(copies: Copies) -> None:
+    """A turn in flight is captured after the purge, and must not bring the words back. Hold the lock."""
+    for session, phrases in copies.in_flight():
+        finder = finder_for(phrases)
+        session.prompt = finder.without(session.prompt, tombstones.GONE)
+        session.interrupted = [finder.without(prompt, tombstones.GONE) for prompt in session.interrupted]
+        session.purged = sorted({*session.purged, *map(mark_of, phrases)})
+        sessions.save(copies.memory.store, session)
 
 
-def _pattern_for(piece: str) -> str:
-    """The piece as whole words, or its start clipped with "…"."""
-    whole, head = (r"\s+".join(map(re.escape, part.split())) for part in (piece, piece[:_HEAD]))
-    word_start, word_end = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
-    return f"(?i){word_start}(?:{whole}{word_end}|{head}[^\n…]{{0,{_CLIPPED_REST}}}…)"
+def _withhold_summaries(copies: Copies) -> None:
+    """The host's summary of a session that has the words would bring them back. Hold the lock."""
+    store = copies.memory.store
+    holding = {copies.survey.holders[file].session for file, phrases in copies.reached.items() if phrases}
+    for session in sessions.every(store):
+        if not session.withheld and sessions.key_of(store, session) in {*holding, copies.source.session}:
+            sessions.save(store, replace(session, withheld=True))
 
 
-class _Eraser:
-    """Finds the text, each of its sentences, and their clipped copies, whatever the case and spacing."""
-
-    def __init__(self, texts: list[str], item: Item) -> None:
-        pieces = {" ".join(piece.split()) for text in texts for piece in sentences(text)}
-        pieces = set(filter(is_telling, pieces)) or pieces
-        self.pieces = sorted((piece.rstrip(".。") for piece in pieces), key=len, reverse=True)
-        if item.document.id:
-            self.pieces.append(item.document.file)
-        titled = item.document.id and len(texts) > 1
-        self.body = gist(" ".join(texts[1:] if titled else texts))
-
-    def for_others(self) -> _Eraser:
-        """In another agent's or chat's files, a common phrase is their own."""
-        narrowed = copy(self)
-        narrowed.pieces = list(filter(_is_distinctive, self.pieces))
-        return narrowed
-
-    def erase(self, text: str) -> str:
-        flat = " ".join(text.lower().split())
-        for piece in self.pieces:
-            if piece[:_HEAD].lower() in flat:
-                text = re.sub(_pattern_for(piece), _GONE, text)
-        return text
-
-    def erase_json(self, node: object) -> object:
-        if isinstance(node, dict):
-            return {
-                self.erase(key): child if key in _STRUCTURE else self.erase_json(child) for key, child in node.items()
-            }
-        if isinstance(node, list):
-            return [self.erase_json(child) for child in node]
-        return self.erase(node) if isinstance(node, str) else node
+def _bury(copies: Copies) -> Tombstone:
+    """Hold the lock."""
+    memory, item = copies.memory, copies.item
+    earlier = hiding(tombstones.load(memory.store), item)
+    tombstone = tombstone_for(memory, item, copies.passages, tombstones.PURGE)
+    tombstone.days = sorted({*days_of_logs(copies), *(day for one in earlier for day in one.days)})
+    tombstones.add(memory.store, tombstone)
+    tombstones.drop_marks(memory.store, {tombstone.key, *(one.key for one in earlier if one.id == item.id)})
+    links.drop(memory.store, item.id)
+    return tombstone
 
 
-def _our_files(memory: Memory) -> list[str]:
-    store = memory.store
-    found = [store.path(store.outside_file())]
-    for top in (store.root, store.exports()):
-        for folder, subfolders, names in os.walk(top):
-            subfolders[:] = [name for name in subfolders if name not in (".git", ".index")]
-            found += [os.path.join(folder, name) for name in sorted(names)]
-    return [path for path in found if os.path.isfile(path)]
+def _scrub_index(memory: Memory) -> None:
+    """SQLite and FTS5 keep what was deleted until they rewrite their pages."""
+
+    def rewrite(index: Index) -> bool:
+        if not index.path:
+            return False
+        index.replace_links("", [])
+        index.compact()
+        still_in_use, _, _ = index.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not still_in_use
+
+    if not cache.with_index(memory, rewrite, thorough=True):
+        cache.discard(memory.store)
+        cache.with_index(memory, Index.totals)
 
 
-def _erase_in_file(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -> None:
-    store = memory.store
-    file = store.relative(path)
-    exported = path.startswith(store.exports())
-    if file == layout.CATALOG:
-        return  # Written afresh afterwards.
-    if file == "bm25_index.json" or path.endswith(files.TEMPORARY) or (exported and path.endswith(".html")):
-        files.remove(path)  # Caches and leftovers, which hold the words in forms that cannot be edited.
-        result.cleaned.append(file)
-        return
-    backup = file.endswith(_BACKUP)
-    role = layout.role_of(file[: -len(_BACKUP)] if backup else file)
-    if role in ("state", "archive", "session", "workflow") and not backup:
-        eraser = _eraser_for_owner(memory, path, eraser, result)
-    if role == "workflow" or _holds_records(file):
-        changed = _erase_in_json(path, eraser)
-    elif exported or file.startswith(layout.TAGS) or role not in ("", "note", "log", "curated"):
-        changed = _erase_in_captured(path, file, eraser, result.item)
-    elif role:
-        changed = _erase_in_written(memory, file, role, eraser, result)
-    else:
-        return
-    if changed:
-        result.cleaned.append(file)
-
-
-def _eraser_for_owner(memory: Memory, path: str, eraser: _Eraser, result: Forgot) -> _Eraser:
-    """Someone else's capture keeps its common phrases, and is listed if it does. A chat is told no file names."""
-    file = memory.store.relative(path)
-    document, _ = reader.read(memory.store, file)
-    if memory.scope.sees(document.owner):
-        return eraser
-    narrowed = eraser.for_others()
-    text = files.read_text(path)
-    if eraser.erase(text) != narrowed.erase(text) and not memory.scope.chat:
-        result.remains.append(file)
-    return narrowed
-
-
-def _holds_records(file: str) -> bool:
-    """Whether it is JSON that we wrote."""
-    if file.endswith(".jsonl"):
-        return file.startswith((".local/", "dag/", "state/")) or "/" not in file
-    return file.startswith(".local/") and file.endswith(".json")
-
-
-def _erase_in_json(path: str, eraser: _Eraser) -> bool:
-    lines = path.endswith(".jsonl")
-    before = jsonfile.read_records(path) if lines else [jsonfile.read_object(path)]
-    after = [eraser.erase_json(record) for record in before]
-    if after != before:
-        files.write(path, "".join(map(jsonfile.render_record, after)) if lines else jsonfile.render(after[0]))
-    return after != before
-
-
-def _erase_in_captured(path: str, file: str, eraser: _Eraser, item: Item) -> bool:
-    before = files.read_text(path)
-    lines = (without_file(before, item.document.file) if item.document.id else before).split("\n")
-    if item.passage and file == item.document.file:
-        cut(lines, item.passage)
-    facts, intact = seal.opened(before)
-    after = eraser.erase("\n".join(lines))
-    if after == before:
-        return False
-    if intact:
-        rest = [line for line in after.split("\n") if not line.startswith(seal.MARKER)]
-        after = seal.sealed("\n".join(rest), facts, _MIRROR_SEAL_LINE if file == layout.MIRROR else -1)
-    if after != before:  # Sealing it again can undo a change to the seal alone.
-        files.write(path, after)
-    return after != before
-
-
-def _erase_in_written(memory: Memory, file: str, role: str, eraser: _Eraser, result: Forgot) -> bool:
-    """In a log, MEMORY.md or another entry, only the passage itself or a whole copy goes."""
-    path = memory.store.path(file)
-    text = files.read_text(path)
-    if eraser.erase(text) == text and file != result.item.document.file:
-        return False
-    document, passages = splitting.read(memory.store, file)
-    ours = role != "note" or (document.id and not document.owner.old_format)
-    doomed = _passage_and_copies(passages, result.item, eraser) if ours and memory.scope.sees(document.owner) else []
-    if doomed:
-        _cut_from_file(path, doomed)
-    lines = files.read_text(path).split("\n")
-    result.remains += [f"{file}:{number}" for number, line in enumerate(lines, 1) if eraser.erase(line) != line]
-    return bool(doomed)
-
-
-def _passage_and_copies(passages: list[Passage], item: Item, eraser: _Eraser) -> list[Passage]:
-    named = [passage for passage in passages if passage.id == item.id]
-    if len(eraser.body) < _SHORTEST_COPY:
-        return named
-    others = (passage for passage in passages if passage.id != item.id)
-    return named + [passage for passage in others if gist(splitting.without_label(passage)) == eraser.body]
-
-
-def _cut_from_file(path: str, passages: list[Passage]) -> None:
-    editable = Editable(path)
-    before = editable.lines
-    after = list(before)
-    for passage in passages:
-        cut(after, passage)
-    for number in reversed(range(len(before))):  # From the end, since a removal moves the later lines.
-        if after[number] != before[number]:
-            editable.replace(number, number + 1, after[number] or None)
-    editable.save()
+def _remains(copies: Copies, eraser: Eraser, erased: bool) -> list[str]:
+    """A chat is told only of its own files."""
+    memory, store = copies.memory, copies.memory.store
+    remains = [] if erased else [f"{copies.source.file}:{copies.item.line}"]
+    for holder in copies.survey.holders.values():
+        told = not memory.scope.chat or memory.scope.sees(holder.owner)
+        if told and not holder.role.endswith("summary"):
+            lines = sorted({line for numbers in copies.elsewhere(holder).values() for line in numbers})
+            whole_file = is_captured(holder) and holder.role != "session"
+            remains += [holder.file] if lines and whole_file else [f"{holder.file}:{line}" for line in lines]
+    if not memory.scope.chat:
+        remains += [f"{file} (not checked: {why})" for file, why in {**copies.survey.unread, **eraser.failed}.items()]
+    if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):
+        remains.append("git history and other clones, if it was ever committed")
+    return remains

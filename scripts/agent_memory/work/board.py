@@ -16,6 +16,7 @@ from ..text import clock, masking
 from ..text.strings import digest
 from ..value import replace
 from . import mirror, transitions
+from .forgotten import without_forgotten
 from .records import CONTINUED_FILE, Records, file_for, own_file
 
 _KEPT_RECORDS = 10  # For each worktree, beside the one being written and all of the past day.
@@ -66,6 +67,7 @@ class Board(Records):
 
     def begin(self, name: str, file: str, previous: Record | None) -> Record:
         began = self.next_stamp(previous.updated if previous else "")
+        previous = without_forgotten(self.memory, previous) if previous else None
         return transitions.begin(Record(self.memory.scope, name, file, began=began), previous)
 
     def put(self, record: Record, at: str = "") -> Record:

@@ -15,12 +15,12 @@ from ..text.strings import one_line
 from ..value import replace
 from . import mirror, records
 from .board import Board
+from .forgotten import say_again
 from .records import Records
 from .transitions import emptied, with_section
 
 _MOST_CHARACTERS = 100_000
 _COMPACT_LINES = 3
-_LONGEST_TURN_HOURS = 2
 _LIVE_HOURS = 1
 _RECENT_SESSIONS = 12
 
@@ -44,6 +44,7 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
         record = board.put(
             board.share_checkpoint(before, replace(record, status=DONE if done else OPEN, borrowed=False))
         )
+        say_again(memory, record, "\n".join(given.values()), record.updated)
         if done:
             board.archive(record)
             board.release(record.after)
@@ -74,7 +75,7 @@ def _for_another_objective(record: Record) -> Record:
 def _to_change(board: Board, name: str) -> Record:
     """The record that a command means: the named or asking session's, else the one that `state` shows."""
     memory = board.memory
-    name = name or _asking_session(board)
+    name = name or sessions.asking(memory)
     if name:
         record = board.record_of(sessions.load(memory.store, memory.scope.agent, name))
     elif (latest := board.latest()) and not board.is_foreign(latest):
@@ -88,15 +89,6 @@ def _to_change(board: Board, name: str) -> Record:
             if earlier.status != DONE:
                 board.archive(earlier)
     return emptied(record) if record.status == DONE else record
-
-
-def _asking_session(board: Board) -> str:
-    """A command that arrives in the middle of a session's turn comes from that session."""
-    for session in sessions.recent(board.memory, _RECENT_SESSIONS):
-        in_a_turn = session.busy and clock.hours_since(session.prompt_at) < _LONGEST_TURN_HOURS
-        if in_a_turn and session.worktree == board.worktree:
-            return session.name
-    return ""
 
 
 def close_items(memory: Memory, items: list[str], *unsaved: Session) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..text.strings import one_line
-from ..value import TYPE_CHECKING, value
+from ..value import TYPE_CHECKING, replace, value
 
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 _TITLE_LENGTH = 200
 
@@ -52,6 +52,25 @@ class Turn:
     @property
     def is_empty(self) -> bool:
         return not (self.request or self.replies or self.calls)
+
+    def with_texts(self, change: Callable[[str], str]) -> Turn:
+        """With every text that was said, passed to a tool or printed by one changed."""
+        calls = [
+            replace(call, arguments=changed_in(call.arguments, change), output=change(call.output))
+            for call in self.calls
+        ]
+        said = {
+            name: changed_in(getattr(self, name), change) for name in ("request", "replies", "plan", "error", "notice")
+        }
+        return replace(self, calls=calls, **said)
+
+
+def changed_in(node: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(node, dict):
+        return {key: changed_in(child, change) for key, child in node.items()}
+    if isinstance(node, list):
+        return [changed_in(child, change) for child in node]
+    return change(node) if isinstance(node, str) else node
 
 
 def title_of(plan: str) -> str:

@@ -5,11 +5,19 @@ from __future__ import annotations
 from ...formats import block
 from ...notes import curation
 from ...store.memory import Memory
+from ...text import clock
 from ...text.strings import one_line
+from ...value import TYPE_CHECKING
+from .. import backlog
 from ..arguments import Arguments, UsageError
 from ..running import Reply
 
+if TYPE_CHECKING:
+    from ...notes.forgetting import Forgot
+    from ...notes.lookup import Item
+
 _SUMMARY_WIDTH = 80
+_LISTED = 20
 
 
 def context(memory: Memory, given: Arguments) -> Reply:
@@ -49,24 +57,56 @@ def forget(memory: Memory, given: Arguments) -> Reply:
     from ...notes import forgetting
     from ...upkeep import build, purge
 
-    if given.has("purge") and given.has("undo"):
-        raise UsageError("pass --purge or --undo, not both")
+    reference, dry_run = given.word(0), given.has("dry-run")
+    if given.has("undo") and (given.has("purge") or dry_run):
+        raise UsageError("pass --undo without --purge or --dry-run")
+    if not given.words:
+        if given.has("purge") or given.has("undo"):
+            raise UsageError("ID is missing")
+        return _hidden(memory)
+    backlog.take_up(memory, wait=True)  # A turn that waits may hold a copy.
     if given.has("purge"):
-        action = "purged"
-        done = purge.purge(memory, given.word(0))
-        lines = [f"Purged {done.item.id}"]
+        action, done = "purged", purge.purge(memory, reference, dry_run)
+    elif given.has("undo"):
+        action, done = "restored", forgetting.undo(memory, reference)
     else:
-        undoing = given.has("undo")
-        action = "restored" if undoing else "forgotten"
-        done = forgetting.undo(memory, given.word(0)) if undoing else forgetting.forget(memory, given.word(0))
-        build.refresh_derived(memory, {done.item.document.day})
-        lines = [f"{action.title()} {done.item.id}: {block.inline(one_line(done.item.summary, _SUMMARY_WIDTH))}"]
-        if not undoing:
-            lines.append(f"`forget {done.item.id} --undo` brings it back.")
-    lines += [f"Erased from {block.inline(file)}" for file in done.cleaned]
-    lines += [f"It remains in {place}" for place in done.remains]
-    data = {"id": done.item.id, "action": action, "cleaned": done.cleaned, "remains": done.remains}
-    return Reply(data, "\n".join(lines))
+        action, done = "forgotten", forgetting.forget(memory, reference, dry_run)
+    if action != "purged" and not dry_run:
+        build.refresh_derived(memory, done.days)
+    places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies}
+    return Reply({"id": done.item.id, "action": action, "dry_run": dry_run, **places}, _told(done, action, dry_run))
+
+
+def _told(done: Forgot, action: str, dry_run: bool) -> str:
+    """A purge that was carried out does not repeat the words."""
+    words = f": {_summary(done.item)}" if dry_run or action != "purged" else ""
+    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}{words}"]
+    lines += [f"{'Would erase' if dry_run else 'Erased'} from {block.inline(file)}" for file in done.cleaned]
+    lines += [f"{'Would hide' if dry_run else 'Hid'} a copy in {block.inline(file)}" for file in done.copies[:_LISTED]]
+    lines += [f"It remains in {block.inline(place)}" for place in done.remains[:_LISTED]]
+    if unlisted := len(done.copies[_LISTED:] + done.remains[_LISTED:]):
+        lines.append(f"And in {unlisted} more place(s), which --json lists.")
+    if done.remains:
+        lines.append("Your own notes and equal words in other work are left alone; `forget FILE:LINE` reaches one.")
+    if action == "forgotten" and not dry_run:
+        lines.append(f"`forget {done.item.id} --undo` brings it back.")
+    return "\n".join(lines)
+
+
+def _summary(item: Item) -> str:
+    return block.inline(one_line(item.summary, _SUMMARY_WIDTH))
+
+
+def _hidden(memory: Memory) -> Reply:
+    from ...notes import forgetting
+
+    rows, lines = [], []
+    for item, tombstone in forgetting.hidden(memory) if memory.store.exists() else ():
+        file = item.document.file
+        summary = "(purged, but still in your own file)" if tombstone.action == "purge" else _summary(item)
+        rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": tombstone.at})
+        lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(tombstone.at)})")
+    return Reply(rows, "\n".join([*lines, "`forget ID --undo` brings one back."]) if rows else "Nothing is hidden.")
 
 
 def dag_link(memory: Memory, given: Arguments) -> Reply:

@@ -1,0 +1,56 @@
+"""What this machine has dealt with, for good: each turn, captured or not, and where each save came from. No text."""
+
+from __future__ import annotations
+
+import os
+
+from ..store import files
+from ..store.layout import Store, make_untracked_folder
+from ..text import clock
+
+FOLDER = "ledger"
+_TURN, _SAVED = "turn", "saved"
+
+
+def add_turns(store: Store, marks: list[list[str]]) -> None:
+    _append(store, [[_TURN, *of_one] for of_one in marks])
+
+
+def add_saved(store: Store, ids: list[str], at: str, session: str) -> None:
+    """`session` is the key of the one that was in mid-turn, if any was."""
+    _append(store, [[_SAVED, saved, at, session] for saved in ids])
+
+
+def _append(store: Store, records: list[list[str]]) -> None:
+    """One short append needs no lock, and costs the same however long the file is."""
+    if not records:
+        return
+    path = store.path(f"{FOLDER}/{clock.today():%Y-%m}.{store.machine()}.log")
+    lines = "".join(" ".join(record) + "\n" for record in records)
+    if os.path.exists(path):
+        with open(path, "ab") as file:
+            file.write(lines.encode())
+    else:
+        make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
+        files.write(path, lines, durable=False)
+
+
+def _contents(store: Store) -> bytes:
+    contents = []
+    for name in files.names_in(store.path(FOLDER)):
+        with open(store.path(f"{FOLDER}/{name}"), "rb") as file:
+            contents.append(file.read())
+    return b"\n".join(contents)
+
+
+def known(store: Store, marks: set[str]) -> set[str]:
+    """Those of the marks that some turn has left."""
+    contents = _contents(store)
+    return {mark for mark in marks if mark.encode() in contents}
+
+
+def saved(store: Store) -> dict[str, tuple[str, str]]:
+    """When and from which session each id was last saved."""
+    lines = _contents(store).decode("utf-8", "replace").split("\n")
+    records = (line.split(" ") for line in lines if line.startswith(_SAVED))
+    return {record[1]: (record[2], record[3]) for record in records if len(record) == 4}
