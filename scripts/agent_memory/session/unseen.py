@@ -101,13 +101,18 @@ def _has_reply(turn: Turn, ending: Turn) -> bool:
 
 def fingerprints(turn: Turn, complete: bool) -> list[str]:
     """Of what the host may tell again: the replies, and the request too unless the turn was read to its end."""
-    texts = turn.replies if complete else [turn.request, *turn.replies]
-    return [fingerprint(spoken(text)) for text in texts if text]
+    asked = [_request_mark(turn)] if turn.request and not complete else []
+    return asked + [fingerprint(spoken(reply)) for reply in turn.replies if reply]
+
+
+def _request_mark(turn: Turn) -> str:
+    """Not that of a reply with the same words, which a person may paste as their next request."""
+    return "?" + fingerprint(spoken(turn.request))
 
 
 def without_repeats(turn: Turn, latest: list[str]) -> Turn:
     """The rest of a turn whose first part is captured already."""
-    goes_on = fingerprint(spoken(turn.request)) in latest if turn.request else not turn.notice
+    goes_on = _request_mark(turn) in latest if turn.request else not turn.notice
     if not (latest and goes_on):
         return turn
     new = [fingerprint(spoken(reply)) not in latest for reply in turn.replies]

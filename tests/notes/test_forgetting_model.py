@@ -1,0 +1,200 @@
+"""Any run of saves, captures, forgets and purges, over texts that repeat each other.
+
+The commands and hooks run in this process, on real files, so that a run can be long.
+FORGETTING_RUNS=500 tries more runs.
+"""
+
+import contextlib
+import io
+import json
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from agent_memory.fronts import cli, hook
+from conftest import User
+from replay import ClaudeCode, OpenClaw
+
+RUNS = int(os.environ.get("FORGETTING_RUNS", "30"))
+START = "Rebuild the search index for every regional storefront and then verify the totals for "
+EVERYDAY = ["Update dependencies.", "Deployed without problems.", "We decided to update dependencies.", "Tests pass."]
+QUOTABLE = [START + "Lisbon.", START + "Osaka.", "The quokka exporter drops rows whose ledger code is empty."]
+SENTENCE = st.sampled_from(EVERYDAY + QUOTABLE)
+TEXT = st.lists(SENTENCE, min_size=1, max_size=2, unique=True).map(" ".join)
+SESSION = st.integers(0, 2)
+
+
+class InProcess(User):
+    def run(self, *words, stdin="", now=None):
+        out, errors = io.TextIOWrapper(io.BytesIO()), io.TextIOWrapper(io.BytesIO())
+        streams = {"stdin": io.TextIOWrapper(io.BytesIO(stdin.encode())), "stdout": out, "stderr": errors}
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(mock.patch.multiple(sys, **streams))
+            stack.enter_context(mock.patch.dict(os.environ, self.env, clear=True))
+            stack.enter_context(mock.patch.object(hook, "set_alarm"))  # A slow machine must not change the run.
+            code = cli._dispatch(list(words))
+        stdout, stderr = (stream.buffer.getvalue().decode() for stream in (out, errors))
+        return mock.Mock(returncode=code, stdout=stdout, stderr=stderr)
+
+
+@dataclass
+class Item:
+    kind: str
+    file: str
+    key: object  # An entry's id, a note's time, a fact's section, or a turn's position in its log.
+    text: str
+    at: datetime
+    session: int = -1
+    title: str = ""
+    label: str = ""  # Of a message.
+    status: str = "there"
+    may_lose: set = field(default_factory=set)  # Sentences that could be copies of something that was named.
+
+    @property
+    def sentences(self):
+        return [sentence for sentence in EVERYDAY + QUOTABLE if sentence in f"{self.title} {self.text}"]
+
+
+class Forgetting(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp()).resolve()
+        (self.folder / "home").mkdir()
+        (self.folder / "work").mkdir()
+        self.user = InProcess(self.folder / "home", self.folder / "work")
+        self.now, self.items = datetime(2026, 3, 2, 9), []
+        self.wait(timedelta())
+        self.hosts = [ClaudeCode(self.user), ClaudeCode(self.user), OpenClaw(self.user)]
+
+    def teardown(self):
+        shutil.rmtree(self.folder)
+
+    @rule(time=st.sampled_from([timedelta(hours=2), timedelta(days=1), timedelta(days=90)]))
+    def wait(self, time):
+        self.now += time + timedelta(minutes=1)
+        self.user.env["MEMORY_NOW"] = self.now.isoformat()
+
+    def add(self, kind, file, key, text, **fields):
+        """What is saved again is the same item, and is no longer forgotten."""
+        same = (kind, file, key, text, fields.get("label", ""))
+        self.items = [item for item in self.items if (item.kind, item.file, item.key, item.text, item.label) != same]
+        self.items.append(Item(kind, file, key, text, self.now, **fields))
+        if kind != "message" or fields["label"] == "Assistant":
+            self.wait(timedelta())
+
+    @rule(title=SENTENCE, text=TEXT)
+    def save(self, title, text, session=-1):
+        saved = self.user.save(title, text)
+        if all(item.key != saved["id"] or item.status != "there" for item in self.items):
+            self.add("entry", saved["file"], saved["id"], text, title=title, session=session)
+
+    @rule(text=SENTENCE)
+    def note(self, text):
+        written = self.user.json("note", text)
+        heading = (self.user.store / written["file"]).read_text().split("\n")[written["line"] - 1]
+        self.add("note", written["file"], heading.partition(" — ")[0], text)
+
+    @rule(section=st.sampled_from(["Staging", "Production"]), text=SENTENCE)
+    def remember(self, section, text):
+        self.add("fact", self.user.json("remember", section, text)["file"], f"## {section}", text)
+
+    @rule(session=SESSION, prompt=SENTENCE, reply=TEXT, saves=st.booleans())
+    def turn(self, session, prompt, reply, saves):
+        before, host = self.turns_logged(), self.hosts[session]
+        host.ask(prompt)
+        if saves:
+            self.save(prompt, reply, session)
+        host.answer(prompt, reply)
+        ((file, count),) = self.turns_logged().items() - before.items()
+        for label, text in (("User", prompt), ("Assistant", reply)):
+            self.add("message", file, count, text, session=session, label=label)
+
+    def turns_logged(self):
+        logs = self.user.store.glob("sessions/*/*")
+        return {log.relative_to(self.user.store).as_posix(): log.read_text().count("\n### ") for log in logs}
+
+    def line_of(self, item, text):
+        """The number and the text of the item's line in a file's text, or 0 and nothing."""
+        heading, turns = "", 0
+        for number, line in enumerate(text.split("\n"), 1):
+            heading = line if line.startswith("## ") else heading
+            turns += line.startswith("### ")
+            places = {
+                "note": line == f"{item.key} — {item.text}",
+                "fact": heading == item.key and line == f"- {item.text}",
+                "message": turns == item.key and line.startswith(f"> **{item.label}:**"),
+            }
+            if places[item.kind]:
+                return number, line
+        return 0, ""
+
+    def reference(self, item):
+        if item.kind == "entry":
+            return item.key
+        return f"{item.file}:{self.line_of(item, (self.user.store / item.file).read_text())[0]}"
+
+    def nameable(self):
+        return [item for item in self.items if item.status != "purged" and not item.may_lose]
+
+    @precondition(nameable)
+    @rule(data=st.data(), purge=st.booleans())
+    def forget(self, data, purge):
+        named = data.draw(st.sampled_from(self.nameable()))
+        self.user("forget", self.reference(named), *["--purge"] * purge)
+        named.status = "purged" if purge else "hidden"
+        for item in self.items:
+            if item.kind == "message" and item is not named:
+                item.may_lose.update(sentence for sentence in item.sentences if could_be_copy(item, sentence, named))
+        self.wait(timedelta())
+
+    def hidden(self):
+        return [item for item in self.nameable() if item.status == "hidden"]
+
+    @precondition(hidden)
+    @rule(data=st.data())
+    def undo(self, data):
+        named = data.draw(st.sampled_from(self.hidden()))
+        self.user("forget", self.reference(named), "--undo")
+        named.status = "there"
+
+    @precondition(lambda self: self.items)
+    @rule()
+    def build(self):
+        self.user("build")
+
+    @invariant()
+    def what_was_not_named_reads_back_whole_and_what_was_is_gone(self):
+        shown = {file: self.user.run("show", "--json", file) for file in {item.file for item in self.items}}
+        assert not any("unexpected" in done.stderr for done in shown.values())
+        for item in self.items:
+            text = json.loads(shown[item.file].stdout or "{}").get("text", "")
+            text = text if item.kind == "entry" else self.line_of(item, text)[1]
+            present = [sentence for sentence in item.sentences if sentence in text]
+            if item.status == "there":
+                assert set(item.sentences) - item.may_lose <= set(present), (item, text)
+            else:
+                assert not present, (item, text)
+
+
+def could_be_copy(message, sentence, named):
+    """Of its own session on that day; or a sentence too long for chance, that was not said well before it."""
+    if not any(own.lower().rstrip(".") in sentence.lower() for own in named.sentences):
+        return False
+    if message.session == named.session and abs(message.at - named.at) < timedelta(days=1):
+        return True
+    return len(sentence) > len("Deployed without problems.") + 10 and message.at >= named.at - timedelta(hours=1)
+
+
+TestForgetting = Forgetting.TestCase
+TestForgetting.settings = settings(
+    max_examples=RUNS, stateful_step_count=25, phases=[Phase.generate]
+)  # No shrinking: slow.

@@ -1,0 +1,93 @@
+"""While another process holds the store's lock, what a hook was told waits in a file."""
+
+import fcntl
+import json
+import re
+from contextlib import contextmanager
+
+import pytest
+
+from conftest import holders
+from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
+
+HOSTS = pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini, OpenClaw])
+
+
+@contextmanager
+def busy(user):
+    def hook(host, payload, **options):
+        done = user.run("hook", host, stdin=json.dumps(payload), **options)
+        assert done.returncode == 0 and "unexpected" not in done.stderr
+        return json.loads(done.stdout)
+
+    with open(user.store / ".local/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        user.hook = hook
+        yield
+        del user.hook
+
+
+def asked(user):
+    return re.findall(r"\*\*User:\*\* (.*)", session_logs(user))
+
+
+@HOSTS
+def test_whole_turns_wait_and_are_kept_once_in_order(user, make):
+    host = make(user)
+    host.say("Order new shelves", "Ordered.")
+    with busy(user):
+        host.say("Paint the hall", "Painted it green.", [EDIT])
+        host.say("Sweep the yard", "Swept the leaves.")
+    host.say("Lock the gate", "Locked.")
+    assert asked(user) == ["Order new shelves", "Paint the hall", "Sweep the yard", "Lock the gate"]
+    logs = session_logs(user)
+    assert [logs.count(text) for text in ("Painted it green.", "Swept the leaves.", "src/pay.py")] == [1, 1, 1]
+
+
+@HOSTS
+def test_a_command_takes_up_the_last_turn_of_a_session_that_is_over(user, make):
+    user.save("Shelves", "The oak shelves come from the sawmill in Aveiro.")
+    host = make(user)
+    with busy(user):
+        assert "Aveiro" in host.say("Order more oak shelves from the sawmill", "Ordered twelve.")
+        assert user.found("Aveiro")
+    assert user.found("twelve") and asked(user) == ["Order more oak shelves from the sawmill"]
+
+
+def test_a_prompt_that_waited_is_known_after_a_crash(user):
+    host = Codex(user)
+    host.say("Order new shelves", "Ordered.")
+    with busy(user):
+        host.ask("Paint the hall in quokka brown")
+    assert "quokka brown" in Codex(user).opening
+
+
+def test_a_subagents_result_waits_too(user):
+    host = ClaudeCode(user)
+    host.ask("Audit the billing code")
+    host.send("SubagentStart", agent_id="a1", agent_type="Explore")
+    with busy(user):
+        host.send("SubagentStop", agent_id="a1", agent_type="Explore", last_assistant_message="Refunds round twice.")
+    assert "Refunds round twice." in user("state")
+
+
+@HOSTS
+def test_a_turn_that_may_not_be_captured_does_not_wait_on_disk(user, make):
+    host = make(user)
+    host.say("Order new shelves", "Ordered.")
+    user("settings", "autoExtract", "false")
+    with busy(user):
+        host.say("Open the quokka vault", "The quokka vault is open.")
+        assert holders(user.workspace, "quokka") == []
+    user("settings", "autoExtract", "true")
+    host.say("Lock the gate", "Locked.")
+    assert holders(user.workspace, "quokka") == [] and asked(user) == ["Order new shelves", "Lock the gate"]
+
+
+def test_a_purge_reaches_a_copy_that_still_waits(user):
+    text = "The quokka vault opens with the blue brass key."
+    saved, host = user.save("Vault", text), Codex(user)
+    with busy(user):
+        host.say("How does it open?", text)
+    user("forget", saved["id"], "--purge")
+    assert holders(user.workspace, "quokka") == [] and asked(user) == ["How does it open?"]
