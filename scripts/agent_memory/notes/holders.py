@@ -72,11 +72,13 @@ class Survey:
         self._store, self._phrases, self._finder = store, phrases, finder_for(phrases)
         words = [phrase.split() for phrase in phrases]
         self._cues = {tuple(end) for of_one in words for end in (of_one[:_CUE_WORDS], of_one[-_CUE_WORDS:])}
+        self._versions: dict[str, tuple[int, ...]] = {}
         self.holders: dict[str, Holder] = {}
         self.unread: dict[str, str] = {}  # With the reason.
 
     def look_at(self, names: Iterable[str]) -> None:
-        for file in names:
+        """A second look reads only what has changed."""
+        for file in filter(self._is_unread, names):
             self.holders.pop(file, None)
             try:
                 text = files.read_optional(self._store.path(file))
@@ -84,6 +86,14 @@ class Survey:
                     self._read(file, text)
             except (Failure, OSError) as error:
                 self.unread[file] = explain(error)
+
+    def _is_unread(self, file: str) -> bool:
+        try:
+            status = os.stat(self._store.path(file))
+        except OSError:
+            return True
+        before, self._versions[file] = self._versions.get(file), (status.st_ino, status.st_size, status.st_mtime_ns)
+        return before != self._versions[file]
 
     def _may_hold(self, text: str) -> bool:
         folded = text.casefold()

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action")
 _MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
-_RECORDS = ("state", "archive")
 _LIVE_DRAFT_SECONDS = 60
 
 
@@ -36,8 +35,9 @@ class Eraser:
         self.failed: dict[str, str] = {}  # With the reason.
 
     def erase_records(self) -> None:
+        """The live ones, from which a hook would copy the words again."""
         for file in self._copies.reached:
-            if layout.role_of(file) in _RECORDS and file != self._file:
+            if layout.role_of(file) == "state" and file != self._file:
                 self._erase_captured(file)
 
     def erase_other_copies(self) -> None:
@@ -49,7 +49,7 @@ class Eraser:
         for path in self._side_files():
             self._erase_side_file(path, only_its_own)
         for file in reversed(list(self._copies.reached)):
-            if layout.role_of(file) not in _RECORDS and file != self._file:
+            if layout.role_of(file) != "state" and file != self._file:
                 self._erase_captured(file)
 
     def erase_item(self) -> None:
