@@ -1,9 +1,11 @@
 """A tombstone or a purge reaches an item and what came from it, and never equal words from elsewhere."""
 
+import json
 import shutil
 
 import pytest
 
+from agent_memory.text.strings import fingerprint
 from conftest import FIXTURES, holders, snapshot
 from replay import ClaudeCode, Codex, OpenClaw, session_logs
 
@@ -180,6 +182,20 @@ def test_what_release_1_forgot_stays_hidden_is_listed_and_can_come_back(user):
     assert "was forgotten" in user.fails("show", hidden["id"])
     user("forget", hidden["id"], "--undo")
     assert hidden["summary"] in user("show", hidden["id"])
+
+
+def test_a_tombstone_of_release_1_reaches_its_own_day_and_no_later_one(user):
+    at(user, MARCH)
+    task = "Run the database migration"
+    ClaudeCode(user).say(task, "It is through.")
+    user("checkpoint", "--objective", task, "--decision", task)
+    old = {"id": "1ee9415d6cb5", "action": "forget", "turn": 1, "at": f"{MARCH}:30.000Z", "copies": [fingerprint(task)]}
+    user.write("forgotten.jsonl", json.dumps(old) + "\n")
+    assert captured(user, "database migration") == [] and user("state").count(task) == 1
+    assert user.json("state")["objective"] == task
+    at(user, JUNE)
+    Codex(user).say(task, "It stopped at the refunds table.")
+    assert [hit["file"].split("/")[1] for hit in captured(user, "database migration")] == ["2026-06-15"]
 
 
 def test_show_takes_what_other_commands_print(user):

@@ -63,13 +63,13 @@ class Forgotten:
     def has_copies(self) -> bool:
         return bool(self._marks or self._old)
 
-    def without(self, origin: str, text: str) -> str:
-        """The text with GONE for each copy that the origin holds."""
+    def without(self, origin: str, text: str, traced_only: bool = False) -> str:
+        """The text with GONE for each copy that the origin holds. Release 1 did not trace its copies."""
         if self._marks.get(origin):
             from ..text.phrases import Finder
 
             text = Finder(self._marks[origin]).without(text, GONE)
-        for tombstone in self._old:
+        for tombstone in () if traced_only else self._old:
             lines = text.split("\n")
             for part in (text, *lines, *(line.partition(":")[2] for line in lines), *sentences(text)):
                 if part and tombstone.covers(origin, part):

@@ -18,14 +18,15 @@ def without_forgotten(memory: Memory, record: Record) -> Record:
     origin = origins.of_record(record)
     holder = origins.of_file(memory.store, record.checkpoint_from) if record.checkpoint_from else origin
 
-    def kept(text: str, of: str = origin) -> str:
-        shown = forgotten.without(of, text)
+    def kept(text: str, of: str = origin, traced_only: bool = False) -> str:
+        shown = forgotten.without(of, text, traced_only)
         return text if shown == text else tombstones.tidied(shown)
 
     def kept_all(texts: list[str]) -> list[str]:
         return list(filter(None, map(kept, texts)))
 
-    checkpoint = {name: kept(text, holder) for name, text in record.checkpoint.items()}
+    # An objective that was set on purpose often has the title of an entry, and outlasts it.
+    checkpoint = {name: kept(text, holder, name == "objective") for name, text in record.checkpoint.items()}
     shown = replace(
         record,
         checkpoint={name: text for name, text in checkpoint.items() if text},
