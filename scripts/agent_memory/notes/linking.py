@@ -14,6 +14,7 @@ from ..store import aliases
 from ..store.memory import Memory
 from ..text.masking import storable
 from ..text.strings import one_line
+from .withholding import tell_of_masking
 
 _REASON_LENGTH = 300
 
@@ -94,6 +95,7 @@ def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, b
                 if (old.source, old.target) == ends:
                     return old, False
             links.add(memory.store, memory.scope, [new])
+            tell_of_masking(memory, reason)
             return new, True
 
     return with_index(memory, add)

@@ -14,10 +14,11 @@ from ..search.cache import with_index
 from ..search.index import Index
 from ..store import files
 from ..store.memory import Memory
-from ..text import clock, markdown, masking
+from ..text import clock, markdown
 from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
 from ..value import replace, value
+from .withholding import tell_of_masking as tell_of_masking
 
 _AUTOMATIC_TAGS = 4
 _MOST_HASHTAGS = 20
@@ -41,11 +42,6 @@ class Saved:
     file: str
     tags: list[str]
     replaced_days: set[int]  # Their summaries repeat what this entry corrects.
-
-
-def tell_of_masking(memory: Memory, text: str) -> None:
-    if masking.mask(text).count(masking.MASK) > text.count(masking.MASK):
-        memory.warn(f"what looked like a secret was stored as {masking.MASK}; reword it if it was none")
 
 
 def save(

@@ -21,6 +21,7 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
     found = []
     conflicts = []
     secrets = []
+    unclosed = []
     for file in [*walk.all_files(store), *map(store.relative, store.identity_files())]:
         try:
             text = files.read_text(store.path(file))
@@ -30,6 +31,7 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
         if conflict := _first_conflict(text):
             conflicts.append(f"{file}:{conflict}")
         secrets += [f"{file}:{number}" for number in _lines_with_secrets(text)]
+        unclosed += [f"{file}:{number}" for number in masking.unclosed_lines(text)]
         if file == store.curated_file():
             found += _check_curated_size(text)
     if conflicts:
@@ -38,6 +40,9 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
     if secrets:
         remedy = "remove and rotate it; our output masks it"
         found.append(Finding("WARNING", "secrets", f"a secret is written in {some_of(secrets)}", remedy))
+    if unclosed:
+        message = f"a <private> is never closed in {some_of(unclosed)}, and hides the rest of its section"
+        found.append(Finding("WARNING", "private", message, "close it with </private>, or put it in backticks"))
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]
 
 

@@ -6,6 +6,7 @@ from ..errors import Failure
 from ..formats import archive, sessions, state, workflow
 from ..formats.record import DONE, OPEN, Record
 from ..formats.sessions import Session
+from ..notes.withholding import tell_of_masking
 from ..store import files
 from ..store.layout import MIRROR
 from ..store.memory import Memory
@@ -32,6 +33,7 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
         raise Failure('nothing to set; pass for example --objective "Move the ledger" or --done')
     if sum(map(len, given.values())) > _MOST_CHARACTERS:
         raise Failure("the checkpoint is over 100,000 characters; save long text with `after-task`")
+    tell_of_masking(memory, *(text for texts in parts.values() for text in texts))
     with Board(memory) as board:
         record = before = _to_change(board, session)
         new_work = record.borrowed and "objective" in given  # What it was told of stays as it is.
