@@ -22,7 +22,7 @@ SHA = "4be81fa09c01d2e74be81fa09c01d2e74be81fa0"
         ("数据库密码：{}", "abc123456"),
         ("a <private>b <private>c</private> {}</private> d", "nested"),
         ("a <PRIVATE>never closed\n{}", "later"),
-        ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEow"),
+        ("-----BEGIN RSA PRIVATE " + "KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEow"),
     ],
 )
 def test_secrets_are_masked_and_lines_keep_their_numbers(template, secret):

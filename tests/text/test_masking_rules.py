@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from agent_memory.text.masking import MASK, mask, mask_command, storable
 
+KEY = "PRIVATE " + "KEY"
 WORD = "swordfish"
 ODD = "Wal" + "rus#2031"
 HEX = "9f3c07d1" + "b2e84a65" + "c0d97e13" + "5ab6f248"
@@ -49,6 +50,10 @@ jdbc:postgresql://db/shop?user=app&password={}&ssl=true
 spring.datasource.password={}
 ./run --password={} --verbose
 redis://:{}@cache:6379
+db.example.org:5432:shop:app:{}
+{"api key": "{}"}
+{"access_token": "{}"}
+signing_key = "{}"
 app:{}@tcp(db:3306)/shop
 CREATE USER app WITH PASSWORD '{}';
 ALTER USER app IDENTIFIED BY '{}';
@@ -92,6 +97,8 @@ smtp.login("app@example.org", "{}")
 mysql -u root -p{} shop
 keytool -storepass {} -list
 deploy --token {}
+use TOKEN: {} for now
+{default_pass, <<"{}">>}
 """
 ONLY_OPAQUE = r"""
 key = "{}"
@@ -132,6 +139,11 @@ def cases(templates, *secrets):
         *((template, secret) for template in ON_TWO_LINES for secret in (ODD, RANDOM)),
         *cases('password = "{}"', "$Tr0ng!pass", "two words", "a(b)9[c];d", "48213907", "Password123", "it's-m1ne"),
         *cases("DB_PASSWORD={}", "p@ss&w0rd;x", "Xk9(mP2#vL", "#h4sh!tag", "/" + RANDOM + "+/==", RANDOM * 40),
+        *cases('password = "{}"', "2024summer", "john.doe.pw", "your2024dog", "SUPER_1", "my-very-secret-password"),
+        *cases("DB_PASSWORD={}", "john.doe", "12345abc"),
+        *cases("password: {}", "MyDogRex", "my_dog_rex"),
+        *cases('token = "{}"\nAuthorization: Bearer {}', "abcdefghijklmnop"),
+        ("postgres://app:{}@db/shop", RANDOM[:9] + "/" + RANDOM[9:]),
         ("passphrase: {}", "correct horse battery staple"),
         ("with the api key I made today {}", RANDOM),
         ("İİİ password={}", ODD),
@@ -182,6 +194,16 @@ connect(password=supplied, host=host)
     privateKey: testP256PrivateKey,
 password: String!
 password: SecretStr
+password = typedByUser
+connect(PASSWORD=settings.db)
+passphrase: &[u8]
+token = /(?:\A|,)\s*close2/i
+x.withCredentials=!0),x.send(1)
+metaKey:e.ctrlKey&&!e.altKey
+Password: %3$s
+'secret': '\u3299\ufe0f',
+autocomplete_password = "current-password"
+key="-----BEGIN {KEY}-----\nXXXX\n-----END {KEY}-----"
 def login(password: str = None, token: bytes = b""):
 url = "?password=" + password + "&next=1"
 print("password: ", shown, "done")
@@ -242,7 +264,7 @@ def test_code_placeholders_and_prose_are_left_alone(text):
 PIECES = [
     *"""password token API_KEY secret key = : " ' ` \\ ( ) , ; <private> </private> <Private> :// @ is -p""".split(),
     *(" ", "\n", "\n# A\n", "mysql ", "Bearer ", "ghp_", MASK, WORD, ODD, HEX, RANDOM),
-    *(f"-----{edge} PRIVATE KEY-----" for edge in ("BEGIN", "END")),
+    *(f"-----{edge} {KEY}-----" for edge in ("BEGIN", "END")),
 ]
 
 

@@ -117,4 +117,4 @@ def _command(memory: Memory, event: Event, typed: str, owner: bool) -> str:
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
     reply = handler_of(COMMANDS[name])(memory.as_agent(given.text("agent-id")), given)
-    return reply.text or reply.aside or "Nothing found."
+    return "\nWarning: ".join([reply.text or reply.aside or "Nothing found.", *memory.withheld])

@@ -53,8 +53,10 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         memory = _open(given)
         backlog.take_up(memory)
         reply = handler(memory, given)
-        for warning in memory.warnings:
+        for warning in memory.warnings + memory.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
+        if memory.withheld and isinstance(reply.data, dict):
+            reply.data["withheld"] = memory.withheld
         _emit_reply(reply, as_json=given.has("json"))
         return reply.code
     except UsageError as error:

@@ -105,8 +105,8 @@ def call(memory: Memory, tool: Tool, parameters: Json, session: str = "") -> str
     else:
         reply = handler_of(COMMANDS[tool.command])(memory, given)
     lines = [reply.text or reply.aside or "Nothing relevant is saved."]
-    if not memory.scope.chat:  # Warnings name private files.
-        lines += [f"Warning: {warning}" for warning in memory.warnings]
+    warnings = [] if memory.scope.chat else memory.warnings  # They name private files.
+    lines += [f"Warning: {warning}" for warning in warnings + memory.withheld]
     return "\n".join(lines)
 
 

@@ -9,7 +9,8 @@ from ..store.memory import Memory
 from ..text.masking import storable
 from ..text.strings import gist, one_line
 from ..value import value
-from .save import note_origin, tell_of_masking
+from .save import note_origin
+from .withholding import tell_of_masking
 
 _TITLE_LENGTH = 200
 
@@ -35,6 +36,7 @@ def remember(memory: Memory, section: str, text: str, replace: bool = False) -> 
     if not 0 < len(title) <= _TITLE_LENGTH:
         example = 'remember People "Mira prefers email"'
         raise Failure(f"the section needs a name of up to {_TITLE_LENGTH} characters, as in: {example}")
+    tell_of_masking(memory, section)
     text = _checked(memory, text, "fact")
     with memory.store.writing():
         line, changed = curated.remember(memory.store, title, text, replace)

@@ -18,7 +18,7 @@ from ..text import clock, markdown
 from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
 from ..value import replace, value
-from .withholding import tell_of_masking as tell_of_masking
+from .withholding import tell_of_masking
 
 _AUTOMATIC_TAGS = 4
 _MOST_HASHTAGS = 20
@@ -47,7 +47,7 @@ class Saved:
 def save(
     memory: Memory, task: str, result: str, tags: list[str], shared: bool, priority: str, supersedes: list[str]
 ) -> Saved:
-    tell_of_masking(memory, f"{task}\n{result}")
+    tell_of_masking(memory, task, result)
     task, result = storable(task).strip(), storable(result)
     if not task:
         raise Failure('the task is empty; say what was done, as in: after-task "Fix the login redirect"')

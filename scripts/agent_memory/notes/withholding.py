@@ -15,9 +15,11 @@ _SECRET = f"what looked like a secret was stored as {masking.MASK}; reword it if
 
 def tell_of_masking(memory: Memory, *texts: str) -> None:
     """Give each text that is stored by itself as an argument of its own."""
+    notices = []
     for text in map(encoding.plain, texts):
         public = masking.without_private(text)
         if public != text:
-            memory.warn(_UNCLOSED if masking.unclosed_lines(text) else _PRIVATE)
+            notices.append(_UNCLOSED if masking.unclosed_lines(text) else _PRIVATE)
         if masking.without_secrets(public) != public:
-            memory.warn(_SECRET)
+            notices.append(_SECRET)
+    memory.withheld[:] = dict.fromkeys(memory.withheld + notices)

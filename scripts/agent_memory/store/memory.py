@@ -21,6 +21,7 @@ class Memory:
     settings: Settings
     cwd: str
     warnings: list[str] = []  # For the front to show.
+    withheld: list[str] = []  # What a save left out. It names no file, so every asker is told.
     deadline: float = float("inf")  # On the monotonic clock: indexing stops here and answers in part.
     progress: Callable[[int, int], None] | None = None
 

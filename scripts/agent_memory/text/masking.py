@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["MASK", "mask", "mask_command", "storable", "unclosed_lines", "without_private", "without_secrets"]
 
 _PRIVATE = "[private]"
+_MOST_PASSES = 5
 
 
 def mask(text: str) -> str:
@@ -53,12 +54,13 @@ def unclosed_lines(text: str) -> list[int]:
 
 
 def without_secrets(text: str, in_command: bool = False) -> str:
-    """Masking one secret can bring another within reach of its name, so it goes on until none is found."""
-    while True:
+    """Masking one secret can bring another within reach of its name, so it looks again."""
+    for _ in range(_MOST_PASSES):
         masked = _replaced(text, list(_secrets(text, in_command)), MASK)
         if masked == text:
-            return text
+            break
         text = masked
+    return text
 
 
 def _secrets(text: str, in_command: bool) -> Iterator[tuple[int, int]]:

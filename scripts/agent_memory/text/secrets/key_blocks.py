@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 _ARMOUR = r"-----%s [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _LINE_OF_ITS_OWN = (
-    r"""(?:[ \t]*(?:\r?\n|\\+n)[ \t>]*(?![xX]+\b)[A-Za-z0-9+/=]+(?=[ \t]*(?:\r?\n|\\|$)|\.\.\.|["'])| \S+ (?=-----END))"""
+    r"""(?:[ \t]*(?:\r?\n|\\+n)[ \t>]*(?![xX]+\b)[A-Za-z0-9+/=]+"""
+    r"""(?=[ \t]*(?:\r?\n|\\|$)|\.\.\.|["'])| \S+ (?=-----END))"""
 )
 _BASE64 = r"[A-Za-z0-9+/=]{20,}"
 _REACH = 200  # Between two lines of a key there may be headers, quotes, line numbers or a log's prefix.

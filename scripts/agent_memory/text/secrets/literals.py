@@ -17,10 +17,13 @@ _REFERENCE = (
     r"\$[{(]|\{\{|[#%]\{|<[%?]|\{[\w.\[\]]*\}|%\(|^%[\w.]+%?$|%(?:[0-9]\$)?[sqv]\b|^[<\[(].*[>\])]$|^(?:__|@).*(?:__|@)$"
     r"|^\$(?:[A-Z0-9_]+|[A-Za-z_:]+[0-9]?)(?:$|[-.:/\[$ ])"
 )
-_BLANKED = r"(?i)x{4}|\bxxx\b|\*\*\*|••|^.{0,16}(?:\.\.\.|…)|(?:\b|_)(?:your(?![0-9])|redacted|placeholder)|(?:\b|_)here$"
-_PLACE = (  # A URL, path, file or mailbox.
+_BLANKED = (
+    r"(?i)x{4}|\bxxx\b|\*\*\*|••|^.{0,16}(?:\.\.\.|…)"
+    r"|(?:\b|_)(?:your(?![0-9])|redacted|placeholder)|(?:\b|_)here$"
+)
+_PLACE = (  # A URL, path, file, mailbox or port.
     r"^(?:[a-z][a-z0-9+]*://|arn:|[~.]{1,2}[/\\]|[A-Z]:[/\\]|/[A-Za-z][a-z]{2,}/)"
-    r"|^[\w.+-]*[/\\@][\w./\\-]*[a-z0-9]\.[a-z]{2,4}$"
+    r"|^[\w.+-]*[/\\@][\w./\\-]*[a-z0-9]\.[a-z]{2,4}$|^[\w.-]+\.[a-z]+:[0-9]+$"
     r"|^[\w./\\-]+\.(?:pem|key|crt|der|p8|p12|pfx|jks|gpg|asc|txt|json|ya?ml|toml|ini|conf|env|md|py|[jt]s|sh)$"
 )
 _TERM = (  # Their digits are no sign of a password.
@@ -36,9 +39,9 @@ _ESCAPE = r"\\(?:x[0-9A-Fa-f]{2}|[uU][0-9A-Fa-f]{4,8})"
 _NO_VALUE = frozenset(
     """true false none null nil nullptr undefined yes no on off empty unset set missing required optional default
     str string text bytes int bool boolean any object char varchar value data input arg args self this
-    hidden masked password passwd pass pwd token key dir foo bar baz changeme todo tbd n/a example dummy unknown same unchanged
-    ok valid invalid expired correct incorrect wrong enabled disabled rotated reset changed updated
-    include omit inherit auto env prompt await new not""".split()
+    hidden masked config settings password passwd pass pwd token key dir foo bar baz changeme todo tbd n/a example dummy
+    unknown same unchanged ok valid invalid expired correct incorrect wrong enabled disabled
+    rotated reset changed updated include omit inherit auto env prompt await new not""".split()
 )
 _SHORTEST_WORD, _SHORTEST_NUMBER, _SHORTEST_ODD, _SHORTEST_OPAQUE, _SHORTEST_RANDOM = 3, 4, 6, 12, 20
 _FEWEST_SWITCHES = 3
@@ -76,7 +79,7 @@ def grade(value: str) -> int:
 
 
 def has_a_word_of_code(identifier: str) -> bool:
-    """As SecretStr and user_input do."""
+    """As SecretStr, user_input and env.DB do."""
     return not _NO_VALUE.isdisjoint(words_of(identifier))
 
 

@@ -24,7 +24,7 @@ _FOREIGN = {
 }
 _OF_A_KEY = "api access secret private priv signing encryption master license account shared subscription auth app"
 _OF_A_TOKEN = "api access auth refresh bearer bot secret private github gitlab slack"
-_OF_A_PASSWORD = "db admin root user smtp mail ssh ftp mysql pg redis store key require bind wifi auth master"
+_OF_A_PASSWORD = "db admin root user smtp mail ssh ftp mysql pg redis store key require default bind wifi auth master"
 _FIRMER = {  # The words before that leave less doubt: api_key, db_pass.
     **dict.fromkeys(("key", "keys"), frozenset(_OF_A_KEY.split())),
     "token": frozenset(_OF_A_TOKEN.split()),
@@ -45,8 +45,10 @@ _ABOUT_A_SECRET = (  # How a word after starts: token_count and PASSWORD_FILE de
 )  # fmt: skip
 _IN_A_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _LONGEST = 60  # Characters on each side of the cue.
-_PUNCTUATION = str.maketrans(".,?-", "    ")
-_LONG_WORD = 8
+_REACH = 160  # Characters after a name in which its value may start.
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,?-", " "))
+_SYNTAX = str.maketrans(dict.fromkeys(".,?-:;=_/'\"`()[]{}<>|", " "))
+_TOO_LONG_FOR_MIXED_CASE, _TOO_LONG_FOR_A_WORD = 8, 16
 _SHORTEST_SUFFIX = 5  # PGPASSWORD is a password, but a monkey is no key.
 
 
@@ -80,16 +82,26 @@ def find(text: str, lower: str) -> list[Name]:
         while (start := lower.find(word, end)) >= 0:
             end = start + len(word)
             found[start] = Name(start, end, text[start:end], kind, word)
-    return [found[start] for start in sorted(found)]
+    return [name for _, name in sorted(found.items()) if _may_have_a_value(text, name)]
+
+
+def _may_have_a_value(text: str, name: Name) -> bool:
+    """A doubtful name needs more than plain words after it, whatever the syntax."""
+    firm = name.kind == PASSWORD or name.qualified or name.spelling.isupper()
+    return firm or not _are_words(text[name.end : name.end + _REACH].translate(_SYNTAX))
 
 
 def _only_words_follow(text: str, position: int) -> bool:
     """Then nothing is given to the name. Most mentions in prose end here, before any pattern is compiled."""
-    line, _, following = text[position : position + 2 * _LONGEST].partition("\n")
-    if "alue" in following:
-        return False
-    words = line.translate(_PUNCTUATION).split()
-    return all(word.isascii() and word.isalpha() and (word[1:].islower() or len(word) < _LONG_WORD) for word in words)
+    line, _, following = text[position : position + _REACH].partition("\n")
+    return "alue" not in following and _are_words(line.translate(_PUNCTUATION))
+
+
+def _are_words(text: str) -> bool:
+    return text.isascii() and all(
+        word.isalpha() and len(word) < (_TOO_LONG_FOR_A_WORD if word[1:].islower() else _TOO_LONG_FOR_MIXED_CASE)
+        for word in text.split()
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -13,29 +13,33 @@ if TYPE_CHECKING:
 _ARGUMENT = r"""["']?(?P<secret>(?<=')[^'\n]{1,999}(?=')|(?<=")[^"\n]{1,999}(?=")|[^\s'"`<|;&-][^\s'"`|;]{0,999})"""
 _WORDS = r"(?P<secret>[a-z]{3,9}(?: (?!the |and |for |not )[a-z]{3,9}){3,23})(?![ ,]?\w)"
 _FLAGS = r"(?:[^\n|;&]{0,200}? )??"
-_PLACES = (  # The cues, the pattern, and the least grade of its value.
+_WEBHOOK = r"(?:hooks\.slack\.com/\w+|/api/webhooks|/IncomingWebhook)/(?P<secret>[\w/-]{20,300})"
+_PGPASS_LINE = r"(?m)^[\w.*-]{1,99}:(?:[56]432|\*)(?::[\w*-]{1,63}){2}:(?P<secret>\S{1,99})$"
+_PHRASE = rf"(?i:(?:pass|seed |recovery )phrase|mnemonic)(?: is|\W?:| ?=) ?\W?{_WORDS}"
+_USER_AND_PASSWORD = r"(?i:credentials|creds|login)(?::| is| are| with) [\w.@-]{1,60} ?/ ?" + _ARGUMENT
+_NAMED_AFTERWARDS = r"(?<!\S)`?(?P<secret>[^\s`]{6,99})`? [ai]s (?:the|my) (?:\w+ )?password\b(?! ?\w)"
+_LOGIN_CALL = (
+    r"""(?:[aA]uth|login|Credentials?|[cC]onnect(?:ion)?)[=: ]{0,3}[(\[](?:[^\s,()]{1,200}, ?){1,2}"""
+    r"""["'](?P<secret>[^\s"']{6,99})["'][)\]]"""
+)
+_LOGIN_CUES = ("auth(", "auth=", "auth: [", "login(", "credential(", "credentials(", "connect(", "connection(")
+_PLACES = (  # The cues, what else the text must hold, the pattern, and the least grade of its value.
     (("://",), "@", r"""://[^\s:/"']{0,100}:(?![0-9]+[?#,])(?P<secret>[^\s/"']{1,200})@""", WORD),
     (("://",), "@", r"://[\w.-]{0,100}:(?![0-9]+/)(?P<secret>[\w+/=]{12,200})@", OPAQUE),
     (("://",), "@", r"://(?P<secret>[\w-]{20,200})@", OPAQUE),
     (("@tcp(",), "", r"\w:(?P<secret>[^\s:]{1,100})@tcp\(", WORD),
-    (("hooks.slack", "/api/webhooks", "incomingwebhook"), "://", r"(?:hooks\.slack\.com/\w+|/api/webhooks|/IncomingWebhook)/(?P<secret>[\w/-]{20,300})", OPAQUE),
-    ((":5432:", ":6432:", ":*:"), "", r"(?m)^[\w.*-]{1,99}:(?:[56]432|\*)(?::[\w*-]{1,63}){2}:(?P<secret>\S{1,99})$", WORD),  # .pgpass
+    (("hooks.slack", "/api/webhooks", "incomingwebhook"), "://", _WEBHOOK, OPAQUE),
+    ((":5432:", ":6432:", ":*:"), "", _PGPASS_LINE, WORD),
     (("sig=",), "", r"[?&;]sig=(?P<secret>[\w%+/=]{20,300})", OPAQUE),
     (("bearer ",), "", r"(?i)bearer (?P<secret>[\w.~+/=-]{12,})", ODD),
     (("basic ",), "ation", r"(?i)authorization[^\w\n]{1,9}basic (?P<secret>[\w+/=]{8,})", WORD),
     (("identified ",), "", r"(?i)\bidentified (?:with \w{1,40} )?by (?=['\"])" + _ARGUMENT, WORD),
     (("password '",), "", r"(?i)\b(?:user|role) [^\n;]{1,200}? password (?=')" + _ARGUMENT, WORD),
-    (("passphrase", " phrase", "mnemonic"), "", rf"(?i:(?:pass|seed |recovery )phrase|mnemonic)(?: is|\W?:| ?=) ?\W?{_WORDS}", WORD),
-    (("cred", "login:", "login is", "login with"), "/", r"(?i:credentials|creds|login)(?::| is| are| with) [\w.@-]{1,60} ?/ ?" + _ARGUMENT, ODD),
-    ((" password",), "", r"(?<!\S)`?(?P<secret>[^\s`]{6,99})`? [ai]s (?:the|my) (?:\w+ )?password\b(?! ?\w)", ODD),
+    (("passphrase", " phrase", "mnemonic"), "", _PHRASE, WORD),
+    (("cred", "login:", "login is", "login with"), "/", _USER_AND_PASSWORD, ODD),
+    (("s the ", "s my "), " password", _NAMED_AFTERWARDS, ODD),
     (("curl ",), "", rf"\bcurl {_FLAGS}(?:-u|--user) ?['\"]?[\w.@-]{{1,99}}:" + _ARGUMENT, WORD),
-    (
-        ("auth(", "auth=", "auth: [", "login(", "credential(", "credentials(", "connect(", "connection("),
-        ",",
-        r"""(?:[aA]uth|login|Credentials?|[cC]onnect(?:ion)?)[=: ]{0,3}[(\[](?:[^\s,()]{1,200}, ?){1,2}"""
-        r"""["'](?P<secret>[^\s"']{6,99})["'][)\]]""",
-        ODD,
-    ),
+    (_LOGIN_CUES, ",", _LOGIN_CALL, ODD),
 )
 _IN_COMMANDS = (  # In a command line any word here is a secret. Elsewhere it needs this grade.
     (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)\w{{0,9}} {_FLAGS}(?-i:-p)", ODD),

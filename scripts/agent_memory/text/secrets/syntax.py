@@ -82,7 +82,7 @@ def _assigned(text: str, name: Name, before: str, given: re.Match[str]) -> tuple
         doubt, bare_word = _VARIABLE, True
     elif given[0] == "=":  # A flag, a query or a connection string, unless it is a keyword argument.
         doubt, bare_word = _ASSIGNED, not in_code and after != "," and not after.endswith((")", "),", ");"))
-    elif given[0].strip() == ":" and name.spelling.lower() in _EVERYDAY and re.search(r"[a-z] $", before):
+    elif given[0].strip() == ":" and name.spelling in _EVERYDAY and re.search(r"[a-z] $", before):
         doubt, bare_word = _MENTIONED, False
     else:  # Configuration has nothing else on the line.
         alone = not in_code if given["sign"] in (":", "：") else not before.strip(" \t-*>#")
@@ -118,7 +118,10 @@ def _secret_at(
     strength = grade(written)
     if strength < least or (strength < OPAQUE and _is_label(written, name)):
         return None
-    return values.whole(text, value) if value.quoted or not values.is_code(written, strength >= OPAQUE) else None
+    dotted_words = doubt == _VARIABLE and re.fullmatch("[a-z0-9.]+", written) and not has_a_word_of_code(written)
+    if value.quoted or dotted_words or not values.is_code(written, strength >= OPAQUE):
+        return values.whole(text, value)
+    return None
 
 
 def _may_be_a_variable(written: str) -> bool:
@@ -132,8 +135,8 @@ def _is_label(written: str, name: Name) -> bool:
         return True
     if re.search(r"[0-9]{2}|[0-9][A-Za-z]|[!@#$%^&*]", written):
         return False
-    if "-" in written:  # As likely a passphrase.
-        return words[-1:] == [name.word]
+    if "-" in written:  # A field or a header, unless it is long enough for a passphrase.
+        return words[-1:] == [name.word] and (len(words) == 2 or words[0] == "x")
     return name.word in words or bool(re.fullmatch("[A-Z]+(?:_[A-Z]+)+", written))
 
 

@@ -13,7 +13,7 @@ _NEXT_FIELD = (  # Of a query, a connection string or a call.
     r"[;&,][A-Za-z_][\w .-]{0,30}[=:]|</|\]\]>|\\[nr]"
 )
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
-_ONLY_CODE = r"(?:%r|qr)[/{]|/[(^\[\\]|\d+[)}\]]+[,;]|\d+[<>][a-z]+\."  # A pattern, or a number in minified code.
+_ONLY_CODE = r"(?:%r|qr)[/{]|/[(^\[\\]|!?\d+[)}\]]+[,;]|\d+[<>][a-z]+\."  # A pattern, or a number in minified code.
 _START_OF_CODE = rf"\W{{0,2}}\w*[a-z]{{2}}\w*[.(\[]|[a-z]\.[a-z]{{3}}|[(\[{{]|{_ONLY_CODE}"
 _CODE = (
     r"[-+!~&*@:$]{0,2}[A-Za-z_]\w{0,30}(?:(?:\??\.|::|->)[$#]?[A-Za-z_]+\d{0,3}[A-Za-z_]*)+(?:$|[-+*/|&?!,;:)}(\[<{])"
