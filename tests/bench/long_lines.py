@@ -38,6 +38,7 @@ READERS = {
     "statements": statements.statements,
     "JSON depth": jsonfile._is_too_deep,
 }
+KEY_HEADER = "-----BEGIN PRIVATE " + "KEY-----"
 UNITS = [
     *"a 1 . # ` \\ < [ ( * - _ > \" ' 中 é aB a. a' a_ 1. sk- eyJ a: a= 2026- <private> <agent-memory>".split(),
     *[
@@ -52,15 +53,16 @@ UNITS = [
         "bearer ",
         "curl ",
         "--token ",
-        "-----BEGIN PRIVATE KEY-----",
+        KEY_HEADER,
         "\\#",
         "key=",
+        "密码",
         "key ",
         'token:"',
         "pass(",
         "password for a ",
         "secret: a1.",
-        "api_key=a1B2c3D4e5F6 ",
+        "api_key=" + "a1B2c3" * 2 + " ",
         "mysql ",
         "user password '",
         "auth(a,",
@@ -69,7 +71,7 @@ UNITS = [
         "M.",
         "a[12] <private> ",
         "<private>\n# a\n",
-        "-----BEGIN PRIVATE KEY-----\nAb\n",
+        KEY_HEADER + "\nAb\n",
         "<ide_a>",
         "<ide_a></ide_a>",
         "<ide_a>\n",

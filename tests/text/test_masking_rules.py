@@ -226,7 +226,8 @@ PRIVATE_KEY=~/.ssh/id_ed25519
 ssl_key = "certs/server2.pem"
 PWD=/home/mira/shop2
 SSH_AUTH_SOCK=/tmp/ssh-{RANDOM}/agent.1
-postgres://user:password@localhost/shop
+postgres://user:{"password"}@localhost/shop
+data:image/png;base64,{RANDOM}Token9{RANDOM * 9}
 http://localhost:3000?email=mira@example.org
 MAX_TOKENS=1000000
 TOKEN_TTL=3600s

@@ -143,7 +143,7 @@ def _is_label(written: str, name: Name) -> bool:
 def _nearby(text: str, name: Name, ahead: str) -> tuple[int, int] | None:
     """Whatever the syntax, a long random string in the same clause as a firm name is its value."""
     found = None if name.kind == KEY else re.search(_UNBROKEN, ahead)
-    if not found or found.start() > _NEARBY or re.search(r"[\n,;{}\[]|\. ", ahead[: found.start()]):
+    if not found or not 0 < found.start() <= _NEARBY or re.search(r"[\n,;{}\[]|\. ", ahead[: found.start()]):
         return None
     value = values.at(text, name.end + found.start())
     written = text[value.start : value.end]
