@@ -48,6 +48,7 @@ const secret = process.env.SESSION_SECRET || '{}';
 Server=db;Uid=app;Pwd={};Encrypt=True
 jdbc:postgresql://db/shop?user=app&password={}&ssl=true
 spring.datasource.password={}
+db.password = {}
 ./run --password={} --verbose
 redis://:{}@cache:6379
 db.example.org:5432:shop:app:{}
@@ -195,6 +196,8 @@ connect(password=supplied, host=host)
 password: String!
 password: SecretStr
 password = typedByUser
+    user.Password = digest
+const SIGNING_KEY = E2E_PREFIX + name;
 connect(PASSWORD=settings.db)
 passphrase: &[u8]
 token = /(?:\A|,)\s*close2/i

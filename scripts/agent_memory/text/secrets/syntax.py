@@ -85,7 +85,8 @@ def _assigned(text: str, name: Name, before: str, given: re.Match[str]) -> tuple
     elif given[0].strip() == ":" and name.spelling in _EVERYDAY and re.search(r"[a-z] $", before):
         doubt, bare_word = _MENTIONED, False
     else:  # Configuration has nothing else on the line.
-        alone = not in_code if given["sign"] in (":", "：") else not before.strip(" \t-*>#")
+        member = "." in name.spelling and before.isspace()  # Indented, unlike a line of a properties file.
+        alone = not in_code if given["sign"] in (":", "：") else not before.strip(" \t-*>#") and not member
         doubt, bare_word = _ASSIGNED, alone and (after in ("", ".") or after[0] == "#") and not given["wrapped"]
     if doubt != _VARIABLE and _may_be_a_variable(text[value.start : end]):
         spaced = given["sign"] == "=" and given[0] != "="
@@ -133,11 +134,13 @@ def _is_label(written: str, name: Name) -> bool:
     words = words_of(written)
     if len(words) > 2 and words[-1] == name.word and written.isidentifier():
         return True
+    if re.fullmatch("[A-Z][A-Z0-9]*(?:_[A-Z]+)+", written):
+        return True
     if re.search(r"[0-9]{2}|[0-9][A-Za-z]|[!@#$%^&*]", written):
         return False
     if "-" in written:  # A field or a header, unless it is long enough for a passphrase.
         return words[-1:] == [name.word] and (len(words) == 2 or words[0] == "x")
-    return name.word in words or bool(re.fullmatch("[A-Z]+(?:_[A-Z]+)+", written))
+    return name.word in words
 
 
 def _nearby(text: str, name: Name, ahead: str) -> tuple[int, int] | None:
