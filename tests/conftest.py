@@ -120,6 +120,18 @@ def user(scratch_home, tmp_path):
     return User(scratch_home, workspace)
 
 
+@pytest.fixture
+def roamer(user):
+    """A user who names no workspace, in a repository."""
+    del user.env["WORKSPACE_ROOT"]
+    repository(user.workspace)
+    return user
+
+
+def store_of(user, folder, *flags, **options):
+    return Path(user.json("build", "--status", *flags, cwd=folder, **options)["store"])
+
+
 def git(folder, *words):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     done = subprocess.run(["git", *identity, *map(str, words)], cwd=folder, capture_output=True, text=True)

@@ -1,6 +1,12 @@
 """Which store a command finds."""
 
-from conftest import git, repository, snapshot
+import json
+import shutil
+
+import pytest
+
+from conftest import git, obey_permissions, repository, snapshot, store_of
+from replay import ClaudeCode, OpenClaw
 
 UNNAMED = {"WORKSPACE_ROOT": None}
 
@@ -17,13 +23,6 @@ def test_projects_of_one_name_stay_apart_while_subfolders_and_worktrees_share_fa
     assert user.json("state", cwd=tmp_path / "feature", env=UNNAMED) is None
     assert user.json("state", cwd=one / "src", env=UNNAMED)["objective"] == "Move the ledger"
     assert git(one, "status", "--porcelain", "--ignored") == ""
-
-
-def test_a_moved_repository_finds_its_store_again(user, tmp_path):
-    project = repository(tmp_path / "old")
-    user.save("The quokka service listens on 8443", cwd=project, env=UNNAMED)
-    project.rename(tmp_path / "new")
-    assert user.found("quokka", cwd=tmp_path / "new", env=UNNAMED)
 
 
 def test_the_flag_beats_the_environment(user, tmp_path):
@@ -63,9 +62,129 @@ def test_a_store_from_a_later_release_is_refused(user):
     assert list(snapshot(user.store)) == ["format.json"]
 
 
-def test_a_new_repository_at_the_old_path_does_not_inherit_a_moved_ones_store(user, tmp_path):
-    user.save("The quokka contract", cwd=repository(tmp_path / "site"), env=UNNAMED)
-    moved = (tmp_path / "site").rename(tmp_path / "client")
-    assert user.found("quokka", cwd=moved, env=UNNAMED)
-    assert user.found("quokka", cwd=repository(tmp_path / "site"), env=UNNAMED) == []
-    assert user.found("quokka", cwd=moved, env=UNNAMED)
+def put(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def call_tool(user, name, arguments, *flags):
+    message = {"jsonrpc": "2.0", "id": 0, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    return json.loads(user("mcp", *flags, stdin=json.dumps(message)))["result"]
+
+
+@pytest.mark.parametrize("first", ["unnamed", "top", "subfolder", "worktree", "link"])
+def test_every_route_reaches_the_store_that_the_first_one_made(roamer, tmp_path, first):
+    places = {"top": roamer.workspace, "subfolder": roamer.workspace / "src/a"}
+    places.update(worktree=tmp_path / "feature", link=tmp_path / "link")
+    places["subfolder"].mkdir(parents=True)
+    git(roamer.workspace, "worktree", "add", places["worktree"])
+    places["link"].symlink_to(roamer.workspace)
+    roamer("note", "The quokka rota", *(["--workspace", places[first]] if first in places else []))
+    store = store_of(roamer, roamer.workspace)
+    assert store == (places[first] / "memory").resolve() if first in places else roamer.home in store.parents
+    for place in places.values():
+        assert store_of(roamer, place) == store_of(roamer, tmp_path, "--workspace", place) == store
+        assert store_of(roamer, tmp_path, env={"WORKSPACE_ROOT": place}) == store
+    call_tool(roamer, "memory_save", {"task": "Count each walrus", "result": "Nine."}, "--workspace", ".")
+    OpenClaw(roamer).say("Build the kestrel shelter")
+    assert all(roamer.found(word) for word in ("quokka", "walrus", "kestrel"))
+    assert roamer("doctor").count("] the store is") == 1
+
+
+def test_a_folder_without_git_has_one_store_too(user):
+    (user.workspace / "src").mkdir()
+    user("note", "The quokka rota", env=UNNAMED)
+    assert user.found("quokka") and user.found("quokka", "--workspace", "src") and not user.store.exists()
+
+
+def test_a_named_workspace_inside_a_project_stays_its_own_if_it_is_one(roamer):
+    roamer("note", "The quokka rota")
+    put(roamer.workspace, {"agents/ops/SOUL.md": "Calm", "old/memory/2026-03-02.md": "The walrus rota"})
+    for name in ("agents/ops", "old"):
+        assert f"{roamer.workspace / name}/memory" in roamer.run("doctor", "--workspace", name).stdout.split("\n")[0]
+    roamer("note", "Ordered shelves", "--workspace", "agents/ops")
+    assert roamer("doctor").endswith("OK\n") and roamer.found("shelves") == []
+
+
+def test_a_repository_of_dotfiles_claims_no_named_workspace(user):
+    (repository(user.home) / "notes").mkdir()
+    user("note", "The quokka rota", cwd=user.home, env=UNNAMED)
+    user("note", "The walrus rota", "--workspace", user.home / "notes")
+    assert list(user.home.glob("notes/memory/*.md"))
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {"memory/alloc.c": "int x;", "memory/design.md": "The walrus allocator"},
+        {"docs/memory/design.md": "The walrus allocator"},
+        {"memory/2024-roadmap.md": "The walrus allocator", "memory/format.json": '{"indent": 2}'},
+        {"memory/memory.md": "The walrus allocator"},
+    ],
+)
+def test_a_folder_called_memory_is_searched_but_never_written_to(roamer, files, earlier):
+    if earlier:
+        roamer("note", "The quokka rota")
+    for folder in ("memory", "docs"):
+        (roamer.workspace / folder).mkdir()
+    put(roamer.workspace, files)
+    before = snapshot(roamer.workspace, skip=(".git",))
+    for place in (roamer.workspace / "docs", roamer.workspace):
+        ClaudeCode(roamer, place).say("Build the kestrel shelter")
+        hits = roamer.json("search", "walrus", cwd=place)
+        assert [hit["file"] for hit in hits] == [f"./{name}" for name in files if name.endswith(".md")]
+        assert all("allocator" in roamer("show", f"{hit['file']}:1", cwd=place) for hit in hits)
+    roamer("build")
+    assert snapshot(roamer.workspace, skip=(".git",)) == before
+    assert bool(roamer.found("quokka")) == earlier and roamer.found("kestrel")
+
+
+def test_notes_in_place_follow_edits_and_stay_forgotten_and_whole(roamer):
+    entry = "---\nid: 4be81fa04be8\nagent_id: main\n---\n# The walrus census\n"
+    roamer("note", "The quokka rota")
+    put(roamer.workspace, {"memory/2026-03-02.md": "The yak is for sale", "memory/a/b.md": entry, "MEMORY.md": "Emus"})
+    assert roamer.found("quokka") and roamer.found("emus") == ["./MEMORY.md"]
+    before = snapshot(roamer.workspace, skip=(".git",))
+    for word in ("walrus", "yak"):
+        roamer("forget", roamer.json("search", word)[0]["id"], "--purge")
+    assert snapshot(roamer.workspace, skip=(".git",)) == before
+    put(roamer.workspace, {"memory/new.md": "The kestrel rota"})
+    assert roamer.found("kestrel") and roamer.found("yak") == []
+    shutil.rmtree(roamer.store)
+    assert roamer.found("kestrel") == []
+
+
+@pytest.mark.parametrize("sign", ["2026-03-02.md", "2026-03-02/a.md", "CURRENT_STATE.md", "MEMORY.md"])
+def test_dated_logs_or_a_replaced_systems_signs_make_a_store(roamer, sign):
+    roamer.write(sign, "The quokka rota")
+    assert store_of(roamer, None) == roamer.store
+
+
+def test_a_named_workspace_keeps_conversations_out_of_source_code(user):
+    put(user.store, {"alloc.c": "int x;", "design.md": "The walrus allocator"})
+    user("note", "The quokka rota")
+    assert len(snapshot(user.store, skip=())) == 2 and user.found("walrus") and user.found("quokka")
+
+
+@pytest.mark.parametrize("named", [[], ["--workspace", "."]])
+@pytest.mark.parametrize("fault", ["dangling", "loop", "unreadable", "parent"])
+def test_a_store_out_of_reach_is_an_error_and_a_logged_fault(roamer, tmp_path, fault, named):
+    path = roamer.workspace / (".workbuddy" if fault == "parent" else "memory")
+    if fault == "unreadable":
+        path.mkdir(0o000)
+    else:
+        path.symlink_to(path if fault == "loop" else tmp_path / "unmounted")
+    assert str(path) in roamer.fails("note", "The quokka rota", *named, preexec_fn=obey_permissions)
+    payload = json.dumps({"hook_event_name": "Stop", "session_id": "one", "cwd": str(roamer.workspace)})
+    assert roamer("hook", "claude-code", *named, stdin=payload, preexec_fn=obey_permissions) == "{}\n"
+    assert str(path) in (roamer.home / ".agent-memory/faults.jsonl").read_text()
+    assert not (roamer.home / ".agent-memory/projects").exists()
+
+
+def test_the_mcp_server_starts_and_tells_of_a_dangling_link(roamer, tmp_path):
+    roamer.store.symlink_to(tmp_path / "unmounted")
+    result = call_tool(roamer, "memory_search", {"query": "quokka"})
+    assert result["isError"] and "unmounted" in result["content"][0]["text"]

@@ -59,3 +59,10 @@ def test_lost_state_is_critical(user):
     shutil.rmtree(user.store / "state")
     (user.store / "CURRENT_STATE.md").unlink()
     assert examine(user) == (2, ["state"])
+
+
+def test_having_no_hook_is_said_and_is_no_warning(user):
+    user("note", "Ordered shelves")
+    assert "[INFO] no hook is installed" in user("doctor")
+    user("install", "codex")
+    assert "no hook is installed" not in user.run("doctor").stdout

@@ -89,3 +89,10 @@ def test_a_clash_brings_back_nothing_forgotten_and_no_second_state(user, tmp_pat
         user("checkpoint", "--objective", f"Task {len(place)}", *place)
     user("migrate", "--from", "qclaw", "--to", "openclaw", "--src", other[1], "--dst", user.workspace)
     assert user.found("yak") == user.found("task", "--kind", "note") == []
+
+
+def test_a_file_whose_words_are_part_of_the_targets_is_still_carried(user, tmp_path):
+    user.write("deploy.md", "Never deploy on Fridays\n")
+    User(user.home, tmp_path / "other").write("deploy.md", "deploy on Fridays\n")
+    user("migrate", "--from", "qclaw", "--to", "openclaw", "--src", tmp_path / "other", "--dst", user.workspace)
+    assert (user.store / "deploy.from-qclaw.md").read_text() == "deploy on Fridays\n"

@@ -7,7 +7,7 @@ import re
 from datetime import date
 
 from ..store import files, scope
-from ..store.layout import MIRROR, Store, role_of
+from ..store.layout import IN_PLACE, MIRROR, Store, role_of
 from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
@@ -30,6 +30,8 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
         if document.role in ("state", "archive"):  # The session log has all that follows the sections.
             text = text.partition(f"\n## {state.EXCHANGES}\n")[0]
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
+    if file.startswith(IN_PLACE):  # A purge removes an entry's file.
+        document.role, document.id = "note", ""
     day = _day_of(document, fields)
     document.dated = day is not None
     document.day = (day or date.fromtimestamp(min(max(os.path.getmtime(path), _EARLIEST), _LATEST))).toordinal()

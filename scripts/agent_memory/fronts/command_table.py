@@ -84,6 +84,10 @@ _TABLE = {
          "Copy a memory between platforms, overwriting nothing.\n"
          "PLATFORM: workbuddy, codebuddy, openclaw, qclaw, zeroclaw, copaw, autoclaw or nanoclaw.",
          "--from workbuddy --to openclaw --src ~/project --dst ~/.openclaw/workspace --dry-run"),
+        ("merge", "[STORE...] [--dry-run]",
+         "Merge other stores into the one in use, losing nothing.\n"
+         "With no STORE, it takes each second store that `doctor` warns of. It is safe to run again.",
+         "~/.agent-memory/projects/app-4be81fa0/memory --dry-run"),
     ],
     "health": [
         ("doctor", "[--fix]",

@@ -10,7 +10,7 @@ import time
 from ..errors import Failure, explain
 from ..hosts import adapter_for, read_transcript
 from ..session import events
-from ..store import jsonfile
+from ..store import jsonfile, pins
 from ..store.alarm import Overdue, set_alarm
 from ..store.memory import Memory, open_memory
 from ..text import encoding
@@ -57,7 +57,7 @@ class _Call:
             return openclaw_requests.answer(payload, event, lambda: self._open(event))
         from ..session.lifecycle import Lifecycle
 
-        memory = self._open(event)
+        memory = self._open_pinned(adapter.host.name, event) if event.cwd else self._open(event)
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(memory, adapter.host, event)
@@ -69,7 +69,27 @@ class _Call:
             self.problems += memory.settings.problems
         return adapter.reply(payload, text) if text else {}
 
-    def _open(self, event: Event) -> Memory:
+    def _open_pinned(self, host: str, event: Event) -> Memory:
+        """In the store of the session's first event. A subagent belongs where its parent does."""
+        session = event.parent or event.session
+        known = pin = None
+        if event.source != "startup":
+            known = pins.load(host, session)
+            cleared = pins.take_over(host, event.cwd) if event.source == "clear" and not known else None
+            pin = known or cleared or pins.from_host(host)
+        if pin and event.source == "resume":  # The project may have been given another store since.
+            pin = pins.Pin(pin.cwd)
+        memory = self._open(event, pin)
+        if not known or known.root != memory.store.root or event.kind == events.START:
+            known = pins.pin_to(memory.store, pin.cwd if pin else memory.cwd)
+            pins.save(host, session, known)
+        if event.kind == events.RESET:
+            pins.hand_over(host, event.cwd, known)
+        if memory.cwd != os.path.realpath(event.cwd):
+            event.cwd = memory.cwd
+        return memory
+
+    def _open(self, event: Event, pin: pins.Pin | None = None) -> Memory:
         memory = open_memory(
             self.given.text("workspace"),
             self.given.text("agent-id") or os.environ.get("AGENT_ID") or event.agent,
@@ -78,6 +98,7 @@ class _Call:
             host_settings=event.settings,
             chat=event.chat,
             command_line=False,
+            pin=pin,
         )
         self.store = memory.store
         return memory

@@ -13,7 +13,7 @@ from ..store.memory import open_memory
 from ..value import TYPE_CHECKING
 from . import tools
 from .arguments import UsageError
-from .running import emit
+from .running import emit, point_elsewhere
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -107,6 +107,8 @@ def _call(tool: tools.Tool, arguments: Json, workspace: str, agent: str) -> Json
     failed = False
     try:
         memory = open_memory(workspace, agent, cwd=os.environ.get("CLAUDE_PROJECT_DIR", ""), command_line=False)
+        if tool.effect == "reads":
+            point_elsewhere(memory, found_nothing=False)
         text = tools.call(memory, tool, arguments)
     except Exception as error:  # One bad call must not end the server.
         text = str(error) if isinstance(error, UsageError) else explain(error)

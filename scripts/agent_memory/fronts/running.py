@@ -6,8 +6,10 @@ import json
 import os
 import sys
 
-from ..errors import explain
+from ..errors import Failure, explain
 from ..formats.block import printable
+from ..store import pins
+from ..store.layout import user_folder
 from ..store.memory import Memory, open_memory
 from ..value import TYPE_CHECKING, value
 from . import backlog
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 _INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
 _QUIET_UP_TO = 1000  # Files. So few are indexed too soon to need a progress line.
+_OF_THE_PROJECT = ("doctor", "install", "merge")  # They mean its store of today, whichever a session began in.
+_NEED_NO_STORE = ("mcp", "uninstall")
 
 
 @value
@@ -50,9 +54,11 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         if given.has("help"):
             emit(command.help(program))
             return 0
-        memory = _open(given)
+        memory = _open(command, given)
         backlog.take_up(memory)
         reply = handler(memory, given)
+        if not any(name in command.name for name in (*_OF_THE_PROJECT, *_NEED_NO_STORE)):
+            point_elsewhere(memory, found_nothing=not reply.data)
         for warning in memory.warnings + memory.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
         if memory.withheld and isinstance(reply.data, dict):
@@ -75,10 +81,27 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         return 2 if "doctor" in command.name else 1  # From the doctor, 1 would mean a mere warning.
 
 
-def _open(given: Arguments) -> Memory:
+def point_elsewhere(memory: Memory, found_nothing: bool) -> None:
+    """Where the answer is that nothing is saved, say so if the notes may be in another store."""
+    if found_nothing or memory.store.is_empty():
+        from ..store import strays
+
+        try:
+            pointer = strays.pointer(memory.store)
+        except (Failure, OSError):
+            return  # The answer stands, and `doctor` reports this.
+        if pointer:
+            memory.warn(pointer)
+
+
+def _open(command: Command, given: Arguments) -> Memory:
     if given.has("agent-id") and not given.text("agent-id"):
         raise UsageError("--agent-id needs a name")
-    memory = open_memory(given.text("workspace"), given.text("agent-id"))
+    pin = pins.of_this_shell()
+    if pin and any(name in command.name for name in _OF_THE_PROJECT):
+        pin = pins.Pin(pin.cwd)
+    chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
+    memory = open_memory(chosen, given.text("agent-id"), pin=pin)
     if sys.stderr and sys.stderr.isatty():
         memory.progress = _show_progress
     return memory

@@ -109,7 +109,7 @@ def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     store = memory.store
     file, line = _file_and_line(place)
     # Only indexed files can be named, so a path never leads out of the store.
-    names = (file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
+    names = (file, f"./{file}", store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
     document = next(filter(None, map(index.document, names)), None)
     if document is None:
         return []

@@ -8,7 +8,7 @@ from ..text.strings import digest
 from ..value import value
 
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
-_MIGRATED = r"\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
+_MIGRATED = r"^\./(?:memory/)?|\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
 
 
 @value
@@ -24,8 +24,8 @@ class Passage:
 
 
 def lasting_name(file: str) -> str:
-    """A file keeps its passages' ids, and so their tombstones, through a migration."""
-    return re.sub(_MIGRATED, "", file) if "../" in file or ".from-" in file else file
+    """A file keeps its passages' ids, and so their tombstones, through a migration or `install --here`."""
+    return re.sub(_MIGRATED, "", file) if "./" in file or ".from-" in file else file
 
 
 def spot_of(name: str, passage: Passage, number: int = 1) -> str:

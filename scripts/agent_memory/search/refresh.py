@@ -20,7 +20,7 @@ _BATCH_CHARACTERS = 1_000_000
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
-_WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '..', '../..') AND name IN (?, ?)
+_WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
     UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
 
@@ -29,10 +29,9 @@ def refresh(memory: Memory, index: Index, thorough: bool = False) -> int:
     """Returns how many files the deadline left unread."""
     listed, folders = _list_changed_folders(memory, index, thorough)
     known = _files_to_check(index, folders, thorough)
-    outside = memory.store.outside_file()
-    root = memory.store.root + os.sep
-    current = {file: walk.signature(root + file) for file in (*listed, *known)}
-    current[outside] = walk.signature(memory.store.path(outside))
+    store = memory.store
+    current = {file: walk.signature_of(store, file) for file in (*listed, *known)}
+    current.update({file: walk.signature(store.path(file)) for file in walk.lone_files(store)})
     if folders:
         for file in known.keys() - listed:
             if file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it under another case.
@@ -94,15 +93,14 @@ def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) ->
 def _list_changed_folders(memory: Memory, index: Index, thorough: bool) -> tuple[set[str], dict[str, int | None]]:
     """The files in folders that changed, and each such folder's new signature: None if it is gone."""
     known: dict[str, int] = dict(index.db.execute("SELECT * FROM folders"))
-    root = memory.store.root + os.sep
-    waiting = [path for path, old in known.items() if thorough or not old or walk.signature(root + path) != old]
-    if "" not in known:
-        waiting.append("")
+    store = memory.store
+    waiting = [path for path, old in known.items() if thorough or not old or walk.signature_of(store, path) != old]
+    waiting += [path for path in walk.top_folders(store) if path not in known]
     listed: set[str] = set()
     folders: dict[str, int | None] = {}
     while waiting:
         folder = waiting.pop()
-        folders[folder] = walk.signature(root + folder)
+        folders[folder] = walk.signature_of(store, folder)
         try:
             files, subfolders = walk.list_folder(memory.store, folder)
         except (FileNotFoundError, NotADirectoryError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..value import value
+from . import files
 
 _COMMIT_LENGTH = 12
 _REF, _GIT_DIR = "ref: ", "gitdir: "
@@ -13,7 +14,7 @@ _REF, _GIT_DIR = "ref: ", "gitdir: "
 @value
 class Checkout:
     top: str  # This worktree's root.
-    main: str  # The main worktree's root.
+    main: str  # The main worktree's root; else the folder around a bare repository, or the repository itself.
     git_dir: str
     common_dir: str
 
@@ -22,17 +23,37 @@ class Checkout:
         """Empty for the main worktree, so that two clones agree on it."""
         return "" if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
 
+    @property
+    def is_traceable(self) -> bool:
+        """Whether every worktree can find `main` as a folder for files. `--separate-git-dir` leaves no way back."""
+        return _main_of(self.common_dir) == self.main != self.common_dir
+
     def position(self) -> tuple[str, str]:
         """Branch and HEAD; either may be empty."""
-        head = _read(self.git_dir, "HEAD")
+        head = _read_ref(self.git_dir, "HEAD")
         if not head.startswith(_REF):
             return "", head[:_COMMIT_LENGTH]
         ref = head[len(_REF) :]
-        commit = _read(self.common_dir, ref)
-        if not commit:
-            packed = _read(self.common_dir, "packed-refs").split("\n")
-            commit = next((line for line in packed if line.endswith(" " + ref)), "")
-        return ref.replace("refs/heads/", "", 1), commit[:_COMMIT_LENGTH]
+        return ref.replace("refs/heads/", "", 1), _read_ref(self.common_dir, ref)[:_COMMIT_LENGTH]
+
+    def last_switch(self) -> str:
+        """Something that differs after each change of branch."""
+        listing = os.path.join(self.git_dir, "reftable", "tables.list")
+        return str(os.stat(listing if os.path.exists(listing) else os.path.join(self.git_dir, "HEAD")).st_mtime_ns)
+
+    def origin(self) -> str:
+        """Where it was cloned from, without the protocol or a login."""
+        url = _setting(self.common_dir, '[remote "origin"]', "url")
+        place = url.rpartition("://")[2].rpartition("@")[2].replace(":", "/").rstrip("/")
+        return place[: -len(".git")] if place.endswith(".git") else place
+
+    def is_bare(self) -> bool:
+        return _setting(self.common_dir, "[core]", "bare") == "true"
+
+    def linked_worktrees(self) -> list[str]:
+        folder = os.path.join(self.common_dir, "worktrees")
+        git_dirs = (os.path.join(folder, name) for name in files.names_in(folder))
+        return [os.path.dirname(os.path.realpath(os.path.join(each, _read(each, "gitdir")))) for each in git_dirs]
 
     def birthmark(self) -> str:
         """Something that a move keeps and another repository lacks, without our writing to it."""
@@ -49,19 +70,52 @@ def upward(folder: str) -> list[str]:
 
 def find_checkout(folder: str) -> Checkout | None:
     for top in upward(folder):
-        git_dir = os.path.join(top, ".git")
-        if os.path.isdir(git_dir):
-            return Checkout(top, top, git_dir, git_dir)
-        pointer = _read(top, ".git")
-        if pointer.startswith(_GIT_DIR):
-            git_dir = os.path.realpath(os.path.join(top, pointer[len(_GIT_DIR) :]))
-            common = os.path.realpath(os.path.join(git_dir, _read(git_dir, "commondir")))
-            if common == git_dir:  # A submodule is a project of its own.
-                return Checkout(top, top, git_dir, common) if os.path.isdir(common) else None
-            bare = os.path.basename(common) != ".git"
-            main = common if bare else os.path.dirname(common)
-            return Checkout(top, main, git_dir, common)
+        if git_dir := _git_dir_of(top):
+            common = _read(git_dir, "commondir")
+            if not common:  # A submodule too is a project of its own.
+                return Checkout(top, top, git_dir, git_dir) if os.path.isdir(git_dir) else None
+            common = os.path.realpath(os.path.join(git_dir, common))
+            return Checkout(top, _main_of(common), git_dir, common)
     return None
+
+
+def _git_dir_of(top: str) -> str:
+    path = os.path.join(top, ".git")
+    if os.path.isdir(path):
+        return os.path.realpath(path) if os.path.islink(path) else path
+    pointer = _read(top, ".git")
+    return os.path.realpath(os.path.join(top, pointer[len(_GIT_DIR) :])) if pointer.startswith(_GIT_DIR) else ""
+
+
+def _main_of(common: str) -> str:
+    around = os.path.dirname(common)
+    if _git_dir_of(around) == common:
+        return around
+    named = _setting(common, "[core]", "worktree")  # As in a submodule.
+    return os.path.realpath(os.path.join(common, named))
+
+
+def _setting(git_dir: str, section: str, name: str) -> str:
+    """Only as git itself writes it."""
+    inside = False
+    for line in map(str.strip, _read(git_dir, "config").split("\n")):
+        key, _, text = line.partition("=")
+        if line.startswith("["):
+            inside = line == section
+        elif inside and key.strip() == name:
+            return text.strip().strip('"')
+    return ""
+
+
+def _read_ref(git_dir: str, ref: str) -> str:
+    if os.path.isdir(os.path.join(git_dir, "reftable")):
+        from . import reftable
+
+        return reftable.read(git_dir, ref)
+    if loose := _read(git_dir, ref):
+        return loose
+    packed = _read(git_dir, "packed-refs").split("\n")
+    return next((line for line in packed if line.endswith(" " + ref)), "")
 
 
 def _read(folder: str, name: str) -> str:

@@ -6,8 +6,12 @@ import os
 
 from ..errors import Failure
 from ..text.strings import digest
-from . import files, jsonfile
+from ..value import TYPE_CHECKING
+from . import files, git, jsonfile
 from .lock import Lock
+
+if TYPE_CHECKING:
+    from typing import Callable
 
 FORMAT = 1
 FORMAT_FILE = "format.json"
@@ -28,7 +32,9 @@ CLASSIC_SECTIONS = (  # Of MEMORY.md.
     "Core Identity", "Environment", "People", "Active Projects", "Platform Accounts", "Conventions & Preferences",
     "Current State Snapshot",
 )  # fmt: skip
-STORE_SIGNS = (FORMAT_FILE, CURATED, MIRROR, WORKFLOWS, ARCHIVE, "bm25_index.json")
+MACHINE = "machine"  # In .local/: this clone's name.
+MERGED = "merged"  # In .local/: the workspace that this store was merged into.
+IN_PLACE = "./"  # Starts the name of a note in the project's folder, which is searched where it is and never written.
 
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
@@ -60,6 +66,8 @@ def role_of(relative: str) -> str:
         return _FOLDER_ROLES.get(top, "")
     if not name.lower().endswith((".md", ".markdown")) or relative == TAGS:
         return ""
+    if relative.startswith(IN_PLACE):
+        return "note"
     if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
         return "archive"
     if top == SESSIONS and _is_dated(rest):
@@ -87,18 +95,37 @@ def make_untracked_folder(path: str) -> None:
 
 
 class Store:
-    def __init__(self, workspace: str, root: str, project: dict[str, str] | None = None) -> None:
+    """`root` holds our files, and `workspace` is the folder that MEMORY.md belongs in."""
+
+    def __init__(self, workspace: str, root: str) -> None:
         self.workspace = workspace
         self.root = root
-        self.project = project  # Set for a folder under ~/.agent-memory: whose it is.
         self.lock = Lock(self.local("lock"))
+        self.folder = workspace  # The project's own, even where the store is under ~/.agent-memory.
+        self.reached_from = workspace
+        self.named = ""  # The workspace as the caller spelled it, if it named one.
+        self.register: Callable[[], None] = lambda: None  # Makes sure that the project finds this store again.
+        self.find_sources: Callable[[Store], list[str]] = lambda _: []
+        self._sources: list[str] | None = None
         self._prepared = False
 
+    def sources(self) -> list[str]:
+        """The files and folders that are searched in place, each named with IN_PLACE."""
+        if self._sources is None:
+            self._sources = self.find_sources(self)
+        return self._sources
+
+    def _is_in_place(self, name: str) -> bool:
+        return name.startswith(IN_PLACE) and any(f"{name}/".startswith(f"{source}/") for source in self.sources())
+
     def path(self, relative: str) -> str:
-        return os.path.normpath(os.path.join(self.root, relative))
+        return os.path.normpath(os.path.join(self.folder if self._is_in_place(relative) else self.root, relative))
 
     def relative(self, path: str) -> str:
-        return os.path.relpath(path, self.root).replace(os.sep, "/")
+        name = _relative(path, self.root)
+        if name.startswith("../") and self._is_in_place(in_project := IN_PLACE + _relative(path, self.folder)):
+            return in_project
+        return name
 
     def local(self, *names: str) -> str:
         """This machine's bookkeeping: never synced, and no part of the cache."""
@@ -111,9 +138,17 @@ class Store:
     def exists(self) -> bool:
         return os.path.isdir(self.root)
 
+    def is_empty(self) -> bool:
+        """A session's start makes a store, with nothing in it yet."""
+        if self.exists():
+            with os.scandir(self.root) as children:
+                if any(child.name != FORMAT_FILE and not child.name.startswith(".") for child in children):
+                    return False
+        return not os.path.exists(self.path(self.outside_file()))
+
     def outside_file(self) -> str:
-        """The workspace's MEMORY.md: the one searched file outside the store folder."""
-        return self.relative(os.path.join(self.workspace, CURATED))
+        """The workspace's MEMORY.md: the one file of ours outside the store folder."""
+        return _relative(os.path.join(self.workspace, CURATED), self.root)
 
     def curated_file(self) -> str:
         outside = self.outside_file()
@@ -123,7 +158,7 @@ class Store:
         return CURATED if buddy or os.path.exists(self.path(CURATED)) else outside
 
     def identity_files(self) -> list[str]:
-        folders = (self.workspace, os.path.expanduser("~/.workbuddy"))
+        folders = (self.workspace, self.named or self.workspace, os.path.expanduser("~/.workbuddy"))
         found = []
         for name in IDENTITY:
             for folder in folders:
@@ -135,29 +170,35 @@ class Store:
 
     def machine(self) -> str:
         """A random name for this clone, which keeps its files apart from another's; empty before any write."""
-        return files.read_optional(self.local("machine")).strip()
+        name = files.read_optional(self.local(MACHINE)).strip()
+        checkout = self.older_branch()
+        # Git will not switch back over an untracked file that the other branch has, so these need names of their own.
+        return digest(name, checkout.last_switch(), length=len(name)) if checkout else name
+
+    def older_branch(self) -> git.Checkout | None:
+        """The checkout, if git has taken the store's files away and left only this machine's."""
+        taken = not os.path.exists(self.path(FORMAT_FILE)) and os.path.exists(self.local(MACHINE))
+        return git.find_checkout(self.workspace) if taken else None
 
     def check_format(self) -> None:
         found = jsonfile.read_object(self.path(FORMAT_FILE)).get("format", FORMAT)
         if not isinstance(found, int) or found > FORMAT:
             raise Failure(f"{self.root} has format {found}, and this release knows {FORMAT}; upgrade agent-memory")
 
-    def record_project(self) -> None:
-        if self.project:
-            files.write_if_changed(os.path.join(self.workspace, "project.json"), jsonfile.render(self.project))
-
     def writing(self) -> Lock:
         """The lock to hold around every write. The first use sets the store up."""
         if not self._prepared:
-            self.record_project()
+            self.register()
             make_untracked_folder(self.local())
-            if not (self.machine() and os.path.exists(self.path(FORMAT_FILE))):
+            is_set_up = self.machine() and os.path.exists(self.path(FORMAT_FILE))
+            if not (is_set_up or self.older_branch()):
                 with self.lock:
-                    self._set_up()
+                    self.set_up()
             self._prepared = True
         return self.lock
 
-    def _set_up(self) -> None:
+    def set_up(self) -> None:
+        """Hold the lock."""
         from . import aliases, editing
 
         aliases.keep(self.root)
@@ -166,6 +207,13 @@ class Store:
             missing = [rule for rule in rules if rule not in present]
             if missing:
                 editing.append(self.path(name), "\n".join(missing))
-        if not self.machine():
-            files.write(self.local("machine"), os.urandom(_MACHINE_NAME_BYTES).hex() + "\n")
         files.write_if_changed(self.path(FORMAT_FILE), jsonfile.render({"format": FORMAT}))
+        if not self.machine():  # Last: a name without the format is the sign of an older branch.
+            files.write(self.local(MACHINE), os.urandom(_MACHINE_NAME_BYTES).hex() + "\n")
+
+
+def _relative(path: str, start: str) -> str:
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:  # On another of Windows's drives.
+        return path

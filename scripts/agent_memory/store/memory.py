@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 
 from ..value import TYPE_CHECKING, replace, value
-from . import git, workspace
+from . import git, sources
 from .layout import Store
 from .scope import Scope, check_agent
 from .settings import Settings
 
 if TYPE_CHECKING:
     from typing import Any, Callable
+
+    from .pins import Pin
 
 
 @value
@@ -50,10 +52,19 @@ def open_memory(
     host_settings: dict[str, Any] | None = None,
     chat: str = "",
     command_line: bool = True,
+    pin: Pin | None = None,
 ) -> Memory:
     cwd = os.path.realpath(cwd or os.getcwd())
-    store = workspace.resolve(chosen_workspace, host_workspace, cwd, command_line)
+    env = os.environ
+    named = chosen_workspace or env.get("WORKSPACE_ROOT") or host_workspace or env.get("OPENCLAW_WORKSPACE_DIR")
+    store = pin.store() if pin and not named else None
+    if store is None:
+        from . import workspace  # A pinned session's hooks do without it.
+
+        named = os.path.abspath(os.path.expanduser(named)) if named else ""
+        store = workspace.resolve(named, pin.cwd if pin else cwd, command_line)
+    store.find_sources = sources.find
     store.check_format()
     settings = Settings(store, host_settings)
     scope = Scope(check_agent(agent or settings.values["agentId"]), chat)
-    return Memory(store, scope, settings, cwd, list(settings.problems))
+    return Memory(store, scope, settings, pin.place_for(cwd) if pin else cwd, list(settings.problems))

@@ -6,7 +6,7 @@ import os
 import time
 
 from .files import CLOCK_TICK
-from .layout import Store, role_of
+from .layout import IN_PLACE, Store, role_of
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
 _COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
@@ -30,6 +30,21 @@ def signature(path: str) -> int | None:
     return mixed % _SIGNATURES or 1  # Never UNSETTLED.
 
 
+def signature_of(store: Store, relative: str) -> int | None:
+    """`store.path` is too slow for each file of a large store."""
+    return signature(store.path(relative) if relative.startswith(IN_PLACE) else store.root + os.sep + relative)
+
+
+def top_folders(store: Store) -> list[str]:
+    """Where listing starts: the store's own folder, and those that are searched in place."""
+    return ["", *(source for source in store.sources() if not role_of(source))]
+
+
+def lone_files(store: Store) -> list[str]:
+    """Those that no folder's listing has. They may not exist."""
+    return [store.outside_file(), *filter(role_of, store.sources())]
+
+
 def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
     """The relative paths of a folder's memory files and subfolders. The store's own folder is ''."""
     found, subfolders = [], []
@@ -50,9 +65,8 @@ def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
 
 
 def all_files(store: Store) -> list[str]:
-    outside = store.outside_file()
-    found = [outside] if os.path.exists(store.path(outside)) else []
-    waiting = [""] if store.exists() else []
+    found = [file for file in lone_files(store) if os.path.exists(store.path(file))]
+    waiting = [folder for folder in top_folders(store) if os.path.isdir(store.path(folder))]
     while waiting:
         listed, subfolders = list_folder(store, waiting.pop())
         found += listed

@@ -1,142 +1,188 @@
-"""Finding the store: the first rule that matches wins."""
+"""Finding the store. A project has one, however it is reached."""
 
 from __future__ import annotations
 
 import os
-from itertools import islice
+import stat
 
 from ..errors import Failure
-from ..text.strings import digest
-from . import files, git, jsonfile
-from .layout import STORE_SIGNS, Store, user_folder
+from . import folders, git, projects
+from .layout import Store
+from .projects import Project
 
-# The last is used where `memory/` is taken by source code.
-FOLDERS = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")
-_CODE = tuple(
-    """.py .js .mjs .jsx .ts .tsx .c .h .cc .cpp .cxx .hpp .cu .m .mm .s .S .asm .go .rs .zig .nim .d .java .kt .scala
-    .clj .cs .fs .swift .dart .rb .php .pl .lua .ex .erl .hs .ml .jl .v .sv .vhd""".split()
-)
-_FILES_SAMPLED = 300
-_PROJECT_NAME_LENGTH = 40
-_PROJECT_DIGEST_LENGTH = 8
+_MOST_FORWARDS = 8
 
 
-def resolve(chosen: str, named_by_host: str, cwd: str, command_line: bool) -> Store:
-    env = os.environ
-    named = chosen or env.get("WORKSPACE_ROOT") or named_by_host or env.get("OPENCLAW_WORKSPACE_DIR")
-    if named:
-        return open_workspace(named)
-    checkout = git.find_checkout(cwd)
-    for folder in _search_path(cwd, checkout):
-        if stores_in(folder):
-            return open_workspace(folder)
-    project = _project(cwd, checkout)
-    old = os.path.expanduser("~/.openclaw/workspace-dev")
-    # A project's own store comes first, or the command line would miss what its hooks wrote.
-    if command_line and not project.exists() and stores_in(old):
-        return open_workspace(old)
-    return project
+def resolve(named: str, cwd: str, command_line: bool) -> Store:
+    start = os.path.realpath(named) if named else cwd
+    store = _of_named(named, start) if named else _of_folder(start, command_line)
+    folders.check_reachable(store.root)
+    store.reached_from, store.named = start, named
+    return store
 
 
-def open_workspace(path: str) -> Store:
-    workspace = os.path.abspath(os.path.expanduser(path))
-    if os.path.isfile(workspace):
-        raise Failure(f"the workspace {workspace} is a file; name the folder that holds memory/")
-    found = stores_in(workspace)
-    if found:
-        return Store(workspace, found[0])
-    usual = os.path.join(workspace, FOLDERS[0])
-    if os.path.isfile(usual) or _holds_code(usual):
-        return Store(workspace, os.path.join(workspace, FOLDERS[-1]))
-    return Store(workspace, usual)
+def make_here(start: str, is_named: bool) -> Store:
+    """The store in the project's own folder, for `install --here`. It need not exist."""
+    checkout = git.find_checkout(start)
+    if checkout is None or (is_named and start != checkout.top):
+        return _store_in(start)
+    project = projects.find([checkout.main], checkout)
+    if project.workspace and (kept := _kept_for(project, checkout)) and not projects.at_home(kept.workspace):
+        return kept
+    store = _store_in(checkout.top if project.path == checkout.common_dir else project.path)
+    return store if checkout.is_traceable else _claimed(store, project)
 
 
-def stores_in(workspace: str) -> list[str]:
-    """Every store folder in a workspace, the one in use first."""
-    paths = (os.path.normpath(os.path.join(workspace, name)) for name in FOLDERS)
-    found = [path for path in paths if _is_store(path)]
-    if len(found) > 1:
-        found.sort(key=lambda path: not os.listdir(path))  # Empty ones last.
-    return found
-
-
-def _is_store(path: str) -> bool:
-    if not os.path.isdir(path) or not os.access(path, os.R_OK):
-        return False
-    if any(os.path.exists(os.path.join(path, sign)) for sign in STORE_SIGNS):
-        return True
-    names = files.names_in(path)
-    if not names or any(map(_starts_with_year, names)):
-        return True
-    return not _holds_code(path) and any(map(_is_note, _some_files(path)))
-
-
-def _starts_with_year(name: str) -> bool:
-    return name[:4].isdigit() and name[4:5] == "-"
-
-
-def _some_files(path: str) -> list[str]:
-    """Enough names to judge a folder by, however large it is."""
-    names = (name for _, _, found in os.walk(path) for name in found)
-    return list(islice(names, _FILES_SAMPLED))
-
-
-def _is_note(name: str) -> bool:
-    return name.lower().endswith((".md", ".markdown")) and name != "README.md"
-
-
-def _holds_code(path: str) -> bool:
-    """Notes may keep a script beside them; a package keeps at most its docs beside the code."""
-    names = _some_files(path)
-    code = sum(name.endswith(_CODE) for name in names)
-    notes = sum(map(_is_note, names))
-    return code > notes or "__init__.py" in names
-
-
-def _search_path(cwd: str, checkout: git.Checkout | None) -> list[str]:
+def search_path(start: str, checkout: git.Checkout | None) -> list[str]:
+    """Where the project's store may be, nearest first. A linked worktree's is in the main one."""
     if checkout is None:
-        return git.upward(cwd)
-    twin = os.path.normpath(os.path.join(checkout.main, os.path.relpath(cwd, checkout.top)))
-    folders = git.upward(twin)
-    return folders[: folders.index(checkout.main) + 1]
+        return git.upward(start)
+    twin = os.path.normpath(os.path.join(checkout.main, os.path.relpath(start, checkout.top)))
+    path = _up_to(twin, checkout.main)
+    # Release 1 took a repository that lies apart from its worktrees for their main one.
+    return path if checkout.common_dir == os.path.join(checkout.main, ".git") else [*path, checkout.common_dir]
 
 
-def _project(cwd: str, checkout: git.Checkout | None) -> Store:
-    """The project's folder under ~/.agent-memory: known by its path, or by its repository once moved."""
-    mark = checkout.birthmark() if checkout else ""
-    paths = [checkout.main] if checkout else _possible_roots(cwd)
-    projects = user_folder("projects")
-    known = {name: _identity(projects, name) for name in files.names_in(projects)}
-    for path in paths:
-        for name, (known_path, _) in known.items():
-            if known_path == path:
-                return _project_store(name, path, mark)
-    path = paths[0]
-    for name, (known_path, known_mark) in known.items():
-        if mark and known_mark == mark and not os.path.exists(known_path):
-            moved = _project_store(name, path, mark)
-            if os.access(moved.workspace, os.W_OK):
-                moved.record_project()  # At once, or a new repository at the old path would inherit it.
-            return moved
-    label = os.path.basename(path)[:_PROJECT_NAME_LENGTH].lstrip(".")
-    return _project_store(f"{label}-{digest(path, mark, length=_PROJECT_DIGEST_LENGTH)}", path, mark)
+def possible_roots(start: str, checkout: git.Checkout | None) -> list[str]:
+    return [checkout.main] if checkout else [start, *filter(may_be_a_project, git.upward(start)[1:])]
 
 
-def _possible_roots(cwd: str) -> list[str]:
-    """The folder, then its parents, except the home folder and those above it: they would claim every project."""
-    home = os.path.realpath(os.path.expanduser("~")) + os.sep
-    parents = git.upward(cwd)[1:-1]
-    return [cwd, *(folder for folder in parents if not home.startswith(folder + os.sep))]
+def is_part_of(folder: str, checkout: git.Checkout) -> bool:
+    """A repository of dotfiles holds the whole home folder, and any may hold agents' workspaces."""
+    return may_be_a_project(checkout.top) and (folder == checkout.top or not folders.is_an_agents(folder))
 
 
-def _project_store(name: str, path: str, mark: str) -> Store:
-    workspace = user_folder("projects", name)
-    return Store(workspace, os.path.join(workspace, "memory"), {"path": path, "mark": mark})
+def _of_folder(start: str, command_line: bool) -> Store:
+    checkout = git.find_checkout(start)
+    found = _existing(start, checkout, search_path(start, checkout), possible_roots(start, checkout))
+    if isinstance(found, Store):
+        return found
+    # A project's own store comes first, or the command line would miss what its hooks wrote.
+    old = os.path.expanduser("~/.openclaw/workspace-dev")
+    if command_line and (folders.stores_in(old) or folders.holds_notes(os.path.join(old, "memory"))):
+        return _store_in(old)
+    return _at_home(found, checkout)
 
 
-def _identity(projects: str, name: str) -> tuple[str, str]:
-    try:
-        record = jsonfile.read_object(os.path.join(projects, name, "project.json"))
-    except (Failure, OSError):
-        record = {}
-    return jsonfile.text_at(record, "path"), jsonfile.text_at(record, "mark")
+def _of_named(named: str, start: str) -> Store:
+    """The store of the project that the folder is in. Only where there is none does the folder get one."""
+    if os.path.isfile(named):
+        raise Failure(f"the workspace {named} is a file; name the folder that holds memory/")
+    folders.check_reachable(named)
+    if projects.at_home(start) and (store := open_workspace(start)):
+        return store
+    for candidate in folders.candidates(start):
+        folders.check_reachable(candidate)
+    checkout = git.find_checkout(start)
+    if checkout and checkout.top != start and (_stands_alone(start) or not is_part_of(start, checkout)):
+        checkout = None
+    if checkout:
+        path, roots = search_path(start, checkout), [checkout.main]
+        if checkout.worktree and any(map(folders.was_written_here, folders.stores_in(start))):
+            path.insert(0, start)
+    else:
+        parents = [] if _stands_alone(start) else possible_roots(start, None)[1:]
+        path = roots = [start, *(parent for parent in parents if not _is_shared(parent))]
+    found = _existing(start, checkout, path, roots)
+    return found if isinstance(found, Store) else _findable(_store_in(start), found, checkout)
+
+
+def _stands_alone(folder: str) -> bool:
+    """Whether naming it names a workspace, and not just a part of the project around it."""
+    return not os.path.isdir(folder) or folders.is_an_agents(folder) or bool(folders.stores_in(folder))
+
+
+def _is_shared(folder: str) -> bool:
+    """Like /tmp, where one session must not claim every scratch workspace."""
+    return bool(os.stat(folder).st_mode & stat.S_ISVTX)
+
+
+def _existing(start: str, checkout: git.Checkout | None, path: list[str], roots: list[str]) -> Store | Project:
+    """The project's store; or else the project, which has none. One that we never wrote to displaces none."""
+    unmarked = None
+    for folder in path:
+        if folder == start or checkout or not _is_above_home(folder):
+            for candidate in folders.candidates(folder):
+                folders.check_reachable(candidate)
+        if store := open_workspace(folder, folders.OURS):
+            if checkout and folder == checkout.top == checkout.main and not checkout.is_traceable:
+                _claimed(store, projects.find(roots, checkout))
+            return store
+        unmarked = unmarked or open_workspace(folder)
+    project = projects.find(roots, checkout)
+    kept = _kept_for(project, checkout)
+    if unmarked and unmarked.workspace.startswith(project.path + os.sep):
+        if checkout is None or folders.is_an_agents(unmarked.workspace):
+            return unmarked  # A project of its own.
+    if kept:
+        return kept
+    in_worktree = map(open_workspace, _up_to(start, checkout.top) if checkout and checkout.worktree else [])
+    store = unmarked or next(filter(None, in_worktree), None)
+    return _findable(store, project, checkout) if store else project
+
+
+def open_workspace(workspace: str, least: int = folders.DATED) -> Store | None:
+    """The store that is in the folder, or the one that it was merged into."""
+    for _ in range(_MOST_FORWARDS):
+        project = projects.at_home(workspace) if os.path.exists(os.path.join(workspace, "project.json")) else None
+        if project and project.workspace not in ("", workspace) and os.path.isdir(_workspace_of(project)):
+            workspace = _workspace_of(project)
+        elif found := folders.stores_in(workspace, least):
+            return _at_home(project, None) if project else Store(workspace, found[0])
+        elif merged := next(filter(None, map(folders.merged_into, folders.candidates(workspace))), ""):
+            workspace = merged
+        else:
+            break
+    return None
+
+
+def _kept_for(project: Project, checkout: git.Checkout | None) -> Store | None:
+    if project.workspace and (elsewhere := open_workspace(_workspace_of(project))):
+        return elsewhere
+    folders.check_reachable(project.root)
+    return _at_home(project, checkout) if os.path.isdir(project.root) else None
+
+
+def _workspace_of(project: Project) -> str:
+    return os.path.normpath(os.path.join(project.path, project.workspace))
+
+
+def _at_home(project: Project, checkout: git.Checkout | None) -> Store:
+    store = Store(project.home, project.root)
+    has_no_files = checkout and checkout.worktree and (project.path == checkout.common_dir or checkout.is_bare())
+    store.folder = checkout.top if checkout and has_no_files else project.path
+    store.register = project.save
+    return store
+
+
+def _store_in(workspace: str) -> Store:
+    return Store(workspace, folders.place_in(workspace))
+
+
+def _findable(store: Store, project: Project, checkout: git.Checkout | None) -> Store:
+    """The search upward finds a store at the top of the main worktree. Any other must be recorded."""
+    hidden = checkout and not (store.workspace == checkout.main and checkout.is_traceable)
+    return _claimed(store, project) if hidden else store
+
+
+def _claimed(store: Store, project: Project) -> Store:
+    store.register = project.kept_in(store.workspace).save_if_possible
+    return store
+
+
+def _up_to(folder: str, top: str) -> list[str]:
+    path = git.upward(folder)
+    return path[: path.index(top) + 1]
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def _is_above_home(folder: str) -> bool:
+    return _home().startswith(os.path.join(folder, ""))
+
+
+def may_be_a_project(folder: str) -> bool:
+    """The home folder and those above it would claim every project."""
+    return folder != _home() and not _is_above_home(folder) and os.path.dirname(folder) != folder

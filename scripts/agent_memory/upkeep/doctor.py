@@ -29,7 +29,7 @@ _INDEX_PATIENCE = 2  # Seconds.
 
 def examine(memory: Memory) -> list[Finding]:
     store = memory.store
-    if not store.project and not os.path.isdir(store.workspace):
+    if store.named and not (store.exists() or os.path.isdir(store.workspace)):
         remedy = "create it, or correct --workspace or WORKSPACE_ROOT"
         return [Finding("CRITICAL", "store", f"the workspace {store.workspace} does not exist", remedy)]
     found: list[Finding] = []

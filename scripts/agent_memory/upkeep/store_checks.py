@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..store import workspace
+from ..store import strays
+from ..store.layout import FORMAT_FILE
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
-from .findings import Finding
+from .findings import Finding, some_of
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -15,15 +16,20 @@ if TYPE_CHECKING:
 
 def check_store(memory: Memory) -> Iterator[Finding]:
     store = memory.store
-    if not store.exists():
+    if store.exists():
+        yield Finding("OK", "store", f"the store is {store.root}")
+    else:
         remedy = "save with `after-task`, or `install` the hooks"
         yield Finding("INFO", "store", f"nothing is saved yet; the store will be {store.root}", remedy)
-        return
-    yield Finding("OK", "store", f"the store is {store.root}")
-    for other in workspace.stores_in(store.workspace)[1:]:
-        remedy = "bring it in with `migrate`, then remove it"
-        yield Finding("WARNING", "store", f"a second store, {other}, is not searched", remedy)
-    if not os.access(store.root, os.W_OK):
+    for stray in strays.find(store):
+        remedy = f"{'if they are, ' if stray.why else ''}run `{strays.merge_command(store, stray.root)}`"
+        yield Finding("INFO" if stray.why else "WARNING", "store", stray.describe(), remedy)
+    if store.sources():
+        yield Finding("OK", "store", f"searched in place, and never written to: {some_of(store.sources())}")
+    if store.older_branch():
+        message = f"{FORMAT_FILE} is gone, as on a branch older than the store, where its committed files are too"
+        yield Finding("INFO", "store", message, "switch back, or set it up on this branch with `install --here`")
+    if store.exists() and not os.access(store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
-    for problem in memory.settings.problems:
+    for problem in memory.settings.problems if store.exists() else []:
         yield Finding("WARNING", "settings", problem, "correct it with `settings NAME VALUE`")

@@ -31,7 +31,7 @@ class Mirror:
 
 def resident(memory: Memory) -> Scope:
     """Whose the mirror and old archives are: the default agent's, unless this is the asker's own workspace."""
-    parent, name = os.path.split(memory.store.workspace)
+    parent, name = os.path.split(memory.store.named or memory.store.workspace)
     agent = memory.scope.agent
     own = name == f"workspace-{agent}" or (name == agent and os.path.basename(parent) == "workspaces")
     return Scope(agent) if own else Scope()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..errors import Failure, explain
 from ..formats import state
 from ..formats.record import CONTINUED, DONE, OPEN, Record
@@ -27,6 +29,8 @@ def file_for(memory: Memory, name: str) -> str:
 
 
 def own_file(memory: Memory, session: Session) -> str:
+    if session.record and memory.store.older_branch() and not os.path.exists(memory.store.path(session.record)):
+        return file_for(memory, session.record)  # Git has taken it away, and would not switch back over a new one.
     return session.record or file_for(memory, session.name)
 
 

@@ -7,9 +7,8 @@ import shlex
 import sys
 
 from ...errors import Failure
-from ...store import workspace
-from ...store.layout import Store
-from ...store.memory import Memory
+from ...store import folders, strays, workspace
+from ...store.memory import Memory, open_memory
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, bundle, changes, target_for
 from ..install.changes import Change
@@ -81,28 +80,25 @@ def _cron(memory: Memory) -> Reply:
 
 
 def _keep_here(memory: Memory, given: Arguments) -> Reply:
-    checkout = memory.checkout()
-    store = workspace.open_workspace(given.text("workspace") or (checkout.main if checkout else memory.cwd))
-    earlier = workspace.resolve("", "", memory.cwd, command_line=False)
-    if store.exists():
+    chosen = given.text("workspace")
+    start = os.path.realpath(os.path.expanduser(chosen)) if chosen else memory.cwd
+    store = workspace.make_here(start, is_named=bool(chosen))
+    store.reached_from = start
+    folders.check_reachable(store.root)
+    store.check_format()
+    if folders.kind_of(store.root) == folders.OURS:
         lines = [f"The store is already {store.root}."]
     else:
         verb = "Would create" if given.has("dry-run") else "Created"
         lines = [f"{verb} {store.root}. A push will publish what you commit of it."]
-    moving = bool(earlier.project and earlier.exists())
-    if moving:
-        command = shlex.join(_command_to_copy(earlier, store))
-        lines.append(f"This project already has notes in {earlier.root}. Bring them here with:\n  {command}")
     if not given.has("dry-run"):
-        store.writing()
-    if os.environ.get("WORKSPACE_ROOT") and earlier.root != store.root:
-        memory.warn(f"WORKSPACE_ROOT still selects {earlier.root}; unset it")
-    data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": earlier.root if moving else None}
+        with store.writing():
+            store.set_up()
+    earlier = [stray.root for stray in strays.find(store) if not stray.why]
+    for root in earlier:
+        lines.append(f"This project already has notes in {root}. Bring them here with:")
+        lines.append(f"  {strays.merge_command(store, root)}")
+    if os.environ.get("WORKSPACE_ROOT") and (selected := open_memory().store.root) not in (store.root, *earlier):
+        memory.warn(f"WORKSPACE_ROOT still selects {selected}; unset it")
+    data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": next(iter(earlier), None)}
     return Reply(data, "\n".join(lines))
-
-
-def _command_to_copy(earlier: Store, store: Store) -> list[str]:
-    if store.root != os.path.join(store.workspace, "memory"):  # `migrate` writes only to memory/.
-        return ["cp", "-R", os.path.join(earlier.root, "."), store.root]
-    places = ["--src", earlier.workspace, "--dst", store.workspace]
-    return ["memory-hook", "migrate", "--from", "openclaw", "--to", "openclaw", *places]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 from ...store import settings as table
 from ...store.memory import Memory
@@ -63,3 +64,30 @@ def migrate(memory: Memory, given: Arguments) -> Reply:
     verb = "would be" if given.has("dry-run") else "were"
     lines.append(f"{changed} file(s) {verb} written; the source is unchanged.")
     return Reply([vars(step) for step in steps], "\n".join(lines))
+
+
+def merge(memory: Memory, given: Arguments) -> Reply:
+    from ...store import strays
+    from ...upkeep import build as building
+    from ...upkeep import merge as merging
+
+    for name in table.TABLE:  # It is the stores' own settings that are merged.
+        os.environ.pop(table.variable(name), None)
+    dry_run = given.has("dry-run")
+    places = given.words or [stray.root for stray in strays.find(memory.store) if not stray.why]
+    results = [merging.merge(memory, source, dry_run) for source in list(map(merging.store_at, places))]
+    lines = []
+    for result in results:
+        changed = [step for step in result.steps if step.action != "same"]
+        if dry_run:
+            lines += [f"{step.action:<7}{step.source} → {step.target}" for step in changed]
+        verb = "would be" if dry_run else "were"
+        lines.append(f"{len(changed)} file(s) of {result.store} {verb} merged into {memory.store.root}.")
+        if result.left and not dry_run:
+            lines.append(f"{result.store} is no longer read, and a purge does not reach it. Remove our files from it.")
+    if results and not dry_run and memory.store.exists():
+        memory.settings = table.Settings(memory.store)
+        building.build(memory)
+    merged = [{**vars(result), "steps": list(map(vars, result.steps))} for result in results]
+    data = {"dry_run": dry_run, "store": memory.store.root, "merged": merged}
+    return Reply(data, "\n".join(lines) or f"This project has one store, {memory.store.root}.")

@@ -27,7 +27,11 @@ _NEWER_EVENTS = {"SubagentStart", "SubagentStop"}  # Release 1 did not register 
 
 
 def examine() -> list[Finding]:
-    return [finding for name in HOSTS for finding in _examine(target_for(name))]
+    found = [finding for name in HOSTS for finding in _examine(target_for(name))]
+    if all(finding.level == "INFO" for finding in found):  # No warning: the command line is enough for some.
+        message = "no hook is installed in any host, so nothing is captured or recalled by itself"
+        found.append(Finding("INFO", "hooks", message, "run `install`"))
+    return found
 
 
 def _examine(target: Target) -> list[Finding]:

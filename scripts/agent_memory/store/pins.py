@@ -1,0 +1,115 @@
+"""The store that each session began in, so that a later `cd` does not move it. Losing a pin loses no memory."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..errors import Failure
+from ..text.strings import digest
+from ..value import value
+from . import files, folders, git, jsonfile
+from .layout import Store, user_folder
+
+# What hosts tell the commands that an agent runs, and what they tell their hooks.
+_SESSION_VARIABLES = {"claude-code": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
+_PROJECT_VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "gemini": "GEMINI_PROJECT_DIR"}
+_DAY_SECONDS = 86_400
+_KEPT_SECONDS = 30 * _DAY_SECONDS
+_HANDOVER_SECONDS = 60
+
+
+@value
+class Pin:
+    cwd: str  # Where the session began.
+    mark: str = ""  # Of the repository there.
+    workspace: str = ""
+    root: str = ""
+    folder: str = ""
+
+    def store(self) -> Store | None:
+        """None if it is gone, merged into another, or not made yet."""
+        if not self.root or folders.kind_of(self.root) != folders.OURS:
+            return None
+        store = Store(self.workspace, self.root)
+        store.folder, store.reached_from = self.folder, self.cwd
+        return store
+
+    def place_for(self, cwd: str) -> str:
+        """A session may move about in its own project, and between the worktrees of its repository."""
+        if cwd == self.cwd:
+            return cwd
+        began, now = git.find_checkout(self.cwd), git.find_checkout(cwd)
+        if began and now:
+            return cwd if began.common_dir == now.common_dir else self.cwd
+        return cwd if not (began or now) and cwd.startswith(self.cwd + os.sep) else self.cwd
+
+
+def pin_to(store: Store, cwd: str) -> Pin:
+    return Pin(cwd, _mark_at(cwd), store.workspace, store.root, store.folder)
+
+
+def load(host: str, session: str) -> Pin | None:
+    """None too if the project has since been moved or replaced."""
+    try:
+        record = jsonfile.read_object(_path(host, session))
+        pin = Pin(**{name: jsonfile.text_at(record, name) for name in vars(Pin(""))})
+        holds = pin.cwd and (_mark_at(pin.cwd) == pin.mark if pin.mark else os.path.isdir(pin.cwd))
+    except (Failure, OSError):
+        return None
+    return pin if holds else None
+
+
+def save(host: str, session: str, pin: Pin) -> None:
+    try:
+        files.write(_path(host, session), jsonfile.render_line(vars(pin)), durable=False)
+        _prune()
+    except OSError:
+        return  # With a home folder that cannot be written, each event finds the store by itself.
+
+
+def hand_over(host: str, cwd: str, pin: Pin) -> None:
+    """After /clear the session has a new name, and only its folder says which one it follows."""
+    save(f"{host} cleared", cwd, pin)
+
+
+def take_over(host: str, cwd: str) -> Pin | None:
+    pin = load(f"{host} cleared", cwd)
+    return pin if pin and _age(_path(f"{host} cleared", cwd)) < _HANDOVER_SECONDS else None
+
+
+def from_host(host: str) -> Pin | None:
+    """For a session whose beginning we missed."""
+    folder = os.environ.get(_PROJECT_VARIABLES.get(host, ""), "")
+    return Pin(os.path.realpath(folder)) if os.path.isdir(folder) else None
+
+
+def of_this_shell() -> Pin | None:
+    """The pin of the session whose agent runs this command. Where one host runs inside another, the later."""
+    sessions = [(host, os.environ[name]) for host, name in _SESSION_VARIABLES.items() if os.environ.get(name)]
+    return load(*min(sessions, key=lambda session: _age(_path(*session)))) if sessions else None
+
+
+def _path(host: str, session: str) -> str:
+    return user_folder("pins", digest(host, session))
+
+
+def _mark_at(cwd: str) -> str:
+    checkout = git.find_checkout(cwd)
+    return checkout.birthmark() if checkout else ""
+
+
+def _age(path: str) -> float:
+    try:
+        return time.time() - os.path.getmtime(path)
+    except OSError:
+        return float("inf")
+
+
+def _prune() -> None:
+    last = user_folder("pins", ".pruned")
+    if _age(last) > _DAY_SECONDS:
+        files.write(last, "", durable=False)
+        for name in files.names_in(user_folder("pins")):
+            if _age(user_folder("pins", name)) > _KEPT_SECONDS:
+                files.remove(user_folder("pins", name))

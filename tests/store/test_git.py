@@ -1,0 +1,98 @@
+"""Git's layouts, and a store that is committed."""
+
+import shutil
+
+import pytest
+
+from agent_memory.store import reftable
+from conftest import FIXTURES, git, repository, store_of
+from replay import ClaudeCode, OpenClaw
+
+
+def test_a_reftable_gives_the_branch_and_the_commit(roamer):
+    git_dir = roamer.workspace / ".git"
+    shutil.copytree(FIXTURES / "reftable", git_dir / "reftable")
+    (git_dir / "HEAD").write_text("ref: refs/heads/.invalid\n")
+    roamer("checkpoint", "--objective", "Move the ledger")
+    record = next(store_of(roamer, None).glob("state/*")).read_text()
+    assert "topic/b33" in record and "06980466e6d0" in record
+    commits = {number: reftable.read(git_dir, f"refs/heads/topic/b{number}")[:4] for number in range(1, 42)}
+    assert commits == {**dict.fromkeys(commits, "534c"), 7: "", 33: "0698", 41: ""}
+    for table in git_dir.glob("reftable/*.ref"):
+        table.write_bytes(table.read_bytes()[:40])
+    roamer("checkpoint", "--next", "Backfill March")
+
+
+def submodule(source, top):
+    git(repository(top), "-c", "protocol.file.allow=always", "submodule", "add", source, "lib")
+    return top / "lib"
+
+
+def separate(source, top):
+    git(source, "clone", f"--separate-git-dir={top}.git", source, top)
+    return top
+
+
+def dot_bare(source, top):
+    git(source, "clone", "--bare", source, top / ".bare")
+    (top / ".git").write_text("gitdir: ./.bare\n")
+    git(top, "worktree", "add", "main")
+    return top / "main"
+
+
+def bare(source, top):
+    git(source, "clone", "--bare", source, f"{top}.git")
+    git(f"{top}.git", "worktree", "add", top, "main")
+    return top
+
+
+@pytest.mark.parametrize("here", [False, True])
+@pytest.mark.parametrize("worktree_first", [False, True])
+@pytest.mark.parametrize("layout", [submodule, separate, dot_bare, bare])
+def test_all_worktrees_share_one_store_in_any_layout(roamer, tmp_path, layout, worktree_first, here):
+    places = [layout(roamer.workspace, tmp_path / "app"), tmp_path / "feature"]
+    git(places[0], "worktree", "add", places[1])
+    first = places[worktree_first]
+    if here:
+        roamer("install", "--here", cwd=first)
+    roamer("checkpoint", "--objective", "Move the ledger", cwd=first)
+    store = store_of(roamer, first)
+    assert not any(part.endswith((".git", ".bare")) for part in store.parts) and (roamer.home in store.parents) != here
+    record = next(store.glob("state/*")).read_text()
+    assert git(first, "rev-parse", "HEAD")[:12] in record and git(first, "branch", "--show-current").strip() in record
+    for place in (*places, *places):
+        assert store_of(roamer, place) == store_of(roamer, None, "--workspace", place) == store
+        assert "merge" not in roamer("doctor", cwd=place)
+        if here:
+            assert roamer.json("install", "--here", cwd=place)["store"] == str(store)
+
+
+def commit_all(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", "Memory")
+
+
+@pytest.mark.parametrize("make_host", [ClaudeCode, OpenClaw])
+def test_turns_on_a_branch_older_than_the_store_do_not_block_the_way_back(roamer, make_host):
+    git(roamer.workspace, "branch", "old")
+    roamer("install", "--here")
+    host = make_host(roamer)
+    host.say("Plan the emu shelter", "TODO: roof it.")
+    host.reset()
+    for word in ("quokka", "walrus"):
+        host.say("Build the kestrel shelter", "TODO: roof it.")
+        commit_all(roamer.workspace)
+        git(roamer.workspace, "checkout", "old")
+        assert store_of(roamer, None) == roamer.store
+        host.say(f"Fix the {word} gate", "TODO: oil it.")
+        ClaudeCode(roamer).say("Count the yaks", "TODO: weigh them.")
+        git(roamer.workspace, "checkout", "main")
+        assert roamer.found(word) and roamer.found("kestrel")
+
+
+def test_gits_copy_of_the_store_in_a_worktree_is_not_a_second_one(roamer, tmp_path):
+    roamer("install", "--here")
+    commit_all(roamer.workspace)
+    git(roamer.workspace, "worktree", "add", tmp_path / "feature")
+    roamer("note", "The quokka rota", "--workspace", tmp_path / "feature")
+    assert roamer.found("quokka") and roamer("doctor", cwd=tmp_path / "feature").endswith("OK\n")

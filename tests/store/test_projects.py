@@ -1,0 +1,128 @@
+"""A project keeps its notes when it moves, and gives them to no other."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from conftest import git, repository, store_of
+
+
+def as_release_1_recorded(user):
+    for path in user.home.glob(".agent-memory/projects/*/project.json"):
+        record = json.loads(path.read_text())
+        path.write_text(json.dumps({"path": record["path"], "mark": record["mark"]}))
+
+
+@pytest.mark.parametrize("release_1", [False, True])
+@pytest.mark.parametrize("moved_first", [False, True])
+@pytest.mark.parametrize("to", ["client", "archive/site"])
+def test_notes_follow_a_moved_repository_and_not_the_one_made_in_its_place(
+    roamer, tmp_path, to, moved_first, release_1
+):
+    old, new = tmp_path / "site", tmp_path / to
+    roamer("note", "The quokka contract", cwd=repository(old))
+    if release_1:
+        as_release_1_recorded(roamer)
+    new.parent.mkdir(exist_ok=True)
+    old.rename(new)
+    repository(old)
+    for place in (new, old) if moved_first else (old, new):
+        roamer("note", f"Worked in {'walrus' if place == old else 'kestrel'}", cwd=place)
+    for place, words in ((old, ["walrus"]), (new, ["quokka", "kestrel"])):
+        assert [word for word in ("quokka", "walrus", "kestrel") if roamer.found(word, cwd=place)] == words
+        assert "merge" not in roamer("doctor", cwd=place)
+
+
+@pytest.mark.parametrize("make", [repository, lambda folder: folder.mkdir() or folder])
+def test_a_link_left_at_the_old_path_changes_nothing(roamer, tmp_path, make):
+    old, new = make(tmp_path / "site"), tmp_path / "client"
+    roamer("note", "The quokka contract", cwd=old)
+    as_release_1_recorded(roamer)
+    old.rename(new)
+    old.symlink_to(new)
+    assert roamer.found("quokka", cwd=old) and roamer.found("quokka", cwd=new)
+    old.unlink()
+    assert roamer.found("quokka", cwd=new)
+
+
+def test_a_copy_starts_empty_with_a_pointer_and_leaves_the_original_its_notes(roamer, tmp_path):
+    roamer("note", "The quokka contract")
+    copy = shutil.copytree(roamer.workspace, tmp_path / "copy")
+    assert str(store_of(roamer, None)) in roamer.run("search", "quokka", cwd=copy).stderr
+    roamer("note", "The walrus trial", cwd=copy)
+    moved = roamer.workspace.rename(tmp_path / "moved")
+    assert roamer.found("quokka walrus", cwd=copy) and not roamer.found("quokka", cwd=copy)
+    assert roamer.found("quokka", cwd=moved) and not roamer.found("walrus", cwd=moved)
+
+
+def test_a_fresh_clone_at_the_same_path_keeps_the_notes_and_so_does_the_old_one(roamer, tmp_path):
+    git(tmp_path, "clone", roamer.workspace, "app")
+    roamer("note", "The quokka contract", cwd=tmp_path / "app")
+    (tmp_path / "attic").mkdir()
+    (tmp_path / "app").rename(tmp_path / "attic/app")
+    git(tmp_path, "clone", roamer.workspace, "app")
+    for place in ("app", "attic/app", "app"):
+        assert roamer.found("quokka", cwd=tmp_path / place)
+
+
+def test_a_folder_keeps_its_notes_through_git_init_and_the_loss_of_its_repository(roamer, tmp_path):
+    folder = tmp_path / "app"
+    folder.mkdir()
+    (folder / "main.c").touch()
+    roamer("note", "The quokka contract", cwd=folder)
+    for _ in range(2):
+        assert roamer.found("quokka", cwd=repository(folder))
+        (folder / ".git/description").write_text("Edited")
+        assert roamer.found("quokka", cwd=folder)
+        shutil.rmtree(folder / ".git")
+    assert roamer.found("quokka", cwd=folder)
+
+
+def test_a_repository_restored_from_an_archive_keeps_its_notes(roamer):
+    roamer("note", "The quokka contract")
+    as_release_1_recorded(roamer)
+    description = roamer.workspace / ".git/description"
+    os.utime(description, (0, description.stat().st_mtime_ns // 10**9))
+    assert roamer.found("quokka")
+
+
+def test_another_repository_at_a_deleted_ones_path_gets_only_a_pointer(roamer):
+    roamer("note", "The quokka contract")
+    old = store_of(roamer, None)
+    shutil.rmtree(roamer.workspace)
+    repository(roamer.workspace)
+    assert roamer.found("quokka") == []
+    roamer("note", "The walrus trial")
+    assert f"merge '{old}'" in roamer("doctor")
+
+
+@pytest.mark.parametrize("renamed_first", [False, True])
+def test_a_renamed_folder_without_git_keeps_its_notes(roamer, tmp_path, renamed_first):
+    old, new = tmp_path / "thesis", tmp_path / "book"
+    old.mkdir()
+    (old / "draft.txt").touch()
+    roamer("note", "The quokka chapter", cwd=old)
+    old.rename(new)
+    old.mkdir()
+    for place in (new, old) if renamed_first else (old, new):
+        roamer("note", "Ordered shelves", cwd=place)
+    assert roamer.found("quokka", cwd=new) and not roamer.found("quokka", cwd=old)
+
+
+def test_a_renamed_folder_that_cannot_be_recognised_is_told_where_its_notes_are(roamer, tmp_path):
+    old, new = tmp_path / "thesis", tmp_path / "book"
+    old.mkdir()
+    roamer("note", "The quokka chapter", cwd=old)
+    store = store_of(roamer, old)
+    as_release_1_recorded(roamer)
+    old.rename(new)
+    for command in (["search", "quokka"], ["context"], ["before-task", "quokka"], ["doctor"]):
+        done = roamer.run(*command, cwd=new)
+        assert done.returncode == 0 and f"merge {store}" in done.stdout + done.stderr
+    call = {"name": "memory_search", "arguments": {"query": "quokka"}}
+    message = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "tools/call", "params": call})
+    assert str(store) in roamer("mcp", stdin=message, cwd=new)
+    roamer("merge", store, cwd=new)
+    assert roamer.found("quokka", cwd=new) and "merge" not in roamer("doctor", cwd=new)
