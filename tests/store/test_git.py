@@ -90,6 +90,23 @@ def test_turns_on_a_branch_older_than_the_store_do_not_block_the_way_back(roamer
         assert roamer.found(word) and roamer.found("kestrel")
 
 
+def test_saves_on_a_branch_older_than_the_store_do_not_block_it_either(roamer):
+    def save(word):
+        roamer("note", f"Fed the {word}")
+        roamer("remember", "People", f"Mira keeps a {word}")
+        roamer.save(f"Weigh the {word}")
+
+    git(roamer.workspace, "branch", "old")
+    roamer("install", "--here")
+    save("kestrel")
+    for word in ("quokka", "walrus"):
+        commit_all(roamer.workspace)
+        git(roamer.workspace, "checkout", "old")
+        save(word)
+        git(roamer.workspace, "checkout", "main")
+        assert all(roamer.found(f"{start} {word}", "--literal") for start in ("Fed the", "keeps a", "Weigh the"))
+
+
 def test_gits_copy_of_the_store_in_a_worktree_is_not_a_second_one(roamer, tmp_path):
     roamer("install", "--here")
     commit_all(roamer.workspace)

@@ -11,9 +11,9 @@ from ..text import clock, markdown
 from . import seal
 
 
-def file_for(scope: Scope) -> str:
+def file_for(store: Store, scope: Scope) -> str:
     """One file has one scope, so another agent keeps a log of its own."""
-    return f"{clock.today()}.md" if scope.agent == DEFAULT_AGENT else f"{clock.today()}.{scope.agent}.md"
+    return store.apart(f"{clock.today()}.md" if scope.agent == DEFAULT_AGENT else f"{clock.today()}.{scope.agent}.md")
 
 
 def all_files(store: Store) -> list[str]:
@@ -26,7 +26,7 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
 
     A caller that sends the whole day again, with more at its end, adds only that end.
     """
-    path = store.path(file_for(scope))
+    path = store.path(file_for(store, scope))
     present = files.read_optional(path)
     for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
         said = markdown.unescape(earlier.partition(f"\n{seal.MARKER}")[0].strip())

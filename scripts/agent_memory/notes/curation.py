@@ -28,7 +28,7 @@ def note(memory: Memory, text: str) -> Written:
     text = _checked(memory, text, "note")
     with memory.store.writing():
         line, changed = daily_log.append(memory.store, memory.scope, text)
-        return _written(memory, daily_log.file_for(memory.scope), line, changed, text)
+        return _written(memory, daily_log.file_for(memory.store, memory.scope), line, changed, text)
 
 
 def remember(memory: Memory, section: str, text: str, replace: bool = False) -> Written:

@@ -155,7 +155,8 @@ class Store:
         if os.path.exists(self.path(outside)):
             return outside
         buddy = os.path.dirname(self.root) != self.workspace
-        return CURATED if buddy or os.path.exists(self.path(CURATED)) else outside
+        inside = buddy or os.path.exists(self.path(CURATED)) or self.older_branch()
+        return self.apart(CURATED) if inside else outside
 
     def identity_files(self) -> list[str]:
         folders = (self.workspace, self.named or self.workspace, os.path.expanduser("~/.workbuddy"))
@@ -174,6 +175,13 @@ class Store:
         checkout = self.older_branch()
         # Git will not switch back over an untracked file that the other branch has, so these need names of their own.
         return digest(name, checkout.last_switch(), length=len(name)) if checkout else name
+
+    def apart(self, file: str) -> str:
+        """The name under which to write a file that every branch would call the same."""
+        if not self.older_branch() or os.path.exists(self.path(file)):
+            return file
+        stem, extension = os.path.splitext(file)
+        return f"{stem}.from-branch-{int(self.machine(), 16)}{extension}"
 
     def older_branch(self) -> git.Checkout | None:
         """The checkout, if git has taken the store's files away and left only this machine's."""
