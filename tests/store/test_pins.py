@@ -63,6 +63,16 @@ def test_a_session_may_move_to_another_worktree_of_its_repository(roamer, tmp_pa
     assert "walrus" in roamer.json("state", cwd=host.cwd)["objective"]
 
 
+def test_a_session_keeps_its_store_when_its_worktree_is_removed(roamer, tmp_path):
+    git(roamer.workspace, "worktree", "add", tmp_path / "feature")
+    host = ClaudeCode(roamer, tmp_path / "feature")
+    host.say("Design the quokka scheme")
+    git(roamer.workspace, "worktree", "remove", "--force", host.cwd)
+    host.cwd = tmp_path
+    host.say("Fix the walrus bug")
+    assert roamer.found("walrus") and len(list(roamer.home.glob(".agent-memory/projects/*"))) == 1
+
+
 def test_a_stale_or_damaged_pin_does_no_harm(roamer, tmp_path):
     roamer("install", "--here")
     host = ClaudeCode(roamer)

@@ -35,6 +35,15 @@ def test_notes_follow_a_moved_repository_and_not_the_one_made_in_its_place(
         assert "merge" not in roamer("doctor", cwd=place)
 
 
+def test_a_moved_repository_is_told_of_the_store_that_release_1_gave_to_another(roamer, tmp_path):
+    roamer("note", "The quokka contract")
+    store = store_of(roamer, None)
+    moved = roamer.workspace.rename(tmp_path / "moved")
+    mark = (repository(roamer.workspace) / ".git/description").stat().st_mtime_ns
+    (store.parent / "project.json").write_text(json.dumps({"path": str(roamer.workspace), "mark": str(mark)}))
+    assert f"{store}, made for this repository" in roamer("doctor", cwd=moved)
+
+
 @pytest.mark.parametrize("make", [repository, lambda folder: folder.mkdir() or folder])
 def test_a_link_left_at_the_old_path_changes_nothing(roamer, tmp_path, make):
     old, new = make(tmp_path / "site"), tmp_path / "client"
@@ -121,6 +130,7 @@ def test_a_renamed_folder_that_cannot_be_recognised_is_told_where_its_notes_are(
     for command in (["search", "quokka"], ["context"], ["before-task", "quokka"], ["doctor"]):
         done = roamer.run(*command, cwd=new)
         assert done.returncode == 0 and f"merge {store}" in done.stdout + done.stderr
+    assert roamer.run("search", "quokka").stderr.count("merge") == 0
     call = {"name": "memory_search", "arguments": {"query": "quokka"}}
     message = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "tools/call", "params": call})
     assert str(store) in roamer("mcp", stdin=message, cwd=new)

@@ -91,6 +91,16 @@ def test_a_clash_brings_back_nothing_forgotten_and_no_second_state(user, tmp_pat
     assert user.found("yak") == user.found("task", "--kind", "note") == []
 
 
+def test_the_ledger_is_carried_and_its_lines_are_joined(user, tmp_path):
+    other = User(user.home, tmp_path / "other")
+    user.write("ledger/2026-03.a1.log", "turn 1\nturn 2\n")
+    other.write("ledger/2026-03.a1.log", "turn 1\nturn 3\n")
+    other.write("ledger/2026-04.b2.log", "turn 4\n")
+    user("migrate", "--from", "qclaw", "--to", "openclaw", "--src", other.workspace, "--dst", user.workspace)
+    carried = {path.name: path.read_text() for path in user.store.glob("ledger/*")}
+    assert carried == {"2026-03.a1.log": "turn 1\nturn 2\nturn 3\n", "2026-04.b2.log": "turn 4\n"}
+
+
 def test_a_file_whose_words_are_part_of_the_targets_is_still_carried(user, tmp_path):
     user.write("deploy.md", "Never deploy on Fridays\n")
     User(user.home, tmp_path / "other").write("deploy.md", "deploy on Fridays\n")

@@ -77,8 +77,8 @@ class _Call:
             known = pins.load(host, session)
             cleared = pins.take_over(host, event.cwd) if event.source == "clear" and not known else None
             pin = known or cleared or pins.from_host(host)
-        if pin and event.source == "resume":  # The project may have been given another store since.
-            pin = pins.Pin(pin.cwd)
+        if pin and event.source == "resume":
+            pin = pin.renewed()
         memory = self._open(event, pin)
         if not known or known.root != memory.store.root or event.kind == events.START:
             known = pins.pin_to(memory.store, pin.cwd if pin else memory.cwd)

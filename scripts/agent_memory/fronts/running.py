@@ -99,7 +99,7 @@ def _open(command: Command, given: Arguments) -> Memory:
         raise UsageError("--agent-id needs a name")
     pin = pins.of_this_shell()
     if pin and any(name in command.name for name in _OF_THE_PROJECT):
-        pin = pins.Pin(pin.cwd)
+        pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
     memory = open_memory(chosen, given.text("agent-id"), pin=pin)
     if sys.stderr and sys.stderr.isatty():

@@ -35,9 +35,13 @@ class Pin:
         store.folder, store.reached_from = self.folder, self.cwd
         return store
 
+    def renewed(self) -> Pin | None:
+        """To find the project's store of today, which may be another by now."""
+        return Pin(self.cwd) if os.path.isdir(self.cwd) else None
+
     def place_for(self, cwd: str) -> str:
         """A session may move about in its own project, and between the worktrees of its repository."""
-        if cwd == self.cwd:
+        if cwd == self.cwd or not os.path.isdir(self.cwd):
             return cwd
         began, now = git.find_checkout(self.cwd), git.find_checkout(cwd)
         if began and now:
@@ -50,11 +54,11 @@ def pin_to(store: Store, cwd: str) -> Pin:
 
 
 def load(host: str, session: str) -> Pin | None:
-    """None too if the project has since been moved or replaced."""
+    """None too if another project has taken its place. It outlasts its folder, as when a worktree is removed."""
     try:
         record = jsonfile.read_object(_path(host, session))
         pin = Pin(**{name: jsonfile.text_at(record, name) for name in vars(Pin(""))})
-        holds = pin.cwd and (_mark_at(pin.cwd) == pin.mark if pin.mark else os.path.isdir(pin.cwd))
+        holds = pin.mark in ("", _mark_at(pin.cwd)) if os.path.isdir(pin.cwd) else pin.store()
     except (Failure, OSError):
         return None
     return pin if holds else None

@@ -88,10 +88,9 @@ def at_home(workspace: str) -> Project | None:
 def find(paths: list[str], checkout: git.Checkout | None) -> Project:
     """The project of a repository, or of the nearest of some plain folders. A new one is not saved yet."""
     folders.check_reachable(user_folder("projects"))
-    label = os.path.basename(paths[0])[:_LABEL_LENGTH].lstrip(".")
     mark = checkout.birthmark() if checkout else ""
     known = []
-    for project in every(label):
+    for project in every(_label(paths[0])):
         if (project.path, project.mark) == (paths[0], mark) and checkout and project.path != checkout.common_dir:
             return _seen(project, paths[0], checkout)
         known.append(project)
@@ -100,10 +99,18 @@ def find(paths: list[str], checkout: git.Checkout | None) -> Project:
     for path in paths:
         if found := _recognised(known, path, checkout):
             return _seen(found, path, checkout)
-    name, taken = f"{label}-{digest(paths[0], mark, length=_DIGEST_LENGTH)}", {project.name for project in known}
+    name, taken = name_for(paths[0], mark), {project.name for project in known}
     while name in taken:  # By a folder that has moved away.
-        name = f"{label}-{digest(name, length=_DIGEST_LENGTH)}"
+        name = name_for(paths[0], name)
     return described(Project(name), paths[0], checkout)
+
+
+def name_for(path: str, mark: str) -> str:
+    return f"{_label(path)}-{digest(path, mark, length=_DIGEST_LENGTH)}"
+
+
+def _label(path: str) -> str:
+    return os.path.basename(path)[:_LABEL_LENGTH].lstrip(".")
 
 
 def is_of(project: Project, checkout: git.Checkout) -> bool:

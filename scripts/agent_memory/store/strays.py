@@ -39,16 +39,17 @@ def pointer(store: Store) -> str:
     stray = next(iter(find(store, thorough=False)), None)
     if stray is None or (stray.why and not store.is_empty()):
         return ""
-    return f"{stray.describe()}; `{merge_command(store, stray.root)}` brings them here"
+    condition = "if they are, " if stray.why else ""
+    return f"{stray.describe()}; {condition}`{merge_command(store, stray.root)}` merges them"
 
 
 def find(store: Store, thorough: bool = True) -> list[Stray]:
-    """The surest first. Only a thorough search looks into the project's subfolders."""
+    """The surest first. Only a thorough search looks into subfolders, or guesses without a likeness."""
     start = store.folder if projects.at_home(store.reached_from) else store.reached_from
     checkout = git.find_checkout(start)
     if checkout and store.folder != checkout.main and not workspace.is_part_of(store.folder, checkout):
         checkout = None
-    strays = [*_in_folders(store, start, checkout), *_of_projects(store, start, checkout)]
+    strays = [*_in_folders(store, start, checkout), *_of_projects(store, start, checkout, thorough)]
     if thorough and workspace.may_be_a_project(top := checkout.main if checkout else store.folder):
         strays += [Stray(root, "" if checkout else "the store of a subfolder") for root in _below(top)]
     by_place: dict[str, Stray] = {}
@@ -77,7 +78,7 @@ def _below(top: str) -> Iterator[str]:
             waiting += [path for path in paths if not (os.path.islink(path) or folders.is_a_project(path))]
 
 
-def _of_projects(store: Store, start: str, checkout: git.Checkout | None) -> Iterator[Stray]:
+def _of_projects(store: Store, start: str, checkout: git.Checkout | None, guess: bool) -> Iterator[Stray]:
     now = projects.described(Project(""), checkout.main if checkout else store.folder, checkout)
     guesses = []
     for project in projects.every():
@@ -89,11 +90,14 @@ def _of_projects(store: Store, start: str, checkout: git.Checkout | None) -> Ite
             stray = Stray(project.root, f"the store of what used to be at {project.path}")
             if _is_related(project, now):
                 yield stray
-            elif store.is_empty() and not project.mark:  # A moved repository would have been recognised.
-                guesses.append((os.path.dirname(project.path) != os.path.dirname(now.path), stray))
+            elif guess and store.is_empty() and not project.mark:  # A moved repository would have been recognised.
+                guesses.append(stray)
+        elif now.mark and project.mark != now.mark and project.name == projects.name_for(project.path, now.mark):
+            # Release 1 went by the path alone, and gave the store to the next repository there.
+            yield Stray(project.root, f"made for this repository at {project.path}, and now used by what is there")
         elif _is_alike(project, now) and store.is_empty():
             yield Stray(project.root, f"the store of {project.path}, another copy of this repository")
-    yield from [stray for _, stray in sorted(guesses, key=lambda guess: guess[0])][:_GUESSES]
+    yield from guesses[:_GUESSES]
 
 
 def _holds_notes(project: Project) -> bool:
@@ -113,5 +117,5 @@ def _is_alike(project: Project, now: Project) -> bool:
 
 def _is_related(project: Project, now: Project) -> bool:
     """A plain folder has no mark, so one that has gone from beside this one may have been renamed to it."""
-    beside = not project.mark and os.path.dirname(project.path) == os.path.dirname(now.path)
+    beside = not (project.mark or now.mark) and os.path.dirname(project.path) == os.path.dirname(now.path)
     return _is_alike(project, now) or beside or os.path.basename(project.path) == os.path.basename(now.path)

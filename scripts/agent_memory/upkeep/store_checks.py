@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..store import strays
+from ..store import git, projects, strays
 from ..store.layout import FORMAT_FILE
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
@@ -21,8 +21,11 @@ def check_store(memory: Memory) -> Iterator[Finding]:
     else:
         remedy = "save with `after-task`, or `install` the hooks"
         yield Finding("INFO", "store", f"nothing is saved yet; the store will be {store.root}", remedy)
+    in_a_repository = git.find_checkout(store.workspace) and not projects.at_home(store.workspace)
     for stray in strays.find(store):
         remedy = f"{'if they are, ' if stray.why else ''}run `{strays.merge_command(store, stray.root)}`"
+        if in_a_repository:
+            remedy += ", which brings its conversations into the repository's folder"
         yield Finding("INFO" if stray.why else "WARNING", "store", stray.describe(), remedy)
     if store.sources():
         yield Finding("OK", "store", f"searched in place, and never written to: {some_of(store.sources())}")
