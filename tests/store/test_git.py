@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from agent_memory.store import reftable
-from conftest import FIXTURES, git, repository, store_of
+from conftest import FIXTURES, git, holders, repository, store_of
 from replay import ClaudeCode, OpenClaw
 
 
@@ -105,6 +105,21 @@ def test_saves_on_a_branch_older_than_the_store_do_not_block_it_either(roamer):
         save(word)
         git(roamer.workspace, "checkout", "main")
         assert all(roamer.found(f"{start} {word}", "--literal") for start in ("Fed the", "keeps a", "Weigh the"))
+
+
+def test_what_was_switched_off_stays_off_on_a_branch_older_than_the_store(roamer):
+    git(roamer.workspace, "branch", "old")
+    roamer("install", "--here")
+    roamer("settings", "autoExtract", "false")
+    commit_all(roamer.workspace)
+    git(roamer.workspace, "checkout", "old")
+    ClaudeCode(roamer).say("Fix the walrus gate")
+    assert "this branch" in roamer.run("settings", "topN", "3").stderr
+    git(roamer.workspace, "checkout", "main")
+    assert holders(roamer.workspace, "walrus") == []
+    git(roamer.workspace, "checkout", "old")
+    roamer("install", "--here")
+    assert roamer.json("settings")["autoExtract"] is False
 
 
 def test_gits_copy_of_the_store_in_a_worktree_is_not_a_second_one(roamer, tmp_path):

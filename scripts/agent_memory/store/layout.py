@@ -42,6 +42,7 @@ UNLISTED = ".txt"
 _FOLDER_ROLES = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}
 _EXPORTS_DIGEST_LENGTH = 8
 _MACHINE_NAME_BYTES = 4
+_SETTINGS_COPY = "config.copy"
 
 _GIT_FILES = {
     ".gitignore": (
@@ -119,6 +120,8 @@ class Store:
         return name.startswith(IN_PLACE) and any(f"{name}/".startswith(f"{source}/") for source in self.sources())
 
     def path(self, relative: str) -> str:
+        if relative == CONFIG and self.older_branch() and not os.path.exists(os.path.join(self.root, CONFIG)):
+            return self.local(_SETTINGS_COPY)
         return os.path.normpath(os.path.join(self.folder if self._is_in_place(relative) else self.root, relative))
 
     def relative(self, path: str) -> str:
@@ -202,14 +205,27 @@ class Store:
             if not (is_set_up or self.older_branch()):
                 with self.lock:
                     self.set_up()
+            self.copy_settings()
             self._prepared = True
         return self.lock
+
+    def copy_settings(self) -> None:
+        """For an older branch, where git takes them away: what was switched off must stay off."""
+        if not self.older_branch():
+            try:
+                files.write_if_changed(self.local(_SETTINGS_COPY), files.read_text(self.path(CONFIG)))
+            except FileNotFoundError:
+                files.remove(self.local(_SETTINGS_COPY))
+            except (Failure, OSError):
+                return  # Whoever reads the settings reports it.
 
     def set_up(self) -> None:
         """Hold the lock."""
         from . import aliases, editing
 
         aliases.keep(self.root)
+        if self.path(CONFIG) == self.local(_SETTINGS_COPY) and os.path.exists(self.path(CONFIG)):
+            files.move(self.path(CONFIG), os.path.join(self.root, CONFIG))
         for name, rules in _GIT_FILES.items():
             present = files.read_optional(self.path(name)).split("\n")
             missing = [rule for rule in rules if rule not in present]

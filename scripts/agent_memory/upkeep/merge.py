@@ -110,6 +110,7 @@ def _carry(old: Memory, memory: Memory) -> list[Step]:
         with Board(old):
             pass  # It adopts an edited mirror.
         _carry_settings(old, memory)
+        target.copy_settings()
     carried = _carried(source, target)
     names = {source.relative(path): target.relative(_plan(path, file, target).target) for path, file in carried}
     steps = []

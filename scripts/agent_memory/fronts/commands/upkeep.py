@@ -35,6 +35,9 @@ def settings(memory: Memory, given: Arguments) -> Reply:
     if len(given.words) == 2:
         name = names[0]
         table.save(memory.store, name, given.word(1))
+        memory.store.copy_settings()
+        if memory.store.older_branch():
+            memory.warn("this branch is older than the store, so the setting holds only until you switch back")
         if now.sources[name] in ("host", "environment"):
             memory.warn(f"saved, but the {now.sources[name]} still overrides {name}")
         else:
