@@ -67,6 +67,59 @@ def test_a_ruined_index_heals(user, damage):
     assert "the index is sound" in user("doctor")
 
 
+@pytest.mark.parametrize(
+    "garbage",
+    [
+        *(f"blocks SET passages = '{text}'" for text in ("junk", "7", "[7]", "[[]]", "[[1, 1, null, 0, 0, 0, 0]]")),
+        "blocks SET passages = CAST(x'ff' AS TEXT)",
+        "blocks SET terms = NULL",
+        "blocks SET file = 99",
+        "files SET role = 'junk'",
+        "files SET day = -1",
+        "files SET tags = x'00'",
+        "files SET name = 7 || char(0)",
+        "folders SET path = x'ff' || path",
+        "vocabulary SET passages = 'junk'",
+        "vocabulary SET blocks = -5",
+        "totals SET terms = NULL",
+        "postings_data SET block = x'ffffffffffffffff'",
+        "postings_config SET v = 99",
+    ],
+)
+def test_garbage_inside_rows_heals(user, garbage):
+    user.write("note.md", "The quokka rota")
+    user("search", "quokka")
+    with closing(sqlite3.connect(index_file(user), isolation_level=None)) as db:
+        db.execute(f"UPDATE {garbage}")
+        db.execute("CREATE TABLE witness(of_this_file)")
+    assert user.found("quokka rota") == ["note.md"]
+    assert b"witness" not in index_file(user).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("job", "error"),
+    [
+        (lambda index: int("3]"), ValueError),
+        (lambda index: index.nothing, AttributeError),
+        (lambda index: index.totals()[9], IndexError),
+        (lambda index: index.document(), TypeError),
+        (lambda index: index.db.execute("SELEKT"), sqlite3.OperationalError),
+        (lambda index: index.db.execute("SELECT * FROM nowhere"), sqlite3.OperationalError),
+        (lambda index: index.db.execute("SELECT ?"), sqlite3.ProgrammingError),
+        (lambda index: index.db.execute("INSERT INTO files SELECT * FROM files"), sqlite3.IntegrityError),
+        (lambda index: index.postings('"', (0, 9)), sqlite3.OperationalError),
+    ],
+)
+def test_a_callers_bug_leaves_the_index_alone(user, job, error):
+    user.write("note.md", "The quokka rota")
+    user("search", "quokka")
+    with closing(sqlite3.connect(index_file(user))) as db:
+        db.execute("CREATE TABLE witness(of_this_file)")
+    with pytest.raises(error):
+        cache.with_index(open_memory(str(user.workspace)), job)
+    assert b"witness" in index_file(user).read_bytes()
+
+
 def test_a_reader_does_not_wait_for_a_writer(user):
     user.write("old.md", "The quokka rota")
     user("build")

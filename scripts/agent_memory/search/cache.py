@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from contextlib import closing
 
 from ..errors import Failure
 from ..store import files
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 PARTIAL = "This answer is partial: the index is still catching up. `build` completes it."
-# Damage inside a row shows as a wrong type or bad JSON, not as an error from SQLite.
-_DAMAGE = (sqlite3.DatabaseError, ValueError, TypeError, IndexError, AttributeError)
 _NOT_DAMAGE = ("locked", "readonly", "unable to open", "disk is full", "disk i/o", "no such module", "locking protocol")
 _MIN_PATIENCE, _MAX_PATIENCE = 0.1, 5.0  # Seconds to wait for another writer.
 _WAITS_PER_DEADLINE = 3  # So that one wait leaves time for a scan.
@@ -46,6 +45,17 @@ def is_unavailable(error: Exception) -> bool:
     return isinstance(error, sqlite3.Error) and any(cause in str(error).lower() for cause in _NOT_DAMAGE)
 
 
+def _is_damage(memory: Memory, error: sqlite3.DatabaseError) -> bool:
+    """A wrong statement and a missing table give the same error, so then the file decides."""
+    if type(error) is sqlite3.DatabaseError or "decode to UTF-8" in str(error):
+        return True
+    try:
+        with closing(_open(memory)) as index:
+            return not index.is_sound()
+    except sqlite3.DatabaseError as second:
+        return not is_unavailable(second)
+
+
 def with_index(
     memory: Memory, job: Callable[[Index], Result], thorough: bool = False, only: set[str] | None = None
 ) -> Result:
@@ -57,9 +67,11 @@ def with_index(
         for _ in range(2):
             try:
                 return _run(memory, _open(memory), job, thorough, only)
-            except _DAMAGE as error:
+            except sqlite3.DatabaseError as error:
                 if is_unavailable(error):
                     break
+                if not _is_damage(memory, error):
+                    raise
                 try:
                     discard(memory.store)
                 except OSError:

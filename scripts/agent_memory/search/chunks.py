@@ -7,6 +7,7 @@ So a term's list of keys tells neighbours, age and standing without another look
 from __future__ import annotations
 
 import json
+import sqlite3
 
 from ..formats.document import WRITTEN_ROLES, Document
 from ..store.layout import SESSIONS
@@ -20,6 +21,7 @@ DERIVED, CAPTURED, WRITTEN, PERMANENT = range(4)  # The tiers.
 _MAX_HEADING_TERMS = 16
 _MAX_PASSAGES = 1 << POSITION_BITS
 _HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
+_COLUMN_TYPES = [int, int, str, str, str, str, str]
 
 
 @value
@@ -73,12 +75,16 @@ def _to_json(run: list[Passage]) -> str:
 def unpack(stored: str) -> list[Passage]:
     passages = []
     above = ""
-    for row in json.loads(stored):
-        if row[_HEADING_COLUMN] is None:
-            row[_HEADING_COLUMN] = above
-        else:
+    try:
+        for row in json.loads(stored):
+            if row[_HEADING_COLUMN] is None:
+                row[_HEADING_COLUMN] = above
+            if list(map(type, row)) != _COLUMN_TYPES:
+                raise TypeError
             above = row[_HEADING_COLUMN]
-        passages.append(Passage(*row))
+            passages.append(Passage(*row))
+    except (ValueError, TypeError, LookupError):
+        raise sqlite3.DatabaseError("a chunk holds garbage") from None
     return passages
 
 

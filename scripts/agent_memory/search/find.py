@@ -9,7 +9,7 @@ from ..store.memory import Memory
 from ..value import TYPE_CHECKING, value
 from . import cache, chunks
 from .candidates import rough_order
-from .index import Index
+from .index import LAST_DAY, Index
 from .query import Query, prepare
 from .ranking import Hit, Loaded, rank
 from .refresh import recheck
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from .passage import Passage
 
 _PASSAGES = 1500
-_LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
 _CHUNKS_PER_READ = 25
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
@@ -30,7 +29,7 @@ _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
 @value
 class Filters:
     since: int = 1
-    until: int = _LAST_DAY
+    until: int = LAST_DAY
     tags: list[str] = []
     kinds: list[str] = []
     shared: bool = True
@@ -54,7 +53,9 @@ def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) 
         try:
             if not recheck(memory, index, {hit.document.file for hit in hits}):
                 break
-        except sqlite3.OperationalError:
+        except sqlite3.OperationalError as error:
+            if not cache.is_unavailable(error):
+                raise
             memory.warn(cache.PARTIAL)
             break
     return query, hits

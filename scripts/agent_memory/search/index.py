@@ -1,6 +1,7 @@
 """The SQLite cache: files, their chunks of passages, and which passages hold each term.
 
 Without FTS5, or without a place to write, the same tables live in memory and terms are found by scanning.
+Damage is a plain `sqlite3.DatabaseError`, whether SQLite finds it in a page or we find it in a row.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import sqlite3
 from collections import Counter
 from functools import lru_cache
 
-from ..formats.document import SUMMARISED_ROLES, Document
+from ..formats.document import KINDS, SUMMARISED_ROLES, Document
 from ..store.scope import Owner
 from ..text.terms import EXTRA_TOKEN_CHARACTERS
 from ..value import TYPE_CHECKING, value
@@ -50,6 +51,8 @@ _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', deta
 _DOCUMENT = (
     "folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes, created"
 )
+_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str)
+LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _CACHED_OWNERS = 100
 _ALL_DAYS = (0, 1 << 30)
@@ -64,6 +67,11 @@ class Scanned:
     modified: int
     chunks: list[Chunk]
     problem: str = ""
+
+
+def require(sound: bool) -> None:
+    if not sound:
+        raise sqlite3.DatabaseError("a row holds garbage")
 
 
 def join_path(folder: str, name: str) -> str:
@@ -81,6 +89,7 @@ _owner = lru_cache(maxsize=_CACHED_OWNERS)(Owner)  # A large store's files share
 def _document(row: Sequence[Any]) -> Document:
     folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = row
     file = join_path(folder, name)
+    require(role in KINDS and 0 < day <= LAST_DAY and "\0" not in file)
     owner = _owner(agent, chat, bool(shared), bool(old))
     tag_list = tags.split(",") if tags else []
     return Document(
@@ -104,8 +113,9 @@ class Index:
                 self._create()
             if self._version() != VERSION:
                 raise sqlite3.DatabaseError("made by another release")
-        except BaseException:
+        except BaseException as error:
             self.db.close()
+            require(not isinstance(error, UnicodeDecodeError))  # SQLite's complaint quotes a garbled schema.
             raise
 
     def _version(self) -> int:
@@ -125,7 +135,18 @@ class Index:
         self.db.close()
 
     def is_sound(self) -> bool:
+        """Whether it has our tables and SQLite can read them. This reads the whole file."""
+        schema = {statement for (statement,) in self.db.execute("SELECT sql FROM sqlite_master")}
+        if any(statement.strip() not in schema for statement in _TABLES.split(";") if "CREATE" in statement):
+            return False
+        self.postings("a", (0, 0))
         return bool(self.db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+
+    def rows(self, query: str, parameters: Sequence[object], *types: type) -> Iterator[Any]:
+        """SQLite lets any column hold anything, so garbage is caught here, before it can pass for a caller's bug."""
+        for row in self.db.execute(query, parameters):
+            require(tuple(map(type, row)) == types)
+            yield row
 
     def compact(self) -> None:
         """Indexing newest first leaves pages half empty: this takes a third off the file."""
@@ -139,8 +160,9 @@ class Index:
 
     def totals(self) -> tuple[int, int, int, int]:
         """Files, chunks, passages and terms."""
-        files, chunk_count, passages, terms = self.db.execute("SELECT * FROM totals").fetchone()
-        return files, chunk_count, passages, terms
+        found: list[tuple[int, int, int, int]] = list(self.rows("SELECT * FROM totals", (), int, int, int, int))
+        require(len(found) == 1 and min(found[0]) >= 0)
+        return found[0]
 
     def file_count(self) -> int:
         files, _, _, _ = self.totals()
@@ -162,7 +184,7 @@ class Index:
     def _drop(self, file: str, removed: dict[int, str]) -> bool:
         row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", split_path(file)).fetchone()
         if row:
-            removed.update(self.db.execute("SELECT id, terms FROM blocks WHERE file=?", row))
+            removed.update(self.rows("SELECT id, terms FROM blocks WHERE file=?", row, int, str))
             self.db.execute("DELETE FROM blocks WHERE file=?", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
         return bool(row)
@@ -227,7 +249,9 @@ class Index:
         return self._vocabulary("term >= ? AND term < ? LIMIT ?", [prefix, prefix + "\U0010ffff", most])
 
     def _vocabulary(self, condition: str, parameters: list[Any]) -> dict[str, tuple[int, int]]:
-        rows = self.db.execute(f"SELECT * FROM vocabulary WHERE {condition}", parameters)
+        rows = list(self.rows(f"SELECT * FROM vocabulary WHERE {condition}", parameters, str, int, int))
+        for term, passages, spread in rows:
+            require(min(passages, spread) >= 0 and '"' not in term and "\0" not in term)
         return {term: (passages, spread) for term, passages, spread in rows}
 
     def postings(self, term: str, keys: tuple[int, int], most: int = -1, beside: Iterable[str] = ()) -> list[int]:
@@ -259,8 +283,10 @@ class Index:
         """Each chunk's document, term lines and packed passages."""
         query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
             WHERE b.id IN ({_marks(chunk_ids)})"""
-        rows = self.db.execute(query, chunk_ids)
-        return {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
+        rows = self.rows(query, chunk_ids, *_DOCUMENT_TYPES, int, str, str)
+        found = {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
+        require(len(found) == len(chunk_ids))
+        return found
 
     def documents(self, days: tuple[int, int] = _ALL_DAYS) -> Iterator[Document]:
         """Readable files, oldest first."""
@@ -280,21 +306,23 @@ class Index:
         return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
 
     def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
-        return map(_document, self.db.execute(f"SELECT {_DOCUMENT} FROM files f WHERE {condition}", parameters))
+        query = f"SELECT {_DOCUMENT} FROM files f WHERE {condition}"
+        return map(_document, self.rows(query, parameters, *_DOCUMENT_TYPES))
 
     def passages(self, file: str) -> list[Passage]:
-        found = [passage for (stored,) in self._chunks_of(file, "passages") for passage in chunks.unpack(stored)]
+        found = [passage for (stored,) in self._chunks_of(file, "passages", str) for passage in chunks.unpack(stored)]
         return sorted(found, key=lambda passage: passage.line)
 
     def terms(self, file: str) -> list[str]:
-        return [term for (text,) in self._chunks_of(file, "terms") for term in text.split()]
+        return [term for (text,) in self._chunks_of(file, "terms", str) for term in text.split()]
 
     def tier(self, file: str) -> int:
-        return max((chunks.tier_of(chunk_id) for (chunk_id,) in self._chunks_of(file, "id")), default=chunks.WRITTEN)
+        tiers = (chunks.tier_of(chunk_id) for (chunk_id,) in self._chunks_of(file, "id", int))
+        return max(tiers, default=chunks.WRITTEN)
 
-    def _chunks_of(self, file: str, column: str) -> sqlite3.Cursor:
+    def _chunks_of(self, file: str, column: str, kind: type) -> Iterator[Any]:
         query = f"SELECT {column} FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
-        return self.db.execute(query, split_path(file))
+        return self.rows(query, split_path(file), kind)
 
     def changed_days(self) -> list[int]:
         """Days whose summary may be out of date, newest first."""
@@ -306,7 +334,7 @@ class Index:
     def links(self, version: str) -> Iterator[tuple[str, str, str]] | None:
         """None if they were made for other entries."""
         if self.db.execute("SELECT 1 FROM links_version WHERE version=?", (version,)).fetchone():
-            return self.db.execute("SELECT * FROM links")
+            return self.rows("SELECT * FROM links", (), str, str, str)
         return None
 
     def replace_links(self, version: str, links: Iterable[tuple[str, str, str]]) -> None:
@@ -322,5 +350,5 @@ class Index:
             self.db.execute("UPDATE links_version SET version=?", (version,))
 
     def problems(self) -> dict[str, str]:
-        rows = self.db.execute("SELECT folder, name, problem FROM files WHERE problem != ''")
+        rows = self.rows("SELECT folder, name, problem FROM files WHERE problem != ''", (), str, str, str)
         return {join_path(folder, name): problem for folder, name, problem in rows}

@@ -12,7 +12,7 @@ from ..store.layout import CURATED, MIRROR
 from ..store.memory import Memory
 from ..store.scope import Owner
 from . import chunks
-from .index import Index, Scanned, join_path, split_path
+from .index import Index, Scanned, join_path, require, split_path
 
 CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
 _RECENT = 150
@@ -86,13 +86,16 @@ def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
 
 
 def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) -> dict[str, int]:
-    rows = index.db.execute(f"SELECT folder, name, signature FROM files WHERE {condition}", parameters)
-    return {join_path(folder, name): signature for folder, name, signature in rows}
+    rows = index.rows(f"SELECT folder, name, signature FROM files WHERE {condition}", parameters, str, str, int)
+    known = {join_path(folder, name): signature for folder, name, signature in rows}
+    require("\0" not in "".join(known))
+    return known
 
 
 def _list_changed_folders(memory: Memory, index: Index, thorough: bool) -> tuple[set[str], dict[str, int | None]]:
     """The files in folders that changed, and each such folder's new signature: None if it is gone."""
-    known: dict[str, int] = dict(index.db.execute("SELECT * FROM folders"))
+    known: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
+    require("\0" not in "".join(known))
     store = memory.store
     waiting = [path for path, old in known.items() if thorough or not old or walk.signature_of(store, path) != old]
     waiting += [path for path in walk.top_folders(store) if path not in known]
