@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from replay import OpenClaw, session_logs
+from conftest import holders, obey_permissions
+from replay import ClaudeCode, OpenClaw, session_logs
 
 
 def test_flag_beats_environment_beats_config(user):
@@ -47,3 +50,92 @@ def test_a_prompt_that_matches_an_ignore_pattern_is_not_captured(user):
 def test_unknown_names_and_wrong_values_name_the_remedy(user):
     assert "topN" in user.fails("settings", "colour", "red")
     assert "0 to 50" in user.fails("settings", "recentMessages", "51")
+
+
+COMMENTED = """// Mine.
+{
+  "topN": 2, /* few, } */
+  "ignorePatterns": ["https://x/*", "a,]",], // "topN": 9
+  "other": {"recallBudget": 1,},
+} // The end.
+"""
+
+
+def test_config_may_have_comments_and_trailing_commas(user):
+    user.write("config.json", COMMENTED)
+    done = user.run("settings", "--json")
+    values = json.loads(done.stdout)
+    assert (values["topN"], values["ignorePatterns"], done.stderr) == (2, ["https://x/*", "a,]"], "")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (COMMENTED, COMMENTED.replace("} //", '  "recallBudget": 7\n} //')),
+        ('{"recall_budget" /* : */ : 1 // why\n}', '{"recall_budget" /* : */ : 7 // why\n}'),
+        ('{"topN": 2 // a, b\n}', '{"topN": 2, // a, b\n  "recallBudget": 7\n}'),
+        ("// Nothing yet", '// Nothing yet\n{\n  "recallBudget": 7\n}\n'),
+        ("{}", '{\n  "recallBudget": 7\n}'),
+        ("", '{\n  "recallBudget": 7\n}\n'),
+    ],
+)
+def test_saving_a_setting_keeps_the_rest_of_the_file(user, before, after):
+    path = user.write("config.json", before)
+    assert user.json("settings", "recallBudget", 7) == {"recallBudget": 7}
+    assert path.read_text() == after
+
+
+@pytest.mark.parametrize("config", ['{"topN": 2', "[]", '{"topN": 2} /* open', '{"topN": 2,,}'])
+def test_saving_a_setting_leaves_a_config_that_does_not_parse(user, config):
+    path = user.write("config.json", config)
+    assert "config.json" in user.fails("settings", "topN", 3) and path.read_text() == config
+
+
+def play_turn(user, config=None, **options):
+    """What OpenClaw's first prompt is told. The hooks may log faults."""
+    messages = [{"role": "user", "content": "Count the quokkas"}, {"role": "assistant", "content": "Nine quokkas."}]
+    events = {
+        "before_prompt_build": {"prompt": "Count the quokkas", "messages": []},
+        "agent_end": {"messages": messages, "success": True},
+    }
+    payloads = [{"hook": name, "event": event, "ctx": {}, "config": config} for name, event in events.items()]
+    prompted, _ = [user.run("hook", "openclaw", stdin=json.dumps(payload), **options) for payload in payloads]
+    return prompted.stdout
+
+
+@pytest.mark.parametrize(
+    "config",
+    ['{"autoExtract": false', "[]", b"\0\1\2" * 99, "unreadable", "dangling", '{"autoExtract": "never"}',
+     '{"ignorePatterns": ["(quokka"]}', '{"ignorePatterns": 7}'],
+)  # fmt: skip
+def test_a_faulty_config_pauses_capture_and_says_so(user, config):
+    user.save("Start")
+    path = user.write("config.json", config)
+    if config == "unreadable":
+        path.chmod(0)
+    elif config == "dangling":
+        path.unlink()
+        path.symlink_to("nowhere")
+    options = {"preexec_fn": obey_permissions}
+    assert "capture is paused" in play_turn(user, {"autoExtract": True, "ignorePatterns": []}, **options)
+    assert "capture is paused" in user.run("search", "start", **options).stderr
+    assert "[WARNING] capture is paused" in user.run("doctor", **options).stdout
+    path.unlink()
+    assert holders(user.store, "quokka") == []
+    assert "paused" not in play_turn(user).replace("capture is paused, because", "") and holders(user.store, "quokka")
+
+
+def test_a_running_session_is_told_of_the_pause_once(user):
+    host = ClaudeCode(user)
+    user.write("config.json", "{")
+    assert "capture is paused" in host.say("Count the quokkas")
+    assert host.say("Count the narwhals") == ""
+
+
+def test_an_unusable_value_switches_off_what_it_may_have_meant_to(user):
+    user.write("config.json", '{"sessionLogging": "nope", "topN": "many"}')
+    values = user.json("settings", env={"MEMORY_SUMMARY_ENABLED": "disabled"})
+    assert [values[name] for name in ("sessionLogging", "summaryEnabled", "autoExtract")] == [False, False, True]
+    play_turn(user)
+    assert "Nine quokkas" not in session_logs(user)
+    assert user.json("settings", "sessionLogging", "true") == {"sessionLogging": True}

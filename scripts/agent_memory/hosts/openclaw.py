@@ -9,7 +9,7 @@ from datetime import datetime, timezone
 from ..errors import Failure
 from ..session import events
 from ..session.events import Event, Host
-from ..store import jsonfile
+from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
@@ -138,8 +138,9 @@ def config_file() -> str:
 def _configured_workspace(agent: str) -> str:
     # The replaced plugin took OPENCLAW_HOME for the state folder itself.
     paths = (config_file(), os.path.join(os.environ.get("OPENCLAW_HOME") or state_folder(), "openclaw.json"))
+    path = next(filter(os.path.exists, paths), paths[0])
     try:
-        agents = object_at(jsonfile.read_object(next(filter(os.path.exists, paths), paths[0])), "agents")
+        agents = object_at(jsonfile.parse_commented(files.read_optional(path), path), "agents")
     except (Failure, OSError):
         return ""
     keyed = object_at(object_at(agents, "entries"), agent)

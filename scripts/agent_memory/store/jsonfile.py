@@ -52,6 +52,16 @@ def read_object(path: str) -> Json:
     return parse_object(text, path) if text.strip() else {}
 
 
+def parse_commented(text: str, source: str) -> Json:
+    """An object as people write a configuration: it may have comments and trailing commas, or be empty."""
+    try:
+        return parse_object(text, source) if text.strip() else {}
+    except Failure:
+        from . import commented_json
+
+        return parse_object(commented_json.plain(text).rstrip() or "{}", source)
+
+
 def render(document: object) -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 

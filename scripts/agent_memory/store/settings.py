@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from ..errors import Failure
+from ..errors import Failure, explain
 from ..value import TYPE_CHECKING
 from . import files, jsonfile
 from .layout import CONFIG, Store
@@ -35,6 +35,13 @@ TABLE: dict[str, tuple[Any, str]] = {
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
 }
+PAUSED = "Memory capture is paused, because a setting is faulty. `doctor` says which; tell the user."
+_CAPTURE = ("autoExtract", "subagentRecovery")
+_KEEP_PRIVATE = (
+    "sessionLogging", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery", "summaryEnabled",
+)  # fmt: skip
+# What an unusable value switches off.
+_CLOSES = {"autoExtract": _CAPTURE, "ignorePatterns": _CAPTURE, **{name: (name,) for name in _KEEP_PRIVATE}}
 _MAX_NUMBER = 1_000_000
 _MAX_DIGITS = 8  # Checked first, since int() is slow on a huge number or refuses it.
 _RANGES = {"recentMessages": (0, 50), "topN": (1, _MAX_NUMBER)}
@@ -52,18 +59,25 @@ def variable(name: str) -> str:
 
 
 class Settings:
-    """A bad value costs one entry in `problems` and falls back, so it never stops a save or a hook."""
+    """A bad value costs one entry in `problems`, so it never stops a save or a hook.
+
+    It falls back, unless it may have been meant to keep something private. Then that is switched off.
+    """
 
     def __init__(self, store: Store, from_host: dict[str, Any] | None = None) -> None:
         self.values = {name: default for name, (default, _) in TABLE.items()}
         self.sources = dict.fromkeys(TABLE, "default")
         self.problems: list[str] = []
+        self._closed: list[str] = []
         try:
-            self._apply(_read_config(store), CONFIG)
-        except Failure as problem:
-            self.problems.append(str(problem))
+            config = jsonfile.parse_commented(_config_text(store), store.path(CONFIG))
+            self._apply({_spelling(name): raw for name, raw in config.items()}, CONFIG)
+        except (Failure, OSError) as problem:
+            self._note(explain(problem), (*_CAPTURE, "summaryEnabled"))
         self._apply(from_host or {}, "host")
         self._apply({name: os.environ.get(variable(name)) or None for name in TABLE}, "environment")
+        for name in self._closed:  # Last, so that nothing switches it on again.
+            self.values[name], self.sources[name] = False, "a faulty setting"
 
     def _apply(self, given: dict[str, Any], source: str) -> None:
         for name, raw in given.items():
@@ -73,7 +87,19 @@ class Settings:
                     self.values[name] = str(raw).strip() if name == "agentId" else convert(name, raw)
                     self.sources[name] = source
                 except Failure as problem:
-                    self.problems.append(f"{source}: {problem}")
+                    self._note(f"{source}: {problem}", _CLOSES.get(name, ()))
+
+    def _note(self, problem: str, closed: tuple[str, ...]) -> None:
+        self._closed += closed
+        if closed:
+            effect = "capture is paused" if "autoExtract" in closed else f"{closed[0]} is off"
+            problem = f"{effect}, because {problem}"
+        self.problems.append(problem)
+
+    @property
+    def paused(self) -> bool:
+        """Whether a fault, and no choice, has stopped capture."""
+        return "autoExtract" in self._closed
 
     def on(self, name: str) -> bool:
         return bool(self.values[name])
@@ -90,8 +116,10 @@ class Settings:
         return 0 if self.sources[name] == "default" else self.number(name)
 
 
-def _read_config(store: Store) -> dict[str, Any]:
-    return {_spelling(name): raw for name, raw in jsonfile.read_object(store.path(CONFIG)).items()}
+def _config_text(store: Store) -> str:
+    """A link that leads nowhere is a configuration out of reach, not the lack of one."""
+    path = store.path(CONFIG)
+    return files.read_text(path) if os.path.islink(path) else files.read_optional(path)
 
 
 def _spelling(typed: str) -> str:
@@ -160,6 +188,13 @@ def _check_pattern(pattern: str) -> str:
 
 
 def save(store: Store, name: str, raw: str) -> None:
+    """The rest of the file stays as it was written. One that does not parse is left alone."""
+    from . import commented_json
+
     converted = convert(name, raw)
     with store.writing():
-        files.write(store.path(CONFIG), jsonfile.render({**_read_config(store), name: converted}))
+        text = _config_text(store)
+        spellings = [key for key in jsonfile.parse_commented(text, store.path(CONFIG)) if _spelling(key) == name]
+        for key in spellings or [name]:
+            text = commented_json.with_member(text, key, converted)
+        files.write(store.path(CONFIG), text)
