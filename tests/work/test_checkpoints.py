@@ -149,3 +149,49 @@ def test_resuming_the_session_that_set_a_checkpoint_brings_back_no_older_form_of
     assert "Ask finance" not in first.start("resume")
     first.say("Explain the index layout")
     assert user.json("state")["next"] == left
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (("Asia/Tokyo", "2026-03-02T09:00Z"), ("America/Los_Angeles", "2026-03-02T19:00Z")),
+        (("Europe/Berlin", "2026-10-25T00:50Z"), ("Europe/Berlin", "2026-10-25T01:10Z")),
+        (("UTC", "2031-01-01T09:00Z"), ("UTC", "2026-03-02T09:00Z")),
+    ],
+    ids=["flying west", "the end of summer time", "a clock that jumps back"],
+)
+def test_restore_1_gives_what_was_last_cleared_when_local_time_goes_back(user, before, after):
+    for objective, (zone, now) in (("First", before), ("Second", before), ("Third", after), ("Fourth", after)):
+        user.env.update(TZ=zone, MEMORY_NOW=now)
+        user("checkpoint", "--objective", objective)
+        user("clear")
+        user.save(objective)
+    assert [each["objective"] for each in user.json("history")] == ["Fourth", "Third", "Second", "First"]
+    assert user.json("restore", 1)["objective"] == "Fourth"
+
+
+def test_a_new_archive_follows_those_that_are_named_in_local_time(user):
+    names = ["STATE_ARCHIVE_20260301.md", "session_archive/cold/2026-03-02_17-00.md"]
+    names += [f"session_archive/2026-03-02_18-00-{counter}-f812a35f.md" for counter in ("002", "999")]
+    for number, name in enumerate(["session_archive/undated.md", *names]):
+        user.write(name, f"# Current State\n\n## Objective\nOld {number}\n")
+    user.env["MEMORY_NOW"] = "2026-03-02T10:00Z"
+    for objective in ("New 1", "New 2"):
+        user("checkpoint", "--objective", objective)
+        user("clear")
+    listed = [each["objective"] for each in user.json("history")]
+    assert listed == ["New 2", "New 1", "Old 4", "Old 3", "Old 2", "Old 1", "Old 0"]
+
+
+def test_a_days_entries_keep_their_order_when_local_time_goes_back(user):
+    user.save("Board the plane", now="2026-03-02T09:00Z", env={"TZ": "Asia/Tokyo"})
+    user.save("Leave the airport", now="2026-03-02T19:00Z", env={"TZ": "America/Los_Angeles"})
+    summary = user("summary", "2026-03-02")
+    assert "1. Board the plane" in summary and "2. Leave the airport" in summary
+
+
+def test_records_that_retire_do_not_come_between_clear_and_restore(user):
+    for number in range(13):
+        user("checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now="2026-03-02T09:00")
+    user("clear", now="2026-03-09T09:00")
+    assert user.json("restore", 1, now="2026-03-09T09:01")["objective"] == "Task 12"

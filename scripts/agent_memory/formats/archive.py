@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from datetime import timezone
+
 from ..store import files
 from ..store.layout import ARCHIVE, UNLISTED
 from ..store.memory import Memory
@@ -11,6 +14,7 @@ from .record import SECTIONS, Record
 
 _COLD = f"{ARCHIVE}/cold"
 _OLD_PREFIX = "STATE_ARCHIVE_"
+_PLACE = r"(20\d\d)-?(\d\d)-?(\d\d)(?:[_T-](\d\d)-?(\d\d)(?:-(\d{3,9})-)?)?"
 
 
 def add(memory: Memory, record: Record) -> None:
@@ -24,21 +28,31 @@ def add(memory: Memory, record: Record) -> None:
 
 def add_text(memory: Memory, content: str, extension: str) -> None:
     store = memory.store
-    names = _newest_first(files.names_in(store.path(ARCHIVE)))
-    if names and files.read_optional(store.path(f"{ARCHIVE}/{names[0]}")) == content:
+    newest = next(iter(all_files(memory)), "")
+    if newest.rpartition("/")[0] == ARCHIVE and files.read_optional(store.path(newest)) == content:
         return
-    minute = f"{clock.now():%Y-%m-%d_%H-%M}-"
-    counters = (name[len(minute) :][:3] for name in names if name.startswith(minute))
-    counter = max((int(digits) for digits in counters if digits.isdecimal()), default=0) + 1
-    files.write(files.free_name(store.path(f"{ARCHIVE}/{minute}{counter:03d}-{store.machine()}{extension}")), content)
+    name = f"{_place_after(newest)}-{store.machine()}{extension}"
+    files.write(files.free_name(store.path(f"{ARCHIVE}/{name}")), content)
     _cool(memory)
 
 
-def _newest_first(paths: list[str]) -> list[str]:
-    def stamp(path: str) -> str:
-        return path.rpartition("/")[2].replace(_OLD_PREFIX, "").rpartition(".")[0]
+def _place_after(newest: str) -> str:
+    """The minute in UTC and a counter. Where the clock is behind the newest name, that name's minute goes on."""
+    now = f"{clock.now().astimezone(timezone.utc):%Y-%m-%d_%H-%M}"
+    minute, counter = max(_place(newest), (now, 0))
+    return f"{minute}-{counter + 1:03d}"
 
-    return sorted((path for path in paths if path.endswith((".md", UNLISTED))), key=stamp, reverse=True)
+
+def _place(path: str) -> tuple[str, int]:
+    """The minute and counter in a name. One without a date is the oldest."""
+    found = re.search(_PLACE, path)
+    year, month, day, hour, minute, counter = found.groups("00") if found else ("0",) * 6
+    return f"{year}-{month}-{day}_{hour}-{minute}", int(counter)
+
+
+def _newest_first(paths: list[str]) -> list[str]:
+    archives = (path for path in paths if path.endswith((".md", UNLISTED)))
+    return sorted(archives, key=lambda path: (_place(path), path.rpartition("/")[2].rpartition(".")[0]), reverse=True)
 
 
 def _cool(memory: Memory) -> None:
