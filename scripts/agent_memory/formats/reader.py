@@ -6,8 +6,9 @@ import os
 import re
 from datetime import date
 
+from ..errors import Failure
 from ..store import files, scope
-from ..store.layout import IN_PLACE, MIRROR, Store, role_of
+from ..store.layout import IN_PLACE, STATES, Store, role_of
 from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
@@ -15,31 +16,63 @@ from . import entry, seal, session_log, state, workflow
 from .document import Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
+_DERIVED_ROLES = (
+    ("# Current State", "archive"),
+    ("# Daily Summary", "daily-summary"),
+    ("# Weekly Summary", "weekly-summary"),
+)
 _TITLE_LENGTH = 200
 _EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can turn into a date.
 
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
     """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
-    path = store.path(file)
-    text = files.read_text(path)
+    return parse(store, file, files.read_text(store.path(file)))
+
+
+def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
     document = Document(file, role_of(file), Owner(), 0)
     if document.role == "workflow":
         fields, lines = _read_workflow(document, text)
     else:
+        _recognise_derived(store, document, text)
         if document.role in ("state", "archive"):  # The session log has all that follows the sections.
             text = text.partition(f"\n## {state.EXCHANGES}\n")[0]
+        elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
+            text = ""
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
     if file.startswith(IN_PLACE):  # A purge removes an entry's file.
         document.role, document.id = "note", ""
     day = _day_of(document, fields)
     document.dated = day is not None
-    document.day = (day or date.fromtimestamp(min(max(os.path.getmtime(path), _EARLIEST), _LATEST))).toordinal()
+    modified = min(max(os.path.getmtime(store.path(file)), _EARLIEST), _LATEST)
+    document.day = (day or date.fromtimestamp(modified)).toordinal()
     if document.role in _TAGGED_ROLES:
         listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
         prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
         document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose)))
     return document, lines
+
+
+def _recognise_derived(store: Store, document: Document, text: str) -> None:
+    """A sync client's copy can have any name, so a file that we derived is known by its seal."""
+    if document.role in ("log", "curated") or seal.MARKER not in text:
+        return
+    facts, _ = seal.opened(text)
+    if "hash" in facts:
+        document.owner = _owner_of_source(store, facts.get("source", ""))
+        if document.role == "note":
+            document.role = next((role for title, role in _DERIVED_ROLES if text.startswith(title)), "note")
+
+
+def _owner_of_source(store: Store, source: str) -> Owner:
+    """What is derived is the default agent's, except that the mirror in an agent's own workspace shows its record."""
+    try:
+        text = files.read_optional(store.path(f"{STATES}/{os.path.basename(source)}")) if source else ""
+    except (Failure, OSError, ValueError):
+        text = ""
+    owner = scope.owner_from(markdown.front_matter(text.split("\n"))[0])
+    return owner if owner.agent else Owner(DEFAULT_AGENT)
 
 
 def _day_of(document: Document, fields: dict[str, str]) -> date | None:
@@ -55,7 +88,8 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     fields, size = markdown.front_matter(lines)
     ours = state.is_ours(lines)
     lines[:size] = [""] * size
-    document.owner = scope.owner_from(fields)
+    if "agent_id" in fields or not document.owner.agent:
+        document.owner = scope.owner_from(fields)
     old = entry.read_old(document.file, lines) if document.role == "note" else None
     if old:
         document.owner, fields, lines = old
@@ -68,17 +102,13 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
         fields["topics"] = _blank_session(lines)
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
-    _blank_seal(document, lines)
+    lines = _without_seals(lines)
     _describe(document, fields, lines)
     return fields, lines
 
 
-def _blank_seal(document: Document, lines: list[str]) -> None:
-    for number, line in enumerate(lines):
-        if line.startswith(seal.MARKER):
-            lines[number] = ""
-            if document.file == MIRROR or document.role.endswith("summary"):
-                document.owner = Owner(DEFAULT_AGENT)  # Derived from that agent's files.
+def _without_seals(lines: list[str]) -> list[str]:
+    return ["" if line.startswith(seal.MARKER) else line for line in lines]
 
 
 def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> None:
@@ -89,7 +119,9 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
         document.priority = "P0"
     document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
     if document.id:
-        document.created = fields.get("created", "").replace(" ", "T")
+        created = fields.get("created", "").replace(" ", "T")
+        moment = clock.parse_time(created) if "T" in created else None
+        document.created = clock.stamp(moment) if moment else created  # In UTC, since local time can go back.
     _, heading = markdown.heading(next((line for line in lines if line.strip()), "")) or (0, "")
     document.title = (heading or fields.get("title", ""))[:_TITLE_LENGTH]
 

@@ -1,0 +1,53 @@
+"""A sync client's copy of a file has the scope of its original, whatever it is called."""
+
+import shutil
+
+import pytest
+
+from replay import OpenClaw
+
+SUFFIXES = [" 2", " (conflicted copy 2026-03-02 101500)", ".sync-conflict-20260302-101500-ABCDEFG", "-LAPTOP"]
+
+
+def copy_everything(user, suffix):
+    for path in list(user.store.rglob("*")):
+        if path.suffix in (".md", ".txt", ".json") and "/." not in f"/{path.relative_to(user.store)}":
+            shutil.copy(path, path.with_name(path.stem + suffix + path.suffix))
+    shutil.copytree(user.store / "summaries", user.store / f"summaries{suffix}")
+
+
+def seen_by(user, agent):
+    commands = ("search kestrel walrus --top 99", "search --literal l", "context", "tags", "export --out -")
+    return "".join(user(*command.split(), "--agent-id", agent) for command in commands).lower()
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_copies_keep_their_scope(user, suffix):
+    user("note", "The walrus scan is booked #walrus", "--agent-id", "clinic")
+    OpenClaw(user, "agent:clinic:main").say("Chase the walrus results", "TODO: call the walrus lab.")
+    user.save("Kestrel audit", "We decided to audit the kestrel.", "--tag", "kestrel")
+    OpenClaw(user).say("Plan the kestrel review", "TODO: book the kestrel room.")
+    mirror = user.store / "CURRENT_STATE.md"
+    mirror.write_text(mirror.read_text() + "\n## Mine\nA kestrel in the margin\n")
+    user("checkpoint", "--step", "Count the kestrels")  # It archives the edited mirror.
+    user("build")
+    copy_everything(user, suffix)
+    main, clinic = seen_by(user, "main"), seen_by(user, "clinic")
+    assert "kestrel" in main and "walrus" not in main
+    assert "walrus" in clinic and "kestrel" not in clinic
+    assert f"CURRENT_STATE{suffix}.md" in user.found("Count the kestrels", "--literal")
+    assert not [file for file in user.found("kestrel", "--top", 99) if file.startswith("tags")]
+
+
+def test_in_an_agents_own_workspace_the_mirror_and_its_copy_are_that_agents(user, tmp_path):
+    user.env["WORKSPACE_ROOT"] = workspace = tmp_path / "workspace-clinic"
+    workspace.mkdir()
+    user("checkpoint", "--objective", "Chase the walrus results", "--agent-id", "clinic")
+    shutil.copy(workspace / "memory/CURRENT_STATE.md", workspace / "memory/CURRENT_STATE 2.md")
+    assert "CURRENT_STATE 2.md" in user.found("walrus", "--literal", "--agent-id", "clinic")
+    assert user.found("walrus") == []
+
+
+def test_a_note_that_only_looks_like_a_mirror_stays_everyones(user):
+    user.write("CURRENT_STATE of the garden.md", "# Current State\n\nThe kestrel nests.\n")
+    assert user.found("kestrel", "--agent-id", "clinic")
