@@ -10,7 +10,7 @@ from ..session.events import Event
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
-from . import tools
+from . import access, tools
 from .arguments import UsageError, parse
 from .command_table import COMMANDS, handler_of, overview
 
@@ -21,21 +21,6 @@ if TYPE_CHECKING:
 
 # OpenClaw has a memory_search of its own.
 TOOLS = {name.replace("memory_search", "memory_find"): tool for name, tool in tools.TOOLS.items()}
-_READING = (
-    "state",
-    "history",
-    "subagents",
-    "sessions",
-    "summary",
-    "tags",
-    "search",
-    "recall",
-    "show",
-    "context",
-    "before-task",
-)
-_WRITING = ("checkpoint", "restore", "clear", "compact", "note", "remember", "dag-link", "distill")
-_FOR_THE_OWNER = ("forget", "export", "settings", "doctor", "build")
 _ECHO_WIDTH = 40  # Of an unknown command, in the answer.
 
 
@@ -44,11 +29,9 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     body, ctx = object_at(payload, "event"), object_at(payload, "ctx")
     failed = False
     try:
-        if event.subagent and not event.parent:
-            raise Failure("the chat that this subagent came from is unknown, so memory is closed to it")
         owner = _is_owner(ctx)
         if event.kind == "command":
-            text = _command(open_memory(), event, text_at(ctx, "args") or text_at(body, "args"), owner)
+            text = _command(open_memory, event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
             text = _tool(open_memory, event, body, owner)
     except Exception as error:  # Whoever asked gets the answer, so it is no silent fault.
@@ -71,21 +54,16 @@ def _is_owner(ctx: Json) -> bool:
     return listed or "operator.admin" in list_at(ctx, "gatewayClientScopes")
 
 
-def _check_allowed(event: Event, command: str, writes: bool, owner: bool) -> None:
-    if command in _FOR_THE_OWNER and not owner:
-        raise Failure(f"{command} is for the owner; ask them, or add yourself to OpenClaw's commands.ownerAllowFrom")
-    if command in ("doctor", "build") and event.chat:
-        raise Failure(f"{command} covers private notes; run it in a direct chat")
-    if writes and event.incognito:
-        raise Failure("an incognito session saves nothing; use an ordinary session")
-
-
 def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bool) -> str:
     tool = TOOLS.get(text_at(body, "name"))
-    if tool is None:
+    if tool is None or tool.name not in access.TOOLS:
         raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
-    _check_allowed(event, tool.command, writes=tool.effect != "reads", owner=owner or tool.command == "build")
-    return tools.call(open_memory(), tool, object_at(body, "params"), event.session)
+    access.check_asker(event, owner, tool.command, access.TOOLS[tool.name])
+    given = tools.arguments(tool, object_at(body, "params"))
+    given.options.setdefault("session", [event.session])
+    memory = access.admitted(open_memory(), event, owner, tool.command, given)
+    text = tools.run(memory, tool, given)
+    return tools.with_warnings(text, access.warnings_for(memory, tool.command, given))
 
 
 def _words(typed: str) -> list[str]:
@@ -101,9 +79,9 @@ def _words(typed: str) -> list[str]:
         return typed.split()
 
 
-def _command(memory: Memory, event: Event, typed: str, owner: bool) -> str:
+def _command(open_memory: Callable[[], Memory], event: Event, typed: str, owner: bool) -> str:
     name, *words = _words(typed) or ["help"]
-    available = [*_READING, *_WRITING, *_FOR_THE_OWNER]
+    available = list(access.COMMANDS)
     if name in ("help", "--help", "-h"):
         return overview("/mc", available)
     if name not in available:
@@ -111,10 +89,10 @@ def _command(memory: Memory, event: Event, typed: str, owner: bool) -> str:
     given = parse(COMMANDS[name], words)
     if given.has("help"):
         return COMMANDS[name].help("/mc")
-    if given.has("workspace") or given.has("out"):
-        raise Failure("a chat cannot name paths; use the command line for that")
-    _check_allowed(event, name, name not in _READING, owner)
+    access.check_asker(event, owner, name, access.COMMANDS[name])
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
-    reply = handler_of(COMMANDS[name])(memory.as_agent(given.text("agent-id")), given)
-    return "\nWarning: ".join([reply.text or reply.aside or "Nothing found.", *memory.withheld])
+    memory = access.admitted(open_memory(), event, owner, name, given)
+    reply = handler_of(COMMANDS[name])(memory, given)
+    text = reply.text or reply.aside or "Nothing found."
+    return tools.with_warnings(text, access.warnings_for(memory, name, given))

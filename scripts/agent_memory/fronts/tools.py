@@ -93,24 +93,26 @@ _TABLE = [
 TOOLS = {tool.name: tool for tool in _TABLE}
 
 
-def call(memory: Memory, tool: Tool, parameters: Json, session: str = "") -> str:
+def call(memory: Memory, tool: Tool, parameters: Json) -> str:
     """The tool's answer. Raises `Failure` for what the model can correct."""
-    given = _arguments(tool, parameters)
-    if session:
-        given.options.setdefault("session", [session])
-    memory = memory.as_agent(given.text("agent-id"))
+    given = arguments(tool, parameters)
+    return with_warnings(run(memory.as_agent(given.text("agent-id")), tool, given), memory.warnings)
+
+
+def run(memory: Memory, tool: Tool, given: Arguments) -> str:
     backlog.take_up(memory)
     if tool.command == "after-task":  # The result is text here, never the name of a file.
         reply = save_result(memory, given, given.word(1))
     else:
         reply = handler_of(COMMANDS[tool.command])(memory, given)
-    lines = [reply.text or reply.aside or "Nothing relevant is saved."]
-    warnings = [] if memory.scope.chat else memory.warnings  # They name private files.
-    lines += [f"Warning: {warning}" for warning in warnings + memory.withheld]
-    return "\n".join(lines)
+    return reply.text or reply.aside or "Nothing relevant is saved."
 
 
-def _arguments(tool: Tool, parameters: Json) -> Arguments:
+def with_warnings(text: str, warnings: list[str]) -> str:
+    return "\n".join([text, *(f"Warning: {warning}" for warning in warnings)])
+
+
+def arguments(tool: Tool, parameters: Json) -> Arguments:
     names = [name for name, *_ in tool.parameters]
     unknown = parameters.keys() - names
     if unknown:  # Ignoring it could drop the very text that was to be saved.

@@ -96,9 +96,9 @@ def _placed(kind: str, body: Json, ctx: Json) -> Event:
     key = named or f"agent:{text_at(ctx, 'agentId') or 'main'}:main"
     event = Event(kind, key, parent=text_at(ctx, "requesterSessionKey"))
     event.subagent = ":subagent:" in key or event.parent not in ("", key)
+    event.incognito = any(":incognito-" in each for each in (key, event.parent, text_at(ctx, "sessionKey")))
     if ":subagent:" in event.parent:
         event.parent = ""  # Such a key does not say which chat the work came from.
-    event.incognito = ":incognito-" in key + event.parent
     scope = from_session_key(event.parent or key)
     event.agent = scope.agent if key.startswith("agent:") else text_at(ctx, "agentId")
     event.chat, event.usual_parent = scope.chat, f"agent:{scope.agent}:main"

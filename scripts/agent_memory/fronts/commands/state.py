@@ -63,6 +63,12 @@ def _listed(memory: Memory, records: list[Record], labels: list[str], empty: str
     return Reply([_as_json(record) for record in shown], "\n".join(lines) or empty)
 
 
+def _of_every_agent(memory: Memory) -> list[Record]:
+    from ..access import reaches
+
+    return [record for record in Records(memory).of_every_agent() if reaches(memory, record.scope.agent)]
+
+
 def checkpoint(memory: Memory, given: Arguments) -> Reply:
     parts = {name: given.all(flag) for flag, name in _FLAGS.items()}
     return _described(memory, checkpoints.checkpoint(memory, given.text("session"), parts, given.has("done")))
@@ -70,7 +76,7 @@ def checkpoint(memory: Memory, given: Arguments) -> Reply:
 
 def state(memory: Memory, given: Arguments) -> Reply:
     if given.has("all"):
-        records = Records(memory).of_every_agent()
+        records = _of_every_agent(memory)
         return _listed(memory, records, [f"{record.scope.agent}:" for record in records], _NO_WORK)
     memory = memory.as_agent(given.word(0))
     return _described(memory, Records(memory).latest())
@@ -98,7 +104,7 @@ def compact(memory: Memory, given: Arguments) -> Reply:
 
 
 def subagents(memory: Memory, given: Arguments) -> Reply:
-    shown = [without_forgotten(memory, record) for record in Records(memory).of_every_agent()]
+    shown = [without_forgotten(memory, record) for record in _of_every_agent(memory)]
     lines = [
         f"{record.scope.agent}: {_subject(record)}\n  Unsurfaced: {block.quote(record.section('results')) or 'None'}"
         for record in shown
