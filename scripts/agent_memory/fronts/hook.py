@@ -65,7 +65,7 @@ class _Call:
             from ..upkeep.after_turn import catch_up
 
             catch_up(memory, lifecycle.written, new_tags=any("#" in topic for topic in lifecycle.topics))
-        if event.kind == events.START:
+        if event.kind == events.START or event.empty_context:
             self.problems += memory.settings.problems
         return adapter.reply(payload, text) if text else {}
 

@@ -8,6 +8,7 @@ from ..formats import block, sessions
 from ..formats.document import TOOL_CALLS, Document
 from ..formats.sessions import Session
 from ..store.memory import Memory
+from ..store.settings import PAUSED
 from ..text.strings import fingerprint
 from ..value import TYPE_CHECKING
 from .events import Event, Host
@@ -22,12 +23,13 @@ _WORDS_OF_A_COMMAND = 3
 
 def compose(memory: Memory, host: Host, event: Event, session: Session, prompt: str) -> str:
     """What the session is owed, then the notes that bear on the prompt."""
-    parts: list[str] = []
+    parts = [PAUSED] if memory.settings.paused and PAUSED not in session.injected else []
+    session.injected += parts if host.keeps_injections else []
     if session.due or session.has_results:
         from .opening import opening
 
         for_recall = min(host.cap // 3, memory.settings.number("recallBudget")) if prompt else 0
-        parts = opening(memory, host, event, session, host.cap - for_recall)
+        parts += opening(memory, host, event, session, host.cap - for_recall - sum(len(part) + 1 for part in parts))
     bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND
     if prompt and not bare_command:  # Its name would only find its earlier uses.
         parts.append(_recalled(memory, host, session, prompt, parts))

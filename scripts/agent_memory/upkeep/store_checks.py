@@ -35,4 +35,4 @@ def check_store(memory: Memory) -> Iterator[Finding]:
     if store.exists() and not os.access(store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
     for problem in memory.settings.problems if store.exists() else []:
-        yield Finding("WARNING", "settings", problem, "correct it with `settings NAME VALUE`")
+        yield Finding("WARNING", "settings", problem, "edit config.json, or use `settings NAME VALUE`")
