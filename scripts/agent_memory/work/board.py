@@ -137,7 +137,7 @@ class Board(Records):
         if self._changed:
             keep_stamps(self.memory, *(record.updated for record in self._changed.values()))
             self.write_mirror(everything=False)
-        if self._heads is not None:
+        if self._heads is not None and not self._to_archive:  # What was just archived stays number 1 for `restore`.
             self._retire()
 
     def write_mirror(self, everything: bool = True) -> None:
