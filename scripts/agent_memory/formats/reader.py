@@ -27,10 +27,13 @@ _EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can tur
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
     """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
-    return parse(store, file, files.read_text(store.path(file)))
+    document, lines = parse(store, file, files.read_text(store.path(file)))
+    document.tags = list(dict.fromkeys(document.tags + hashtags(document, "\n".join(lines), "")))
+    return document, lines
 
 
 def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
+    """As `read`, for a file's text or its first part, and without the tags in its prose."""
     document = Document(file, role_of(file), Owner(), 0)
     if document.role == "workflow":
         fields, lines = _read_workflow(document, text)
@@ -49,9 +52,20 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
     document.day = (day or date.fromtimestamp(modified)).toordinal()
     if document.role in _TAGGED_ROLES:
         listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
-        prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
-        document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose)))
+        document.tags = list(dict.fromkeys(listed + hashtags(document, "", fields.get("topics", ""))))
     return document, lines
+
+
+def parse_more(document: Document, text: str) -> tuple[list[str], str]:
+    """The lines and the session topics of a later part, whose private spans are hidden already."""
+    lines = _without_seals(masking.mask(text).split("\n"))
+    return lines, _blank_session(lines) if document.role == "session" else ""
+
+
+def hashtags(document: Document, prose: str, topics: str) -> list[str]:
+    if document.role not in _TAGGED_ROLES:
+        return []
+    return markdown.hashtags(topics if document.role == "session" else prose)
 
 
 def _recognise_derived(store: Store, document: Document, text: str) -> None:

@@ -94,7 +94,7 @@ def _open(memory: Memory) -> Index:
 def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool, only: set[str] | None) -> Result:
     try:
         try:
-            behind = (refresh(memory, index, thorough) if only is None else refresh_files(memory, index, only)) > 0
+            behind = refresh(memory, index, thorough) if only is None else refresh_files(memory, index, only)
         except sqlite3.OperationalError as error:
             # While another process writes, a small store is scanned; a large one answers from what is there.
             if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:

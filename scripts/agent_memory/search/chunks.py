@@ -31,6 +31,10 @@ class Chunk:
     terms: str  # A line for each passage.
     passages: str  # JSON.
 
+    @property
+    def size(self) -> int:
+        return len(self.terms) + len(self.passages)
+
 
 def day_of(chunk_id: int) -> int:
     return chunk_id >> DAY_SHIFT
@@ -46,13 +50,22 @@ def key_range(first_day: int, last_day: int) -> tuple[int, int]:
 
 
 def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
+    is_chat = any(passage.speaker in HUMAN + MODEL for passage in passages)
+    return pack_runs(document, runs_of(passages), is_chat, opens_file=True)
+
+
+def runs_of(passages: list[Passage]) -> list[list[Passage]]:
     runs: list[list[Passage]] = []
     for passage in passages:
         if not runs or len(runs[-1]) == _MAX_PASSAGES or passage.day != runs[-1][0].day:
             runs.append([])
         runs[-1].append(passage)
-    tier = _tier(document, passages)
-    lines = iter(_term_lines(document, passages))
+    return runs
+
+
+def pack_runs(document: Document, runs: list[list[Passage]], is_chat: bool, opens_file: bool) -> list[Chunk]:
+    tier = _tier(document, is_chat)
+    lines = iter(_term_lines(document, [passage for run in runs for passage in run], opens_file))
     packed = []
     for run in runs:
         term_lines = "\n".join(next(lines) for _ in run)
@@ -88,24 +101,23 @@ def unpack(stored: str) -> list[Passage]:
     return passages
 
 
-def _tier(document: Document, passages: list[Passage]) -> int:
+def _tier(document: Document, is_chat: bool) -> int:
     if document.priority == "P0":
         return PERMANENT
     if document.role.endswith("summary"):
         return DERIVED
-    chat = any(passage.speaker in HUMAN + MODEL for passage in passages)
-    dump = document.role == "note" and (chat or document.file.startswith(SESSIONS + "/"))
+    dump = document.role == "note" and (is_chat or document.file.startswith(SESSIONS + "/"))
     return WRITTEN if document.role in WRITTEN_ROLES and not dump else CAPTURED
 
 
-def _term_lines(document: Document, passages: list[Passage]) -> list[str]:
+def _term_lines(document: Document, passages: list[Passage], opens_file: bool) -> list[str]:
     """A passage is also found by the headings above it, and the first by the file's name and tags."""
     lines: list[str] = []
     for passage in passages:
         own = terms(passage.text)
         heading = passage.heading if document.role in WRITTEN_ROLES else ""
         context = terms(heading)[-_MAX_HEADING_TERMS:]
-        if not lines:
+        if opens_file and not lines:
             name = document.file.rpartition(".")[0] if document.role == "note" else ""
             context += [term for term in terms(name) if not term[0].isdigit()] + terms(" ".join(document.tags))
         seen = set(own)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
+import time
+from collections import Counter
 
 from ..formats.document import Document
 from ..store.memory import Memory
@@ -12,7 +14,7 @@ from .candidates import rough_order
 from .index import LAST_DAY, Index
 from .query import Query, prepare
 from .ranking import Hit, Loaded, rank
-from .refresh import recheck
+from .refresh import outdated, refresh_files
 from .visibility import Visibility
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 _PASSAGES = 1500
 _ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
 _CHUNKS_PER_READ = 25
+_GRACE = 0.5  # Seconds past the indexing deadline in which a search still looks further.
+_POSTINGS_PER_SECOND = 200_000  # On a slow machine.
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
 
 
@@ -49,34 +53,48 @@ def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) 
         with index.db:
             query = prepare(index, text)
             visible = Visibility(memory, index, filters.shared, filters.history)
-            hits = _search(index, query, filters, visible, files)
-        try:
-            if not recheck(memory, index, {hit.document.file for hit in hits}):
-                break
-        except sqlite3.OperationalError as error:
-            if not cache.is_unavailable(error):
-                raise
-            memory.warn(cache.PARTIAL)
+            hits = _search(index, query, filters, visible, files, memory.deadline)
+        changed = outdated(memory, index, {hit.document.file for hit in hits})
+        if not changed:
             break
+        if time.monotonic() >= memory.deadline + _GRACE or not _read_again(memory, index, changed):
+            memory.warn(cache.PARTIAL)
+            return query, [hit for hit in hits if hit.document.file not in changed]
     return query, hits
 
 
-def _search(index: Index, query: Query, filters: Filters, visible: Visibility, files: int) -> list[Hit]:
+def _read_again(memory: Memory, index: Index, files: set[str]) -> bool:
+    try:
+        if refresh_files(memory, index, files):
+            memory.warn(cache.PARTIAL)
+    except sqlite3.OperationalError as error:
+        if not cache.is_unavailable(error):
+            raise
+        return False
+    return True
+
+
+def _search(
+    index: Index, query: Query, filters: Filters, visible: Visibility, files: int, deadline: float
+) -> list[Hit]:
     for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
         order, cut = rough_order(index, query, (filters.since, filters.until), exhaustive)
-        loaded = _load(index, order, filters, visible, files)
-        if not cut or len(loaded) >= files:
+        loaded = _load(index, order, filters, visible, files, deadline)
+        affordable = (deadline + _GRACE - time.monotonic()) * _POSTINGS_PER_SECOND
+        if not cut or len(loaded) >= files or sum(query.frequencies.values()) > affordable:
             break
     hits = _without_copies(rank(query, loaded, index.totals()))
     return [hit for hit in hits if hit.tier >= chunks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
 
 
-def _load(index: Index, order: list[int], filters: Filters, visible: Visibility, files: int) -> list[Loaded]:
+def _load(
+    index: Index, order: list[int], filters: Filters, visible: Visibility, files: int, deadline: float
+) -> list[Loaded]:
     loaded: dict[str, Loaded] = {}  # By content, so that copies take one place.
     passages = 0
     seen_files: set[str] = set()
     depth = max(filters.depth, 2 * files)
-    for chunk in _shown_chunks(index, order, filters, visible):
+    for chunk in _shown_chunks(index, order, filters, visible, deadline):
         content = chunk.document.title + "".join(passage.fingerprint for passage in chunk.passages)
         if content in loaded:
             loaded[content] = min(loaded[content], chunk, key=_standing)
@@ -89,13 +107,20 @@ def _load(index: Index, order: list[int], filters: Filters, visible: Visibility,
     return list(loaded.values())
 
 
-def _shown_chunks(index: Index, order: list[int], filters: Filters, visible: Visibility) -> Iterator[Loaded]:
+def _shown_chunks(
+    index: Index, order: list[int], filters: Filters, visible: Visibility, deadline: float
+) -> Iterator[Loaded]:
     """Read as they are asked for, with only the passages that the caller may see."""
+    shown: Counter[str] = Counter()  # Passages of each file. A very large one gives only its best.
     for start in range(0, len(order), _CHUNKS_PER_READ):
+        if start and time.monotonic() >= deadline + _GRACE:
+            return
         batch = order[start : start + _CHUNKS_PER_READ]
         stored = index.load(batch)
-        for chunk_id in batch:
+        for chunk_id in filter(stored.__contains__, batch):
             document, terms, packed = stored[chunk_id]
+            if shown[document.file] >= _PASSAGES:
+                continue
             visible.notice_outdated(document, packed)
             if not (visible.shows(document) and filters.allow(document)):
                 continue
@@ -104,6 +129,7 @@ def _shown_chunks(index: Index, order: list[int], filters: Filters, visible: Vis
                 if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage)):
                     lines.append(line.split())
                     passages.append(passage)
+            shown[document.file] += len(passages)
             yield Loaded(chunk_id, document, lines, passages)
 
 

@@ -10,6 +10,7 @@ import json
 import sqlite3
 from collections import Counter
 from functools import lru_cache
+from itertools import islice
 
 from ..formats.document import KINDS, SUMMARISED_ROLES, Document
 from ..store.scope import Owner
@@ -26,11 +27,12 @@ if TYPE_CHECKING:
 VERSION = 3  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
+# A dropped file's chunks are swept out over time. A large file's tail is made again when the file grows.
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
-CREATE TABLE files(n INTEGER PRIMARY KEY, folder TEXT, name TEXT, signature INT, modified INT, problem TEXT,
-    role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT, title TEXT,
-    priority TEXT, tags TEXT, supersedes TEXT, created TEXT, UNIQUE(folder, name));
+CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
+    problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
+    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
@@ -38,6 +40,10 @@ CREATE INDEX corrections ON files(n) WHERE supersedes != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
 CREATE TABLE blocks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
 CREATE INDEX blocks_by_file ON blocks(file);
+CREATE TABLE dropped(file INTEGER PRIMARY KEY);
+CREATE TABLE large(file INTEGER PRIMARY KEY, size INT, finished INT, progress TEXT);
+CREATE TABLE tails(file INT, block INT, PRIMARY KEY(file, block)) WITHOUT ROWID;
+CREATE TABLE repeats(file INT, id TEXT, count INT, PRIMARY KEY(file, id)) WITHOUT ROWID;
 CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
 CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
@@ -55,6 +61,8 @@ _DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, s
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _CACHED_OWNERS = 100
+_PASSAGE_OVERHEAD = 50  # Characters that a passage costs beside its terms.
+_SLOW_TO_SUMMARISE = 300_000  # Bytes.
 _ALL_DAYS = (0, 1 << 30)
 
 
@@ -67,6 +75,9 @@ class Scanned:
     modified: int
     chunks: list[Chunk]
     problem: str = ""
+    size: int = 0  # Bytes, of a large file.
+    progress: str = ""  # Of a large file, whose chunks follow in parts.
+    grown: bool = False  # Whether that progress is the one in the index, which still holds.
 
 
 def require(sound: bool) -> None:
@@ -99,6 +110,17 @@ def _document(row: Sequence[Any]) -> Document:
 
 def _marks(items: list[Any]) -> str:
     return ",".join("?" * len(items))
+
+
+class Repeats(Counter):  # type: ignore[type-arg]
+    """How often a large file has had each passage. It holds only the new counts, and asks the index for the rest."""
+
+    def __init__(self, index: Index, number: int) -> None:
+        self._index, self._number = index, number
+
+    def __missing__(self, key: str) -> int:
+        rows = self._index.rows("SELECT count FROM repeats WHERE file=? AND id=?", (self._number, key), int)
+        return sum(count for (count,) in rows)
 
 
 class Index:
@@ -168,28 +190,58 @@ class Index:
         files, _, _, _ = self.totals()
         return files
 
-    def update(self, gone: list[str], scanned: list[Scanned]) -> None:
-        """Drop and replace files. Call it inside a transaction."""
-        removed: dict[int, str] = {}
-        added: dict[int, str] = {}
-        dropped = 0
-        for file in gone + [scan.document.file for scan in scanned]:
-            if self._drop(file, removed):
-                dropped += 1
+    def update(self, gone: list[str], scanned: list[Scanned], most_swept: int) -> None:
+        """Drop and replace files. Call it, and the other writers, inside a transaction."""
         for scan in scanned:
-            self._insert(scan, added)
-        self._count(removed, -1, dropped)
-        self._count(added, 1, len(scanned))
+            if scan.grown:
+                self._reopen(scan)
+        scanned = [scan for scan in scanned if not scan.grown]
+        dropped = sum(map(self._drop, gone + [scan.document.file for scan in scanned]))
+        self._sweep(most_swept)
+        self._add([(self._insert(scan), scan.chunks) for scan in scanned])
+        self.db.execute("UPDATE totals SET files=files+?", (len(scanned) - dropped,))
 
-    def _drop(self, file: str, removed: dict[int, str]) -> bool:
+    def _drop(self, file: str) -> bool:
         row = self.db.execute("SELECT n FROM files WHERE folder=? AND name=?", split_path(file)).fetchone()
         if row:
-            removed.update(self.rows("SELECT id, terms FROM blocks WHERE file=?", row, int, str))
-            self.db.execute("DELETE FROM blocks WHERE file=?", row)
+            self.db.execute("INSERT OR IGNORE INTO dropped VALUES(?)", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
+            for table in ("large", "tails", "repeats"):
+                self.db.execute(f"DELETE FROM {table} WHERE file=?", row)
         return bool(row)
 
-    def _insert(self, scanned: Scanned, added: dict[int, str]) -> None:
+    def _reopen(self, scanned: Scanned) -> None:
+        """Take the tail off a file that has grown. One that another process has changed meanwhile is left to that."""
+        number, progress, _ = self.large(scanned.document.file)
+        if progress == scanned.progress:
+            tail = "id IN (SELECT block FROM tails WHERE file=?)"
+            self._remove(dict(self.rows(f"SELECT id, terms FROM blocks WHERE {tail}", (number,), int, str)))
+            self.db.execute("DELETE FROM tails WHERE file=?", (number,))
+            self.db.execute("UPDATE large SET size=?, finished=0 WHERE file=?", (scanned.size, number))
+            row = (scanned.signature, scanned.modified, number)
+            self.db.execute("UPDATE files SET signature=?, modified=? WHERE n=?", row)
+            self._note_day(scanned.document)
+
+    def _sweep(self, most: int) -> None:
+        """Taking chunks out costs as much as putting them in, so it stops after about so many characters."""
+        removed = {}
+        for chunk_id, terms in self.rows("SELECT id, terms FROM blocks WHERE file IN dropped", (), int, str):
+            if most <= 0:
+                break
+            removed[chunk_id] = terms
+            most -= len(terms) + _PASSAGE_OVERHEAD * (terms.count("\n") + 1)
+        else:
+            self.db.execute("DELETE FROM dropped")
+        self._remove(removed)
+
+    def _remove(self, removed: dict[int, str]) -> None:
+        self.db.executemany("DELETE FROM blocks WHERE id=?", [(chunk_id,) for chunk_id in removed])
+        self._count(removed, -1)
+
+    def needs_sweeping(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM dropped").fetchone())
+
+    def _insert(self, scanned: Scanned) -> int:
         document = scanned.document
         owner = document.owner
         row = [
@@ -197,13 +249,48 @@ class Index:
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
         ]  # fmt: skip
-        number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid
+        number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
+        self._note_day(document)
+        if scanned.progress:
+            self.db.execute("INSERT INTO large VALUES(?, ?, 0, ?)", (number, scanned.size, scanned.progress))
+        return number
+
+    def _note_day(self, document: Document) -> None:
         if document.role in SUMMARISED_ROLES:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
-        for chunk in scanned.chunks:
-            chunk_id = self._next_id(chunk)
-            self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
-            added[chunk_id] = chunk.terms
+
+    def _add(self, by_file: list[tuple[int, list[Chunk]]]) -> list[int]:
+        added = {}
+        for number, new in by_file:
+            for chunk in new:
+                chunk_id = self._next_id(chunk)
+                self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
+                added[chunk_id] = chunk.terms
+        self._count(added, 1)
+        return list(added)
+
+    def unfinished(self) -> list[str]:
+        """Large files that still lack chunks. The smallest is first."""
+        query = "SELECT folder, name FROM large CROSS JOIN files ON n = file WHERE NOT finished ORDER BY size, n"
+        return [join_path(folder, name) for folder, name in self.rows(query, (), str, str)]
+
+    def large(self, file: str) -> tuple[int, str, bool]:
+        """Its number, its progress, and whether it is finished. Any other file has no progress, and is."""
+        query = "SELECT n, progress, finished FROM files JOIN large ON file = n WHERE folder=? AND name=?"
+        rows = list(self.rows(query, split_path(file), int, str, int))
+        number, progress, finished = rows[0] if rows else (0, "", 1)
+        return number, progress, bool(finished)
+
+    def extend(self, number: int, new: list[Chunk], progress: str, repeats: Repeats) -> None:
+        self._add([(number, new)])
+        self.db.execute("UPDATE large SET progress=? WHERE file=?", (progress, number))
+        counts = [(number, *count) for count in sorted(repeats.items())]
+        self.db.executemany("INSERT OR REPLACE INTO repeats VALUES(?,?,?)", counts)
+
+    def finish(self, number: int, tail: list[Chunk], tags: list[str]) -> None:
+        self.db.executemany("INSERT INTO tails VALUES(?,?)", [(number, key) for key in self._add([(number, tail)])])
+        self.db.execute("UPDATE files SET tags=? WHERE n=?", (",".join(tags), number))
+        self.db.execute("UPDATE large SET finished=1 WHERE file=?", (number,))
 
     def _next_id(self, chunk: Chunk) -> int:
         day_start = chunk.day << DAY_SHIFT
@@ -213,8 +300,10 @@ class Index:
         day_and_serial = (last >> TIER_BITS) + 1
         return (day_and_serial << TIER_BITS) | chunk.tier
 
-    def _count(self, changed: dict[int, str], sign: int, files: int) -> None:
+    def _count(self, changed: dict[int, str], sign: int) -> None:
         """Add chunks to the postings, vocabulary and totals, or with a negative sign take them out."""
+        if not changed:
+            return
         rows = [  # FTS5 is many times faster with keys in rising order.
             (chunk_id << POSITION_BITS | position, line)
             for chunk_id in sorted(changed)
@@ -232,8 +321,8 @@ class Index:
         if sign < 0:
             self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
         term_count = sum(len(text.split()) for text in changed.values())
-        sizes = (files, len(changed), len(rows), term_count)
-        totals = "UPDATE totals SET files=files+?, blocks=blocks+?, passages=passages+?, terms=terms+?"
+        sizes = (len(changed), len(rows), term_count)
+        totals = "UPDATE totals SET blocks=blocks+?, passages=passages+?, terms=terms+?"
         self.db.execute(totals, [sign * size for size in sizes])
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
@@ -271,7 +360,7 @@ class Index:
     def _scan(self, term: str) -> Iterator[int]:
         for chunk_id, text in self.db.execute("SELECT id, terms FROM blocks WHERE instr(terms, ?)", (term,)):
             for position, line in enumerate(text.split("\n")):
-                if term in line.split():
+                if f" {term} " in f" {line} ":
                     yield chunk_id << POSITION_BITS | position
 
     def chunks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
@@ -280,12 +369,12 @@ class Index:
         return [chunk_id for (chunk_id,) in rows]
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
-        """Each chunk's document, term lines and packed passages."""
+        """Each chunk's document, term lines and packed passages. Those of a dropped file are left out."""
         query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
             WHERE b.id IN ({_marks(chunk_ids)})"""
         rows = self.rows(query, chunk_ids, *_DOCUMENT_TYPES, int, str, str)
         found = {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
-        require(len(found) == len(chunk_ids))
+        require(len(found) == len(chunk_ids) or self.needs_sweeping())
         return found
 
     def documents(self, days: tuple[int, int] = _ALL_DAYS) -> Iterator[Document]:
@@ -313,6 +402,11 @@ class Index:
         found = [passage for (stored,) in self._chunks_of(file, "passages", str) for passage in chunks.unpack(stored)]
         return sorted(found, key=lambda passage: passage.line)
 
+    def opening(self, file: str, most: int) -> list[Passage]:
+        """The passages of the first chunks that were stored."""
+        stored = islice(self._chunks_of(file, "passages", str), most)
+        return [passage for (packed,) in stored for passage in chunks.unpack(packed)]
+
     def terms(self, file: str) -> list[str]:
         return [term for (text,) in self._chunks_of(file, "terms", str) for term in text.split()]
 
@@ -325,8 +419,13 @@ class Index:
         return self.rows(query, split_path(file), kind)
 
     def changed_days(self) -> list[int]:
-        """Days whose summary may be out of date, newest first."""
-        return [day for (day,) in self.db.execute("SELECT day FROM changed_days ORDER BY day DESC")]
+        """Days whose summary may be out of date, newest first. A week with a very large file is left to `build`."""
+        roles = [*SUMMARISED_ROLES]
+        query = f"""SELECT day FROM changed_days WHERE (day - 1) / 7 NOT IN (SELECT (day - 1) / 7
+            FROM large CROSS JOIN files ON n = file WHERE size > ? AND role IN ({_marks(roles)})) ORDER BY day DESC"""
+        days = [day for (day,) in self.db.execute(query, (_SLOW_TO_SUMMARISE, *roles))]
+        require(all(0 < day <= LAST_DAY for day in days))
+        return days
 
     def settle_day(self, day: int) -> None:
         self.db.execute("DELETE FROM changed_days WHERE day=?", (day,))

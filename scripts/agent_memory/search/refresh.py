@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 
 from ..errors import Failure, explain
@@ -11,22 +12,30 @@ from ..store import walk
 from ..store.layout import CURATED, MIRROR
 from ..store.memory import Memory
 from ..store.scope import Owner
+from ..value import TYPE_CHECKING
 from . import chunks
-from .index import Index, Scanned, join_path, require, split_path
+from .index import Index, Repeats, Scanned, join_path, require, split_path
+
+if TYPE_CHECKING:
+    from typing import Container
 
 CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
 _RECENT = 150
-_BATCH_CHARACTERS = 1_000_000
+LARGE = 64_000  # Bytes. A larger file is indexed in parts.
+# A batch's characters. It cannot stop at the deadline, so it shrinks as that comes near.
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_PER_SECOND = 50_000, 2_000_000, 400_000
+_SHARE_OF_A_SCAN = 0.3  # Of the time left, for large files, where nothing is kept and searching them is slow.
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
+    UNION ALL SELECT file FROM large
     UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
 
 
-def refresh(memory: Memory, index: Index, thorough: bool = False) -> int:
-    """Returns how many files the deadline left unread."""
+def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
+    """Says whether the deadline left anything undone."""
     listed, folders = _list_changed_folders(memory, index, thorough)
     known = _files_to_check(index, folders, thorough)
     store = memory.store
@@ -39,7 +48,7 @@ def refresh(memory: Memory, index: Index, thorough: bool = False) -> int:
     unread = _apply(memory, index, known, current)
     if folders:
         _record_folders(index, folders, unread)
-    return len(unread)
+    return bool(unread) or not _finish(memory, index, current)
 
 
 def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
@@ -63,19 +72,16 @@ def _record_folders(index: Index, folders: dict[str, int | None], unread: list[s
                 index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
 
 
-def refresh_files(memory: Memory, index: Index, files: set[str]) -> int:
-    """Index just these, which may be new. Returns how many the deadline left unread."""
+def refresh_files(memory: Memory, index: Index, files: set[str]) -> bool:
+    """Index just these, which may be new. Says whether the deadline left anything undone."""
     current = {file: walk.signature(memory.store.path(file)) for file in files}
-    return len(_apply(memory, index, _signatures_of(index, files), current))
+    return bool(_apply(memory, index, _signatures_of(index, files), current)) or not _finish(memory, index, files)
 
 
-def recheck(memory: Memory, index: Index, files: set[str]) -> bool:
-    """Index these files again if they changed, and say whether any did."""
+def outdated(memory: Memory, index: Index, files: set[str]) -> set[str]:
+    """Those that have changed since they were indexed."""
     known = _signatures_of(index, files)
-    current = {file: walk.signature(memory.store.path(file)) for file in known}
-    if known != current:
-        _apply(memory, index, known, current)
-    return known != current
+    return {file for file in known if walk.signature(memory.store.path(file)) != known[file]}
 
 
 def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
@@ -131,9 +137,9 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
     changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
     waiting = sorted((_modified(memory, file), file) for file in changed)
     while waiting or gone:
-        batch = _scan_batch(memory, waiting, current)
+        batch = _scan_batch(memory, index, waiting, current)
         with index.transaction():
-            index.update(gone, batch)
+            index.update(gone, batch, _batch_size(memory.deadline))
         gone = []
         if memory.progress:
             memory.progress(len(changed) - len(waiting), len(changed))
@@ -144,18 +150,85 @@ def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[st
     return [file for _, file in waiting]
 
 
-def _scan_batch(memory: Memory, waiting: list[tuple[int, str]], current: dict[str, int | None]) -> list[Scanned]:
+def _scan_batch(
+    memory: Memory, index: Index, waiting: list[tuple[int, str]], current: dict[str, int | None]
+) -> list[Scanned]:
     """Takes files off the end of `waiting`: one even past the deadline, so that every search gets further."""
     batch = []
-    size = 0
-    while waiting and size < _BATCH_CHARACTERS:
+    room = _batch_size(memory.deadline)
+    while waiting and room > 0:
         modified, file = waiting.pop()
-        scanned = _scan(memory, file, current[file] or walk.UNSETTLED, modified)
+        scanned = _scan(memory, file, current[file] or walk.UNSETTLED, modified, index)
         batch.append(scanned)
-        size += _FILE_OVERHEAD + sum(len(chunk.passages) for chunk in scanned.chunks)
+        room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
         if time.monotonic() >= memory.deadline:
             break
     return batch
+
+
+def _batch_size(deadline: float) -> int:
+    return int(min(_LARGEST_BATCH, max(_SMALLEST_BATCH, (deadline - time.monotonic()) * _BATCH_PER_SECOND)))
+
+
+def _finish(memory: Memory, index: Index, files: Container[str]) -> bool:
+    """The slow work, once every small file is in: one step even past the deadline. Says whether all is done."""
+    deadline = memory.deadline
+    if not index.path:
+        deadline = time.monotonic() + (deadline - time.monotonic()) * _SHARE_OF_A_SCAN
+    try:
+        while True:
+            large = [file for file in index.unfinished() if file in files]
+            if index.needs_sweeping():
+                with index.transaction():
+                    index.update([], [], _batch_size(deadline))
+            elif large:
+                _extend(memory, index, large[0], deadline)
+            else:
+                return True
+            if time.monotonic() >= deadline:
+                return not index.needs_sweeping() and not any(file in files for file in index.unfinished())
+    except sqlite3.OperationalError as error:
+        if "locked" not in str(error) or deadline == float("inf"):
+            raise
+        return False  # Another process is at it, and a scan would have less to answer from.
+
+
+def _extend(memory: Memory, index: Index, file: str, deadline: float) -> None:
+    """Go on with a large file until it is done, the time is up, or another process has got ahead."""
+    from ..formats import parts
+    from .large import LargeFile
+
+    number, saved, _ = index.large(file)
+    try:
+        large = LargeFile(parts.Parts(memory.store, file), saved)
+    except (Failure, OSError):
+        large = None
+    while large and large.fits:
+        repeats = Repeats(index, number)
+        new: list[chunks.Chunk] = []
+        room = _batch_size(deadline)
+        while room > 0 and large.fits and not large.at_tail:
+            made = large.step(repeats)
+            new += made
+            room -= max(parts.SIZE, sum(chunk.size for chunk in made))
+            if time.monotonic() >= deadline and new:
+                break
+        if not large.fits:
+            break
+        with index.transaction():
+            if index.large(file) != (number, saved, False):
+                return
+            saved = large.saved()
+            index.extend(number, new, saved, repeats)
+            if large.at_tail:
+                index.finish(number, large.tail(Repeats(index, number)), large.tags)
+        if large.at_tail or time.monotonic() >= deadline:
+            return
+    signature = walk.signature(memory.store.path(file))  # What the index has of it is wrong now, so it starts again.
+    afresh = [] if signature is None else [_scan(memory, file, signature, _modified(memory, file))]
+    with index.transaction():
+        if index.large(file) == (number, saved, False):
+            index.update([file], afresh, _batch_size(deadline))
 
 
 def _modified(memory: Memory, file: str) -> int:
@@ -165,10 +238,20 @@ def _modified(memory: Memory, file: str) -> int:
         return 0
 
 
-def _scan(memory: Memory, file: str, signature: int, modified: int) -> Scanned:
+def _scan(memory: Memory, file: str, signature: int, modified: int, index: Index | None = None) -> Scanned:
+    """Given the index, a large file that has only grown keeps what is there."""
     from . import splitting  # Most searches find nothing changed, and never load the readers.
 
     try:
+        if (size := os.path.getsize(memory.store.path(file))) > LARGE:
+            from ..formats.parts import Parts
+            from .large import LargeFile
+
+            parts = Parts(memory.store, file)
+            _, saved, _ = index.large(file) if index else (0, "", True)
+            grown = bool(saved) and LargeFile(parts, saved).fits
+            progress = saved if grown else LargeFile(parts).saved()
+            return Scanned(parts.document, signature, modified, [], size=size, progress=progress, grown=grown)
         document, passages = splitting.read(memory.store, file)
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:

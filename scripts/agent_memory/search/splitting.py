@@ -35,17 +35,21 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 
 def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, document.role)
+    identify(document, passages, Counter())
+    return passages
+
+
+def identify(document: Document, passages: list[Passage], repeats: Counter[str]) -> None:
+    """`repeats` counts the file's passages so far: by their text, and by their text under their heading."""
     name = lasting_name(document.file)
-    texts: set[str] = set()
-    under_heading: Counter[tuple[str, str]] = Counter()
     for passage in passages:
         if not document.id:
-            under_heading[passage.heading, passage.text] += 1
-            number = under_heading[passage.heading, passage.text]
-            passage.id = spot_of(name, passage, number) if passage.text in texts else digest(name, passage.text)
-            texts.add(passage.text)
+            of_text = digest(name, passage.text)
+            under_heading = digest(of_text, passage.heading)
+            repeats[of_text] += 1
+            repeats[under_heading] += 1
+            passage.id = of_text if repeats[of_text] == 1 else spot_of(name, passage, repeats[under_heading])
         passage.fingerprint = fingerprint(without_label(passage))
-    return passages
 
 
 def without_label(passage: Passage) -> str:
@@ -59,7 +63,7 @@ def without_label(passage: Passage) -> str:
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:
-    splitter = _Splitter(_speakers(lines), role)
+    splitter = Splitter(speakers(labels(lines)), role)
     for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
         splitter.take(number, line, code)
     splitter.close_section(0)
@@ -72,15 +76,20 @@ def _unquoted(line: str) -> str:
     return line[2:] if line.startswith("> ") else line[1:]
 
 
-def _speakers(lines: list[str]) -> set[str]:
+def labels(lines: list[str]) -> Counter[str]:
+    matches = (_LABEL.match(_unquoted(line)) for line in lines if ":" in line or "：" in line)
+    return Counter(match[1].lower() for match in matches if match)
+
+
+def speakers(counts: dict[str, int]) -> set[str]:
     """Labels that recur at the start of lines. In a chat with a model, other labels are the model's prose."""
-    matches = (_LABEL.match(_unquoted(line)) for line in lines)
-    labels = Counter(match[1].lower() for match in matches if match)
-    chat_roles = {*HUMAN, *MODEL} & set(labels)
-    return chat_roles or {name for name, count in labels.items() if count > 1}
+    chat_roles = {*HUMAN, *MODEL} & set(counts)
+    return chat_roles or {name for name, count in counts.items() if count > 1}
 
 
-class _Splitter:
+class Splitter:
+    """Its state must survive JSON: `large.py` saves it between processes."""
+
     def __init__(self, speakers: set[str], role: str) -> None:
         self.passages: list[Passage] = []
         self._speakers = speakers
@@ -154,7 +163,7 @@ class _Splitter:
 
     def _add(self, line: int, text: str, heading: str) -> None:
         day = next((day for _, _, day in reversed(self._path) if day), 0)
-        for piece in _pieces(text):
+        for piece in pieces(text):
             bare = piece.strip()
             if any(map(str.isalnum, bare)) and not _NOISE.match(bare):
                 leading_space = len(piece) - len(piece.lstrip())
@@ -167,14 +176,14 @@ class _Splitter:
         return SEPARATOR.join(text for _, text, _ in self._path)
 
 
-def _pieces(text: str) -> list[str]:
-    pieces = []
+def pieces(text: str) -> list[str]:
+    found = []
     start = 0
     while len(text) - start > MAX_PASSAGE:
         piece = _first_piece(text[start : start + MAX_PASSAGE])
-        pieces.append(piece)
+        found.append(piece)
         start += len(piece)
-    return [*pieces, text[start:]]
+    return [*found, text[start:]]
 
 
 def _first_piece(window: str) -> str:

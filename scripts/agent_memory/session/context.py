@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+from itertools import groupby
 
 from ..errors import Failure, explain
 from ..formats import block, daily_log, reader
 from ..notes.lookup import visible_lines
 from ..search import splitting
 from ..search.cache import with_index
+from ..search.index import Index
+from ..search.passage import Passage
 from ..search.visibility import Visibility
 from ..store import files
 from ..store.layout import IDENTITY
@@ -20,6 +23,8 @@ from ..work.telling import Occasion
 
 BUDGET = 15_000
 _LOG_DAYS = 2
+_READ_WHOLE = 200_000  # Bytes.
+_OPENING_CHUNKS = 20
 _DATE_LENGTH = len("YYYY-MM-DD")  # A log's name starts with its day.
 _MOST_FOR_STATE = 4000  # Characters.
 _STATE_SHARE = 3  # The state gets at most one part in this many.
@@ -57,27 +62,39 @@ def _left_out(logs: list[tuple[str, list[str]]]) -> str:
 def standing(memory: Memory, budget: int) -> tuple[list[str], list[str]]:
     """Identity files and MEMORY.md, and the fingerprints of the passages that are shown whole."""
     store = memory.store
-    named = {os.path.basename(path): store.relative(path) for path in store.identity_files()}
-    named[store.curated_file()] = store.curated_file()
-    texts = {}
-    for name, file in named.items():
-        if lines := _lines(memory, file):
-            texts[name] = lines
+    curated = store.curated_file()
+    texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in store.identity_files()}
+    texts[curated], passages = _curated(memory, curated)
+    texts = {name: lines for name, lines in texts.items() if lines}
     parts: dict[str, str] = {}
     shortest_first = sorted(texts, key=lambda name: sum(map(len, texts[name])))
     for number, name in enumerate(shortest_first):
         share = budget // (len(texts) - number)  # A short file leaves more for the rest.
         parts[name] = _quoted(name, texts[name], share - 1)
         budget -= len(parts[name]) + 1
-    return [parts[name] for name in texts], _shown_whole(memory, parts.get(store.curated_file(), ""))
+    shown = parts.get(curated, "")
+    whole = [passage.fingerprint for passage in passages if passage.text[-_ENDING:].split("\n")[-1] in shown]
+    return [parts[name] for name in texts], whole
 
 
-def _shown_whole(memory: Memory, shown: str) -> list[str]:
-    """The fingerprints of MEMORY.md's passages that end inside the text."""
-    if not shown:
-        return []
-    _, passages = splitting.read(memory.store, memory.store.curated_file())
-    return [passage.fingerprint for passage in passages if passage.text[-_ENDING:].split("\n")[-1] in shown]
+def _curated(memory: Memory, file: str) -> tuple[list[str], list[Passage]]:
+    """A hook has no time to read a very large one, so its opening comes from the index."""
+    path = memory.store.path(file)
+    if not os.path.isfile(path) or os.path.getsize(path) <= _READ_WHOLE:
+        lines = _lines(memory, file)
+        return lines, splitting.read(memory.store, file)[1] if lines else []
+
+    def opening(index: Index) -> tuple[list[str], list[Passage]]:
+        document, visible = index.document(file), Visibility(memory, index)
+        if not (document and visible.shows(document)):
+            return [], []
+        shown = [each for each in index.opening(file, _OPENING_CHUNKS) if visible.shows_passage(document, each)]
+        lines = []
+        for heading, passages in groupby(shown, lambda passage: passage.heading):
+            lines += [heading and f"## {heading}", *(line for each in passages for line in each.text.split("\n"))]
+        return [*lines, f"(The rest is left out: `show {file}`)"], shown
+
+    return with_index(memory, opening)
 
 
 def _latest_logs(memory: Memory) -> list[tuple[str, list[str]]]:
@@ -95,8 +112,10 @@ def _latest_logs(memory: Memory) -> list[tuple[str, list[str]]]:
 def _lines(memory: Memory, file: str) -> list[str]:
     """What the caller may see of a file; nothing if it is missing, empty or out of scope."""
     try:
-        lines = masking.mask(files.read_optional(memory.store.path(file))).split("\n")
-        if any(lines) and os.path.basename(file) not in IDENTITY:
+        text = files.read_optional(memory.store.path(file))
+        if os.path.basename(file) in IDENTITY or not text:
+            lines = masking.mask(text).split("\n")
+        else:
             visible = with_index(memory, lambda index: Visibility(memory, index))
             document, _ = reader.read(memory.store, file)
             lines = visible_lines(memory, visible, file) if visible.shows(document) else []
