@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -40,11 +41,12 @@ TABLE = [
         "search payroll --agent-id clinic", "context --agent-id=clinic", "state clinic", "history clinic",
         "sessions clinic", "sessions today clinic", "summary clinic", "tags clinic", "compact clinic", "clear clinic",
         "checkpoint --next Rest --agent-id clinic", "export", "export all", "settings", "settings topN 9",
-        "forget {two}",
+        "forget {two} --dry-run", "forget {two} --purge --dry-run", "forget {two}", "forget {two} --undo",
+        "forget {two} --purge",
     )),
     *((typed, {"owner"}) for typed in (
         "restore 1 clinic", "note Rest --agent-id clinic", "show {clinic} --agent-id clinic", "doctor", "build",
-        "checkpoint --next Rest --session agent:clinic:main",
+        "checkpoint --next Rest --session agent:clinic:main", "forget", "forget --agent-id clinic",
     )),
     ("note Rest", IN_DIRECT),
     ("remember People Rest", IN_DIRECT),
@@ -65,7 +67,10 @@ TABLE = [
     (("memory_remember", {"section": "People", "text": "Rest"}), IN_DIRECT),
     (("memory_build", {}), IN_DIRECT),
     (("memory_build", {"agentId": "clinic"}), {"owner"}),
+    (("memory_forget", {"id": "{one}", "purge": True, "dryRun": True}), OWNERS),
     (("memory_forget", {"id": "{one}"}), OWNERS),
+    (("memory_forget", {}), {"owner"}),
+    (("memory_forget", {"id": "{clinic}"}), NOBODY),
 ]  # fmt: skip
 
 
@@ -124,6 +129,26 @@ def test_the_table_has_every_command_tool_and_option():
     assert {request[0] for request, _ in TABLE if not isinstance(request, str)} == set(TOOLS)
     usages = " ".join([COMMON, *(COMMANDS[name].usage for name in (*access.COMMANDS, "after-task"))])
     assert set(re.findall(r"--([a-z-]+)", usages)) - access.OPTIONS == {"workspace", "out", "help"}
+
+
+def test_the_page_names_every_command_and_tool_that_a_chat_has():
+    page = (Path(__file__).parents[2] / "docs/privacy.md").read_text(encoding="utf-8")
+    requests = [row.split("|")[1] for row in page.partition("## Tools and")[2].splitlines() if row.startswith("|")]
+    assert set(re.findall(r"`([a-z][a-z_-]*)[` ]", " ".join(requests))) == {*access.COMMANDS, *TOOLS}
+
+
+def test_the_forget_tool_rehearses_and_lists_what_is_hidden(user):
+    def forget(**params):
+        text, served = ask(user, ASKERS["owner"], ("memory_forget", params))
+        assert served, text
+        return text
+
+    saved = user.save("Feed the walrus")
+    assert "Would be purged" in forget(id=saved["id"], purge=True, dryRun=True)
+    assert "Nothing is hidden" in forget() and user.found("walrus")
+    forget(id=saved["id"])
+    assert saved["id"] in forget() and not user.found("walrus")
+    assert not ask(user, ASKERS["owner"], ("memory_forget", {"purge": True}))[1]
 
 
 @pytest.mark.parametrize("asker", sorted(ALL))

@@ -86,9 +86,10 @@ _TABLE = [
           ("replace", "boolean", "replace", "Replace the whole section instead of adding to it.")]),
     Tool("memory_forget", "forget", "destroys",
          "Hide a wrong or unwanted memory. Only purge it when the user asks for it to be erased.",
-         [("id", "string", WORD, "The id that recall or search printed."),
+         [("id", "string", OPTIONAL_WORD, "The id that recall or search printed. Leave it out to list what is hidden."),
           ("purge", "boolean", "purge", "Erase it and its copies for good."),
-          ("undo", "boolean", "undo", "Bring a forgotten memory back.")]),
+          ("undo", "boolean", "undo", "Bring a forgotten memory back."),
+          ("dryRun", "boolean", "dry-run", "Change nothing, and only name the files that would be reached.")]),
 ]  # fmt: skip
 TOOLS = {tool.name: tool for tool in _TABLE}
 
