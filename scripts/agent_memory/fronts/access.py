@@ -8,7 +8,6 @@ from ..session.events import Event
 from ..store.memory import Memory
 from ..store.scope import from_session_key
 from ..store.settings import PAUSED
-from ..text import masking
 from .arguments import Arguments
 
 ANYONE, DIRECT, OWNER, OWNER_DIRECT = "anyone", "anyone in a direct chat", "the owner", "the owner in a direct chat"
@@ -31,9 +30,7 @@ OPTIONS = frozenset(
     no-shared objective priority purge replace result session shared since status step supersedes tag to top undo
     until""".split()
 )
-_SAVING = ("after-task", "checkpoint", "note", "remember", "dag-link")
 _ASK_THE_OWNER = "ask them, or add yourself to OpenClaw's commands.ownerAllowFrom"
-_MASKED = f"what was marked private or looked like a secret was masked, as {masking.MASK} or [private]"
 
 
 class _Confined(Memory):
@@ -96,16 +93,11 @@ def _check_superseded(memory: Memory, references: list[str]) -> None:
             memory.as_agent(item.document.owner.agent)
 
 
-def warnings_for(memory: Memory, command: str, given: Arguments) -> list[str]:
+def warnings_for(memory: Memory) -> list[str]:
     """A warning can name anyone's file. So a group, or a sender who is not the owner, gets only these fixed ones."""
     if not (memory.scope.chat or isinstance(memory, _Confined)):
-        return memory.warnings
+        return memory.warnings + memory.withheld
     from ..search.cache import PARTIAL
 
-    texts = [*given.words, *(text for texts in given.options.values() for text in texts)]
-    applies = {
-        _MASKED: command in _SAVING and any(masking.mask(text) != text for text in texts),
-        PARTIAL: PARTIAL in memory.warnings,
-        PAUSED: memory.settings.paused,
-    }
-    return [warning for warning in applies if applies[warning]]
+    applies = {PARTIAL: PARTIAL in memory.warnings, PAUSED: memory.settings.paused}
+    return [warning for warning in applies if applies[warning]] + memory.withheld

@@ -10,7 +10,7 @@ from ..session.events import Event
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
-from . import access, tools
+from . import access, backlog, tools
 from .arguments import UsageError, parse
 from .command_table import COMMANDS, handler_of, overview
 
@@ -63,7 +63,7 @@ def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bo
     given.options.setdefault("session", [event.session])
     memory = access.admitted(open_memory(), event, owner, tool.command, given)
     text = tools.run(memory, tool, given)
-    return tools.with_warnings(text, access.warnings_for(memory, tool.command, given))
+    return tools.with_warnings(text, access.warnings_for(memory))
 
 
 def _words(typed: str) -> list[str]:
@@ -93,6 +93,7 @@ def _command(open_memory: Callable[[], Memory], event: Event, typed: str, owner:
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
     memory = access.admitted(open_memory(), event, owner, name, given)
+    backlog.take_up(memory)
     reply = handler_of(COMMANDS[name])(memory, given)
     text = reply.text or reply.aside or "Nothing found."
-    return tools.with_warnings(text, access.warnings_for(memory, name, given))
+    return tools.with_warnings(text, access.warnings_for(memory))

@@ -97,7 +97,8 @@ TOOLS = {tool.name: tool for tool in _TABLE}
 def call(memory: Memory, tool: Tool, parameters: Json) -> str:
     """The tool's answer. Raises `Failure` for what the model can correct."""
     given = arguments(tool, parameters)
-    return with_warnings(run(memory.as_agent(given.text("agent-id")), tool, given), memory.warnings)
+    text = run(memory.as_agent(given.text("agent-id")), tool, given)
+    return with_warnings(text, memory.warnings + memory.withheld)
 
 
 def run(memory: Memory, tool: Tool, given: Arguments) -> str:
