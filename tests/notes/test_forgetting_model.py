@@ -57,6 +57,7 @@ class Item:
     title: str = ""
     label: str = ""  # Of a message.
     status: str = "there"
+    named_at: datetime = datetime.min
     may_lose: set = field(default_factory=set)  # Sentences that could be copies of something that was named.
 
     @property
@@ -90,6 +91,7 @@ class Forgetting(RuleBasedStateMachine):
         self.items.append(Item(kind, file, key, text, self.now, **fields))
         if kind != "message" or fields["label"] == "Assistant":
             self.wait(timedelta())
+        return self.items[-1]
 
     @rule(title=SENTENCE, text=TEXT)
     def save(self, title, text, session=-1):
@@ -116,7 +118,10 @@ class Forgetting(RuleBasedStateMachine):
         host.answer(prompt, reply)
         ((file, count),) = self.turns_logged().items() - before.items()
         for label, text in (("User", prompt), ("Assistant", reply)):
-            self.add("message", file, count, text, session=session, label=label)
+            message = self.add("message", file, count, text, session=session, label=label)
+        for named in self.items:  # A reply that repeats what was hidden that day quotes it.
+            if named.status == "hidden" and named.named_at.date() == message.at.date():
+                message.may_lose.update(one for one in message.sentences if could_be_copy(message, one, named))
 
     def turns_logged(self):
         logs = self.user.store.glob("sessions/*/*")
@@ -150,7 +155,7 @@ class Forgetting(RuleBasedStateMachine):
     def forget(self, data, purge):
         named = data.draw(st.sampled_from(self.nameable()))
         self.user("forget", self.reference(named), *["--purge"] * purge)
-        named.status = "purged" if purge else "hidden"
+        named.status, named.named_at = "purged" if purge else "hidden", self.now
         for item in self.items:
             if item.kind == "message" and item is not named:
                 item.may_lose.update(sentence for sentence in item.sentences if could_be_copy(item, sentence, named))

@@ -16,6 +16,7 @@ from ..notes.lookup import cut
 from ..reports import export
 from ..store import files, jsonfile, layout
 from ..store.editing import Editable
+from ..store.lock import Busy
 from ..text.phrases import clipped_copies, finder_for, is_distinctive
 from ..value import TYPE_CHECKING
 
@@ -156,6 +157,8 @@ class Eraser:
                     files.write(path, _sealed_as(before, edit(before), file))
         except FileNotFoundError:
             return  # Another process has moved it on.
+        except Busy:
+            raise  # The item must stay until its copies are gone, so that the purge can be run again.
         except (Failure, OSError) as error:
             self.failed[file] = explain(error)
             return
