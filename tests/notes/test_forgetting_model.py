@@ -191,10 +191,12 @@ class Forgetting(RuleBasedStateMachine):
 
 
 def could_be_copy(message, sentence, named):
-    """Of its own session on that day; or a sentence too long for chance, that was not said well before it."""
+    """Of its own session on that day; its title as it was saved; or too long for chance, and not said well before."""
     if not any(own.lower().rstrip(".") in sentence.lower() for own in named.sentences):
         return False
     if message.session == named.session and abs(message.at - named.at) < timedelta(days=1):
+        return True
+    if sentence == named.title and named.session < 0 and abs(message.at - named.at) <= timedelta(minutes=5):
         return True
     return len(sentence) > len("Deployed without problems.") + 10 and message.at >= named.at - timedelta(hours=1)
 

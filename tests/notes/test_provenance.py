@@ -46,6 +46,59 @@ def test_another_session_that_uses_the_words_of_a_title_stays_whole(user, how, s
 
 
 @BOTH_WAYS
+def test_the_request_that_a_script_saved_as_the_title_goes_with_it(user, how):
+    at(user, MARCH)
+    Codex(user).say("Fire the caterer", "Tests pass.")
+    user("forget", user.save("Fire the caterer", "Tests pass.")["id"], *how)
+    assert user.found("caterer") == [] and "Tests pass." in session_logs(user)
+
+
+@BOTH_WAYS
+def test_the_morning_of_a_session_that_goes_on_all_day_is_no_quotation(user, how):
+    host = OpenClaw(user)
+    at(user, MARCH)
+    host.say("Look at the exporter", FINDING)
+    at(user, "2026-03-02T15:00")
+    saved = user.save("Short export", FINDING)
+    host.say("Order new shelves", "Ordered.")
+    user("forget", saved["id"], *how)
+    assert captured(user, "quokka")
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "routine", ["Committed and pushed the changes to the remote.", "All unit and integration tests pass on main."]
+)
+def test_a_routine_sentence_in_later_work_is_no_quotation(user, how, routine):
+    saved = user.save("Deploy billing", routine, now=MARCH)
+    at(user, JUNE)
+    ClaudeCode(user).say("Mend the heading", f"Fixed the typo. {routine}")
+    user("forget", saved["id"], *how)
+    assert captured(user, routine) and routine in session_logs(user)
+
+
+def test_a_purge_says_where_a_code_remains_in_other_words(user):
+    ClaudeCode(user).say("The vault door code is zebra4471 for the Oslo office.", "Got it, zebra4471.")
+    remains = user.json("forget", captured(user, "Oslo")[0]["id"], "--purge")["remains"]
+    (place,) = [place for place in remains if place.startswith("sessions/")]
+    assert user.json("forget", place, "--purge")["remains"] == [] and holders(user.workspace, "zebra") == []
+
+
+@pytest.mark.parametrize("by_old_id", [False, True])
+@pytest.mark.parametrize("then", ["--undo", "--purge"])
+def test_what_was_hidden_in_the_mirror_is_listed_after_it_is_archived(user, then, by_old_id):
+    user("checkpoint", "--objective", "Negotiate the heron acquisition", "--next", "Call the bank")
+    old_id = user.json("search", "heron")[0]["id"]
+    user("forget", old_id)
+    user("clear")
+    (hidden,) = user.json("forget")
+    assert "heron" in hidden["summary"] and user.found("heron") == []
+    user("forget", old_id if by_old_id else hidden["id"], then)
+    assert user.json("forget") == []
+    assert bool(user.found("heron")) == bool(holders(user.workspace, "heron")) == (then == "--undo")
+
+
+@BOTH_WAYS
 def test_the_session_that_saved_it_and_a_later_quotation_go_with_it(user, how):
     at(user, MARCH)
     own = ClaudeCode(user)

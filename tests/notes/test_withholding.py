@@ -112,3 +112,8 @@ def test_in_a_users_note_an_open_span_hides_only_its_section_and_the_doctor_name
     assert "tulips" in context and "Kept." in context and "walrus" not in context
     assert "never closed in MEMORY.md:4" in user.run("doctor").stdout
     assert note.read_bytes() == before
+
+
+def test_a_fact_that_lands_under_an_unclosed_marker_is_reported(user):
+    user.write("MEMORY.md", "## Animals\n\n- One <private> gecko\n")
+    assert "unclosed <private>" in user.json("remember", "Animals", "The ibex is new")["withheld"][0]

@@ -90,6 +90,7 @@ def test_the_page_holds_only_what_is_in_scope(user):
 
 def test_what_was_forgotten_or_corrected_is_nowhere_in_the_page(user):
     kept = user.save("Keep the heron", "", "--tag", "birds")["id"]
+    user.env["MEMORY_NOW"] = "2026-03-11T09:15"  # When the conversation below takes place.
     gone = user.save("Hide the ibis nest", "We decided to move the ibis.", "--tag", "birds")["id"]
     old = user.save("The jackal is on port 1")["id"]
     user("dag-link", kept, gone, "ibis again")

@@ -63,6 +63,7 @@ def test_a_ruined_index_heals(user, damage):
     else:
         ruined = {"junk": b"junk" * 999, "truncated": data[:5000], "middle": data[:4096] + b"\xff" * (len(data) - 4096)}
         path.write_bytes(ruined[damage])
+    assert ("index is damaged" in user.run("doctor").stdout) == (damage not in ("newer", "deleted"))
     assert "quokka" in user("before-task", "quokka rota")
     assert "the index is sound" in user("doctor")
 

@@ -12,7 +12,7 @@ HOSTS = pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini, OpenClaw])
 SECRET = "The quokka vault opens with the blue brass key."
 
 
-def fork(host):
+def fork(host, source=""):
     """The same conversation under a new name."""
     if isinstance(host, OpenClaw):
         host.ctx["sessionId"] = uuid.uuid4().hex
@@ -20,7 +20,11 @@ def fork(host):
     host.id, told = uuid.uuid4().hex, host.transcript.read_text()
     host.transcript = host.user.home / f"{host.id}.jsonl"
     host.transcript.write_text(told)
-    host.send("SessionStart", source="fork" if host.name == "claude-code" else "resume")
+    host.send("SessionStart", source=source or ("fork" if host.name == "claude-code" else "resume"))
+
+
+def fork_that_is_called_a_start(host):
+    fork(host, "startup")
 
 
 def resume_without_the_local_record(host):
@@ -34,7 +38,8 @@ def fork_without_the_local_record(host):
     fork(host)
 
 
-COMEBACKS = pytest.mark.parametrize("come_back", [fork, resume_without_the_local_record, fork_without_the_local_record])
+WAYS_BACK = [fork, fork_that_is_called_a_start, resume_without_the_local_record, fork_without_the_local_record]
+COMEBACKS = pytest.mark.parametrize("come_back", WAYS_BACK)
 
 
 def assert_only_the_rest_is_kept(user, *prompts):
@@ -57,9 +62,7 @@ def test_purged_text_does_not_come_back(user, make, come_back):
 
 
 @HOSTS
-@pytest.mark.parametrize(
-    "come_back", [lambda host: None, fork, resume_without_the_local_record, fork_without_the_local_record]
-)
+@pytest.mark.parametrize("come_back", [lambda host: None, *WAYS_BACK])
 def test_a_turn_made_while_capture_was_off_is_never_captured(user, make, come_back):
     host = make(user)
     host.say("Order new shelves", "Ordered.")

@@ -91,11 +91,11 @@ def test_saving_a_setting_leaves_a_config_that_does_not_parse(user, config):
     assert "config.json" in user.fails("settings", "topN", 3) and path.read_text() == config
 
 
-def play_turn(user, config=None, **options):
+def play_turn(user, config=None, prompt="Count the quokkas", **options):
     """What OpenClaw's first prompt is told. The hooks may log faults."""
-    messages = [{"role": "user", "content": "Count the quokkas"}, {"role": "assistant", "content": "Nine quokkas."}]
+    messages = [{"role": "user", "content": prompt}, {"role": "assistant", "content": "Nine."}]
     events = {
-        "before_prompt_build": {"prompt": "Count the quokkas", "messages": []},
+        "before_prompt_build": {"prompt": prompt, "messages": []},
         "agent_end": {"messages": messages, "success": True},
     }
     payloads = [{"hook": name, "event": event, "ctx": {}, "config": config} for name, event in events.items()]
@@ -106,7 +106,7 @@ def play_turn(user, config=None, **options):
 @pytest.mark.parametrize(
     "config",
     ['{"autoExtract": false', "[]", b"\0\1\2" * 99, "unreadable", "dangling", '{"autoExtract": "never"}',
-     '{"ignorePatterns": ["(quokka"]}', '{"ignorePatterns": 7}'],
+     '{"ignorePatterns": ["(payroll"]}', '{"ignorePatterns": 7}'],
 )  # fmt: skip
 def test_a_faulty_config_pauses_capture_and_says_so(user, config):
     user.save("Start")
@@ -121,8 +121,8 @@ def test_a_faulty_config_pauses_capture_and_says_so(user, config):
     assert "capture is paused" in user.run("search", "start", **options).stderr
     assert "[WARNING] capture is paused" in user.run("doctor", **options).stdout
     path.unlink()
-    assert holders(user.store, "quokka") == []
-    assert "paused" not in play_turn(user).replace("capture is paused, because", "") and holders(user.store, "quokka")
+    assert "paused" not in play_turn(user, prompt="Count the emus").replace("capture is paused, because", "")
+    assert holders(user.store, "emus") and holders(user.store, "quokka") == []
 
 
 def test_a_running_session_is_told_of_the_pause_once(user):

@@ -82,7 +82,8 @@ def test_every_route_reaches_the_store_that_the_first_one_made(roamer, tmp_path,
     places["link"].symlink_to(roamer.workspace)
     roamer("note", "The quokka rota", *(["--workspace", places[first]] if first in places else []))
     store = store_of(roamer, roamer.workspace)
-    assert store == (places[first] / "memory").resolve() if first in places else roamer.home in store.parents
+    made_in = places.get("top" if first == "worktree" else first)  # A linked worktree may be removed.
+    assert store == (made_in / "memory").resolve() if made_in else roamer.home in store.parents
     for place in places.values():
         assert store_of(roamer, place) == store_of(roamer, tmp_path, "--workspace", place) == store
         assert store_of(roamer, tmp_path, env={"WORKSPACE_ROOT": place}) == store
@@ -90,6 +91,20 @@ def test_every_route_reaches_the_store_that_the_first_one_made(roamer, tmp_path,
     OpenClaw(roamer).say("Build the kestrel shelter")
     assert all(roamer.found(word) for word in ("quokka", "walrus", "kestrel"))
     assert roamer("doctor").count("] the store is") == 1
+
+
+def test_a_dated_document_does_not_make_its_folder_a_store(roamer):
+    (roamer.workspace / "memory").mkdir()
+    (roamer.workspace / "memory/2024-05-01-leak-postmortem.md").write_text("The slab leaked.\n")
+    roamer("note", "The quokka rota")
+    assert roamer.home in store_of(roamer, roamer.workspace).parents and roamer.found("slab")
+
+
+def test_the_doctor_points_to_the_store_of_a_subfolder_that_was_used_first(user):
+    (user.workspace / "src").mkdir()
+    user("note", "The quokka rota", env=UNNAMED, cwd=user.workspace / "src")
+    user("note", "The walrus rota", env=UNNAMED)
+    assert "the store of the subfolder" in user("doctor", env=UNNAMED)
 
 
 def test_a_folder_without_git_has_one_store_too(user):

@@ -188,3 +188,12 @@ def test_merge_refuses_what_it_cannot_merge_safely(user, tmp_path):
     assert "not a store" in user.fails("merge", tmp_path / "nowhere")
     assert "in use" in user.fails("merge", ".") and "config.json" in user.fails("merge", other.store)
     assert "one store" in user("merge")
+
+
+def test_the_kept_store_keeps_its_default_agent(roamer):
+    roamer.save("Count the quokkas")
+    other = elsewhere(roamer, roamer.workspace / "docs")
+    other("settings", "agentId", "alice")
+    other.save("Count each walrus")
+    assert "--agent-id alice" in roamer.run("merge", other.store).stderr
+    assert roamer.found("quokkas") and roamer.found("walrus", "--agent-id", "alice")

@@ -32,7 +32,7 @@ def _append(store: Store, records: list[list[str]]) -> None:
             file.write(lines.encode())
     else:
         make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
-        files.write(path, lines, durable=False)
+        files.write(path, lines)
 
 
 def _contents(store: Store) -> bytes:

@@ -9,7 +9,7 @@ from ..errors import Failure, explain
 from ..session.events import Event
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.memory import Memory
-from ..value import TYPE_CHECKING
+from ..value import TYPE_CHECKING, replace
 from . import access, backlog, tools
 from .arguments import UsageError, parse
 from .command_table import COMMANDS, handler_of, overview
@@ -59,7 +59,7 @@ def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bo
     if tool is None or tool.name not in access.TOOLS:
         raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
     access.check_asker(event, owner, tool.command, access.TOOLS[tool.name])
-    given = tools.arguments(tool, object_at(body, "params"))
+    given = tools.arguments(replace(tool, name=text_at(body, "name")), object_at(body, "params"))
     given.options.setdefault("session", [event.session])
     memory = access.admitted(open_memory(), event, owner, tool.command, given)
     text = tools.run(memory, tool, given)

@@ -16,9 +16,9 @@ from ..store.layout import ARCHIVE, MIRROR, STATES
 from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock, markdown, masking
-from ..text.phrases import is_distinctive, is_telling, phrase_of
+from ..text.phrases import codes_in, finder_for, is_distinctive, is_telling, phrase_of
 from ..text.strings import sentences
-from .holders import Holder, Survey, stamp_of
+from .holders import Holder, Survey, prose, stamp_of
 from .lookup import Item
 from .provenance import Source, is_captured, trace
 
@@ -142,6 +142,17 @@ class Copies:
         reached = self.reached.get(holder.file, set())
         others = {phrase: [line for line in lines if line not in own] for phrase, lines in holder.lines.items()}
         return {phrase: lines for phrase, lines in others.items() if lines and phrase not in reached}
+
+    def loose_codes(self) -> dict[str, list[int]]:
+        """The lines on which a file with a copy has one of the item's codes, such as a PIN, in other words."""
+        codes = {code for passage in self.passages for code in codes_in(phrase_of(passage.text))}
+        finder, found = finder_for(self.source.phrases), {}
+        for file, holder in self.survey.holders.items():
+            if codes and self.reached.get(file) and holder.role != "workflow":  # That repeats a log.
+                lines = prose(files.read_optional(self.memory.store.path(file)), holder.role)
+                rests = (phrase_of(finder.without(line, "")).split() for line in lines)
+                found[file] = [number for number, rest in enumerate(rests, 1) if not codes.isdisjoint(rest)]
+        return found
 
     def only_its_own(self) -> set[str]:
         """The phrases that no other work has, which in a derived file can only have come from the item."""

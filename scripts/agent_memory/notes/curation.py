@@ -5,14 +5,16 @@ from __future__ import annotations
 from ..errors import Failure
 from ..formats import curated, daily_log, tombstones
 from ..search import splitting
+from ..store import files
 from ..store.memory import Memory
-from ..text.masking import storable
+from ..text.masking import storable, unclosed_lines
 from ..text.strings import gist, one_line
 from ..value import value
 from .save import note_origin
 from .withholding import tell_of_masking
 
 _TITLE_LENGTH = 200
+_UNDER_A_MARKER = "it is saved, but an unclosed <private> above it hides it; `doctor` names the line to mend"
 
 
 @value
@@ -60,6 +62,8 @@ def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> 
     ours = [passage for passage in there if gist(splitting.without_label(passage)) in gist(text)]
     ours = [passage for passage in ours if passage.heading == ours[0].heading or document.role == "log"]
     ids = [passage.id for passage in ours]
+    if not ids and unclosed_lines(files.read_text(memory.store.path(file))):
+        memory.withheld.append(_UNDER_A_MARKER)
     if changed:
         note_origin(memory, ids)
     if tombstones.load(memory.store).ids:

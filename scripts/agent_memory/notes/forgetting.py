@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import chain
 
 from ..errors import Failure
-from ..formats import seal, tombstones
+from ..formats import origins, seal, tombstones
 from ..formats.tombstones import Tombstone
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import Passage, ids_of
 from ..store import files
+from ..store.layout import ARCHIVE, STATES, role_of
 from ..store.memory import Memory
 from ..store.stamps import keep_stamps, next_stamp
 from ..text import clock
 from ..text.phrases import mark_of
-from ..value import replace, value
+from ..value import TYPE_CHECKING, replace, value
 from .copies import Copies
 from .lookup import Item, resolve, resolve_meant
 from .provenance import is_captured
 
+if TYPE_CHECKING:
+    from typing import Iterator
+
+RECORD_ROLES = ("state", "archive")
 _MOST_MARKS = 500  # For a turn in flight. It bounds the size of a tombstone.
 _DAYS_IN_A_WEEK = 7
 
@@ -37,7 +43,12 @@ class Forgot:
 
 def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
     def find(index: Index) -> Item:
-        item = resolve_meant(memory, index, reference, for_good)
+        try:
+            item = resolve_meant(memory, index, reference, for_good)
+        except Failure:  # A record's passage gets another id when the record moves.
+            if moved := [item for item, tombstone in _hidden(memory, index) if tombstone.id == reference]:
+                return moved[0]
+            raise
         if item.passage and item.document.role.endswith("summary"):  # It would be written again from its source.
             line = files.read_text(memory.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
             if (cited := re.search(seal.CITATION, line)) and index.document(cited[1]):
@@ -111,19 +122,29 @@ def covers_its_days(copies: Copies, summary: str) -> bool:
     return not copies.source.first or last >= min(ordinals(copies.days()))
 
 
-def hiding(forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
+def hiding(memory: Memory, forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
     """The tombstones that hide it."""
     names, old_name = {item.id}, item.id
     if item.passage and not item.document.id:
         old_name, spot = ids_of(item.document.file, item.passage)
         names.add(spot)
-    return [one for one in forgotten.standing if names.intersection(one.hides) or (not one.file and one.id == old_name)]
+    named = [one for one in forgotten.standing if names & set(one.hides) or (not one.file and one.id == old_name)]
+    if named or not item.passage or item.document.role not in RECORD_ROLES:
+        return named
+    origin, text = origins.of_file(memory.store, item.document.file), item.passage.text
+    of_records = filter(_may_be_of_a_record, forgotten.standing)
+    return [one for one in of_records if tombstones.Forgotten([one]).without(origin, text) != text]
+
+
+def _may_be_of_a_record(tombstone: Tombstone) -> bool:
+    """Then its item may have gone from the mirror, or into the archive."""
+    return bool(tombstone.copies or (tombstone.reach and role_of(tombstone.file) in RECORD_ROLES))
 
 
 def undo(memory: Memory, reference: str) -> Forgot:
     item = target(memory, reference)
     with memory.store.writing():
-        standing = hiding(tombstones.load(memory.store), item)
+        standing = hiding(memory, tombstones.load(memory.store), item)
         if not standing:
             raise Failure(f"{item.id} is not forgotten; `show {item.id}` prints it")
         for tombstone in standing:
@@ -134,7 +155,7 @@ def undo(memory: Memory, reference: str) -> Forgot:
 
 def bring_back(memory: Memory, item: Item) -> bool:
     """What is saved again is no longer forgotten. Says whether it was. Hold the lock."""
-    standing = hiding(tombstones.load(memory.store), item)
+    standing = hiding(memory, tombstones.load(memory.store), item)
     _, spot = ids_of(item.document.file, item.passage) if item.passage else ("", "")
     for tombstone in standing:
         if tombstone.file and spot not in tombstone.hides:  # A new passage has taken the id of its equal.
@@ -158,17 +179,17 @@ def renumber(memory: Memory, file: str, moved: list[tuple[Passage, Passage]]) ->
 
 def hidden(memory: Memory) -> list[tuple[Item, Tombstone]]:
     """What the caller has forgotten and is still on disk, the latest first."""
-    forgotten = tombstones.load(memory.store)
+    return with_index(memory, lambda index: _hidden(memory, index))
 
-    def find(index: Index) -> list[tuple[Item, Tombstone]]:
-        found = []
-        for tombstone in sorted(forgotten.standing, key=lambda tombstone: tombstone.at, reverse=True):
-            ours = (item for item in _items_near(memory, index, tombstone) if _may_forget(memory, item))
-            if item := next((item for item in ours if tombstone in hiding(forgotten, item)), None):
-                found.append((item, tombstone))
-        return found
 
-    return with_index(memory, find)
+def _hidden(memory: Memory, index: Index) -> list[tuple[Item, Tombstone]]:
+    found = []
+    for tombstone in sorted(tombstones.load(memory.store).standing, key=lambda tombstone: tombstone.at, reverse=True):
+        alone = tombstones.Forgotten([tombstone])
+        ours = (item for item in _items_near(memory, index, tombstone) if _may_forget(memory, item))
+        if item := next((item for item in ours if hiding(memory, alone, item)), None):
+            found.append((item, tombstone))
+    return found
 
 
 def _may_forget(memory: Memory, item: Item) -> bool:
@@ -176,11 +197,15 @@ def _may_forget(memory: Memory, item: Item) -> bool:
     return memory.scope.owns(owner) if owner.agent else memory.scope.sees(owner)
 
 
-def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> list[Item]:
+def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> Iterator[Item]:
     """Every item of its file, which may have moved."""
     if entry := next(index.entries_with_id(tombstone.id), None):
-        return [Item(entry)]
+        yield Item(entry)
+        return
     document = index.document(tombstone.file)
     if document is None and (tombstone.hides or not tombstone.file):
         document = next(index.mentioning(f'"{tombstone.id}"'), None)
-    return [Item(document, passage) for passage in index.passages(document.file)] if document else []
+    folders = (STATES, ARCHIVE) if _may_be_of_a_record(tombstone) else ()
+    records = (f"{folder}/{name}" for folder in folders for name in files.names_in(memory.store.path(folder)))
+    for each in filter(None, chain([document], map(index.document, records))):
+        yield from (Item(each, passage) for passage in index.passages(each.file))

@@ -39,6 +39,7 @@ class Holder:
     origin: str = ""
     first: str = ""  # Stamps.
     last: str = ""
+    said_at: dict[str, str] = {}  # When a log first has each phrase.
     modified: float = 0.0
     own_words: set[str] = set()  # Phrases that the person typed here, or that are sentences of their own.
     objective: str = ""  # One that was set on purpose, as a phrase.
@@ -128,9 +129,13 @@ class Survey:
         holder.owner = scope.owner_from(markdown.front_matter(lines)[0])
         holder.session = origins.session_in(holder.file)
         holder.own_words = self._own_words(holder, session_log.unquote(lines))
-        times = sorted(run.time for run in session_log.runs(lines) if re.fullmatch(r"\d\d:\d\d", run.time))
-        if times and (day := clock.find_day(holder.file)):
+        runs = [run for run in session_log.runs(lines) if re.fullmatch(r"\d\d:\d\d", run.time)]
+        if runs and (day := clock.find_day(holder.file)):
+            times = sorted(run.time for run in runs)
             holder.first, holder.last = stamp_of(day, times[0]), stamp_of(day, times[-1])
+            for phrase, (line, *_) in holder.lines.items():
+                turn = next((run for run in reversed(runs) if run.line <= line), runs[0])
+                holder.said_at[phrase] = stamp_of(day, turn.time)
 
     def _describe_record(self, holder: Holder, text: str) -> None:
         head = origins.record_behind(self._store, holder.file, text)

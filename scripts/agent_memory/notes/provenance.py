@@ -14,8 +14,9 @@ from ..text.phrases import is_distinctive
 from ..value import value
 from .holders import Holder
 
-_SAME_SITTING_HOURS = 6  # Some hosts keep one session for months.
-_BEFORE_A_SAVE_HOURS = 1  # A script saves a task after the session that did it has stopped.
+_SAME_SITTING = timedelta(hours=6)  # Some hosts keep one session for months.
+_BEFORE_A_SAVE = timedelta(hours=1)  # A script saves a task after the session that did it has stopped.
+_AT_A_SAVE = timedelta(minutes=5)
 _MINUTE = len("YYYY-MM-DDTHH:MM")  # A log's times are no finer.
 
 
@@ -39,16 +40,18 @@ class Source:
         return self.title if self.written else self.phrases
 
     def is_from(self, session: str, first: str, last: str) -> bool:
-        near = first <= _shifted(self.last, _SAME_SITTING_HOURS) and last >= _shifted(self.first, -_SAME_SITTING_HOURS)
-        return bool(session) and session == self.session and near
+        return bool(session) and session == self.session and self.is_near(first, last, _SAME_SITTING)
+
+    def is_near(self, first: str, last: str, margin: timedelta) -> bool:
+        return first <= _shifted(self.last, margin) and last >= _shifted(self.first, -margin)
 
     def is_shown_to(self, owner: Owner) -> bool:
         return Scope(owner.agent or DEFAULT_AGENT, owner.chat).sees(self.owner)
 
 
-def _shifted(stamp: str, hours: int) -> str:
+def _shifted(stamp: str, by: timedelta) -> str:
     moment = clock.parse_time(stamp)
-    return clock.stamp(moment + timedelta(hours=hours)) if moment else stamp
+    return clock.stamp(moment + by) if moment else stamp
 
 
 def is_captured(holder: Holder) -> bool:
@@ -73,8 +76,8 @@ class _Tracer:
         self._logs: dict[str, list[Holder]] = {}
         self._reached: dict[str, set[str]] = {}
         # What other work said before the item existed did not start with the item.
-        older = (holder for holder in holders if not (self._is_own(holder) or self._is_since(holder)))
-        self._stock = {phrase for holder in older for phrase in holder.lines}
+        others = (holder for holder in holders if not self._is_own(holder))
+        self._stock = {phrase for holder in others for phrase in holder.lines if not self._is_since(holder, phrase)}
 
     def run(self) -> dict[str, set[str]]:
         for holder in self._holders.values():
@@ -91,7 +94,11 @@ class _Tracer:
         if maker := self._made_from(holder, phrase):
             return phrase in self._reached[maker.file]
         borrowed = any(phrase in self._reached.get(file, ()) for file in holder.borrows)
-        return self._is_own(holder) or (borrowed and phrase not in holder.own_words) or self._quotes(holder, phrase)
+        if self._is_own(holder) or (borrowed and phrase not in holder.own_words):
+            return True
+        return holder.session not in self._rivals and (
+            self._is_its_task(holder, phrase) or self._quotes(holder, phrase)
+        )
 
     def _made_from(self, holder: Holder, phrase: str) -> Holder | None:
         """A mirror repeats its record; a record or a workflow summary repeats its session's latest log."""
@@ -105,16 +112,22 @@ class _Tracer:
     def _is_own(self, holder: Holder) -> bool:
         return holder.file == self._source.file or self._source.is_from(holder.session, holder.first, holder.last)
 
-    def _is_since(self, holder: Holder) -> bool:
-        source = self._source
+    def _is_since(self, holder: Holder, phrase: str) -> bool:
+        source, said = self._source, holder.said_at.get(phrase, holder.last)
         if source.written:
-            return holder.last >= _shifted(source.first, 0 if source.session else -_BEFORE_A_SAVE_HOURS)[:_MINUTE]
-        return (holder.last[:_MINUTE], holder.modified) > (source.first[:_MINUTE], source.modified)
+            return said >= (source.first if source.session else _shifted(source.first, -_BEFORE_A_SAVE))[:_MINUTE]
+        return (said[:_MINUTE], holder.modified) > (source.first[:_MINUTE], source.modified)
+
+    def _is_its_task(self, holder: Holder, phrase: str) -> bool:
+        """A script saves a task outside any turn, under the words that asked for it."""
+        source, said = self._source, holder.said_at.get(phrase, holder.last)
+        named_so = not source.session and phrase in source.title & holder.own_words
+        return named_so and source.is_near(said, said, _AT_A_SAVE) and source.is_shown_to(holder.owner)
 
     def _quotes(self, holder: Holder, phrase: str) -> bool:
         source = self._source
         if phrase not in holder.lines or not is_distinctive(phrase) or phrase in self._stock:
             return False
-        if holder.session in self._rivals or (phrase in holder.own_words and phrase in source.repeatable):
+        if phrase in holder.own_words and phrase in source.repeatable:
             return False
-        return self._is_since(holder) and source.is_shown_to(holder.owner)
+        return self._is_since(holder, phrase) and source.is_shown_to(holder.owner)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from .passage import Passage
 
+OUTDATED = "made by another release"
 VERSION = 3  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
@@ -134,7 +135,7 @@ class Index:
             if not self._version():
                 self._create()
             if self._version() != VERSION:
-                raise sqlite3.DatabaseError("made by another release")
+                raise sqlite3.DatabaseError(OUTDATED)
         except BaseException as error:
             self.db.close()
             require(not isinstance(error, UnicodeDecodeError))  # SQLite's complaint quotes a garbled schema.

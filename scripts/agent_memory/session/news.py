@@ -18,9 +18,12 @@ def new_turns(memory: Memory, session: Session, event: Event, reading: Reading) 
         return reading.turns
     told = event.history or reading.turns
     turns = unseen.after_seen(told, set(session.seen))
-    if not told or session.began_empty or unseen.last_seen(told, set(session.seen)) >= 0:
+    if not told or unseen.last_seen(told, set(session.seen)) >= 0:
         return turns
     live = turns[-1:] if session.prompt or event.ending else []  # Unless the transcript is behind.
+    announced = len(session.interrupted) + len(live) + bool(session.latest)
+    if session.began_empty and sum(bool(turn.request) for turn in turns) <= announced:  # A fork may be called a start.
+        return turns
     copied = turns[: len(turns) - len(live)]
     if not event.history:
         copied = _after_parents(memory, session, copied)

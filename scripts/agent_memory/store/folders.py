@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..errors import Failure
 from . import files
-from .layout import ARCHIVE, CURATED, FORMAT_FILE, MACHINE, MERGED, MIRROR, WORKFLOWS
+from .layout import ARCHIVE, CURATED, FORMAT_FILE, MACHINE, MERGED, MIRROR, WORKFLOWS, is_dated
 
 # The last is used where `memory/` is taken.
 NAMES = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")
@@ -103,8 +103,8 @@ def holds_notes(path: str) -> bool:
 
 
 def _is_dated_log(folder: str, name: str) -> bool:
-    """Such as 2026-03-02.md, or a folder 2026-03-02 of notes."""
-    if not (name[4:5] == name[7:8] == "-" and name[:10].replace("-", "").isdigit()):
+    """Such as 2026-03-02.md, or a folder 2026-03-02 of notes. 2026-03-02-postmortem.md is a document."""
+    if not is_dated(name + "."):
         return False
     return _is_note(name) or any(map(_is_note, _some_files(os.path.join(folder, name))))
 

@@ -71,7 +71,7 @@ def role_of(relative: str) -> str:
         return "note"
     if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
         return "archive"
-    if top == SESSIONS and _is_dated(rest):
+    if top == SESSIONS and is_dated(rest):
         return "session"
     if top == SUMMARIES and rest.startswith("daily/"):
         return "daily-summary"
@@ -81,10 +81,10 @@ def role_of(relative: str) -> str:
         return "state"
     if name == CURATED:
         return "curated"
-    return "log" if not rest and _is_dated(name) else "note"
+    return "log" if not rest and is_dated(name) else "note"
 
 
-def _is_dated(name: str) -> bool:
+def is_dated(name: str) -> bool:
     """Whether it starts like `2026-03-02.`"""
     return name[4:5] == name[7:8] == "-" and name[:10].replace("-", "").isdigit() and name[10:11] == "."
 

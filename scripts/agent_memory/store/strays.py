@@ -92,6 +92,8 @@ def _of_projects(store: Store, start: str, checkout: git.Checkout | None, guess:
                 yield stray
             elif guess and store.is_empty() and not project.mark:  # A moved repository would have been recognised.
                 guesses.append(stray)
+        elif guess and not (checkout or project.mark) and _is_below(project, now):
+            yield Stray(project.root, f"the store of the subfolder {project.path}")
         elif now.mark and project.mark != now.mark and project.name == projects.name_for(project.path, now.mark):
             # Release 1 went by the path alone, and gave the store to the next repository there.
             yield Stray(project.root, f"made for this repository at {project.path}, and now used by what is there")
@@ -109,6 +111,10 @@ def _is_same(project: Project, now: Project, start: str, checkout: git.Checkout 
         return project.mark in ("", now.mark) and projects.is_of(project, checkout)
     between = [folder for folder in git.upward(start) if (folder + os.sep).startswith(now.path + os.sep)]
     return not project.mark and os.path.realpath(project.path) in between
+
+
+def _is_below(project: Project, now: Project) -> bool:
+    return workspace.may_be_a_project(now.path) and project.path.startswith(now.path + os.sep)
 
 
 def _is_alike(project: Project, now: Project) -> bool:

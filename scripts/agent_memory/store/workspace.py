@@ -84,7 +84,11 @@ def _of_named(named: str, start: str) -> Store:
         parents = [] if _stands_alone(start) else possible_roots(start, None)[1:]
         path = roots = [start, *(parent for parent in parents if not _is_shared(parent))]
     found = _existing(start, checkout, path, roots)
-    return found if isinstance(found, Store) else _findable(_store_in(start), found, checkout)
+    if isinstance(found, Store):
+        return found
+    if checkout and checkout.worktree:  # A linked worktree is removed with all that is in it.
+        return _store_in(checkout.main) if checkout.is_traceable else _at_home(found, checkout)
+    return _findable(_store_in(start), found, checkout)
 
 
 def _stands_alone(folder: str) -> bool:

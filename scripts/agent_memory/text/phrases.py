@@ -6,8 +6,11 @@ A phrase can be given by its mark alone, so that a tombstone holds no text.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
+from .stem import stem
 from .strings import digest
+from .terms import STOP_WORDS
 
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # Each character of these scripts counts as a word.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]|[<>=+#%$]")
@@ -16,6 +19,13 @@ _TELLING_BYTES, _TELLING_BYTES_WITH_DIGIT = 8, 6
 _DISTINCTIVE_BYTES = 30
 _SHORTEST_CODE = 4  # Characters of a word with a digit, such as a PIN or a host's name.
 _ANCHOR_LENGTH = 4
+_FEWEST_OWN_WORDS = 2
+# Any task may end in these words.
+_ROUTINE = """add anything apply branch build change check ci clean code commit compile complete create dependency
+    deploy documentation done error everything expect fail failure file find finish fix go good green help implement
+    install integration issue know let lint local look main make master merge need new open origin pass pr problem
+    production pull push ready regression release remote remove repository request review run ran staging still
+    succeed successful successfully suite test tree type unit update verify want warning without work"""
 
 
 def phrase_of(text: str) -> str:
@@ -33,9 +43,23 @@ def is_telling(phrase: str) -> bool:
 
 
 def is_distinctive(phrase: str) -> bool:
-    """Whether it would hardly be written again by chance, as "All tests pass" would."""
-    has_code = any(len(word) >= _SHORTEST_CODE and any(map(str.isdigit, word)) for word in phrase.split())
-    return _bytes(phrase) >= _DISTINCTIVE_BYTES or (has_code and is_telling(phrase))
+    """Whether it would hardly be written again by chance, as "All unit and integration tests pass" would."""
+    if codes_in(phrase):
+        return is_telling(phrase)
+    return _bytes(phrase) >= _DISTINCTIVE_BYTES and len(_own_words(phrase)) >= _FEWEST_OWN_WORDS
+
+
+def codes_in(phrase: str) -> set[str]:
+    return {word for word in phrase.split() if len(word) >= _SHORTEST_CODE and any(map(str.isdigit, word))}
+
+
+def _own_words(phrase: str) -> set[str]:
+    return {stem(word) for word in phrase.split() if word not in STOP_WORDS} - _routine_stems()
+
+
+@lru_cache(maxsize=None)
+def _routine_stems() -> set[str]:
+    return set(map(stem, _ROUTINE.split()))
 
 
 def mark_of(phrase: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from ..errors import Failure, explain
 from ..search import cache
-from ..search.index import Index
+from ..search.index import OUTDATED, Index
 from ..store import faults, files
 from ..store.layout import MIRROR
 from ..store.memory import Memory
@@ -23,6 +23,7 @@ from .store_checks import check_store
 if TYPE_CHECKING:
     from typing import Iterator
 
+_AFRESH = "`doctor --fix` or any search makes it afresh"
 _LISTED_CAUSES = 3
 _INDEX_PATIENCE = 2  # Seconds.
 
@@ -91,5 +92,6 @@ def _index_finding(memory: Memory) -> Finding:
         if cache.is_unavailable(error):
             remedy = "use a Python with FTS5, or set MEMORY_INDEX_DIR to a writable folder"
             return Finding("INFO", "index", f"the index cannot be used ({error}), so search scans the files", remedy)
-    remedy = "`doctor --fix` or any search makes it afresh"
-    return Finding("WARNING", "index", "the index is damaged or from another release", remedy)
+        if str(error) == OUTDATED:
+            return Finding("INFO", "index", f"the index was {OUTDATED}", _AFRESH)
+    return Finding("WARNING", "index", "the index is damaged", _AFRESH)

@@ -139,6 +139,7 @@ def _carry_settings(old: Memory, memory: Memory) -> None:
         agent = theirs.values["agentId"]
         memory.warn(f"{old.store.root} was the agent {agent}'s by default; read its entries with --agent-id {agent}")
         settings.save(target, "agentId", ours.values["agentId"])
+        ours = Settings(target)
     if not os.path.exists(target.path(CONFIG)) and os.path.exists(old.store.path(CONFIG)):
         copying.carry_out(Step("copy", old.store.path(CONFIG), target.path(CONFIG)))
         return

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from ..errors import Failure, explain
 from ..store import files, walk
+from ..store.layout import role_of
 from ..store.memory import Memory
 from ..text import masking
 from ..value import TYPE_CHECKING
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 _CURATED_LINES = 200  # Hosts cut a longer MEMORY.md.
 _CURATED_BYTES = 15_000
+_SESSIONS_NAME = r'"sessionKey": "[^"\n]*"'  # It only looks like a key.
 
 
 def check_notes(memory: Memory) -> Iterator[Finding]:
@@ -30,7 +34,8 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
             continue
         if conflict := _first_conflict(text):
             conflicts.append(f"{file}:{conflict}")
-        secrets += [f"{file}:{number}" for number in _lines_with_secrets(text)]
+        checked = re.sub(_SESSIONS_NAME, "", text) if role_of(file) == "workflow" else text
+        secrets += [f"{file}:{number}" for number in _lines_with_secrets(checked)]
         unclosed += [f"{file}:{number}" for number in masking.unclosed_lines(text)]
         if file == store.curated_file():
             found += _check_curated_size(text)

@@ -12,13 +12,14 @@ from ..formats import curated, links, sessions, tombstones
 from ..formats.document import Document
 from ..formats.tombstones import Tombstone
 from ..notes.copies import Copies
-from ..notes.forgetting import Forgot, days_of_logs, hiding, ordinals, renumber, target, tombstone_for
+from ..notes.forgetting import RECORD_ROLES, Forgot, days_of_logs, hiding, ordinals, renumber, target, tombstone_for
 from ..notes.lookup import Item
 from ..notes.provenance import is_captured
 from ..search import cache, splitting
 from ..search.index import Index
 from ..search.passage import Passage
 from ..store import aliases, files
+from ..store.layout import role_of
 from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock
@@ -126,11 +127,12 @@ def _withhold_summaries(copies: Copies) -> None:
 def _bury(copies: Copies) -> Tombstone:
     """Hold the lock."""
     memory, item = copies.memory, copies.item
-    earlier = hiding(tombstones.load(memory.store), item)
+    earlier = hiding(memory, tombstones.load(memory.store), item)
     tombstone = tombstone_for(memory, item, copies.passages, tombstones.PURGE)
     tombstone.days = sorted({*days_of_logs(copies), *(day for one in earlier for day in one.days)})
     tombstones.add(memory.store, tombstone)
-    tombstones.drop_marks(memory.store, {tombstone.key, *(one.key for one in earlier if one.id == item.id)})
+    same = (one.key for one in earlier if one.id == item.id or role_of(one.file) in RECORD_ROLES)
+    tombstones.drop_marks(memory.store, {tombstone.key, *same})
     links.drop(memory.store, item.id)
     return tombstone
 
@@ -155,10 +157,11 @@ def _remains(copies: Copies, eraser: Eraser, erased: bool) -> list[str]:
     """A chat is told only of its own files."""
     memory, store = copies.memory, copies.memory.store
     remains = [] if erased else [f"{copies.source.file}:{copies.item.line}"]
+    loose = copies.loose_codes()
     for holder in copies.survey.holders.values():
         told = not memory.scope.chat or memory.scope.sees(holder.owner)
         if told and not holder.role.endswith("summary"):
-            lines = sorted({line for numbers in copies.elsewhere(holder).values() for line in numbers})
+            lines = sorted(set(loose.get(holder.file, [])).union(*copies.elsewhere(holder).values()))
             whole_file = is_captured(holder) and holder.role != "session"
             remains += [holder.file] if lines and whole_file else [f"{holder.file}:{line}" for line in lines]
     if not memory.scope.chat:
