@@ -25,6 +25,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from agent_memory.formats.session_log import ASSISTANT, USER, Message, quote
+from agent_memory.store.lock import Lock
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw
 
 PURGED = "The quokka exporter drops rows whose ledger code is empty."
@@ -85,6 +86,18 @@ def purge_and_build(player, entry):
     player.command("build")
 
 
+def longest_wait(player, upkeep):
+    """For the lock. With no sessions, it is the longest that the upkeep holds it."""
+    lock, longest = Lock(str(player.store / ".local/lock")), 0
+    lock.patience = float("inf")
+    while not upkeep.done():
+        started = time.monotonic()
+        with lock:
+            longest = max(longest, time.monotonic() - started)
+        time.sleep(0.01)
+    return longest
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--logs", type=int, default=12_000)
@@ -96,8 +109,9 @@ def main():
         entry = fill(player, given.logs)
         spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(given.spinners)]
         try:
-            with ThreadPoolExecutor(given.sessions + 1) as pool:
+            with ThreadPoolExecutor(given.sessions + 2) as pool:
                 upkeep = pool.submit(purge_and_build, player, entry)
+                waited = pool.submit(longest_wait, player, upkeep)
                 talks = list(pool.map(lambda number: talk(player, number, upkeep), range(given.sessions)))
                 upkeep.result()
         finally:
@@ -109,10 +123,11 @@ def main():
         times = Counter(logged[message] for said in talks for message in said)
         holding = [path for path in player.store.rglob("*") if path.is_file() and b"quokka" in path.read_bytes()]
     print(f"{sum(times.values()) // 2} turns; messages by the times that they were logged: {dict(times)}")
+    print(f"the longest wait for the lock: {waited.result():.2f} s")
     print(f"files that still hold the purged text: {len(holding)}")
     for fault, count in Counter(player.faults).most_common():
         print(f"{count} × {fault}")
-    sys.exit(set(times) != {1} or bool(holding))
+    sys.exit(bool(set(times) - {1}) or bool(holding))
 
 
 if __name__ == "__main__":

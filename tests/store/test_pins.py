@@ -93,3 +93,12 @@ def test_old_pins_are_pruned(roamer):
         os.utime(path, (0, 0))
     ClaudeCode(roamer)
     assert len(list(folder.glob("[!.]*"))) == 1
+
+
+def test_a_copy_of_the_home_folder_uses_its_own_store(roamer, tmp_path):
+    host = ClaudeCode(roamer)
+    host.say("Design the quokka scheme")
+    copy = shutil.copytree(roamer.home, tmp_path / "restored")
+    roamer.env["HOME"] = str(copy)
+    host.say("Count the kestrels")
+    assert holders(copy, "kestrels") and holders(roamer.home / ".agent-memory", "kestrels") == []

@@ -42,6 +42,7 @@ const secret = process.env.SESSION_SECRET || '{}';
 {\"password\": \"{}\"}
 {\\\"client_secret\\\":\\\"{}\\\"}
 <password>{}</password>
+<string name="api_key" translatable="false">{}</string>
 <add key="SmtpPassword" value="{}" />
 <key>Password</key><string>{}</string>
 {"name": "DB_PASSWORD", "value": "{}"}
@@ -96,6 +97,7 @@ if password == "{}":
 requests.get(url, auth=("app", "{}"))
 smtp.login("app@example.org", "{}")
 mysql -u root -p{} shop
+ALTER USER app IDENTIFIED BY {} ACCOUNT UNLOCK;
 keytool -storepass {} -list
 deploy --token {}
 use TOKEN: {} for now
@@ -109,6 +111,7 @@ curl -H "X-Api-Key: {}" localhost
 {"Authorization": "Bearer {}"}
 headers.set("Authorization", "Token {}")
 Cookie: session={}
+Cookie: theme=dark; sessionid={}
 //registry.example.org/:_authToken={}
 the token is {}
 my maps key is {}
@@ -123,6 +126,7 @@ ON_TWO_LINES = [
     "password: >-\n  {}\nuser: app",
     'API_KEY = (\n    "{}"\n)',
     'variable "db_password" {\n  default = "{}"\n}',
+    'variable "db_password" {\n  type    = string\n  default = "{}"\n}',
     "The password:\n\n```\n{}\n```",
 ]
 
@@ -166,6 +170,8 @@ def test_only_the_value_is_masked(template, secret):
         "7301948265:" + "AA" + RANDOM + "x",
         "MTI" + RANDOM[:23] + "." + RANDOM[:6] + "." + RANDOM,
         "key-" + HEX,
+        "syt_" + RANDOM,
+        "ATATT" + RANDOM + "=" + HEX[:8].upper(),
     ],
 )
 def test_a_providers_token_needs_no_name(token):

@@ -26,10 +26,11 @@ class Pin:
     workspace: str = ""
     root: str = ""
     folder: str = ""
+    home: str = ""  # A copy of the home folder must not lead back to the original's stores.
 
     def store(self) -> Store | None:
         """None if it is gone, merged into another, or not made yet."""
-        if not self.root or folders.kind_of(self.root) != folders.OURS:
+        if self.home != user_folder() or folders.kind_of(self.root) != folders.OURS:
             return None
         store = Store(self.workspace, self.root)
         store.folder, store.reached_from = self.folder, self.cwd
@@ -50,7 +51,7 @@ class Pin:
 
 
 def pin_to(store: Store, cwd: str) -> Pin:
-    return Pin(cwd, _mark_at(cwd), store.workspace, store.root, store.folder)
+    return Pin(cwd, _mark_at(cwd), store.workspace, store.root, store.folder, user_folder())
 
 
 def load(host: str, session: str) -> Pin | None:

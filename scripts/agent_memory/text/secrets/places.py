@@ -34,6 +34,8 @@ _PLACES = (  # The cues, what else the text must hold, the pattern, and the leas
     (("bearer ",), "", r"(?i)bearer (?P<secret>[\w.~+/=-]{12,})", ODD),
     (("basic ",), "ation", r"(?i)authorization[^\w\n]{1,9}basic (?P<secret>[\w+/=]{8,})", WORD),
     (("identified ",), "", r"(?i)\bidentified (?:with \w{1,40} )?by (?=['\"])" + _ARGUMENT, WORD),
+    (("identified by ",), "", r"\bIDENTIFIED BY " + _ARGUMENT, ODD),
+    (("cookie:",), "; ", r"(?i); [\w.-]{0,40}(?:sess|sid)[\w.-]{0,40}=" + _ARGUMENT, OPAQUE),
     (("password '",), "", r"(?i)\b(?:user|role) [^\n;]{1,200}? password (?=')" + _ARGUMENT, WORD),
     (("passphrase", " phrase", "mnemonic"), "", _PHRASE, WORD),
     (("cred", "login:", "login is", "login with"), "/", _USER_AND_PASSWORD, ODD),

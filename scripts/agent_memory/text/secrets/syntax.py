@@ -18,8 +18,9 @@ _MENTIONED = 2
 
 _CLOSE = r"""[\\"'`\]*]{0,9}"""  # What is left of the quotes, subscript or emphasis around a name.
 _FIELD = (  # <password>, and a name and a value that are two fields of one thing.
-    r"""(?: [\w:]{1,20}="[^"]{0,60}"){0,3}"?>(?:<!\[CDATA\[)?(?=[^<\n]{1,999}(?:</|\]\]>))"""
-    rf"|{_CLOSE}(?:[,;{{\s]|\\n){{1,40}}{_CLOSE}(?:\w{{0,9}}[vV]alue|default){_CLOSE} {{0,20}}[:=] ?"
+    r""""?(?: [\w:]{1,20}="[^"]{0,60}"){0,3}>(?:<!\[CDATA\[)?(?=[^<\n]{1,999}(?:</|\]\]>))"""
+    rf"|{_CLOSE}(?:[,;{{\s]|\\n){{1,40}}(?:type {{1,20}}= string\s{{1,40}})?"
+    rf"{_CLOSE}(?:\w{{0,9}}[vV]alue|default){_CLOSE} {{0,20}}[:=] ?"
     r"|</\w{1,9}>\s{0,40}<(?:value|string)>"
 )
 _TYPE = r"(?:\??: ?[&\w][\w&'<>\[\]|?. ]{0,30}?| (?:As )?[sS]tring|\[\w{0,20}\]| \{ get;[ \w;]{0,20}\})(?= {0,40}=)"

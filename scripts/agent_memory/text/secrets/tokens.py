@@ -14,8 +14,9 @@ _PREFIXES = """
     sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glsa_ glc_
     xoxa- xoxb- xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza GOCSPX- ya29. npm_ pypi- hf_ rubygems_
     dckr_pat_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- SG. xkeysib- hvs. hvb. dp.st. dp.pt.
-    lin_api_ ntn_ secret_ figd_ PMAK- ATATT ATBB NRAK- sntrys_ sntryu_ sbp_ sb_secret_ pscale_pw_ pscale_tkn_ nfp_
-    gsk_ xai- pplx- r8_ nvapi- tvly- lsv2_ pcsk_ tskey- pul- fo1_ fm2_ sqp_ squ_ pat-na1- pat-eu1- AGE-SECRET-KEY-
+    lin_api_ ntn_ secret_ figd_ PMAK- ATATT ATBB NRAK- sntrys_ sntryu_ syt_ sbp_ sb_secret_ pscale_pw_ pscale_tkn_
+    nfp_ gsk_ xai- pplx- r8_ nvapi- tvly- lsv2_ pcsk_ tskey- pul- fo1_ fm2_ sqp_ squ_ pat-na1- pat-eu1-
+    AGE-SECRET-KEY-
 """.split()
 _SHAPES = (  # Each after its cue.
     ("eyJ", r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),  # JWT
@@ -29,7 +30,7 @@ _SHAPES = (  # Each after its cue.
     ("Q~", r"[\w.~-]{3}[78]Q~[\w.~-]{30,34}"),  # Microsoft Entra
 )
 _START = r"(?a)(?:(?<![\w+-])|(?<=\\n))"
-_TAIL = r"[\w-]{10,}(?:\.[\w-]{10,})*=*"
+_TAIL = r"[\w-]{10,}(?:\.[\w-]{10,})*(?:=[0-9A-F]{8}\b|=*)"  # Atlassian's end in a checksum.
 _IN_A_RUN = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:~"
 _AS_RUNS = bytes(ord("x" if byte in _IN_A_RUN else " ") for byte in range(256))
 _SHORTEST_RUN = b"x" * 18
