@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from contextlib import closing
 
 from ..errors import Failure
 from ..store import files
@@ -49,6 +48,8 @@ def _is_damage(memory: Memory, error: sqlite3.DatabaseError) -> bool:
     """A wrong statement and a missing table give the same error, so then the file decides."""
     if type(error) is sqlite3.DatabaseError or "decode to UTF-8" in str(error):
         return True
+    from contextlib import closing  # Only here, since it costs every search a millisecond.
+
     try:
         with closing(_open(memory)) as index:
             return not index.is_sound()

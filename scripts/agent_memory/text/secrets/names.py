@@ -30,9 +30,9 @@ _FIRMER = {  # The words before that leave less doubt: api_key, db_pass.
     "token": frozenset(_OF_A_TOKEN.split()),
     **dict.fromkeys(("pass", "pwd", "pw", "auth"), frozenset(_OF_A_PASSWORD.split())),
 }
-_NOT_SECRET = frozenset(  # The word before: public_key, next_page_token.
+_NOT_SECRET = frozenset(  # The word before: public_key, next_page_token, and our logs' Est. tokens.
     """public pub publishable site host cache primary foreign sort partition row object s idempotency dedup
-    routing project issue page next continuation cancel sync max min num""".split()
+    routing project issue page next continuation cancel sync max min num est.""".split()
 )
 _SAME_SECRET = frozenset(  # The words after: API_KEY_STAGE.
     """prod production stage staging dev test qa live local old new admin root
