@@ -3,14 +3,30 @@
 import fcntl
 import json
 import re
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
 
-from conftest import holders
+from conftest import ROOT, holders
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
 HOSTS = pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini, OpenClaw])
+# Runs the product with no patience, and has another holder take the lock while the copies are erased.
+LOSES_THE_LOCK = """
+import sys
+sys.path.insert(0, sys.argv.pop(1))
+from agent_memory.fronts import cli
+from agent_memory.store import lock
+from agent_memory.upkeep.erasing import Eraser
+lock._PATIENCE_SECONDS, erase = 0, Eraser.erase_other_copies
+def contended(eraser):
+    with lock.Lock(eraser._store.lock.path):
+        erase(eraser)
+Eraser.erase_other_copies = contended
+cli.main()
+"""
 
 
 @contextmanager
@@ -91,3 +107,15 @@ def test_a_purge_reaches_a_copy_that_still_waits(user):
         host.say("How does it open?", text)
     user("forget", saved["id"], "--purge")
     assert holders(user.workspace, "quokka") == [] and asked(user) == ["How does it open?"]
+
+
+def test_a_purge_that_loses_the_lock_keeps_the_item_and_can_be_run_again(user):
+    host = ClaudeCode(user)
+    host.ask("Why is the export short?")
+    saved = user.save("Short export", "The quokka exporter drops rows.")
+    host.answer("Why is the export short?", "The quokka exporter drops rows.")
+    argv = [sys.executable, "-c", LOSES_THE_LOCK, ROOT / "scripts", "forget", saved["id"], "--purge"]
+    done = subprocess.run(argv, env=user.env, capture_output=True, text=True)
+    assert done.returncode == 1 and "holds the lock" in done.stderr and (user.store / saved["file"]).exists()
+    user("forget", saved["id"], "--purge")
+    assert holders(user.workspace, "quokka") == []
