@@ -22,6 +22,7 @@ KINDS = {
 }
 WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
 TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
+RECORD_ROLES = ("state", "archive")
 SUMMARISED_ROLES = ("session", "workflow", "entry", "log")
 
 

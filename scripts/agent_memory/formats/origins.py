@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from ..store import files
-from ..store.layout import STATES, Store, role_of
+from ..store.layout import ARCHIVE, STATES, Store, role_of
 from ..store.scope import Scope
 from ..text import clock
 from ..text.strings import digest
 from . import seal, state
+from .document import RECORD_ROLES
 from .record import Record
 
 _LOG, _RECORD = "log", "record"
@@ -38,6 +39,11 @@ def of_record(record: Record) -> str:
     return of_session_record(session_of(record), record.began or record.updated)
 
 
+def record_files(store: Store) -> list[str]:
+    """The live records and the recent archives."""
+    return [f"{folder}/{name}" for folder in (STATES, ARCHIVE) for name in files.names_in(store.path(folder))]
+
+
 def record_behind(store: Store, file: str, text: str) -> Record:
     """The head of the record that a state file, an archive or a mirror shows."""
     source = seal.opened(text)[0].get("source", "")
@@ -48,6 +54,6 @@ def record_behind(store: Store, file: str, text: str) -> Record:
 
 def of_file(store: Store, file: str) -> str:
     role = role_of(file)
-    if role in ("state", "archive"):
+    if role in RECORD_ROLES:
         return of_record(record_behind(store, file, files.read_optional(store.path(file))))
     return of_log(session_in(file), str(clock.find_day(file))) if role in ("session", "workflow") else file

@@ -14,7 +14,6 @@ from . import reader, seal
 SIZE = 32_000  # Characters.
 _CUT_BEFORE = (r"(?<=\n)#", r"(?<=\n)", r"(?<=\S)\s")  # Best first.
 _REACH = 2000  # Characters after a cut in which a secret that began before it shows itself.
-_FENCE = r"\s*(`{3,}|~{3,})[^`]*$"
 _PROSE_ROLES = ("note", "log", "curated", "session")
 
 
@@ -77,8 +76,8 @@ class Parts:
         """As `markdown.fenced` has it for the whole file, where a fence counts only if something closes it."""
         lines = [fence, *lines]
         code = markdown.fenced(lines)
-        openers = (re.match(_FENCE, line) for line, fenced in zip(lines, code) if not fenced and line)
-        marker = next((opener[1] for opener in openers if opener), "")
+        openers = (markdown.fence_opened_by(line) for line, fenced in zip(lines, code) if not fenced)
+        marker = next(filter(None, openers), "")
         if self._closes(marker, end):
             code = markdown.fenced([*lines, marker])[:-1]
         return code[1:], marker

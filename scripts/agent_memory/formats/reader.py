@@ -13,7 +13,7 @@ from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
 from . import entry, seal, session_log, state, workflow
-from .document import Document
+from .document import RECORD_ROLES, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
 _DERIVED_ROLES = (
@@ -39,7 +39,7 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
         fields, lines = _read_workflow(document, text)
     else:
         _recognise_derived(store, document, text)
-        if document.role in ("state", "archive"):  # The session log has all that follows the sections.
+        if document.role in RECORD_ROLES:  # The session log has all that follows the sections.
             text = text.partition(f"\n## {state.EXCHANGES}\n")[0]
         elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
             text = ""
@@ -110,7 +110,7 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
         document.role, document.id = "entry", digest(document.file)
     elif document.role == "note" and "agent_id" in fields and fields.get("id", "").isalnum():
         document.role, document.id = "entry", fields["id"].lower()
-    elif document.role in ("state", "archive"):
+    elif document.role in RECORD_ROLES:
         fields["created"] = _blank_state(lines, ours)
     elif document.role == "session":
         fields["topics"] = _blank_session(lines)

@@ -12,7 +12,7 @@ from ..formats.sessions import Session
 from ..search import splitting
 from ..search.passage import Passage
 from ..store import files, walk
-from ..store.layout import ARCHIVE, MIRROR, STATES
+from ..store.layout import MIRROR, STATES
 from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock, markdown, masking
@@ -102,8 +102,7 @@ class Copies:
 
     def look_again(self) -> None:
         """At the files that other sessions copy text into."""
-        store = self.memory.store
-        records = [f"{folder}/{name}" for folder in (STATES, ARCHIVE) for name in files.names_in(store.path(folder))]
+        records = origins.record_files(self.memory.store)
         self.survey.look_at(file for file in [*records, MIRROR] if file.endswith((".txt", ".md")))
         self._trace()
 

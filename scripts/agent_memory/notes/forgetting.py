@@ -8,13 +8,14 @@ from itertools import chain
 
 from ..errors import Failure
 from ..formats import origins, seal, tombstones
+from ..formats.document import RECORD_ROLES
 from ..formats.tombstones import Tombstone
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import Passage, ids_of
 from ..store import files
-from ..store.layout import ARCHIVE, STATES, role_of
+from ..store.layout import role_of
 from ..store.memory import Memory
 from ..store.stamps import keep_stamps, next_stamp
 from ..text import clock
@@ -27,7 +28,6 @@ from .provenance import is_captured
 if TYPE_CHECKING:
     from typing import Iterator
 
-RECORD_ROLES = ("state", "archive")
 _MOST_MARKS = 500  # For a turn in flight. It bounds the size of a tombstone.
 _DAYS_IN_A_WEEK = 7
 
@@ -205,7 +205,6 @@ def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> Iterator[
     document = index.document(tombstone.file)
     if document is None and (tombstone.hides or not tombstone.file):
         document = next(index.mentioning(f'"{tombstone.id}"'), None)
-    folders = (STATES, ARCHIVE) if _may_be_of_a_record(tombstone) else ()
-    records = (f"{folder}/{name}" for folder in folders for name in files.names_in(memory.store.path(folder)))
+    records = origins.record_files(memory.store) if _may_be_of_a_record(tombstone) else []
     for each in filter(None, chain([document], map(index.document, records))):
         yield from (Item(each, passage) for passage in index.passages(each.file))

@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 
 from ..errors import Failure, explain
 from ..formats import origins, reader, seal, session_log, state, workflow
-from ..formats.document import WRITTEN_ROLES
+from ..formats.document import RECORD_ROLES, WRITTEN_ROLES
 from ..formats.session_log import USER, Message
 from ..store import files, scope
 from ..store.layout import Store, role_of
@@ -116,7 +116,7 @@ class Survey:
             self._describe_log(holder, text.split("\n"))
         elif holder.role == "workflow":
             _describe_workflow(holder, text)
-        elif holder.role in ("state", "archive"):
+        elif holder.role in RECORD_ROLES:
             self._describe_record(holder, text)
         else:
             document, _ = reader.read(self._store, file)

@@ -14,6 +14,7 @@ from ..search.index import Index
 from ..search.passage import Passage
 from ..search.visibility import Visibility
 from ..store import aliases, files
+from ..store.layout import IN_PLACE
 from ..store.memory import Memory
 from ..text import markdown, masking
 from ..text.strings import whole
@@ -109,7 +110,7 @@ def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     store = memory.store
     file, line = _file_and_line(place)
     # Only indexed files can be named, so a path never leads out of the store.
-    names = (file, f"./{file}", store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
+    names = (file, IN_PLACE + file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
     document = next(filter(None, map(index.document, names)), None)
     if document is None:
         return []

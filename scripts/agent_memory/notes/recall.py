@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..formats.document import Document
+from ..formats.document import RECORD_ROLES, Document
 from ..language import prompts
 from ..search.cache import PARTIAL, with_index
 from ..search.find import Filters, find
@@ -53,7 +53,7 @@ def passages(
         return Recalled()
 
     def unwanted(document: Document, passage: Passage) -> bool:
-        stale = document.role in ("state", "archive") and not passage.heading.startswith(_LASTING_SECTIONS)
+        stale = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
         return stale or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:

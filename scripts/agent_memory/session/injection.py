@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..formats import block, sessions
-from ..formats.document import TOOL_CALLS, Document
+from ..formats.document import RECORD_ROLES, TOOL_CALLS, Document
 from ..formats.sessions import Session
 from ..store.memory import Memory
 from ..store.settings import PAUSED
@@ -51,7 +51,7 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
     def unwanted(document: Document, passage: Passage) -> bool:
         if passage.fingerprint in injected or document.file == loaded:
             return True
-        if document.role in ("state", "archive"):  # The record has its own way in, and the logs have its words.
+        if document.role in RECORD_ROLES:  # The record has its own way in, and the logs have its words.
             return document.owner.agent != ""
         if document.role != "session":
             return key in document.file

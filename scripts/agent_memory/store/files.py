@@ -55,6 +55,15 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def is_below(path: str, folder: str) -> bool:
+    """By their spelling alone."""
+    return path.startswith(folder + os.sep)
+
+
+def is_at_or_below(path: str, folder: str) -> bool:
+    return path == folder or is_below(path, folder)
+
+
 def make_folder(path: str) -> None:
     """Like `os.makedirs`, but every new level is private and on disk."""
     if not path or os.path.isdir(path):

@@ -23,6 +23,10 @@ _MARKDOWN = (".md", ".markdown")
 _FILES_SAMPLED = 300
 
 
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
 def candidates(workspace: str) -> list[str]:
     return [os.path.normpath(os.path.join(workspace, name)) for name in NAMES]
 

@@ -47,7 +47,7 @@ class Pin:
         began, now = git.find_checkout(self.cwd), git.find_checkout(cwd)
         if began and now:
             return cwd if began.common_dir == now.common_dir else self.cwd
-        return cwd if not (began or now) and cwd.startswith(self.cwd + os.sep) else self.cwd
+        return cwd if not (began or now) and files.is_below(cwd, self.cwd) else self.cwd
 
 
 def pin_to(store: Store, cwd: str) -> Pin:

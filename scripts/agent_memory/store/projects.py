@@ -38,7 +38,7 @@ class Project:
         return os.path.join(self.home, "memory")
 
     def kept_in(self, workspace: str) -> Project:
-        inside = (workspace + os.sep).startswith(self.path + os.sep)
+        inside = files.is_at_or_below(workspace, self.path)
         return replace(self, workspace=os.path.relpath(workspace, self.path) if inside else workspace)
 
     def save(self) -> None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from . import folders, git
+from . import files, folders, git
 from .layout import CURATED, IN_PLACE, Store
 
 
 def find(store: Store) -> list[str]:
     """The project's MEMORY.md, and each `memory/` of notes at its top, one level down or on the way to the caller."""
     top = store.folder
-    on_the_way = [folder for folder in git.upward(store.reached_from) if folder.startswith(top + os.sep)]
+    on_the_way = [folder for folder in git.upward(store.reached_from) if files.is_below(folder, top)]
     below = dict.fromkeys(os.path.join(folder, "memory") for folder in (*_subfolders(top), *on_the_way))
     paths = [path for path in (*folders.candidates(top), *below) if _is_notes(store, path)]
     if top != store.workspace and os.path.isfile(os.path.join(top, CURATED)):
@@ -21,7 +21,7 @@ def find(store: Store) -> list[str]:
 
 def _subfolders(top: str) -> list[str]:
     """Only a repository's: those of another folder may be other projects."""
-    if not os.path.exists(os.path.join(top, ".git")) or top == os.path.realpath(os.path.expanduser("~")):
+    if not os.path.exists(os.path.join(top, ".git")) or top == folders.home():
         return []
     try:
         with os.scandir(top) as children:
@@ -35,7 +35,7 @@ def _subfolders(top: str) -> list[str]:
 
 
 def _is_notes(store: Store, path: str) -> bool:
-    if not os.path.isdir(path) or (os.path.realpath(path) + os.sep).startswith(os.path.realpath(store.root) + os.sep):
+    if not os.path.isdir(path) or files.is_at_or_below(os.path.realpath(path), os.path.realpath(store.root)):
         return False
     around = os.path.dirname(path)
     if around != store.folder and folders.is_a_project(around):

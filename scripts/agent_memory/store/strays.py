@@ -6,7 +6,7 @@ import os
 import shlex
 
 from ..value import TYPE_CHECKING, value
-from . import folders, git, projects, workspace
+from . import files, folders, git, projects, workspace
 from .layout import Store
 from .projects import Project
 
@@ -109,12 +109,12 @@ def _holds_notes(project: Project) -> bool:
 def _is_same(project: Project, now: Project, start: str, checkout: git.Checkout | None) -> bool:
     if checkout:
         return project.mark in ("", now.mark) and projects.is_of(project, checkout)
-    between = [folder for folder in git.upward(start) if (folder + os.sep).startswith(now.path + os.sep)]
+    between = [folder for folder in git.upward(start) if files.is_at_or_below(folder, now.path)]
     return not project.mark and os.path.realpath(project.path) in between
 
 
 def _is_below(project: Project, now: Project) -> bool:
-    return workspace.may_be_a_project(now.path) and project.path.startswith(now.path + os.sep)
+    return workspace.may_be_a_project(now.path) and files.is_below(project.path, now.path)
 
 
 def _is_alike(project: Project, now: Project) -> bool:

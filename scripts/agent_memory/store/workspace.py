@@ -6,7 +6,7 @@ import os
 import stat
 
 from ..errors import Failure
-from . import folders, git, projects
+from . import files, folders, git, projects
 from .layout import Store
 from .projects import Project
 
@@ -115,7 +115,7 @@ def _existing(start: str, checkout: git.Checkout | None, path: list[str], roots:
         unmarked = unmarked or open_workspace(folder)
     project = projects.find(roots, checkout)
     kept = _kept_for(project, checkout)
-    if unmarked and unmarked.workspace.startswith(project.path + os.sep):
+    if unmarked and files.is_below(unmarked.workspace, project.path):
         if checkout is None or folders.is_an_agents(unmarked.workspace):
             return unmarked  # A project of its own.
     if kept:
@@ -179,14 +179,10 @@ def _up_to(folder: str, top: str) -> list[str]:
     return path[: path.index(top) + 1]
 
 
-def _home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
-
-
 def _is_above_home(folder: str) -> bool:
-    return _home().startswith(os.path.join(folder, ""))
+    return folders.home().startswith(os.path.join(folder, ""))
 
 
 def may_be_a_project(folder: str) -> bool:
     """The home folder and those above it would claim every project."""
-    return folder != _home() and not _is_above_home(folder) and os.path.dirname(folder) != folder
+    return folder != folders.home() and not _is_above_home(folder) and os.path.dirname(folder) != folder

@@ -77,6 +77,14 @@ def heading(line: str) -> tuple[int, str] | None:
     return level, bare.rstrip() if bare.endswith(" ") else text
 
 
+def fence_opened_by(line: str) -> str:
+    """Its marker; empty if the line could open none."""
+    bare = line.strip()
+    if not bare.startswith(("```", "~~~")) or "`" in bare.lstrip("`"):
+        return ""
+    return bare[: len(bare) - len(bare.lstrip(bare[0]))]
+
+
 def fenced(lines: list[str]) -> list[bool]:
     """Which lines are in a closed code fence. An open one would hide every later heading."""
     inside = [False] * len(lines)
@@ -85,11 +93,9 @@ def fenced(lines: list[str]) -> list[bool]:
         if "```" not in line and "~~~" not in line:
             continue
         bare = line.strip()
-        if not marker and bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
-            width = len(bare) - len(bare.lstrip(bare[0]))
-            marker = bare[:width]
-            opened = number
-        elif marker and bare.startswith(marker) and not bare.strip(marker[0]):
+        if not marker:
+            marker, opened = fence_opened_by(bare), number
+        elif bare.startswith(marker) and not bare.strip(marker[0]):
             inside[opened : number + 1] = [True] * (number + 1 - opened)
             marker = ""
     return inside

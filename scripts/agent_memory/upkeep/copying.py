@@ -91,7 +91,7 @@ def _has_all_of(path: str, content: bytes) -> bool:
 
 def _place_beside(source: str, target: str, store_folder: str) -> tuple[str, str]:
     """The path, split at its extension: beside the target, but inside the store folder, where search finds it."""
-    folder = os.path.dirname(target) if target.startswith(os.path.normpath(store_folder) + os.sep) else store_folder
+    folder = os.path.dirname(target) if files.is_below(target, os.path.normpath(store_folder)) else store_folder
     stem, extension = os.path.splitext(os.path.basename(target))
     if os.path.basename(target) == MIRROR:  # As a note, it would be recalled as current for ever.
         folder = os.path.join(folder, ARCHIVE)

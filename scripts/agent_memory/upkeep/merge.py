@@ -47,10 +47,10 @@ def _in_real(workspace: str, root: str) -> str:
 
 def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
     target = memory.store
-    one, other = (os.path.realpath(store.root) + os.sep for store in (source, target))
+    one, other = (os.path.realpath(store.root) for store in (source, target))
     if one == other:
         raise Failure(f"{source.root} is the store in use; name the other one, or the one to keep with --workspace")
-    if one.startswith(other) or other.startswith(one):
+    if files.is_below(one, other) or files.is_below(other, one):
         raise Failure(f"one of {source.root} and {target.root} lies inside the other; move it out first")
     source.check_format()
     old = replace(memory, store=source, scope=Scope(), settings=Settings(source))
@@ -81,7 +81,7 @@ def _carried(source: Store, target: Store) -> list[tuple[str, str]]:
     carried = []
     for path, file in pairs:
         if os.path.isfile(path) and os.path.getmtime(path) > merged_at and not _is_derived(path, file):
-            outside = not path.startswith(source.root + os.sep)
+            outside = not files.is_below(path, source.root)
             beside_root = target.relative(os.path.join(target.workspace, file))
             carried.append((path, target.curated_file() if file == CURATED else beside_root if outside else file))
     return carried

@@ -9,10 +9,10 @@ import os
 
 from ..errors import Failure
 from ..formats import curated, links, sessions, tombstones
-from ..formats.document import Document
+from ..formats.document import RECORD_ROLES, Document
 from ..formats.tombstones import Tombstone
 from ..notes.copies import Copies
-from ..notes.forgetting import RECORD_ROLES, Forgot, days_of_logs, hiding, ordinals, renumber, target, tombstone_for
+from ..notes.forgetting import Forgot, days_of_logs, hiding, ordinals, renumber, target, tombstone_for
 from ..notes.lookup import Item
 from ..notes.provenance import is_captured
 from ..search import cache, splitting
