@@ -31,7 +31,8 @@ ACKNOWLEDGEMENTS = (
 
 
 def ask(folder, question, *words, stdin=None):
-    env = environment(folder, MEMORY_NOW=question.now.isoformat())
+    # With capture, each unanswered prompt would come back to the next one as work that was cut off.
+    env = environment(folder, MEMORY_NOW=question.now.isoformat(), MEMORY_AUTO_EXTRACT="false")
     done = subprocess.run([HOOK, *words], env=env, input=json.dumps(stdin), capture_output=True, encoding="utf-8")
     if done.returncode or done.stderr:
         raise SystemExit(f"{words} failed: {done.stderr}")
