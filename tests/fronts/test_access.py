@@ -54,7 +54,7 @@ TABLE = [
     (f"checkpoint --next Rest --session {GROUP}", IN_GROUP),
     *((typed, NOBODY) for typed in (
         "show {clinic}", "search x --workspace /", "export --out -", "after-task x", "view", "migrate", "install",
-        "uninstall codex", "hook codex", "mcp", "merge",
+        "uninstall codex", "hook codex", "mcp", "merge", "import",
     )),
     (("memory_find", {"query": "payroll"}), ALL),
     (("memory_recall", {"task": "payroll"}), ALL),

@@ -103,6 +103,13 @@ _TABLE = {
          "claude-code --dry-run"),
         ("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code"),
     ],
+    "importing": [
+        ("import", "[HOST] [--all-projects] [--from PATH] [--since DATE] [--dry-run]",
+         "Add this project's past sessions from the hosts' own history.\n"
+         "HOST: openclaw, claude-code, codex or gemini; by default all of them. It is safe to run again.\n"
+         "--all-projects puts every session into its own project's store. --from reads a copy of a history.",
+         "claude-code --since 2026-03-01"),
+    ],
     "serving": [
         ("hook", "HOST", "Answer one host event, given as JSON on stdin.\n"
          "HOST: openclaw, claude-code, codex or gemini.",
@@ -120,7 +127,8 @@ COMMANDS = {
 def handler_of(command: Command) -> Handler:
     module = f"{__package__}.commands.{command.module}"
     __import__(module)
-    handler: Handler = getattr(sys.modules[module], command.name.replace("-", "_"))
+    function = "import_" if command.name == "import" else command.name.replace("-", "_")
+    handler: Handler = getattr(sys.modules[module], function)
     return handler
 
 

@@ -19,6 +19,7 @@ _NOT_THEIR_WORDS = "The user wants to clarify"
 _BEFORE_ANSWERS, _AFTER_ANSWERS = "User has answered your questions: ", ". You can now continue"
 _BEFORE_A_SUMMARY, _AFTER_A_SUMMARY = "This session is being continued", "\nIf you need specific details from before"
 _BEFORE_THE_PLAN = "## Approved Plan"
+_LOADED = ("*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*")
 
 
 def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
@@ -108,7 +109,8 @@ def _read_result(row: Json, result: Json, dialogue: Dialogue) -> None:
 
 
 ADAPTER = command_hooks.adapter(
-    Host("claude-code", 9500, promises_transcript=True),  # It counts an emoji as two, and stops at 10,000.
+    # It counts an emoji as two, and stops at 10,000.
+    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),
     {**command_hooks.EVENTS, "StopFailure": TURN_END},
     read_rows,
     # Left alone, SessionEnd gets 1.5 s.

@@ -139,7 +139,7 @@ def _parsed(text: str) -> Any:
 
 
 ADAPTER = command_hooks.adapter(
-    Host("codex", 9000, counts_bytes=True),  # It stops at about 2,500 tokens.
+    Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It stops at about 2,500 tokens.
     command_hooks.EVENTS,
     read_rows,
     Setup("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3),  # SessionEnd may have no more.

@@ -74,7 +74,7 @@ def _read_call(call: object, dialogue: Dialogue) -> None:
 
 
 ADAPTER = command_hooks.adapter(
-    Host("gemini", 9500, drops_context_on_clear=True),
+    Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True),
     _EVENTS,
     read_rows,
     # It counts milliseconds. PreCompress also fires before every model call, so only /compress tells anything.

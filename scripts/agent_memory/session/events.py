@@ -24,6 +24,7 @@ class Host:
     cap: int  # Characters that it passes to the model whole.
     keeps_injections: bool = True  # Whether injected text is still there on later turns.
     loads_curated: bool = False  # Whether it puts identity files and MEMORY.md into the prompt itself.
+    loads: tuple[str, ...] = ()  # Patterns for the whole paths of other notes that it gives the model itself.
     injects_at_start: bool = True
     drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 TABLE: dict[str, tuple[Any, str]] = {
     "agentId": (DEFAULT_AGENT, "the agent, where the host names none"),
+    "active": (True, "false makes the hooks do nothing, and `import` pass the project over"),
     "topN": (5, "results of a search"),
     "index": (True, "keep the SQLite cache; false scans the files on every search"),
     "autoExtract": (True, "capture at the end of each turn; false stops all capture"),
@@ -41,7 +42,10 @@ _KEEP_PRIVATE = (
     "sessionLogging", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery", "summaryEnabled",
 )  # fmt: skip
 # What an unusable value switches off.
-_CLOSES = {"autoExtract": _CAPTURE, "ignorePatterns": _CAPTURE, **{name: (name,) for name in _KEEP_PRIVATE}}
+_CLOSES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("active", "autoExtract", "ignorePatterns"), _CAPTURE),
+    **{name: (name,) for name in _KEEP_PRIVATE},
+}
 _MAX_NUMBER = 1_000_000
 _MAX_DIGITS = 8  # Checked first, since int() is slow on a huge number or refuses it.
 _RANGES = {"recentMessages": (0, 50), "topN": (1, _MAX_NUMBER)}
