@@ -41,7 +41,13 @@ def test_the_readmes_commands_print_what_it_shows(user):
 
 @pytest.mark.parametrize(
     ("page", "last_output"),
-    [("SKILL.md", "2026-03-02.md:3"), ("docs/resuming.md", "finished"), ("docs/settings.md", "2000")],
+    [
+        ("SKILL.md", "2026-03-02.md:3"),
+        ("docs/resuming.md", "finished"),
+        ("docs/settings.md", "2000"),
+        ("docs/sources.md", "Postgres"),
+        ("docs/global.md", "</agent-memory>"),
+    ],
 )
 def test_a_pages_commands_run(user, page, last_output):
     assert last_output in run_examples(user, page).splitlines()[-1]

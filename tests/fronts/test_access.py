@@ -47,6 +47,8 @@ TABLE = [
     *((typed, {"owner"}) for typed in (
         "restore 1 clinic", "note Rest --agent-id clinic", "show {clinic} --agent-id clinic", "doctor", "build",
         "checkpoint --next Rest --session agent:clinic:main", "forget", "forget --agent-id clinic",
+        "projects", "search payroll --all-projects", "remember People Rest --global", "settings --global",
+        "forget --global", "forget {global} --global --dry-run", "show {global}", "dag-link {one} {global}",
     )),
     ("note Rest", IN_DIRECT),
     ("remember People Rest", IN_DIRECT),
@@ -57,6 +59,10 @@ TABLE = [
         "uninstall codex", "hook codex", "mcp", "merge", "import",
     )),
     (("memory_find", {"query": "payroll"}), ALL),
+    (("memory_find", {"query": "payroll", "allProjects": True}), {"owner"}),
+    (("memory_save", {"task": "Rest", "global": True}), {"owner"}),
+    (("memory_remember", {"section": "People", "text": "Rest", "global": True}), {"owner"}),
+    (("memory_forget", {"id": "{global}", "global": True, "dryRun": True}), {"owner"}),
     (("memory_recall", {"task": "payroll"}), ALL),
     (("memory_show", {"id": "{one}"}), ALL),
     (("memory_save", {"task": "Rest"}), ALL),
@@ -112,6 +118,10 @@ def test_each_asker_gets_what_the_table_says(user, prepared, asker):
     ids = {**own_ids[GROUP if asker in IN_GROUP else DIRECT], **other_ids}
     clinics = {file: (user.store / file).read_bytes() for file in holders(user.store, "walrus") if file[0] != "."}
     hidden = {"owner": ["otter"]}.get(asker, ["walrus", "otter" if asker in IN_DIRECT else "tangerine"])
+    hidden += [] if asker == "owner" else ["kestrel"]
+    ids["global"] = user.json("remember", "People", "The kestrel payroll is everywhere", "--global")["id"]
+    (user.home / ".agent-memory/USER.md").write_text("I keep a kestrel.")
+    user("search", "payroll")
     heard = ""
     for request, served in sorted(TABLE, key=lambda row: "forget" in str(row)):
         before = snapshot(user.workspace), snapshot(user.home)

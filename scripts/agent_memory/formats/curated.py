@@ -10,6 +10,7 @@ from ..text import clock, markdown
 
 REPLACED = "replaced.jsonl"
 _NEW_FILE = "\n\n## ".join(("# Long-term Memory", *CLASSIC_SECTIONS))
+_NEW_GLOBAL_FILE = "# Global Memory"  # Every session pays for it, so it has no empty sections.
 _BULLETS = ("- ", "* ")
 _SECTION_LEVEL = 2
 
@@ -17,7 +18,7 @@ _SECTION_LEVEL = 2
 def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int, bool]:
     """The fact's line number, and whether anything changed."""
     file = Editable(store.path(store.curated_file()))
-    start = _find_or_add(file, section)
+    start = _find_or_add(file, section, _NEW_GLOBAL_FILE if store.is_users else _NEW_FILE)
     if replace:
         line, changed = _replace_section(store, file, start, section, text)
     else:
@@ -27,10 +28,10 @@ def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int,
     return line, changed
 
 
-def _find_or_add(file: Editable, section: str) -> int:
+def _find_or_add(file: Editable, section: str, new_file: str) -> int:
     """The index of the section's heading."""
     if not "".join(file.lines).strip():
-        file.append(_NEW_FILE)
+        file.append(new_file)
     start = _find(file.lines, section)
     if start is not None:
         return start

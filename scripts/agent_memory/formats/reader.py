@@ -8,7 +8,7 @@ from datetime import date
 
 from ..errors import Failure
 from ..store import files, scope
-from ..store.layout import IN_PLACE, STATES, Store, role_of
+from ..store.layout import STATES, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
@@ -44,8 +44,8 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
         elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
             text = ""
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
-    if file.startswith(IN_PLACE):  # A purge removes an entry's file.
-        document.role, document.id = "note", ""
+    if is_in_place(file) and not is_global(file):  # A purge removes an entry's file.
+        document.role, document.id, document.supersedes = "note", "", []
     day = _day_of(document, fields)
     document.dated = day is not None
     modified = min(max(os.path.getmtime(store.path(file)), _EARLIEST), _LATEST)

@@ -16,7 +16,7 @@ COMMANDS = {
     **dict.fromkeys(("search", "recall", "show", "context", "before-task"), ANYONE),
     **dict.fromkeys(("checkpoint", "restore", "clear", "compact", "note", "remember", "dag-link", "distill"), ANYONE),
     **dict.fromkeys(("forget", "export", "settings"), OWNER),
-    **dict.fromkeys(("doctor", "build"), OWNER_DIRECT),
+    **dict.fromkeys(("doctor", "build", "projects"), OWNER_DIRECT),
 }
 TOOLS = {
     **dict.fromkeys(("memory_recall", "memory_search", "memory_show"), ANYONE),
@@ -26,10 +26,11 @@ TOOLS = {
 }
 # These keep to the asker's store and chat, by themselves or through a check below.
 OPTIONS = frozenset(
-    """agent-id all blocker budget days decision done dry-run explain fix from index-only json kind literal next
-    no-shared objective priority purge replace result session shared since status step supersedes tag to top undo
-    until""".split()
+    """agent-id all all-projects blocker budget days decision done dry-run explain fix from global index-only json kind
+    literal next no-shared objective priority purge replace result session shared since status step supersedes tag to
+    top undo until""".split()
 )
+_BEYOND_THE_PROJECT = ("global", "all-projects")
 _ASK_THE_OWNER = "ask them, or add yourself to OpenClaw's commands.ownerAllowFrom"
 
 
@@ -63,6 +64,9 @@ def admitted(memory: Memory, event: Event, owner: bool, command: str, given: Arg
         raise Failure(f"a chat cannot name paths or other stores, as --{min(unlisted)} may; use the command line")
     if command == "forget" and event.chat and not given.words:
         raise Failure("the list of what is hidden covers private notes; ask for it in a direct chat")
+    for option in filter(given.has, _BEYOND_THE_PROJECT):
+        check_asker(event, owner, f"{command} --{option}", OWNER_DIRECT)
+    memory.guest = not owner
     memory = (memory if owner else _Confined(**vars(memory))).as_agent(given.text("agent-id"))
     if given.text("session") not in ("", event.session):
         _check_session(memory, given.text("session"))

@@ -17,16 +17,17 @@ _TABLE = {
          "Print the work state, then the passages that bear on TASK.\n"
          "The block fits --budget (4,000 characters) and quotes at most --top notes.",
          '"fix invoice rounding"'),
-        ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID]",
+        ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID] [--global]",
          "Save a finished task, with its result from FILE, or from stdin if FILE is -.\n"
          "--shared shows it to other agents. P0 never fades; P1 (the default) fades after 90 days, P2 after 30.\n"
-         "--supersedes hides an older entry or passage that this one corrects.",
+         "--supersedes hides an older entry or passage that this one corrects.\n"
+         "--global saves it in your own store, for every project.",
          '"Fix invoice rounding" result.md --tag billing'),
         ("search", f"QUERY... [--top N] [--since DATE] [--until DATE] [--tag TAG] [--kind {_KINDS}] [--shared] "
-         "[--no-shared] [--literal] [--explain]",
+         "[--no-shared] [--literal] [--explain] [--all-projects]",
          "List the best passage of each matching file.\n"
          "--literal finds exact text, case-blind. --explain shows each hit's signals.\n"
-         "--no-shared leaves out what other agents shared.",
+         "--no-shared leaves out what other agents shared. --all-projects searches every project's store.",
          '"staging port" --since 2026-03-01 --top 10'),
         ("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill"),
         ("show", "ID|FILE:LINE", "Print a whole entry, or the section around a passage.", "2026-03-02.md:12"),
@@ -49,16 +50,18 @@ _TABLE = {
          "Print identity, MEMORY.md, the work state and the latest daily logs.\nIt fits --budget (15,000 characters).",
          "--budget 8000"),
         ("note", "TEXT...", "Append a note to today's log.", '"Staging moved to port 8443"'),
-        ("remember", "SECTION TEXT... [--replace]",
-         "Add a lasting fact to a section of MEMORY.md.\n--replace replaces the whole section.",
+        ("remember", "SECTION TEXT... [--replace] [--global]",
+         "Add a lasting fact to a section of MEMORY.md.\n"
+         "--replace replaces the whole section. --global keeps it for every project.",
          'People "Mira prefers short answers"'),
         ("distill", "[--days N] [--budget CHARS] [--done]",
          "Print the next batch of old daily logs, to pick lasting facts from.\n"
          "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
          "--days 60"),
-        ("forget", "[ID] [--purge] [--undo] [--dry-run]",
+        ("forget", "[ID] [--purge] [--undo] [--dry-run] [--global]",
          "Hide an entry or passage from every reader; with no ID, list what is hidden.\n"
-         "--undo brings it back. --purge erases it and its copies for good. --dry-run only names the files.",
+         "--undo brings it back. --purge erases it and its copies for good. --dry-run only names the files.\n"
+         "--global is for an item of your own store, and holds in every project.",
          "4be81fa0"),
         ("dag-link", "FROM TO [REASON...]", "Link two entries, so that recalling one shows the other.",
          "4be81fa0 9c01d2e7 follow-up"),
@@ -68,6 +71,7 @@ _TABLE = {
          "2026-03-02"),
         ("summary", "[daily|weekly] [DATE|YYYY-Www] [AGENT]", "List the summaries, or print one.", "weekly 2026-W10"),
         ("tags", "[AGENT] [--top N]", "List the 30 most used tags, with their days and latest date.", ""),
+        ("projects", "", "List every project's store.", "--json"),
         ("export", "[AGENT|all] [--from DATE] [--to DATE] [--tag TAG] [--out FILE]",
          "Write the memory as one Markdown file.\n--out - prints it.", "--from 2026-03-01 --out march.md"),
     ],
@@ -79,7 +83,9 @@ _TABLE = {
          "Check the whole index, then write links, summaries, tags.md and index.json.\n"
          "--index-only stops at the index and index.json. --status only reports the last build.",
          "--workspace ~/project"),
-        ("settings", "[NAME] [VALUE]", "List the settings, print one, or set one in config.json.", "recallBudget 2000"),
+        ("settings", "[NAME] [VALUE] [--global]",
+         "List the settings, print one, or set one in config.json.\n--global means the defaults for every project.",
+         "recallBudget 2000"),
         ("migrate", "[--from PLATFORM] [--to PLATFORM] [--src PATH] [--dst PATH] [--dry-run]",
          "Copy a memory between platforms, overwriting nothing.\n"
          "PLATFORM: workbuddy, codebuddy, openclaw, qclaw, zeroclaw, copaw, autoclaw or nanoclaw.",

@@ -100,7 +100,7 @@ class _Call:
             command_line=False,
             pin=pin,
         )
-        self.store = memory.store
+        self.store, memory.guest = memory.store, event.guest
         return memory
 
 

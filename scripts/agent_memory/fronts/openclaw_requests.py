@@ -6,8 +6,9 @@ import re
 import shlex
 
 from ..errors import Failure, explain
+from ..hosts.openclaw import is_owner
 from ..session.events import Event
-from ..store.jsonfile import list_at, object_at, text_at
+from ..store.jsonfile import object_at, text_at
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, replace
 from . import access, backlog, tools
@@ -29,7 +30,7 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     body, ctx = object_at(payload, "event"), object_at(payload, "ctx")
     failed = False
     try:
-        owner = _is_owner(ctx)
+        owner = is_owner(ctx)
         if event.kind == "command":
             text = _command(open_memory, event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
@@ -42,16 +43,6 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(len("```"), longest + 1)
     return {"text": f"{fence}\n{text}\n{fence}"}
-
-
-def _is_owner(ctx: Json) -> bool:
-    """The host tells a tool. It tells a command only if nobody else may run it, so /mc goes by the host's rules."""
-    if "senderIsOwner" in ctx:
-        return ctx["senderIsOwner"] is True
-    sender = text_at(ctx, "senderId")
-    names = (sender, f"{text_at(ctx, 'channel')}:{sender}") if sender else ()
-    listed = any(str(allowed) in names for allowed in list_at(ctx, "ownerAllowFrom"))
-    return listed or "operator.admin" in list_at(ctx, "gatewayClientScopes")
 
 
 def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bool) -> str:

@@ -34,6 +34,11 @@ class Reply:
     code: int = 0
 
 
+def meant(memory: Memory, given: Arguments) -> Memory:
+    """The store that a command with --global acts on."""
+    return memory.in_users_store() if given.has("global") else memory
+
+
 def emit(text: str, error: bool = False) -> None:
     """UTF-8, whatever the locale says."""
     stream = sys.stderr if error else sys.stdout

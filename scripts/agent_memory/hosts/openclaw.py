@@ -71,7 +71,7 @@ def _read(payload: Json) -> Event | None:
     if _is_needless(event, body):
         return None
     prompt = text_at(body, "prompt")
-    event.settings = object_at(payload, "config")
+    event.settings, event.guest = object_at(payload, "config"), _is_guest(ctx)
     event.prompt = "" if _is_from_another_session(ctx) else typed_by_user(prompt)
     event.automated = (
         text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
@@ -87,6 +87,22 @@ def _read(payload: Json) -> Event | None:
     if event.kind != events.PROMPT:
         _read_history(event, body, ctx)
     return event
+
+
+def is_owner(ctx: Json) -> bool:
+    """The host tells a tool. It tells a command only if nobody else may run it, so /mc goes by the host's rules."""
+    if "senderIsOwner" in ctx:
+        return ctx["senderIsOwner"] is True
+    sender = text_at(ctx, "senderId")
+    names = (sender, f"{text_at(ctx, 'channel')}:{sender}") if sender else ()
+    listed = any(str(allowed) in names for allowed in list_at(ctx, "ownerAllowFrom"))
+    return listed or "operator.admin" in list_at(ctx, "gatewayClientScopes")
+
+
+def _is_guest(ctx: Json) -> bool:
+    """A hook is not told. A turn from no channel, or from the gateway's own chat, is the operator's."""
+    way_in = text_at(ctx, "channel") or text_at(ctx, "senderId")
+    return ("senderIsOwner" in ctx or way_in not in ("", "webchat")) and not is_owner(ctx)
 
 
 def _placed(kind: str, body: Json, ctx: Json) -> Event:

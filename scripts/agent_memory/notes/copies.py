@@ -12,9 +12,10 @@ from ..formats.sessions import Session
 from ..search import splitting
 from ..search.passage import Passage
 from ..store import files, walk
-from ..store.layout import MIRROR, STATES
+from ..store.layout import MIRROR, STATES, is_global
 from ..store.memory import Memory
 from ..store.scope import Owner
+from ..store.user import UserStore
 from ..text import clock, markdown, masking
 from ..text.phrases import codes_in, finder_for, is_distinctive, is_telling, phrase_of
 from ..text.strings import sentences
@@ -30,6 +31,7 @@ class Copies:
     def __init__(self, memory: Memory, item: Item) -> None:
         self.memory, self.item = memory, item
         self._saved = ledger.saved(memory.store)
+        self._saved.update(ledger.saved(UserStore()) if is_global(item.document.file) else {})
         self._locate()
         self.source = self._source()
         self.survey = Survey(memory.store, self.source.phrases)
@@ -97,7 +99,7 @@ class Copies:
 
     def look(self) -> None:
         """Through the whole store, which takes seconds in a large one."""
-        self.survey.look_at(walk.all_files(self.memory.store))
+        self.survey.look_at(walk.all_files(self.memory.store, with_excluded=True))
         self._trace()
 
     def look_again(self) -> None:

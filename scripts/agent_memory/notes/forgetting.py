@@ -15,7 +15,7 @@ from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import Passage, ids_of
 from ..store import files
-from ..store.layout import role_of
+from ..store.layout import is_global, role_of
 from ..store.memory import Memory
 from ..store.stamps import keep_stamps, next_stamp
 from ..text import clock
@@ -28,6 +28,7 @@ from .provenance import is_captured
 if TYPE_CHECKING:
     from typing import Iterator
 
+OF_A_GLOBAL = "(global)"  # Stands for the file in a tombstone that hides a project's copies of a global item.
 _MOST_MARKS = 500  # For a turn in flight. It bounds the size of a tombstone.
 _DAYS_IN_A_WEEK = 7
 
@@ -59,6 +60,8 @@ def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
     names_a_file = "." in reference and ":" not in reference
     if not item.id or (names_a_file and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
+    if is_global(item.document.file) and not memory.store.is_users:
+        raise Failure(f"{item.id} is global, and holds in every project; run `forget {item.id} --global` instead")
     owner = item.document.owner
     if owner.agent and not memory.scope.owns(owner):
         raise Failure(f"{item.id} belongs to the agent {owner.agent}; forget it with --agent-id {owner.agent}")
@@ -76,6 +79,8 @@ def tombstone_for(memory: Memory, item: Item, passages: list[Passage], action: s
         _, tombstone.spot = ids_of(file, item.passage)
         tombstone.hides = [ids_of(file, passage)[1] for passage in passages]
         tombstone.hides += [passage.id for passage in passages if texts.count(passage.text) == 1]
+    if is_global(file) and not memory.store.is_users:  # Its own store hides it. This one has only copies.
+        tombstone.file, tombstone.hides = OF_A_GLOBAL, []
     return tombstone
 
 
@@ -86,6 +91,11 @@ def ordinals(days: set[str]) -> set[int]:
 def forget(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
     copies = Copies(memory, target(memory, reference))
     copies.look()
+    return hide(copies, dry_run)
+
+
+def hide(copies: Copies, dry_run: bool) -> Forgot:
+    memory = copies.memory
     if not dry_run:
         with memory.store.writing():
             copies.look_again()
@@ -194,7 +204,7 @@ def _hidden(memory: Memory, index: Index) -> list[tuple[Item, Tombstone]]:
 
 def _may_forget(memory: Memory, item: Item) -> bool:
     owner = item.document.owner
-    return memory.scope.owns(owner) if owner.agent else memory.scope.sees(owner)
+    return memory.sees(item.document.file, owner) and (not owner.agent or memory.scope.owns(owner))
 
 
 def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> Iterator[Item]:

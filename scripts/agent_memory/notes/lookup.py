@@ -62,7 +62,7 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
     reference = _bare(reference)
     by_id = reference.isalnum() and reference.isascii()
     found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
-    items = {item.id: item for item in reversed(found) if memory.scope.sees(item.document.owner)}
+    items = {item.id: item for item in reversed(found) if memory.sees(item.document.file, item.document.owner)}
     if len(items) > 1:
         raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:_LISTED_IDS])}); give more of it")
     if not items:
@@ -108,7 +108,7 @@ def _file_and_line(place: str) -> tuple[str, int]:
 
 def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     store = memory.store
-    file, line = _file_and_line(place)
+    file, line = _file_and_line(os.path.expanduser(place) if place.startswith("~/") else place)
     # Only indexed files can be named, so a path never leads out of the store.
     names = (file, IN_PLACE + file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
     document = next(filter(None, map(index.document, names)), None)

@@ -7,6 +7,7 @@ from datetime import date
 from ..formats import block
 from ..search.query import Query
 from ..search.ranking import Hit
+from ..store.layout import is_global
 from ..text.strings import one_line, sentences
 from ..text.terms import terms
 
@@ -69,6 +70,7 @@ def _render(group: list[tuple[Hit, str]]) -> str:
         f"## {document.file}:{first.passage.line}",
         "" if day in document.file else day,
         f"[{document.id[:ID_LENGTH]}]" if document.id else "",
+        "(global)" if is_global(document.file) else "",
         "(shared)" if document.owner.shared else "",
         f"({first.relation})" if first.relation else "",
     ]

@@ -13,6 +13,7 @@ from ..formats.entry import Entry
 from ..search.cache import with_index
 from ..search.index import Index
 from ..store import files
+from ..store.layout import is_global
 from ..store.memory import Memory
 from ..text import clock, markdown
 from ..text.masking import storable
@@ -69,14 +70,15 @@ def save(
         new.tags = list(dict.fromkeys(given + distinctive))
         entry_id, file = twins[0] if twins else entry.write(memory.store, memory.scope, new)
         note_origin(memory, [] if twins else [entry_id])
-    return Saved(entry_id, file, new.tags, replaced_days)
+    return Saved(entry_id, memory.store.cite(file), new.tags, replaced_days)
 
 
 def note_origin(memory: Memory, ids: list[str]) -> None:
     """So that forgetting them can tell their own session from other work."""
-    asking = sessions.asking(memory)
+    project = memory.asked_from or memory
+    asking = sessions.asking(project)
     try:
-        ledger.add_saved(memory.store, ids, clock.stamp(), sessions.key_for(memory, asking) if asking else "")
+        ledger.add_saved(memory.store, ids, clock.stamp(), sessions.key_for(project, asking) if asking else "")
     except OSError as error:
         memory.warn(f"saved, but not where it came from: {explain(error)}")
 
@@ -98,6 +100,8 @@ def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> set[int
     from .lookup import resolve_meant  # Most saves do not need it.
 
     items = with_index(memory, lambda index: [resolve_meant(memory, index, reference) for reference in references])
+    if not memory.store.is_users and any(is_global(item.document.file) for item in items):
+        memory.warn("this corrects a global note in this project only; add --global to correct it everywhere")
     new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
     return {item.document.day for item in items}
 

@@ -6,7 +6,7 @@ from ..formats.document import Document
 from ..search.index import Index
 from ..search.passage import Passage
 from ..search.ranking import weight_of
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store import aliases, files, jsonfile
 from ..store.layout import CATALOG
 from ..store.memory import Memory
@@ -48,7 +48,7 @@ def _pieces(memory: Memory, index: Index) -> Iterator[str]:
     unclosed = jsonfile.render_line(head)[: -len("}")]
     yield unclosed + ', "entries": ['
     separator = "\n"
-    for document in index.documents():
+    for document in own(memory, index.documents()):
         if not (visible.shows(document) and document.file.endswith(".md")) or document.role.endswith("summary"):
             continue
         passages = index.passages(document.file)

@@ -11,7 +11,7 @@ from ..language.statements import statements
 from ..notes.lookup import visible_lines
 from ..search.index import Index
 from ..search.splitting import without_label
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store.memory import Memory
 from ..text.strings import one_line, sentences
 from ..value import value
@@ -41,7 +41,7 @@ class DayReport:
 def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> DayReport:
     report = DayReport(day)
     ordinal = day.toordinal()
-    documents = [document for document in index.documents((ordinal, ordinal)) if document.role in SUMMARISED_ROLES]
+    documents = own(memory, (each for each in index.documents((ordinal, ordinal)) if each.role in SUMMARISED_ROLES))
     report.has_sources = any(map(visible.in_scope, documents))
     timed: list[tuple[str, Cited]] = []
     for document in sorted(filter(visible.shows, documents), key=lambda document: document.created):

@@ -12,7 +12,7 @@ from ..notes.lookup import visible_lines
 from ..search.cache import with_index
 from ..search.find import Filters
 from ..search.index import Index
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store import files
 from ..store.memory import Memory
 from ..text import clock, masking
@@ -37,7 +37,7 @@ def export(memory: Memory, filters: Filters, every_agent: bool = False) -> str:
     with_identity = not (_has_range(filters) or filters.tags or memory.scope.chat)
 
     def gather(index: Index) -> str:
-        documents = list(filter(filters.allow, index.documents((filters.since, filters.until))))
+        documents = own(memory, filter(filters.allow, index.documents((filters.since, filters.until))))
         others = _other_agents(memory, documents) if every_agent else []
         parts = [head]
         for agent in [memory.scope.agent, *others]:

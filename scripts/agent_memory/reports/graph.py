@@ -13,7 +13,7 @@ from ..notes.linking import manual_links, successors
 from ..notes.lookup import Item, resolve
 from ..search.cache import with_index
 from ..search.index import Index
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store.memory import Memory
 from ..text.strings import digest, one_line
 from ..value import TYPE_CHECKING, value
@@ -66,7 +66,7 @@ def count_links(memory: Memory, index: Index) -> int:
 
 def _read(memory: Memory, index: Index) -> tuple[dict[str, Item], Iterator[Link]]:
     visible = Visibility(memory, index, history=True)
-    entries = [document for document in index.documents() if document.id and visible.shows(document)]
+    entries = [document for document in own(memory, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
     nodes = {entry.id: Item(entry) for entry in entries}
     manual = manual_links(memory, index)

@@ -16,7 +16,7 @@ from ..language import closing
 from ..notes.lookup import visible_lines
 from ..search.cache import with_index
 from ..search.index import Index
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store import files
 from ..store.layout import SUMMARIES
 from ..store.memory import Memory
@@ -172,7 +172,7 @@ def write_days(memory: Memory, index: Index, days: list[int], deadline: float = 
 
 def active_days(memory: Memory, index: Index) -> list[int]:
     """Newest first."""
-    summarised = (document for document in index.documents() if document.role in SUMMARISED_ROLES)
+    summarised = own(memory, (document for document in index.documents() if document.role in SUMMARISED_ROLES))
     return sorted({document.day for document in summarised if memory.scope.sees(document.owner)}, reverse=True)
 
 

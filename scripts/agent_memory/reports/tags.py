@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..formats import seal
 from ..search.index import Index
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store.layout import TAGS
 from ..store.memory import Memory
 from ..text import markdown
@@ -14,7 +14,7 @@ def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
     """The most used tag first, and its days newest first."""
     visible = Visibility(memory, index)
     days: dict[str, set[str]] = {}
-    for document in index.documents():
+    for document in own(memory, index.documents()):
         if document.tags and visible.shows(document):
             hidden = []
             if visible.hides_anything and not document.id:

@@ -15,7 +15,7 @@ from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import HUMAN, MODEL, Passage
 from ..search.splitting import SEPARATOR, without_label
-from ..search.visibility import Visibility
+from ..search.visibility import Visibility, own
 from ..store.memory import Memory
 from ..text import clock, markdown, masking
 from ..text.strings import one_line
@@ -82,7 +82,7 @@ def gather(memory: Memory) -> View:
         visible = Visibility(memory, index)
         made = _summaries(memory, index, visible)
         cards: list[Card] = []
-        for document in filter(visible.shows, index.documents()):
+        for document in filter(visible.shows, own(memory, index.documents())):
             if document.id:
                 cards += _entry_cards(memory, document)
             elif document.role != "state" and not _is_made_afresh(document, made):

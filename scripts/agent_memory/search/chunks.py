@@ -10,7 +10,7 @@ import json
 import sqlite3
 
 from ..formats.document import WRITTEN_ROLES, Document
-from ..store.layout import SESSIONS
+from ..store.layout import SESSIONS, is_absolute
 from ..text.terms import terms
 from ..value import value
 from .passage import HUMAN, MODEL, Passage
@@ -119,6 +119,7 @@ def _term_lines(document: Document, passages: list[Passage], opens_file: bool) -
         context = terms(heading)[-_MAX_HEADING_TERMS:]
         if opens_file and not lines:
             name = document.file.rpartition(".")[0] if document.role == "note" else ""
+            name = "/".join(name.split("/")[-2:]) if is_absolute(name) else name  # Not the way to its source.
             context += [term for term in terms(name) if not term[0].isdigit()] + terms(" ".join(document.tags))
         seen = set(own)
         lines.append(" ".join(own + [term for term in dict.fromkeys(context) if term not in seen]))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 
+from ..store.layout import is_absolute
 from ..text.strings import digest
 from ..value import value
 
@@ -24,7 +26,10 @@ class Passage:
 
 
 def lasting_name(file: str) -> str:
-    """A file keeps its passages' ids, and so their tombstones, through a migration or `install --here`."""
+    """A file keeps its passages' ids, and so their tombstones, through a migration, `install --here` or a new home."""
+    if is_absolute(file):
+        home = os.path.expanduser("~/").replace(os.sep, "/")
+        return "~/" + file[len(home) :] if file.startswith(home) else file
     return re.sub(_MIGRATED, "", file) if "./" in file or ".from-" in file else file
 
 

@@ -28,6 +28,7 @@ _SHARE_OF_A_SCAN = 0.3  # Of the time left, for large files, where nothing is ke
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
+_RULES = ".rules"  # A row among the folders, with the signature of the sources and globs that they were listed by.
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
     UNION ALL SELECT file FROM large
@@ -36,16 +37,26 @@ _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..')
 
 def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
     """Says whether the deadline left anything undone."""
-    listed, folders = _list_changed_folders(memory, index, thorough)
-    known = _files_to_check(index, folders, thorough)
     store = memory.store
+    known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
+    require("\0" not in "".join(known_folders))
+    rules = walk.signature_of_rules(store)
+    new_rules = known_folders.pop(_RULES, 0) != rules
+    for problem in store.source_problems:
+        memory.warn(str(problem))
+    if new_rules and index.path and any(source.personal for source in store.sources()):
+        store.leave_address()  # This index is about to hold text that a global purge must reach.
+    listed, folders = _list_changed_folders(memory, known_folders, thorough or new_rules)
+    known = _files_to_check(index, folders, thorough or new_rules)
+    listed.update(file for file in walk.lone_files(store) if walk.covers(store, file))
     current = {file: walk.signature_of(store, file) for file in (*listed, *known)}
-    current.update({file: walk.signature(store.path(file)) for file in walk.lone_files(store)})
     if folders:
         for file in known.keys() - listed:
-            if file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it under another case.
+            if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
                 current[file] = None
     unread = _apply(memory, index, known, current)
+    if new_rules:
+        folders[_RULES] = rules or None
     if folders:
         _record_folders(index, folders, unread)
     return bool(unread) or not _finish(memory, index, current)
@@ -74,6 +85,7 @@ def _record_folders(index: Index, folders: dict[str, int | None], unread: list[s
 
 def refresh_files(memory: Memory, index: Index, files: set[str]) -> bool:
     """Index just these, which may be new. Says whether the deadline left anything undone."""
+    files = {file for file in files if walk.covers(memory.store, file)}
     current = {file: walk.signature(memory.store.path(file)) for file in files}
     return bool(_apply(memory, index, _signatures_of(index, files), current)) or not _finish(memory, index, files)
 
@@ -98,17 +110,20 @@ def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) ->
     return known
 
 
-def _list_changed_folders(memory: Memory, index: Index, thorough: bool) -> tuple[set[str], dict[str, int | None]]:
+def _list_changed_folders(
+    memory: Memory, known: dict[str, int], thorough: bool
+) -> tuple[set[str], dict[str, int | None]]:
     """The files in folders that changed, and each such folder's new signature: None if it is gone."""
-    known: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
-    require("\0" not in "".join(known))
     store = memory.store
     waiting = [path for path, old in known.items() if thorough or not old or walk.signature_of(store, path) != old]
-    waiting += [path for path in walk.top_folders(store) if path not in known]
+    waiting += [path for path in walk.top_folders(store) if path not in known and walk.covers(store, path)]
     listed: set[str] = set()
     folders: dict[str, int | None] = {}
     while waiting:
         folder = waiting.pop()
+        if not walk.covers(store, folder):
+            folders[folder] = None
+            continue
         folders[folder] = walk.signature_of(store, folder)
         try:
             files, subfolders = walk.list_folder(memory.store, folder)
@@ -124,7 +139,8 @@ def _list_changed_folders(memory: Memory, index: Index, thorough: bool) -> tuple
 
 
 def _storable(memory: Memory, paths: list[str]) -> list[str]:
-    """SQLite cannot hold a name that is not Unicode."""
+    """Less what is excluded. SQLite cannot hold a name that is not Unicode."""
+    paths = [path for path in paths if walk.covers(memory.store, path)] if memory.store.exclude else paths
     broken = [path for path in paths if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path)]
     for path in broken:
         memory.warn(f"skipped {path!a}: its name is not UTF-8; rename it")

@@ -4,19 +4,33 @@ from __future__ import annotations
 
 from ..formats import tombstones
 from ..formats.document import WRITTEN_ROLES, Document
+from ..store import walk
+from ..store.layout import is_global
 from ..store.memory import Memory
+from ..store.user import UserStore
+from ..value import TYPE_CHECKING
 from . import chunks
 from .index import Index
 from .passage import Passage, ids_of
+
+if TYPE_CHECKING:
+    from typing import Iterable
+
+
+def own(memory: Memory, documents: Iterable[Document]) -> list[Document]:
+    """For reports, which may be committed or passed on: not the user's global notes, nor those of `sources`."""
+    return [document for document in documents if not walk.is_borrowed(memory.store, document.file)]
 
 
 class Visibility:
     """With `history`, what has been superseded still shows."""
 
     def __init__(self, memory: Memory, index: Index, shared: bool = True, history: bool = False) -> None:
-        self._store, self._scope = memory.store, memory.scope
+        self._store, self._memory = memory.store, memory
         self._shared = shared
         self.forgotten = tombstones.load(memory.store)
+        if not memory.store.is_users and any(is_global(source.name) for source in memory.store.sources()):
+            self.forgotten = tombstones.Forgotten(self.forgotten.standing + tombstones.load(UserStore()).standing)
         corrections = [
             entry for entry in index.corrections() if self.in_scope(entry) and entry.id not in self.forgotten.ids
         ]
@@ -38,7 +52,7 @@ class Visibility:
         return bool(self._hidden) or self.forgotten.has_copies
 
     def in_scope(self, document: Document) -> bool:
-        return self._scope.sees(document.owner, self._shared)
+        return self._memory.sees(document.file, document.owner, self._shared)
 
     def shows(self, document: Document) -> bool:
         return self.in_scope(document) and document.id not in self._hidden

@@ -13,8 +13,8 @@ from ..search.cache import with_index
 from ..search.index import Index
 from ..search.passage import Passage
 from ..search.visibility import Visibility
-from ..store import files
-from ..store.layout import IDENTITY
+from ..store import files, user
+from ..store.layout import IDENTITY, is_global
 from ..store.memory import Memory
 from ..text import masking
 from ..work.briefing import briefing
@@ -23,6 +23,7 @@ from ..work.telling import Occasion
 
 BUDGET = 15_000
 _LOG_DAYS = 2
+_LISTED_NOTES = 5
 _READ_WHOLE = 200_000  # Bytes.
 _OPENING_CHUNKS = 20
 _DATE_LENGTH = len("YYYY-MM-DD")  # A log's name starts with its day.
@@ -52,6 +53,8 @@ def context(memory: Memory, budget: int = BUDGET) -> str:
                 parts.append(notice)
             break
         parts.append(text)
+    if not logs and len(notes := _other_notes(memory)) <= block.room(budget, parts):
+        parts.append(notes)
     return block.wrap(parts)
 
 
@@ -59,12 +62,32 @@ def _left_out(logs: list[tuple[str, list[str]]]) -> str:
     return f"(daily logs left out: {', '.join(file for file, _ in logs)})"
 
 
-def standing(memory: Memory, budget: int) -> tuple[list[str], list[str]]:
-    """Identity files and MEMORY.md, and the fingerprints of the passages that are shown whole."""
+def _other_notes(memory: Memory) -> str:
+    """Where there is no log to quote, this says that there is something to search."""
+
+    def newest_first(index: Index) -> list[str]:
+        visible = Visibility(memory, index)
+        notes = (each for each in index.documents() if each.role in ("note", "entry") and visible.shows(each))
+        return [note.file for note in notes if note.file not in quoted][::-1]
+
+    quoted = user.standing_files()
+    names = with_index(memory, newest_first)
+    latest = ", ".join(name + _mark(name) for name in names[:_LISTED_NOTES])
+    return f"## Notes\n{len(names)} to find with `search`. The latest: {block.inline(latest)}" if names else ""
+
+
+def _mark(file: str) -> str:
+    return " (global)" if is_global(file) else ""
+
+
+def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[list[str], list[str]]:
+    """Identity files and each MEMORY.md, and the fingerprints of the passages that are shown whole."""
     store = memory.store
-    curated = store.curated_file()
-    texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in store.identity_files()}
-    texts[curated], passages = _curated(memory, curated)
+    identity, curated = ([], []) if only_global else (store.identity_files(), [store.curated_file()])
+    texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in identity}
+    passages = {}
+    for file in (*(user.standing_files() if memory.leaves_project else ()), *curated):
+        texts[file], passages[file] = _curated(memory, file)
     texts = {name: lines for name, lines in texts.items() if lines}
     parts: dict[str, str] = {}
     shortest_first = sorted(texts, key=lambda name: sum(map(len, texts[name])))
@@ -72,9 +95,13 @@ def standing(memory: Memory, budget: int) -> tuple[list[str], list[str]]:
         share = budget // (len(texts) - number)  # A short file leaves more for the rest.
         parts[name] = _quoted(name, texts[name], share - 1)
         budget -= len(parts[name]) + 1
-    shown = parts.get(curated, "")
-    whole = [passage.fingerprint for passage in passages if passage.text[-_ENDING:].split("\n")[-1] in shown]
-    return [parts[name] for name in texts], whole
+    whole = [
+        passage.fingerprint
+        for file in passages.keys() & parts.keys()
+        for passage in passages[file]
+        if passage.text[-_ENDING:].split("\n")[-1] in parts[file]
+    ]
+    return [parts[name] for name in texts], sorted(whole)
 
 
 def _curated(memory: Memory, file: str) -> tuple[list[str], list[Passage]]:
@@ -113,7 +140,7 @@ def _lines(memory: Memory, file: str) -> list[str]:
     """What the caller may see of a file; nothing if it is missing, empty or out of scope."""
     try:
         text = files.read_optional(memory.store.path(file))
-        if os.path.basename(file) in IDENTITY or not text:
+        if (os.path.basename(file) in IDENTITY and not is_global(file)) or not text:
             lines = masking.mask(text).split("\n")
         else:
             visible = with_index(memory, lambda index: Visibility(memory, index))
@@ -130,7 +157,7 @@ def _quoted(file: str, lines: list[str], budget: int, from_end: bool = False) ->
         (number, "> " + block.quote(line).replace("\n  |", "")) for number, line in enumerate(lines, 1) if line.strip()
     ]
     heading = f"## {block.inline(file)}"
-    room = budget - len(heading) - _LINE_NUMBER_ROOM
+    room = budget - len(heading + _mark(file)) - _LINE_NUMBER_ROOM
     if from_end and sum(len(line) + 1 for _, line in quoted) > room:
         notice = f"(earlier lines left out: `show {file}`)"
         kept = _last_that_fit(quoted, room - len(notice) - 1)
@@ -139,7 +166,7 @@ def _quoted(file: str, lines: list[str], budget: int, from_end: bool = False) ->
         first_number, _ = kept[0]
         return "\n".join([f"{heading}:{first_number}", notice, *(line for _, line in kept)])
     text = block.fit([line for _, line in quoted], room, f"`show {file}`")
-    return f"{heading}:1\n{text}" if text else ""
+    return f"{heading}:1{_mark(file)}\n{text}" if text else ""
 
 
 def _last_that_fit(numbered: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:

@@ -57,6 +57,7 @@ class Event:
     empty_context: bool = False  # The model has seen nothing before this prompt.
     automated: bool = False
     incognito: bool = False
+    guest: bool = False  # The sender is not known to be the owner.
     window: int = 0  # The context's size in tokens, where the host reveals it.
 
     transcript: str = ""

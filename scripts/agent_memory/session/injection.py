@@ -7,6 +7,7 @@ import os
 from ..formats import block, sessions
 from ..formats.document import RECORD_ROLES, TOOL_CALLS, Document
 from ..formats.sessions import Session
+from ..store.layout import is_global, is_in_place
 from ..store.memory import Memory
 from ..store.settings import PAUSED
 from ..text.strings import fingerprint
@@ -49,7 +50,7 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
     injected = set(session.injected)
 
     def unwanted(document: Document, passage: Passage) -> bool:
-        if passage.fingerprint in injected or document.file == loaded:
+        if passage.fingerprint in injected or document.file == loaded or _host_loads(memory, host, document.file):
             return True
         if document.role in RECORD_ROLES:  # The record has its own way in, and the logs have its words.
             return document.owner.agent != ""
@@ -65,6 +66,15 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
     if host.keeps_injections:
         session.injected = (session.injected + [hit.passage.fingerprint for hit in found.hits])[-_REMEMBERED_PASSAGES:]
     return found.text
+
+
+def _host_loads(memory: Memory, host: Host, file: str) -> bool:
+    if not (host.loads and is_in_place(file)) or is_global(file):
+        return False
+    from fnmatch import fnmatchcase
+
+    path = memory.store.path(file).replace(os.sep, "/")
+    return any(fnmatchcase(path, pattern) for pattern in host.loads)
 
 
 def _loaded_by_host(memory: Memory, host: Host) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..formats import block, sessions
 from ..formats.record import CUT_OFF, Record
 from ..formats.sessions import Session
-from ..store import faults
+from ..store import faults, user
 from ..store.memory import Memory
 from ..text.strings import fingerprint, one_line
 from ..value import replace
@@ -39,10 +39,10 @@ def opening(memory: Memory, host: Host, event: Event, session: Session, budget: 
     if kept:  # So that recall does not repeat these lines from the logs.
         lines = [line for part in parts for line in part.split("\n")]
         session.injected += [fingerprint(text) for line in lines for text in (line, line.partition(": ")[2]) if text]
-    if begins and not host.loads_curated and not memory.scope.chat:
+    if begins and not memory.scope.chat and (not host.loads_curated or user.standing_files()):
         from .context import standing
 
-        loaded, fingerprints = standing(memory, block.room(budget, parts))
+        loaded, fingerprints = standing(memory, block.room(budget, parts), only_global=host.loads_curated)
         parts += loaded
         session.injected += fingerprints if kept else []
     return parts

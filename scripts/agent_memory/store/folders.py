@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from itertools import islice
 
 from ..errors import Failure
@@ -21,6 +22,7 @@ _CODE = tuple(
 )
 _MARKDOWN = (".md", ".markdown")
 _FILES_SAMPLED = 300
+_MARKER_BYTES = 100
 
 
 def home() -> str:
@@ -67,6 +69,15 @@ def is_marked(path: str) -> bool:
         return True
     marker = os.path.join(path, FORMAT_FILE)
     return os.path.isfile(marker) and b'"format"' in files.read_bytes(marker)
+
+
+def is_in_a_store(path: str) -> bool:
+    """Stricter than `is_marked`, since any folder above may have a format.json of its own."""
+    marker, parent = os.path.join(path, FORMAT_FILE), os.path.dirname(path)
+    small = os.path.isfile(marker) and os.path.getsize(marker) < _MARKER_BYTES and os.access(marker, os.R_OK)
+    if was_written_here(path) or (small and re.search(rb'{\s*"format":\s*\d+\s*}', files.read_bytes(marker))):
+        return True
+    return parent != path and is_in_a_store(parent)
 
 
 def was_written_here(path: str) -> bool:

@@ -6,7 +6,7 @@ import os
 
 from ..errors import Failure
 from ..text.strings import digest
-from ..value import TYPE_CHECKING
+from ..value import TYPE_CHECKING, value
 from . import files, git, jsonfile
 from .lock import Lock
 
@@ -34,12 +34,14 @@ CLASSIC_SECTIONS = (  # Of MEMORY.md.
 )  # fmt: skip
 MACHINE = "machine"  # In .local/: this clone's name.
 MERGED = "merged"  # In .local/: the workspace that this store was merged into.
-IN_PLACE = "./"  # Starts the name of a note in the project's folder, which is searched where it is and never written.
+IN_PLACE = "./"  # Starts the name of a source's note in the project's folder. One elsewhere has its whole path.
+ADDRESSES = "stores"  # In ~/.agent-memory: a file for each store that lies elsewhere.
 
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
 
 _FOLDER_ROLES = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}
+_MARKDOWN = (".md", ".markdown")
 _EXPORTS_DIGEST_LENGTH = 8
 _MACHINE_NAME_BYTES = 4
 _SETTINGS_COPY = "config.copy"
@@ -57,18 +59,40 @@ def user_folder(*names: str) -> str:
     return os.path.join(os.path.expanduser("~"), ".agent-memory", *names)
 
 
+def global_names() -> tuple[str, str]:
+    """The folder of the user's own store, and their USER.md."""
+    top = user_folder().replace(os.sep, "/")
+    return f"{top}/global", f"{top}/USER.md"
+
+
+def is_absolute(name: str) -> bool:
+    return name.startswith("/") or (os.sep != "/" and os.path.isabs(name))
+
+
+def is_in_place(name: str) -> bool:
+    """Whether it names something in a source, which is searched where it is and never written."""
+    return name.startswith(IN_PLACE) or name == "." or is_absolute(name)
+
+
+def is_global(name: str) -> bool:
+    """Whether it names something in the user's own store."""
+    return is_absolute(name) and any(f"{name}/".startswith(f"{top}/") for top in global_names())
+
+
 def role_of(relative: str) -> str:
     """What a file is, going by its path; empty if it is not memory. Its content may yet make it an entry."""
     top, _, rest = relative.partition("/")
     name = relative.rpartition("/")[2]
+    if is_in_place(relative):
+        if name == CURATED and is_global(relative):
+            return "curated"
+        return "note" if name.lower().endswith((*_MARKDOWN, UNLISTED)) else ""
     if top == WORKFLOWS and name.endswith(".json"):
         return "workflow"
     if name.endswith(UNLISTED):
         return _FOLDER_ROLES.get(top, "")
-    if not name.lower().endswith((".md", ".markdown")) or relative == TAGS:
+    if not name.lower().endswith(_MARKDOWN) or relative == TAGS:
         return ""
-    if relative.startswith(IN_PLACE):
-        return "note"
     if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
         return "archive"
     if top == SESSIONS and is_dated(rest):
@@ -95,8 +119,21 @@ def make_untracked_folder(path: str) -> None:
         files.write(marker, "*\n", durable=False)
 
 
+@value
+class Source:
+    """A file or folder that is searched in place."""
+
+    name: str  # The names of its notes start with this.
+    path: str
+    is_file: bool = False
+    named: bool = False  # By the setting `sources`, and not found by us.
+    personal: bool = False  # The user's and not the project's, so no guest sees it.
+
+
 class Store:
     """`root` holds our files, and `workspace` is the folder that MEMORY.md belongs in."""
+
+    is_users = False
 
     def __init__(self, workspace: str, root: str) -> None:
         self.workspace = workspace
@@ -106,29 +143,41 @@ class Store:
         self.reached_from = workspace
         self.named = ""  # The workspace as the caller spelled it, if it named one.
         self.register: Callable[[], None] = lambda: None  # Makes sure that the project finds this store again.
-        self.find_sources: Callable[[Store], list[str]] = lambda _: []
-        self._sources: list[str] | None = None
         self._prepared = False
+        self.search_with(list, [])
 
-    def sources(self) -> list[str]:
-        """The files and folders that are searched in place, each named with IN_PLACE."""
+    def search_with(self, find_sources: Callable[[], list[Source]], exclude: list[str]) -> None:
+        self._find_sources, self.exclude = find_sources, exclude
+        self._sources: list[Source] | None = None  # Found when first needed, which many hooks never do.
+        self.source_problems: list[Failure] = []  # Why some are not searched. `sources()` fills it.
+
+    def sources(self) -> list[Source]:
+        """One that lies inside another comes before it."""
         if self._sources is None:
-            self._sources = self.find_sources(self)
+            self._sources = sorted(self._find_sources(), key=lambda source: source.name, reverse=True)
         return self._sources
 
-    def _is_in_place(self, name: str) -> bool:
-        return name.startswith(IN_PLACE) and any(f"{name}/".startswith(f"{source}/") for source in self.sources())
+    def source_of(self, name: str) -> Source | None:
+        sources = self.sources() if is_in_place(name) else ()
+        return next((source for source in sources if f"{name}/".startswith(f"{source.name}/")), None)
 
     def path(self, relative: str) -> str:
         if relative == CONFIG and self.older_branch() and not os.path.exists(os.path.join(self.root, CONFIG)):
             return self.local(_SETTINGS_COPY)
-        return os.path.normpath(os.path.join(self.folder if self._is_in_place(relative) else self.root, relative))
+        source = self.source_of(relative)
+        path = source.path + relative[len(source.name) :] if source else os.path.join(self.root, relative)
+        return os.path.normpath(path)
 
     def relative(self, path: str) -> str:
         name = _relative(path, self.root)
-        if name.startswith("../") and self._is_in_place(in_project := IN_PLACE + _relative(path, self.folder)):
-            return in_project
+        for source in self.sources() if name.startswith("../") and name != self.outside_file() else ():
+            if files.is_at_or_below(path, source.path):
+                return source.name + path[len(source.path) :].replace(os.sep, "/")
         return name
+
+    def cite(self, relative: str) -> str:
+        """The name by which search knows a file that was written here."""
+        return relative
 
     def local(self, *names: str) -> str:
         """This machine's bookkeeping: never synced, and no part of the cache."""
@@ -200,6 +249,7 @@ class Store:
         """The lock to hold around every write. The first use sets the store up."""
         if not self._prepared:
             self.register()
+            self.leave_address()
             make_untracked_folder(self.local())
             is_set_up = self.machine() and os.path.exists(self.path(FORMAT_FILE))
             if not (is_set_up or self.older_branch()):
@@ -208,6 +258,15 @@ class Store:
             self.copy_settings()
             self._prepared = True
         return self.lock
+
+    def leave_address(self) -> None:
+        """So that `projects`, and a purge of something global, find this store."""
+        address = user_folder(ADDRESSES, digest(self.root))
+        if not (self.is_users or files.is_below(self.root, user_folder("projects")) or os.path.exists(address)):
+            try:
+                files.write(address, jsonfile.render({"workspace": self.workspace, "root": self.root}))
+            except OSError:
+                return  # The store works without a home folder.
 
     def copy_settings(self) -> None:
         """For an older branch, where git takes them away: what was switched off must stay off."""

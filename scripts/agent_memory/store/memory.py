@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from ..errors import Failure
 from ..value import TYPE_CHECKING, replace, value
-from . import git, sources
+from . import files, git, sources, walk
 from .layout import Store
-from .scope import Scope, check_agent
+from .scope import Owner, Scope, check_agent
 from .settings import Settings
+from .user import UserStore
 
 if TYPE_CHECKING:
     from typing import Any, Callable
@@ -26,6 +28,31 @@ class Memory:
     withheld: list[str] = []  # What a save left out. It names no file, so every asker is told.
     deadline: float = float("inf")  # On the monotonic clock: indexing stops here and answers in part.
     progress: Callable[[int, int], None] | None = None
+    guest: bool = False  # The asker is not the owner of this machine's memory.
+    asked_from: Memory | None = None  # The caller's project, if this is another store.
+
+    @property
+    def leaves_project(self) -> bool:
+        """Whether the asker may use the user's own store, and other projects'."""
+        return not (self.guest or self.scope.chat)
+
+    def sees(self, file: str, owner: Owner, shared: bool = True) -> bool:
+        source = self.store.source_of(file)
+        if source and (self.scope.chat or (source.personal and self.guest)):
+            return False
+        return self.scope.sees(owner, shared) and walk.covers(self.store, file)
+
+    def in_store(self, store: Store) -> Memory:
+        """The same asker in the user's own store, or in another project's."""
+        if not self.leaves_project:
+            raise Failure("memory beyond this project is for the owner in a direct chat; ask there")
+        return replace(self, store=store, settings=_set_up(store), cwd=store.folder, asked_from=self)
+
+    def in_users_store(self) -> Memory:
+        return self.in_store(UserStore())
+
+    def reload_settings(self) -> None:
+        self.settings = _set_up(self.store)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -63,8 +90,17 @@ def open_memory(
 
         named = os.path.abspath(os.path.expanduser(named)) if named else ""
         store = workspace.resolve(named, pin.cwd if pin else cwd, command_line)
-    store.find_sources = sources.find
-    store.check_format()
-    settings = Settings(store, host_settings)
+    if named and files.is_at_or_below(store.root, os.path.realpath(UserStore().root)):
+        raise Failure(f"{named} is your global store, and no project's workspace; use --global instead")
+    settings = _set_up(store, host_settings)
     scope = Scope(check_agent(agent or settings.values["agentId"]), chat)
     return Memory(store, scope, settings, pin.place_for(cwd) if pin else cwd, list(settings.problems))
+
+
+def _set_up(store: Store, host_settings: dict[str, Any] | None = None) -> Settings:
+    """Read its settings, and tell it what they have it search."""
+    store.check_format()
+    settings = Settings(store, host_settings)
+    if not store.is_users:
+        store.search_with(lambda: sources.find(store, settings), settings.values["exclude"])
+    return settings

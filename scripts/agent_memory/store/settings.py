@@ -1,4 +1,4 @@
-"""Every setting, in one table. Flag beats environment beats host beats config.json."""
+"""Every setting, in one table. Flag beats environment beats host beats config.json beats the global config.json."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ..value import TYPE_CHECKING
 from . import files, jsonfile
 from .layout import CONFIG, Store
 from .scope import DEFAULT_AGENT, check_agent
+from .user import UserStore
 
 if TYPE_CHECKING:
     from typing import Any
@@ -35,7 +36,10 @@ TABLE: dict[str, tuple[Any, str]] = {
     "maxStateLines": (50, "lines of work state beyond which doctor suggests compact"),
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
+    "sources": ([], "more files and folders of notes, searched in place"),
+    "exclude": ([], "globs for the files and folders that search leaves out"),
 }
+GLOBAL_CONFIG = f"the global {CONFIG}"
 PAUSED = "Memory capture is paused, because a setting is faulty. `doctor` says which; tell the user."
 _CAPTURE = ("autoExtract", "subagentRecovery")
 _KEEP_PRIVATE = (
@@ -45,6 +49,7 @@ _KEEP_PRIVATE = (
 _CLOSES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("active", "autoExtract", "ignorePatterns"), _CAPTURE),
     **{name: (name,) for name in _KEEP_PRIVATE},
+    "exclude": ("sources",),
 }
 _MAX_NUMBER = 1_000_000
 _MAX_DIGITS = 8  # Checked first, since int() is slow on a huge number or refuses it.
@@ -68,20 +73,34 @@ class Settings:
     It falls back, unless it may have been meant to keep something private. Then that is switched off.
     """
 
-    def __init__(self, store: Store, from_host: dict[str, Any] | None = None) -> None:
+    def __init__(self, store: Store, from_host: dict[str, Any] | None = None, inherit: bool = True) -> None:
         self.values = {name: default for name, (default, _) in TABLE.items()}
         self.sources = dict.fromkeys(TABLE, "default")
         self.problems: list[str] = []
         self._closed: list[str] = []
-        try:
-            config = jsonfile.parse_commented(_config_text(store), store.path(CONFIG))
-            self._apply({_spelling(name): raw for name, raw in config.items()}, CONFIG)
-        except (Failure, OSError) as problem:
-            self._note(explain(problem), (*_CAPTURE, "summaryEnabled"))
+        if inherit:
+            self._read(UserStore(), GLOBAL_CONFIG)
+        self.inherited = dict(self.values)
+        if not store.is_users:
+            self._read(store, CONFIG)
+        self._add_inherited("sources", "exclude")
         self._apply(from_host or {}, "host")
         self._apply({name: os.environ.get(variable(name)) or None for name in TABLE}, "environment")
+        self._add_inherited("ignorePatterns")  # A promise for every project, which nothing takes back.
         for name in self._closed:  # Last, so that nothing switches it on again.
-            self.values[name], self.sources[name] = False, "a faulty setting"
+            self.values[name], self.sources[name] = [] if name == "sources" else False, "a faulty setting"
+
+    def _read(self, store: Store, source: str) -> None:
+        try:
+            self._apply(_members(_config_text(store), store.path(CONFIG)), source)
+        except (Failure, OSError) as problem:
+            self._note(explain(problem), (*_CAPTURE, "summaryEnabled", "sources"))
+
+    def _add_inherited(self, *lists: str) -> None:
+        for name in lists:
+            if self.inherited[name] and self.sources[name] != GLOBAL_CONFIG:
+                self.values[name] = list(dict.fromkeys(self.inherited[name] + self.values[name]))
+                self.sources[name] += f" and {GLOBAL_CONFIG}"
 
     def _apply(self, given: dict[str, Any], source: str) -> None:
         for name, raw in given.items():
@@ -126,6 +145,15 @@ def _config_text(store: Store) -> str:
     return files.read_text(path) if os.path.islink(path) else files.read_optional(path)
 
 
+def _members(text: str, source: str) -> dict[str, Any]:
+    return {_spelling(name): raw for name, raw in jsonfile.parse_commented(text, source).items()}
+
+
+def sources_in(config: str) -> list[str]:
+    """Those that the text of a config.json names."""
+    return _to_paths("sources", _members(config, CONFIG).get("sources") or [])
+
+
 def _spelling(typed: str) -> str:
     plain = typed.strip().lower().replace("_", "").replace("-", "")
     return next((name for name in TABLE if name.lower() == plain), typed)
@@ -146,7 +174,7 @@ def convert(name: str, raw: object) -> Any:
         return _to_number(name, raw)
     if isinstance(default, str):
         return check_agent(str(raw).strip())
-    return _to_patterns(name, raw)
+    return _to_patterns(name, raw) if name == "ignorePatterns" else _to_paths(name, raw)
 
 
 def _to_truth(name: str, raw: object) -> bool:
@@ -163,6 +191,22 @@ def _to_number(name: str, raw: object) -> int:
     if not (digits.isdecimal() and len(digits) <= _MAX_DIGITS and least <= int(digits) <= limit):
         raise Failure(f"{name} is {raw!r}; set it to a whole number from {least} to {limit}")
     return int(digits)
+
+
+def _to_paths(name: str, raw: object) -> list[str]:
+    if isinstance(raw, str):
+        text = raw.strip()
+        raw = jsonfile.parse(text, name) if text.startswith("[") else [text]
+    if not isinstance(raw, list) or not all(isinstance(path, str) and _is_path(path) for path in raw):
+        raise Failure(f'{name} is {raw!r}; set it to a list such as ["docs/adr"]')
+    paths = [path.strip() for path in raw if path.strip()]
+    if name == "exclude" and any(path.startswith("!") for path in paths):
+        raise Failure("exclude has a glob that starts with !, which it does not know; name only what to leave out")
+    return paths
+
+
+def _is_path(text: str) -> bool:
+    return not any(char < " " or "\ud800" <= char <= "\udfff" for char in text)
 
 
 def _to_patterns(name: str, raw: object) -> list[str]:

@@ -1,14 +1,27 @@
-"""Notes in the project's folder that are searched where they are."""
+"""What a project searches in place: the user's own store, the setting `sources`, and the notes that we find."""
 
 from __future__ import annotations
 
 import os
 
-from . import files, folders, git
-from .layout import CURATED, IN_PLACE, Store
+from . import files, folders, git, user
+from .layout import CURATED, IN_PLACE, Source, Store, user_folder
+from .settings import Settings
 
 
-def find(store: Store) -> list[str]:
+def find(store: Store, settings: Settings) -> list[Source]:
+    named = []
+    if settings.values["sources"]:
+        from . import named_sources
+
+        named = named_sources.find(store, settings)
+    found = {source.name: source for source in (*_in_project(store), *named)}
+    for source in found.values():  # One that we found inside a named one is read as that is.
+        source.named = any(f"{source.name}/".startswith(f"{other.name}/") for other in named)
+    return [*found.values(), *(source for source in user.as_sources() if os.path.exists(source.path))]
+
+
+def _in_project(store: Store) -> list[Source]:
     """The project's MEMORY.md, and each `memory/` of notes at its top, one level down or on the way to the caller."""
     top = store.folder
     on_the_way = [folder for folder in git.upward(store.reached_from) if files.is_below(folder, top)]
@@ -16,7 +29,11 @@ def find(store: Store) -> list[str]:
     paths = [path for path in (*folders.candidates(top), *below) if _is_notes(store, path)]
     if top != store.workspace and os.path.isfile(os.path.join(top, CURATED)):
         paths.append(os.path.join(top, CURATED))
-    return [IN_PLACE + os.path.relpath(path, top).replace(os.sep, "/") for path in paths]
+    return [
+        Source(IN_PLACE + os.path.relpath(path, top).replace(os.sep, "/"), path, is_file=os.path.isfile(path))
+        for path in paths
+        if not files.is_at_or_below(path, os.path.realpath(user_folder()))
+    ]
 
 
 def _subfolders(top: str) -> list[str]:

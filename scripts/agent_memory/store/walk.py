@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from ..text.strings import digest
+from . import folders
 from .files import CLOCK_TICK
-from .layout import IN_PLACE, Store, role_of
+from .layout import UNLISTED, Store, is_absolute, is_global, is_in_place, role_of, user_folder
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
 _COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
@@ -32,52 +34,106 @@ def signature(path: str) -> int | None:
 
 def signature_of(store: Store, relative: str) -> int | None:
     """`store.path` is too slow for each file of a large store."""
-    return signature(store.path(relative) if relative.startswith(IN_PLACE) else store.root + os.sep + relative)
+    outside = relative.startswith(".") or is_absolute(relative)
+    return signature(store.path(relative) if outside else store.root + os.sep + relative)
+
+
+def signature_of_rules(store: Store) -> int:
+    """A number that changes when `covers` may; 0 where nothing is added to the store or left out of it."""
+    rules = [*(f"{source.name} {source.named}" for source in store.sources()), *store.exclude]
+    return int(digest(*rules), 16) % _SIGNATURES if rules else 0
+
+
+def covers(store: Store, name: str) -> bool:
+    """Whether the settings have this file or folder searched."""
+    if is_in_place(name) and not store.source_of(name):
+        return False
+    if not (store.exclude and name) or is_global(name):
+        return True
+    from .exclusion import excludes
+
+    return not excludes(store, name)
+
+
+def is_borrowed(store: Store, name: str) -> bool:
+    """Whether it is searched here without being this project's memory."""
+    source = store.source_of(name)
+    return source is not None and (source.named or source.personal)
 
 
 def top_folders(store: Store) -> list[str]:
     """Where listing starts: the store's own folder, and those that are searched in place."""
-    return ["", *(source for source in store.sources() if not role_of(source))]
+    in_place = [source.name for source in store.sources() if not source.is_file]
+    return in_place if store.is_users else ["", *in_place]
 
 
 def lone_files(store: Store) -> list[str]:
     """Those that no folder's listing has. They may not exist."""
-    return [store.outside_file(), *filter(role_of, store.sources())]
+    return [store.outside_file(), *(source.name for source in store.sources() if source.is_file)]
 
 
 def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
-    """The relative paths of a folder's memory files and subfolders. The store's own folder is ''."""
+    """The names of a folder's memory files and subfolders, excluded or not. The store's own folder is ''."""
+    source = store.source_of(folder)
+    if source and source.named:
+        return _list_named(store, folder)
     found, subfolders = [], []
-    prefix = folder + "/" if folder else ""
-    with os.scandir(store.path(folder)) as children:
-        for child in children:
-            relative = prefix + child.name
-            if child.name.startswith(".") or child.name == "node_modules":
-                continue
-            is_link = child.is_symlink()
-            is_folder = os.path.isdir(child.path) if is_link else child.is_dir()
-            if is_folder:
-                if not (is_link and _leads_back(store, relative)):
-                    subfolders.append(relative)
-            elif role_of(relative):
-                found.append(relative)
+    for relative, child in _children(store, folder):
+        is_link = child.is_symlink()
+        is_folder = os.path.isdir(child.path) if is_link else child.is_dir()
+        if is_folder:
+            if not (is_link and _leads_back(store, relative)):
+                subfolders.append(relative)
+        elif role_of(relative) and not (source and relative.lower().endswith(UNLISTED)):
+            found.append(relative)
     return found, subfolders
 
 
-def all_files(store: Store) -> list[str]:
-    found = [file for file in lone_files(store) if os.path.exists(store.path(file))]
+def _list_named(store: Store, folder: str) -> tuple[list[str], list[str]]:
+    """It keeps out of every store, whose *.txt are conversations, and follows no link, which could lead anywhere."""
+    path = os.path.realpath(store.path(folder))
+    ours = {os.path.realpath(each) for each in (store.root, store.path(store.outside_file()), user_folder())}
+    if path in ours or folders.is_in_a_store(path):
+        return [], []
+    others = ours | {source.path for source in store.sources() if source.named}
+    found, subfolders = [], []
+    for name, child in _children(store, folder):
+        if not (child.is_symlink() or child.path in others):
+            if child.is_dir():
+                subfolders.append(name)
+            elif role_of(name):
+                found.append(name)
+    return found, subfolders
+
+
+def _children(store: Store, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
+    prefix = folder + "/" if folder else ""
+    with os.scandir(store.path(folder)) as children:
+        return [(prefix + each.name, each) for each in children if each.name[0] != "." and each.name != "node_modules"]
+
+
+def all_files(store: Store, with_excluded: bool = False) -> list[str]:
+    """`with_excluded` adds what is excluded of the store's own, where our copies of a text may be."""
+
+    def wanted(name: str) -> bool:
+        return (with_excluded and not is_in_place(name)) or covers(store, name)
+
+    found = {file for file in lone_files(store) if os.path.exists(store.path(file))}
     waiting = [folder for folder in top_folders(store) if os.path.isdir(store.path(folder))]
     while waiting:
-        listed, subfolders = list_folder(store, waiting.pop())
-        found += listed
-        waiting += subfolders
-    return sorted(found)
+        folder = waiting.pop()
+        if wanted(folder) and (not is_in_place(folder) or os.access(store.path(folder), os.R_OK)):
+            listed, subfolders = list_folder(store, folder)
+            found.update(listed)
+            waiting += subfolders
+    return sorted(filter(wanted, found))
 
 
 def _leads_back(store: Store, link: str) -> bool:
-    """Whether a symlink leads into the store or above where we came from."""
+    """Whether a symlink leads into the store or a named source, or above where we came from."""
     target = _real_folder(store, link)
-    if target.startswith(_real_folder(store, "")):
+    listed_anyway = ("", *(source.name for source in store.sources() if source.named))
+    if any(target.startswith(_real_folder(store, folder)) for folder in listed_anyway):
         return True
     parts = link.split("/")
     above = ("/".join(parts[:depth]) for depth in range(len(parts)))

@@ -7,7 +7,7 @@ import shutil
 
 from ..errors import Failure
 from ..formats import links, seal, sessions, tombstones
-from ..store import editing, files, folders, git, jsonfile, layout, projects, settings
+from ..store import editing, files, folders, git, jsonfile, layout, named_sources, projects, settings
 from ..store.layout import CONFIG, CURATED, IDENTITY, MERGED, MIRROR, STATES, UNLISTED, WAITING, Store
 from ..store.memory import Memory
 from ..store.scope import Scope
@@ -53,10 +53,14 @@ def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
     if files.is_below(one, other) or files.is_below(other, one):
         raise Failure(f"one of {source.root} and {target.root} lies inside the other; move it out first")
     source.check_format()
-    old = replace(memory, store=source, scope=Scope(), settings=Settings(source))
-    for each in (old, memory):
-        if each.settings.problems:
-            raise Failure(f"{each.store.path(CONFIG)} is faulty, and may protect privacy; correct it first")
+    old = replace(memory, store=source, scope=Scope(), settings=Settings(source, inherit=False))
+    for store in (source, target):
+        if Settings(store, inherit=False).problems:
+            raise Failure(f"{store.path(CONFIG)} is faulty, and may protect privacy; correct it first")
+    named_sources.find(source, old.settings)
+    for problem in source.source_problems:  # In the kept store it would pass for the user's own choice.
+        if isinstance(problem, named_sources.NotAgreed):
+            raise Failure(f"{source.path(CONFIG)} has a source that you have not agreed to; take it out first")
     if dry_run:
         return Merged(source.root, [_plan(path, file, target) for path, file in _carried(source, target)], left=True)
     steps = []
@@ -134,12 +138,13 @@ def _carry(old: Memory, memory: Memory) -> list[Step]:
 
 def _carry_settings(old: Memory, memory: Memory) -> None:
     """The target's stay, except that what either store switched off is off, and lists are joined."""
-    ours, theirs, target = Settings(memory.store), old.settings, memory.store
+    named_sources.agree(memory.store, old.settings.values["sources"])
+    ours, theirs, target = Settings(memory.store, inherit=False), old.settings, memory.store
     if theirs.values["agentId"] != ours.values["agentId"] and not target.is_empty():
         agent = theirs.values["agentId"]
         memory.warn(f"{old.store.root} was the agent {agent}'s by default; read its entries with --agent-id {agent}")
         settings.save(target, "agentId", ours.values["agentId"])
-        ours = Settings(target)
+        ours = Settings(target, inherit=False)
     if not os.path.exists(target.path(CONFIG)) and os.path.exists(old.store.path(CONFIG)):
         copying.carry_out(Step("copy", old.store.path(CONFIG), target.path(CONFIG)))
         return

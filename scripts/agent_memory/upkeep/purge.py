@@ -19,7 +19,7 @@ from ..search import cache, splitting
 from ..search.index import Index
 from ..search.passage import Passage
 from ..store import aliases, files
-from ..store.layout import role_of
+from ..store.layout import is_global, role_of
 from ..store.memory import Memory
 from ..store.scope import Owner
 from ..text import clock
@@ -29,24 +29,33 @@ from ..work.board import Board
 from .build import refresh_derived
 from .erasing import Eraser
 
+IN_GIT = "git history and other clones, if it was ever committed"
 _SHORTEST_ID = 8
 
 
 def purge(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
-    store = memory.store
-    replaced = _replaced_fact(memory, reference)
-    item = replaced or target(memory, reference, for_good=True)
+    return erase(Copies(memory, item_to_purge(memory, reference)), dry_run)
+
+
+def item_to_purge(memory: Memory, reference: str) -> Item:
+    item = _replaced_fact(memory, reference) or target(memory, reference, for_good=True)
     twins = cache.with_index(memory, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
     if len(twins) > 1:
         raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
-    copies = Copies(memory, item)
+    return item
+
+
+def erase(copies: Copies, dry_run: bool) -> Forgot:
+    memory, store, item = copies.memory, copies.memory.store, copies.item
     if not dry_run:
         with Board(memory):  # It adopts an edited mirror, whose words must be erased from the record too.
             aliases.keep(store.root)
             _warn_sessions(copies)
     copies.look()
     eraser = Eraser(copies, dry_run)
-    erasable = not replaced and (item.document.role != "note" or bool(item.document.id))
+    # Only the copies are here of a replaced fact, which has no line, and of a global item in a project.
+    elsewhere = not item.line or (is_global(item.document.file) and not store.is_users)
+    erasable = not elsewhere and (item.document.role != "note" or bool(item.document.id))
     if dry_run:
         eraser.erase_records()
         eraser.erase_other_copies()
@@ -54,10 +63,10 @@ def purge(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
             eraser.erase_item()
     else:
         _carry_out(copies, eraser, erasable)
-    done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or bool(replaced)))
+    done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or elsewhere))
     if not dry_run:
         refresh_derived(memory, done.days)
-        _scrub_index(memory)
+        scrub_index(memory)
     return done
 
 
@@ -137,7 +146,7 @@ def _bury(copies: Copies) -> Tombstone:
     return tombstone
 
 
-def _scrub_index(memory: Memory) -> None:
+def scrub_index(memory: Memory) -> None:
     """SQLite and FTS5 keep what was deleted until they rewrite their pages."""
 
     def rewrite(index: Index) -> bool:
@@ -153,19 +162,24 @@ def _scrub_index(memory: Memory) -> None:
         cache.with_index(memory, Index.totals)
 
 
-def _remains(copies: Copies, eraser: Eraser, erased: bool) -> list[str]:
-    """A chat is told only of its own files."""
-    memory, store = copies.memory, copies.memory.store
-    remains = [] if erased else [f"{copies.source.file}:{copies.item.line}"]
+def other_places(copies: Copies) -> list[str]:
+    """Where the words stand without being a copy. A chat is told only of its own files."""
+    memory, remains = copies.memory, []
     loose = copies.loose_codes()
     for holder in copies.survey.holders.values():
-        told = not memory.scope.chat or memory.scope.sees(holder.owner)
+        told = not memory.scope.chat or memory.sees(holder.file, holder.owner)
         if told and not holder.role.endswith("summary"):
             lines = sorted(set(loose.get(holder.file, [])).union(*copies.elsewhere(holder).values()))
             whole_file = is_captured(holder) and holder.role != "session"
             remains += [holder.file] if lines and whole_file else [f"{holder.file}:{line}" for line in lines]
+    return remains
+
+
+def _remains(copies: Copies, eraser: Eraser, erased: bool) -> list[str]:
+    memory, store = copies.memory, copies.memory.store
+    remains = ([] if erased else [f"{copies.source.file}:{copies.item.line}"]) + other_places(copies)
     if not memory.scope.chat:
         remains += [f"{file} (not checked: {why})" for file, why in {**copies.survey.unread, **eraser.failed}.items()]
     if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):
-        remains.append("git history and other clones, if it was ever committed")
+        remains.append(IN_GIT)
     return remains

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..store import git, projects, strays
-from ..store.layout import FORMAT_FILE
+from ..store.layout import FORMAT_FILE, is_global
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
 from .findings import Finding, some_of
@@ -27,12 +27,17 @@ def check_store(memory: Memory) -> Iterator[Finding]:
         if in_a_repository:
             remedy += ", which brings its conversations into the repository's folder"
         yield Finding("INFO" if stray.why else "WARNING", "store", stray.describe(), remedy)
-    if store.sources():
-        yield Finding("OK", "store", f"searched in place, and never written to: {some_of(store.sources())}")
+    if in_place := sorted(source.name for source in store.sources() if not is_global(source.name)):
+        yield Finding("OK", "store", f"searched in place, and never written to: {some_of(in_place)}")
+    if personal := [source.name for source in store.sources() if is_global(source.name)]:
+        yield Finding("OK", "store", f"global, and searched in every project: {some_of(personal)}")
+    for unsearched in store.source_problems:
+        cause, _, remedy = str(unsearched).rpartition("; ")
+        yield Finding("WARNING", "sources", cause, remedy)
     if store.older_branch():
         message = f"{FORMAT_FILE} is gone, as on a branch older than the store, where its committed files are too"
         yield Finding("INFO", "store", message, "switch back, or set it up on this branch with `install --here`")
     if store.exists() and not os.access(store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
-    for problem in memory.settings.problems if store.exists() else []:
+    for problem in memory.settings.problems:
         yield Finding("WARNING", "settings", problem, "edit config.json, or use `settings NAME VALUE`")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from ...formats import block
 from ...notes import curation
+from ...store.layout import is_global
 from ...store.memory import Memory
 from ...text import clock
 from ...text.strings import one_line
 from ...value import TYPE_CHECKING
 from .. import backlog
 from ..arguments import Arguments, UsageError
-from ..running import Reply
+from ..running import Reply, meant
 
 if TYPE_CHECKING:
     from ...notes.forgetting import Forgot
@@ -38,6 +39,7 @@ def note(memory: Memory, given: Arguments) -> Reply:
 
 
 def remember(memory: Memory, given: Arguments) -> Reply:
+    memory = meant(memory, given)
     return _written(memory, curation.remember(memory, given.word(0), " ".join(given.words[1:]), given.has("replace")))
 
 
@@ -54,27 +56,39 @@ def distill(memory: Memory, given: Arguments) -> Reply:
 
 
 def forget(memory: Memory, given: Arguments) -> Reply:
-    from ...notes import forgetting
-    from ...upkeep import build, purge
-
     reference, dry_run = given.word(0), given.has("dry-run")
     if given.has("undo") and (given.has("purge") or dry_run):
         raise UsageError("pass --undo without --purge or --dry-run")
     if not given.words:
         if given.has("purge") or given.has("undo"):
             raise UsageError("ID is missing")
-        return _hidden(memory)
+        return _hidden(meant(memory, given))
+    action = "purged" if given.has("purge") else "restored" if given.has("undo") else "forgotten"
     backlog.take_up(memory, wait=True)  # A turn that waits may hold a copy.
-    if given.has("purge"):
-        action, done = "purged", purge.purge(memory, reference, dry_run)
-    elif given.has("undo"):
-        action, done = "restored", forgetting.undo(memory, reference)
-    else:
-        action, done = "forgotten", forgetting.forget(memory, reference, dry_run)
-    if action != "purged" and not dry_run:
-        build.refresh_derived(memory, done.days)
+    done = (_forget_everywhere if given.has("global") else _forget_here)(memory, reference, action, dry_run)
     places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies}
     return Reply({"id": done.item.id, "action": action, "dry_run": dry_run, **places}, _told(done, action, dry_run))
+
+
+def _forget_here(memory: Memory, reference: str, action: str, dry_run: bool) -> Forgot:
+    from ...notes import forgetting
+    from ...upkeep import build, purge
+
+    if action == "purged":
+        return purge.purge(memory, reference, dry_run)
+    done = forgetting.undo(memory, reference) if action == "restored" else forgetting.forget(memory, reference, dry_run)
+    if not dry_run:
+        build.refresh_derived(memory, done.days)
+    return done
+
+
+def _forget_everywhere(memory: Memory, reference: str, action: str, dry_run: bool) -> Forgot:
+    from ...upkeep import everywhere
+
+    if action == "restored":
+        return everywhere.undo(memory, reference)
+    remove = everywhere.purge if action == "purged" else everywhere.forget
+    return remove(memory, reference, dry_run, lambda project: backlog.take_up(project, wait=True))
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:
@@ -89,7 +103,8 @@ def _told(done: Forgot, action: str, dry_run: bool) -> str:
     if done.remains:
         lines.append("Your own notes and equal words in other work are left alone; `forget FILE:LINE` reaches one.")
     if action == "forgotten" and not dry_run:
-        lines.append(f"`forget {done.item.id} --undo` brings it back.")
+        flag = " --global" if is_global(done.item.document.file) else ""
+        lines.append(f"`forget {done.item.id} --undo{flag}` brings it back.")
     return "\n".join(lines)
 
 
@@ -106,7 +121,8 @@ def _hidden(memory: Memory) -> Reply:
         summary = "(purged, but still in your own file)" if tombstone.action == "purge" else _summary(item)
         rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": tombstone.at})
         lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(tombstone.at)})")
-    return Reply(rows, "\n".join([*lines, "`forget ID --undo` brings one back."]) if rows else "Nothing is hidden.")
+    hint = f"`forget ID --undo{' --global' if memory.store.is_users else ''}` brings one back."
+    return Reply(rows, "\n".join([*lines, hint]) if rows else "Nothing is hidden.")
 
 
 def dag_link(memory: Memory, given: Arguments) -> Reply:

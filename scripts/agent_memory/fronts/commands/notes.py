@@ -10,12 +10,13 @@ from ...errors import Failure
 from ...formats import block
 from ...formats.document import KINDS
 from ...store import files
+from ...store.layout import is_global
 from ...store.memory import Memory
 from ...text import clock
 from ...text.strings import one_line
 from ...value import TYPE_CHECKING
 from ..arguments import Arguments
-from ..running import Reply
+from ..running import Reply, meant
 
 if TYPE_CHECKING:
     from ...search.ranking import Hit
@@ -66,6 +67,7 @@ def _input_waits() -> bool:
 def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
     from ...notes.save import save
 
+    memory = meant(memory, given)
     saved = save(
         memory,
         task=given.word(0),
@@ -113,7 +115,10 @@ def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
 
 
 def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
-    hits = _hits(memory, given, memory.settings.chosen("topN") or default_top or memory.settings.number("topN"))
+    top = memory.settings.chosen("topN") or default_top or memory.settings.number("topN")
+    if given.has("all-projects"):
+        return _search_all_projects(memory, given, top)
+    hits = _hits(memory, given, top)
     lines = []
     for kind in dict.fromkeys(KINDS.values()):
         group = [(rank, hit) for rank, hit in enumerate(hits, 1) if hit.document.kind == kind]
@@ -121,14 +126,27 @@ def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
             lines.append(f"[{kind.title()}]")
         for rank, hit in group:
             lines += _listed(rank, hit, given.has("explain"))
-    data = [{**_as_json(hit), "signals": _signals(hit)} if given.has("explain") else _as_json(hit) for hit in hits]
+    data = [_as_json(hit, given.has("explain")) for hit in hits]
     return Reply(data, "\n".join(lines), "" if hits else _no_match(memory))
 
 
+def _search_all_projects(memory: Memory, given: Arguments, top: int) -> Reply:
+    from ...notes import across
+
+    found = across.search(memory, lambda project: _hits(project, given, top))
+    found = found[: given.number("top", _LITERAL_TOP if given.has("literal") else top)]
+    lines = []
+    for rank, (project, hit) in enumerate(found, 1):
+        place, *rest = _listed(rank, hit, given.has("explain"))
+        lines += [place, *([f"  Project: {block.inline(project)}"] if project else []), *rest]
+    data = [{**_as_json(hit, given.has("explain")), "project": project or None} for project, hit in found]
+    return Reply(data, "\n".join(lines), "" if found else "No match in any project.")
+
+
 def _listed(rank: int, hit: Hit, explain: bool) -> list[str]:
-    shared = " [shared]" if hit.document.owner.shared else ""
+    marks = " [global]" * is_global(hit.document.file) + " [shared]" * hit.document.owner.shared
     place = block.inline(f"{hit.document.file}:{hit.passage.line}")
-    lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{shared}"]
+    lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{marks}"]
     if hit.passage.heading:
         lines.append(f"  In: {block.inline(one_line(hit.passage.heading, _HEADING_WIDTH))}")
     lines.append(f"  | {block.quote(hit.passage.text)}")
@@ -146,7 +164,7 @@ def recall(memory: Memory, given: Arguments) -> Reply:
     lines = []
     for hit in hits:
         title = f"{_summary(hit)}: " if hit.document.id and hit.passage.heading else ""
-        source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}"
+        source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}" + ", global" * is_global(hit.document.file)
         text = one_line(hit.passage.text, _TEXT_WIDTH)
         lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{text} ({source})"))
     return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(memory))
@@ -161,7 +179,7 @@ def _summary(hit: Hit) -> str:
     return one_line(hit.document.title if hit.document.id else hit.passage.text, _SUMMARY_WIDTH)
 
 
-def _as_json(hit: Hit) -> dict[str, object]:
+def _as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
     document = hit.document
     return {
         "id": hit.id,
@@ -175,16 +193,19 @@ def _as_json(hit: Hit) -> dict[str, object]:
         "combined": round(hit.combined, _DECIMALS),
         "weight": round(hit.weight, _DECIMALS),
         "shared": document.owner.shared,
+        "global": is_global(document.file),
         "tags": document.tags,
+        **({"signals": _signals(hit)} if explain else {}),
     }
 
 
 def show(memory: Memory, given: Arguments) -> Reply:
-    from ...notes.lookup import show as look_up
+    from ...notes import across
 
-    shown = look_up(memory, given.word(0))
+    shown = across.show(memory, given.word(0))
     document = shown.item.document
     data = {"id": shown.item.id, "file": document.file, "line": shown.line, "text": shown.text}
+    data["global"] = is_global(document.file)
     history = {"supersedes": document.supersedes, "superseded_by": shown.superseded_by or None}
     note = f"\n\n(Superseded by {shown.superseded_by}.)" if shown.superseded_by else ""
     return Reply({**data, "date": str(document.date), "kind": document.kind, **history}, shown.text + note)

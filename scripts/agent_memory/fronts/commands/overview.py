@@ -1,6 +1,8 @@
-"""Looking over the memory: sessions, summaries, tags and exports."""
+"""Looking over the memory: sessions, summaries, tags, projects and exports."""
 
 from __future__ import annotations
+
+import os
 
 from ...formats import block, session_log
 from ...reports import activity, summaries
@@ -70,6 +72,18 @@ def tags(memory: Memory, given: Arguments) -> Reply:
     found = list(by_tag.items())[: given.number("top", _LISTED_TAGS)]
     data = [{"tag": tag, "days": len(days), "latest": days[0]} for tag, days in found]
     return Reply(data, "\n".join(f"#{tag}  {len(days)} day(s), latest {days[0]}" for tag, days in found) or "No tags.")
+
+
+def projects(memory: Memory, given: Arguments) -> Reply:
+    from ...store import registry
+
+    here = os.path.realpath(memory.store.root)
+    data, rows = [], []
+    for store in registry.every():
+        current = os.path.realpath(store.root) == here
+        data.append({"project": store.folder, "store": store.root, "current": current})
+        rows.append(f"{'*' if current else ' '} {block.inline(store.folder)}  {block.inline(store.root)}")
+    return Reply(data, "\n".join(rows) or "No project has a store yet.")
 
 
 def export(memory: Memory, given: Arguments) -> Reply:

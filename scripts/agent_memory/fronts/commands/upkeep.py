@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import os
 
+from ...errors import Failure
+from ...store import files, named_sources
 from ...store import settings as table
+from ...store.layout import CONFIG
 from ...store.memory import Memory
 from ..arguments import Arguments, UsageError
-from ..running import Reply
+from ..running import Reply, meant
 
 
 def build(memory: Memory, given: Arguments) -> Reply:
@@ -31,19 +34,34 @@ def build_index(memory: Memory) -> Reply:
 
 def settings(memory: Memory, given: Arguments) -> Reply:
     names = [table.known_name(given.word(0))] if given.words else list(table.TABLE)
-    now = memory.settings
+    chosen = meant(memory, given)
     if len(given.words) == 2:
-        name = names[0]
-        table.save(memory.store, name, given.word(1))
-        memory.store.copy_settings()
-        if memory.store.older_branch():
-            memory.warn("this branch is older than the store, so the setting holds only until you switch back")
-        if now.sources[name] in ("host", "environment"):
-            memory.warn(f"saved, but the {now.sources[name]} still overrides {name}")
-        else:
-            now = table.Settings(memory.store)
+        _set(chosen, memory, names[0], given.word(1))
+    now = chosen.settings
     rows = [_setting_row(now, name) for name in names]
     return Reply({name: now.values[name] for name in names}, "\n".join(rows))
+
+
+def _set(memory: Memory, project: Memory, name: str, raw: str) -> None:
+    store = memory.store
+    table.save(store, name, raw)
+    store.copy_settings()
+    if store.older_branch():
+        memory.warn("this branch is older than the store, so the setting holds only until you switch back")
+    if name == "sources" and not store.is_users:
+        named_sources.agree(store, table.convert(name, raw))
+    stronger = project.settings.sources[name].partition(" and ")[0]
+    if stronger in ("host", "environment"):
+        memory.warn(f"saved, but the {stronger} still overrides {name}")
+        return
+    if store.is_users and stronger == CONFIG and not isinstance(project.settings.values[name], list):
+        memory.warn(f"saved, but this project's {CONFIG} still overrides {name} here")
+    for each in (memory, project):
+        each.reload_settings()
+    if name == "sources":
+        project.store.sources()
+        for problem in project.store.source_problems:
+            memory.warn(str(problem))
 
 
 def _setting_row(now: table.Settings, name: str) -> str:
@@ -61,12 +79,20 @@ def migrate(memory: Memory, given: Arguments) -> Reply:
         if not given.text(flag):
             raise UsageError(f"--{flag} is missing")
     source_name, target_name, source, target = map(given.text, flags)
+    for kept in memory.store.sources():
+        around_the_store = files.is_below(os.path.realpath(memory.store.root), kept.path)
+        if kept.named and not around_the_store and files.is_at_or_below(_real(target), kept.path):
+            raise Failure(f"{target} is in the source {kept.name}, which is never written to; choose another --dst")
     steps = move(source_name, target_name, source, target, given.has("dry-run"))
     lines = [f"{step.action:<7}{step.source} → {step.target}" for step in steps]
     changed = sum(step.action != "same" for step in steps)
     verb = "would be" if given.has("dry-run") else "were"
     lines.append(f"{changed} file(s) {verb} written; the source is unchanged.")
     return Reply([vars(step) for step in steps], "\n".join(lines))
+
+
+def _real(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))
 
 
 def merge(memory: Memory, given: Arguments) -> Reply:
@@ -89,7 +115,7 @@ def merge(memory: Memory, given: Arguments) -> Reply:
         if result.left and not dry_run:
             lines.append(f"{result.store} is no longer read, and a purge does not reach it. Remove our files from it.")
     if results and not dry_run and memory.store.exists():
-        memory.settings = table.Settings(memory.store)
+        memory.reload_settings()
         building.build(memory)
     merged = [{**vars(result), "steps": list(map(vars, result.steps))} for result in results]
     data = {"dry_run": dry_run, "store": memory.store.root, "merged": merged}

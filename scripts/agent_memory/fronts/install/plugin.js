@@ -52,7 +52,7 @@ function register(api) {
       contextTokenBudget: ctx.contextTokenBudget ?? own.window,
       inputProvenance: context.inputProvenance,
       gatewayClientScopes: context.gatewayClientScopes,
-      ownerAllowFrom: hook === "command" ? config?.commands?.ownerAllowFrom : undefined,
+      ownerAllowFrom: config?.commands?.ownerAllowFrom,
     });
     const input = JSON.stringify({ hook, event, ctx, config: api.pluginConfig ?? {} });
     const isHook = declared.hooks.includes(hook);

@@ -1,0 +1,113 @@
+"""Forgetting a global item. The user's store hides or erases the item, and each project its own copies."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from ..errors import Failure
+from ..formats import tombstones
+from ..notes import forgetting
+from ..notes.across import in_each_project
+from ..notes.copies import Copies
+from ..notes.forgetting import OF_A_GLOBAL, Forgot, ordinals
+from ..notes.lookup import Item
+from ..search import cache
+from ..store.layout import Store
+from ..store.memory import Memory
+from ..value import TYPE_CHECKING
+from . import purge as purging
+from .build import refresh_derived
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    CatchUp = Callable[[Memory], None]  # Saves the turns that wait in a project, which may hold a copy.
+
+
+def forget(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+    def hide(copies: Copies) -> Forgot:
+        writes = not dry_run and _has_copies(copies)
+        part = forgetting.hide(copies, dry_run=not writes)
+        if writes:
+            refresh_derived(copies.memory, part.days)
+        return part
+
+    _check_is_global(memory, reference)
+    done = forgetting.forget(memory.in_users_store(), reference, dry_run)
+    _reach_copies(memory, done, hide, catch_up)
+    return done
+
+
+def undo(memory: Memory, reference: str) -> Forgot:
+    def bring_back(project: Memory) -> None:
+        for tombstone in tombstones.load(project.store).standing:
+            if (tombstone.file, tombstone.id) == (OF_A_GLOBAL, done.item.id):
+                with project.store.writing():
+                    tombstones.undo(project.store, tombstone)
+                refresh_derived(project, ordinals(set(tombstone.days)))
+
+    _check_is_global(memory, reference)
+    done = forgetting.undo(memory.in_users_store(), reference)
+    for store, why in in_each_project(memory, bring_back):
+        memory.warn(f"its copies in {store.root} stay hidden: {why}")
+    return done
+
+
+def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+    """The copies go first, so that an interrupted purge can be run again."""
+
+    def erase(copies: Copies) -> Forgot:
+        if _has_copies(copies):
+            return purging.erase(copies, dry_run)
+        return Forgot(item, set(), remains=purging.other_places(copies))
+
+    _check_is_global(memory, reference)
+    users = memory.in_users_store()
+    item = purging.item_to_purge(users, reference)
+    done = Forgot(item, set())
+    _reach_copies(memory, done, erase, catch_up)
+    _add(done, users.store, purging.erase(Copies(users, item), dry_run))
+    for store, _ in [] if dry_run else in_each_project(memory, _scrub):
+        try:
+            cache.discard(store)
+        except OSError:
+            done.remains.append(cache.path_of(store))
+    return done
+
+
+def _check_is_global(memory: Memory, reference: str) -> None:
+    item: Item | None = None
+    with suppress(Failure):
+        item = forgetting.target(memory, reference)
+    if item:
+        raise Failure(f"{item.id} is this project's, and not global; run `forget {item.id}` without --global")
+
+
+def _reach_copies(memory: Memory, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:
+    def reach(project: Memory) -> None:
+        if project.store.exists():
+            catch_up(project)
+            copies = Copies(project, done.item)
+            copies.look()
+            _add(done, project.store, remove(copies))
+
+    for store, why in in_each_project(memory, reach):
+        done.remains.append(f"{store.root} (not checked: {why})")
+
+
+def _has_copies(copies: Copies) -> bool:
+    """A project that has none is not written to."""
+    return any(copies.reached.values()) or bool(copies.in_flight())
+
+
+def _add(done: Forgot, store: Store, part: Forgot) -> None:
+    """Places are told by their whole paths, since they are in many stores."""
+    for ours, theirs in ((done.cleaned, part.cleaned), (done.copies, part.copies), (done.remains, part.remains)):
+        places = (f"{place} ({store.folder})" if place == purging.IN_GIT else store.path(place) for place in theirs)
+        ours += [place for place in places if place not in ours]
+
+
+def _scrub(project: Memory) -> None:
+    if os.path.exists(cache.path_of(project.store)):
+        purging.scrub_index(project)
