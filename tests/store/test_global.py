@@ -108,6 +108,23 @@ def test_a_purge_leaves_no_copy_in_any_project(roamer, two, tmp_path, save):
     assert roamer.found("48213", cwd=other)
 
 
+def test_a_replaced_fact_can_be_purged_from_a_project_that_has_no_store(roamer):
+    old = roamer.json("remember", "People", FACT, "--global")["id"]
+    roamer("remember", "People", "There is no locker", "--global", "--replace")
+    roamer("forget", old, "--purge", "--global")
+    assert holders(roamer.home, "48213") == [] and roamer.json("projects") == []
+
+
+def test_a_merge_leaves_global_settings_where_they_are(roamer, two):
+    _, other = two
+    roamer("settings", "ignorePatterns", "^secret", "--global")
+    roamer("settings", "topN", "7", "--workspace", other)
+    roamer("settings", "ignorePatterns", "^ping")
+    roamer("merge", roamer.json("doctor")["store"], "--workspace", other)
+    assert json.loads((other / "memory/config.json").read_text()) == {"topN": 7, "ignorePatterns": ["^ping"]}
+    assert [row["project"] for row in roamer.json("projects")] == [str(other)]
+
+
 def test_a_correction_holds_everywhere_only_with_the_flag(roamer, two):
     _, other = two
     old = roamer.json("remember", "People", FACT, "--global")["id"]
@@ -169,7 +186,7 @@ def test_all_projects_are_listed_and_searched_on_request_only(roamer, two):
     roamer.save("The clinic rota", "", "--agent-id", "clinic", cwd=other)
     roamer("forget", roamer.save("The forgotten rota", cwd=other)["id"], cwd=other)
     hits = roamer.json("search", "heron rota", "--all-projects")
-    assert [hit["project"] for hit in hits][0] == str(other)
+    assert hits[0]["project"] == str(other)
     assert sorted(str(hit["project"]) for hit in hits) == sorted([str(here), str(other), "None"])
     for hit in hits:
         assert hit["text"] in Path(hit["file"]).read_text()

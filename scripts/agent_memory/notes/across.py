@@ -70,6 +70,7 @@ def show(memory: Memory, reference: str) -> lookup.Shown:
             name = store.relative(path)
             if not (shown or is_global(name)) and (not name.startswith("../") or name == store.outside_file()):
                 shown.append(lookup.show(project, reference))
+                shown[0].item.document.file = path
 
         in_each_project(memory, look)
         if not shown:

@@ -23,6 +23,12 @@ class UserStore(Store):
     def outside_file(self) -> str:
         return self.cite(CURATED)
 
+    def curated_file(self) -> str:
+        return self.outside_file()
+
+    def older_branch(self) -> None:
+        """It is in no project's repository."""
+
     def cite(self, relative: str) -> str:
         folder, _ = global_names()
         return f"{folder}/{relative}"

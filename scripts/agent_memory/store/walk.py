@@ -8,7 +8,7 @@ import time
 from ..text.strings import digest
 from . import folders
 from .files import CLOCK_TICK
-from .layout import UNLISTED, Store, is_absolute, is_global, is_in_place, role_of, user_folder
+from .layout import CURATED, UNLISTED, Store, is_absolute, is_global, is_in_place, role_of, user_folder
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
 _COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
@@ -68,8 +68,9 @@ def top_folders(store: Store) -> list[str]:
 
 
 def lone_files(store: Store) -> list[str]:
-    """Those that no folder's listing has. They may not exist."""
-    return [store.outside_file(), *(source.name for source in store.sources() if source.is_file)]
+    """Those that no folder's listing has, and the global MEMORY.md, which people edit too. They may not exist."""
+    lone = (source for source in store.sources() if source.is_file or is_global(source.name))
+    return [store.outside_file(), *(each.name if each.is_file else f"{each.name}/{CURATED}" for each in lone)]
 
 
 def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:

@@ -193,8 +193,8 @@ def _as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
         "combined": round(hit.combined, _DECIMALS),
         "weight": round(hit.weight, _DECIMALS),
         "shared": document.owner.shared,
-        "global": is_global(document.file),
         "tags": document.tags,
+        "global": is_global(document.file),
         **({"signals": _signals(hit)} if explain else {}),
     }
 
