@@ -49,6 +49,11 @@ def known(store: Store, marks: set[str]) -> set[str]:
     return {mark for mark in marks if mark.encode() in contents}
 
 
+def all_marks(store: Store) -> set[str]:
+    """For one who asks many times."""
+    return set(_contents(store).decode("utf-8", "replace").split())
+
+
 def saved(store: Store) -> dict[str, tuple[str, str]]:
     """When and from which session each id was last saved."""
     lines = _contents(store).decode("utf-8", "replace").split("\n")

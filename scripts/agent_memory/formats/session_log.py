@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 import re
 from datetime import date
+from itertools import count, takewhile
 
 from ..store import editing, files
 from ..store.layout import SESSIONS, UNLISTED, Store
 from ..store.scope import Scope
 from ..text import markdown
 from ..text.strings import one_line
-from ..value import value
+from ..value import TYPE_CHECKING, value
 from .document import TOOL_CALLS
+
+if TYPE_CHECKING:
+    from typing import Iterator
 
 USER, ASSISTANT = "User", "Assistant"
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "
@@ -43,11 +47,20 @@ class Run:
 
 def file_for(store: Store, key: str, day: date) -> str:
     """The part that the session's next turn goes into. A session's files sort in the order of their turns."""
-    file, number = f"{SESSIONS}/{day}/{key}{UNLISTED}", 1
-    while os.path.exists(store.path(file)) and os.path.getsize(store.path(file)) >= _PART_BYTES:
-        number += 1
-        file = f"{SESSIONS}/{day}/{key}_{number:04d}{UNLISTED}"
-    return file
+    return next(file for file in _parts(key, day) if _size(store, file) < _PART_BYTES)
+
+
+def files_of(store: Store, key: str, day: date) -> list[str]:
+    return list(takewhile(lambda file: os.path.exists(store.path(file)), _parts(key, day)))
+
+
+def _parts(key: str, day: date) -> Iterator[str]:
+    yield f"{SESSIONS}/{day}/{key}{UNLISTED}"
+    yield from (f"{SESSIONS}/{day}/{key}_{number:04d}{UNLISTED}" for number in count(2))
+
+
+def _size(store: Store, file: str) -> int:
+    return os.path.getsize(store.path(file)) if os.path.exists(store.path(file)) else 0
 
 
 def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
@@ -55,17 +68,30 @@ def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
     return file, files.read_optional(store.path(file)).count("\n") + 1
 
 
-def append(store: Store, scope: Scope, key: str, day: date, run: Run, messages: list[Message], acts: list[str]) -> str:
-    """Returns the file. `acts` tell what the tools did, a line each."""
+def render(run: Run, messages: list[Message], acts: list[str]) -> str:
+    """One turn. `acts` tell what the tools did, a line each."""
     head = (
         f"\n### {run.time}\n{TOPIC}{one_line(run.topic, _TOPIC_LENGTH) or NO_TOPIC}\n"
         f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
     tools = ["\n".join([f"#### {TOOL_CALLS}", *map(one_line, acts)])] if acts else []
+    return "\n\n".join([head, *map(quote, messages), *tools])
+
+
+def append(store: Store, scope: Scope, key: str, day: date, turns: list[str]) -> list[str]:
+    """Returns the files."""
     header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {day}\n"
-    file = file_for(store, key, day)
-    editing.append(store.path(file), "\n\n".join([head, *map(quote, messages), *tools]), header)
-    return file
+    added: dict[str, list[str]] = {}
+    parts, file, size = _parts(key, day), "", _PART_BYTES
+    for turn in turns:
+        while size >= _PART_BYTES:
+            file = next(parts)
+            size = _size(store, file) or len(header.encode())
+        added.setdefault(file, []).append(turn)
+        size += len(turn.encode("utf-8", "replace")) + 1
+    for file, texts in added.items():
+        editing.append(store.path(file), "\n".join(texts), header)
+    return list(added)
 
 
 def quote(message: Message) -> str:

@@ -69,6 +69,7 @@ class Session:
     passed: list[str] = []  # Marks of automated turns.
     latest: list[str] = []  # Fingerprints of the last turn's messages, which the host may tell again.
     logged_ahead: int = 0  # Turns past the cursor that a hook logged before it was cut off.
+    imported: list[str] = []  # Marks of turns that `import` logged, which may lie past the cursor.
     summary: str = ""  # The fingerprint of the host's latest.
     withheld: bool = False  # Something was left out or purged, which the host's summary would bring back.
 
@@ -76,6 +77,11 @@ class Session:
     parent: str = ""
     parent_agent: str = ""
     result: str = ""
+
+    @property
+    def is_in_a_turn(self) -> bool:
+        """One that crashed stays busy."""
+        return self.busy and clock.hours_since(self.prompt_at) < _LONGEST_TURN_HOURS
 
 
 def key_for(memory: Memory, session: str) -> str:
@@ -110,6 +116,14 @@ def load(store: Store, agent: str, name: str) -> Session:
 
 def save(store: Store, session: Session) -> None:
     files.write(_path(store, session.agent, session.name), jsonfile.render_line(vars(session)), durable=False)
+
+
+def amend(store: Store, session: Session) -> None:
+    """Save one that exists, without making it the most recently active."""
+    path = _path(store, session.agent, session.name)
+    before = os.stat(path)
+    save(store, session)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def rebase(store: Store, session: Session, as_loaded: Session) -> None:
@@ -149,8 +163,7 @@ def asking(memory: Memory) -> str:
     """A command that arrives in the middle of a session's turn comes from that session. Returns its name, if any."""
     checkout = memory.checkout()
     for session in recent(memory, _POSSIBLE_ASKERS):
-        in_a_turn = session.busy and clock.hours_since(session.prompt_at) < _LONGEST_TURN_HOURS
-        if in_a_turn and session.worktree == (checkout.worktree if checkout else ""):
+        if session.is_in_a_turn and session.worktree == (checkout.worktree if checkout else ""):
             return session.name
     return ""
 

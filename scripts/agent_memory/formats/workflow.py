@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from datetime import date
+from itertools import count, takewhile
 
 from ..store import files, jsonfile
 from ..store.layout import WORKFLOWS, Store
@@ -68,26 +69,35 @@ def read(store: Store, file: str) -> list[TurnSummary]:
     return parse(text, file)[1] if text else []
 
 
-def append(store: Store, scope: Scope, key: str, session: str, day: date, summary: TurnSummary) -> str:
-    """Returns the file."""
+def _part(key: str, day: date, number: int) -> str:
+    return f"{WORKFLOWS}/{day}-summary-{key}{f'-{number}' if number > 1 else ''}.json"
 
-    def part(number: int) -> str:
-        return f"{WORKFLOWS}/{day}-summary-{key}{f'-{number}' if number > 1 else ''}.json"
 
-    last = 1
-    while os.path.exists(store.path(part(last + 1))):
-        last += 1
-    file = part(last + 1 if len(read(store, part(last))) >= _MAX_ENTRIES else last)
-    document = jsonfile.read_object(store.path(file)) or {
-        "createdAt": summary.timestamp,
-        "sessionKey": session,
-        "sessionId": key,
-        "agentId": scope.agent,
-        "chat": scope.chat,
-    }
-    document["entries"] = [*jsonfile.list_at(document, "entries"), _to_json(summary)]
-    files.write(store.path(file), jsonfile.render(document))
-    return file
+def files_of(store: Store, key: str, day: date) -> list[str]:
+    parts = (_part(key, day, number) for number in count(1))
+    return list(takewhile(lambda file: os.path.exists(store.path(file)), parts))
+
+
+def append(store: Store, scope: Scope, key: str, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
+    """Returns the files."""
+    written = []
+    number = max(1, len(files_of(store, key, day)))
+    while summaries:
+        file = _part(key, day, number)
+        document = jsonfile.read_object(store.path(file)) or {
+            "createdAt": summaries[0].timestamp,
+            "sessionKey": session,
+            "sessionId": key,
+            "agentId": scope.agent,
+            "chat": scope.chat,
+        }
+        entries = jsonfile.list_at(document, "entries")
+        if room := max(0, _MAX_ENTRIES - len(entries)):
+            document["entries"] = [*entries, *map(_to_json, summaries[:room])]
+            files.write(store.path(file), jsonfile.render(document))
+            written.append(file)
+        summaries, number = summaries[room:], number + 1
+    return written
 
 
 def close_pending(store: Store, file: str, closed: list[str]) -> None:

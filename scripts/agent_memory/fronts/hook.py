@@ -55,9 +55,12 @@ class _Call:
 
             set_alarm(_REQUEST_SECONDS)
             return openclaw_requests.answer(payload, event, lambda: self._open(event))
-        from ..session.lifecycle import Lifecycle
+        from ..session.lifecycle import Lifecycle, stand_aside
 
         memory = self._open_pinned(adapter.host.name, event) if event.cwd else self._open(event)
+        if not memory.settings.on("active"):
+            stand_aside(memory, event)
+            return {}
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(memory, adapter.host, event)
@@ -80,6 +83,8 @@ class _Call:
         if pin and event.source == "resume":
             pin = pin.renewed()
         memory = self._open(event, pin)
+        if not memory.settings.on("active"):
+            return memory
         if not known or known.root != memory.store.root or event.kind == events.START:
             known = pins.pin_to(memory.store, pin.cwd if pin else memory.cwd)
             pins.save(host, session, known)

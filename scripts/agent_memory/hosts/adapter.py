@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from ..errors import Failure
-from ..session.events import Event, Host
+from ..session.events import Event, Host, Past
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
-    from typing import Callable
+    from typing import Callable, Iterator
 
     from ..store.jsonfile import Json
     from .transcript import ReadRows
@@ -31,6 +33,25 @@ class Setup:
     servers_beside_home: bool = False
     matchers: dict[str, str] = {}  # For events that matter only with this trigger.
 
+    def base(self) -> str:
+        return os.path.abspath(os.path.expanduser(os.environ.get(self.variable) or "~"))
+
+    def folder(self) -> str:
+        is_named = self.variable_is_home and os.environ.get(self.variable)
+        return self.base() if is_named else os.path.join(self.base(), self.home)
+
+
+@value
+class History:
+    """Where a host keeps its past sessions."""
+
+    folder: Callable[[], str]
+    patterns: tuple[str, ...]  # For the files below that.
+    # Given a file and its rows. None if it is not in this host's layout; a subagent's file has no session.
+    sessions_in: Callable[[str, Iterator[Json]], list[Past] | None]
+    read_rows: ReadRows
+    notes_of: Callable[[str], str] | None = None  # The folder of the host's own notes on a project.
+
 
 @value
 class Adapter:
@@ -38,6 +59,7 @@ class Adapter:
     events: dict[str, str]  # The kind of each event that `install` registers, by the host's name for it.
     read: Callable[[Json], Event | None]  # None for an event that we have no use for.
     reply: Callable[[Json, str], Json]
+    history: History
     read_rows: ReadRows | None = None
     setup: Setup | None = None
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from ..session.events import TURN_END, Host
+import os
+import re
+
+from ..session.events import TURN_END, Host, Past
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup, text_of, tokens_in
+from .adapter import History, Setup, text_of, tokens_in
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
+    from typing import Iterator
+
     from ..store.jsonfile import Json
     from .dialogue import Dialogue
 
@@ -19,6 +24,10 @@ _NOT_THEIR_WORDS = "The user wants to clarify"
 _BEFORE_ANSWERS, _AFTER_ANSWERS = "User has answered your questions: ", ". You can now continue"
 _BEFORE_A_SUMMARY, _AFTER_A_SUMMARY = "This session is being continued", "\nIf you need specific details from before"
 _BEFORE_THE_PLAN = "## Approved Plan"
+_BESIDE_MESSAGES = (
+    "summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt",
+    "permission-mode", "custom-title", "ai-title",
+)  # fmt: skip
 _LOADED = ("*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*")
 
 
@@ -108,11 +117,33 @@ def _read_result(row: Json, result: Json, dialogue: Dialogue) -> None:
         dialogue.approve(as_approved or text_at(call.arguments, "plan"))
 
 
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    """The name of its folder is lossy, so the first message says where it ran."""
+    is_ours = False
+    for row in rows:
+        if row.get("type") in ("user", "assistant") and "message" in row:
+            past = Past(os.path.splitext(os.path.basename(path))[0], text_at(row, "cwd"), text_at(row, "timestamp"))
+            if not past.folder:
+                past.is_of = lambda folder: _name_of(folder) == os.path.basename(os.path.dirname(path))
+            return [] if row.get("isSidechain") else [past]
+        is_ours = is_ours or row.get("type") in _BESIDE_MESSAGES
+    return [] if is_ours else None
+
+
+def _name_of(project: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", project)
+
+
+def _notes_of(project: str) -> str:
+    return os.path.join(_SETUP.folder(), "projects", _name_of(project), "memory")
+
+
+# Left alone, SessionEnd gets 1.5 s.
+_SETUP = Setup("claude", "CLAUDE_CONFIG_DIR", True, ".claude", "settings.json", ".claude.json", 10, 10, True)
 ADAPTER = command_hooks.adapter(
     # It counts an emoji as two, and stops at 10,000.
     Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),
     {**command_hooks.EVENTS, "StopFailure": TURN_END},
-    read_rows,
-    # Left alone, SessionEnd gets 1.5 s.
-    Setup("claude", "CLAUDE_CONFIG_DIR", True, ".claude", "settings.json", ".claude.json", 10, 10, True),
+    _SETUP,
+    History(_SETUP.folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of),
 )

@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 import re
 
-from ..session.events import Host
+from ..session.events import Host, Past
+from ..store import git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup, text_of
+from .adapter import History, Setup, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Iterator
 
     from ..store.jsonfile import Json
     from .dialogue import Dialogue
@@ -138,9 +139,29 @@ def _parsed(text: str) -> Any:
         return None
 
 
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    head = next(rows, {})
+    about = object_at(head, "payload")
+    if head.get("type") != "session_meta" or not text_at(about, "id"):
+        return None
+    sources = (about.get("source"), about.get("thread_source"), *object_at(about, "source"))
+    if "subagent" in sources or about.get("parent_thread_id"):
+        return []
+    origin = git.plain_url(text_at(object_at(about, "git"), "repository_url"))
+
+    def is_of(folder: str) -> bool:
+        checkout = git.find_checkout(folder) if origin else None
+        return checkout is not None and checkout.origin() == origin
+
+    return [Past(text_at(about, "id"), text_at(about, "cwd"), text_at(head, "timestamp"), is_of)]
+
+
+_SETUP = Setup(
+    "codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3
+)  # SessionEnd may have no more.
 ADAPTER = command_hooks.adapter(
     Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It stops at about 2,500 tokens.
     command_hooks.EVENTS,
-    read_rows,
-    Setup("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3),  # SessionEnd may have no more.
+    _SETUP,
+    History(_SETUP.folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
 )

@@ -7,13 +7,12 @@ from ..session import events
 from ..session.events import Event, Host
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
-from .adapter import Adapter, Setup, unknown_event
+from .adapter import Adapter, History, Setup, unknown_event
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
     from ..work.turn import Turn
-    from .transcript import ReadRows
 
 EVENTS = {
     "SessionStart": events.START,
@@ -28,8 +27,11 @@ EVENTS = {
 _UNUSED = ("PreToolUse", "PostToolUse", "Notification", "BeforeTool", "AfterTool", "BeforeModel", "AfterModel")
 
 
-def adapter(host: Host, kinds: dict[str, str], read_rows: ReadRows, setup: Setup) -> Adapter:
-    return Adapter(host, kinds, lambda payload: _read(payload, kinds, setup.matchers), _reply, read_rows, setup)
+def adapter(host: Host, kinds: dict[str, str], setup: Setup, history: History) -> Adapter:
+    def read(payload: Json) -> Event | None:
+        return _read(payload, kinds, setup.matchers)
+
+    return Adapter(host, kinds, read, _reply, history, history.read_rows, setup)
 
 
 def _read(payload: Json, kinds: dict[str, str], matchers: dict[str, str]) -> Event | None:

@@ -26,10 +26,14 @@ class Dialogue:
         return self._turns[-1]
 
     def turns(self) -> list[Turn]:
-        kept = [turn for turn in self._turns if not turn.is_empty]
-        for turn in kept:
-            turn.at, turn.until = _stamp(turn.at), _stamp(turn.until)
-        return kept
+        return _finished(self._turns)
+
+    def take_earlier(self) -> list[Turn]:
+        """Hand over all but the turn that may go on, so that a long transcript need not be held whole."""
+        earlier, self._turns = self._turns[:-1], self._turns[-1:]
+        current = set(map(id, self.turn.calls))
+        self._calls = {name: call for name, call in self._calls.items() if id(call) in current}
+        return _finished(earlier)
 
     def at(self, time: str) -> None:
         """The time of the messages that follow, in ISO form."""
@@ -77,6 +81,13 @@ class Dialogue:
         turn.at, turn.until = turn.at or self._time, self._time
         turn.error = ""  # The run has gone on after all.
         return turn
+
+
+def _finished(turns: list[Turn]) -> list[Turn]:
+    kept = [turn for turn in turns if not turn.is_empty]
+    for turn in kept:
+        turn.at, turn.until = _stamp(turn.at), _stamp(turn.until)
+    return kept
 
 
 def _stamp(time: str) -> str:

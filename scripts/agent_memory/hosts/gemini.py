@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
 
 from ..session import events
-from ..session.events import Host
+from ..session.events import Host, Past
+from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Setup, text_of
+from .adapter import History, Setup, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
+    from typing import Iterator
+
     from ..store.jsonfile import Json
     from .dialogue import Dialogue
 
@@ -73,13 +78,44 @@ def _read_call(call: object, dialogue: Dialogue) -> None:
         dialogue.result(call_id, re.sub(_AROUND_OUTPUT, "", output), failed=status == "error" or exited_badly)
 
 
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    """Earlier versions wrote a session as one JSON document, and named its project only by a hash."""
+    from hashlib import sha256  # Too slow to load for every hook.
+
+    is_document = path.endswith(".json")
+    head = _document(path) if is_document else next(rows, {})
+    if not (text_at(head, "sessionId") and "projectHash" in head):
+        return None
+    past = Past(text_at(head, "sessionId"), _project_of(path), text_at(head, "startTime"))
+    past.is_of = lambda folder: sha256(os.fsencode(folder)).hexdigest() == head["projectHash"]
+    if is_document:
+        past.lines = lambda: (json.dumps(message).encode() for message in list_at(_document(path), "messages"))
+    return [] if head.get("kind") == "subagent" else [past]
+
+
+def _document(path: str) -> Json:
+    from .transcript import row_of
+
+    with open(path, "rb") as file:
+        return row_of(file.read()) or {}
+
+
+def _project_of(path: str) -> str:
+    own = os.path.dirname(os.path.dirname(path))
+    if named := files.read_optional(os.path.join(own, ".project_root")).strip():
+        return named
+    listed = object_at(jsonfile.read_object(os.path.normpath(os.path.join(own, "../../projects.json"))), "projects")
+    return next((folder for folder, slug in listed.items() if slug == os.path.basename(own)), "")
+
+
+# It counts milliseconds. PreCompress also fires before every model call, so only /compress tells anything.
+_SETUP = Setup(
+    "gemini", "GEMINI_CLI_HOME", False, ".gemini", "settings.json", "settings.json", 10_000, 10_000,
+    matchers={"PreCompress": "manual"},
+)  # fmt: skip
 ADAPTER = command_hooks.adapter(
     Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True),
     _EVENTS,
-    read_rows,
-    # It counts milliseconds. PreCompress also fires before every model call, so only /compress tells anything.
-    Setup(
-        "gemini", "GEMINI_CLI_HOME", False, ".gemini", "settings.json", "settings.json", 10_000, 10_000,
-        matchers={"PreCompress": "manual"},
-    ),
-)  # fmt: skip
+    _SETUP,
+    History(_SETUP.folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
+)

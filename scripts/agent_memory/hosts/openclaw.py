@@ -8,15 +8,17 @@ from datetime import datetime, timezone
 
 from ..errors import Failure
 from ..session import events
-from ..session.events import Event, Host
+from ..session.events import Event, Host, Past
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
 from . import wrappers
-from .adapter import Adapter, text_of, tokens_in, unknown_event
+from .adapter import Adapter, History, text_of, tokens_in, unknown_event
 
 if TYPE_CHECKING:
+    from typing import Iterator
+
     from ..store.jsonfile import Json
     from .dialogue import Dialogue
 
@@ -75,7 +77,7 @@ def _read(payload: Json) -> Event | None:
     event.prompt = "" if _is_from_another_session(ctx) else typed_by_user(prompt)
     event.automated = (
         text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
-        or any(part in f":{event.session}" for part in _AUTOMATED_KEYS)
+        or is_automated_key(event.session)
         or _is_automated(prompt)
     )
     event.empty_context = event.kind == events.PROMPT and body.get("messages") == []
@@ -120,7 +122,7 @@ def _placed(kind: str, body: Json, ctx: Json) -> Event:
     event.chat, event.usual_parent = scope.chat, f"agent:{scope.agent}:main"
     if "chatId" in ctx:
         event.route = ":".join(filter(None, (text_at(ctx, "channel"), text_at(ctx, "chatId"))))
-    event.workspace = text_at(ctx, "workspaceDir") or text_at(body, "workspace") or _configured_workspace(scope.agent)
+    event.workspace = text_at(ctx, "workspaceDir") or text_at(body, "workspace") or configured_workspace(scope.agent)
     return event
 
 
@@ -132,6 +134,10 @@ def _is_needless(event: Event, body: Json) -> bool:
     # These only refine what the turn hooks, which always name the workspace, do anyway.
     refining = event.kind in (events.START, events.END, *_SUBAGENT_KINDS)
     return refining and not (event.workspace or "WORKSPACE_ROOT" in os.environ)
+
+
+def is_automated_key(key: str) -> bool:
+    return any(part in f":{key}" for part in _AUTOMATED_KEYS)
 
 
 def _is_from_another_session(ctx: Json) -> bool:
@@ -151,14 +157,18 @@ def config_file() -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def _configured_workspace(agent: str) -> str:
+def read_config() -> Json:
     # The replaced plugin took OPENCLAW_HOME for the state folder itself.
     paths = (config_file(), os.path.join(os.environ.get("OPENCLAW_HOME") or state_folder(), "openclaw.json"))
     path = next(filter(os.path.exists, paths), paths[0])
     try:
-        agents = object_at(jsonfile.parse_commented(files.read_optional(path), path), "agents")
+        return jsonfile.parse_commented(files.read_optional(path), path)
     except (Failure, OSError):
-        return ""
+        return {}
+
+
+def configured_workspace(agent: str) -> str:
+    agents = object_at(read_config(), "agents")
     keyed = object_at(object_at(agents, "entries"), agent)
     listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
     return text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace")
@@ -256,6 +266,25 @@ def _reply(payload: Json, text: str) -> Json:
     return {"prependSystemContext" if payload["hook"] == "before_agent_start" else "prependContext": text}
 
 
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    from . import openclaw_history
+
+    return openclaw_history.sessions_in(path, rows)
+
+
+def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
+    """Its history wraps each message in an event."""
+    for row in rows:
+        dialogue.at(text_at(row, "timestamp"))
+        read_rows([object_at(row, "message")], dialogue)
+
+
 ADAPTER = Adapter(
-    Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False), EVENTS, _read, _reply
+    Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False),
+    EVENTS,
+    _read,
+    _reply,
+    History(
+        state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), _sessions_in, _read_events
+    ),
 )

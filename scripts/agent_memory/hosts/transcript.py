@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     ReadRows = Callable[[List[Json], Dialogue], None]
 
 _FIRST_LOOK = 512 * 1024  # Of a transcript that began before we were installed.
+_DECODER = json.JSONDecoder(strict=False)
 _MOST = 16 * 1024 * 1024  # What a hook has time for.
 
 
@@ -31,7 +32,7 @@ def read(path: str, cursor: int, end: int, read_rows: ReadRows | None) -> Readin
         problem = f"cannot read the transcript {path} ({error}), so tool calls were not captured; check the host"
         return Reading(cursor=cursor, problem=problem)
     lines = data.split(b"\n")
-    rows = [_row(line) for line in lines]
+    rows = [row_of(line) for line in lines]
     unfinished = len(lines[-1]) if rows[-1] is None else 0  # The host may still finish it.
     dialogue = Dialogue()
     read_rows([row for row in rows if row], dialogue)
@@ -55,10 +56,10 @@ def _new_bytes(path: str, cursor: int, end: int) -> tuple[int, bytes]:
         return file.tell(), file.read(max(0, size - file.tell()))
 
 
-def _row(line: bytes) -> Json | None:
+def row_of(line: bytes) -> Json | None:
     """None for a damaged line."""
     try:
-        row = json.loads(line.decode("utf-8-sig", "replace"), strict=False) if line.strip() else {}
+        row = _DECODER.decode(line.decode("utf-8", "replace").lstrip("\ufeff")) if line and not line.isspace() else {}
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else {}

@@ -79,6 +79,10 @@ def _subject_words(text: str) -> float:
     return len({word.lower() for word in words(spaced) if _is_telling(word)}) + sum(map(_share_of_word, unspaced))
 
 
+def telling_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(words(text[:_READ])) if _is_telling(word)]
+
+
 def _is_telling(word: str) -> bool:
     if word.isdigit() or word.lower() in _COURTESY or word.lower() in _GOING_ON:
         return False

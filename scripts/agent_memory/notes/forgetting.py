@@ -106,6 +106,26 @@ def hide(copies: Copies, dry_run: bool) -> Forgot:
     return Forgot(copies.item, ordinals(copies.days()), copies=holding)
 
 
+def reach_further(memory: Memory) -> None:
+    """After an import: hide the copies that `forget` would have found, had those logs been there."""
+    for item, tombstone in hidden(memory):
+        if tombstone.action == tombstones.FORGET and tombstone.file:
+            copies = Copies(memory, item)
+            copies.look()
+            logs = {
+                origins.of_file(memory.store, file) for file in copies.reached if _is_logged_by(file, tombstone.day)
+            }
+            more = {origin: marks for origin, marks in _reach(copies).items() if origin in logs - set(tombstone.reach)}
+            with memory.store.writing():
+                if more and tombstone in tombstones.load(memory.store).standing:
+                    days = sorted({*tombstone.days, *days_of_logs(copies)})
+                    tombstones.add(memory.store, replace(tombstone, reach={**tombstone.reach, **more}, days=days))
+
+
+def _is_logged_by(file: str, day: str) -> bool:
+    return role_of(file) in ("session", "workflow") and str(clock.find_day(file)) <= day
+
+
 def days_of_logs(copies: Copies) -> list[str]:
     logs = (file for file, phrases in copies.reached.items() if phrases and copies.survey.holders[file].session)
     return sorted({str(day) for day in map(clock.find_day, logs) if day})

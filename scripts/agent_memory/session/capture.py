@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-
 from ..formats import ledger, sessions
 from ..formats.record import DONE, Record
 from ..formats.sessions import Session
-from ..language import prompts
 from ..language.spoken import spoken
 from ..text import clock
 from ..text.strings import clip, fingerprint
@@ -56,6 +53,7 @@ class Capture:
         else:
             self._take_turns(self._unpaused(new, event), event, reading)
         session.cursor, session.logged_ahead = reading.cursor, 0
+        session.imported = session.imported if event.transcript_end >= 0 else []
         session.prompt, session.interrupted = "", []
         if event.kind == TURN_END:
             session.purged = []
@@ -63,7 +61,7 @@ class Capture:
     def _pass_over(self, turns: list[Turn]) -> None:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
-        ledger.add_turns(self._memory.store, [unseen.lasting_marks(turn) for turn in turns])
+        ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
         session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
         session.withheld = session.withheld or bool(turns)
 
@@ -83,8 +81,9 @@ class Capture:
         marks = []
         for position, turn in enumerate(turns):
             rest = unseen.without_repeats(turn, session.latest) if position == 0 else turn
-            if self._take_turn(replace(rest, at=rest.at or event.at), logged=position < as_loaded.logged_ahead):
-                marks.append(unseen.lasting_marks(turn))
+            imported = bool(session.imported) and unseen.lasting_marks(turn)[-1] in session.imported
+            if self._take_turn(replace(rest, at=rest.at or event.at), imported or position < as_loaded.logged_ahead):
+                marks.append(unseen.marks_to_keep(turn))
             session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
             if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
                 sessions.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
@@ -120,20 +119,17 @@ class Capture:
         if facts.request:
             asked_at = session.prompt_at if session.busy else self._board.next_stamp()
             say_again(self._memory, replace(after, machine=self._memory.store.machine()), facts.request, asked_at)
-        if not logged and _is_worth_logging(facts):
+        if not logged and journal.is_worth_logging(facts):
             self._write_down(turn, facts, before, after, progress)
         if facts.answered and not after.borrowed and not facts.is_small_talk:
             session.due = owed.owed_after_work(session)
         return True
 
     def _is_left_out(self, turn: Turn) -> bool:
-        """What belongs to an ignored request is ignored with it."""
         session = self._session
-        if turn.request:
-            session.ignoring = self._memory.settings.ignores(turn.request) or (turn.aside and session.ignoring)
+        session.ignoring = journal.is_ignored(self._memory, turn, session.ignoring)
         prompting.withhold_if_due(session, turn.request)
-        heartbeat = "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
-        return session.ignoring or turn.automated or heartbeat or unseen.marks_of(turn)[0] in session.passed
+        return session.ignoring or journal.is_routine(turn) or unseen.marks_of(turn)[0] in session.passed
 
     def _stored_record(self) -> Record | None:
         session = self._session
@@ -146,23 +142,20 @@ class Capture:
         return record
 
     def _write_down(self, turn: Turn, facts: Facts, before: Record, after: Record, progress: Progress) -> None:
-        memory, session, at = self._memory, self._session, _time_of(turn)
-        purpose = after.objective.split("\n")[0]
-        topic = purpose if prompts.names_no_topic(facts.request) else facts.request.split("\n")[0]
+        memory, session, at = self._memory, self._session, journal.time_of(turn.at)
+        topic = journal.topic_of(facts, after)
         self.topics.append(topic)
         if memory.settings.on("sessionLogging"):
-            self.written.append(journal.log(memory, session.name, at, topic, facts))
+            self.written += journal.log(memory, session.name, at.date(), [journal.run_of(at, topic, facts)])
         if not memory.settings.on("enabled"):
             return
-        summary = journal.summary_of(at, topic or "\n".join(facts.replies), purpose, facts, progress.finished)
-        summary.decisions = transitions.unknown(facts.said.decisions, before.all_decisions)
-        summary.pending = [item for item in after.open_items if item not in before.open_items]
+        summary = journal.summary_of(at, facts, before, after, progress.finished)
         if closed := progress.finished + progress.dropped:
             from ..work.checkpoints import close_items
 
             close_items(memory, closed, session)
         if summary.has_items:
-            file = journal.summarise(memory, session.name, at, summary)
+            [file] = journal.summarise(memory, session.name, at.date(), [summary])
             self.written.append(file)
             if summary.pending and file not in session.with_pending:
                 session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
@@ -196,15 +189,3 @@ def _without_purged(turn: Turn, session: Session) -> Turn:
 
     finder = Finder(set(session.purged))
     return turn.with_texts(lambda text: finder.without(text, GONE))
-
-
-def _is_worth_logging(facts: Facts) -> bool:
-    """The record keeps thanks, and a failed "try again". A search has nothing to learn from them."""
-    if facts.is_small_talk or (facts.error and not facts.used_tools):
-        return any(map(prompts.has_subject, [facts.request, *facts.replies]))
-    return True
-
-
-def _time_of(turn: Turn) -> datetime:
-    now = clock.now()
-    return min(clock.parse_time(turn.at) or now, now)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any, Callable, Iterator
 
     from ..work.turn import Turn
 
@@ -40,6 +40,31 @@ class Reading:
     scripted: bool | None = None  # None if this part does not say.
     summary: str = ""  # The host's, of its latest compaction.
     problem: str = ""
+
+
+@value
+class Past:
+    """A session in a host's own history."""
+
+    name: str  # As its hooks would be told it.
+    folder: str = ""  # Where it began.
+    began: str = ""
+    is_of: Callable[[str], bool] | None = None  # Recognises its project's folder, if it names none that exists.
+    version: str = ""  # Differs once there is more to read.
+    lines: Callable[[], Iterator[bytes]] | None = None  # Unless they are those of its file.
+    skipped: dict[str, int] = {}  # How many of its lines could not be read, by the cause and remedy.
+    failed: bool = False  # Reading broke off, and is worth another try.
+    host: str = ""
+    path: str = ""
+
+    # As in an event.
+    is_workspace: bool = False  # The host names the folder outright.
+    agent: str = ""
+    chat: str = ""
+    settings: dict[str, Any] = {}
+
+    def skip(self, why: str, count: int = 1) -> None:
+        self.skipped[why] = self.skipped.get(why, 0) + count
 
 
 @value

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import date, datetime
 
 from ..formats import session_log, sessions, workflow
+from ..formats.record import Record
 from ..formats.session_log import ASSISTANT, USER, Message, Run
 from ..formats.workflow import FOR_REQUEST, TurnSummary, edit_outcome
 from ..language import prompts
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import clip, estimate_tokens, one_line
+from ..work import transitions
 from ..work.acts import Acts, Command
 from ..work.facts import Facts
+from ..work.turn import Turn
 
 _MESSAGE_LENGTH, _PLAN_LENGTH = 3000, 12_000
 _MOST_COMMANDS, _MOST_PATHS = 30, 40
@@ -20,8 +23,33 @@ _REQUEST_IN_AN_OUTCOME = 80
 _ERROR_LENGTH = 200
 
 
-def log(memory: Memory, session: str, at: datetime, topic: str, facts: Facts) -> str:
-    """Returns the file."""
+def is_routine(turn: Turn) -> bool:
+    """A heartbeat or a scheduled run."""
+    return turn.automated or "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
+
+
+def is_ignored(memory: Memory, turn: Turn, after_ignored: bool) -> bool:
+    """What belongs to an ignored request is ignored with it."""
+    return memory.settings.ignores(turn.request) or (turn.aside and after_ignored) if turn.request else after_ignored
+
+
+def is_worth_logging(facts: Facts) -> bool:
+    """The record keeps thanks, and a failed "try again". A search has nothing to learn from them."""
+    if facts.is_small_talk or (facts.error and not facts.used_tools):
+        return any(map(prompts.has_subject, [facts.request, *facts.replies]))
+    return True
+
+
+def time_of(stamp: str) -> datetime:
+    now = clock.now()
+    return min(clock.parse_time(stamp) or now, now)
+
+
+def topic_of(facts: Facts, after: Record) -> str:
+    return (after.objective if prompts.names_no_topic(facts.request) else facts.request).partition("\n")[0]
+
+
+def run_of(at: datetime, topic: str, facts: Facts) -> str:
     reply = "\n\n".join(facts.replies)
     messages = [
         Message(USER, "" if prompts.names_no_topic(facts.request) else clip(facts.request, _MESSAGE_LENGTH)),
@@ -31,8 +59,7 @@ def log(memory: Memory, session: str, at: datetime, topic: str, facts: Facts) ->
     run = Run(f"{at:%H:%M}", topic=topic, users=int(bool(facts.request)), assistants=int(bool(reply)))
     run.tokens = estimate_tokens(facts.request + reply)
     said = [message for message in messages if message.text]
-    key = sessions.key_for(memory, session)
-    return session_log.append(memory.store, memory.scope, key, at.date(), run, said, _described(facts.acts))
+    return session_log.render(run, said, _described(facts.acts))
 
 
 def _described(acts: Acts) -> list[str]:
@@ -48,9 +75,10 @@ def _command_line(command: Command) -> str:
     return f"{'ran' if command.succeeded else 'tried'} {command.line}"
 
 
-def summary_of(at: datetime, topic: str, purpose: str, facts: Facts, finished: list[str]) -> TurnSummary:
-    """`purpose` is the request that the changes were made for. The caller adds what is new to the session."""
-    acts = facts.acts
+def summary_of(at: datetime, facts: Facts, before: Record, after: Record, finished: list[str]) -> TurnSummary:
+    """Of decisions and open items, it has those that are new to the session."""
+    acts, topic = facts.acts, topic_of(facts, after) or "\n".join(facts.replies)
+    purpose = after.objective.partition("\n")[0]
     reason = FOR_REQUEST + one_line(purpose, _REQUEST_IN_AN_OUTCOME) if purpose else ""
     outcomes = [commit + reason for commit in acts.commits]
     if acts.edited:
@@ -59,12 +87,19 @@ def summary_of(at: datetime, topic: str, purpose: str, facts: Facts, finished: l
         outcomes.append(acts.tests)
     outcomes += [f"finished: {item}" for item in finished]
     summary = TurnSummary(topic, clock.stamp(at), outcomes, context=facts.said.wishes)
+    summary.decisions = transitions.unknown(facts.said.decisions, before.all_decisions)
+    summary.pending = [item for item in after.open_items if item not in before.open_items]
     if facts.error and outcomes:
         summary.label = f"{one_line(topic, 50)} (failed: {one_line(facts.error, 38)})"  # As long as a label may be.
         summary.context = [*summary.context, f"Last error: {one_line(facts.error, _ERROR_LENGTH)}"]
     return summary
 
 
-def summarise(memory: Memory, session: str, at: datetime, summary: TurnSummary) -> str:
-    """Returns the file."""
-    return workflow.append(memory.store, memory.scope, sessions.key_for(memory, session), session, at.date(), summary)
+def log(memory: Memory, session: str, day: date, runs: list[str]) -> list[str]:
+    """Returns the files."""
+    return session_log.append(memory.store, memory.scope, sessions.key_for(memory, session), day, runs)
+
+
+def summarise(memory: Memory, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
+    """Returns the files."""
+    return workflow.append(memory.store, memory.scope, sessions.key_for(memory, session), session, day, summaries)

@@ -184,6 +184,14 @@ class Lifecycle:
                     recovery.start_again(memory, session.name)
 
 
+def stand_aside(memory: Memory, event: Event) -> None:
+    """Memory is off here. A session that began with it on must not hand these turns over once it is on again."""
+    session = sessions.load(memory.store, memory.scope.agent, event.session)
+    if session.started and session.paused != sessions.PAUSED_EARLIER:
+        with memory.store.lock:
+            sessions.amend(memory.store, replace(session, paused=sessions.PAUSED_EARLIER, withheld=True, prompt=""))
+
+
 def _will_be_told_again(memory: Memory, event: Event) -> bool:
     """A later turn replays an automated one as history, with no sign that the host started it."""
     ended = event.kind == TURN_END and bool(event.history) and not event.subagent

@@ -27,9 +27,22 @@ def marks_of(turn: Turn) -> list[str]:
 
 
 def lasting_marks(turn: Turn) -> list[str]:
-    """Its words; then its id and its time, by which it is known even if only its start was read."""
+    """Its words; then its id and its time, by which it is known even if only its start was read.
+
+    One without a request may be the end of a turn, and is known by how that ended.
+    """
     opening = _opening(turn.request)
-    return [marks_of(turn)[0], *(digest(name, opening) for name in (turn.id, turn.at) if name and opening)]
+    names = [digest(name, opening) for name in (turn.id, turn.at) if name] if opening else ending_marks(turn)
+    return [marks_of(turn)[0], *names]
+
+
+def ending_marks(turn: Turn) -> list[str]:
+    return [digest(turn.until, *turn.replies[-1:])] if turn.until else []
+
+
+def marks_to_keep(turn: Turn) -> list[str]:
+    """For the ledger."""
+    return list(dict.fromkeys(lasting_marks(turn) + ending_marks(turn)))
 
 
 def _opening(request: str) -> str:

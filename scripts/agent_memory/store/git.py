@@ -42,10 +42,8 @@ class Checkout:
         return str(os.stat(listing if os.path.exists(listing) else os.path.join(self.git_dir, "HEAD")).st_mtime_ns)
 
     def origin(self) -> str:
-        """Where it was cloned from, without the protocol or a login."""
-        url = _setting(self.common_dir, '[remote "origin"]', "url")
-        place = url.rpartition("://")[2].rpartition("@")[2].replace(":", "/").rstrip("/")
-        return place[: -len(".git")] if place.endswith(".git") else place
+        """Where it was cloned from."""
+        return plain_url(_setting(self.common_dir, '[remote "origin"]', "url"))
 
     def is_bare(self) -> bool:
         return _setting(self.common_dir, "[core]", "bare") == "true"
@@ -61,6 +59,12 @@ class Checkout:
             return str(os.stat(os.path.join(self.common_dir, "description")).st_mtime_ns)
         except OSError:
             return f"inode {os.stat(self.common_dir).st_ino}"
+
+
+def plain_url(url: str) -> str:
+    """Without the protocol or a login."""
+    place = url.rpartition("://")[2].rpartition("@")[2].replace(":", "/").rstrip("/")
+    return place[: -len(".git")] if place.endswith(".git") else place
 
 
 def upward(folder: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import sys
 
 from ...errors import Failure
@@ -22,6 +23,16 @@ def launcher() -> bytes:
     """`sys.executable` is the real interpreter even when a version manager's shim started it."""
     places = f"python={shlex.quote(sys.executable)} main={shlex.quote(MAIN)}"
     return data("launch.sh").replace(b"python='' main=''", os.fsencode(places))
+
+
+def command_line(*words: str) -> str:
+    """A command of ours for the user to run. A clone's is not on the PATH."""
+    script = os.path.join(os.path.dirname(os.path.dirname(_PACKAGE)), "memory_hook.sh")
+    if shutil.which("memory-hook") or not os.path.isfile(script):
+        script = "memory-hook"
+    elif os.path.dirname(script) == os.getcwd():
+        script = "./memory_hook.sh"
+    return shlex.join([script, *words])
 
 
 def skill() -> dict[str, bytes]:

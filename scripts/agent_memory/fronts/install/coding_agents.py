@@ -23,11 +23,9 @@ _GONE = '{"systemMessage": "agent-memory did not start; run memory-hook install 
 
 def target(adapter: Adapter, setup: Setup) -> Target:
     name = adapter.host.name
-    chosen = os.environ.get(setup.variable, "")
-    base = os.path.abspath(os.path.expanduser(chosen or "~"))
-    home = base if chosen and setup.variable_is_home else os.path.join(base, setup.home)
+    home = setup.folder()
     hooks = os.path.join(home, setup.hooks)
-    servers = os.path.join(base if setup.servers_beside_home else home, setup.servers)
+    servers = os.path.join(setup.base() if setup.servers_beside_home else home, setup.servers)
     return Target(
         name,
         setup.program,

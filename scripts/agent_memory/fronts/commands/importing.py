@@ -1,0 +1,182 @@
+"""Importing the hosts' past sessions."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from datetime import date
+
+from ...errors import Failure, explain
+from ...formats import block
+from ...hosts import MODULES, adapter_for, history
+from ...language import prompts
+from ...session.events import Past
+from ...store import files, folders, jsonfile
+from ...store.memory import Memory, memory_of
+from ...text import clock
+from ...upkeep.importing import Imported, import_sessions
+from ...upkeep.placing import Placer, Project, is_one_lost_project
+from ...value import TYPE_CHECKING
+from ..arguments import Arguments
+from ..install.bundle import command_line
+from ..running import Reply
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+    from ...work.turn import Turn
+
+_WORDS_TO_TRY = 3
+
+
+def import_(memory: Memory, given: Arguments) -> Reply:
+    since = clock.parse_day(given.text("since")) if given.has("since") else date.min
+    everywhere, dry_run = given.has("all-projects"), given.has("dry-run")
+    found = history.find([adapter_for(name).host.name for name in given.words] or list(MODULES), _source(given))
+    projects, unplaced = _chosen(memory, found.sessions, given)
+    progress = _Progress([past for project in projects for past in project.sessions])
+    results: list[tuple[Memory, Imported]] = []
+    for project in filter(lambda project: project.sessions, projects):
+        try:
+            theirs = (
+                memory if project.store is memory.store else memory_of(project.store, memory, given.text("agent-id"))
+            )
+            results.append((theirs, import_sessions(theirs, project.sessions, progress.read, since, dry_run)))
+        except (Failure, OSError) as error:
+            if not everywhere:
+                raise
+            memory.warn(f"left out the sessions of {project.store.folder}: {explain(error)}")
+        finally:
+            progress.clear()
+    skipped = _warn_of_skipped(memory, found, [*unplaced, *(past for _, done in results for past in done.read)])
+    results = [(theirs, done) for theirs, done in results if done.turns]
+    data = {
+        "sessions": sum(sum(done.sessions.values()) for _, done in results),
+        "turns": sum(done.turns for _, done in results),
+        "skipped": skipped,
+    }
+    lines = _summary(results, data, dry_run) if results else [_nothing(memory, projects, found, everywhere)]
+    lines += _offers(memory, projects if everywhere else projects[:1])
+    if results and not dry_run:
+        lines += _search_to_try(results, given)
+    return Reply(data, "\n".join(lines))
+
+
+def _source(given: Arguments) -> str:
+    path = os.path.abspath(os.path.expanduser(given.text("from"))) if given.has("from") else ""
+    if given.has("from") and not (given.text("from") and (os.path.isdir(path) or os.path.isfile(path))):
+        raise Failure(f"there is no file or folder {given.text('from')!r}; name a transcript, or a folder of them")
+    return path
+
+
+def _chosen(memory: Memory, sessions: list[Past], given: Arguments) -> tuple[list[Project], list[Past]]:
+    """The projects to fill, and the sessions that were wanted and have none."""
+    placer = Placer(memory.store, memory.cwd)
+    unplaced = placer.place(sessions)
+    if given.has("all-projects"):
+        return placer.projects, unplaced
+    own = placer.projects[0]
+    if given.has("from") and not own.sessions:
+        is_one = len(sessions) == 1 and os.path.isfile(_source(given))
+        if is_one or is_one_lost_project(sessions):
+            own.sessions = sessions
+            for past in unplaced:
+                past.skipped = {}
+    return [own], []
+
+
+class _Progress:
+    def __init__(self, sessions: list[Past]) -> None:
+        self._numbers = {id(past): number for number, past in enumerate(sessions, 1)}
+
+    def read(self, past: Past) -> Iterator[Turn]:
+        self._show(f"Importing: {self._numbers[id(past)]:,} of {len(self._numbers):,} sessions")
+        yield from history.turns_of(past)
+        self.clear()
+
+    def clear(self) -> None:
+        self._show("")
+
+    def _show(self, line: str) -> None:
+        if sys.stderr and sys.stderr.isatty():
+            sys.stderr.write(f"\r\033[K{line}")
+            sys.stderr.flush()
+
+
+def _warn_of_skipped(memory: Memory, found: history.Found, read: list[Past]) -> int:
+    """One warning for each cause. Returns how many lines, files and sessions that makes."""
+    cases = [(path, why, 1) for path, why in found.unread]
+    cases += [(past.path, why, count) for past in read for why, count in past.skipped.items()]
+    counts: Counter[str] = Counter()
+    first: dict[str, tuple[str, str]] = {}
+    for path, why, count in cases:
+        kind = why.partition(", as in: ")[0]
+        counts[kind] += count
+        first.setdefault(kind, (path, why))
+    for kind, (path, why) in first.items():
+        memory.warn(f"skipped {counts[kind]:,} {why} (the first is in {path})")
+    return sum(counts.values())
+
+
+def _summary(results: list[tuple[Memory, Imported]], totals: dict[str, int], dry_run: bool) -> list[str]:
+    days = [day for _, done in results for day in done.days]
+    verb = "Would import" if dry_run else "Imported"
+    lines = [f"{verb} {totals['turns']:,} turn(s) of {totals['sessions']:,} session(s), {min(days)} to {max(days)}."]
+    for theirs, done in results:
+        hosts = ", ".join(f"{count:,} from {host}" for host, count in done.sessions.items())
+        lines.append(f"  {block.inline(theirs.store.folder)}: {hosts}")
+    return lines
+
+
+def _nothing(memory: Memory, projects: list[Project], found: history.Found, everywhere: bool) -> str:
+    if wanted := sum(len(project.sessions) for project in projects):
+        return f"Nothing new to import in {wanted:,} session(s)."
+    if found.sessions and not everywhere:
+        others = f"{len(found.sessions):,} ran elsewhere: {command_line('import', '--all-projects')}"
+        return f"No past session ran in {memory.store.folder}. {others}"
+    return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
+
+
+def _offers(memory: Memory, projects: list[Project]) -> list[str]:
+    """A host's own notes are searched in place, once the user says so."""
+    lines = []
+    for project in projects:
+        for host in MODULES:
+            notes_of = adapter_for(host).history.notes_of
+            folder = notes_of(project.store.folder) if notes_of else ""
+            if folder and files.names_in(folder):
+                lines += _offer(memory, project, host, folder)
+    return lines
+
+
+def _offer(memory: Memory, project: Project, host: str, folder: str) -> list[str]:
+    is_own = project.store is memory.store
+    sources = list((memory if is_own else memory_of(project.store, memory)).settings.values.get("sources", []))
+    if any(os.path.realpath(os.path.expanduser(source)) == os.path.realpath(folder) for source in sources):
+        return []
+    if files.is_below(folder, folders.home()):
+        folder = "~" + folder[len(folders.home()) :]
+    place = [] if is_own and not memory.store.named else ["--workspace", project.store.workspace]
+    command = command_line("settings", "sources", jsonfile.render_line([*sources, folder]), *place)
+    return [
+        f"{host} keeps notes of its own on {block.inline(project.store.folder)}. To search them too:",
+        f"  {command}",
+    ]
+
+
+def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> list[str]:
+    """The longest words of a recent request."""
+    _, latest = max(results, key=lambda result: (bool(result[1].topics), max(result[1].days)))
+    for topic in sorted(reversed(latest.topics), key=lambda topic: not prompts.has_subject(topic)):
+        if words := prompts.telling_words(topic):
+            best = sorted(words, key=lambda word: (not word.isalpha(), -len(word)))[:_WORDS_TO_TRY]
+            flags = ["--all-projects"] if given.has("all-projects") else []
+            flags += [
+                word
+                for name in ("workspace", "agent-id")
+                if given.has(name)
+                for word in (f"--{name}", given.text(name))
+            ]
+            return [f"Try: {command_line('search', ' '.join(word for word in words if word in best), *flags)}"]
+    return []

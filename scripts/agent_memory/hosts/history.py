@@ -1,0 +1,102 @@
+"""Finding the sessions that hosts keep on disk, and reading one from its start. Nothing here writes."""
+
+from __future__ import annotations
+
+import glob
+import os
+from contextlib import closing
+
+from ..errors import Failure, explain
+from ..session.events import Past
+from ..value import TYPE_CHECKING, value
+from . import adapter_for
+from .dialogue import Dialogue
+from .transcript import row_of
+
+if TYPE_CHECKING:
+    from typing import Generator, Iterator
+
+    from ..store.jsonfile import Json
+    from ..work.turn import Turn
+
+_HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
+_LONGEST_LINE = 24_000_000
+_DAMAGED = "damaged or oversized lines; the rest of each session was read"
+_UNKNOWN = "files in an unknown layout; upgrade agent-memory if a host has changed"
+_ANYWHERE = ("**/*.jsonl*", "**/session-*.json", "**/openclaw-agent.sqlite")
+
+
+@value
+class Found:
+    sessions: list[Past] = []
+    unread: list[tuple[str, str]] = []  # A file, and why.
+
+
+def find(hosts: list[str], below: str = "") -> Found:
+    """In each host's own folder, or else in or at `below`. The oldest is first, so a fork follows its original."""
+    found = Found()
+    for path, candidates in _files(hosts, below).items():
+        try:
+            sessions = next((each for host in candidates if (each := _sessions_in(host, path)) is not None), None)
+        except (Failure, OSError) as error:
+            found.unread.append((path, f"files that cannot be read, as in: {explain(error)}"))
+            continue
+        if sessions is None and os.path.getsize(path):
+            found.unread.append((path, _UNKNOWN))
+        found.sessions += sessions or []
+    found.sessions.sort(key=lambda past: past.began)
+    return found
+
+
+def _files(hosts: list[str], below: str) -> dict[str, list[str]]:
+    """Each file, in the order of their last change, with the hosts that it may be of."""
+    files: dict[str, list[str]] = {}
+    for host in hosts:
+        history = adapter_for(host).history
+        for path in _matching(below or history.folder(), history.patterns):
+            files.setdefault(path, []).append(host)
+    if below and not files:  # It is some part of a host's folder.
+        files = dict.fromkeys(_matching(below, _ANYWHERE) if os.path.isdir(below) else [below], hosts)
+    return {path: files[path] for path in sorted(files, key=lambda path: (os.path.getmtime(path), path))}
+
+
+def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
+    paths = (glob.iglob(os.path.join(glob.escape(folder), pattern), recursive=True) for pattern in patterns)
+    return [path for each in paths for path in each if os.path.isfile(path) and not path.endswith(".lock")]
+
+
+def _sessions_in(host: str, path: str) -> list[Past] | None:
+    info = os.stat(path)  # Before it is read, so that what is added meanwhile counts as a change.
+    with closing(lines_of(path)) as lines:
+        sessions = adapter_for(host).history.sessions_in(path, filter(None, map(row_of, lines)))
+    for past in sessions or ():
+        past.host, past.path = host, path
+        past.version = past.version or f"{info.st_size} {info.st_mtime_ns}"
+    return sessions
+
+
+def lines_of(path: str) -> Generator[bytes, None, None]:
+    """Of a line that is too long to hold, only the start."""
+    with open(path, "rb", buffering=1 << 18) as file:
+        while line := file.readline(_LONGEST_LINE):
+            yield line
+            while len(line) == _LONGEST_LINE and not line.endswith(b"\n"):
+                line = file.readline(_LONGEST_LINE)
+
+
+def turns_of(past: Past) -> Iterator[Turn]:
+    read_rows, dialogue = adapter_for(past.host).history.read_rows, Dialogue()
+    rows: list[Json] = []
+    held = 0
+    for line in past.lines() if past.lines else lines_of(past.path):
+        if held > _HELD:
+            read_rows(rows, dialogue)
+            rows, held = [], 0
+            yield from dialogue.take_earlier()
+        if (row := row_of(line)) is None:
+            past.skip(_DAMAGED)
+        elif row:
+            rows.append(row)
+            held += len(line)
+    read_rows(rows, dialogue)
+    yield from dialogue.turns()

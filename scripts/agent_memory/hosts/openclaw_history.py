@@ -1,0 +1,137 @@
+"""OpenClaw's past sessions: a database for each agent, or in earlier versions a file for each session."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sqlite3
+from contextlib import closing
+from functools import lru_cache, partial
+from pathlib import Path
+
+from ..errors import Failure
+from ..session.events import Past
+from ..store import jsonfile
+from ..store.jsonfile import object_at, text_at
+from ..store.scope import from_session_key
+from ..value import TYPE_CHECKING
+from . import openclaw
+from .transcript import row_of
+
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterator
+
+    from ..store.jsonfile import Json
+
+_COMPRESSED = "OpenClaw rows that are compressed with zstd; Python 3.14 or later reads them, if MEMORY_PYTHON names it"
+_NO_CHAT = "OpenClaw files that no longer say which chat they are of; a group's words must not pass for private ones"
+_COLD = "OpenClaw rows in cold storage; open those sessions in OpenClaw, then import again"
+_WINDOWS = """SELECT session_id, session_key, (SELECT count(*) || ' ' || coalesce(max(created_at), 0)
+    FROM transcript_events e WHERE e.session_id = w.session_id) FROM session_windows w"""
+_EVENTS = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq"
+_ARCHIVES = "SELECT rowid, session_id, session_key FROM session_transcript_archives WHERE reason = 'reset'"
+_ARCHIVE = "SELECT archive_blob, encoding FROM session_transcript_archives WHERE rowid = ?"
+_COLD_ROWS = "SELECT session_id, event_count FROM session_transcript_cold_archives"
+
+
+def sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    if path.endswith(".sqlite"):
+        return _in_database(path)
+    head = next(rows, {})
+    if head.get("type") != "session":
+        return None
+    if ".deleted." in os.path.basename(path):
+        return []
+    if key := _keys_in(os.path.dirname(path)).get(text_at(head, "id")):
+        return [_past(key, head)] if _is_a_persons(key) else []
+    return [Past("", text_at(head, "cwd"), lines=lambda: iter(()), skipped={_NO_CHAT: 1}, is_workspace=True)]
+
+
+@lru_cache(maxsize=None)
+def _keys_in(folder: str) -> dict[str, str]:
+    listed = jsonfile.read_object(os.path.join(folder, "sessions.json"))
+    return {text_at(entry, "sessionId"): key for key, entry in listed.items()}
+
+
+def _is_a_persons(key: str) -> bool:
+    return not (":subagent:" in key or ":incognito-" in key or openclaw.is_automated_key(key))
+
+
+def _past(key: str, head: Json) -> Past:
+    scope = from_session_key(key)
+    folder = text_at(head, "cwd") or openclaw.configured_workspace(scope.agent)
+    past = Past(key, folder, began=text_at(head, "timestamp"), is_workspace=True, agent=scope.agent, chat=scope.chat)
+    past.settings = _plugin_settings()
+    return past
+
+
+@lru_cache(maxsize=None)
+def _plugin_settings() -> Json:
+    plugins = object_at(object_at(openclaw.read_config(), "plugins"), "entries")
+    return object_at(object_at(plugins, "agent-memory"), "config")
+
+
+def _in_database(path: str) -> list[Past]:
+    tables = {name for (name,) in _query(path, "SELECT name FROM sqlite_master")}
+    cold = dict(map(tuple, _query(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
+    sessions = []
+    for window, key, extent in list(_query(path, _WINDOWS)):
+        if _is_a_persons(key):
+            sessions.append(_stored(key, f"{window} {extent}", partial(_events, path, window)))
+            if window in cold:
+                sessions[-1].skip(_COLD, cold[window])
+    for number, window, key in list(_query(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
+        if _is_a_persons(key):
+            sessions.append(_stored(key, f"{window} archive {number}", partial(_archived, path, number)))
+    return sessions
+
+
+def _stored(key: str, version: str, lines: Callable[[Past], Iterator[bytes]]) -> Past:
+    past = _past(key, row_of(next(lines(Past(key)), b"")) or {})
+    past.version, past.lines = f"{version} {bool(_zstd())}", partial(lines, past)
+    return past
+
+
+def _events(path: str, window: str, past: Past) -> Iterator[bytes]:
+    for row in map(dict, _query(path, _EVENTS, window)):
+        if row["event_json"] is not None:
+            yield str(row["event_json"]).encode()
+        elif unpacked := _unpacked(row.get("event_zstd"), past):
+            yield unpacked
+        else:  # Its outline still says where a turn begins.
+            outline = row_of(str(row.get("navigation_json")).encode())
+            yield jsonfile.render_line(object_at(outline, "navigation")).encode()
+
+
+def _archived(path: str, number: int, past: Past) -> Iterator[bytes]:
+    for blob, encoding in _query(path, _ARCHIVE, number):
+        yield from (blob if encoding == "identity" else _unpacked(blob, past)).split(b"\n")
+
+
+def _unpacked(blob: object, past: Past) -> bytes:
+    if not (zstd := _zstd()):
+        past.skip(_COMPRESSED)
+        return b""
+    try:
+        return bytes(zstd.decompress(blob))
+    except (zstd.ZstdError, TypeError):
+        return b"a damaged line"
+
+
+@lru_cache(maxsize=None)
+def _zstd() -> Any:
+    try:
+        return importlib.import_module("compression.zstd")
+    except ImportError:
+        return None
+
+
+def _query(path: str, query: str, *parameters: object) -> Iterator[Any]:
+    """Even a reader makes files beside a database that nobody has open, unless it is told that nobody will write."""
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield from database.execute(query, parameters)
+    except sqlite3.Error as error:
+        raise Failure(f"cannot read {path} ({error}); use a later Python, or upgrade agent-memory") from None

@@ -1,0 +1,187 @@
+"""Logging the turns of a past session as the hooks would have, each once. No record is read or written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import date, datetime, timedelta
+from itertools import groupby
+
+from ..formats import ledger, session_log, sessions, tombstones, workflow
+from ..formats.record import Record
+from ..formats.sessions import Session
+from ..formats.workflow import TurnSummary
+from ..language import prompts
+from ..language.spoken import spoken
+from ..store import files
+from ..store.layout import Store
+from ..store.memory import Memory
+from ..text import clock
+from ..text.strings import digest, gist
+from ..value import TYPE_CHECKING, replace, value
+from ..work import facts as turn_facts
+from ..work import transitions
+from ..work.turn import Turn
+from . import journal, unseen
+from .events import Past
+
+if TYPE_CHECKING:
+    from typing import Iterable
+
+_RECOGNISED_BY = 200  # Letters at the start of a request, or at the end of a reply.
+_READ = 900  # Characters. A log keeps more than this of each end of a message.
+
+
+@value
+class Told:
+    """What is kept of a turn until its session has been read to the end."""
+
+    at: datetime
+    marks: list[str]
+    own_mark: str
+    words: tuple[str, str]  # The start of its request and the end of its reply.
+    is_new: bool = False  # As far as the ledger knows.
+    until: str = ""
+    topic: str = ""
+    run: str = ""  # Empty if it is not to be logged.
+    summary: TurnSummary | None = None
+
+
+class Backfill:
+    """Of one store. A dry run writes nothing, and remembers what it would have."""
+
+    def __init__(self, store: Store, since: date, dry_run: bool) -> None:
+        self._store, self._since, self._dry_run = store, since, dry_run
+        self._known = ledger.all_marks(store)
+        self._finished: list[str] = []
+
+    def has_read(self, past: Past) -> bool:
+        return _mark_of(past) in self._known
+
+    def take(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
+        """Returns the turns that it logged. `root` is the top of the worktree in which the session ran."""
+        told = self._read(memory, past, turns, root)
+        if self._dry_run or not (self._store.exists() or any(turn.run for turn in told)):
+            return self._settle(memory, past, told, write=False)
+        with self._store.writing():
+            return self._settle(memory, past, told, write=True)
+
+    def close(self) -> None:
+        """Note the transcripts that were read to their end, so that the next run need not open them."""
+        ledger.add_turns(self._store, [[mark] for mark in self._finished])
+
+    def _read(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
+        told: list[Told] = []
+        record, ignoring, heard = Record(memory.scope), False, past.began
+        for turn in turns:
+            ignoring, heard = journal.is_ignored(memory, turn, ignoring), turn.at or heard
+            marks = unseen.lasting_marks(turn)
+            rest = self._not_dealt_with(turn, marks)
+            words = (rest or turn).request[:_READ], "".join(turn.replies[-1:])[-_READ:]
+            one = Told(journal.time_of(heard), [*marks, *unseen.ending_marks(turn)], marks[-1], words, until=turn.until)
+            told.append(one)
+            one.is_new = bool(rest) and one.at.date() >= self._since
+            if rest and one.is_new and not (ignoring or journal.is_routine(turn)):
+                record = _describe(one, turn_facts.read(rest, past.folder, root), record, told)
+        return told
+
+    def _not_dealt_with(self, turn: Turn, marks: list[str]) -> Turn | None:
+        """Other work may have the same words, so it takes two marks to know a turn that has an id."""
+        words, *names = (mark in self._known for mark in marks)
+        if words:
+            return turn if turn.id and not any(names) else None
+        if not (names and all(names)):
+            return turn
+        if self._known.isdisjoint(unseen.ending_marks(turn)):  # It may have gone on since it was read.
+            for count in reversed(range(len(turn.replies))):
+                if unseen.marks_of(replace(turn, replies=turn.replies[:count], error=""))[0] in self._known:
+                    narrated = max(0, turn.narrated - count)
+                    return replace(turn, request="", plan="", replies=turn.replies[count:], narrated=narrated)
+        return None
+
+    def _settle(self, memory: Memory, past: Past, told: list[Told], write: bool) -> list[Told]:
+        """Hold the lock, to write."""
+        session = sessions.load(self._store, memory.scope.agent, past.name)
+        left_to_hooks = len(told) if session.paused else int(session.is_in_a_turn)
+        told = told[: len(told) - left_to_hooks]
+        new = self._to_log(memory, session, told) if any(turn.run for turn in told) else []
+        marks = [list(dict.fromkeys(turn.marks)) for turn in told if turn.is_new]
+        if write:
+            _write(memory, session, new)
+            ledger.add_turns(self._store, marks)
+            if not (left_to_hooks or past.failed) and self._since == date.min:
+                self._finished.append(_mark_of(past))
+        self._known.update(*marks)
+        return new
+
+    def _to_log(self, memory: Memory, session: Session, told: list[Told]) -> list[Told]:
+        """The ledger lacks what release 1 captured, and what a killed process had just written. The logs do not."""
+        logged = _logged(memory, session.name, {turn.at.date() for turn in told})
+        forgotten, was_captured = tombstones.load(self._store), bool(logged)
+        purges = _moments_of_purges(self._store, forgotten)
+        new = []
+        for turn in sorted(reversed(told), key=lambda turn: turn.is_new):  # Hooks begin with a session's last turns.
+            began = clock.stamp(turn.at)
+            if logged and logged[words := _recognised(*map(spoken, turn.words))] > 0:
+                logged[words] -= 1
+            elif turn.run and not (session.started and turn.marks[0] in self._known):
+                if not (
+                    (was_captured and forgotten.may_hold(began)) or any(began <= at <= turn.until for at in purges)
+                ):
+                    new.append(turn)
+        return new[::-1]
+
+
+def _mark_of(past: Past) -> str:
+    return digest(past.host, past.path, past.version, length=16)
+
+
+def _describe(turn: Told, facts: turn_facts.Facts, before: Record, told: list[Told]) -> Record:
+    """Fill in what the turn leaves. The record only carries the objective and open items to the next turn."""
+    if facts.is_small_talk and not before.messages:
+        return before
+    after, progress = transitions.advance(before, facts)
+    if journal.is_worth_logging(facts):
+        turn.topic = journal.topic_of(facts, after)
+        turn.run = journal.run_of(turn.at, turn.topic, facts)
+        turn.summary = journal.summary_of(turn.at, facts, before, after, progress.finished)
+    if closed := {*progress.finished, *progress.dropped}:
+        for summary in (earlier.summary for earlier in told if earlier.summary and earlier.summary.pending):
+            summary.pending = [item for item in summary.pending if item not in closed]
+    return after
+
+
+def _recognised(request: str, reply: str) -> str:
+    return gist(reply)[-_RECOGNISED_BY:] if prompts.names_no_topic(request) else gist(request)[:_RECOGNISED_BY]
+
+
+def _logged(memory: Memory, session: str, days: set[date]) -> Counter[str]:
+    """The turns in a session's logs. Those of the days before and after too, which another time zone may have named."""
+    store, key = memory.store, sessions.key_for(memory, session)
+    found: Counter[str] = Counter()
+    for day in {day + timedelta(days=shift) for day in days for shift in (-1, 0, 1)}:
+        for file in session_log.files_of(store, key, day):
+            for run in files.read_text(store.path(file)).split("\n### ")[1:]:
+                said = {message.speaker: message.text for message in session_log.unquote(run.split("\n"))}
+                found[_recognised(said.get(session_log.USER, ""), said.get(session_log.ASSISTANT, ""))] += 1
+    return found
+
+
+def _moments_of_purges(store: Store, forgotten: tombstones.Forgotten) -> list[str]:
+    """When each purged item was saved and erased. Its words are gone, but a turn that ran then may well have them."""
+    purges = [tombstone for tombstone in forgotten.standing if tombstone.action == tombstones.PURGE]
+    saved = ledger.saved(store) if purges else {}
+    return [at for purge in purges for at in (purge.at, *saved.get(purge.id, ())[:1])]
+
+
+def _write(memory: Memory, session: Session, new: list[Told]) -> None:
+    """The log comes last, since a turn that it has counts as done."""
+    store, key = memory.store, sessions.key_for(memory, session.name)
+    if new and session.started:
+        sessions.amend(store, replace(session, imported=session.imported + [turn.own_mark for turn in new]))
+    for day, group in groupby(new, lambda turn: turn.at.date()):
+        turns = list(group)
+        if memory.settings.on("enabled"):
+            had = {one.timestamp for file in workflow.files_of(store, key, day) for one in workflow.read(store, file)}
+            summaries = [turn.summary for turn in turns if turn.summary and turn.summary.has_items]
+            journal.summarise(memory, session.name, day, [one for one in summaries if one.timestamp not in had])
+        journal.log(memory, session.name, day, [turn.run for turn in turns])

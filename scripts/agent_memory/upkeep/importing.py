@@ -1,0 +1,90 @@
+"""Bringing past sessions into one project's store, and making them searchable."""
+
+from __future__ import annotations
+
+import os
+from datetime import date
+
+from ..errors import explain
+from ..formats import tombstones
+from ..search import cache
+from ..search.index import Index
+from ..session.backfill import Backfill
+from ..session.events import Past
+from ..store import git
+from ..store.memory import Memory
+from ..store.scope import Scope, check_agent
+from ..store.settings import Settings
+from ..value import TYPE_CHECKING, replace, value
+
+if TYPE_CHECKING:
+    from typing import Callable, Iterable
+
+    from ..work.turn import Turn
+
+_NEEDED = ("active", "autoExtract", "sessionLogging")
+_TOPICS_KEPT = 30
+
+
+@value
+class Imported:
+    """What was new."""
+
+    sessions: dict[str, int] = {}  # By host.
+    turns: int = 0
+    days: set[date] = set()
+    topics: list[str] = []  # The latest that the caller may see.
+    read: list[Past] = []
+
+
+def import_sessions(
+    memory: Memory, sessions: list[Past], read: Callable[[Past], Iterable[Turn]], since: date, dry_run: bool
+) -> Imported:
+    backfill, done = Backfill(memory.store, since, dry_run), Imported()
+    scopes = {memory.scope.agent + memory.scope.chat: memory}
+    for past in sessions:
+        if backfill.has_read(past) or not (theirs := _as_its_hooks(memory, past)):
+            continue
+        done.read.append(past)
+        new = backfill.take(theirs, past, _whole(past, read), _top_of(past.folder))
+        if new:
+            scopes[theirs.scope.agent + theirs.scope.chat] = theirs
+            done.sessions[past.host] = done.sessions.get(past.host, 0) + 1
+            done.turns += len(new)
+            done.days.update(turn.at.date() for turn in new)
+            if theirs.scope == memory.scope:
+                done.topics = [*done.topics, *(turn.topic for turn in new)][-_TOPICS_KEPT:]
+    if done.read and memory.store.exists() and not dry_run:
+        if memory.settings.on("index"):
+            cache.with_index(memory, Index.totals)
+        if tombstones.load(memory.store).standing:
+            from ..notes.forgetting import reach_further
+
+            for theirs in scopes.values():
+                reach_further(theirs)
+        backfill.close()
+    return done
+
+
+def _as_its_hooks(memory: Memory, past: Past) -> Memory | None:
+    """With the session's scope and its host's settings. None if those keep it out."""
+    settings = Settings(memory.store, past.settings) if past.settings else memory.settings
+    if off := next((name for name in _NEEDED if not settings.on(name)), ""):
+        why = "; ".join(settings.problems) if settings.paused else f"{off} is false; set it to true to import them"
+        memory.warn(f"left out the sessions of {memory.store.folder}: {why}")
+        return None
+    return replace(memory, scope=Scope(check_agent(past.agent or memory.scope.agent), past.chat), settings=settings)
+
+
+def _whole(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
+    """A transcript that fails to be read costs only itself."""
+    try:
+        yield from read(past)
+    except Exception as error:
+        past.failed = True
+        past.skip(f"sessions that could not be read to their end, as in: {explain(error)}")
+
+
+def _top_of(folder: str) -> str:
+    checkout = git.find_checkout(folder) if os.path.isdir(folder) else None
+    return checkout.top if checkout else folder

@@ -1,0 +1,89 @@
+"""Which store each past session belongs in: the one that its hooks would have used."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import Failure, explain
+from ..session.events import Past
+from ..store import files, git, pins, workspace
+from ..store.layout import Store
+from ..value import value
+
+_NO_FOLDER = "sessions that do not say where they ran; run `import` in their project, or name them with --from"
+
+
+@value
+class Project:
+    store: Store
+    sessions: list[Past] = []
+
+
+class Placer:
+    """The first project is the caller's."""
+
+    def __init__(self, store: Store, cwd: str) -> None:
+        self.projects = [Project(store)]
+        self._cwd = cwd if os.environ.get("WORKSPACE_ROOT") else ""  # Then hooks here write to that store.
+        self._places: dict[tuple[str, bool], Project] = {}
+
+    def place(self, sessions: list[Past]) -> list[Past]:
+        """Returns those that have no place. One whose folder is gone waits until the others have shown their projects."""
+        unplaced = []
+        for past in sorted(sessions, key=lambda past: not os.path.isdir(past.folder)):
+            try:
+                self._project_of(past).sessions.append(past)
+            except (Failure, OSError, ValueError) as error:
+                past.skip(f"sessions without a store, as in: {explain(error)}" if past.folder else _NO_FOLDER)
+                unplaced.append(past)
+        for project in self.projects:
+            project.sessions.sort(key=lambda past: past.began)
+        return unplaced
+
+    def _project_of(self, past: Past) -> Project:
+        pin = pins.load(past.host, past.name)
+        if pinned := pin and pin.store():
+            return self._project_with(pinned)
+        if not os.path.isdir(past.folder):
+            if known := next((each for each in self.projects if _once_held(each.store, past)), None):
+                return known
+            if not past.folder:
+                raise Failure(_NO_FOLDER)
+        place = past.folder, past.is_workspace and os.path.isdir(past.folder)
+        if place not in self._places:
+            self._places[place] = self._project_at(os.path.realpath(past.folder), is_named=place[1])
+        return self._places[place]
+
+    def _project_at(self, folder: str, is_named: bool) -> Project:
+        store = workspace.resolve(folder if is_named else "", folder, command_line=False)
+        if self._cwd and store.root == workspace.resolve("", self._cwd, command_line=False).root:
+            return self.projects[0]
+        if not store.exists():
+            in_git = is_named or git.find_checkout(folder)
+            for project in self.projects:
+                around = project.store.folder
+                claims = not in_git and files.is_below(folder, around) and workspace.may_be_a_project(around)
+                if store.folder == around or claims:
+                    return project
+        return self._project_with(store)
+
+    def _project_with(self, store: Store) -> Project:
+        for project in self.projects:
+            if os.path.realpath(project.store.root) == os.path.realpath(store.root):
+                return project
+        self.projects.append(Project(store))
+        return self.projects[-1]
+
+
+def _once_held(store: Store, past: Past) -> bool:
+    """For a session whose folder is not named or is gone, as a worktree soon is."""
+    if past.is_of and past.is_of(store.folder):
+        return True
+    checkout = git.find_checkout(store.folder) if os.path.isdir(store.folder) else None
+    return bool(checkout and any(files.is_at_or_below(past.folder, top) for top in checkout.linked_worktrees()))
+
+
+def is_one_lost_project(sessions: list[Past]) -> bool:
+    """Whether they all ran in or below one folder that is not here: a project that has moved, or another machine's."""
+    top = min((past.folder for past in sessions), key=len, default="")
+    return not os.path.isdir(top) and all(files.is_at_or_below(past.folder, top) for past in sessions)
