@@ -123,3 +123,14 @@ def test_sessions_that_began_under_release_1_go_on_and_repeat_nothing(in_flight)
     openclaw.say("Which colour suits the door?", "Green.")
     requests = ("Migrate the billing", "Use batches", "Repaint the garden", "Which colour")
     assert [session_logs(in_flight).count(f"**User:** {request}") for request in requests] == [1, 1, 1, 1]
+
+
+def test_import_adds_only_what_release_1_had_not_captured(in_flight):
+    """It kept no ledger, so its logs must tell."""
+    transcript = in_flight.workspace / "billing.jsonl"
+    rows = [{**json.loads(line), "timestamp": "2026-03-04T09:00:00Z"} for line in transcript.read_text().splitlines()]
+    earlier = {"type": "user", "uuid": "0", "message": {"content": "Audit the okapi tables"}}
+    transcript.write_text("\n".join(map(json.dumps, [{**earlier, "timestamp": "2026-02-20T09:00:00Z"}, *rows])))
+    in_flight("import", "--from", transcript, now="2026-03-09")
+    logs = session_logs(in_flight)
+    assert [logs.count(f"**User:** {text}") for text in ("Audit the okapi", "Migrate the billing")] == [1, 1]

@@ -8,10 +8,28 @@ from mock_model import REPLY, SUBAGENT_REPLY
 from openclaw_host import GROUP, GUEST, OWNER, WINDOW
 from sandbox import wait_for
 
+PAST = "Renew the wombat certificate before March. Its serial number is {host}5531."
+
 
 def call(host, name, arguments, **who):
     host.box.model.next_calls = [host.tool(name, arguments)]
     return host.say("Use the tool.", **who)
+
+
+def the_past_is_imported_and_recalled(host):
+    box, serial = host.box, f"{host.program}5531"
+    assert "1 of them in this project" in box.memory("install", host.name)
+    assert serial not in box.memory("search", "wombat certificate"), "install imported it"
+    assert json.loads(box.memory("import", host.name, "--json")) == {"sessions": 1, "turns": 1, "skipped": 0}
+    request = host.say("Which serial number does the wombat certificate have?")
+    assert serial not in request.rest, "the session is not new"
+    assert serial in request.injected
+
+
+def importing_adds_nothing_to_what_the_hooks_logged(host):
+    """It comes last, and covers the sessions of every check before it."""
+    done = json.loads(host.box.memory("import", host.name, "--all-projects", "--json"))
+    assert done["turns"] == 0, done
 
 
 def a_saved_note_is_recalled(host):
@@ -226,6 +244,7 @@ EVERYWHERE = [
     the_objective_survives_compaction,
     a_tool_call_works,
 ]
+LAST = importing_adds_nothing_to_what_the_hooks_logged
 _CODING = [an_edit_and_a_failed_command_are_kept, a_turn_survives_a_crash, compaction_logs_no_turn_again]
 _DELEGATING = [a_subagent_gets_the_objective_and_delivers, a_result_that_the_parent_saw_stops_waiting]
 _OPENCLAW = [

@@ -21,6 +21,9 @@ class Host:
     def run(self, *words):
         return self.box.run(str(self.box.scratch / "bin" / self.program), *words, env=self.env)
 
+    def install(self):
+        self.box.memory("install", self.name)
+
     def enter(self, project):
         self.box.enter(project)
         self.begin_session()
@@ -70,7 +73,6 @@ class ClaudeCode(Host):
         self.box.write(
             ".claude/settings.json", {"permissions": {"allow": ["mcp__agent-memory", "Write", "Bash(ls:*)"]}}
         )
-        self.box.memory("install", self.name)
 
     def words_for(self, text):
         session = ["--resume", self.session] if self.started else ["--session-id", str(uuid.uuid4())]
@@ -114,7 +116,9 @@ class Codex(Host):
             f'[model_providers.mock]\nname = "mock"\nbase_url = "{self.box.model.url}/v1"\n'
             'env_key = "MOCK_KEY"\nwire_api = "responses"\n',
         )
-        self.box.memory("install", self.name)
+
+    def install(self):
+        super().install()
         with open(self.box.home / ".codex/config.toml", "a", encoding="utf-8") as config:
             for hook in self._hooks():  # What /hooks records when the user trusts them.
                 print(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"', file=config)
@@ -174,7 +178,6 @@ class Gemini(Host):
             "general": {"enableAutoUpdate": False},
         }
         self.box.write(".gemini/settings.json", settings)
-        self.box.memory("install", self.name)
 
     def begin_session(self):
         self.stop()

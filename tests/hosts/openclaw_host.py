@@ -21,8 +21,17 @@ class OpenClaw(Host):
         box.enter("workspace")
         box.memory("install", "--here")
         box.write(".openclaw/openclaw.json", self._config(box.model.url))
-        box.memory("install", self.name)
-        with open(box.scratch / "gateway.log", "w") as log:
+        self._start()
+
+    def install(self):
+        self.stop()
+        super().install()
+        self._start()
+
+    def _start(self):
+        box = self.box
+        box.model.telegram.polled = False
+        with open(box.scratch / "gateway.log", "a") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.gateway = box.start(box.scratch / "bin/openclaw", "gateway", "run", env=self.env, **streams)
         wait_for(lambda: box.model.telegram.polled or self.gateway.poll() is not None, "the gateway", 300)

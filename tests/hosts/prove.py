@@ -27,6 +27,14 @@ def attempt(title, action, *arguments):
     return results[-1]
 
 
+def install_late(host):
+    host.set_up()
+    host.enter(f"{host.name} past")
+    assert not host.say(checks.PAST.format(host=host.program)).injected
+    host.begin_session()
+    host.install()
+
+
 def run_check(check, host):
     host.enter(f"{host.name} {check.__name__}")
     check(host)
@@ -57,9 +65,10 @@ def main(scratch, *names):
     try:
         for host in hosts:
             print(f"{host.name}: {host.run('--version').strip()}")
-            if attempt("install", host.set_up):
+            if attempt("install, after one session", install_late, host):
                 ready.append(host)
-                for check in checks.EVERYWHERE + checks.ONLY_IN.get(host.name, []):
+                attempt("that session is imported and recalled", checks.the_past_is_imported_and_recalled, host)
+                for check in [*checks.EVERYWHERE, *checks.ONLY_IN.get(host.name, []), checks.LAST]:
                     attempt(check.__name__.replace("_", " "), run_check, check, host)
         print("together")
         for first, second in zip(ready, ready[1:] + ready[:1]) if len(ready) > 1 else ():

@@ -6,15 +6,14 @@ import os
 import re
 from datetime import datetime, timezone
 
-from ..errors import Failure
 from ..session import events
 from ..session.events import Event, Host, Past
-from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
 from . import wrappers
 from .adapter import Adapter, History, text_of, tokens_in, unknown_event
+from .openclaw_config import configured_workspace, state_folder
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -77,7 +76,7 @@ def _read(payload: Json) -> Event | None:
     event.prompt = "" if _is_from_another_session(ctx) else typed_by_user(prompt)
     event.automated = (
         text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
-        or is_automated_key(event.session)
+        or _is_automated_key(event.session)
         or _is_automated(prompt)
     )
     event.empty_context = event.kind == events.PROMPT and body.get("messages") == []
@@ -136,42 +135,12 @@ def _is_needless(event: Event, body: Json) -> bool:
     return refining and not (event.workspace or "WORKSPACE_ROOT" in os.environ)
 
 
-def is_automated_key(key: str) -> bool:
+def _is_automated_key(key: str) -> bool:
     return any(part in f":{key}" for part in _AUTOMATED_KEYS)
 
 
 def _is_from_another_session(ctx: Json) -> bool:
     return object_at(ctx, "inputProvenance").get("kind") == "inter_session"
-
-
-def state_folder() -> str:
-    env = os.environ
-    profile = env.get("OPENCLAW_PROFILE", "")
-    name = ".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}"
-    folder = env.get("OPENCLAW_STATE_DIR") or os.path.join(env.get("OPENCLAW_HOME") or "~", name)
-    return os.path.abspath(os.path.expanduser(folder))
-
-
-def config_file() -> str:
-    path = os.environ.get("OPENCLAW_CONFIG_PATH") or os.path.join(state_folder(), "openclaw.json")
-    return os.path.abspath(os.path.expanduser(path))
-
-
-def read_config() -> Json:
-    # The replaced plugin took OPENCLAW_HOME for the state folder itself.
-    paths = (config_file(), os.path.join(os.environ.get("OPENCLAW_HOME") or state_folder(), "openclaw.json"))
-    path = next(filter(os.path.exists, paths), paths[0])
-    try:
-        return jsonfile.parse_commented(files.read_optional(path), path)
-    except (Failure, OSError):
-        return {}
-
-
-def configured_workspace(agent: str) -> str:
-    agents = object_at(read_config(), "agents")
-    keyed = object_at(object_at(agents, "entries"), agent)
-    listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
-    return text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace")
 
 
 def typed_by_user(text: str) -> str:
@@ -269,7 +238,11 @@ def _reply(payload: Json, text: str) -> Json:
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     from . import openclaw_history
 
-    return openclaw_history.sessions_in(path, rows)
+    return openclaw_history.sessions_in(path, rows, _is_a_persons)
+
+
+def _is_a_persons(key: str) -> bool:
+    return not (":subagent:" in key or ":incognito-" in key or _is_automated_key(key))
 
 
 def _read_events(rows: list[Json], dialogue: Dialogue) -> None:

@@ -15,7 +15,7 @@ from ..store import jsonfile
 from ..store.jsonfile import object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from . import openclaw
+from .openclaw_config import configured_workspace, plugin_settings
 from .transcript import row_of
 
 if TYPE_CHECKING:
@@ -34,16 +34,17 @@ _ARCHIVE = "SELECT archive_blob, encoding FROM session_transcript_archives WHERE
 _COLD_ROWS = "SELECT session_id, event_count FROM session_transcript_cold_archives"
 
 
-def sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+def sessions_in(path: str, rows: Iterator[Json], wanted: Callable[[str], bool]) -> list[Past] | None:
+    """`wanted` is asked about each session's key."""
     if path.endswith(".sqlite"):
-        return _in_database(path)
+        return _in_database(path, wanted)
     head = next(rows, {})
     if head.get("type") != "session":
         return None
     if ".deleted." in os.path.basename(path):
         return []
     if key := _keys_in(os.path.dirname(path)).get(text_at(head, "id")):
-        return [_past(key, head)] if _is_a_persons(key) else []
+        return [_past(key, head)] if wanted(key) else []
     return [Past("", text_at(head, "cwd"), lines=lambda: iter(()), skipped={_NO_CHAT: 1}, is_workspace=True)]
 
 
@@ -53,35 +54,25 @@ def _keys_in(folder: str) -> dict[str, str]:
     return {text_at(entry, "sessionId"): key for key, entry in listed.items()}
 
 
-def _is_a_persons(key: str) -> bool:
-    return not (":subagent:" in key or ":incognito-" in key or openclaw.is_automated_key(key))
-
-
 def _past(key: str, head: Json) -> Past:
     scope = from_session_key(key)
-    folder = text_at(head, "cwd") or openclaw.configured_workspace(scope.agent)
+    folder = text_at(head, "cwd") or configured_workspace(scope.agent)
     past = Past(key, folder, began=text_at(head, "timestamp"), is_workspace=True, agent=scope.agent, chat=scope.chat)
-    past.settings = _plugin_settings()
+    past.settings = plugin_settings()
     return past
 
 
-@lru_cache(maxsize=None)
-def _plugin_settings() -> Json:
-    plugins = object_at(object_at(openclaw.read_config(), "plugins"), "entries")
-    return object_at(object_at(plugins, "agent-memory"), "config")
-
-
-def _in_database(path: str) -> list[Past]:
+def _in_database(path: str, wanted: Callable[[str], bool]) -> list[Past]:
     tables = {name for (name,) in _query(path, "SELECT name FROM sqlite_master")}
     cold = dict(map(tuple, _query(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
     sessions = []
     for window, key, extent in list(_query(path, _WINDOWS)):
-        if _is_a_persons(key):
+        if wanted(key):
             sessions.append(_stored(key, f"{window} {extent}", partial(_events, path, window)))
             if window in cold:
                 sessions[-1].skip(_COLD, cold[window])
     for number, window, key in list(_query(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
-        if _is_a_persons(key):
+        if wanted(key):
             sessions.append(_stored(key, f"{window} archive {number}", partial(_archived, path, number)))
     return sessions
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..formats import block, seal
 from ..text.masking import storable
@@ -24,6 +25,7 @@ _SUMMARY_LINES = ("## ", "**", "> ", "- ", seal.MARKER)
 _RECALLED_LINE = r"## \S{1,300}:\d+(?: |$)|- (?::\d+ )?\[[0-9a-f]{8}\] "
 
 
+@lru_cache(maxsize=8)  # A request is read for its marks, and then for its facts.
 def spoken(text: str) -> str:
     """The text as it may be stored."""
     kept = []

@@ -119,9 +119,10 @@ class Backfill:
         forgotten, was_captured = tombstones.load(self._store), bool(logged)
         purges = _moments_of_purges(self._store, forgotten)
         new = []
-        for turn in sorted(reversed(told), key=lambda turn: turn.is_new):  # Hooks begin with a session's last turns.
-            began = clock.stamp(turn.at)
-            if logged and logged[words := _recognised(*map(spoken, turn.words))] > 0:
+        latest_first = told[::-1]  # Of equal turns, hooks that began in mid-session have the later.
+        for turn in sorted(latest_first, key=lambda turn: turn.is_new):
+            began, words = clock.stamp(turn.at), _recognised(*map(spoken, turn.words)) if was_captured else ""
+            if logged[words] > 0:
                 logged[words] -= 1
             elif turn.run and not (session.started and turn.marks[0] in self._known):
                 if not (

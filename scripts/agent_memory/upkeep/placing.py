@@ -28,7 +28,7 @@ class Placer:
         self._places: dict[tuple[str, bool], Project] = {}
 
     def place(self, sessions: list[Past]) -> list[Past]:
-        """Returns those that have no place. One whose folder is gone waits until the others have shown their projects."""
+        """Returns those that have no place. One whose folder is gone comes last, when the projects are known."""
         unplaced = []
         for past in sorted(sessions, key=lambda past: not os.path.isdir(past.folder)):
             try:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 
 from ..formats.workflow import TESTS
 from ..store.jsonfile import list_at, text_at
+from ..text import encoding
 from ..text.masking import mask_command, storable
 from ..text.strings import digest, one_line
 from ..value import value
@@ -33,6 +35,7 @@ _MASKED = 100_000  # Of a failure's output: far enough back to see a private key
 _LINE_LENGTH = 200
 _TEST_COMMAND_LENGTH = 60
 _FAILURE_LINES = 4
+_CACHED_LINES = 1000  # A session names the same files again and again.
 
 TODO_OPEN, TODO_ACTIVE, TODO_DONE, TODO_DROPPED = "open", "active", "done", "dropped"
 NEW_LIST = "new list"
@@ -89,9 +92,10 @@ def _argument(call: ToolCall, *names: str) -> str:
     return next(filter(None, (text_at(call.arguments, name) for name in names)), "")
 
 
-def _line(text: str, limit: int = _LINE_LENGTH) -> str:
+@lru_cache(maxsize=_CACHED_LINES)
+def _line(text: str) -> str:
     """Masked before it is cut, since half a secret is not recognised."""
-    return one_line(storable(text[:_READ]), limit)
+    return one_line(storable(text[:_READ]), _LINE_LENGTH)
 
 
 def _paths_given(call: ToolCall, cwd: str) -> list[str]:
@@ -109,20 +113,20 @@ def _usable(paths: list[str], root: str) -> list[str]:
 
 
 def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
-    command = mask_command(_argument(call, *COMMAND_ARGUMENTS)[:_READ])
+    command = mask_command(encoding.plain(_argument(call, *COMMAND_ARGUMENTS)[:_READ]))
     if not command.strip():
         return
     # A search that finds nothing fails too, but prints nothing.
     lines = storable(call.output[-_MASKED:]).split("\n") if call.failed else []
     last_lines = [one_line(line, _LINE_LENGTH) for line in lines if line.strip()][-_FAILURE_LINES:]
-    acts.commands.append(Command(_line(command), call.succeeded, "\n".join(last_lines)))
+    acts.commands.append(Command(one_line(command, _LINE_LENGTH), call.succeeded, "\n".join(last_lines)))
     if call.succeeded or call.failed:
         acts.read += _paths_named(command, os.path.join(cwd, _argument(call, "workdir")))
     if call.succeeded and "commit" in command and "git" in command:
         acts.commits += _commits(command, call.output)
     if _runs_tests(command):
         result = _test_result(call.output) if call.succeeded else ""
-        acts.ran_tests, acts.tests = True, result and f"{TESTS}{result} ({_line(command, _TEST_COMMAND_LENGTH)})"
+        acts.ran_tests, acts.tests = True, result and f"{TESTS}{result} ({one_line(command, _TEST_COMMAND_LENGTH)})"
 
 
 def _paths_named(command: str, folder: str) -> list[str]:

@@ -36,6 +36,7 @@ def import_(memory: Memory, given: Arguments) -> Reply:
     found = history.find([adapter_for(name).host.name for name in given.words] or list(MODULES), _source(given))
     projects, unplaced = _chosen(memory, found.sessions, given)
     progress = _Progress([past for project in projects for past in project.sessions])
+    memory.progress = progress.indexed
     results: list[tuple[Memory, Imported]] = []
     for project in filter(lambda project: project.sessions, projects):
         try:
@@ -61,6 +62,20 @@ def import_(memory: Memory, given: Arguments) -> Reply:
     if results and not dry_run:
         lines += _search_to_try(results, given)
     return Reply(data, "\n".join(lines))
+
+
+def invitation(memory: Memory, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
+    """For `install`: how many past sessions there are, and the commands that would import them."""
+    sessions = history.find(hosts).sessions
+    placer = Placer(memory.store, memory.cwd)
+    placer.place(sessions)
+    here, named = len(placer.projects[0].sessions), hosts if len(hosts) == 1 else []
+    lines = [f"Found {len(sessions):,} past session(s), {here:,} of them in this project. None was imported."]
+    if here:
+        lines.append(f"  This project's: {command_line('import', *named)}")
+    if len(sessions) > here:
+        lines.append(f"  Each into its own project: {command_line('import', *named, '--all-projects')}")
+    return {"found": len(sessions), "here": here}, lines if sessions else []
 
 
 def _source(given: Arguments) -> str:
@@ -92,8 +107,10 @@ class _Progress:
 
     def read(self, past: Past) -> Iterator[Turn]:
         self._show(f"Importing: {self._numbers[id(past)]:,} of {len(self._numbers):,} sessions")
-        yield from history.turns_of(past)
-        self.clear()
+        return history.turns_of(past)
+
+    def indexed(self, done: int, total: int) -> None:
+        self._show(f"Indexing: {done:,} of {total:,} files")
 
     def clear(self) -> None:
         self._show("")
@@ -168,7 +185,7 @@ def _offer(memory: Memory, project: Project, host: str, folder: str) -> list[str
 def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> list[str]:
     """The longest words of a recent request."""
     _, latest = max(results, key=lambda result: (bool(result[1].topics), max(result[1].days)))
-    for topic in sorted(reversed(latest.topics), key=lambda topic: not prompts.has_subject(topic)):
+    for topic in reversed(list(filter(prompts.has_subject, latest.topics)) or latest.topics):
         if words := prompts.telling_words(topic):
             best = sorted(words, key=lambda word: (not word.isalpha(), -len(word)))[:_WORDS_TO_TRY]
             flags = ["--all-projects"] if given.has("all-projects") else []

@@ -6,14 +6,19 @@ import os
 import shlex
 import sys
 
-from ...errors import Failure
+from ...errors import Failure, explain
+from ...hosts import openclaw_config
+from ...search.cache import with_index
+from ...search.index import Index
 from ...store import folders, strays, workspace
-from ...store.memory import Memory, open_memory
+from ...store.layout import Store
+from ...store.memory import Memory, memory_of, open_memory
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, bundle, changes, target_for
 from ..install.changes import Change
 from ..install.target import Target
 from ..running import Reply
+from .importing import invitation
 
 
 def install(memory: Memory, given: Arguments) -> Reply:
@@ -27,22 +32,50 @@ def install(memory: Memory, given: Arguments) -> Reply:
     if not targets:
         raise Failure(f"no host was found; name one of {', '.join(HOSTS)}")
     plans = [(target, changes.to_install(target)) for target in targets]
-    reply = _carry_out(plans, given.has("dry-run"), installing=True)
+    data, lines = _carry_out(plans, given.has("dry-run"), installing=True)
     for target in targets:
         for obstacle in target.obstacles():
             memory.warn(obstacle)
         for folder in changes.foreign_folders(target):
             if not os.path.realpath(bundle.MAIN).startswith(os.path.realpath(folder) + os.sep):
                 memory.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
-    return reply
+    hosts = [target.name for target in targets]
+    data["past_sessions"], inviting = invitation(memory, hosts)
+    lines += [] if given.has("dry-run") else _index_stores(memory, hosts)
+    if data["changes"] and not inviting:
+        lines.append("Found no past sessions to import.")
+    return Reply(data, "\n".join(lines + inviting))
+
+
+def _index_stores(memory: Memory, hosts: list[str]) -> list[str]:
+    """Now, so that the first prompts are neither slow nor partial."""
+    lines = []
+    for store in _stores(memory, hosts):
+        try:
+            theirs = memory if store is memory.store else memory_of(store, memory)
+            if theirs.settings.on("index") and (count := with_index(theirs, Index.file_count, thorough=True)):
+                lines.append(f"Indexed {count:,} file(s) in {store.root}")
+        except (Failure, OSError) as error:
+            memory.warn(f"did not index {store.root}: {explain(error)}")
+    return lines
+
+
+def _stores(memory: Memory, hosts: list[str]) -> list[Store]:
+    """Those that exist. OpenClaw's workspaces often hold notes before we have written anything."""
+    named = filter(os.path.isdir, openclaw_config.workspaces() if "openclaw" in hosts else [])
+    stores = [*filter(None, map(workspace.open_workspace, named)), memory.store]
+    return list({store.root: store for store in stores if store.exists()}.values())
 
 
 def uninstall(memory: Memory, given: Arguments) -> Reply:
     target = target_for(given.word(0))
-    return _carry_out([(target, changes.to_uninstall(target))], given.has("dry-run"), installing=False)
+    data, lines = _carry_out([(target, changes.to_uninstall(target))], given.has("dry-run"), installing=False)
+    return Reply(data, "\n".join(lines))
 
 
-def _carry_out(plans: list[tuple[Target, list[Change]]], dry_run: bool, installing: bool) -> Reply:
+def _carry_out(
+    plans: list[tuple[Target, list[Change]]], dry_run: bool, installing: bool
+) -> tuple[dict[str, object], list[str]]:
     lines = []
     data = []
     for target, planned in plans:
@@ -58,7 +91,7 @@ def _carry_out(plans: list[tuple[Target, list[Change]]], dry_run: bool, installi
         else:
             lines += [f"{target.name}: uninstalled; your notes are untouched", *rows]
         data += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
-    return Reply({"dry_run": dry_run, "changes": data}, "\n".join(lines))
+    return {"dry_run": dry_run, "changes": data}, lines
 
 
 def _grouped(planned: list[Change]) -> list[tuple[str, str]]:

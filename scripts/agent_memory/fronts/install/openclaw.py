@@ -6,7 +6,8 @@ import os
 import shlex
 
 from ... import __version__
-from ...hosts.openclaw import EVENTS, config_file, state_folder
+from ...hosts.openclaw import EVENTS
+from ...hosts.openclaw_config import config_file, state_folder
 from ...store import files, jsonfile, settings
 from ...store.jsonfile import list_at, object_at
 from ...value import TYPE_CHECKING

@@ -63,14 +63,18 @@ _IN_COMMANDS = (  # In a command line any word here is a secret. Elsewhere it ne
         WORD,
     ),
 )
+_CUES = {cue for cues, *_ in (*_PLACES, *_IN_COMMANDS) for cue in cues}
 
 
 def find(text: str, lower: str, in_command: bool) -> Iterator[tuple[int, int]]:
+    present = {cue for cue in _CUES if cue in lower}
+    if not present:
+        return
     for cues, also, pattern, least in _PLACES:
-        if also in text and any(map(lower.__contains__, cues)):
+        if not present.isdisjoint(cues) and also in text:
             yield from _graded(text, pattern, least)
     for programs, before, least in _IN_COMMANDS:
-        if any(map(lower.__contains__, programs)):
+        if not present.isdisjoint(programs):
             yield from _graded(text, f"(?i){before}{_ARGUMENT}", WORD if in_command else least)
 
 
