@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+import past
 from agent_memory.fronts.command_table import COMMANDS
 from agent_memory.store.settings import TABLE
-from conftest import HOOK, ROOT
+from conftest import HOOK, ROOT, repository
 from replay import EDIT, ClaudeCode, todos
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -36,7 +37,9 @@ def test_the_readmes_commands_print_what_it_shows(user):
         return re.sub(r"[0-9a-f]{8,12}", "ID", text)
 
     shown = re.search(r"(?s)```text\n(.*?)```", text_of("README.md"))[1]
-    assert without_ids(shown) in without_ids(run_examples(user, "README.md"))
+    past.Codex(user, repository(user.home / "shop")).said("Why is invoice rounding off for the walrus account?")
+    printed = run_examples(user, "README.md")
+    assert without_ids(shown) in without_ids(printed) and "off for the walrus account" in printed
 
 
 @pytest.mark.parametrize(

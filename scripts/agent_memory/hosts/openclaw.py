@@ -101,9 +101,10 @@ def is_owner(ctx: Json) -> bool:
 
 
 def _is_guest(ctx: Json) -> bool:
-    """A hook is not told. A turn from no channel, or from the gateway's own chat, is the operator's."""
+    """A hook is not told. Where no owner is listed, or the turn comes from the gateway itself, nobody is a guest."""
     way_in = text_at(ctx, "channel") or text_at(ctx, "senderId")
-    return ("senderIsOwner" in ctx or way_in not in ("", "webchat")) and not is_owner(ctx)
+    can_tell = "senderIsOwner" in ctx or (way_in not in ("", "webchat") and bool(list_at(ctx, "ownerAllowFrom")))
+    return can_tell and not is_owner(ctx)
 
 
 def _placed(kind: str, body: Json, ctx: Json) -> Event:

@@ -6,14 +6,14 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from ..formats import ledger, session_log, sessions, tombstones, workflow
+from ..formats import ledger, origins, session_log, sessions, tombstones, workflow
 from ..formats.record import Record
 from ..formats.sessions import Session
 from ..formats.workflow import TurnSummary
 from ..language import prompts
 from ..language.spoken import spoken
 from ..store import files
-from ..store.layout import Store
+from ..store.layout import SESSIONS, Store
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import digest, gist
@@ -56,6 +56,11 @@ class Backfill:
 
     def has_read(self, past: Past) -> bool:
         return _mark_of(past) in self._known
+
+    def logged_sessions(self) -> set[str]:
+        """Their keys."""
+        days = (self._store.path(f"{SESSIONS}/{day}") for day in files.names_in(self._store.path(SESSIONS)))
+        return {origins.session_in(name) for day in days for name in files.names_in(day)}
 
     def take(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         """Returns the turns that it logged. `root` is the top of the worktree in which the session ran."""

@@ -7,6 +7,7 @@ from datetime import date
 
 from ..errors import explain
 from ..formats import tombstones
+from ..formats.sessions import key_for
 from ..search import cache
 from ..search.index import Index
 from ..session.backfill import Backfill
@@ -42,9 +43,11 @@ def import_sessions(
 ) -> Imported:
     backfill, done = Backfill(memory.store, since, dry_run), Imported()
     scopes = {memory.scope.agent + memory.scope.chat: memory}
-    for past in sessions:
-        if backfill.has_read(past) or not (theirs := _as_its_hooks(memory, past)):
-            continue
+    unread = (past for past in sessions if not backfill.has_read(past))
+    waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(memory, past))]
+    logged = backfill.logged_sessions() if waiting else set()
+    # A session that has logs goes before its forks, in case the ledger does not know its turns.
+    for past, theirs in sorted(waiting, key=lambda pair: key_for(pair[1], pair[0].name) not in logged):
         done.read.append(past)
         new = backfill.take(theirs, past, _whole(past, read), _top_of(past.folder))
         if new:

@@ -13,7 +13,7 @@ from ...hosts import MODULES, adapter_for, history
 from ...language import prompts
 from ...session.events import Past
 from ...store import files, folders, jsonfile
-from ...store.memory import Memory, memory_of
+from ...store.memory import Memory
 from ...text import clock
 from ...upkeep.importing import Imported, import_sessions
 from ...upkeep.placing import Placer, Project, is_one_lost_project
@@ -35,14 +35,13 @@ def import_(memory: Memory, given: Arguments) -> Reply:
     everywhere, dry_run = given.has("all-projects"), given.has("dry-run")
     found = history.find([adapter_for(name).host.name for name in given.words] or list(MODULES), _source(given))
     projects, unplaced = _chosen(memory, found.sessions, given)
-    progress = _Progress([past for project in projects for past in project.sessions])
+    progress = _Progress(sum(len(project.sessions) for project in projects))
     memory.progress = progress.indexed
     results: list[tuple[Memory, Imported]] = []
     for project in filter(lambda project: project.sessions, projects):
         try:
-            theirs = (
-                memory if project.store is memory.store else memory_of(project.store, memory, given.text("agent-id"))
-            )
+            theirs = memory if project.store is memory.store else memory.in_store(project.store)
+            theirs = theirs.as_agent(given.text("agent-id") or theirs.settings.values["agentId"])
             results.append((theirs, import_sessions(theirs, project.sessions, progress.read, since, dry_run)))
         except (Failure, OSError) as error:
             if not everywhere:
@@ -51,6 +50,7 @@ def import_(memory: Memory, given: Arguments) -> Reply:
         finally:
             progress.clear()
     skipped = _warn_of_skipped(memory, found, [*unplaced, *(past for _, done in results for past in done.read)])
+    opened = [theirs for theirs, _ in results] or [memory]
     results = [(theirs, done) for theirs, done in results if done.turns]
     data = {
         "sessions": sum(sum(done.sessions.values()) for _, done in results),
@@ -58,7 +58,7 @@ def import_(memory: Memory, given: Arguments) -> Reply:
         "skipped": skipped,
     }
     lines = _summary(results, data, dry_run) if results else [_nothing(memory, projects, found, everywhere)]
-    lines += _offers(memory, projects if everywhere else projects[:1])
+    lines += [line for theirs in opened for line in _offers(theirs, is_here=theirs.store is memory.store)]
     if results and not dry_run:
         lines += _search_to_try(results, given)
     return Reply(data, "\n".join(lines))
@@ -102,11 +102,12 @@ def _chosen(memory: Memory, sessions: list[Past], given: Arguments) -> tuple[lis
 
 
 class _Progress:
-    def __init__(self, sessions: list[Past]) -> None:
-        self._numbers = {id(past): number for number, past in enumerate(sessions, 1)}
+    def __init__(self, total: int) -> None:
+        self._begun, self._total = 0, total
 
     def read(self, past: Past) -> Iterator[Turn]:
-        self._show(f"Importing: {self._numbers[id(past)]:,} of {len(self._numbers):,} sessions")
+        self._begun += 1
+        self._show(f"Importing: {self._begun:,} of {self._total:,} sessions")
         return history.turns_of(past)
 
     def indexed(self, done: int, total: int) -> None:
@@ -155,31 +156,20 @@ def _nothing(memory: Memory, projects: list[Project], found: history.Found, ever
     return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
 
 
-def _offers(memory: Memory, projects: list[Project]) -> list[str]:
-    """A host's own notes are searched in place, once the user says so."""
-    lines = []
-    for project in projects:
-        for host in MODULES:
-            notes_of = adapter_for(host).history.notes_of
-            folder = notes_of(project.store.folder) if notes_of else ""
-            if folder and files.names_in(folder):
-                lines += _offer(memory, project, host, folder)
+def _offers(memory: Memory, is_here: bool) -> list[str]:
+    """A host's own notes on the project are searched in place, once the user says so."""
+    store, settings, lines = memory.store, memory.settings, []
+    searched = [source.path for source in store.sources()]
+    own = [source for source in settings.values["sources"] if source not in settings.inherited["sources"]]
+    place = [] if is_here and not store.named else ["--workspace", store.workspace]
+    for host in MODULES if settings.on("active") else ():
+        notes_of = adapter_for(host).history.notes_of
+        folder = os.path.realpath(notes_of(store.folder)) if notes_of else ""
+        if folder and files.names_in(folder) and not any(files.is_at_or_below(folder, each) for each in searched):
+            own.append("~" + folder[len(folders.home()) :] if files.is_below(folder, folders.home()) else folder)
+            lines.append(f"{host} keeps notes of its own on {block.inline(store.folder)}. To search them too:")
+            lines.append(f"  {command_line('settings', 'sources', jsonfile.render_line(own), *place)}")
     return lines
-
-
-def _offer(memory: Memory, project: Project, host: str, folder: str) -> list[str]:
-    is_own = project.store is memory.store
-    sources = list((memory if is_own else memory_of(project.store, memory)).settings.values.get("sources", []))
-    if any(os.path.realpath(os.path.expanduser(source)) == os.path.realpath(folder) for source in sources):
-        return []
-    if files.is_below(folder, folders.home()):
-        folder = "~" + folder[len(folders.home()) :]
-    place = [] if is_own and not memory.store.named else ["--workspace", project.store.workspace]
-    command = command_line("settings", "sources", jsonfile.render_line([*sources, folder]), *place)
-    return [
-        f"{host} keeps notes of its own on {block.inline(project.store.folder)}. To search them too:",
-        f"  {command}",
-    ]
 
 
 def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> list[str]:

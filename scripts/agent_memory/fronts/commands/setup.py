@@ -10,9 +10,9 @@ from ...errors import Failure, explain
 from ...hosts import openclaw_config
 from ...search.cache import with_index
 from ...search.index import Index
-from ...store import folders, strays, workspace
+from ...store import folders, registry, strays, workspace
 from ...store.layout import Store
-from ...store.memory import Memory, memory_of, open_memory
+from ...store.memory import Memory, open_memory
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, bundle, changes, target_for
 from ..install.changes import Change
@@ -52,7 +52,7 @@ def _index_stores(memory: Memory, hosts: list[str]) -> list[str]:
     lines = []
     for store in _stores(memory, hosts):
         try:
-            theirs = memory if store is memory.store else memory_of(store, memory)
+            theirs = memory if store is memory.store else memory.in_store(store)
             if theirs.settings.on("index") and (count := with_index(theirs, Index.file_count, thorough=True)):
                 lines.append(f"Indexed {count:,} file(s) in {store.root}")
         except (Failure, OSError) as error:
@@ -63,7 +63,7 @@ def _index_stores(memory: Memory, hosts: list[str]) -> list[str]:
 def _stores(memory: Memory, hosts: list[str]) -> list[Store]:
     """Those that exist. OpenClaw's workspaces often hold notes before we have written anything."""
     named = filter(os.path.isdir, openclaw_config.workspaces() if "openclaw" in hosts else [])
-    stores = [*filter(None, map(workspace.open_workspace, named)), memory.store]
+    stores = [*filter(None, map(workspace.open_workspace, named)), *registry.every(), memory.store]
     return list({store.root: store for store in stores if store.exists()}.values())
 
 
