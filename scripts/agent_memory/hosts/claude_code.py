@@ -28,7 +28,9 @@ _BESIDE_MESSAGES = (
     "summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt",
     "permission-mode", "custom-title", "ai-title",
 )  # fmt: skip
-_LOADED = ("*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*")
+_LOADED = (
+    "*/.claude/projects/*/memory/*", "*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*",
+)  # fmt: skip
 
 
 def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
