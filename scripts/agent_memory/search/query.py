@@ -6,7 +6,7 @@ from collections import Counter
 from math import log
 
 from ..errors import Failure
-from ..text import clock
+from ..text import clock, scripts
 from ..text.dates import named_days
 from ..text.strings import sentences
 from ..text.terms import FRAMING, terms
@@ -20,6 +20,7 @@ _SHORT = 300  # Characters. A longer prompt is a request with something pasted i
 _SHORTEST_VARIED = 4  # Letters. A shorter term is the start of too many unrelated words.
 _SHORTEST_ROOT = 5  # From this length, a shared start or a near miss is likely the same word.
 _MAX_LONGER_FORMS = 6
+_STATUS_CODES = {f"{kind}xx": [f"{kind}{number:02d}" for number in range(32)] for kind in "45"}  # Of HTTP.
 _SMOOTHING = 0.5  # As in BM25's IDF.
 
 _DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
@@ -124,11 +125,15 @@ def _topicality(term: str, dated: bool) -> float:
 
 def _variants(index: Index, term: str, known: bool) -> dict[str, tuple[int, int]]:
     """What stemming misses: postgres and postgresql, photo and photographer, and a word's typos."""
-    if len(term) < _SHORTEST_VARIED or not term.isalpha():
-        return {}
+    if term[0].isdigit():
+        kind = f"{term[0]}xx"
+        return index.frequencies([kind] if term in _STATUS_CODES.get(kind, ()) else _STATUS_CODES.get(term, ()))
+    near = scripts.joined_forms(term, known)
+    if len(term) < _SHORTEST_VARIED or not (term.isalpha() or scripts.marks_for(term)):
+        return index.frequencies(near)
     is_root = len(term) >= _SHORTEST_ROOT
     found = index.terms_starting(term, _MAX_LONGER_FORMS) if is_root or not known else {}
-    near = [term[:size] for size in range(_SHORTEST_ROOT, len(term))]
+    near += [term[:size] for size in range(_SHORTEST_ROOT, len(term))]
     if is_root and not known and term.isascii():
         near += _respellings(term)
     return {**found, **index.frequencies(near)} if near else found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from .scripts import marks_for
 from .strings import whole
 
 _MAX_FRONT_MATTER_LINES = 200
@@ -135,7 +136,8 @@ def hashtags(text: str) -> list[str]:
         return []
     lines = text.split("\n")
     prose = "\n".join(line for line, code in zip(lines, fenced(lines)) if not code)
-    found = re.findall(r"`[^`\n]{1,200}`|(?<![A-Za-z0-9_&/#=\]])(?<!\]\()#(\w[\w-]{0,49})", prose)
+    name = rf"\w[\w{marks_for(prose)}-]{{0,49}}"
+    found = re.findall(rf"`[^`\n]{{1,200}}`|(?<![A-Za-z0-9_&/#=\]])(?<!\]\()#({name})", prose)
     tags = (tag.lower().rstrip("-") for tag in found if tag)
     return list(dict.fromkeys(tag for tag in tags if not _is_number_or_colour(tag)))
 

@@ -1,6 +1,8 @@
-"""Word forms to one stem: Porter's second algorithm for English, and common endings for Russian."""
+"""Word forms to one stem: Porter's second algorithm for English, and common affixes for Russian, Hindi and Arabic."""
 
 from __future__ import annotations
+
+from .scripts import without_article
 
 _IRREGULAR = {
     form: forms.split("/")[0]
@@ -39,6 +41,8 @@ _RUSSIAN = tuple(
     "ало ило ием иеи иях ия ии ию ие ая яя ое ее ые ыи ои еи ую юю ом ем ам ям ах ях ых их ым им ов ев ал ил "
     "ет ит ут ют а я о е ы и у ю ь".split()
 )
+_HINDI_PLURALS = ("ों", "ें")
+_SHORTEST_HINDI_PLURAL = 4
 
 
 def stem(word: str) -> str:
@@ -49,7 +53,9 @@ def stem(word: str) -> str:
     for ending in _RUSSIAN:
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_RUSSIAN_STEM:
             return word[: -len(ending)]
-    return word
+    if word.endswith(_HINDI_PLURALS) and len(word) >= _SHORTEST_HINDI_PLURAL:
+        return word[:-2]
+    return without_article(word)
 
 
 def _english(word: str) -> str:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from . import scripts
 from .stem import stem
 
 STOP_WORDS = frozenset(
@@ -32,16 +33,28 @@ EXTRA_TOKEN_CHARACTERS = "._+#"  # These can be part of a term.
 _NAMES = ("Will", "May", "Don", "IT", "US", "WHO")  # No stop words when written so.
 _MAX_TERM = 64
 _CACHED_WORDS = 100_000
-_WORD = re.compile(r"\w+(?:[.']\w+)*(?:\+\+|#(?!\w))?")
+_INVISIBLE = "[\xad\u200d\u0640]"  # A soft hyphen, a joiner, and the stroke that stretches an Arabic word.
 _PLAIN_LETTERS = {0xF8: "o", 0x111: "d", 0x142: "l", 0xE6: "ae", 0x153: "oe", 0x131: "i", 0xF0: "d"}
-# Scripts written without spaces, or with endings attached: Thai, kana, Han and Hangul.
-_UNSPACED = ((0xE00, 0xE7F), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3), (0x20000, 0x323AF))
+_PLAIN_LETTERS.update(zip(map(ord, "ٱةىیک"), "اهييك"))
+# Scripts written without spaces, or with endings attached: the clustered ones, kana, Han and Hangul.
+_UNSPACED = (
+    (0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3),
+    (0x20000, 0x323AF),
+)  # fmt: skip
+_AMOUNT = r"(\d+(?:\.\d+)?)(?:[mnu]?s|min|[hdkmx]|[kmgt]i?b|px|st|nd|rd|th)"
 
 
 def words(text: str) -> list[str]:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\xad", "")
-    return _WORD.findall(text)
+        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+        text = re.sub(_INVISIBLE, "", text)
+    return _word_pattern(scripts.marks_for(text)).findall(text)
+
+
+@lru_cache(maxsize=None)
+def _word_pattern(marks: str) -> re.Pattern[str]:
+    run = rf"\w[\w{marks}]*" if marks else r"\w+"
+    return re.compile(rf"{run}(?:[.']{run})*(?:\+\+|#(?!\w))?")
 
 
 def terms(text: str) -> list[str]:
@@ -57,6 +70,13 @@ def is_unspaced(char: str) -> bool:
 def terms_of_word(word: str) -> tuple[str, ...]:
     if word.isascii() or not any(map(is_unspaced, word)):
         return _spaced_terms(word)
+    found: list[str] = []
+    for at, run in enumerate(re.split(f"([{scripts.CLUSTERED}]+)", word)):
+        found += scripts.cluster_terms(run) if at % 2 else _character_terms(run)
+    return tuple(found)
+
+
+def _character_terms(word: str) -> tuple[str, ...]:
     found: list[str] = []
     start = 0
     for at, char in enumerate(word):
@@ -84,6 +104,10 @@ def _spaced_terms(word: str) -> tuple[str, ...]:
         version = whole[:_MAX_TERM].lstrip("v")
         major_minor = ".".join(version.split(".")[:2])
         return (version,) if version == major_minor else (version, major_minor)
+    if whole[:1].isdigit() and (amount := re.fullmatch(_AMOUNT, whole[:_MAX_TERM])):
+        return (amount[1],) if amount[0] == amount[1] + "s" else (amount[0], amount[1])  # 504s is only a plural.
+    if whole[-2:-1].isdigit() and word.endswith("s") and word[:-1].isupper():  # EC2s, but not k8s.
+        return _spaced_terms(word[:-1])
     humps = re.split(r"[._]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", word)
     pieces = [stem(part) for part in map(_fold, humps) if part and part not in STOP_WORDS]
     found = [stem(whole), *pieces] if len(humps) > 1 else pieces
@@ -94,4 +118,4 @@ def _fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     letters = unicodedata.normalize("NFD", word.casefold().translate(_PLAIN_LETTERS))
-    return "".join(char for char in letters if not unicodedata.combining(char))
+    return "".join(char for char in letters if not scripts.is_optional(char))
