@@ -195,3 +195,13 @@ def test_records_that_retire_do_not_come_between_clear_and_restore(user):
         user("checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now="2026-03-02T09:00")
     user("clear", now="2026-03-09T09:00")
     assert user.json("restore", 1, now="2026-03-09T09:01")["objective"] == "Task 12"
+
+
+def test_release_1s_archives_of_one_session_are_in_the_order_of_their_stamps(user):
+    for name, stamp, objective in (("18-00", "09:00", "In Tokyo"), ("11-00", "19:00", "In Los Angeles")):
+        user.write(
+            f"session_archive/2026-03-02_{name}-001-f812a35f.md",
+            "---\nagent_id: main\nsession: command line\nmachine: f812a35f\nexplicit: objective\n---\n"
+            f"# Current State\n> Last updated: 2026-03-02T{stamp}:00.000Z\n\n## Objective\n{objective}\n",
+        )
+    assert user.json("restore", 1, now="2026-03-02T20:00Z")["objective"] == "In Los Angeles"

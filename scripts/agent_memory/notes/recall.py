@@ -12,7 +12,7 @@ from ..search.index import Index
 from ..search.ranking import Hit
 from ..search.visibility import Visibility
 from ..store.memory import Memory
-from ..text.strings import gist
+from ..text.essence import essence
 from ..value import TYPE_CHECKING, replace, value
 from .packing import ID_LENGTH, pack
 
@@ -63,7 +63,7 @@ def passages(
             from ..search.gate import relevant
 
             hits = hits if relevant(query, hits) else []
-        hits = _without_repeats(_with_sequels(memory, index, hits), gist(known))
+        hits = _without_repeats(_with_sequels(memory, index, hits), essence(known))
         hits = [hit for hit in hits if not unwanted(hit.document, hit.passage)]
         notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
@@ -82,7 +82,7 @@ def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
     for hit in hits:
         if len(kept) < _CHECKED_FOR_REPEATS and hit.document.kind in ("session", "state", "archive"):
             text = hit.passage.text
-            said = gist(text.partition(": ")[2] if ": " in text[:_LABEL_WIDTH] else text)
+            said = essence(text.partition(": ")[2] if ": " in text[:_LABEL_WIDTH] else text)
             if said in known:
                 continue
             known += said

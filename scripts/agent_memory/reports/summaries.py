@@ -21,7 +21,8 @@ from ..store import files
 from ..store.layout import SUMMARIES
 from ..store.memory import Memory
 from ..text import clock
-from ..text.strings import gist, one_line
+from ..text.essence import essence
+from ..text.strings import one_line
 from .day import Cited, DayReport, of_day
 
 _MOST = 20  # Lines in a section.
@@ -84,7 +85,7 @@ def _section(title: str, items: list[Cited], of_topics: bool = False) -> str:
         return ""
     firsts: dict[str, Cited] = {}
     for item in items:
-        firsts.setdefault(_topic_key(item.text) if of_topics else gist(item.text), item)
+        firsts.setdefault(_topic_key(item.text) if of_topics else essence(item.text), item)
     unique = list(firsts.values())
     text = f"\n## {title}\n"
     for number, item in enumerate(_spread(unique), 1):
@@ -96,7 +97,7 @@ def _section(title: str, items: list[Cited], of_topics: bool = False) -> str:
 
 
 def _topic_key(topic: str) -> str:
-    return gist(topic[:_TOPIC_START])
+    return essence(topic[:_TOPIC_START])
 
 
 def _spread(items: list[Cited]) -> list[Cited]:

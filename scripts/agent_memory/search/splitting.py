@@ -9,7 +9,8 @@ from ..formats import reader
 from ..formats.document import Document
 from ..store.layout import CLASSIC_SECTIONS, Store
 from ..text import clock, markdown
-from ..text.strings import digest, fingerprint
+from ..text.essence import essence_key
+from ..text.strings import digest
 from .passage import HUMAN, MODEL, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
@@ -49,7 +50,7 @@ def identify(document: Document, passages: list[Passage], repeats: Counter[str])
             repeats[of_text] += 1
             repeats[under_heading] += 1
             passage.id = of_text if repeats[of_text] == 1 else spot_of(name, passage, repeats[under_heading])
-        passage.fingerprint = fingerprint(without_label(passage))
+        passage.fingerprint = essence_key(without_label(passage))
 
 
 def without_label(passage: Passage) -> str:

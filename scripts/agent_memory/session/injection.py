@@ -10,7 +10,7 @@ from ..formats.sessions import Session
 from ..store.layout import is_global, is_in_place
 from ..store.memory import Memory
 from ..store.settings import PAUSED
-from ..text.strings import fingerprint
+from ..text.essence import essence_key
 from ..value import TYPE_CHECKING
 from .events import Event, Host
 
@@ -58,7 +58,7 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
             return key in document.file
         if passage.heading == TOOL_CALLS:  # Paths and commands share words with any prompt. A search finds them.
             return True
-        if injected and fingerprint(passage.text.rpartition("\n")[2]) in injected:
+        if injected and essence_key(passage.text.rpartition("\n")[2]) in injected:
             return True
         return key in document.file and (document.file, passage.line) >= (session.context_file, session.context_line)
 

@@ -7,7 +7,8 @@ from ..formats.record import CUT_OFF, Record
 from ..formats.sessions import Session
 from ..store import faults, user
 from ..store.memory import Memory
-from ..text.strings import fingerprint, one_line
+from ..text.essence import essence_key
+from ..text.strings import one_line
 from ..value import replace
 from ..work import briefing, telling
 from ..work.forgotten import without_forgotten
@@ -38,7 +39,7 @@ def opening(memory: Memory, host: Host, event: Event, session: Session, budget: 
     kept = host.keeps_injections and not session.due
     if kept:  # So that recall does not repeat these lines from the logs.
         lines = [line for part in parts for line in part.split("\n")]
-        session.injected += [fingerprint(text) for line in lines for text in (line, line.partition(": ")[2]) if text]
+        session.injected += [essence_key(text) for line in lines for text in (line, line.partition(": ")[2]) if text]
     if begins and not memory.scope.chat and (not host.loads_curated or user.standing_files()):
         from .context import standing
 

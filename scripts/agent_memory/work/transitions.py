@@ -6,7 +6,8 @@ from ..formats.record import ANSWERED, CUT_OFF, DONE, OPEN, Item, Record
 from ..formats.session_log import ASSISTANT, USER, Message
 from ..formats.workflow import TESTS
 from ..language import prompts
-from ..text.strings import clip, gist
+from ..text.essence import essence
+from ..text.strings import clip
 from ..value import replace
 from .acts import Command
 from .facts import Facts
@@ -117,8 +118,8 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
 
 
 def unknown(statements: list[str], known: list[str]) -> list[str]:
-    gists = set(map(gist, known))
-    return list({gist(text): text for text in statements if gist(text) not in gists}.values())
+    said = set(map(essence, known))
+    return list({essence(text): text for text in statements if essence(text) not in said}.values())
 
 
 def _with_own_subject(record: Record, facts: Facts) -> Record:
