@@ -55,6 +55,14 @@ def _newest_first(paths: list[str]) -> list[str]:
     return sorted(archives, key=lambda path: (_place(path), path.rpartition("/")[2].rpartition(".")[0]), reverse=True)
 
 
+def in_order(records: list[Record]) -> list[Record]:
+    """Given and returned newest first. Release 1 named them in local time, but one session's stamps only rise."""
+    by_session: dict[tuple[str, str], list[Record]] = {}
+    for record in sorted(records, key=lambda record: record.updated, reverse=True):
+        by_session.setdefault((record.machine, record.session), []).append(record)
+    return [by_session[record.machine, record.session].pop(0) if record.session else record for record in records]
+
+
 def _cool(memory: Memory) -> None:
     store = memory.store
     most = max(1, memory.settings.number("maxArchiveCount"))

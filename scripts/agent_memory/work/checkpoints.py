@@ -109,7 +109,7 @@ def history(memory: Memory) -> list[Record]:
             found.append(old)
         if len(found) >= memory.settings.number("maxArchiveCount"):
             break
-    return found
+    return archive.in_order(found)
 
 
 def restore(memory: Memory, number: int, session: str = "") -> Record:
