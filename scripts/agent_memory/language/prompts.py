@@ -16,6 +16,13 @@ _COURTESY = frozenset(
     yay yea yeah yep yes you your yup later 1 mate man guys one nah ping claude codex gemini buddy how are was
     useful today afk brb gtg спасибо да ок хорошо привет""".split()
 )
+# One of these makes an acknowledgement. "Gemini ping problem" has none, though each word may stand in one.
+_ASSENT = frozenset(
+    """agreed alright awesome bye cheers cool fine good goodbye gotcha great haha hello hey hi k kk lgtm lol nah nice
+    no nope noted np ok okay perfect sure thank thanks thx ty understood y yeah yep yes yup спасибо да ок хорошо
+    привет""".split()
+)
+_MAY_BE_A_SUBJECT = frozenset("claude codex gemini help job ping problem roger ship work works".split())
 _GOING_ON = frozenset(
     """continue resume proceed pick up left off where were what we let lets us from working doing next task back
     stopped can could shall should did leave things yesterday earlier last status remains remind try
@@ -42,6 +49,12 @@ _HAN_PER_WORD, _LETTERS_PER_WORD = 2, 4  # In scripts that are written without s
 def is_acknowledgement(text: str) -> bool:
     """Thanks, greetings and go-aheads."""
     return _has_only(text, _COURTESY, _CHINESE_COURTESY)
+
+
+def is_bare_acknowledgement(text: str) -> bool:
+    """One that could not be the subject of a note."""
+    said = set(re.findall(r"[^\W_]+", _without(text[:_SHORT], _CHINESE_COURTESY).lower()))
+    return is_acknowledgement(text) and said.isdisjoint(_MAY_BE_A_SUBJECT) and (not said or bool(said & _ASSENT))
 
 
 def names_no_topic(text: str) -> bool:

@@ -49,7 +49,7 @@ def passages(
     gated: bool = False,
 ) -> Recalled:
     """`known` is text that the model is getting anyway, and `skip` names passages that it already has."""
-    if prompts.names_no_topic(task):
+    if gated and prompts.names_no_topic(task):
         return Recalled()
 
     def unwanted(document: Document, passage: Passage) -> bool:

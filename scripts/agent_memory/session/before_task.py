@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..formats import block
+from ..formats.document import WRITTEN_ROLES
 from ..language import prompts
 from ..notes.recall import Recalled, passages
 from ..search.query import check_length
@@ -12,15 +13,21 @@ from ..store.layout import MIRROR, STATES
 from ..store.memory import Memory
 
 BUDGET = 4000
+_SHARES_OF_NO_TOPIC = 3  # Notes get at most one, and the briefing the rest.
 
 
 def before_task(memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0) -> Recalled:
     """Empty when there is nothing to say."""
     check_length(task)
-    if prompts.is_acknowledgement(task):
+    if prompts.is_bare_acknowledgement(task):
         return Recalled()
-    state = _work_state(memory, task, block.room(budget, []))
-    found = passages(memory, task, block.room(budget, [state]), most_files, known=state)
+    if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
+        room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
+        found = passages(memory, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)
+        state = _work_state(memory, task, block.room(budget, [found.text]))
+    else:
+        state = _work_state(memory, task, block.room(budget, []))
+        found = passages(memory, task, block.room(budget, [state]), most_files, known=state)
     return Recalled(block.wrap([state, found.text]), found.hits, state)
 
 
