@@ -12,17 +12,17 @@ from ..store.layout import STATES, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
-from . import entry, seal, session_log, state, workflow
+from . import dating, entry, properties, seal, session_log, state, workflow
 from .document import RECORD_ROLES, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
+_NAMED_BY_PEOPLE = ("note", "log")
 _DERIVED_ROLES = (
     ("# Current State", "archive"),
     ("# Daily Summary", "daily-summary"),
     ("# Weekly Summary", "weekly-summary"),
 )
 _TITLE_LENGTH = 200
-_EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can turn into a date.
 
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
@@ -46,10 +46,9 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
     if is_in_place(file) and not is_global(file):  # A purge removes an entry's file.
         document.role, document.id, document.supersedes = "note", "", []
-    day = _day_of(document, fields)
+    day = _day_of(store, document, fields)
     document.dated = day is not None
-    modified = min(max(os.path.getmtime(store.path(file)), _EARLIEST), _LATEST)
-    document.day = (day or date.fromtimestamp(modified)).toordinal()
+    document.day = (day or dating.modified_on(store.path(file))).toordinal()
     if document.role in _TAGGED_ROLES:
         listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
         document.tags = list(dict.fromkeys(listed + hashtags(document, "", fields.get("topics", ""))))
@@ -89,18 +88,19 @@ def _owner_of_source(store: Store, source: str) -> Owner:
     return owner if owner.agent else Owner(DEFAULT_AGENT)
 
 
-def _day_of(document: Document, fields: dict[str, str]) -> date | None:
+def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | None:
     """In a note of the user's own, the name of the file beats the front matter."""
     created = fields.get("created", "")
-    if document.role != "note" and (day := clock.find_day(created)):
+    if document.role not in _NAMED_BY_PEOPLE and (day := clock.find_day(created) or clock.find_day(document.file)):
         return day
-    file = document.file
-    return clock.find_day(file) or clock.find_day(fields.get("date") or created) or clock.find_period(file)
+    return dating.day_of(store, document.file, fields.get("date") or created)
 
 
 def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
     fields, size = markdown.front_matter(lines)
     ours = state.is_ours(lines)
+    if size and document.role not in RECORD_ROLES:
+        document.properties = tuple(properties.values(fields, lines[:size]))
     lines[:size] = [""] * size
     if "agent_id" in fields or not document.owner.agent:
         document.owner = scope.owner_from(fields)
@@ -108,7 +108,7 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     if old:
         document.owner, fields, lines = old
         document.role, document.id = "entry", digest(document.file)
-    elif document.role == "note" and "agent_id" in fields and fields.get("id", "").isalnum():
+    elif document.role == "note" and _is_entry(fields):
         document.role, document.id = "entry", fields["id"].lower()
     elif document.role in RECORD_ROLES:
         fields["created"] = _blank_state(lines, ours)
@@ -121,6 +121,10 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     return fields, lines
 
 
+def _is_entry(fields: dict[str, str]) -> bool:
+    return fields.get("id", "").isalnum() and bool(scope.owner_from(fields).agent)
+
+
 def _without_seals(lines: list[str]) -> list[str]:
     return ["" if line.startswith(seal.MARKER) else line for line in lines]
 
@@ -131,8 +135,8 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
         document.priority = priority
     elif document.role == "curated":
         document.priority = "P0"
-    document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
     if document.id:
+        document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
         created = fields.get("created", "").replace(" ", "T")
         moment = clock.parse_time(created) if "T" in created else None
         document.created = clock.stamp(moment) if moment else created  # In UTC, since local time can go back.

@@ -7,7 +7,7 @@ import re
 from datetime import date, datetime, time
 
 from ..errors import Failure, explain
-from ..formats import origins, reader, seal, session_log, state, workflow
+from ..formats import origins, properties, reader, seal, session_log, state, workflow
 from ..formats.document import RECORD_ROLES, WRITTEN_ROLES
 from ..formats.session_log import USER, Message
 from ..store import files, scope
@@ -57,9 +57,10 @@ class Holder:
 def prose(text: str, role: str) -> list[str]:
     """The lines, with those that only give a captured file its structure left blank."""
     lines = text.split("\n")
+    if role in WRITTEN_ROLES:
+        return properties.without_bookkeeping(lines)
     _, size = markdown.front_matter(lines)
-    scaffold = () if role in WRITTEN_ROLES else _SCAFFOLD
-    return ["" if number < size or line.startswith(scaffold) else line for number, line in enumerate(lines)]
+    return ["" if number < size or line.startswith(_SCAFFOLD) else line for number, line in enumerate(lines)]
 
 
 def stamp_of(day: date, hour_and_minute: str = "") -> str:

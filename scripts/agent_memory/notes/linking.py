@@ -9,6 +9,7 @@ from ..formats import links
 from ..formats.links import Link
 from ..search.cache import with_index
 from ..search.index import Index
+from ..search.passage import body_first
 from ..search.visibility import Visibility
 from ..store import aliases
 from ..store.memory import Memory
@@ -70,7 +71,7 @@ def _id_of(index: Index, file: str) -> str:
     document = index.document(file)
     if document is None:
         return ""
-    return document.id or next((passage.id for passage in index.passages(file)), "")
+    return document.id or next((passage.id for passage in body_first(index.passages(file))), "")
 
 
 def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, bool]:

@@ -11,7 +11,7 @@ from ..formats.document import Document
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
-from ..search.passage import Passage
+from ..search.passage import Passage, body_first
 from ..search.visibility import Visibility
 from ..store import aliases, files
 from ..store.layout import IN_PLACE
@@ -119,7 +119,8 @@ def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     _, passages = splitting.read(store, document.file)
     if line > files.read_text(store.path(document.file)).count("\n") + 1:
         return []
-    return [Item(document, next((passage for passage in passages if passage.last_line >= line), None))]
+    at_or_after = [passage for passage in passages if passage.last_line >= line] if line else body_first(passages)
+    return [Item(document, next(iter(at_or_after), None))]
 
 
 def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
@@ -144,7 +145,10 @@ def cut(lines: list[str], passage: Passage, replacement: str = "") -> None:
     for number, (piece, bare) in enumerate(pieces, passage.line - 1):
         if number < len(lines):
             present = piece if piece in lines[number] else bare
-            rest = lines[number].replace(present, replacement, 1) if present in lines[number] else ""
+            # A field's name may hold the same letters as its value.
+            split = lines[number].rpartition if passage.is_property else lines[number].partition
+            before, found, after = split(present) if present else ("", "", "")
+            rest = before + replacement + after if found else ""
             rest = re.sub(seal.CITATION, "", rest)
             lines[number] = rest if any(map(str.isalpha, rest)) else ""
 
@@ -162,7 +166,8 @@ def show(memory: Memory, reference: str) -> Shown:
             raise Failure(f"{item.id} was forgotten; `forget {item.id} --undo` brings it back")
         lines = visible_lines(memory, visible, item.document.file)
         start, stop = 0, len(lines)
-        if item.passage and item.document.role != "workflow" and (asked or not by_place):
+        in_a_section = item.passage and not item.passage.is_property and item.document.role != "workflow"
+        if in_a_section and (asked or not by_place):
             start, stop = markdown.section_around(lines, (asked or item.line) - 1)
         return Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
 

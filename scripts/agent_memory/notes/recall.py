@@ -9,6 +9,7 @@ from ..language import prompts
 from ..search.cache import PARTIAL, with_index
 from ..search.find import Filters, find
 from ..search.index import Index
+from ..search.passage import Passage, body_first
 from ..search.ranking import Hit
 from ..search.visibility import Visibility
 from ..store.memory import Memory
@@ -19,14 +20,13 @@ from .packing import ID_LENGTH, pack
 if TYPE_CHECKING:
     from typing import Callable
 
-    from ..search.passage import Passage
-
 _STRONG = 0.8  # Of the best passage's score.
 _FEWEST_FILES = 5  # To rank, however few will be quoted.
 _CHECKED_FOR_REPEATS = 60  # Hits. Each is compared with all the text before it.
 _LABEL_WIDTH = 14  # Room for a label such as "Assistant: ".
 _LATEST_LINKS = 2  # Followed from one hit.
 _OPENING_PASSAGES = 2
+_OPENING_CHUNKS = 2  # Front matter may have one to itself.
 _REASON_WIDTH = 60
 _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
 _LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
@@ -91,7 +91,7 @@ def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
 
 
 def _with_sequels(memory: Memory, index: Index, hits: list[Hit]) -> list[Hit]:
-    """A superseded hit gives way to its correction, and a strong hit brings what was linked to it."""
+    """A superseded hit gives way to its correction, and a strong hit brings what it describes or is linked to."""
     visible = Visibility(memory, index)
     linked = _linked(memory, index) if hits and os.path.isdir(memory.store.path("dag")) else {}
     result: list[Hit] = []
@@ -101,10 +101,19 @@ def _with_sequels(memory: Memory, index: Index, hits: list[Hit]) -> list[Hit]:
             result.append(hit)
         if hit.bm25 >= _STRONG and hit.id not in handled:
             handled.add(hit.id)
+            if hit.passage.is_property:
+                result += _described(index, visible, hit)
             sequels = [(hit.id, "corrects an older note")] if hit.id in visible.superseded else linked.get(hit.id, [])
             for other, relation in sequels[-_LATEST_LINKS:]:
                 result += _opening(index, visible, visible.superseded.get(other, other), hit, relation)
     return _first_at_each_place(result)
+
+
+def _described(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
+    """An alias says little without the opening of its note."""
+    body = [passage for passage in index.opening(hit.document.file, _OPENING_CHUNKS) if not passage.is_property]
+    shown = [passage for passage in body[:_OPENING_PASSAGES] if visible.shows_passage(hit.document, passage)]
+    return [replace(hit, passage=passage) for passage in shown if passage.id not in visible.superseded]
 
 
 def _first_at_each_place(hits: list[Hit]) -> list[Hit]:
@@ -129,7 +138,7 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
     document = next(index.entries_with_id(target), None) or next(index.mentioning(f'"{target}"'), None)
     if document is None or not visible.shows(document):
         return []
-    own = [passage for passage in index.passages(document.file) if passage.id in ("", target)]
+    own = [passage for passage in body_first(index.passages(document.file)) if passage.id in ("", target)]
     sequel = replace(cause, document=document, day=document.day, relation=relation)
     shown = [passage for passage in own[:_OPENING_PASSAGES] if visible.shows_passage(document, passage)]
     return [replace(sequel, passage=passage) for passage in shown]

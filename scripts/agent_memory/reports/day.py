@@ -58,7 +58,8 @@ def of_day(memory: Memory, index: Index, visible: Visibility, day: date) -> DayR
 
 
 def _add_passages(report: DayReport, index: Index, visible: Visibility, document: Document) -> None:
-    passages = [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
+    body = (passage for passage in index.passages(document.file) if not passage.is_property)
+    passages = [passage for passage in body if visible.shows_passage(document, passage)]
     for passage in passages[:_MOST_PASSAGES]:
         text = without_label(passage)
         source = f"{document.file}:{passage.line}"

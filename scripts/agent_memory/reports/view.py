@@ -13,7 +13,7 @@ from ..formats.links import Link
 from ..formats.record import SECTIONS
 from ..search.cache import with_index
 from ..search.index import Index
-from ..search.passage import HUMAN, MODEL, Passage
+from ..search.passage import HUMAN, MODEL, Passage, body_first
 from ..search.splitting import SEPARATOR, without_label
 from ..search.visibility import Visibility, own
 from ..store.memory import Memory
@@ -175,7 +175,7 @@ def _passage_cards(memory: Memory, visible: Visibility, document: Document, pass
     of_whole_file = set(document.tags) - _hashtags(passages)
     cards = []
     for group in groups:
-        first = group[0]
+        first = body_first(group)[0]
         timed = _TIMED.match(first.text)
         time = timed[1].zfill(len("HH:MM")) if timed else ""
         parts = [Part(passage.id, passage.line, _words(passage), _label(document, passage)) for passage in group]
@@ -210,6 +210,6 @@ def _title(document: Document, first: Passage) -> str:
     """Not the document's title: a heading with nothing under it can have been forgotten."""
     if document.role.endswith("summary"):
         return os.path.splitext(os.path.basename(document.file))[0]
-    headings = first.heading.split(SEPARATOR)
+    headings = ("" if first.is_property else first.heading).split(SEPARATOR)
     named = {"note": headings[0], "curated": headings[-1], "log": "" if _TIMED.match(first.text) else headings[-1]}
     return named.get(document.role) or _words(first).partition("\n")[0]

@@ -13,12 +13,14 @@ from ..formats.document import WRITTEN_ROLES, Document
 from ..store.layout import SESSIONS, is_absolute
 from ..text.terms import terms
 from ..value import value
-from .passage import HUMAN, MODEL, Passage
+from .passage import FRONT_MATTER, HUMAN, MODEL, Passage
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
 TIER_MASK = (1 << TIER_BITS) - 1
 DERIVED, CAPTURED, WRITTEN, PERMANENT = range(4)  # The tiers.
 _MAX_HEADING_TERMS = 16
+# Any note may have these fields, so their names say nothing of it, as `client` or `author` do.
+_USUAL_FIELDS = {FRONT_MATTER + name for name in "name title description summary alias aliases keywords type".split()}
 _MAX_PASSAGES = 1 << POSITION_BITS
 _HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
 _COLUMN_TYPES = [int, int, str, str, str, str, str]
@@ -111,13 +113,14 @@ def _tier(document: Document, is_chat: bool) -> int:
 
 
 def _term_lines(document: Document, passages: list[Passage], opens_file: bool) -> list[str]:
-    """A passage is also found by the headings above it, and the first by the file's name and tags."""
+    """A passage is also found by the headings above it, and the body's first by the file's name and tags."""
     lines: list[str] = []
+    first = next((passage for passage in passages if not passage.is_property), passages[0]) if passages else None
     for passage in passages:
         own = terms(passage.text)
-        heading = passage.heading if document.role in WRITTEN_ROLES else ""
-        context = terms(heading)[-_MAX_HEADING_TERMS:]
-        if opens_file and not lines:
+        heading = passage.heading if document.role in WRITTEN_ROLES and passage.heading not in _USUAL_FIELDS else ""
+        context = terms(heading.replace(FRONT_MATTER, ""))[-_MAX_HEADING_TERMS:]
+        if opens_file and passage is first:
             name = document.file.rpartition(".")[0] if document.role == "note" else ""
             name = "/".join(name.split("/")[-2:]) if is_absolute(name) else name  # Not the way to its source.
             context += [term for term in terms(name) if not term[0].isdigit()] + terms(" ".join(document.tags))

@@ -147,8 +147,8 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     for hit in hits:
         # "Done." under two titles is two facts; a whole sentence is the same fact anywhere.
         short = len(hit.passage.text) < _SENTENCE_LENGTH or hit.document.role == "entry"
-        heading = hit.passage.heading if short else ""
-        key = hit.passage.fingerprint, heading
+        about = hit.document.file if hit.passage.is_property else hit.passage.heading
+        key = hit.passage.fingerprint, about if short else ""
         outranked = hit.tier < chunks.WRITTEN and hit.tier < top_tier[hit.passage.fingerprint]
         if key not in seen and not outranked:
             seen.add(key)

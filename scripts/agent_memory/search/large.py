@@ -64,7 +64,7 @@ class _Splitter(splitting.Splitter):
             number, _ = self._lines[0]
             *pieces, rest = splitting.pieces("\n".join(line for _, line in self._lines))
             for piece in pieces:
-                self._add(number, piece, self._heading())
+                self.add(number, piece, self._heading())
                 number += piece.count("\n")
             self._lines = list(enumerate(rest.split("\n"), number))
         return {name: state for name, state in vars(self).items() if name not in ("passages", "_speakers")}
@@ -145,7 +145,8 @@ class LargeFile:
             splitter.close_section(0)
         progress.splitter = splitter.pause()
         splitting.identify(document, splitter.passages, repeats)
-        runs = chunks.runs_of([Passage(**fields) for fields in progress.waiting] + splitter.passages)
+        earlier = [Passage(**fields) for fields in progress.waiting] if start else splitting.of_properties(document)
+        runs = chunks.runs_of(earlier + splitter.passages)
         progress.waiting = list(map(vars, runs.pop())) if runs and not is_tail else []
         packed = chunks.pack_runs(document, runs, whole.is_chat, opens_file=not progress.packed)
         progress.packed = progress.packed or bool(runs)

@@ -10,6 +10,7 @@ from ..text.strings import digest
 from ..value import value
 
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
+FRONT_MATTER = "front matter: "  # With a field's name, the heading of its value.
 _MIGRATED = r"^\./(?:memory/)?|\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
 
 
@@ -23,6 +24,15 @@ class Passage:
     id: str = ""  # Empty in an entry, which has one id for the whole file.
     fingerprint: str = ""
     day: int = 0  # Set where a heading dates it.
+
+    @property
+    def is_property(self) -> bool:
+        return self.heading.startswith(FRONT_MATTER)
+
+
+def body_first(passages: list[Passage]) -> list[Passage]:
+    """The body's first passage stands for its file."""
+    return sorted(passages, key=lambda passage: passage.is_property)
 
 
 def lasting_name(file: str) -> str:

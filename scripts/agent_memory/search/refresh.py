@@ -15,6 +15,7 @@ from ..store.scope import Owner
 from ..value import TYPE_CHECKING
 from . import chunks
 from .index import Index, Repeats, Scanned, join_path, require, split_path
+from .redating import misdated
 
 if TYPE_CHECKING:
     from typing import Container
@@ -54,6 +55,9 @@ def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
         for file in known.keys() - listed:
             if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
                 current[file] = None
+    for file in misdated(store, index, listed - known.keys()):
+        known[file] = walk.UNSETTLED
+        current.setdefault(file, walk.signature_of(store, file))
     unread = _apply(memory, index, known, current)
     if new_rules:
         folders[_RULES] = rules or None

@@ -8,10 +8,10 @@ from collections import Counter
 from ..formats import reader
 from ..formats.document import Document
 from ..store.layout import CLASSIC_SECTIONS, Store
-from ..text import clock, markdown
+from ..text import markdown, masking, spelled_dates
 from ..text.essence import essence_key
-from ..text.strings import digest
-from .passage import HUMAN, MODEL, Passage, lasting_name, spot_of
+from ..text.strings import digest, one_line
+from .passage import FRONT_MATTER, HUMAN, MODEL, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
@@ -37,6 +37,24 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, document.role)
     identify(document, passages, Counter())
+    return of_properties(document) + passages
+
+
+def of_properties(document: Document) -> list[Passage]:
+    """They are named by their spots, so that they take no id from an equal passage of the body."""
+    passages = []
+    for line, name, text in document.properties:
+        splitter = Splitter(set(), document.role)
+        splitter.add(line, text, FRONT_MATTER + name)
+        passages += splitter.passages
+    repeats: Counter[tuple[str, str]] = Counter()
+    for passage in passages:
+        if passage.line == passage.last_line and (bare := markdown.unquote(passage.text)) != passage.text:
+            passage.text = bare if bare in passage.text else one_line(masking.mask(bare))
+        place = passage.heading, passage.text
+        repeats[place] += 1
+        passage.id = "" if document.id else spot_of(lasting_name(document.file), passage, repeats[place])
+        passage.fingerprint = essence_key(passage.text)
     return passages
 
 
@@ -133,7 +151,7 @@ class Splitter:
         self.close_section(level)
         while self._innermost_level() >= level:
             self._path.pop()
-        day = clock.find_day(text[:_HEADING_READ_FOR_A_DAY]) if self._role in ("note", "curated") else None
+        day = spelled_dates.find(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
         if _TIMED.match(text):  # In a daily log, the heading is the note's first line.
             self._lines.append((number, text))
         elif not _SCAFFOLD.match(text):
@@ -152,17 +170,17 @@ class Splitter:
         """A heading with nothing under it is itself what was written down."""
         self._flush()
         if self._bare_heading and self._path and next_level <= self._innermost_level():
-            self._add(*self._bare_heading)
+            self.add(*self._bare_heading)
         self._bare_heading = None
 
     def _flush(self) -> None:
         if self._lines:
             first_number, _ = self._lines[0]
-            self._add(first_number, "\n".join(line for _, line in self._lines), self._heading())
+            self.add(first_number, "\n".join(line for _, line in self._lines), self._heading())
             self._lines = []
             self._bare_heading = None
 
-    def _add(self, line: int, text: str, heading: str) -> None:
+    def add(self, line: int, text: str, heading: str) -> None:
         day = next((day for _, _, day in reversed(self._path) if day), 0)
         for piece in pieces(text):
             bare = piece.strip()

@@ -44,8 +44,18 @@ class Scope:
 
 
 def owner_from(fields: dict[str, str]) -> Owner:
-    shared = fields.get("shared", "").lower() in ("true", "yes", "on", "1")
-    return Owner(fields.get("agent_id", ""), fields.get("chat", ""), shared)
+    """People use these names too, as in `chat: with Anna`. Whatever may be a damaged scope still counts as one."""
+    agent, chat = fields.get("agent_id", ""), fields.get("chat", "")
+    if not (agent and {"id", "p"} <= fields.keys()):  # Else it is an entry that we wrote.
+        agent = "" if _is_prose(agent) else agent
+        is_key = chat.startswith("agent:") or from_session_key(chat).chat or (agent and not _is_prose(chat))
+        chat = chat if is_key else ""
+    return Owner(agent, chat, bool(agent) and fields.get("shared", "").lower() in ("true", "yes", "on", "1"))
+
+
+def _is_prose(text: str) -> bool:
+    """Several words, which no id is, and not an id with a comment or another id after it."""
+    return " " in text and not any(mark in text for mark in ":#,")
 
 
 def from_session_key(key: str) -> Scope:

@@ -33,7 +33,7 @@ def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
             fields[key] += "," + line.lstrip()[2:]
         elif colon and name.replace("_", "").replace("-", "").isalnum():
             key = name.lower()
-            fields.setdefault(key, _unquote(rest.strip()))
+            fields.setdefault(key, unquote(rest.strip()))
         elif line.strip() and not line.startswith((" ", "\t")):
             break
     return fields, 0
@@ -50,11 +50,13 @@ def _quote(text: str) -> str:
     return text if plain else json.dumps(text, ensure_ascii=False)
 
 
-def _unquote(text: str) -> str:
+def unquote(text: str) -> str:
     if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
         return text
-    try:
-        return whole(str(json.loads(text)))
+    if text[0] == "'":
+        return text[1:-1].replace("''", "'")
+    try:  # YAML has one escape that JSON lacks.
+        return whole(str(json.loads(re.sub(r"(?<!\\)\\x", r"\\u00", text))))
     except ValueError:
         return text[1:-1]
 
