@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 from ..errors import Failure, explain
-from ..formats.document import WRITTEN_ROLES, Document
-from ..search.cache import with_index
+from ..formats import properties
+from ..formats.document import Document
+from ..search.cache import PARTIAL, with_index
 from ..search.find import Filters
 from ..search.index import Index
 from ..search.passage import Passage
 from ..search.query import check_length
 from ..search.ranking import Hit, weight_of
+from ..search.refresh import refresh_files
 from ..search.visibility import Visibility
+from ..store import walk
 from ..store.memory import Memory
-from ..text import clock, markdown
+from ..text import clock
+from ..text.masking import MASK, PRIVATE
 from .lookup import visible_lines
+from .sifting import folded, holding
 
 _WIDTH = 300  # Characters shown of one line.
 _WEIGHT_SHARE = 0.2  # Of a hit's score.
@@ -25,30 +28,46 @@ _MATCH_SHARE = 0.8  # The rest, which every exact match earns in full.
 def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
     """A hit for each matching line, newest file first, and notes before what was captured or derived."""
     check_length(text)
+    needle = folded(text)
 
     def scan(index: Index) -> list[Hit]:
+        found = _candidates(memory, index, needle)
         visible = Visibility(memory, index, filters.shared)
         hits: list[Hit] = []
-        oldest_first = index.documents((filters.since, filters.until))
-        written_last = sorted(oldest_first, key=lambda document: document.role in WRITTEN_ROLES)
-        for document in reversed(written_last):
-            if len(hits) < top and visible.shows(document) and filters.allow(document):
+        for document in index.documents_among(found):
+            if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
                 try:
-                    hits += _hits(index, document, visible_lines(memory, visible, document.file), _folded(text), top)
+                    hits += _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
                 except (Failure, OSError) as error:
                     memory.warn(f"skipped a file: {explain(error)}")
+            if len(hits) >= top:
+                break
         return hits[:top]
 
-    return with_index(memory, scan, thorough=True) if text.strip() else []
+    return with_index(memory, scan) if text.strip() else []
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
+def _candidates(memory: Memory, index: Index, needle: str) -> set[str]:
+    """All files are read, so only these need to be up to date in the index."""
+    found = holding(memory.store, index, needle)
+    for label in (MASK, PRIVATE):  # These are shown, though no file need hold them.
+        if _overlap(needle, label):
+            found.update(document.file for document in index.mentioning(label))
+    known = index.signatures_among(found)
+    changed = {file for file, signature in known if not signature or walk.signature_of(memory.store, file) != signature}
+    if changed and refresh_files(memory, index, changed):
+        memory.warn(PARTIAL)
+    return found
+
+
+def _overlap(needle: str, label: str) -> bool:
+    at_an_end = (needle.endswith(label[:cut]) or needle.startswith(label[cut:]) for cut in range(1, len(label)))
+    return needle in label or label in needle or any(at_an_end)
 
 
 def _hits(index: Index, document: Document, lines: list[str], needle: str, most: int) -> list[Hit]:
-    _, body_start = markdown.front_matter(lines)
-    numbers = [number for number in range(body_start, len(lines)) if needle in _folded(lines[number])][:most]
+    lines = properties.without_bookkeeping(lines)
+    numbers = [number for number, line in enumerate(lines) if needle in folded(line)][:most]
     if not numbers:
         return []
     passages = index.passages(document.file)
@@ -57,7 +76,7 @@ def _hits(index: Index, document: Document, lines: list[str], needle: str, most:
     hits = []
     for number in numbers:
         holder = next((passage.id for passage in passages if passage.last_line > number), "")
-        text = _with_neighbours(lines, number, body_start, needle)
+        text = _with_neighbours(lines, number, needle)
         hits.append(
             Hit(
                 document,
@@ -77,10 +96,10 @@ def _hits(index: Index, document: Document, lines: list[str], needle: str, most:
     return hits
 
 
-def _with_neighbours(lines: list[str], number: int, body_start: int, needle: str) -> str:
+def _with_neighbours(lines: list[str], number: int, needle: str) -> str:
     """The part of a line around the match, between the nearer ends of the lines beside it."""
-    start = max(0, _folded(lines[number]).find(needle) - _WIDTH // 2)
-    before = lines[number - 1][-_WIDTH:] if number > body_start else ""
+    start = max(0, folded(lines[number]).find(needle) - _WIDTH // 2)
+    before = lines[number - 1][-_WIDTH:] if number else ""
     match = lines[number][start : start + _WIDTH + len(needle)]
     after = lines[number + 1][:_WIDTH] if number + 1 < len(lines) else ""
     return f"{before}\n{match}\n{after}".strip("\n")

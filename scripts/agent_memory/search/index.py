@@ -12,7 +12,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
-from ..formats.document import KINDS, SUMMARISED_ROLES, Document
+from ..formats.document import KINDS, SUMMARISED_ROLES, WRITTEN_ROLES, Document
 from ..store.scope import Owner
 from ..text.terms import EXTRA_TOKEN_CHARACTERS
 from ..value import TYPE_CHECKING, value
@@ -58,6 +58,7 @@ _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', deta
 _DOCUMENT = (
     "folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes, created"
 )
+_PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
 _DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
@@ -381,6 +382,19 @@ class Index:
     def documents(self, days: tuple[int, int] = _ALL_DAYS) -> Iterator[Document]:
         """Readable files, oldest first."""
         return self._documents("day BETWEEN ? AND ? AND problem = '' ORDER BY day, folder, name", days)
+
+    def documents_among(self, files: set[str]) -> Iterator[Document]:
+        """The readable ones, newest first, and notes before what was captured or derived."""
+        order = f"role IN {WRITTEN_ROLES} DESC, day DESC, folder DESC, name DESC"
+        return self._documents(f"{self._among(files)} AND problem = '' ORDER BY {order}", ())
+
+    def signatures_among(self, files: set[str]) -> list[tuple[str, int]]:
+        return list(self.rows(f"SELECT {_PATH}, signature FROM files WHERE {self._among(files)}", (), str, int))
+
+    def _among(self, files: set[str]) -> str:
+        """A condition, for more names than a statement can hold."""
+        self.db.create_function("among", 1, files.__contains__)
+        return f"among({_PATH})" if files else "0"
 
     def corrections(self) -> Iterator[Document]:
         return self._documents("supersedes != ''", ())

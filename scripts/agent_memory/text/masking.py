@@ -15,9 +15,18 @@ from .strings import whole
 if TYPE_CHECKING:
     from typing import Iterator
 
-__all__ = ["MASK", "mask", "mask_command", "storable", "unclosed_lines", "without_private", "without_secrets"]
+__all__ = [
+    "MASK",
+    "PRIVATE",
+    "mask",
+    "mask_command",
+    "storable",
+    "unclosed_lines",
+    "without_private",
+    "without_secrets",
+]
 
-_PRIVATE = "[private]"
+PRIVATE = "[private]"
 _MOST_PASSES = 5
 
 
@@ -41,7 +50,7 @@ def without_private(text: str, by_section: bool = False) -> str:
         return text
     from . import private_spans
 
-    return _replaced(text, private_spans.find(text, by_section), _PRIVATE)
+    return _replaced(text, private_spans.find(text, by_section), PRIVATE)
 
 
 def unclosed_lines(text: str) -> list[int]:
