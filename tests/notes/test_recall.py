@@ -27,9 +27,11 @@ def test_the_budget_holds_and_a_cut_is_announced(user):
         assert len(text) <= budget and (budget < 500 or "left out" in text)
 
 
-@pytest.mark.parametrize("prompt", ["thanks, go on", "thanks, carry on", "ok", "👍", "好的，谢谢"])
+@pytest.mark.parametrize(
+    "prompt", ["thanks, go on", "thanks, carry on", "thanks for the help", "ok", "👍", "好的，谢谢"]
+)
 def test_an_acknowledgement_recalls_nothing(user, prompt):
-    user.write("note.md", "Thanks to Mira we can carry on. OK, go on. 好的，谢谢")
+    user.write("note.md", "Thanks to Mira we can carry on. OK, go on and help. 好的，谢谢")
     assert user("before-task", prompt) == "" and ClaudeCode(user).ask(prompt) == ""
 
 

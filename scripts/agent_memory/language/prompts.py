@@ -18,10 +18,10 @@ _COURTESY = frozenset(
 )
 # One of these makes an acknowledgement. "Gemini ping problem" has none, though each word may stand in one.
 _ASSENT = frozenset(
-    """agreed alright awesome bye cheers cool fine good goodbye gotcha great haha hello hey hi k kk lgtm lol nah nice
-    no nope noted np ok okay perfect sure thank thanks thx ty understood y yeah yep yes yup спасибо да ок хорошо
-    привет""".split()
+    """agreed ahead alright awesome bye carry cool fine good goodbye gotcha great haha hello hey hi k kk lgtm lol nah
+    nice no nope noted np ok okay perfect please sure understood y yeah yep yes yup да ок хорошо привет""".split()
 )
+_THANKS = frozenset("cheers thank thanks thx ty спасибо".split())
 _MAY_BE_A_SUBJECT = frozenset("claude codex gemini help job ping problem roger ship work works".split())
 _GOING_ON = frozenset(
     """continue resume proceed pick up left off where were what we let lets us from working doing next task back
@@ -54,7 +54,8 @@ def is_acknowledgement(text: str) -> bool:
 def is_bare_acknowledgement(text: str) -> bool:
     """One that could not be the subject of a note."""
     said = set(re.findall(r"[^\W_]+", _without(text[:_SHORT], _CHINESE_COURTESY).lower()))
-    return is_acknowledgement(text) and said.isdisjoint(_MAY_BE_A_SUBJECT) and (not said or bool(said & _ASSENT))
+    assents = not said.isdisjoint(_ASSENT) and said.isdisjoint(_MAY_BE_A_SUBJECT)
+    return is_acknowledgement(text) and (not said or assents or not said.isdisjoint(_THANKS))
 
 
 def names_no_topic(text: str) -> bool:
