@@ -127,6 +127,42 @@ def test_the_history_of_a_project_that_has_moved_is_taken_when_it_is_named(user,
     assert known(user, "walrus") and "edited src/pay.py" in replay.session_logs(user)
 
 
+@pytest.mark.parametrize("case", ["seen since", "not seen since", "in the tree", "replaced"])
+def test_a_moved_project_keeps_its_old_sessions_under_its_own_rules(roamer, tmp_path, case):
+    old, new = roamer.workspace, tmp_path / "renamed"
+    if case == "in the tree":
+        roamer("install", "--here")
+    roamer("settings", "ignorePatterns", "okapi")
+    ClaudeCode(roamer).said(about("walrus")).said(about("okapi"))
+    roamer("import")
+    roamer("forget", roamer.json("search", "walrus")[0]["id"], "--purge")
+    ClaudeCode(roamer, old / "src").said(about("heron"), at="2026-03-09T10:00:00").said(about("okapi"))
+    old.rename(new)
+    if case != "not seen since":
+        roamer("note", "Moved", cwd=new)
+    if case == "replaced":
+        repository(old)
+    assert roamer.json("import", "--all-projects", cwd=roamer.home)["turns"] == 1
+    assert known(roamer, "walrus heron okapi", cwd=new) == ["heron"] and len(roamer.json("projects", cwd=new)) == 1
+
+
+def test_one_session_in_a_parent_folder_does_not_merge_the_projects_below_it(roamer, tmp_path):
+    for folder, word in ((tmp_path / "work", "walrus"), (tmp_path / "work/client", "heron")):
+        folder.mkdir()
+        ClaudeCode(roamer, folder).said(about(word))
+    roamer("import", "--all-projects")
+    assert known(roamer, "walrus heron", cwd=tmp_path / "work") == ["walrus"]
+
+
+@pytest.mark.parametrize("messages", [[], [{"role": "user", "content": "Good morning"}]])
+def test_openclaws_first_prompt_recalls_its_own_chats_past(user, messages):
+    openclaw_session(user, "agent:main:main", (about("walrus"), "It now takes 500 rows at a time."))
+    user("import")
+    chat = replay.OpenClaw(user)
+    chat.messages = messages
+    assert about("walrus") in chat.ask("Does the walrus exporter work in batches?")
+
+
 def test_earlier_gemini_versions_wrote_one_document_under_a_hash(user):
     name = hashlib.sha256(bytes(user.workspace)).hexdigest()
     messages = [
@@ -229,8 +265,13 @@ def test_install_counts_the_sessions_and_imports_none(roamer, tmp_path):
     ClaudeCode(roamer).said(about("walrus"))
     ClaudeCode(roamer, repository(tmp_path / "other")).said(about("heron"))
     told = roamer("install", "claude-code")
-    assert "Found 2 past session(s), 1 of them in this project" in told and "import claude-code --all-projects" in told
+    assert (
+        "Found 2 past session(s) to import, 1 of them in this project" in told
+        and "import claude-code --all-projects" in told
+    )
     assert not holders(roamer.home / ".agent-memory", "walrus")
+    roamer("import")
+    assert "Found 1 past session(s) to import, 0 of them" in roamer("install", "claude-code")
 
 
 def test_install_indexes_the_stores_that_exist(user):

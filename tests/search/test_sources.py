@@ -201,3 +201,11 @@ def test_a_faulty_exclude_closes_the_sources(user, vault):
 def test_context_says_what_a_folder_of_notes_holds(user):
     put(user.store, {"zoo.md": "The walrus census"})
     assert "1 to find with `search`. The latest: zoo.md" in user("context")
+
+
+def test_a_date_in_a_folder_above_a_source_does_not_date_its_notes(user, tmp_path):
+    vault = tmp_path / "backup 2019-04-05/vault"
+    vault.mkdir(parents=True)
+    (vault / "rota.md").write_text("---\ndate: 2026-03-02\n---\nThe walrus rota is on the wall.\n")
+    user("settings", "sources", str(vault))
+    assert [user.json("search", "walrus", *flags)[0]["date"] for flags in ([], ["--literal"])] == ["2026-03-02"] * 2

@@ -71,6 +71,7 @@ def test_the_work_in_flight_is_left_alone(user):
 def test_an_import_alone_gives_a_new_session_recall_and_no_briefing(user):
     ClaudeCode(user).said(ASKED, ANSWER)
     user("import")
+    assert user.run("doctor").returncode == 0
     session = ClaudeCode(user)
     assert session.send("SessionStart", source="startup") == ""
     assert "integer cents" in session.ask("Are the walrus invoices in integer cents?")

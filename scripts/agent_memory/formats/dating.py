@@ -25,6 +25,8 @@ def modified_on(path: str) -> date:
 def day_of(store: Store, file: str, stated: str = "") -> date | None:
     """By its path, else by the date that its front matter states, else by a month or week in its path."""
     name = re.sub(_CONFLICT, "", file) if "onflict" in file else file
+    if source := store.source_of(file):  # The folders above a source say nothing of its notes.
+        name = name[source.name.rfind("/") + 1 :]
     in_front = spelled_dates.find(stated)
     for text in (name.rpartition("/")[2], name):
         if (in_name := spelled_dates.find(text)).days:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..store import files
-from ..store.layout import ARCHIVE, STATES, Store, role_of
+from ..store.layout import ARCHIVE, SESSIONS, STATES, Store, role_of
 from ..store.scope import Scope
 from ..text import clock
 from ..text.strings import digest
@@ -24,6 +24,12 @@ def session_in(file: str) -> str:
     """The key in the name of a session log or a workflow summary."""
     name = file.rpartition("/")[2].partition(".")[0]
     return name.partition("-summary-")[2].partition("-")[0] if "-summary-" in name else name.partition("_")[0]
+
+
+def logged_sessions(store: Store) -> set[str]:
+    """Their keys."""
+    days = (store.path(f"{SESSIONS}/{day}") for day in files.names_in(store.path(SESSIONS)))
+    return {session_in(name) for day in days for name in files.names_in(day)}
 
 
 def of_log(session: str, day: str) -> str:

@@ -20,6 +20,7 @@ _KEPT_SECONDS = 30 * 86_400
 _KEPT_FILES = 200
 EXITED, RESET = "exit", "reset"
 PAUSED_NOW, PAUSED_EARLIER = "now", "earlier"
+UNSEEN = "unseen"  # In place of those: the hooks may have been off when it began, so its past is left to `import`.
 _LONGEST_TURN_HOURS = 2
 _POSSIBLE_ASKERS = 12
 
@@ -84,14 +85,18 @@ class Session:
         return self.busy and clock.hours_since(self.prompt_at) < _LONGEST_TURN_HOURS
 
 
-def key_for(memory: Memory, session: str) -> str:
+def key(machine: str, agent: str, chat: str, session: str) -> str:
     """Names a session's files. It differs between clones even where the host's session key does not."""
-    return digest(memory.store.machine(), memory.scope.agent, memory.scope.chat, session)
+    return digest(machine, agent, chat, session)
+
+
+def key_for(memory: Memory, session: str) -> str:
+    return key(memory.store.machine(), memory.scope.agent, memory.scope.chat, session)
 
 
 def key_of(store: Store, session: Session) -> str:
     """A subagent writes into its parent's files."""
-    return digest(store.machine(), session.agent or session.parent_agent, session.chat, session.parent or session.name)
+    return key(store.machine(), session.agent or session.parent_agent, session.chat, session.parent or session.name)
 
 
 def _path(store: Store, agent: str, name: str) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
 _LONGEST_LINE = 24_000_000
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
-_UNKNOWN = "files in an unknown layout; upgrade agent-memory if a host has changed"
+_UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
 _ANYWHERE = ("**/*.jsonl*", "**/session-*.json", "**/openclaw-agent.sqlite")
 
 

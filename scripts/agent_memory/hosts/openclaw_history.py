@@ -125,4 +125,6 @@ def _query(path: str, query: str, *parameters: object) -> Iterator[Any]:
             database.row_factory = sqlite3.Row
             yield from database.execute(query, parameters)
     except sqlite3.Error as error:
-        raise Failure(f"cannot read {path} ({error}); use a later Python, or upgrade agent-memory") from None
+        raise Failure(
+            f"cannot read {path} ({error}); unless it is damaged, try a later Python or agent-memory"
+        ) from None

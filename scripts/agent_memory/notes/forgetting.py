@@ -61,7 +61,7 @@ def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
     if not item.id or (names_a_file and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
     if is_global(item.document.file) and not memory.store.is_users:
-        raise Failure(f"{item.id} is global, and holds in every project; run `forget {item.id} --global` instead")
+        raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
     owner = item.document.owner
     if owner.agent and not memory.scope.owns(owner):
         raise Failure(f"{item.id} belongs to the agent {owner.agent}; forget it with --agent-id {owner.agent}")

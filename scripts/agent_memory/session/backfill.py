@@ -6,14 +6,14 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from ..formats import ledger, origins, session_log, sessions, tombstones, workflow
+from ..formats import ledger, session_log, sessions, tombstones, workflow
 from ..formats.record import Record
 from ..formats.sessions import Session
 from ..formats.workflow import TurnSummary
 from ..language import prompts
 from ..language.spoken import spoken
 from ..store import files
-from ..store.layout import SESSIONS, Store
+from ..store.layout import Store
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import digest, gist
@@ -56,11 +56,6 @@ class Backfill:
 
     def has_read(self, past: Past) -> bool:
         return _mark_of(past) in self._known
-
-    def logged_sessions(self) -> set[str]:
-        """Their keys."""
-        days = (self._store.path(f"{SESSIONS}/{day}") for day in files.names_in(self._store.path(SESSIONS)))
-        return {origins.session_in(name) for day in days for name in files.names_in(day)}
 
     def take(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         """Returns the turns that it logged. `root` is the top of the worktree in which the session ran."""
@@ -106,7 +101,7 @@ class Backfill:
     def _settle(self, memory: Memory, past: Past, told: list[Told], write: bool) -> list[Told]:
         """Hold the lock, to write."""
         session = sessions.load(self._store, memory.scope.agent, past.name)
-        left_to_hooks = len(told) if session.paused else int(session.is_in_a_turn)
+        left_to_hooks = len(told) if session.paused not in ("", sessions.UNSEEN) else int(session.is_in_a_turn)
         told = told[: len(told) - left_to_hooks]
         new = self._to_log(memory, session, told) if any(turn.run for turn in told) else []
         marks = [list(dict.fromkeys(turn.marks)) for turn in told if turn.is_new]

@@ -61,7 +61,8 @@ class Capture:
     def _pass_over(self, turns: list[Turn]) -> None:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
-        ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
+        if session.paused != sessions.UNSEEN or not self._memory.settings.on("autoExtract"):
+            ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
         session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
         session.withheld = session.withheld or bool(turns)
 

@@ -47,10 +47,12 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
         return ""
     key = sessions.key_for(memory, session.name)
     loaded = _loaded_by_host(memory, host)
-    injected = set(session.injected)
+    injected, given = set(session.injected), "\n".join(parts)
 
     def unwanted(document: Document, passage: Passage) -> bool:
         if passage.fingerprint in injected or document.file == loaded or _host_loads(memory, host, document.file):
+            return True
+        if is_global(document.file) and passage.text in given:
             return True
         if document.role in RECORD_ROLES:  # The record has its own way in, and the logs have its words.
             return document.owner.agent != ""
@@ -62,7 +64,7 @@ def _recalled(memory: Memory, host: Host, session: Session, prompt: str, parts: 
             return True
         return key in document.file and (document.file, passage.line) >= (session.context_file, session.context_line)
 
-    found = recall.passages(memory, prompt, budget, most, "\n".join(parts), unwanted, gated=True)
+    found = recall.passages(memory, prompt, budget, most, given, unwanted, gated=True)
     if host.keeps_injections:
         session.injected = (session.injected + [hit.passage.fingerprint for hit in found.hits])[-_REMEMBERED_PASSAGES:]
     return found.text

@@ -8,7 +8,7 @@ from ..formats.sessions import Session
 from ..language import prompts
 from ..store import files
 from ..store.alarm import Grace, Overdue
-from ..store.layout import WAITING
+from ..store.layout import SESSIONS, WAITING
 from ..store.lock import Busy
 from ..store.memory import Memory
 from ..text import clock
@@ -200,6 +200,9 @@ def _will_be_told_again(memory: Memory, event: Event) -> bool:
 
 def _placed(memory: Memory, host: Host, event: Event, session: Session) -> Session:
     checkout = memory.checkout()
+    begins = event.source in ("startup", "clear") or event.empty_context
+    if not (session.started or begins or session.paused) and memory.settings.sources["active"] != "default":
+        session.paused = sessions.UNSEEN
     session.host, session.chat = host.name, memory.scope.chat
     session.worktree = checkout.worktree if checkout else ""
     session.route = event.route or session.route
@@ -215,9 +218,11 @@ def _follow_context(memory: Memory, host: Host, event: Event, session: Session) 
     due = owed.owed_after(event, session, host)
     if owed.begins_context(event, session, host):
         session.injected, session.passed_half, session.fresh_context = [], False, True
-        if session.started:
+        if session.started or event.empty_context:  # Its name may be that of an imported session.
             from ..formats import session_log
 
             key = sessions.key_for(memory, session.name)
             session.context_file, session.context_line = session_log.next_line(memory.store, key, clock.today())
+    elif not (session.started or host.injects_at_start):  # One name lasts through resets that we never heard of.
+        session.context_file = f"{SESSIONS}/{clock.today()}/"
     session.due = due

@@ -27,7 +27,7 @@ def note(memory: Memory, session: Session, event: Event) -> None:
     session.ignoring = event.ignored
     if not memory.settings.on("autoExtract"):
         session.paused = sessions.PAUSED_NOW
-    elif session.paused:
+    elif session.paused == sessions.PAUSED_NOW:
         session.paused = sessions.PAUSED_EARLIER
     withhold_if_due(session, event.prompt)
     if session.prompt not in ("", event.prompt):

@@ -27,6 +27,7 @@ class Project:
     origin: str = ""  # A digest of where that was cloned from.
     inode: str = ""  # Of its folder.
     earlier_marks: str = ""  # Of the repositories that this one has replaced, with spaces between.
+    earlier_paths: str = ""  # That it has moved from, a line each.
     workspace: str = ""  # Where its store is, if not here. Relative to `path` if inside it, so that it moves along.
 
     @property
@@ -193,7 +194,9 @@ def described(project: Project, path: str, checkout: git.Checkout | None) -> Pro
     mark, origin = (checkout.birthmark(), checkout.origin()) if checkout else ("", "")
     earlier = [each for each in (*project.earlier_marks.split(), project.mark) if each not in ("", mark)]
     origin = digest(origin) if origin else ""
-    return replace(project, path=path, mark=mark, origin=origin, inode=_inode(path), earlier_marks=" ".join(earlier))
+    left = [each for each in (*project.earlier_paths.splitlines(), project.path) if each not in ("", path)]
+    now = replace(project, path=path, mark=mark, origin=origin, inode=_inode(path))
+    return replace(now, earlier_marks=" ".join(earlier), earlier_paths="\n".join(left))
 
 
 def _seen(project: Project, path: str, checkout: git.Checkout | None) -> Project:

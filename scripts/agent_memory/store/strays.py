@@ -13,6 +13,7 @@ from .projects import Project
 if TYPE_CHECKING:
     from typing import Iterator
 
+_NOT_WALKED = (".", "node_modules", "fixtures", "testdata")
 _FOLDERS_WALKED = 5000
 _GUESSES = 5
 
@@ -74,7 +75,7 @@ def _below(top: str) -> Iterator[str]:
         yield from filter(folders.was_written_here, folders.stores_in(folder, folders.OURS))
         if len(waiting) < _FOLDERS_WALKED and not folders.was_written_here(folder):
             _, names, _ = next(os.walk(folder), ("", [], []))
-            paths = (os.path.join(folder, name) for name in sorted(names) if not name.startswith((".", "node_modules")))
+            paths = (os.path.join(folder, name) for name in sorted(names) if not name.startswith(_NOT_WALKED))
             waiting += [path for path in paths if not (os.path.islink(path) or folders.is_a_project(path))]
 
 

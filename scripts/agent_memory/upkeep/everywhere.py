@@ -81,7 +81,7 @@ def _check_is_global(memory: Memory, reference: str) -> None:
     with suppress(Failure):
         item = forgetting.target(memory, reference)
     if item:
-        raise Failure(f"{item.id} is this project's, and not global; run `forget {item.id}` without --global")
+        raise Failure(f"{item.id} is this project's, and not global; run the same command without --global")
 
 
 def _reach_copies(memory: Memory, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:

@@ -6,13 +6,14 @@ import os
 from datetime import date
 
 from ..errors import explain
-from ..formats import tombstones
+from ..formats import origins, tombstones
 from ..formats.sessions import key_for
 from ..search import cache
 from ..search.index import Index
 from ..session.backfill import Backfill
 from ..session.events import Past
 from ..store import git
+from ..store.layout import Store
 from ..store.memory import Memory
 from ..store.scope import Scope, check_agent
 from ..store.settings import Settings
@@ -43,9 +44,9 @@ def import_sessions(
 ) -> Imported:
     backfill, done = Backfill(memory.store, since, dry_run), Imported()
     scopes = {memory.scope.agent + memory.scope.chat: memory}
-    unread = (past for past in sessions if not backfill.has_read(past))
+    unread = [past for past in sessions if not backfill.has_read(past)]
     waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(memory, past))]
-    logged = backfill.logged_sessions() if waiting else set()
+    logged = origins.logged_sessions(memory.store) if waiting else set()
     # A session that has logs goes before its forks, in case the ledger does not know its turns.
     for past, theirs in sorted(waiting, key=lambda pair: key_for(pair[1], pair[0].name) not in logged):
         done.read.append(past)
@@ -67,6 +68,11 @@ def import_sessions(
                 reach_further(theirs)
         backfill.close()
     return done
+
+
+def count_unread(store: Store, sessions: list[Past]) -> int:
+    backfill = Backfill(store, date.min, dry_run=True)
+    return sum(not backfill.has_read(past) for past in sessions)
 
 
 def _as_its_hooks(memory: Memory, past: Past) -> Memory | None:

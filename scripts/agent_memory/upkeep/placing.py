@@ -9,6 +9,7 @@ from ..session.events import Past
 from ..store import files, git, pins, workspace
 from ..store.layout import Store
 from ..value import value
+from .moves import Moves
 
 _NO_FOLDER = "sessions that do not say where they ran; run `import` in their project, or name them with --from"
 
@@ -29,10 +30,10 @@ class Placer:
 
     def place(self, sessions: list[Past]) -> list[Past]:
         """Returns those that have no place. One whose folder is gone comes last, when the projects are known."""
-        unplaced = []
+        unplaced, moves = [], Moves(self.projects[0].store, sessions)
         for past in sorted(sessions, key=lambda past: not os.path.isdir(past.folder)):
             try:
-                self._project_of(past).sessions.append(past)
+                self._project_of(past, moves).sessions.append(past)
             except (Failure, OSError, ValueError) as error:
                 past.skip(f"sessions without a store, as in: {explain(error)}" if past.folder else _NO_FOLDER)
                 unplaced.append(past)
@@ -40,10 +41,10 @@ class Placer:
             project.sessions.sort(key=lambda past: past.began)
         return unplaced
 
-    def _project_of(self, past: Past) -> Project:
+    def _project_of(self, past: Past, moves: Moves) -> Project:
         pin = pins.load(past.host, past.name)
-        if pinned := pin and pin.store():
-            return self._project_with(pinned)
+        if store := (pin and pin.store()) or moves.store_of(past):
+            return self._project_with(store)
         if not os.path.isdir(past.folder):
             if known := next((each for each in self.projects if _once_held(each.store, past)), None):
                 return known
@@ -58,14 +59,16 @@ class Placer:
         store = workspace.resolve(folder if is_named else "", folder, command_line=False)
         if self._cwd and store.root == workspace.resolve("", self._cwd, command_line=False).root:
             return self.projects[0]
-        if not store.exists():
-            in_git = is_named or git.find_checkout(folder)
-            for project in self.projects:
-                around = project.store.folder
-                claims = not in_git and files.is_below(folder, around) and workspace.may_be_a_project(around)
-                if store.folder == around or claims:
-                    return project
-        return self._project_with(store)
+        if store.exists():
+            return self._project_with(store)
+        # Without git or a store, only the caller's word makes a folder the project of those below it.
+        around = self.projects[0].store.folder
+        if files.is_below(folder, around) and workspace.may_be_a_project(around):
+            if not (is_named or git.find_checkout(folder)):
+                return self.projects[0]
+        return next((each for each in self.projects if each.store.folder == store.folder), None) or self._project_with(
+            store
+        )
 
     def _project_with(self, store: Store) -> Project:
         for project in self.projects:

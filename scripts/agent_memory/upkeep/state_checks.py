@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..formats import archive, state
+import os
+
+from ..formats import archive, sessions, state
 from ..formats.record import SECTIONS, Record
 from ..store import files
-from ..store.layout import ARCHIVE, MIRROR, SESSIONS
+from ..store.layout import ARCHIVE, MIRROR, SESSIONS, STATES, Store, is_dated
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import one_line
@@ -31,7 +33,7 @@ def check_state(memory: Memory) -> Iterator[Finding]:
             yield from _mirror(mirror)
         elif now:
             yield Finding("WARNING", "state", f"{MIRROR} is missing", "`doctor --fix` writes it again")
-        elif not records.heads() and any(files.names_in(store.path(name)) for name in (SESSIONS, ARCHIVE)):
+        elif not records.heads() and _had_work(store):
             remedy = "`restore 1`, or set one with `checkpoint`"
             yield Finding("CRITICAL", "state", "there was work here, but its state is missing", remedy)
             return
@@ -39,6 +41,13 @@ def check_state(memory: Memory) -> Iterator[Finding]:
         yield from _work_in_flight(memory, now)
     else:
         yield Finding("OK", "state", "no work in flight")
+
+
+def _had_work(store: Store) -> bool:
+    """Imported logs never had a state. A replaced system's logs, and those that hooks wrote, did."""
+    logs = files.names_in(store.path(SESSIONS))
+    of_hooks = os.path.isdir(store.path(STATES)) or any(session.seen for session in sessions.every(store))
+    return bool(files.names_in(store.path(ARCHIVE)) or (logs and of_hooks) or any(map(is_dated, logs)))
 
 
 def _mirror(text: str) -> Iterator[Finding]:

@@ -39,5 +39,7 @@ def check_store(memory: Memory) -> Iterator[Finding]:
         yield Finding("INFO", "store", message, "switch back, or set it up on this branch with `install --here`")
     if store.exists() and not os.access(store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
+    if not memory.settings.on("active"):
+        yield Finding("INFO", "settings", "active is false, so the hooks do nothing here", "`settings active true`")
     for problem in memory.settings.problems:
         yield Finding("WARNING", "settings", problem, "edit config.json, or use `settings NAME VALUE`")

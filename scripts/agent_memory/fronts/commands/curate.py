@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 
 _SUMMARY_WIDTH = 80
 _LISTED = 20
+_NO_CONTEXT = "Nothing is saved yet, or none of it fits the budget. `import` and `settings sources` add what you have."
 
 
 def context(memory: Memory, given: Arguments) -> Reply:
     from ...session import context as standing
 
     text = standing.context(memory, given.number("budget", standing.BUDGET))
-    return Reply({"text": text}, text, "" if text else "Nothing is saved yet, or none of it fits the budget.")
+    return Reply({"text": text}, text, "" if text else _NO_CONTEXT)
 
 
 def _written(memory: Memory, written: curation.Written) -> Reply:
@@ -101,7 +102,7 @@ def _told(done: Forgot, action: str, dry_run: bool) -> str:
     if unlisted := len(done.copies[_LISTED:] + done.remains[_LISTED:]):
         lines.append(f"And in {unlisted} more place(s), which --json lists.")
     if done.remains:
-        lines.append("Your own notes and equal words in other work are left alone; `forget FILE:LINE` reaches one.")
+        lines.append("Your own notes are for you to edit. Equal words in other work stay until `forget FILE:LINE`.")
     if action == "forgotten" and not dry_run:
         flag = " --global" if is_global(done.item.document.file) else ""
         lines.append(f"`forget {done.item.id} --undo{flag}` brings it back.")

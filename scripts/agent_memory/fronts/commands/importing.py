@@ -15,7 +15,7 @@ from ...session.events import Past
 from ...store import files, folders, jsonfile
 from ...store.memory import Memory
 from ...text import clock
-from ...upkeep.importing import Imported, import_sessions
+from ...upkeep.importing import Imported, count_unread, import_sessions
 from ...upkeep.placing import Placer, Project, is_one_lost_project
 from ...value import TYPE_CHECKING
 from ..arguments import Arguments
@@ -57,7 +57,7 @@ def import_(memory: Memory, given: Arguments) -> Reply:
         "turns": sum(done.turns for _, done in results),
         "skipped": skipped,
     }
-    lines = _summary(results, data, dry_run) if results else [_nothing(memory, projects, found, everywhere)]
+    lines = _summary(results, data, dry_run) if results else [_nothing(memory, projects, found, given)]
     lines += [line for theirs in opened for line in _offers(theirs, is_here=theirs.store is memory.store)]
     if results and not dry_run:
         lines += _search_to_try(results, given)
@@ -69,13 +69,14 @@ def invitation(memory: Memory, hosts: list[str]) -> tuple[dict[str, int], list[s
     sessions = history.find(hosts).sessions
     placer = Placer(memory.store, memory.cwd)
     placer.place(sessions)
-    here, named = len(placer.projects[0].sessions), hosts if len(hosts) == 1 else []
-    lines = [f"Found {len(sessions):,} past session(s), {here:,} of them in this project. None was imported."]
+    here, *others = (count_unread(project.store, project.sessions) for project in placer.projects)
+    total, named = here + sum(others), hosts if len(hosts) == 1 else []
+    lines = [f"Found {total:,} past session(s) to import, {here:,} of them in this project."]
     if here:
         lines.append(f"  This project's: {command_line('import', *named)}")
-    if len(sessions) > here:
+    if total > here:
         lines.append(f"  Each into its own project: {command_line('import', *named, '--all-projects')}")
-    return {"found": len(sessions), "here": here}, lines if sessions else []
+    return {"found": total, "here": here}, lines if total else []
 
 
 def _source(given: Arguments) -> str:
@@ -143,16 +144,20 @@ def _summary(results: list[tuple[Memory, Imported]], totals: dict[str, int], dry
     lines = [f"{verb} {totals['turns']:,} turn(s) of {totals['sessions']:,} session(s), {min(days)} to {max(days)}."]
     for theirs, done in results:
         hosts = ", ".join(f"{count:,} from {host}" for host, count in done.sessions.items())
-        lines.append(f"  {block.inline(theirs.store.folder)}: {hosts}")
+        gone = "" if os.path.isdir(theirs.store.folder) else " (this folder is gone)"
+        lines.append(f"  {block.inline(theirs.store.folder)}{gone}: {hosts}")
     return lines
 
 
-def _nothing(memory: Memory, projects: list[Project], found: history.Found, everywhere: bool) -> str:
-    if wanted := sum(len(project.sessions) for project in projects):
-        return f"Nothing new to import in {wanted:,} session(s)."
-    if found.sessions and not everywhere:
-        others = f"{len(found.sessions):,} ran elsewhere: {command_line('import', '--all-projects')}"
+def _nothing(memory: Memory, projects: list[Project], found: history.Found, given: Arguments) -> str:
+    if any(project.sessions for project in projects):
+        return "Nothing new was imported."
+    if found.sessions and not given.has("all-projects"):
+        source = ["--from", given.text("from")] if given.has("from") else []
+        others = f"{len(found.sessions):,} ran elsewhere: {command_line('import', '--all-projects', *source)}"
         return f"No past session ran in {memory.store.folder}. {others}"
+    if given.has("from"):
+        return "No session of yours was found there. Unpack an archive first; subagents' transcripts are left out."
     return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
 
 
