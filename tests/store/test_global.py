@@ -70,7 +70,7 @@ def test_forgetting_holds_in_every_project_with_the_copies(roamer, two):
     fact = roamer.json("remember", "People", FACT, "--global")["id"]
     ClaudeCode(roamer, other).say("Remind me of the code", FACT)
     before = snapshot(roamer.home / ".agent-memory/projects")
-    assert f"`forget {fact} --global`" in roamer.fails("forget", fact)
+    assert "same command with --global" in roamer.fails("forget", fact)
     assert "--undo --global" in roamer("forget", fact, "--global")
     assert snapshot(roamer.home / ".agent-memory/projects") == before
     for project in two:
