@@ -11,7 +11,12 @@ else:
 
     def replace(original, **changes):
         """A copy with some fields changed. It shares the lists."""
-        return type(original)(**{**vars(original), **changes})
+        kind, fields = type(original), vars(original)
+        if not changes.keys() <= fields.keys():
+            raise TypeError(_complaint(kind.__name__, tuple(fields), changes))
+        copy = object.__new__(kind)
+        vars(copy).update(fields, **changes)
+        return copy
 
     def value(cls):
         names = tuple(cls.__annotations__)

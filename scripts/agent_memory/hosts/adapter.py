@@ -51,6 +51,7 @@ class History:
     sessions_in: Callable[[str, Iterator[Json]], list[Past] | None]
     read_rows: ReadRows
     notes_of: Callable[[str], str] | None = None  # The folder of the host's own notes on a project.
+    noise: bytes = b""  # Near the start of each line that is not worth parsing.
 
 
 @value

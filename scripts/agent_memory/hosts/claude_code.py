@@ -28,6 +28,7 @@ _BESIDE_MESSAGES = (
     "summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt",
     "permission-mode", "custom-title", "ai-title",
 )  # fmt: skip
+_PROGRESS = b'"type":"progress","data":{'  # A fifth of a real history, with nothing that the reader uses.
 _LOADED = (
     "*/.claude/projects/*/memory/*", "*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*",
 )  # fmt: skip
@@ -147,5 +148,5 @@ ADAPTER = command_hooks.adapter(
     Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),
     {**command_hooks.EVENTS, "StopFailure": TURN_END},
     _SETUP,
-    History(_SETUP.folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of),
+    History(_SETUP.folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
 )

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
 _LONGEST_LINE = 24_000_000
+_LINE_START = 400
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
 _UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
 _ANYWHERE = ("**/*.jsonl*", "**/session-*.json", "**/openclaw-agent.sqlite")
@@ -85,12 +86,14 @@ def lines_of(path: str) -> Generator[bytes, None, None]:
 
 
 def turns_of(past: Past) -> Iterator[Turn]:
-    read_rows, dialogue = adapter_for(past.host).history.read_rows, Dialogue()
+    history, dialogue = adapter_for(past.host).history, Dialogue()
     rows: list[Json] = []
     held = 0
     for line in past.lines() if past.lines else lines_of(past.path):
+        if history.noise and history.noise in line[:_LINE_START]:
+            continue
         if held > _HELD:
-            read_rows(rows, dialogue)
+            history.read_rows(rows, dialogue)
             rows, held = [], 0
             yield from dialogue.take_earlier()
         if (row := row_of(line)) is None:
@@ -98,5 +101,5 @@ def turns_of(past: Past) -> Iterator[Turn]:
         elif row:
             rows.append(row)
             held += len(line)
-    read_rows(rows, dialogue)
+    history.read_rows(rows, dialogue)
     yield from dialogue.turns()

@@ -99,9 +99,7 @@ def write_records(path: str, records: list[Json]) -> None:
 def text_at(record: object, key: str) -> str:
     """These three read JSON of unknown shape: a wrong type counts as absent."""
     found = record.get(key) if isinstance(record, dict) else None
-    if not isinstance(found, str):
-        return ""
-    return found if found.isascii() else whole(found)
+    return whole(found) if isinstance(found, str) else ""
 
 
 def object_at(record: object, key: str) -> Json:

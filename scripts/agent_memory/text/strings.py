@@ -10,6 +10,7 @@ except ImportError:
     from hashlib import blake2b
 
 _CJK = ((0x3000, 0x303F), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFF00, 0xFFEF))
+_ASCII = bytes(range(128))
 _DIGEST_BYTES = 16
 _FINGERPRINT_LENGTH = 10
 _GAP = " […] "
@@ -21,7 +22,7 @@ def digest(*parts: str, length: int = 12) -> str:
 
 def whole(text: str) -> str:
     """Without half of an emoji, which a JSON escape can hold and SQLite cannot."""
-    return text.encode("utf-8", "replace").decode()
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def gist(text: str) -> str:
@@ -56,6 +57,7 @@ def sentences(text: str) -> list[str]:
 
 def estimate_tokens(text: str) -> int:
     """The classic estimate: 1.5 for a CJK character, a quarter for any other."""
-    wide = sum(any(low <= ord(char) <= high for low, high in _CJK) for char in text if char >= "\u3000")
+    beyond_ascii = text.encode("utf-8", "replace").translate(None, _ASCII).decode()
+    wide = sum(any(low <= ord(char) <= high for low, high in _CJK) for char in beyond_ascii if char >= "\u3000")
     narrow = len(text) - wide
     return (3 * wide + 1) // 2 + (narrow + 3) // 4  # Both rounded up.

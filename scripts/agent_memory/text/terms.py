@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from . import scripts
 from .stem import stem
@@ -59,7 +60,7 @@ def _word_pattern(marks: str) -> re.Pattern[str]:
 
 def terms(text: str) -> list[str]:
     """In the order of the text, repeats included."""
-    return [term for word in words(text) for term in terms_of_word(word)]
+    return list(chain.from_iterable(map(terms_of_word, words(text))))
 
 
 def is_unspaced(char: str) -> bool:
