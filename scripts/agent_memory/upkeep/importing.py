@@ -8,9 +8,10 @@ from datetime import date
 from ..errors import explain
 from ..formats import origins, tombstones
 from ..formats.sessions import key_for
-from ..search import cache
+from ..notes.forgetting import reach_further
+from ..search import alongside, cache
 from ..search.index import Index
-from ..session.backfill import Backfill
+from ..session.backfill import Backfill, Told
 from ..session.events import Past
 from ..store import git
 from ..store.layout import Store
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _NEEDED = ("active", "autoExtract", "sessionLogging")
 _TOPICS_KEPT = 30
+_MANY_SESSIONS = 20
 
 
 @value
@@ -38,33 +40,35 @@ class Imported:
     topics: list[str] = []  # The latest that the caller may see.
     read: list[Past] = []
 
+    def add(self, past: Past, new: list[Told], is_callers: bool) -> None:
+        self.read.append(past)
+        if new:
+            self.sessions[past.host] = self.sessions.get(past.host, 0) + 1
+            self.turns += len(new)
+            self.days.update(turn.at.date() for turn in new)
+        if is_callers:
+            self.topics = [*self.topics, *(turn.topic for turn in new)][-_TOPICS_KEPT:]
+
 
 def import_sessions(
     memory: Memory, sessions: list[Past], read: Callable[[Past], Iterable[Turn]], since: date, dry_run: bool
 ) -> Imported:
     backfill, done = Backfill(memory.store, since, dry_run), Imported()
-    scopes = {memory.scope.agent + memory.scope.chat: memory}
     unread = [past for past in sessions if not backfill.has_read(past)]
     waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(memory, past))]
     logged = origins.logged_sessions(memory.store) if waiting else set()
     # A session that has logs goes before its forks, in case the ledger does not know its turns.
-    for past, theirs in sorted(waiting, key=lambda pair: key_for(pair[1], pair[0].name) not in logged):
-        done.read.append(past)
-        new = backfill.take(theirs, past, _whole(past, read), _top_of(past.folder))
-        if new:
-            scopes[theirs.scope.agent + theirs.scope.chat] = theirs
-            done.sessions[past.host] = done.sessions.get(past.host, 0) + 1
-            done.turns += len(new)
-            done.days.update(turn.at.date() for turn in new)
-            if theirs.scope == memory.scope:
-                done.topics = [*done.topics, *(turn.topic for turn in new)][-_TOPICS_KEPT:]
-    if done.read and memory.store.exists() and not dry_run:
-        if memory.settings.on("index"):
+    waiting.sort(key=lambda pair: key_for(pair[1], pair[0].name) not in logged)
+    keeps_index = memory.settings.on("index") and not dry_run
+    with alongside.indexing(memory, wanted=keeps_index and len(waiting) >= _MANY_SESSIONS):
+        for past, theirs in waiting:
+            new = backfill.take(theirs, past, _whole(past, read), _top_of(past.folder))
+            done.add(past, new, is_callers=theirs.scope == memory.scope)
+    if waiting and memory.store.exists() and not dry_run:
+        if keeps_index:
             cache.with_index(memory, Index.totals)
         if tombstones.load(memory.store).standing:
-            from ..notes.forgetting import reach_further
-
-            for theirs in scopes.values():
+            for theirs in {(each.scope.agent, each.scope.chat): each for _, each in waiting}.values():
                 reach_further(theirs)
         backfill.close()
     return done
