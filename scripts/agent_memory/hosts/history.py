@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..work.turn import Turn
 
 _HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
-_LONGEST_LINE = 24_000_000
+_LONGEST_LINE = 16_000_000
 _LINE_START = 400
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
 _UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
