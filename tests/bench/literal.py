@@ -36,7 +36,7 @@ def measure(folder, count, rounds):
     env = environment(folder)
     for name, needle in NEEDLES.items():
         ours = [HOOK, "search", "--json", "--literal", needle]
-        grep = ["grep", "-riF", "--include=*.md", needle, folder]
+        grep = ["grep", "-r", "--include=*.md", needle, folder]
         times = medians({"ours": job(ours, env), "grep": job(grep, env)}, rounds)
         ratio = times["ours"] / times["grep"]
         print(f"  {name:<22}{ratio:5.2f}x  ({times['ours'] * 1000:.0f} ms against {times['grep'] * 1000:.0f} ms)")

@@ -11,9 +11,8 @@ from ..search.index import Index
 from ..search.passage import Passage
 from ..search.query import check_length
 from ..search.ranking import Hit, weight_of
-from ..search.refresh import refresh_files
+from ..search.refresh import outdated, refresh_files
 from ..search.visibility import Visibility
-from ..store import walk
 from ..store.memory import Memory
 from ..text import clock
 from ..text.masking import MASK, PRIVATE
@@ -21,6 +20,7 @@ from .lookup import visible_lines
 from .sifting import folded, holding
 
 _WIDTH = 300  # Characters shown of one line.
+_CHECKED = 500  # Files with the text. Of more, only those that the answer reaches are checked for changes.
 _WEIGHT_SHARE = 0.2  # Of a hit's score.
 _MATCH_SHARE = 0.8  # The rest, which every exact match earns in full.
 
@@ -31,33 +31,43 @@ def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> lis
     needle = folded(text)
 
     def scan(index: Index) -> list[Hit]:
+        """Every file is read, so only those with the text need to be up to date in the index."""
         found = _candidates(memory, index, needle)
-        visible = Visibility(memory, index, filters.shared)
-        hits: list[Hit] = []
-        for document in index.documents_among(found):
-            if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
-                try:
-                    hits += _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
-                except (Failure, OSError) as error:
-                    memory.warn(f"skipped a file: {explain(error)}")
-            if len(hits) >= top:
-                break
-        return hits[:top]
+        hits, reached = _first_hits(memory, index, found, needle, filters, top)
+        if changed := outdated(memory, index, found if len(found) <= _CHECKED else reached):
+            if refresh_files(memory, index, changed):
+                memory.warn(PARTIAL)
+            hits, _ = _first_hits(memory, index, found, needle, filters, top)
+        return hits
 
     return with_index(memory, scan) if text.strip() else []
 
 
 def _candidates(memory: Memory, index: Index, needle: str) -> set[str]:
-    """All files are read, so only these need to be up to date in the index."""
     found = holding(memory.store, index, needle)
     for label in (MASK, PRIVATE):  # These are shown, though no file need hold them.
         if _overlap(needle, label):
             found.update(document.file for document in index.mentioning(label))
-    known = index.signatures_among(found)
-    changed = {file for file, signature in known if not signature or walk.signature_of(memory.store, file) != signature}
-    if changed and refresh_files(memory, index, changed):
-        memory.warn(PARTIAL)
     return found
+
+
+def _first_hits(
+    memory: Memory, index: Index, files: set[str], needle: str, filters: Filters, top: int
+) -> tuple[list[Hit], set[str]]:
+    """Also the files that it looked at."""
+    visible = Visibility(memory, index, filters.shared)
+    hits: list[Hit] = []
+    reached = set()
+    for document in index.documents_among(files):
+        reached.add(document.file)
+        if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
+            try:
+                hits += _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
+            except (Failure, OSError) as error:
+                memory.warn(f"skipped a file: {explain(error)}")
+        if len(hits) >= top:
+            break
+    return hits[:top], reached
 
 
 def _overlap(needle: str, label: str) -> bool:

@@ -386,15 +386,8 @@ class Index:
     def documents_among(self, files: set[str]) -> Iterator[Document]:
         """The readable ones, newest first, and notes before what was captured or derived."""
         order = f"role IN {WRITTEN_ROLES} DESC, day DESC, folder DESC, name DESC"
-        return self._documents(f"{self._among(files)} AND problem = '' ORDER BY {order}", ())
-
-    def signatures_among(self, files: set[str]) -> list[tuple[str, int]]:
-        return list(self.rows(f"SELECT {_PATH}, signature FROM files WHERE {self._among(files)}", (), str, int))
-
-    def _among(self, files: set[str]) -> str:
-        """A condition, for more names than a statement can hold."""
-        self.db.create_function("among", 1, files.__contains__)
-        return f"among({_PATH})" if files else "0"
+        self.db.create_function("among", 1, files.__contains__)  # For more names than a statement can hold.
+        return self._documents(f"among({_PATH}) AND problem = '' ORDER BY {order}" if files else "0", ())
 
     def corrections(self) -> Iterator[Document]:
         return self._documents("supersedes != ''", ())

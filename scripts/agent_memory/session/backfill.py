@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 from collections import Counter
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -13,7 +15,7 @@ from ..formats.workflow import TurnSummary
 from ..language import prompts
 from ..language.spoken import spoken
 from ..store import files
-from ..store.layout import Store
+from ..store.layout import SESSIONS, WORKFLOWS, Store
 from ..store.memory import Memory
 from ..text import clock
 from ..text.strings import digest, gist
@@ -67,7 +69,11 @@ class Backfill:
 
     def close(self) -> None:
         """Note the transcripts that were read to their end, so that the next run need not open them."""
-        ledger.add_turns(self._store, [[mark] for mark in self._finished])
+        with self._store.writing():
+            ledger.add_turns(self._store, [[mark] for mark in self._finished])
+            for folder in (f"{SESSIONS}/*", WORKFLOWS):  # Their writers hold the lock, so a draft is a killed one's.
+                for draft in glob.glob(os.path.join(glob.escape(self._store.root), folder, f".*{files.TEMPORARY}")):
+                    files.remove(draft)
 
     def _read(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         told: list[Told] = []
