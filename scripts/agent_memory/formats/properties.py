@@ -19,9 +19,7 @@ def _bookkeeping(fields: dict[str, str]) -> set[str]:
     owner = owner_from(fields)
     if owner.agent and "id" in fields:
         return {*_ALWAYS_OURS, *_OF_AN_ENTRY}
-    if owner.agent and not fields.keys().isdisjoint(
-        ("machine", "explicit")
-    ):  # A record, wherever it has been copied to.
+    if owner.agent and ("machine" in fields or "explicit" in fields):  # A record, wherever it has been copied to.
         return set(fields)
     meant = {"agent_id": owner.agent, "chat": owner.chat, "shared": owner.agent}
     priority = ["p"] if fields.get("p", "").upper() in PRIORITIES else []

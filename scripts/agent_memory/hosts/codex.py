@@ -156,9 +156,8 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     return [Past(text_at(about, "id"), text_at(about, "cwd"), text_at(head, "timestamp"), is_of)]
 
 
-_SETUP = Setup(
-    "codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3
-)  # SessionEnd may have no more.
+# SessionEnd may have no more than 3 s.
+_SETUP = Setup("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3)
 ADAPTER = command_hooks.adapter(
     Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It stops at about 2,500 tokens.
     command_hooks.EVENTS,

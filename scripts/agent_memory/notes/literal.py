@@ -16,8 +16,9 @@ from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text import clock
 from ..text.masking import MASK, PRIVATE
+from ..text.scripts import folded
 from .lookup import visible_lines
-from .sifting import folded, holding
+from .sifting import holding
 
 _WIDTH = 300  # Characters shown of one line.
 _CHECKED = 500  # Files with the text. Of more, only those that the answer reaches are checked for changes.

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 
 from ..search.index import Index, join_path
 from ..store import files
 from ..store.layout import Store
 from ..text import encoding
+from ..text.scripts import folded
 
 _READ = 32_768  # Bytes. Most notes are smaller.
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -20,10 +20,6 @@ _ENTRY_HEAD = re.compile(
     rb"---\nid: \w+\nagent_id: \S+\n(?:chat: .*\n)?shared: \w+\np: P\d\n(?:supersedes: .*\n)?tags: .*\ncreated: .*\n---"
 )
 _NAMES = "SELECT folder, group_concat(name, '/') FROM files GROUP BY folder"
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
 
 
 def holding(store: Store, index: Index, needle: str) -> set[str]:

@@ -69,6 +69,11 @@ def is_absolute(name: str) -> bool:
     return name.startswith("/") or (os.sep != "/" and os.path.isabs(name))
 
 
+def is_within(name: str, top: str) -> bool:
+    """For names, which have forward slashes on every system."""
+    return f"{name}/".startswith(f"{top}/")
+
+
 def is_in_place(name: str) -> bool:
     """Whether it names something in a source, which is searched where it is and never written."""
     return name.startswith(IN_PLACE) or name == "." or is_absolute(name)
@@ -76,7 +81,7 @@ def is_in_place(name: str) -> bool:
 
 def is_global(name: str) -> bool:
     """Whether it names something in the user's own store."""
-    return is_absolute(name) and any(f"{name}/".startswith(f"{top}/") for top in global_names())
+    return is_absolute(name) and any(is_within(name, top) for top in global_names())
 
 
 def role_of(relative: str) -> str:
@@ -159,7 +164,7 @@ class Store:
 
     def source_of(self, name: str) -> Source | None:
         sources = self.sources() if is_in_place(name) else ()
-        return next((source for source in sources if f"{name}/".startswith(f"{source.name}/")), None)
+        return next((source for source in sources if is_within(name, source.name)), None)
 
     def path(self, relative: str) -> str:
         if relative == CONFIG and self.older_branch() and not os.path.exists(os.path.join(self.root, CONFIG)):

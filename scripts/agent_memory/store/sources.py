@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from . import files, folders, git, user
-from .layout import CURATED, IN_PLACE, Source, Store, user_folder
+from .layout import CURATED, IN_PLACE, Source, Store, is_within, user_folder
 from .settings import Settings
 
 
@@ -17,7 +17,7 @@ def find(store: Store, settings: Settings) -> list[Source]:
         named = named_sources.find(store, settings)
     found = {source.name: source for source in (*_in_project(store), *named)}
     for source in found.values():  # One that we found inside a named one is read as that is.
-        source.named = any(f"{source.name}/".startswith(f"{other.name}/") for other in named)
+        source.named = any(is_within(source.name, other.name) for other in named)
     return [*found.values(), *(source for source in user.as_sources() if os.path.exists(source.path))]
 
 

@@ -21,6 +21,11 @@ _HEBREW_BEFORE = "ה ו ב ל מ ש כ וה וב ול ומ וש מה שה שב �
 _SHORTEST_BARE = 3  # Letters, as in a root.
 
 
+def folded(text: str) -> str:
+    """In lower case, with each accent joined to its letter. macOS may keep them apart."""
+    return unicodedata.normalize("NFC", text).lower()
+
+
 def marks_for(text: str) -> str:
     """The combining marks, which `\\w` lacks, for a character class. Empty where the text can have none."""
     return _marks() if not text.isascii() and re.search(_MAY_BE_A_MARK, text) else ""

@@ -7,6 +7,7 @@ from datetime import date
 
 from ..value import value
 from . import clock
+from .scripts import folded
 
 # English, German, French, Spanish, Portuguese, Italian, Dutch and Russian.
 _NAMES = (
@@ -61,7 +62,7 @@ def find(text: str) -> Spelled:
         return Spelled([])
     if re.search(_PLAINLY_ISO, text):
         return _year_first(text)
-    text = _folded(text)
+    text = folded(text)
     for found in (found for form in _IN_DIGITS for found in re.finditer(form, text)):
         year, first, second = int(found["year"]), int(found["day"]), int(found["month"])
         readings = [_date(year, second, first), _date(year, first, second)]
@@ -83,16 +84,8 @@ def _year_first(text: str) -> Spelled:
 
 def find_month(text: str) -> date | None:
     """The first day of a month that is named with its year."""
-    found = re.finditer(_NAME + _GAP + _YEAR, _folded(text)) if "20" in text or "19" in text else ()
+    found = re.finditer(_NAME + _GAP + _YEAR, folded(text)) if "20" in text or "19" in text else ()
     return next(filter(None, (_date(int(one["year"]), _MONTHS.get(one["month"], 0), 1) for one in found)), None)
-
-
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    import unicodedata
-
-    return unicodedata.normalize("NFC", text).lower()  # macOS may keep a name's accents apart.
 
 
 def _date(year: int, month: int, day: int) -> date | None:

@@ -66,9 +66,8 @@ class Placer:
         if files.is_below(folder, around) and workspace.may_be_a_project(around):
             if not (is_named or git.find_checkout(folder)):
                 return self.projects[0]
-        return next((each for each in self.projects if each.store.folder == store.folder), None) or self._project_with(
-            store
-        )
+        known = next((each for each in self.projects if each.store.folder == store.folder), None)
+        return known or self._project_with(store)
 
     def _project_with(self, store: Store) -> Project:
         for project in self.projects:
