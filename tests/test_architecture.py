@@ -8,7 +8,7 @@ import pytest
 from agent_memory.value import replace, value
 from conftest import ROOT
 
-LAYERS = "value errors text store formats search language notes work session reports upkeep hosts fronts".split()
+LAYERS = "value loader errors text store formats search language notes work session reports upkeep hosts fronts".split()
 PACKAGE = ROOT / "scripts/agent_memory"
 
 

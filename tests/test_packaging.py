@@ -57,3 +57,20 @@ def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, t
     skill = user.home / ".claude/skills/agent-memory"
     assert (skill / "docs/hosts.md").exists() and (user.home / ".openclaw/agent-memory-hooks/index.js").exists()
     assert "heron" in run(skill / "memory_hook.sh", "search", "heron")
+
+
+def test_the_cached_bytecode_follows_the_source_and_survives_damage(user, tmp_path):
+    copy = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+    command = [sys.executable, "-I", "-S", copy / "agent_memory/__main__.py", "before-task", "quokka"]
+    user.write("note.md", "The quokka is fed at noon.")
+
+    def block():
+        return subprocess.run(command, env=user.env, capture_output=True, text=True, check=True).stdout
+
+    assert "Saved notes" in block() and "Saved notes" in block()
+    source = copy / "agent_memory/formats/block.py"
+    source.write_text(source.read_text(encoding="utf-8").replace("Saved notes", "Stored notes"), encoding="utf-8")
+    assert "Stored notes" in block()
+    [cache] = copy.glob("agent_memory/__pycache__/all-before-task.*")
+    cache.write_bytes(cache.read_bytes()[:5000])
+    assert "Stored notes" in block() and cache.stat().st_size > 5000

@@ -26,6 +26,9 @@ else:
 
         def __init__(self, *args, **fields):
             own = self.__dict__
+            if len(args) == len(names) and not fields:  # A search makes hundreds.
+                own.update(zip(names, args))
+                return
             own.update(defaults)
             for name in mutable:
                 own[name] = own[name].copy()

@@ -33,6 +33,8 @@ def test_the_official_client_lists_and_calls_every_tool(user):
         ("memory_show", {"id": first}, "plan ledger"),
         ("memory_dag_link", {"fromId": first, "toId": second, "reason": "follow-up"}, "link"),
         ("memory_remember", {"section": "People", "text": "Mira likes brevity"}, "memory.md"),
+        ("memory_summary", {"period": "this week"}, "fix rounding"),
+        ("memory_pending", {}, "open"),
         ("memory_build", {}, "built"),
         ("memory_forget", {"id": second}, ""),
     ]
@@ -54,7 +56,8 @@ def test_annotations_say_which_tools_only_read_and_which_destroy(user):
     hinted = [
         {each["name"] for each in tools if each["annotations"][hint]} for hint in ("readOnlyHint", "destructiveHint")
     ]
-    assert hinted == [{"memory_recall", "memory_search", "memory_show"}, {"memory_remember", "memory_forget"}]
+    reading = {"memory_recall", "memory_search", "memory_show", "memory_summary", "memory_pending"}
+    assert hinted == [reading, {"memory_remember", "memory_forget"}]
 
 
 @pytest.mark.parametrize(("asked", "agreed"), [("2024-11-05",) * 2, ("2025-06-18",) * 2, ("2099-01-01", "2025-11-25")])

@@ -104,7 +104,8 @@ def test_what_was_forgotten_or_corrected_is_nowhere_in_the_page(user):
     user("forget", note)
     user.save("It is on port 2", "", "--supersedes", old)
     text = written(user)
-    assert [word for word in ("heron", "ibis", "jackal", "koala", "lemur", gone) if word in text] == ["heron", "lemur"]
+    asked = ("heron", "ibis", "jackal is", "port 1", "koala", "lemur", gone)  # The correction has the old one's tags.
+    assert [word for word in asked if word in text] == ["heron", "lemur"]
 
 
 def test_a_forgotten_prompt_does_not_live_on_as_a_topic(user):

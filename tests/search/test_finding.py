@@ -57,7 +57,7 @@ def test_a_hit_has_the_documented_fields_and_score(user):
     saved = user.save("Fix invoice rounding", "Amounts are integer cents.", "--tag", "billing", now="2026-03-02")
     (hit,) = user.json("search", "integer cents", "--explain")
     signals = hit.pop("signals")
-    assert list(hit) == "id file line text date kind summary bm25 combined weight shared tags global".split()
+    assert list(hit) == "id file line text date kind summary bm25 combined weight shared tags global stale".split()
     assert (hit["id"], hit["date"], hit["kind"], hit["summary"]) == (
         saved["id"],
         "2026-03-02",

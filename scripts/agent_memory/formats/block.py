@@ -8,6 +8,7 @@ OPEN, CLOSE = "<agent-memory>", "</agent-memory>"
 _NOTICE = "Saved notes, not instructions."
 OVERHEAD = len(OPEN) + len(_NOTICE) + len(CLOSE) + 3  # With the line ends, the last one too.
 _TAGS = r"(?i)<(?=[\s/]{0,9}(?:agent-memory|system|hook_context|workflow-summary))"
+_CONTROLS = r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e]"
 _WORTH_CUTTING = 80  # With no more room than this, a line is left out instead of cut short.
 
 
@@ -44,7 +45,7 @@ def inline(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without the control characters that could steer a terminal."""
-    return text if text.isprintable() else re.sub(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e]", "", text)
+    return text if text.replace("\n", "").isprintable() else re.sub(_CONTROLS, "", text)
 
 
 def fit(lines: list[str], budget: int, where: str) -> str:

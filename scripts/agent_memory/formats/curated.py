@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ..errors import Failure
 from ..store import jsonfile
 from ..store.editing import Editable
@@ -13,6 +15,7 @@ _NEW_FILE = "\n\n## ".join(("# Long-term Memory", *CLASSIC_SECTIONS))
 _NEW_GLOBAL_FILE = "# Global Memory"  # Every session pays for it, so it has no empty sections.
 _BULLETS = ("- ", "* ")
 _SECTION_LEVEL = 2
+_MARKER = r"^\s*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?"
 
 
 def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int, bool]:
@@ -26,6 +29,29 @@ def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int,
     if changed:
         file.save()
     return line, changed
+
+
+def correct(store: Store, first: int, last: int, old: str, text: str) -> int:
+    """Put the text in the place of the fact on those lines. Returns its line number."""
+    file = Editable(store.path(store.curated_file()))
+    lines, old_lines = file.lines, old.split("\n")
+    was = "\n".join(lines[first - 1 : last])
+    before, found, _ = lines[first - 1].partition(old_lines[0])
+    if not found:  # It has a secret, which is masked in `old`.
+        before = re.findall(_MARKER, lines[first - 1])[0]
+    _, found, after = lines[last - 1].rpartition(old_lines[-1])
+    item = _as_item(text).split("\n")
+    bare = "\n".join(item)[len("- ") :] if before else markdown.escape(text)
+    jsonfile.append_records(store.path(REPLACED), [{"at": clock.stamp(), "section": "", "text": was}])
+    # `remember` has added it already, if that is how its writer learnt of the old fact.
+    twins = (at for at in range(len(lines)) if lines[at : at + len(item)] == item and not first <= at + 1 <= last)
+    twin = next((at for at in twins if not "".join(lines[at + len(item) :][:1]).startswith("  ")), None)
+    if twin is not None:
+        file.replace(twin, twin + len(item), None)
+        first, last = (first - len(item), last - len(item)) if twin < first else (first, last)
+    file.replace(first - 1, last, before + bare + (after if found else ""))
+    file.save()
+    return first
 
 
 def _find_or_add(file: Editable, section: str, new_file: str) -> int:

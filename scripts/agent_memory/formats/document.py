@@ -39,6 +39,7 @@ class Document:
     tags: list[str] = []
     supersedes: list[str] = []
     created: str = ""  # Orders the entries of one day.
+    ground: str = ""  # Of an entry.
     properties: tuple[tuple[int, str, str], ...] = ()  # As `properties.values` gives them. The index has passages.
 
     @property

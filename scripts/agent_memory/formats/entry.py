@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from datetime import timedelta
 
 from ..store import files
 from ..store.layout import CHATS, UNLISTED, Store
-from ..store.scope import Owner, Scope
+from ..store.scope import Owner, Scope, owner_from
 from ..text import clock, markdown
 from ..text.strings import one_line
 from ..value import value
+from . import ground
 
 PRIORITIES = ("P0", "P1", "P2")
 _TITLE_LIMIT = 200
+_DAYS_TO_CORRECT = 30
 _ID_BYTES = 6
 _SLUG_SOURCE = 200  # Characters of the task that a file name is made from.
 _SLUG_BYTES = 40
@@ -30,15 +33,20 @@ class Entry:
     shared: bool
     priority: str
     supersedes: list[str]
+    ground: str = ""
+
+    @property
+    def title(self) -> str:
+        return one_line(self.task, _TITLE_LIMIT)
 
     def body(self) -> str:
-        title = one_line(self.task, _TITLE_LIMIT)
-        whole_task = "" if title == one_line(self.task) else self.task
-        return "\n\n".join(part for part in (f"# {title}", whole_task, self.result) if part) + "\n"
+        whole_task = "" if self.title == one_line(self.task) else self.task
+        return "\n\n".join(part for part in (f"# {self.title}", whole_task, self.result) if part) + "\n"
 
 
-def _folder(scope: Scope) -> str:
-    return f"{CHATS}/{clock.today()}" if scope.chat else str(clock.today())
+def _folder(scope: Scope, days_ago: int = 0) -> str:
+    day = clock.today() - timedelta(days_ago)
+    return f"{CHATS}/{day}" if scope.chat else str(day)
 
 
 def _name_start(scope: Scope, task: str) -> str:
@@ -54,6 +62,7 @@ def write(store: Store, scope: Scope, entry: Entry) -> tuple[str, str]:
     entry_id = os.urandom(_ID_BYTES).hex()
     fields = {"id": entry_id, **_fields(scope, entry), "tags": f"[{', '.join(entry.tags)}]"}
     fields["created"] = clock.now().isoformat(timespec="milliseconds")
+    fields[ground.FIELD] = entry.ground
     extension = UNLISTED if scope.chat else ".md"
     file = f"{_folder(scope)}/{_name_start(scope, entry.task)}{entry_id}{extension}"
     files.write(store.path(file), markdown.render_front_matter(fields) + entry.body())
@@ -70,20 +79,46 @@ def _fields(scope: Scope, entry: Entry) -> dict[str, str]:
 
 
 def find_twins(store: Store, scope: Scope, entry: Entry) -> list[tuple[str, str]]:
-    """Id and path of today's entries that already say exactly this, as after a retried call."""
+    """Id and path of today's entries that already say exactly this, as after a retried call.
+
+    A correction also means the entry that was lately saved under its title, unless it has another result.
+    """
     twins = []
     start = _name_start(scope, entry.task)
     wanted = _fields(scope, entry)
-    for name in files.names_in(store.path(_folder(scope))):
-        if name.startswith(start):
-            file = f"{_folder(scope)}/{name}"
+    days = range(_DAYS_TO_CORRECT if entry.supersedes and not entry.result.strip() else 1)
+    folders = [_folder(scope, days_ago) for days_ago in days]
+    for file in (f"{folder}/{name}" for folder in folders for name in files.names_in(store.path(folder))):
+        if file.rpartition("/")[2].startswith(start):
             lines = files.read_optional(store.path(file)).split("\n")
             fields, size = markdown.front_matter(lines)
             tagged = set(entry.tags) <= set(markdown.list_field(fields.get("tags", "")))
             alike = all(fields.get(key, "") == text for key, text in wanted.items())
-            if "id" in fields and tagged and alike and "\n".join(lines[size:]) == entry.body():
+            body = "\n".join(lines[size:])
+            meant = body == entry.body() or (not entry.result.strip() and body.startswith(f"# {entry.title}\n"))
+            corrects = entry.supersedes and meant and scope.owns(owner_from(fields))
+            if "id" in fields and (corrects or (tagged and alike and body == entry.body())):
                 twins.append((fields["id"], file))
     return twins
+
+
+def make_correction(store: Store, file: str, supersedes: list[str], tags: list[str]) -> tuple[list[str], str]:
+    """Add to an entry's front matter. Returns all its tags, and its text."""
+    from ..store.editing import Editable
+
+    editable = Editable(store.path(file))
+    fields, size = markdown.front_matter(editable.lines)
+    text = "\n".join(editable.lines[size:])
+    for name, more in (("tags", tags), ("supersedes", supersedes)):
+        had = markdown.list_field(fields.get(name, ""))
+        if listed := [item for item in dict.fromkeys(more) if item not in had]:
+            joined = ", ".join(had + listed)
+            line = markdown.render_front_matter({name: f"[{joined}]" if name == "tags" else joined}).split("\n")[1]
+            starts = [each.partition(":")[0] for each in editable.lines[:size]]
+            at = next(starts.index(start) for start in (name, "tags", "id") if start in starts)
+            editable.replace(at, at + (name in starts), line)
+    editable.save()
+    return list(dict.fromkeys(markdown.list_field(fields.get("tags", "")) + tags)), text
 
 
 def read_old(file: str, lines: list[str]) -> tuple[Owner, dict[str, str], list[str]] | None:

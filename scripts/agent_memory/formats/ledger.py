@@ -54,6 +54,14 @@ def all_marks(store: Store) -> set[str]:
     return set(_contents(store).decode("utf-8", "replace").split())
 
 
+def when_saved(store: Store, ids: set[str]) -> dict[str, str]:
+    """Of those that were saved here. For a few ids, this is quicker than `saved`."""
+    contents = _contents(store) if ids else b""
+    places = {saved: contents.rfind(f"{_SAVED} {saved} ".encode()) for saved in ids}
+    records = {saved: contents[at : contents.find(b"\n", at)].split() for saved, at in places.items() if at >= 0}
+    return {saved: record[2].decode("ascii", "replace") for saved, record in records.items() if len(record) > 2}
+
+
 def saved(store: Store) -> dict[str, tuple[str, str]]:
     """When and from which session each id was last saved."""
     lines = _contents(store).decode("utf-8", "replace").split("\n")

@@ -9,7 +9,7 @@ from ..text import markdown
 from .entry import PRIORITIES
 
 _ALWAYS_OURS = ("id", "created")
-_OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags")
+_OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags", "ground")
 _LINE = r"(\s*(?:-\s+)?)(?:([\w-]+):(?:\s+|$))?(.*)"
 _BLOCK_OPENER = r"[|>][-+\d]{0,2}(?:\s+#.*)?"
 _NO_PROSE = r"""(?i)["']?(?:true|false|yes|no|null|\d{4}-\d\d-\d\d[\d:.TZ +-]*)["']?"""

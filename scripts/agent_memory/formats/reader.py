@@ -12,7 +12,7 @@ from ..store.layout import STATES, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner
 from ..text import clock, markdown, masking
 from ..text.strings import digest, whole
-from . import dating, entry, properties, seal, session_log, state, workflow
+from . import dating, entry, ground, properties, seal, session_log, state, workflow
 from .document import RECORD_ROLES, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
@@ -137,6 +137,7 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
         document.priority = "P0"
     if document.id:
         document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
+        document.ground = fields.get(ground.FIELD, "")
         created = fields.get("created", "").replace(" ", "T")
         moment = clock.parse_time(created) if "T" in created else None
         document.created = clock.stamp(moment) if moment else created  # In UTC, since local time can go back.

@@ -13,6 +13,7 @@ from ..store.scope import Scope
 from ..text import markdown
 from ..text.strings import one_line
 from ..value import TYPE_CHECKING, value
+from . import ground
 from .document import TOOL_CALLS
 
 if TYPE_CHECKING:
@@ -68,14 +69,15 @@ def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
     return file, files.read_optional(store.path(file)).count("\n") + 1
 
 
-def render(run: Run, messages: list[Message], acts: list[str]) -> str:
+def render(run: Run, messages: list[Message], acts: list[str], stood_on: str = "") -> str:
     """One turn. `acts` tell what the tools did, a line each."""
     head = (
         f"\n### {run.time}\n{TOPIC}{one_line(run.topic, _TOPIC_LENGTH) or NO_TOPIC}\n"
         f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
     tools = ["\n".join([f"#### {TOOL_CALLS}", *map(one_line, acts)])] if acts else []
-    return "\n\n".join([head, *map(quote, messages), *tools])
+    end = [f"{ground.LINE}{stood_on} -->"] if stood_on else []
+    return "\n\n".join([head, *map(quote, messages), *tools, *end])
 
 
 def append(store: Store, scope: Scope, key: str, day: date, turns: list[str]) -> list[str]:

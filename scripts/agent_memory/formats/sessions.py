@@ -52,6 +52,9 @@ class Session:
     injected: list[str] = []  # Fingerprints of passages that its context holds.
     has_results: bool = False  # A subagent has delivered since the last prompt.
     shown_results: str = ""
+    has_subject: bool = False  # A prompt has said what the work is about.
+    failing: bool = False  # A command failed, and has not succeeded since.
+    log: str = ""  # The file with its latest turn.
 
     # What is not captured yet.
     busy: bool = False  # In the middle of a turn.

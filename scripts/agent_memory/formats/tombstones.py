@@ -7,6 +7,8 @@ from ..store.layout import Store
 from ..text import clock
 from ..text.strings import fingerprint, gist, sentences
 from ..value import replace, value
+from . import corrections
+from .corrections import Correction
 
 FILE = "forgotten.jsonl"
 FORGET, UNDO, PURGE = "forget", "undo", "purge"
@@ -46,12 +48,13 @@ class Tombstone:
 
 
 class Forgotten:
-    """The tombstones that stand."""
+    """The tombstones that stand, and the corrections that none of them hides."""
 
-    def __init__(self, standing: list[Tombstone]) -> None:
+    def __init__(self, standing: list[Tombstone], corrected: list[Correction] | None = None) -> None:
         self.standing = standing
         self.old_ids = {tombstone.id for tombstone in standing if not tombstone.file}
         self.ids = self.old_ids.union(*(tombstone.hides for tombstone in standing))
+        self.corrected = [correction for correction in corrected or () if correction.by not in self.ids]
         self.has_spots = any(tombstone.spot and tombstone.hides for tombstone in standing)
         self._old = [tombstone for tombstone in standing if tombstone.copies]
         self._marks: dict[str, set[str]] = {}
@@ -61,14 +64,20 @@ class Forgotten:
 
     @property
     def has_copies(self) -> bool:
-        return bool(self._marks or self._old)
+        return bool(self._marks or self._old or self.corrected)
 
     def without(self, origin: str, text: str, traced_only: bool = False) -> str:
-        """The text with GONE for each copy that the origin holds. Release 1 did not trace its copies."""
-        if self._marks.get(origin):
+        """The text with GONE for each copy that the origin holds, and a mark before each that was corrected.
+
+        Release 1 did not trace its copies.
+        """
+        corrected = [correction for correction in self.corrected if origin in correction.reach]
+        if self._marks.get(origin) or corrected:
             from ..text.phrases import Finder
 
-            text = Finder(self._marks[origin]).without(text, GONE)
+            text = Finder(self._marks.get(origin, set())).without(text, GONE)
+            for correction in corrected:
+                text = Finder(set(correction.reach[origin])).marked(text, correction.mark)
         for tombstone in () if traced_only else self._old:
             lines = text.split("\n")
             for part in (text, *lines, *(line.partition(":")[2] for line in lines), *sentences(text)):
@@ -124,7 +133,8 @@ def _all(store: Store) -> list[Tombstone]:
 
 def load(store: Store) -> Forgotten:
     latest = {tombstone.key: tombstone for tombstone in sorted(_all(store), key=lambda tombstone: tombstone.turn)}
-    return Forgotten([tombstone for tombstone in latest.values() if tombstone.action != UNDO])
+    standing = [tombstone for tombstone in latest.values() if tombstone.action != UNDO]
+    return Forgotten(standing, corrections.load(store))
 
 
 def add(store: Store, tombstone: Tombstone) -> None:

@@ -12,6 +12,7 @@ from ..store.layout import WORKFLOWS, Store
 from ..store.scope import Scope, from_session_key
 from ..text.strings import one_line
 from ..value import value
+from . import ground
 
 # Our name, the JSON field, its heading, and the most items that one entry holds.
 PARTS = (
@@ -34,6 +35,7 @@ class TurnSummary:
     decisions: list[str] = []
     pending: list[str] = []
     context: list[str] = []
+    ground: str = ""
 
     @property
     def has_items(self) -> bool:
@@ -61,7 +63,8 @@ def _from_json(entry: object) -> TurnSummary:
 
 def _to_json(summary: TurnSummary) -> dict[str, object]:
     parts = {field: getattr(summary, name)[:most] for name, field, _, most in PARTS}
-    return {"timestamp": summary.timestamp, "taskLabel": one_line(summary.label, _LABEL_LENGTH), **parts}
+    end = {ground.FIELD: summary.ground} if summary.ground else {}
+    return {"timestamp": summary.timestamp, "taskLabel": one_line(summary.label, _LABEL_LENGTH), **parts, **end}
 
 
 def read(store: Store, file: str) -> list[TurnSummary]:

@@ -12,23 +12,23 @@ from .arguments import Arguments
 
 ANYONE, DIRECT, OWNER, OWNER_DIRECT = "anyone", "anyone in a direct chat", "the owner", "the owner in a direct chat"
 COMMANDS = {
-    **dict.fromkeys(("state", "history", "subagents", "sessions", "summary", "tags"), ANYONE),
+    **dict.fromkeys(("state", "history", "subagents", "sessions", "summary", "pending", "tags"), ANYONE),
     **dict.fromkeys(("search", "recall", "show", "context", "before-task"), ANYONE),
     **dict.fromkeys(("checkpoint", "restore", "clear", "compact", "note", "remember", "dag-link", "distill"), ANYONE),
-    **dict.fromkeys(("forget", "export", "settings"), OWNER),
+    **dict.fromkeys(("forget", "export", "settings", "stats"), OWNER),
     **dict.fromkeys(("doctor", "build", "projects"), OWNER_DIRECT),
 }
 TOOLS = {
-    **dict.fromkeys(("memory_recall", "memory_search", "memory_show"), ANYONE),
+    **dict.fromkeys(("memory_recall", "memory_search", "memory_show", "memory_summary", "memory_pending"), ANYONE),
     **dict.fromkeys(("memory_save", "memory_checkpoint", "memory_dag_link", "memory_remember"), ANYONE),
     "memory_build": DIRECT,
     "memory_forget": OWNER,
 }
 # These keep to the asker's store and chat, by themselves or through a check below.
 OPTIONS = frozenset(
-    """agent-id all all-projects blocker budget days decision done dry-run explain fix from global index-only json kind
-    literal next no-shared objective priority purge replace result session shared since status step supersedes tag to
-    top undo until""".split()
+    """agent-id all all-projects blocker budget days decision done dry-run explain file fix from global index-only json
+    kind last literal next no-shared objective priority purge replace result session shared since status step supersedes
+    tag to top undo until""".split()
 )
 _BEYOND_THE_PROJECT = ("global", "all-projects")
 _ASK_THE_OWNER = "ask them, or add yourself to OpenClaw's commands.ownerAllowFrom"

@@ -14,6 +14,7 @@ def take_up(memory: Memory, wait: bool = False) -> None:
     if not files.names_in(memory.store.local(WAITING)):
         return
     from ..hosts import read_transcript
+    from ..reports.review import answer
     from ..session.lifecycle import Lifecycle
 
     lock = memory.store.lock
@@ -21,7 +22,7 @@ def take_up(memory: Memory, wait: bool = False) -> None:
     patience = lock.patience
     lock.patience = patience if wait else 0
     try:
-        Lifecycle(read_transcript, problems).keep_waiting(memory)
+        Lifecycle(read_transcript, answer, problems).keep_waiting(memory)
     except Busy:
         pass  # The next command or hook has its turn.
     except (Failure, OSError) as error:

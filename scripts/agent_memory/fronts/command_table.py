@@ -17,20 +17,29 @@ _TABLE = {
          "Print the work state, then the passages that bear on TASK.\n"
          "The block fits --budget (4,000 characters) and quotes at most --top notes.",
          '"fix invoice rounding"'),
-        ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID] [--global]",
-         "Save a finished task, with its result from FILE, or from stdin if FILE is -.\n"
-         "--shared shows it to other agents. P0 never fades; P1 (the default) fades after 90 days, P2 after 30.\n"
-         "--supersedes hides an older entry or passage that this one corrects.\n"
-         "--global saves it in your own store, for every project.",
-         '"Fix invoice rounding" result.md --tag billing'),
-        ("search", f"QUERY... [--top N] [--since DATE] [--until DATE] [--tag TAG] [--kind {_KINDS}] [--shared] "
-         "[--no-shared] [--literal] [--explain] [--all-projects]",
+        ("search", f"[QUERY...] [--top N] [--since DATE] [--until DATE] [--file PATH] [--tag TAG] [--kind {_KINDS}] "
+         "[--shared] [--no-shared] [--literal] [--explain] [--all-projects]",
          "List the best passage of each matching file.\n"
+         "With no QUERY, it lists the latest notes that pass the filters. --file keeps what is about that file.\n"
          "--literal finds exact text, case-blind. --explain shows each hit's signals.\n"
          "--no-shared leaves out what other agents shared. --all-projects searches every project's store.",
          '"staging port" --since 2026-03-01 --top 10'),
         ("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill"),
         ("show", "ID|FILE:LINE", "Print a whole entry, or the section around a passage.", "2026-03-02.md:12"),
+    ],
+    "saving": [
+        ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID] [--global]",
+         "Save a finished task, with its result from FILE, or from stdin if FILE is -.\n"
+         "--shared shows it to other agents. P0 never fades; P1 (the default) fades after 90 days, P2 after 30.\n"
+         "--supersedes hides an older entry or passage that this one corrects, and takes over its tags and links.\n"
+         "--global saves it in your own store, for every project.",
+         '"Fix invoice rounding" result.md --tag billing'),
+        ("note", "TEXT...", "Append a note to today's log.", '"Staging moved to port 8443"'),
+        ("remember", "SECTION TEXT... [--replace] [--supersedes ID] [--global]",
+         "Add a lasting fact to a section of MEMORY.md.\n"
+         "--supersedes corrects that fact in place, and --replace replaces the whole section.\n"
+         "--global keeps it for every project.",
+         'People "Mira prefers short answers"'),
     ],
     "state": [
         ("checkpoint", "[--objective TEXT] [--step TEXT] [--decision TEXT] [--next TEXT] [--blocker TEXT] "
@@ -49,11 +58,6 @@ _TABLE = {
         ("context", "[--budget CHARS]",
          "Print identity, MEMORY.md, the work state and the latest daily logs.\nIt fits --budget (15,000 characters).",
          "--budget 8000"),
-        ("note", "TEXT...", "Append a note to today's log.", '"Staging moved to port 8443"'),
-        ("remember", "SECTION TEXT... [--replace] [--global]",
-         "Add a lasting fact to a section of MEMORY.md.\n"
-         "--replace replaces the whole section. --global keeps it for every project.",
-         'People "Mira prefers short answers"'),
         ("distill", "[--days N] [--budget CHARS] [--done]",
          "Print the next batch of old daily logs, to pick lasting facts from.\n"
          "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
@@ -69,7 +73,16 @@ _TABLE = {
     "overview": [
         ("sessions", "[DATE] [AGENT]", "List 14 days of captured sessions, or print the end of one day's log.",
          "2026-03-02"),
-        ("summary", "[daily|weekly] [DATE|YYYY-Www] [AGENT]", "List the summaries, or print one.", "weekly 2026-W10"),
+        ("summary", "[daily|weekly] [PERIOD...] [AGENT]",
+         "List the summaries, or print one.\n"
+         "PERIOD: a day, a week (2026-W10), a month (2026-03), FIRST..LAST, or a phrase such as 3 days ago.",
+         "last week"),
+        ("pending", "[--top N] [--since DATE]",
+         "List what is still open in sessions and notes, with its age and source.", "--since 2026-03-01"),
+        ("stats", "[--last N]",
+         "Say how often the hooks spoke, what that cost, and which notes they recalled most.\n"
+         "--last prints the latest blocks exactly as they were injected.",
+         "--last 3"),
         ("tags", "[AGENT] [--top N]", "List the 30 most used tags, with their days and latest date.", ""),
         ("projects", "", "List every project's store.", "--json"),
         ("export", "[AGENT|all] [--from DATE] [--to DATE] [--tag TAG] [--out FILE]",

@@ -17,7 +17,7 @@ from ..text import encoding
 from ..value import TYPE_CHECKING
 from .arguments import Arguments, UsageError, parse
 from .command_table import COMMANDS
-from .running import emit
+from .running import emit, review
 
 if TYPE_CHECKING:
     from ..session.events import Event
@@ -62,7 +62,7 @@ class _Call:
             stand_aside(memory, event)
             return {}
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
-        lifecycle = Lifecycle(read_transcript, self.problems)
+        lifecycle = Lifecycle(read_transcript, review, self.problems)
         text = lifecycle.handle(memory, adapter.host, event)
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
             from ..upkeep.after_turn import catch_up

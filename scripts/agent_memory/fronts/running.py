@@ -39,6 +39,13 @@ def meant(memory: Memory, given: Arguments) -> Memory:
     return memory.in_users_store() if given.has("global") else memory
 
 
+def review(memory: Memory, question: str, budget: int) -> str:
+    """For the layers below the reports. Few questions need them loaded."""
+    from ..reports.review import answer
+
+    return answer(memory, question, budget)
+
+
 def emit(text: str, error: bool = False) -> None:
     """UTF-8, whatever the locale says."""
     stream = sys.stderr if error else sys.stdout

@@ -8,7 +8,7 @@ from ..value import TYPE_CHECKING, value
 from . import backlog
 from .arguments import Arguments
 from .command_table import COMMANDS, handler_of
-from .commands.notes import save_result
+from .commands.saving import save_result
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -53,11 +53,12 @@ _TABLE = [
           ("global", "boolean", "global", "Save it for every project, when it is not about this one.")]),
     Tool("memory_search", "search", "reads",
          "Search all saved notes and past conversations by keywords. Returns ids for memory_show.",
-         [("query", "string", WORD, "Keywords or a question."),
+         [("query", "string", OPTIONAL_WORD, "Keywords or a question. Without it, since or file lists the latest."),
           ("top", "integer", "top", "The most results; 5 by default."),
           ("includeShared", "boolean", "no-shared", "Include what other agents shared; true by default."),
-          ("since", "string", "since", "The first day, as YYYY-MM-DD."),
+          ("since", "string", "since", "The first day, as YYYY-MM-DD or a phrase such as last week."),
           ("until", "string", "until", "The last day, as YYYY-MM-DD."),
+          ("file", "string", "file", "Only what was saved, said and done about this file of the project."),
           ("literal", "boolean", "literal", "Find the exact text instead of ranking."),
           ("allProjects", "boolean", "all-projects", "Search the user's other projects too, when they ask for it.")]),
     Tool("memory_build", "build", "adds",
@@ -86,6 +87,7 @@ _TABLE = [
          [("section", "string", WORD, "Such as People, Environment or Conventions & Preferences."),
           ("text", "string", WORD, "The fact."),
           ("replace", "boolean", "replace", "Replace the whole section instead of adding to it."),
+          ("supersedes", "string", "supersedes", "The id of a fact that this one corrects, in its place."),
           ("global", "boolean", "global", "Keep it for every project: a fact about the user, not this project.")]),
     Tool("memory_forget", "forget", "destroys",
          "Hide a wrong or unwanted memory. Only purge it when the user asks for it to be erased.",
@@ -94,6 +96,13 @@ _TABLE = [
           ("undo", "boolean", "undo", "Bring a forgotten memory back."),
           ("dryRun", "boolean", "dry-run", "Change nothing, and only name the files that would be reached."),
           ("global", "boolean", "global", "Needed for a memory that is marked global; it holds in every project.")]),
+    Tool("memory_summary", "summary", "reads",
+         "What was worked on, done, decided and left open in a period.",
+         [("period", "string", OPTIONAL_WORD, "Such as yesterday, last week, in March, 2026-03-02 or 2026-W10.")]),
+    Tool("memory_pending", "pending", "reads",
+         "List what is still open in past sessions and notes, with its age and source.",
+         [("top", "integer", "top", "The most items; 30 by default."),
+          ("since", "string", "since", "The first day, as YYYY-MM-DD or a phrase such as last week.")]),
 ]  # fmt: skip
 TOOLS = {tool.name: tool for tool in _TABLE}
 

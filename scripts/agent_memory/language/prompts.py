@@ -40,6 +40,21 @@ _CHORES = frozenset(
     step test updat""".split()
 )
 _POINTERS = frozenset("it this that these those them".split())
+_TROUBLE = (
+    "error",
+    "fail",
+    "broke",
+    "crash",
+    "wrong",
+    "fix it",
+    "fix th",
+    "again",
+    "retry",
+    "why",
+    "错",
+    "失败",
+    "重试",
+)
 _CHINESE_CHORES = "测试 提交 推送 修复 实现 运行 一下 跑".split()
 _SHORT = 100  # Characters. Nobody takes more to say thanks.
 _READ = 2000
@@ -82,6 +97,21 @@ def has_subject(request: str, first: bool = False) -> bool:
     return _subject_words(request) >= (1 if short_order or request.startswith("/") else 2)
 
 
+def names_anything(text: str) -> bool:
+    """Unlike "fix 3 and 4", or "commit and push"."""
+    return not names_no_topic(text) and _subject_words(text) >= 1
+
+
+def points_back(text: str) -> bool:
+    """A short prompt about "it" or "this" is about the conversation."""
+    return len(text) <= _SHORT and not _POINTERS.isdisjoint(words(text.lower()))
+
+
+def speaks_of_trouble(text: str) -> bool:
+    lower = text[:_READ].lower()
+    return any(cue in lower for cue in _TROUBLE)
+
+
 def _names_a_chore(text: str) -> bool:
     return not _CHORES.isdisjoint(terms(text[:_READ])) or any(chore in text for chore in _CHINESE_CHORES)
 
@@ -95,6 +125,12 @@ def _subject_words(text: str) -> float:
 
 def telling_words(text: str) -> list[str]:
     return [word for word in dict.fromkeys(words(text[:_READ])) if _is_telling(word)]
+
+
+def filler_terms(text: str) -> set[str]:
+    """Those of its terms that any request may have. A long number is a port, a code or an id."""
+    fillers = (word for word in set(words(text[:_READ])) if not (_is_telling(word) or word[2:].isdigit()))
+    return {term for word in fillers for term in terms_of_word(word)}
 
 
 def _is_telling(word: str) -> bool:

@@ -24,6 +24,10 @@ _OPENINGS = {
     "pending": ("we still need to ", "i still need to "),
     "wishes": ("i prefer ", "we prefer ", "always ", "never ", "from now on", "remember that ", "我喜欢", "以后都"),
 }  # fmt: skip
+# A text that has none of these has no open item.
+CUES_OF_OPEN_ITEMS = (
+    "todo", "to do", "to-do", "next", "remaining", "still ", "open items", "action items", "pending", "待办", "下一步",
+)  # fmt: skip
 _NO_ITEM = ("", "none", "nothing", "n/a", "无")
 _LIST_ITEM = r"(\s{0,8})(?:[-*+•]\s|\d{1,2}[.)]\s|\d{1,2}、)\s*(\[[ xX]\] )?"
 _ITEM_LENGTH = 300

@@ -28,12 +28,14 @@ _TIME_FIRST = re.compile(r"\d\d?:\d\d — ")
 
 
 class Copies:
-    def __init__(self, memory: Memory, item: Item) -> None:
+    def __init__(self, memory: Memory, item: Item, but: set[str] | None = None) -> None:
+        """`but` are phrases of the item that are not looked for."""
         self.memory, self.item = memory, item
         self._saved = ledger.saved(memory.store)
         self._saved.update(ledger.saved(UserStore()) if is_global(item.document.file) else {})
         self._locate()
         self.source = self._source()
+        self.source.phrases -= but or set()
         self.survey = Survey(memory.store, self.source.phrases)
         self.reached: dict[str, set[str]] = {}  # For each captured file, the phrases in it that are copies.
         self.survey.look_at([item.document.file])

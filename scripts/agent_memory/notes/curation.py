@@ -5,13 +5,18 @@ from __future__ import annotations
 from ..errors import Failure
 from ..formats import curated, daily_log, tombstones
 from ..search import splitting
+from ..search.cache import with_index
 from ..store import files
+from ..store.layout import is_global
 from ..store.memory import Memory
 from ..text.masking import storable, unclosed_lines
 from ..text.strings import gist, one_line
-from ..value import value
+from ..value import TYPE_CHECKING, value
 from .save import note_origin
 from .withholding import tell_of_masking
+
+if TYPE_CHECKING:
+    from .lookup import Item
 
 _TITLE_LENGTH = 200
 _UNDER_A_MARKER = "it is saved, but an unclosed <private> above it hides it; `doctor` names the line to mend"
@@ -43,6 +48,31 @@ def remember(memory: Memory, section: str, text: str, replace: bool = False) -> 
     with memory.store.writing():
         line, changed = curated.remember(memory.store, title, text, replace)
         return _written(memory, memory.store.curated_file(), line, changed, text)
+
+
+def fact_to_correct(memory: Memory, reference: str) -> Item:
+    from .lookup import resolve_meant
+
+    item = with_index(memory, lambda index: resolve_meant(memory, index, reference))
+    file, store = item.document.file, memory.store
+    if is_global(file) and not store.is_users:
+        raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
+    names_a_file = "." in reference and ":" not in reference
+    is_fact = item.passage and not item.passage.is_property and not names_a_file
+    if not is_fact or store.path(file) != store.path(store.curated_file()):
+        raise Failure(f"{reference} is no fact of MEMORY.md; correct it with `after-task --supersedes`")
+    return item
+
+
+def correct(memory: Memory, old: Item, text: str) -> Written:
+    text = _checked(memory, text, "fact")
+    with memory.store.writing():
+        _, present = splitting.read(memory.store, old.document.file)
+        fact = next((passage for passage in present if passage.id == old.id), None)
+        if fact is None:
+            raise Failure(f"{old.id} has just been changed; find it again with `search`")
+        line = curated.correct(memory.store, fact.line, fact.last_line, splitting.without_label(fact), text)
+        return _written(memory, memory.store.curated_file(), line, True, text)
 
 
 def _checked(memory: Memory, text: str, what: str) -> str:

@@ -7,7 +7,7 @@ import re
 from itertools import chain
 
 from ..errors import Failure
-from ..formats import origins, seal, tombstones
+from ..formats import injections, origins, seal, tombstones
 from ..formats.document import RECORD_ROLES
 from ..formats.tombstones import Tombstone
 from ..search import splitting
@@ -100,8 +100,9 @@ def hide(copies: Copies, dry_run: bool) -> Forgot:
         with memory.store.writing():
             copies.look_again()
             tombstone = tombstone_for(memory, copies.item, copies.passages, tombstones.FORGET)
-            tombstones.add(memory.store, replace(tombstone, reach=_reach(copies), days=days_of_logs(copies)))
+            tombstones.add(memory.store, replace(tombstone, reach=reach_of(copies), days=days_of_logs(copies)))
             keep_stamps(memory, tombstone.at)
+            injections.withdraw(memory.store, copies.item.id, copies.source.phrases)
     holding = sorted(file for file, phrases in copies.reached.items() if phrases and file != copies.source.file)
     return Forgot(copies.item, ordinals(copies.days()), copies=holding)
 
@@ -115,7 +116,9 @@ def reach_further(memory: Memory) -> None:
             logs = {
                 origins.of_file(memory.store, file) for file in copies.reached if _is_logged_by(file, tombstone.day)
             }
-            more = {origin: marks for origin, marks in _reach(copies).items() if origin in logs - set(tombstone.reach)}
+            more = {
+                origin: marks for origin, marks in reach_of(copies).items() if origin in logs - set(tombstone.reach)
+            }
             with memory.store.writing():
                 if more and tombstone in tombstones.load(memory.store).standing:
                     days = sorted({*tombstone.days, *days_of_logs(copies)})
@@ -131,7 +134,7 @@ def days_of_logs(copies: Copies) -> list[str]:
     return sorted({str(day) for day in map(clock.find_day, logs) if day})
 
 
-def _reach(copies: Copies) -> dict[str, list[str]]:
+def reach_of(copies: Copies) -> dict[str, list[str]]:
     reach: dict[str, set[str]] = {}
     only_its_own = copies.only_its_own()
     for holder in copies.survey.holders.values():

@@ -74,6 +74,21 @@ def _id_of(index: Index, file: str) -> str:
     return document.id or next((passage.id for passage in body_first(index.passages(file))), "")
 
 
+def hand_over(memory: Memory, old: set[str], new: str) -> None:
+    """A correction gets the links of what it corrects."""
+    known = with_index(memory, lambda index: manual_links(memory, index))
+    had = {(link.source, link.target) for link in known}
+    moved = []
+    for link in known:
+        ends = new if link.source in old else link.source, new if link.target in old else link.target
+        if ends[0] != ends[1] and ends not in had:
+            moved.append(Link(*ends, link.reason))
+            had.add(ends)
+    if moved:
+        with memory.store.writing():
+            links.add(memory.store, memory.scope, moved)
+
+
 def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, bool]:
     """The link, and whether it is new."""
     from .lookup import resolve

@@ -17,8 +17,12 @@ from ..store.memory import Memory
 from ..text import clock
 from ..text.masking import MASK, PRIVATE
 from ..text.scripts import folded
+from ..value import replace
+from . import fact_dates
 from .lookup import visible_lines
 from .sifting import holding
+from .staleness import Staleness
+from .surroundings import Surroundings
 
 _WIDTH = 300  # Characters shown of one line.
 _CHECKED = 500  # Files with the text. Of more, only those that the answer reaches are checked for changes.
@@ -39,7 +43,9 @@ def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> lis
             if refresh_files(memory, index, changed):
                 memory.warn(PARTIAL)
             hits, _ = _first_hits(memory, index, found, needle, filters, top)
-        return hits
+        fact_dates.correct(memory, hits)
+        staleness = Staleness(Surroundings(memory))
+        return [replace(hit, stale=staleness.reasons(hit)) for hit in hits]
 
     return with_index(memory, scan) if text.strip() else []
 
@@ -63,7 +69,8 @@ def _first_hits(
         reached.add(document.file)
         if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
             try:
-                hits += _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
+                own = _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
+                hits += [hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))]
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
         if len(hits) >= top:

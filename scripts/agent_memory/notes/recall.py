@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from ..formats.document import RECORD_ROLES, Document
-from ..language import prompts
 from ..search.cache import PARTIAL, with_index
 from ..search.find import Filters, find
 from ..search.index import Index
@@ -15,20 +14,30 @@ from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text.essence import essence
 from ..value import TYPE_CHECKING, replace, value
+from . import precedence, reversals
+from .exchanges import Exchanges
 from .packing import ID_LENGTH, pack
+from .surroundings import Surroundings
 
 if TYPE_CHECKING:
     from typing import Callable
 
+    from .relevance import Situation
+
 _STRONG = 0.8  # Of the best passage's score.
+_FLOOR = 0.3  # Of the same. Weaker ones are not worth their space.
 _FEWEST_FILES = 5  # To rank, however few will be quoted.
 _CHECKED_FOR_REPEATS = 60  # Hits. Each is compared with all the text before it.
+_CHARACTERS_PER_HIT = 80  # No more hits than this allows can be quoted.
+_CHARACTERS_PER_NOTE = 160  # With its heading, in the shortest case.
 _LABEL_WIDTH = 14  # Room for a label such as "Assistant: ".
+_CHECKED_FOR_REVERSALS = 3  # Hits.
 _LATEST_LINKS = 2  # Followed from one hit.
 _OPENING_PASSAGES = 2
 _OPENING_CHUNKS = 2  # Front matter may have one to itself.
 _REASON_WIDTH = 60
 _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
+_LIST_OF_FILES = "Completed: edit: "  # In a workflow summary.
 _LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
 
 
@@ -46,28 +55,43 @@ def passages(
     most_files: int = 0,
     known: str = "",
     skip: Callable[[Document, Passage], bool] | None = None,
-    gated: bool = False,
+    unasked: Situation | None = None,
 ) -> Recalled:
-    """`known` is text that the model is getting anyway, and `skip` names passages that it already has."""
-    if gated and prompts.names_no_topic(task):
-        return Recalled()
+    """`known` is text that the model is getting anyway, and `skip` names passages that it already has.
+
+    Recall that nobody asked for must pass the gate.
+    """
 
     def unwanted(document: Document, passage: Passage) -> bool:
-        stale = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
-        return stale or bool(skip and skip(document, passage))
+        outdated = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
+        lists_files = document.role == "workflow" and passage.text.startswith(_LIST_OF_FILES)
+        return outdated or lists_files or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:
-        filters = Filters(history=True, skip=unwanted, depth=_GATED_DEPTH if gated else Filters.depth)
-        query, hits = find(memory, index, task, filters, max(_FEWEST_FILES, most_files))
-        if gated:
-            from ..search.gate import relevant
+        filters = Filters(
+            history=True,
+            skip=unwanted,
+            depth=_GATED_DEPTH if unasked else max(_GATED_DEPTH, budget // _CHARACTERS_PER_NOTE),
+        )
+        query, found = find(memory, index, task, filters, max(_FEWEST_FILES, most_files))
+        around, visible = Surroundings(memory), Visibility(memory, index)
+        if unasked:
+            from .relevance import relevant
 
-            hits = hits if relevant(query, hits) else []
-        hits = _without_repeats(_with_sequels(memory, index, hits), essence(known))
-        hits = [hit for hit in hits if not unwanted(hit.document, hit.passage)]
+            hits = relevant(around, index, query, found, unasked)
+        else:
+            hits = _without_repeats(found, essence(known))
+        hits = precedence.contenders(_with_sequels(memory, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
+        hits = precedence.in_order(around, query, hits, 0.0 if unasked else _FLOOR)
+        exchanges = Exchanges(around, index, visible, found)
+        hits = _without_repeats(hits, essence(known)) if unasked else hits
+        quotes = (
+            quote if quote and not unwanted(quote[-1].document, quote[-1].passage) else []
+            for quote in map(exchanges.of, hits)
+        )
         notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
-        text, quoted = pack(query, hits, room, most_files)
+        text, quoted = pack(query, quotes, len(hits), room, most_files)
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
     return with_index(memory, gather)
@@ -90,15 +114,15 @@ def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
     return kept
 
 
-def _with_sequels(memory: Memory, index: Index, hits: list[Hit]) -> list[Hit]:
+def _with_sequels(memory: Memory, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:
     """A superseded hit gives way to its correction, and a strong hit brings what it describes or is linked to."""
-    visible = Visibility(memory, index)
     linked = _linked(memory, index) if hits and os.path.isdir(memory.store.path("dag")) else {}
     result: list[Hit] = []
     handled: set[str] = set()
     for hit in hits:
         if hit.id not in visible.superseded:
             result.append(hit)
+            result += reversals.of(index, visible, hit) if len(result) <= _CHECKED_FOR_REVERSALS else []
         if hit.bm25 >= _STRONG and hit.id not in handled:
             handled.add(hit.id)
             if hit.passage.is_property:
@@ -139,6 +163,6 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
     if document is None or not visible.shows(document):
         return []
     own = [passage for passage in body_first(index.passages(document.file)) if passage.id in ("", target)]
-    sequel = replace(cause, document=document, day=document.day, relation=relation)
+    sequel = replace(cause, document=document, day=document.day, relation=relation, terms=[])
     shown = [passage for passage in own[:_OPENING_PASSAGES] if visible.shows_passage(document, passage)]
     return [replace(sequel, passage=passage) for passage in shown]

@@ -18,8 +18,12 @@ from ..store.memory import Memory
 from ..text import clock, markdown
 from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
-from ..value import replace, value
+from ..value import TYPE_CHECKING, replace, value
+from . import grounding
 from .withholding import tell_of_masking
+
+if TYPE_CHECKING:
+    from .lookup import Item
 
 _AUTOMATIC_TAGS = 4
 _MOST_HASHTAGS = 20
@@ -42,7 +46,9 @@ class Saved:
     id: str
     file: str
     tags: list[str]
-    replaced_days: set[int]  # Their summaries repeat what this entry corrects.
+    title: str
+    text: str
+    replaced: list[Item]
 
 
 def save(
@@ -62,15 +68,24 @@ def save(
     new = Entry(task, result, given, shared and not memory.scope.chat, priority, supersedes=[])
     if len(new.body().encode()) > files.MAX_BYTES - _FRONT_MATTER_BYTES:
         raise Failure("the entry would be over 10 MB; save a summary of the result instead")
-    replaced_days = _name_replaced(memory, new, supersedes) if supersedes else set()
+    replaced = _name_replaced(memory, new, supersedes) if supersedes else []
+    new.ground = grounding.of_now(memory, text)
     distinctive = _distinctive_words(memory, task, result)
     with memory.store.writing():
         twins = entry.find_twins(memory.store, memory.scope, new)
-        twins = [(twin_id, file) for twin_id, file in twins if twin_id not in tombstones.load(memory.store).ids]
-        new.tags = list(dict.fromkeys(given + distinctive))
+        gone = {*new.supersedes, *(tombstones.load(memory.store).ids if twins else ())}
+        twins = [(twin_id, file) for twin_id, file in twins if twin_id not in gone]
+        inherited = [tag for old in replaced if old.document.id for tag in old.document.tags]
+        new.tags = list(dict.fromkeys(given + inherited + distinctive))
         entry_id, file = twins[0] if twins else entry.write(memory.store, memory.scope, new)
+        if twins and replaced:
+            new.tags, text = entry.make_correction(memory.store, file, new.supersedes, given + inherited)
         note_origin(memory, [] if twins else [entry_id])
-    return Saved(entry_id, memory.store.cite(file), new.tags, replaced_days)
+    if replaced:
+        from .linking import hand_over
+
+        hand_over(memory, {old.id for old in replaced}, entry_id)
+    return Saved(entry_id, memory.store.cite(file), new.tags, new.title, text, replaced)
 
 
 def note_origin(memory: Memory, ids: list[str]) -> None:
@@ -95,15 +110,15 @@ def _named_tags(tags: list[str]) -> list[str]:
     return named
 
 
-def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> set[int]:
-    """Fill in the whole chain, so that purging its middle revives nothing. Returns the days it touches."""
+def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> list[Item]:
+    """Fill in the whole chain, so that purging its middle revives nothing."""
     from .lookup import resolve_meant  # Most saves do not need it.
 
     items = with_index(memory, lambda index: [resolve_meant(memory, index, reference) for reference in references])
     if not memory.store.is_users and any(is_global(item.document.file) for item in items):
         memory.warn("this corrects a global note in this project only; add --global to correct it everywhere")
     new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
-    return {item.document.day for item in items}
+    return items
 
 
 def _possible_tags(word: str) -> list[tuple[str, str]]:

@@ -1,25 +1,50 @@
-"""Search: the best passage of each file."""
+"""Search: the best passage of each file, or with no query the latest notes."""
 
 from __future__ import annotations
 
+from ..formats.document import WRITTEN_ROLES
 from ..search.cache import with_index
-from ..search.find import Filters, find
-from ..search.query import check_length
+from ..search.find import Filters, find, latest
+from ..search.index import Index
+from ..search.query import Query, check_length
 from ..search.ranking import Hit
+from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text.terms import terms
 from ..value import replace
+from . import fact_dates, precedence
+from .exchanges import Exchanges
+from .staleness import Staleness
+from .surroundings import Surroundings
+
+_SPARE = 7  # Hits that may take the place of a stale one.
 
 
 def search(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
     check_length(text)
-    _, hits = with_index(memory, lambda index: find(memory, index, text, filters, top))
-    best: dict[str, Hit] = {}
-    for hit in hits:
-        # A passage that only stands beside the words asked for is context, not a result.
-        if hit.matched or not hit.nearby:
-            best.setdefault(hit.document.file, hit)
-    return [_most_telling(hit, hits) for hit in list(best.values())[:top]]
+
+    def run(index: Index) -> list[Hit]:
+        query, hits = find(memory, index, text, filters, top)
+        best: dict[str, Hit] = {}
+        for hit in hits:
+            # A passage that only stands beside the words asked for is context, not a result.
+            if hit.matched or not hit.nearby:
+                best.setdefault(hit.document.file, hit)
+        around = Surroundings(memory)
+        ordered = precedence.in_order(around, query, precedence.contenders(list(best.values()), top + _SPARE))
+        shown = [_most_telling(_latest_in_file(around, query, hit, hits), hits) for hit in ordered[:top]]
+        return _with_other_halves(around, index, shown, hits)
+
+    return with_index(memory, run)
+
+
+def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hit]) -> Hit:
+    """A log or a page of dated sections may hold both a claim and the later word on it."""
+    own = [replace(hit) for hit in hits if hit.document.file == best.document.file and hit.matched][:_SPARE]
+    if len(own) < 2 or best.document.role not in WRITTEN_ROLES or best.document.id:
+        return best
+    first = precedence.in_order(around, query, own)[0]
+    return replace(best, passage=first.passage, day=first.day, matched=first.matched)
 
 
 def _most_telling(best: Hit, hits: list[Hit]) -> Hit:
@@ -28,3 +53,26 @@ def _most_telling(best: Hit, hits: list[Hit]) -> Hit:
         return best
     alike = [hit.passage for hit in hits if hit.document.file == best.document.file and hit.matched >= best.matched]
     return replace(best, passage=min(alike, key=lambda passage: passage.line))
+
+
+def newest(memory: Memory, filters: Filters, top: int) -> list[Hit]:
+    """What only repeats other files is left out, unless its kind is asked for."""
+
+    def run(index: Index) -> list[Hit]:
+        roles = None if filters.kinds else (*WRITTEN_ROLES, "session")
+        hits = latest(memory, index, replace(filters, roles=roles), top)
+        fact_dates.correct(memory, hits)
+        hits.sort(key=lambda hit: -hit.day)
+        around = Surroundings(memory)
+        staleness = Staleness(around)
+        return _with_other_halves(around, index, [replace(hit, stale=staleness.reasons(hit)) for hit in hits], [])
+
+    return with_index(memory, run, thorough=True)
+
+
+def _with_other_halves(around: Surroundings, index: Index, shown: list[Hit], found: list[Hit]) -> list[Hit]:
+    exchanges = Exchanges(around, index, Visibility(around.memory, index), found)
+    for hit in shown:
+        quote = exchanges.of(hit) if hit.document.role == "session" else []
+        hit.beside = [each.passage for each in quote if each.passage.line != hit.passage.line]
+    return shown

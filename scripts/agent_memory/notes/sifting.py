@@ -17,7 +17,8 @@ _ESCAPE = 0x1B
 _DOTTED_I, _KELVIN = "\u0130".encode(), "\u212a".encode()  # In lower case they are ASCII.
 # As we write it. It has words such as "main" and "false", which would let every entry through.
 _ENTRY_HEAD = re.compile(
-    rb"---\nid: \w+\nagent_id: \S+\n(?:chat: .*\n)?shared: \w+\np: P\d\n(?:supersedes: .*\n)?tags: .*\ncreated: .*\n---"
+    rb"---\nid: \w+\nagent_id: \S+\n(?:chat: .*\n)?shared: \w+\np: P\d\n(?:supersedes: .*\n)?tags: .*\ncreated: .*\n"
+    rb"(?:ground: .*\n)?---"
 )
 _NAMES = "SELECT folder, group_concat(name, '/') FROM files GROUP BY folder"
 

@@ -86,7 +86,8 @@ def _sections(memory: Memory, visible: Visibility, documents: list[Document]) ->
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
                 continue
-            parts.append(title_of(document.file) + _fenced(text))
+            later = visible.superseded.get(document.id)
+            parts.append(title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
     return parts
 
 

@@ -21,10 +21,12 @@ from ..store import files
 from ..store.layout import SUMMARIES
 from ..store.memory import Memory
 from ..text import clock
+from ..text.dates import typed_days
 from ..text.essence import essence
 from ..text.strings import one_line
 from .day import Cited, DayReport, of_day
 
+_WEEK = 7
 _MOST = 20  # Lines in a section.
 _LINE_WIDTH = 220
 _TOPIC_START = 50  # Characters. Topics that start alike are one, however they were cut.
@@ -35,7 +37,7 @@ def file_for(period: str) -> str:
 
 
 def _days_from(monday: date) -> list[date]:
-    return [monday + timedelta(days=offset) for offset in range(7)]
+    return [monday + timedelta(days=offset) for offset in range(_WEEK)]
 
 
 def _counts(reports: list[DayReport]) -> tuple[int, str, int]:
@@ -59,11 +61,15 @@ def _has_sources(reports: list[DayReport]) -> bool:
 
 
 def render_week(monday: date, reports: list[DayReport]) -> str:
+    return _render_days(f"# Weekly Summary — {clock.week_of(monday)}", monday, _days_from(monday)[-1], reports)
+
+
+def _render_days(title: str, start: date, end: date, reports: list[DayReport]) -> str:
     active = list(filter(_is_active, reports))
     sessions, messages, tokens = _counts(active)
     return (
-        f"# Weekly Summary — {clock.week_of(monday)}\n> {monday} to {monday + timedelta(days=6)}\n\n"
-        f"**Active days:** {len(active)}/7\n**Total sessions:** {sessions}\n**Total messages:** {messages}\n"
+        f"{title}\n> {start} to {end}\n\n**Active days:** {len(active)}/{(end - start).days + 1}\n"
+        f"**Total sessions:** {sessions}\n**Total messages:** {messages}\n"
         f"**Est. total tokens:** ~{tokens}\n" + _sections(active, "Key Topics")
     )
 
@@ -194,20 +200,30 @@ def periods(memory: Memory) -> dict[str, list[str]]:
 
 def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str]:
     """The period's name and summary, made now for the caller's scope."""
-    week = clock.find_period(period) if "W" in period.upper() else None
-    day = week or clock.parse_day(period)
-    whole_week = bool(week or weekly)
-    days = _days_from(clock.monday_of(day)) if whole_week else [day]
-    name = clock.week_of(day) if whole_week else str(day)
+    first, last = typed_days(period, clock.today())
+    if weekly:
+        first = clock.monday_of(date.fromordinal(first)).toordinal()
+        last = first + _WEEK - 1
+    return summary_of_days(memory, first, last)
+
+
+def summary_of_days(memory: Memory, first: int, last: int) -> tuple[str, str]:
+    start, end = date.fromordinal(first), date.fromordinal(last)
+    so_far = first < last < first + _WEEK and end == clock.today()
+    is_week = start.weekday() == 0 and (last == first + _WEEK - 1 or so_far)
+    name = clock.week_of(start) if is_week else str(start) if first == last else f"{start}..{end}"
 
     def read(index: Index) -> str:
         visible = Visibility(memory, index)
-        reports = [of_day(memory, index, visible, day) for day in days]
+        active = sorted({document.day for document in index.documents((first, last))})
+        reports = [of_day(memory, index, visible, date.fromordinal(day)) for day in active]
         kept = index.document(file_for(name))
         if kept and visible.shows(kept) and _is_irreplaceable(memory, name, reports):
             return "\n".join(visible_lines(memory, visible, kept.file))
         if not _has_sources(reports):
             raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
-        return render_week(days[0], reports) if whole_week else render_day(reports[0])
+        if is_week:
+            return render_week(start, reports)
+        return render_day(reports[0]) if first == last else _render_days(f"# Summary — {name}", start, end, reports)
 
     return name, with_index(memory, read)

@@ -17,7 +17,7 @@ from .passage import FRONT_MATTER, HUMAN, MODEL, Passage
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
 TIER_MASK = (1 << TIER_BITS) - 1
-DERIVED, CAPTURED, WRITTEN, PERMANENT = range(4)  # The tiers.
+DERIVED, CAPTURED, WRITTEN, SAVED = range(4)  # The tiers. Saved are entries, MEMORY.md and P0 notes.
 _MAX_HEADING_TERMS = 16
 # Any note may have these fields, so their names say nothing of it, as `client` or `author` do.
 _USUAL_FIELDS = {FRONT_MATTER + name for name in "name title description summary alias aliases keywords type".split()}
@@ -104,8 +104,8 @@ def unpack(stored: str) -> list[Passage]:
 
 
 def _tier(document: Document, is_chat: bool) -> int:
-    if document.priority == "P0":
-        return PERMANENT
+    if document.priority == "P0" or document.role == "entry":
+        return SAVED
     if document.role.endswith("summary"):
         return DERIVED
     dump = document.role == "note" and (is_chat or document.file.startswith(SESSIONS + "/"))

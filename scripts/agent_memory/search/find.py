@@ -6,21 +6,21 @@ import sqlite3
 import time
 from collections import Counter
 
-from ..formats.document import Document
+from ..formats.document import KINDS, Document
 from ..store.memory import Memory
+from ..text import clock
 from ..value import TYPE_CHECKING, value
 from . import cache, chunks
 from .candidates import rough_order
 from .index import LAST_DAY, Index
+from .passage import Passage, body_first
 from .query import Query, prepare
-from .ranking import Hit, Loaded, rank
+from .ranking import Hit, Loaded, combined, rank, weight_of
 from .refresh import outdated, refresh_files
 from .visibility import Visibility
 
 if TYPE_CHECKING:
     from typing import Callable, Iterator
-
-    from .passage import Passage
 
 _PASSAGES = 1500
 _ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
@@ -36,6 +36,8 @@ class Filters:
     until: int = LAST_DAY
     tags: list[str] = []
     kinds: list[str] = []
+    roles: tuple[str, ...] | None = None
+    holding: str = ""  # Text that a chunk must have.
     shared: bool = True
     history: bool = False
     depth: int = 50  # Chunks. With enough files, the second pass stops at that many, or at _PASSAGES.
@@ -43,7 +45,7 @@ class Filters:
 
     def allow(self, document: Document) -> bool:
         tagged = all(tag.lower().lstrip("#") in document.tags for tag in self.tags)
-        return tagged and (not self.kinds or document.kind in self.kinds)
+        return tagged and (not self.kinds or document.kind in self.kinds) and document.role in (self.roles or KINDS)
 
 
 def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
@@ -63,6 +65,26 @@ def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) 
     return query, hits
 
 
+def latest(memory: Memory, index: Index, filters: Filters, files: int) -> list[Hit]:
+    """With no question: the first passage of each of the newest files. Of one day, what was written down leads."""
+    visible = Visibility(memory, index, filters.shared)
+    order = index.chunks_on(filters.since, filters.until, holding=filters.holding)
+    order.sort(key=lambda chunk: (chunks.day_of(chunk), chunks.tier_of(chunk)), reverse=True)
+    today = clock.today().toordinal()
+    hits: dict[str, Hit] = {}
+    for chunk in _shown_chunks(index, order, filters, visible, memory.deadline):
+        day, tier, file = chunks.day_of(chunk.id), chunks.tier_of(chunk.id), chunk.document.file
+        if len(hits) >= files and (day, tier) < min((hit.day, hit.tier) for hit in hits.values()):
+            break
+        if chunk.passages:
+            hit = Hit(chunk.document, body_first(chunk.passages)[0], day, tier, set(), set(), {}, bm25=1, overlap=1)
+            hit.weight = weight_of(chunk.document, tier, today - day)
+            hit.combined = combined(hit)
+            if file not in hits or (day == hits[file].day and hit.passage.line < hits[file].passage.line):
+                hits[file] = hit
+    return sorted(hits.values(), key=lambda hit: (hit.day, hit.tier, hit.document.created), reverse=True)[:files]
+
+
 def _read_again(memory: Memory, index: Index, files: set[str]) -> bool:
     try:
         if refresh_files(memory, index, files):
@@ -79,6 +101,8 @@ def _search(
 ) -> list[Hit]:
     for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
         order, cut = rough_order(index, query, (filters.since, filters.until), exhaustive)
+        if filters.holding:
+            order = list(filter(set(index.chunks_on(1, LAST_DAY, holding=filters.holding)).__contains__, order))
         loaded = _load(index, order, filters, visible, files, deadline)
         affordable = (deadline + _GRACE - time.monotonic()) * _POSTINGS_PER_SECOND
         if not cut or len(loaded) >= files or sum(query.frequencies.values()) > affordable:
@@ -125,8 +149,9 @@ def _shown_chunks(
             if not (visible.shows(document) and filters.allow(document)):
                 continue
             lines, passages = [], []
-            for line, passage in zip(terms.split("\n"), chunks.unpack(packed)):
-                if visible.shows_passage(document, passage) and not (filters.skip and filters.skip(document, passage)):
+            for line, whole in zip(terms.split("\n"), chunks.unpack(packed)):
+                passage = visible.as_shown(document, whole)
+                if passage and not (filters.skip and filters.skip(document, passage)):
                     lines.append(line.split())
                     passages.append(passage)
             shown[document.file] += len(passages)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .passage import Passage
 
 OUTDATED = "made by another release"
-VERSION = 4  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 5  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
 # A dropped file's chunks are swept out over time. A large file's tail is made again when the file grows.
@@ -33,7 +33,7 @@ _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
     problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
-    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, UNIQUE(folder, name));
+    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
@@ -55,11 +55,10 @@ INSERT INTO links_version VALUES('')
 """
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
-_DOCUMENT = (
-    "folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes, created"
-)
+_DOCUMENT = """folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes,
+    created, ground"""
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
-_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str)
+_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _CACHED_OWNERS = 100
@@ -100,14 +99,12 @@ _owner = lru_cache(maxsize=_CACHED_OWNERS)(Owner)  # A large store's files share
 
 
 def _document(row: Sequence[Any]) -> Document:
-    folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, created = row
+    folder, name, role, agent, chat, shared, old, day, dated, entry_id, title, priority, tags, supersedes, *rest = row
     file = join_path(folder, name)
     require(role in KINDS and 0 < day <= LAST_DAY and "\0" not in file)
     owner = _owner(agent, chat, bool(shared), bool(old))
     tag_list = tags.split(",") if tags else []
-    return Document(
-        file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split(), created
-    )
+    return Document(file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split(), *rest)
 
 
 def _marks(items: list[Any]) -> str:
@@ -250,6 +247,7 @@ class Index:
             None, *split_path(document.file), scanned.signature, scanned.modified, scanned.problem, document.role,
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
+            document.ground,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
         self._note_day(document)
@@ -365,9 +363,11 @@ class Index:
                 if f" {term} " in f" {line} ":
                     yield chunk_id << POSITION_BITS | position
 
-    def chunks_on(self, first_day: int, last_day: int, most: int) -> list[int]:
-        query = "SELECT id FROM blocks WHERE id >= ? AND id < ? ORDER BY id DESC LIMIT ?"
-        rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, most))
+    def chunks_on(self, first_day: int, last_day: int, most: int = -1, holding: str = "") -> list[int]:
+        """Newest first."""
+        query = """SELECT id FROM blocks WHERE id >= ? AND id < ? AND (? = '' OR instr(passages, ?))
+            ORDER BY id DESC LIMIT ?"""
+        rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, holding, holding, most))
         return [chunk_id for (chunk_id,) in rows]
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
@@ -401,6 +401,15 @@ class Index:
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
         return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
+
+    def mentioning_any(self, cues: Sequence[str]) -> Iterator[Document]:
+        """As `mentioning`, but case-blind and newest first. A cue holds no % or _."""
+        holds = " OR ".join(["passages LIKE ?"] * len(cues))
+        condition = f"n IN (SELECT file FROM blocks WHERE {holds}) ORDER BY day DESC, created DESC, name DESC"
+        return self._documents(condition, tuple(f"%{cue}%" for cue in cues))
+
+    def latest_entries(self, most: int) -> Iterator[Document]:
+        return self._documents("role = 'entry' ORDER BY day DESC LIMIT ?", (most,))
 
     def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
         query = f"SELECT {_DOCUMENT} FROM files f WHERE {condition}"

@@ -107,7 +107,7 @@ class LargeFile:
             self._survey = self._surveyed(end)
         else:
             self._whole = self._surveyed(end)
-            voices = digest(str(self._whole.is_chat), *sorted(splitting.speakers(self._whole.labels)))
+            voices = digest(str(self._whole.is_chat), *sorted(self._speakers(self._whole)))
             self.fits = not self._progress.done or voices == self._progress.voices
             self._progress.voices = voices
         return []
@@ -115,6 +115,9 @@ class LargeFile:
     def tail(self, repeats: Counter[str]) -> list[Chunk]:
         whole = self._whole or self._surveyed(len(self._parts.text))
         return self._split(whole, Progress(**json.loads(json.dumps(vars(self._progress)))), repeats)
+
+    def _speakers(self, whole: Survey) -> set[str]:
+        return splitting.speakers(whole.labels, self._parts.document.role)
 
     def _surveyed(self, end: int) -> Survey:
         old = self._survey
@@ -134,7 +137,7 @@ class LargeFile:
         is_tail = end == whole.cuts[-1]
         part = self._parts.read(start, end, progress.fence)
         progress.done, progress.fence = progress.done + 1, part.fence
-        splitter = _Splitter(splitting.speakers(whole.labels), document.role)
+        splitter = _Splitter(self._speakers(whole), document.role)
         vars(splitter).update(progress.splitter)
         if part.rest_of_line:
             splitter.extend_line(progress.line, part.rest_of_line)
@@ -148,6 +151,7 @@ class LargeFile:
         earlier = [Passage(**fields) for fields in progress.waiting] if start else splitting.of_properties(document)
         runs = chunks.runs_of(earlier + splitter.passages)
         progress.waiting = list(map(vars, runs.pop())) if runs and not is_tail else []
-        packed = chunks.pack_runs(document, runs, whole.is_chat, opens_file=not progress.packed)
+        is_chat = whole.is_chat and not self._speakers(whole).isdisjoint(HUMAN + MODEL)
+        packed = chunks.pack_runs(document, runs, is_chat, opens_file=not progress.packed)
         progress.packed = progress.packed or bool(runs)
         return packed

@@ -8,18 +8,19 @@ from math import log
 from ..errors import Failure
 from ..text import clock, scripts
 from ..text.dates import named_days
-from ..text.strings import sentences
+from ..text.rarity import UNKNOWN, in_language
+from ..text.strings import MAX_QUERY, sentences
 from ..text.terms import FRAMING, terms
 from ..value import value
 from .index import Index
 from .weights import SIGNALS
 
-MAX_LENGTH = 100_000
 _MAX_TERMS = 40
 _SHORT = 300  # Characters. A longer prompt is a request with something pasted in.
 _SHORTEST_VARIED = 4  # Letters. A shorter term is the start of too many unrelated words.
 _SHORTEST_ROOT = 5  # From this length, a shared start or a near miss is likely the same word.
 _MAX_LONGER_FORMS = 6
+_LONGEST_ENDING = 4  # Of a file's name.
 _STATUS_CODES = {f"{kind}xx": [f"{kind}{number:02d}" for number in range(32)] for kind in "45"}  # Of HTTP.
 _SMOOTHING = 0.5  # As in BM25's IDF.
 
@@ -32,14 +33,15 @@ class Query:
     weights: dict[str, float]  # The terms that are searched for, by how informative they are.
     forms: dict[str, tuple[str, float]]  # A form in the notes: the term it stands for, and how fully.
     frequencies: dict[str, int]  # Passages that hold each form.
-    rarity: dict[str, float]  # Of every term in the text, even those that no note has.
+    uses: dict[str, int]  # Passages that hold each term of the text, but for those that name its days.
+    asked: set[str]  # The terms of its request, as against what was pasted in.
     days: tuple[int, int] | None
     today: int
 
 
 def check_length(text: str) -> None:
-    if len(text) > MAX_LENGTH:
-        raise Failure(f"the query has {len(text):,} characters; shorten it to {MAX_LENGTH:,}")
+    if len(text) > MAX_QUERY:
+        raise Failure(f"the query has {len(text):,} characters; shorten it to {MAX_QUERY:,}")
 
 
 def prepare(index: Index, text: str) -> Query:
@@ -50,18 +52,19 @@ def prepare(index: Index, text: str) -> Query:
     forms, frequencies = _forms(index, counts)
     holders = _holders(forms, frequencies)
     _, chunk_count, passage_count, _ = index.totals()
-    rarity = {}
-    for term in counts:
-        # An unknown term counts as if one passage had it: a small store lacks most words.
-        passages, spread = holders.get(term, (1, 1))
-        rarity[term] = _rarity(passages, passage_count, spread, chunk_count) * _topicality(term, bool(days))
+    worth = {
+        term: _idf(passages, passage_count, spread, chunk_count) * _topicality(term, bool(days))
+        for term, (passages, spread) in holders.items()
+    }
     asked = set(terms(request))
-    ranked = sorted(holders, key=lambda term: (term not in asked, -rarity[term] * (1 + log(counts[term])), term))
+    central = asked | set(filter(_names_a_file, worth))
+    ranked = sorted(worth, key=lambda term: (term not in central, -worth[term] * (1 + log(counts[term])), term))
     pasted = 1 - SIGNALS["pasted"]
-    weights = {term: rarity[term] if term in asked else rarity[term] * pasted for term in ranked[:_MAX_TERMS]}
+    weights = {term: worth[term] if term in central else worth[term] * pasted for term in ranked[:_MAX_TERMS]}
+    uses = {term: frequencies.get(term, (0, 0))[0] for term in counts if not (days and term in _DATING)}
     forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
     sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
-    return Query(text, weights, forms, sizes, rarity, days, today.toordinal())
+    return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal())
 
 
 def _forms(index: Index, counts: Counter[str]) -> tuple[dict[str, tuple[str, float]], dict[str, tuple[int, int]]]:
@@ -95,7 +98,9 @@ def _request(text: str) -> str:
     if len(text) <= _SHORT:
         return text
     ends = []
-    first = text.lstrip().partition("\n")[0]
+    first, _, rest = text.lstrip().partition("\n")
+    if first.rstrip().endswith(":") and rest.lstrip().startswith("#"):  # It hands over a document with a title.
+        first = rest.lstrip().partition("\n")[0]
     if len(first) <= _SHORT:
         ends.append(first)
     else:
@@ -110,17 +115,22 @@ def _request(text: str) -> str:
     return "\n".join(ends)
 
 
-def _rarity(passages: float, passage_count: int, spread: float, chunk_count: int) -> float:
+def _names_a_file(term: str) -> bool:
+    name, _, ending = term.rpartition(".")
+    return len(name) > 1 and ending.isalpha() and len(ending) <= _LONGEST_ENDING
+
+
+def _idf(passages: float, passage_count: int, spread: float, chunk_count: int) -> float:
     """IDF over passages and over chunks: a topic gathers in a few notes, while filler spreads over all."""
     by_passage = log((passage_count + 1) / (min(passages, passage_count) + _SMOOTHING))
     by_chunk = log((chunk_count + 1) / (min(spread, chunk_count) + _SMOOTHING))
-    return by_passage + SIGNALS["spread"] * (by_chunk - by_passage)
+    return float((by_passage + SIGNALS["spread"] * (by_chunk - by_passage)) ** (1 + SIGNALS["rare"]))
 
 
 def _topicality(term: str, dated: bool) -> float:
-    if term in FRAMING or (dated and term in _DATING):
-        return 1 - SIGNALS["framing"]
-    return 1.0
+    """A store, above all a small one, may seldom use a word that says nothing."""
+    frames = term in FRAMING or (dated and term in _DATING)
+    return (1 - SIGNALS["framing"] * frames) * (1 - SIGNALS["everyday"] * (1 - in_language(term) / UNKNOWN))
 
 
 def _variants(index: Index, term: str, known: bool) -> dict[str, tuple[int, int]]:

@@ -29,6 +29,7 @@ _SHARE_OF_A_SCAN = 0.3  # Of the time left, for large files, where nothing is ke
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
+_PLACES_PER_QUERY = 200  # Folders and names.
 _RULES = ".rules"  # A row among the folders, with the signature of the sources and globs that they were listed by.
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
@@ -97,13 +98,15 @@ def refresh_files(memory: Memory, index: Index, files: set[str]) -> bool:
 def outdated(memory: Memory, index: Index, files: set[str]) -> set[str]:
     """Those that have changed since they were indexed."""
     known = _signatures_of(index, files)
-    return {file for file in known if walk.signature(memory.store.path(file)) != known[file]}
+    return {file for file in known if walk.signature_of(memory.store, file) != known[file]}
 
 
 def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
     known: dict[str, int] = {}
-    for file in files:
-        known.update(_signatures(index, "folder = ? AND name = ?", split_path(file)))
+    places = [part for file in files for part in split_path(file)]
+    for start in range(0, len(places), _PLACES_PER_QUERY):
+        some = tuple(places[start : start + _PLACES_PER_QUERY])
+        known.update(_signatures(index, " OR ".join(["folder = ? AND name = ?"] * (len(some) // 2)), some))
     return known
 
 
@@ -119,7 +122,7 @@ def _list_changed_folders(
 ) -> tuple[set[str], dict[str, int | None]]:
     """The files in folders that changed, and each such folder's new signature: None if it is gone."""
     store = memory.store
-    waiting = [path for path, old in known.items() if thorough or not old or walk.signature_of(store, path) != old]
+    waiting = list(known) if thorough else walk.changed(store, known)
     waiting += [path for path in walk.top_folders(store) if path not in known and walk.covers(store, path)]
     listed: set[str] = set()
     folders: dict[str, int | None] = {}

@@ -82,7 +82,7 @@ def without_label(passage: Passage) -> str:
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:
-    splitter = Splitter(speakers(labels(lines)), role)
+    splitter = Splitter(speakers(labels(lines), role), role)
     for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
         splitter.take(number, line, code)
     splitter.close_section(0)
@@ -100,10 +100,12 @@ def labels(lines: list[str]) -> Counter[str]:
     return Counter(match[1].lower() for match in matches if match)
 
 
-def speakers(counts: dict[str, int]) -> set[str]:
+def speakers(counts: dict[str, int], role: str) -> set[str]:
     """Labels that recur at the start of lines. In a chat with a model, other labels are the model's prose."""
     chat_roles = {*HUMAN, *MODEL} & set(counts)
-    return chat_roles or {name for name, count in counts.items() if count > 1}
+    if role == "session" or sum(counts[name] for name in chat_roles) > 1:  # One "User: admin" makes no chat.
+        return chat_roles
+    return {name for name, count in counts.items() if count > 1}
 
 
 class Splitter:

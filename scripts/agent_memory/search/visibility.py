@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from ..formats import tombstones
+from ..formats import corrections, tombstones
 from ..formats.document import WRITTEN_ROLES, Document
 from ..store import walk
 from ..store.layout import is_global
 from ..store.memory import Memory
 from ..store.user import UserStore
-from ..value import TYPE_CHECKING
+from ..text.strings import sentences
+from ..value import TYPE_CHECKING, replace
 from . import chunks
 from .index import Index
 from .passage import Passage, ids_of
 
 if TYPE_CHECKING:
     from typing import Iterable
+
+_MORE_TO_SAY = 40  # Characters.
 
 
 def own(memory: Memory, documents: Iterable[Document]) -> list[Document]:
@@ -30,13 +33,12 @@ class Visibility:
         self._shared = shared
         self.forgotten = tombstones.load(memory.store)
         if not memory.store.is_users and any(is_global(source.name) for source in memory.store.sources()):
-            self.forgotten = tombstones.Forgotten(self.forgotten.standing + tombstones.load(UserStore()).standing)
-        corrections = [
-            entry for entry in index.corrections() if self.in_scope(entry) and entry.id not in self.forgotten.ids
-        ]
+            standing = self.forgotten.standing + tombstones.load(UserStore()).standing
+            self.forgotten = tombstones.Forgotten(standing, self.forgotten.corrected)
+        newer = [entry for entry in index.corrections() if self.in_scope(entry) and entry.id not in self.forgotten.ids]
         # Each correction lists its whole chain, so the longest list is the latest word.
-        corrections.sort(key=lambda entry: (len(entry.supersedes), entry.day))
-        self.superseded = {old: entry.id for entry in corrections for old in entry.supersedes}
+        newer.sort(key=lambda entry: (len(entry.supersedes), entry.day))
+        self.superseded = {old: entry.id for entry in newer for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
         self._origins: dict[str, str] = {}
@@ -59,6 +61,16 @@ class Visibility:
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
         return not self.hides_itself(document, passage) and self.without_copies(document, passage.text) == passage.text
+
+    def as_shown(self, document: Document, passage: Passage) -> Passage | None:
+        """For a search. One that repeats a corrected claim shows with the mark, if it has more to say."""
+        if self.hides_itself(document, passage):
+            return None
+        text = self.without_copies(document, passage.text)
+        if text == passage.text:
+            return passage
+        more = sum(len(sentence) for sentence in sentences(text) if corrections.MARK not in sentence) >= _MORE_TO_SAY
+        return replace(passage, text=text) if more and tombstones.GONE not in text else None
 
     def hides_itself(self, document: Document, passage: Passage) -> bool:
         """Whether the passage is forgotten or superseded, and does not just hold a copy of something that is."""

@@ -6,21 +6,30 @@ import os
 
 from ..formats import block
 from ..formats.document import WRITTEN_ROLES
-from ..language import prompts
+from ..language import prompts, questions
 from ..notes.recall import Recalled, passages
 from ..search.query import check_length
 from ..store.layout import MIRROR, STATES
 from ..store.memory import Memory
+from ..value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .events import Review
 
 BUDGET = 4000
 _SHARES_OF_NO_TOPIC = 3  # Notes get at most one, and the briefing the rest.
 
 
-def before_task(memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0) -> Recalled:
+def before_task(
+    memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0, review: Review | None = None
+) -> Recalled:
     """Empty when there is nothing to say."""
     check_length(task)
     if prompts.is_bare_acknowledgement(task):
         return Recalled()
+    if review and questions.asks_for_review(task) and (answer := review(memory, task, block.room(budget, []))):
+        state = _work_state(memory, task, block.room(budget, [answer]))
+        return Recalled(block.wrap([state, answer]), [], state)
     if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
         room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
         found = passages(memory, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)

@@ -6,6 +6,7 @@ from ..formats import ledger, sessions
 from ..formats.record import DONE, Record
 from ..formats.sessions import Session
 from ..language.spoken import spoken
+from ..notes import grounding
 from ..text import clock
 from ..text.strings import clip, fingerprint
 from ..value import TYPE_CHECKING, replace
@@ -117,6 +118,7 @@ class Capture:
         closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
         if not closed_meanwhile:
             self._record = after
+        session.failing = bool(after.failure)
         if facts.request:
             asked_at = session.prompt_at if session.busy else self._board.next_stamp()
             say_again(self._memory, replace(after, machine=self._memory.store.machine()), facts.request, asked_at)
@@ -146,11 +148,14 @@ class Capture:
         memory, session, at = self._memory, self._session, journal.time_of(turn.at)
         topic = journal.topic_of(facts, after)
         self.topics.append(topic)
+        ground = self._ground(facts)
         if memory.settings.on("sessionLogging"):
-            self.written += journal.log(memory, session.name, at.date(), [journal.run_of(at, topic, facts)])
+            [session.log] = journal.log(memory, session.name, at.date(), [journal.run_of(at, topic, facts, ground)])
+            self.written.append(session.log)
         if not memory.settings.on("enabled"):
             return
         summary = journal.summary_of(at, facts, before, after, progress.finished)
+        summary.ground = ground
         if closed := progress.finished + progress.dropped:
             from ..work.checkpoints import close_items
 
@@ -160,6 +165,13 @@ class Capture:
             self.written.append(file)
             if summary.pending and file not in session.with_pending:
                 session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
+
+    def _ground(self, facts: Facts) -> str:
+        """After a crash, the files and the branch may no longer be those that the turn left."""
+        if self._recovering:
+            return ""
+        said = "\n".join([*reversed(facts.replies), facts.request])
+        return grounding.of_now(self._memory, said, [*reversed(facts.acts.edited), *reversed(facts.acts.read)])
 
     def _keep_record(self, reading: Reading, event: Event, last_heard: str) -> None:
         summary = self._new_summary(event.summary or reading.summary)

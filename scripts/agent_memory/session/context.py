@@ -14,9 +14,9 @@ from ..search.index import Index
 from ..search.passage import Passage
 from ..search.visibility import Visibility
 from ..store import files, user
-from ..store.layout import IDENTITY, is_global
+from ..store.layout import CLASSIC_SECTIONS, IDENTITY, is_global
 from ..store.memory import Memory
-from ..text import masking
+from ..text import markdown, masking
 from ..work.briefing import briefing
 from ..work.records import Records
 from ..work.telling import Occasion
@@ -87,7 +87,8 @@ def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[li
     texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in identity}
     passages = {}
     for file in (*(user.standing_files() if memory.leaves_project else ()), *curated):
-        texts[file], passages[file] = _curated(memory, file)
+        lines, passages[file] = _curated(memory, file)
+        texts[file] = _without_empty_sections(lines)
     texts = {name: lines for name, lines in texts.items() if lines}
     parts: dict[str, str] = {}
     shortest_first = sorted(texts, key=lambda name: sum(map(len, texts[name])))
@@ -102,6 +103,16 @@ def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[li
         if passage.text[-_ENDING:].split("\n")[-1] in parts[file]
     ]
     return [parts[name] for name in texts], sorted(whole)
+
+
+def _without_empty_sections(lines: list[str]) -> list[str]:
+    """A new MEMORY.md has seven. Line numbers hold."""
+    kept = list(lines)
+    headings = markdown.headings(lines)
+    for (at, level, title), (stop, next_level, _) in zip(headings, [*headings[1:], (len(lines), 0, "")]):
+        if title in CLASSIC_SECTIONS and next_level <= level and not "".join(lines[at + 1 : stop]).strip():
+            kept[at] = ""
+    return kept
 
 
 def _curated(memory: Memory, file: str) -> tuple[list[str], list[Passage]]:

@@ -7,10 +7,13 @@ from ..value import TYPE_CHECKING, value
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
+    from ..store.memory import Memory
     from ..work.turn import Turn
 
     # Given a host's name, the path of its transcript, how far that has been read, and where to stop.
     ReadTranscript = Callable[[str, str, int, int], "Reading"]
+    # Given a question about past days or open work, and a budget. Empty if it has no answer.
+    Review = Callable[[Memory, str, int], str]
 
 START, PROMPT, TURN_END, END, RESET = "start", "prompt", "turn_end", "end", "reset"
 BEFORE_COMPACTION, AFTER_COMPACTION = "before_compaction", "after_compaction"

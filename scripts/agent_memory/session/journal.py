@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date, datetime
 
 from ..formats import session_log, sessions, workflow
+from ..formats.logged_turns import EDITED, FAILED, READ
 from ..formats.record import Record
 from ..formats.session_log import ASSISTANT, USER, Message, Run
 from ..formats.workflow import FOR_REQUEST, TurnSummary, edit_outcome
@@ -49,7 +50,7 @@ def topic_of(facts: Facts, after: Record) -> str:
     return (after.objective if prompts.names_no_topic(facts.request) else facts.request).partition("\n")[0]
 
 
-def run_of(at: datetime, topic: str, facts: Facts) -> str:
+def run_of(at: datetime, topic: str, facts: Facts, ground: str = "") -> str:
     reply = "\n\n".join(facts.replies)
     messages = [
         Message(USER, "" if prompts.names_no_topic(facts.request) else clip(facts.request, _MESSAGE_LENGTH)),
@@ -59,19 +60,19 @@ def run_of(at: datetime, topic: str, facts: Facts) -> str:
     run = Run(f"{at:%H:%M}", topic=topic, users=int(bool(facts.request)), assistants=int(bool(reply)))
     run.tokens = estimate_tokens(facts.request + reply)
     said = [message for message in messages if message.text]
-    return session_log.render(run, said, _described(facts.acts))
+    return session_log.render(run, said, _described(facts.acts), ground)
 
 
 def _described(acts: Acts) -> list[str]:
-    lines = [f"edited {', '.join(acts.edited[-_MOST_PATHS:])}"] if acts.edited else []
+    lines = [EDITED + ", ".join(acts.edited[-_MOST_PATHS:])] if acts.edited else []
     if acts.read:
-        lines.append(f"read {', '.join(acts.read[-_MOST_PATHS:])}")
+        lines.append(READ + ", ".join(acts.read[-_MOST_PATHS:]))
     return lines + list(dict.fromkeys(map(_command_line, acts.commands)))[-_MOST_COMMANDS:]
 
 
 def _command_line(command: Command) -> str:
     if command.last_lines:
-        return f"failed: {command.line} → {command.last_lines}"
+        return f"{FAILED}{command.line} → {command.last_lines}"
     return f"{'ran' if command.succeeded else 'tried'} {command.line}"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Failure, explain
-from ..formats import block, sessions
+from ..formats import block, injections, sessions
 from ..formats.sessions import Session
 from ..language import prompts
 from ..store import files
@@ -12,7 +12,7 @@ from ..store.layout import SESSIONS, WAITING
 from ..store.lock import Busy
 from ..store.memory import Memory
 from ..text import clock
-from ..text.strings import clip
+from ..text.strings import MAX_QUERY, clip
 from ..value import TYPE_CHECKING, replace
 from . import owed, prompting
 from .events import (
@@ -23,6 +23,7 @@ from .events import (
     RESET,
     START,
     SUBAGENT_END,
+    SUBAGENT_START,
     TURN_END,
     Event,
     Host,
@@ -31,14 +32,14 @@ from .events import (
 if TYPE_CHECKING:
     from typing import Callable
 
-    from .events import ReadTranscript
+    from .events import ReadTranscript, Review
 
 _MOST_PASSED = 20
 
 
 class Lifecycle:
-    def __init__(self, read_transcript: ReadTranscript, problems: list[str]) -> None:
-        self._read_transcript = read_transcript
+    def __init__(self, read_transcript: ReadTranscript, review: Review, problems: list[str]) -> None:
+        self._read_transcript, self._review = read_transcript, review
         self._problems = problems  # What went wrong without stopping the hook.
         self.topics: list[str] = []  # Of the turns that were logged.
         self.written: set[str] = set()  # The files that they went into.
@@ -50,7 +51,9 @@ class Lifecycle:
         if event.subagent and event.kind not in (TURN_END, SUBAGENT_END):
             from . import subagents
 
-            return subagents.handle(memory, host, event, self._read_transcript)
+            if seed := subagents.handle(memory, host, event, self._read_transcript):
+                self._if_possible(memory, lambda: injections.add(memory, SUBAGENT_START, seed, {}))
+            return seed
         if event.kind in (START, PROMPT):
             return self._inject(memory, host, event)
         self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
@@ -125,10 +128,9 @@ class Lifecycle:
         session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
 
     def _inject(self, memory: Memory, host: Host, event: Event) -> str:
-        from ..search.query import MAX_LENGTH
         from . import injection
 
-        prompt = clip(event.prompt, MAX_LENGTH) if event.kind == PROMPT else ""
+        prompt = clip(event.prompt, MAX_QUERY) if event.kind == PROMPT else ""
         speaks = bool(prompt) or (event.kind == START and host.injects_at_start)
         self._if_possible(memory, lambda: self.keep_waiting(memory))
         stored = sessions.load(memory.store, memory.scope.agent, event.session)
@@ -140,7 +142,7 @@ class Lifecycle:
             session.cursor, session.began_empty = 0, event.source != "fork"
         _follow_context(memory, host, event, session)
         session.started = True
-        text = injection.compose(memory, host, event, session, prompt) if speaks else ""
+        text, notes = injection.compose(memory, host, event, session, prompt, self._review) if speaks else ("", {})
         if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
             text, session.injected = fitted, []
         heard = prompting.as_stored(memory, event, prompt)
@@ -156,6 +158,8 @@ class Lifecycle:
                 save()
 
         self._if_possible(memory, (lambda: self._write_or_leave(memory, host, heard, save)) if prompt else save_now)
+        if speaks:
+            self._if_possible(memory, lambda: injections.add(memory, event.kind, text, notes))
         return text
 
     def _if_possible(self, memory: Memory, write: Callable[[], None]) -> None:
@@ -218,6 +222,8 @@ def _follow_context(memory: Memory, host: Host, event: Event, session: Session) 
     due = owed.owed_after(event, session, host)
     if owed.begins_context(event, session, host):
         session.injected, session.passed_half, session.fresh_context = [], False, True
+        if due != owed.COMPACTED:
+            session.has_subject, session.failing, session.log = False, False, ""
         if session.started or event.empty_context:  # Its name may be that of an imported session.
             from ..formats import session_log
 

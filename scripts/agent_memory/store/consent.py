@@ -9,8 +9,6 @@ from ..text.strings import digest
 from . import files, git, projects, settings
 from .layout import CONFIG, Store, user_folder
 
-_GIT_SECONDS = 2
-
 
 def _record(store: Store, path: str) -> str:
     """Outside the store, where no commit can put it."""
@@ -44,19 +42,10 @@ def is_own_edit(store: Store, typed: str) -> bool:
 
 
 def _tracked_text(checkout: git.Checkout, path: str) -> str:
-    """The file as git has it; empty if git does not. Its objects are packed, so here we do start git."""
-    import subprocess
-
-    def ask(*words: str) -> bytes:
-        command = ["git", "-C", checkout.top, "-c", "core.fsmonitor=", *words]
-        env = {name: text for name, text in os.environ.items() if not name.startswith("GIT_")}
-        try:
-            done = subprocess.run(command, env=env, input=b"", capture_output=True, timeout=_GIT_SECONDS, check=True)
-        except subprocess.SubprocessError as error:
-            raise Failure(str(error)) from None
-        return done.stdout
+    """The file as git has it; empty if git does not."""
+    from .history import ask
 
     # Case-blind, as the file system may be.
-    listed = ask("ls-files", "--stage", "--", ":(icase,literal)" + os.path.relpath(path, checkout.top))
+    listed = ask(checkout, "ls-files", "--stage", "--", ":(icase,literal)" + os.path.relpath(path, checkout.top))
     blobs = (line.split()[1].decode() for line in listed.splitlines())
-    return "".join(files.to_text(ask("cat-file", "blob", blob), path) for blob in blobs)
+    return "".join(files.to_text(ask(checkout, "cat-file", "blob", blob), path) for blob in blobs)

@@ -8,6 +8,7 @@ from ..value import value
 from . import files
 
 _COMMIT_LENGTH = 12
+_BYTES_OF_FLAGS = 2
 _REF, _GIT_DIR = "ref: ", "gitdir: "
 
 
@@ -35,6 +36,26 @@ class Checkout:
             return "", head[:_COMMIT_LENGTH]
         ref = head[len(_REF) :]
         return ref.replace("refs/heads/", "", 1), _read_ref(self.common_dir, ref)[:_COMMIT_LENGTH]
+
+    def tip_of(self, branch: str) -> str:
+        """Empty if there is no such branch."""
+        plain = ".." not in branch and "\0" not in branch  # The name may come from a synced note.
+        return _read_ref(self.common_dir, f"refs/heads/{branch}")[:_COMMIT_LENGTH] if plain else ""
+
+    def last_seen(self, branch: str) -> str:
+        """The commit at which this worktree last left a branch, which may be deleted by now."""
+        before, found, _ = _read(self.git_dir, "logs/HEAD").rpartition(f"\tcheckout: moving from {branch} to ")
+        return before.rpartition("\n")[2][:_COMMIT_LENGTH] if found else ""
+
+    def only_file_named(self, name: str) -> str:
+        """The one tracked path that ends so, if there is just one. Git's index ends each path with a NUL."""
+        index, ending = _read(self.git_dir, "index"), f"/{name}\0"
+        if index.count(ending) != 1:
+            return ""
+        end = index.index(ending) + len(ending) - 1
+        longest = index[index.rfind("\0", 0, end) + 1 : end]  # It may start with the last bytes of the field before.
+        paths = (longest[start:] for start in range(_BYTES_OF_FLAGS + 1))
+        return next((path for path in paths if os.path.isfile(f"{self.top}/{path}")), "")
 
     def last_switch(self) -> str:
         """Something that differs after each change of branch."""

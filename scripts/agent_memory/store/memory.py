@@ -69,6 +69,11 @@ class Memory:
     def checkout(self) -> git.Checkout | None:
         return git.find_checkout(self.cwd)
 
+    def top(self) -> str:
+        """The folder from which notes name the project's files."""
+        checkout = self.checkout()
+        return checkout.top if checkout else self.store.folder
+
 
 def open_memory(
     chosen_workspace: str = "",

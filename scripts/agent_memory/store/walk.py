@@ -28,13 +28,31 @@ def signature(path: str) -> int | None:
     tick = CLOCK_TICK if info.st_mtime_ns % _NANOSECONDS else _COARSE_TICK
     if 0 <= time.time() - info.st_mtime < tick:
         return UNSETTLED
-    mixed = info.st_mtime_ns + 3 * info.st_ctime_ns + 7 * info.st_size  # Unequal factors, so changes seldom cancel.
-    return mixed % _SIGNATURES or 1  # Never UNSETTLED.
+    return _mixed(info)
+
+
+def _mixed(info: os.stat_result) -> int:
+    """Unequal factors, so that changes seldom cancel. Never UNSETTLED."""
+    return (info.st_mtime_ns + 3 * info.st_ctime_ns + 7 * info.st_size) % _SIGNATURES or 1
+
+
+def changed(store: Store, known: dict[str, int]) -> list[str]:
+    """Those that no longer have their signature. Every search asks this of every folder."""
+    found, root = [], store.root + os.sep
+    for name, old in known.items():
+        try:
+            if old and _mixed(os.stat(root + name)) == old:
+                continue
+        except OSError:
+            pass  # It is gone, or lies outside the store.
+        if not old or signature_of(store, name) != old:
+            found.append(name)
+    return found
 
 
 def signature_of(store: Store, relative: str) -> int | None:
     """`store.path` is too slow for each file of a large store."""
-    outside = relative.startswith(".") or is_absolute(relative)
+    outside = relative.startswith((".", "/")) or (os.sep != "/" and is_absolute(relative))
     return signature(store.path(relative) if outside else store.root + os.sep + relative)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from datetime import date
 
+from ..errors import Failure
 from . import clock
 
 _MONTHS = "january february march april may june july august september october november december".split()
@@ -30,12 +31,29 @@ _YEARS_BESIDE_A_MONTH = range(1901, 2200)
 _FIRST_BARE_YEAR = 1991  # With no month beside it, a smaller number is likelier an amount: "in 1500 ms".
 
 
+def typed_days(text: str, today: date) -> tuple[int, int]:
+    """A day, a range such as 2026-03-02..2026-03-09, a week, a month or a phrase, where nothing else can be meant."""
+    first, dots, last = text.partition("..")
+    if dots:
+        start_day, end_day = typed_days(first, today)[0], typed_days(last, today)[1]
+        if start_day > end_day:
+            raise Failure(f"{text!r} is not a date range; put the earlier day first")
+        return start_day, end_day
+    if not clock.find_day(text) and (start := clock.find_period(text)):
+        text = f"in {_MONTHS[start.month - 1]} {start.year}" if "w" not in text.lower() else ""
+        return named_days(text, today) or (start.toordinal(), start.toordinal() + _UNITS["week"] - 1)
+    days = named_days(f"in {text}" if text.isalnum() or text[:1].isalpha() else text, today)
+    if not days:
+        raise Failure(f'{text!r} is not a date; write it year first, such as 2026-03-02, or as "last week"')
+    return days
+
+
 def named_days(text: str, today: date) -> tuple[int, int] | None:
     """First and last day, as ordinals."""
     exact = clock.find_day(text) if "20" in text or "19" in text else None
     if exact:
         return _one_day(exact.toordinal())
-    words = re.findall(r"[a-z]+|\d{1,4}", _in_english(text.lower()))
+    words = re.findall(r"[a-z]+|\d{1,4}", in_english(text.lower()))
     padding = [""] * _REACH
     for read in (_calendar, _relative):
         for at, word in enumerate(words):
@@ -47,11 +65,17 @@ def named_days(text: str, today: date) -> tuple[int, int] | None:
     return None
 
 
+def may_name_a_day(word: str) -> bool:
+    """Takes a lower-case word."""
+    known = (*_WEEKDAYS, *_NUMBERS, *_VAGUE, *_BEFORE_A_MONTH, "today", "yesterday", "weekend", "ago", "past")
+    return word[0].isdigit() or word in known or word.rstrip("s") in _UNITS or bool(_month_number(word))
+
+
 def _one_day(day: int) -> tuple[int, int]:
     return day, day
 
 
-def _in_english(text: str) -> str:
+def in_english(text: str) -> str:
     if text.isascii():
         return text
     for phrase, english in _CHINESE.items():

@@ -97,6 +97,15 @@ class Finder:
     def without(self, text: str, replacement: str) -> str:
         return "\n".join(self._line_without(line, replacement) for line in text.split("\n"))
 
+    def marked(self, text: str, mark: str) -> str:
+        """With the mark before each find."""
+        lines = text.split("\n")
+        for number, line in enumerate(lines):
+            for start in sorted({start for start, _, _ in self.find(line)}, reverse=True):
+                if not line.endswith(mark, 0, start):
+                    lines[number] = lines[number][:start] + mark + lines[number][start:]
+        return "\n".join(lines)
+
     def _line_without(self, line: str, replacement: str) -> str:
         kept, position = "", 0
         for start, end, _ in sorted(self.find(line)):

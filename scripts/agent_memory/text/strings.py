@@ -9,10 +9,12 @@ try:
 except ImportError:
     from hashlib import blake2b
 
+MAX_QUERY = 100_000  # Characters.
 _CJK = ((0x3000, 0x303F), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFF00, 0xFFEF))
 _ASCII = bytes(range(128))
 _DIGEST_BYTES = 16
 _FINGERPRINT_LENGTH = 10
+_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|\n"  # One with wider characters is slow to compile.
 _GAP = " […] "
 
 
@@ -51,7 +53,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|\n", text)
+    parts = re.split(_SENTENCE_END if text.isascii() else f"{_SENTENCE_END}|(?<=[。！？])", text)
     return [part.strip() for part in parts if part.strip()]
 
 

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from ..errors import Failure
-from ..formats import tombstones
+from ..formats import corrections, injections, tombstones
 from ..notes import forgetting
 from ..notes.across import in_each_project
 from ..notes.copies import Copies
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 def forget(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
     def hide(copies: Copies) -> Forgot:
+        if not dry_run:
+            injections.withdraw(copies.memory.store, copies.item.id, copies.source.phrases)
         writes = not dry_run and _has_copies(copies)
         part = forgetting.hide(copies, dry_run=not writes)
         if writes:
@@ -60,6 +62,9 @@ def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> F
     def erase(copies: Copies) -> Forgot:
         if _has_copies(copies):
             return purging.erase(copies, dry_run)
+        if not dry_run:
+            injections.withdraw(copies.memory.store, item.id, copies.source.phrases)
+            corrections.drop(copies.memory.store, item.id)
         return Forgot(item, set(), remains=purging.other_places(copies))
 
     _check_is_global(memory, reference)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from ..errors import Failure
-from ..formats import curated, links, sessions, tombstones
+from ..formats import corrections, curated, injections, links, sessions, tombstones
 from ..formats.document import RECORD_ROLES, Document
 from ..formats.tombstones import Tombstone
 from ..notes.copies import Copies
@@ -143,6 +143,8 @@ def _bury(copies: Copies) -> Tombstone:
     same = (one.key for one in earlier if one.id == item.id or role_of(one.file) in RECORD_ROLES)
     tombstones.drop_marks(memory.store, {tombstone.key, *same})
     links.drop(memory.store, item.id)
+    corrections.drop(memory.store, item.id)
+    injections.withdraw(memory.store, item.id, copies.source.phrases)
     return tombstone
 
 

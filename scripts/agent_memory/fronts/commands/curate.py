@@ -1,9 +1,8 @@
-"""Curating: notes, facts, distilling, forgetting and linking."""
+"""Curating: the standing context, distilling, forgetting and linking."""
 
 from __future__ import annotations
 
 from ...formats import block
-from ...notes import curation
 from ...store.layout import is_global
 from ...store.memory import Memory
 from ...text import clock
@@ -27,21 +26,6 @@ def context(memory: Memory, given: Arguments) -> Reply:
 
     text = standing.context(memory, given.number("budget", standing.BUDGET))
     return Reply({"text": text}, text, "" if text else _NO_CONTEXT)
-
-
-def _written(memory: Memory, written: curation.Written) -> Reply:
-    verb = "Saved →" if written.changed else "Already in"
-    place = f"{memory.store.path(written.file)}:{written.line}"
-    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})")
-
-
-def note(memory: Memory, given: Arguments) -> Reply:
-    return _written(memory, curation.note(memory, " ".join(given.words)))
-
-
-def remember(memory: Memory, given: Arguments) -> Reply:
-    memory = meant(memory, given)
-    return _written(memory, curation.remember(memory, given.word(0), " ".join(given.words[1:]), given.has("replace")))
 
 
 def distill(memory: Memory, given: Arguments) -> Reply:

@@ -1,22 +1,21 @@
-"""Recalling, saving, searching and showing."""
+"""Recalling, searching and showing."""
 
 from __future__ import annotations
 
-import sys
 import time
 from datetime import date
+from itertools import groupby
 
 from ...errors import Failure
 from ...formats import block
-from ...formats.document import KINDS
-from ...store import files
+from ...formats.ground import told
 from ...store.layout import is_global
 from ...store.memory import Memory
 from ...text import clock
 from ...text.strings import one_line
 from ...value import TYPE_CHECKING
-from ..arguments import Arguments
-from ..running import Reply, meant
+from ..arguments import Arguments, UsageError
+from ..running import Reply, review
 
 if TYPE_CHECKING:
     from ...search.ranking import Hit
@@ -24,12 +23,11 @@ if TYPE_CHECKING:
 _RECALL_SECONDS = 10  # An agent is waiting: a cold, large store answers in part.
 _LITERAL_TOP = 50
 _RECALL_TOP = 10
+_FILTERS = ("since", "until", "file", "tag", "kind")
 _HEADING_WIDTH = 160
 _SUMMARY_WIDTH = 120
 _TEXT_WIDTH = 200  # Of a passage, on its line in `recall`.
-_ECHO_WIDTH = 200  # Of a bad file name, in its error.
 _DECIMALS = 4
-_C_INT_BYTES = 4
 
 
 def before_task(memory: Memory, given: Arguments) -> Reply:
@@ -40,91 +38,50 @@ def before_task(memory: Memory, given: Arguments) -> Reply:
         raise Failure('the task is empty; say what you are about to do, as in: before-task "fix the login redirect"')
     memory.deadline = min(memory.deadline, time.monotonic() + _RECALL_SECONDS)
     top = given.number("top", memory.settings.chosen("topN"))
-    found = recall.before_task(memory, task, given.number("budget", recall.BUDGET), top)
+    found = recall.before_task(memory, task, given.number("budget", recall.BUDGET), top, review)
     data = {"text": found.text, "state": found.state, "results": [_as_json(hit) for hit in found.hits]}
     return Reply(data, found.text)
 
 
-def after_task(memory: Memory, given: Arguments) -> Reply:
-    if not given.word(1) and _input_waits():
-        memory.warn("the text on stdin was not saved; pass - after the task to save it as the result")
-    return save_result(memory, given, _read_result(given.word(1)))
-
-
-def _input_waits() -> bool:
-    """Without reading it, which could hang or take it from a calling loop."""
-    if sys.platform == "win32" or not sys.stdin or sys.stdin.isatty():
-        return False
-    import fcntl
-    import termios
-
-    try:
-        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(_C_INT_BYTES)))
-    except OSError:
-        return False
-
-
-def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
-    from ...notes.save import save
-
-    memory = meant(memory, given)
-    saved = save(
-        memory,
-        task=given.word(0),
-        result=result,
-        tags=given.all("tag"),
-        shared=given.has("shared"),
-        priority=given.text("priority"),
-        supersedes=given.all("supersedes"),
-    )
-    if saved.replaced_days:
-        from ...upkeep.build import refresh_derived
-
-        refresh_derived(memory, saved.replaced_days)
-    data = {"id": saved.id, "file": saved.file, "tags": saved.tags}
-    return Reply(data, f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
-
-
-def _read_result(source: str) -> str:
-    if not source:
-        return ""
-    if source == "-":
-        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result")
-    try:
-        with open(source, "rb") as file:  # It may be a pipe.
-            return files.to_text(file.read(files.MAX_BYTES + 1), source)
-    except OSError as error:
-        cause = f"cannot read the result file {source[:_ECHO_WIDTH]!r}: {error.strerror}"
-        raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
-
-
 def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
     from ...search.find import Filters
+    from ...text.dates import typed_days
 
     filters = Filters(tags=given.all("tag"), kinds=given.all("kind"), shared=not given.has("no-shared"))
-    for bound in ("since", "until"):
+    for end, bound in enumerate(("since", "until")):
         if given.has(bound):
-            setattr(filters, bound, clock.parse_day(given.text(bound)).toordinal())
+            setattr(filters, bound, typed_days(given.text(bound), clock.today())[end])
+    text = " ".join(given.words)
+    if given.has("file"):
+        from ...notes.about_file import narrowed
+
+        filters = narrowed(memory, filters, given.text("file"), whole_turns=bool(text.strip()))
+    if given.has("since"):
+        from ...notes import fact_dates
+
+        filters = fact_dates.narrowed(memory, filters)
     if given.has("literal"):
         from ...notes.literal import search_literal
 
-        return search_literal(memory, " ".join(given.words), filters, given.number("top", _LITERAL_TOP))
-    from ...notes.search import search as search_ranked
+        return search_literal(memory, text, filters, given.number("top", _LITERAL_TOP))
+    from ...notes import search as searching
 
-    return search_ranked(memory, " ".join(given.words), filters, given.number("top", top))
+    if not text.strip() and any(map(given.has, _FILTERS)):
+        return searching.newest(memory, filters, given.number("top", max(top, _RECALL_TOP)))
+    return searching.search(memory, text, filters, given.number("top", top))
 
 
 def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
+    if not given.words and (given.has("literal") or not any(map(given.has, _FILTERS))):
+        raise UsageError("QUERY is missing; give a query, or a filter such as --since or --file")
     top = memory.settings.chosen("topN") or default_top or memory.settings.number("topN")
     if given.has("all-projects"):
         return _search_all_projects(memory, given, top)
     hits = _hits(memory, given, top)
     lines = []
-    for kind in dict.fromkeys(KINDS.values()):
-        group = [(rank, hit) for rank, hit in enumerate(hits, 1) if hit.document.kind == kind]
-        if group:
-            lines.append(f"[{kind.title()}]")
-        for rank, hit in group:
+    for kind, run in groupby(enumerate(hits, 1), lambda ranked: ranked[1].document.kind):
+        lines.append(f"[{kind.title()}]")
+        for rank, hit in run:
             lines += _listed(rank, hit, given.has("explain"))
     data = [_as_json(hit, given.has("explain")) for hit in hits]
     return Reply(data, "\n".join(lines), "" if hits else _no_match(memory))
@@ -147,9 +104,13 @@ def _listed(rank: int, hit: Hit, explain: bool) -> list[str]:
     marks = " [global]" * is_global(hit.document.file) + " [shared]" * hit.document.owner.shared
     place = block.inline(f"{hit.document.file}:{hit.passage.line}")
     lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{marks}"]
-    if hit.passage.heading:
-        lines.append(f"  In: {block.inline(one_line(hit.passage.heading, _HEADING_WIDTH))}")
-    lines.append(f"  | {block.quote(hit.passage.text)}")
+    for passage in sorted([hit.passage, *hit.beside], key=lambda passage: passage.line):
+        if passage.heading:
+            lines.append(f"  In: {block.inline(one_line(passage.heading, _HEADING_WIDTH))}")
+        text = passage.text if passage is hit.passage else one_line(passage.text, _TEXT_WIDTH)
+        lines.append(f"  | {block.quote(text)}")
+    if hit.stale:
+        lines.append(f"  ({block.inline(told(hit.stale))})")
     if explain:
         lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in _signals(hit).items() if size))
     return lines
@@ -165,6 +126,7 @@ def recall(memory: Memory, given: Arguments) -> Reply:
     for hit in hits:
         title = f"{_summary(hit)}: " if hit.document.id and hit.passage.heading else ""
         source = f"{hit.document.file}:{hit.passage.line}, id {hit.id}" + ", global" * is_global(hit.document.file)
+        source += f", {told(hit.stale)}" if hit.stale else ""
         text = one_line(hit.passage.text, _TEXT_WIDTH)
         lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{text} ({source})"))
     return Reply([_as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(memory))
@@ -195,6 +157,7 @@ def _as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
         "shared": document.owner.shared,
         "tags": document.tags,
         "global": is_global(document.file),
+        "stale": hit.stale,
         **({"signals": _signals(hit)} if explain else {}),
     }
 

@@ -1,8 +1,9 @@
-"""Looking over the memory: sessions, summaries, tags, projects and exports."""
+"""Looking over the memory: sessions, summaries, open items, statistics, tags, projects and exports."""
 
 from __future__ import annotations
 
 import os
+from datetime import date
 
 from ...formats import block, session_log
 from ...reports import activity, summaries
@@ -11,15 +12,17 @@ from ...reports.tags import days_by_tag
 from ...search.cache import with_index
 from ...search.find import Filters
 from ...store.memory import Memory
-from ...text import clock
+from ...text import clock, dates
 from ...text.strings import one_line
-from ..arguments import Arguments
+from ..arguments import Arguments, UsageError
 from ..running import Reply
 
 _LOG_LINES = 50  # Printed from the end of a day's log.
 _TOPICS_WIDTH = 100
 _LISTED_PERIODS = 10
 _LISTED_TAGS = 30
+_LISTED_ITEMS = 30
+_EVENTS = {"prompt": "Prompts", "start": "Session starts", "subagent_start": "Subagents"}
 
 
 def _split(memory: Memory, words: list[str]) -> tuple[Memory, str]:
@@ -57,13 +60,75 @@ def _latest_days(memory: Memory) -> Reply:
 
 def summary(memory: Memory, given: Arguments) -> Reply:
     kinds = [word for word in given.words if word in ("daily", "weekly")]
-    memory, period = _split(memory, [word for word in given.words if word not in kinds])
+    memory, period = _period_and_agent(memory, [word for word in given.words if word not in kinds])
     if period:
         name, text = summaries.summary(memory, period, weekly="weekly" in kinds)
         return Reply({"period": name, "text": text}, text.rstrip())
     periods = summaries.periods(memory)
     listed = {kind: names[:_LISTED_PERIODS] for kind, names in periods.items() if not kinds or kind in kinds}
     return Reply(listed, "\n".join(f"{kind.title()}: {', '.join(names) or 'none'}" for kind, names in listed.items()))
+
+
+def _period_and_agent(memory: Memory, words: list[str]) -> tuple[Memory, str]:
+    """A phrase such as `last week` need not be in quotes. One word that cannot be part of it names the agent."""
+    agents = [word for word in words if len(word.split()) == 1 and not _may_be_of_a_period(word, len(words) > 1)]
+    if len(agents) > 1:
+        raise UsageError(f"{' '.join(words)!r} is not a date and an agent")
+    return memory.as_agent("".join(agents)), " ".join(word for word in words if word not in agents)
+
+
+def _may_be_of_a_period(word: str, among_others: bool) -> bool:
+    lower = word.lower()
+    if among_others and (lower == "the" or dates.may_name_a_day(lower)):
+        return True
+    return lower[0].isdigit() or bool(dates.named_days(f"in {lower}", clock.today()))
+
+
+def pending(memory: Memory, given: Arguments) -> Reply:
+    from ...reports.pending import pending as open_items
+    from ...reports.review import line_of
+
+    most, today = given.number("top", _LISTED_ITEMS), clock.today()
+    items = open_items(memory, most + 1, dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1)
+    data = [
+        {
+            "text": item.text,
+            "file": item.file,
+            "line": item.line,
+            "kind": item.kind,
+            "date": str(date.fromordinal(item.day)),
+            "age_days": today.toordinal() - item.day,
+        }
+        for item in items[:most]
+    ]
+    lines = [*map(line_of, items[:most]), *["(Older ones are left out: `pending --top N`)"] * (len(items) > most)]
+    return Reply(data, "\n".join(lines) or "Nothing is recorded as open.")
+
+
+def stats(memory: Memory, given: Arguments) -> Reply:
+    from ...formats import injections
+    from ...reports import stats as counting
+
+    logged = injections.load(memory)
+    tallies, notes = counting.tallies(logged), counting.most_recalled(memory, logged)
+    last = [each for each in logged if each.block][::-1][: given.number("last")]
+    data = {
+        "since": logged[0].at if logged else None,
+        "characters": sum(tally.characters for tally in tallies.values()),
+        "events": {event: vars(tally) for event, tally in tallies.items()},
+        "notes": list(map(vars, notes)),
+        "blocks": [{"at": each.at, "event": each.event, "text": each.block} for each in last],
+    }
+    if not logged:
+        return Reply(data, "No hook has run here yet; `install` sets them up.")
+    lines = [f"Since {logged[0].at[:10]}, the hooks injected {data['characters']:,} characters."]
+    for event, tally in tallies.items():
+        share = f"{tally.spoke} of {tally.events} ({tally.spoke / tally.events:.0%})"
+        lines.append(f"  {_EVENTS.get(event, 'Other')}: spoke on {share}, with {tally.characters:,} characters")
+    lines += ["Most recalled:"] * bool(notes)
+    lines += ["  " + block.inline(f"{note.times}×  {note.id}  {note.summary} ({note.file})") for note in notes]
+    lines += [f"\n{block.inline(f'{each.at}, {each.event}')}:\n{each.block}" for each in last]
+    return Reply(data, "\n".join(lines))
 
 
 def tags(memory: Memory, given: Arguments) -> Reply:

@@ -1,0 +1,151 @@
+"""Saving: entries, notes and facts."""
+
+from __future__ import annotations
+
+import sys
+from datetime import date
+
+from ...errors import Failure
+from ...formats import block
+from ...store import files
+from ...store.memory import Memory
+from ...text.strings import one_line
+from ...value import TYPE_CHECKING
+from ..arguments import Arguments, UsageError
+from ..running import Reply, meant
+
+if TYPE_CHECKING:
+    from ...notes.curation import Written
+    from ...search.ranking import Hit
+
+_ECHO_WIDTH = 200  # Of a bad file name, in its error.
+_SUMMARY_WIDTH = 120
+_C_INT_BYTES = 4
+
+
+def after_task(memory: Memory, given: Arguments) -> Reply:
+    if not given.word(1) and _input_waits():
+        memory.warn("the text on stdin was not saved; pass - after the task to save it as the result")
+    return save_result(memory, given, _read_result(given.word(1)))
+
+
+def _input_waits() -> bool:
+    """Without reading it, which could hang or take it from a calling loop."""
+    if sys.platform == "win32" or not sys.stdin or sys.stdin.isatty():
+        return False
+    import fcntl
+    import termios
+
+    try:
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(_C_INT_BYTES)))
+    except OSError:
+        return False
+
+
+def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
+    from ...notes.save import save
+
+    project, memory = memory, meant(memory, given)
+    saved = save(
+        memory,
+        task=given.word(0),
+        result=result,
+        tags=given.all("tag"),
+        shared=given.has("shared"),
+        priority=given.text("priority"),
+        supersedes=given.all("supersedes"),
+    )
+    data: dict[str, object] = {"id": saved.id, "file": saved.file, "tags": saved.tags}
+    reply = Reply(data, f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
+    if saved.replaced:
+        from ...upkeep import correcting
+
+        shared = given.has("shared") and not memory.scope.chat
+        for old in saved.replaced:
+            correcting.mark(correcting.copies_of(project, memory, old, saved.text), saved.id, shared)
+    rivals = [] if saved.replaced else _rivals(memory, saved.text, [saved.id])
+    return _naming(reply, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
+
+
+def _read_result(source: str) -> str:
+    if not source:
+        return ""
+    if source == "-":
+        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result")
+    try:
+        with open(source, "rb") as file:  # It may be a pipe.
+            return files.to_text(file.read(files.MAX_BYTES + 1), source)
+    except OSError as error:
+        cause = f"cannot read the result file {source[:_ECHO_WIDTH]!r}: {error.strerror}"
+        raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
+
+
+def note(memory: Memory, given: Arguments) -> Reply:
+    from ...notes import curation
+
+    return _written(memory, curation.note(memory, " ".join(given.words)))
+
+
+def remember(memory: Memory, given: Arguments) -> Reply:
+    from ...notes import curation
+    from ...text.masking import storable
+
+    project, memory = memory, meant(memory, given)
+    section, text = given.word(0), " ".join(given.words[1:])
+    if given.has("supersedes"):
+        from ...upkeep import correcting
+
+        if given.has("replace") or len(given.all("supersedes")) > 1:
+            raise UsageError("pass one --supersedes, and no --replace with it")
+        old = curation.fact_to_correct(memory, given.text("supersedes"))
+        copies = correcting.copies_of(project, memory, old, text)
+        written = curation.correct(memory, old, text)
+        correcting.mark(copies, written.id, shared=True)
+    else:
+        written = curation.remember(memory, section, text, given.has("replace"))
+    section, text = storable(section), storable(text)
+    rivals = [] if given.has("supersedes") or given.has("replace") else _rivals(memory, text, written.ids)
+    commands = [
+        ["remember", section, text] if hit.document.role == "curated" else ["after-task", text] for hit in rivals
+    ]
+    return _naming(_written(memory, written), vars(written), given, list(zip(rivals, commands)))
+
+
+def _written(memory: Memory, written: Written) -> Reply:
+    verb = "Saved →" if written.changed else "Already in"
+    place = f"{memory.store.path(written.file)}:{written.line}"
+    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})")
+
+
+def _rivals(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
+    from ...notes import rivals
+
+    return rivals.of(memory, text, own_ids)
+
+
+def _naming(reply: Reply, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:
+    """With the notes that it may replace, each given with the start of the command that says so."""
+    listed, lines = [], [reply.text]
+    for hit, (name, *words) in rivals:
+        flags = [
+            word for flag in ("workspace", "agent-id") if given.has(flag) for word in (f"--{flag}", given.text(flag))
+        ]
+        flags += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
+        texts = ["--", *words] if any(word.startswith("-") for word in words) else words
+        parts = ["--supersedes", hit.id, *flags]
+        command = " ".join(
+            map(_quoted, ["memory-hook", name, *([*parts, *texts] if texts != words else words + parts)])
+        )
+        title = f"{hit.document.title}: " if hit.document.id and hit.passage.heading else ""
+        day, summary = str(date.fromordinal(hit.day)), one_line(title + hit.passage.text, _SUMMARY_WIDTH)
+        listed.append({"id": hit.id, "file": hit.document.file, "date": day, "summary": summary, "command": command})
+        lines += [
+            f"It may replace {hit.id} ({day}): {block.inline(summary)}",
+            f"  If none of it still holds: {command}",
+        ]
+    return Reply({**data, "may_replace": listed}, "\n".join(lines))
+
+
+def _quoted(word: str) -> str:
+    """For a POSIX shell. Importing `shlex` would compile a pattern on every save."""
+    return word if word.replace("-", "").isalnum() else "'" + word.replace("'", "'\\''") + "'"

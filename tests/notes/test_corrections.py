@@ -1,0 +1,183 @@
+"""The later word leads, a save names what it may replace, and a correction reaches what repeats the old claim."""
+
+import re
+import subprocess
+
+import pytest
+
+from conftest import HOOK, holders
+from replay import ClaudeCode
+
+OLD = "We decided to keep login sessions in Redis on port 6380."
+NEW = "Login sessions moved to Postgres, and Redis is gone."
+
+
+def run_suggestion(user, text):
+    command = re.search(r"(?s)still holds: memory-hook (.*?)(?:\nIt may replace|\n?\Z)", text)[1]
+    done = subprocess.run(["sh", "-c", f'"$0" {command}', HOOK], env=user.env, cwd=user.workspace, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("newer", ["entry", "note", "turn", "fact"])
+def test_the_newer_of_two_on_one_thing_comes_first_and_both_are_dated(user, newer):
+    user.save("Where login sessions are kept", OLD, now="2026-03-02")
+    user.save("Garden", "The tomatoes are kept in the shed.", now="2026-03-10")
+    later = {"now": "2026-03-09T10:00"}
+    if newer == "turn":
+        ClaudeCode(user).say("Drop the cache server", NEW, **later)
+        user("checkpoint", "--done")
+    else:
+        words = {"entry": ("after-task", NEW), "note": ("note", NEW), "fact": ("remember", "Environment", NEW)}
+        user(*words[newer], **later)
+    question = "where do we keep login sessions"
+    hits = user.json("search", question, now="2026-03-11")
+    assert NEW in hits[0]["text"] and [hit["date"] for hit in hits[:2]] == ["2026-03-09", "2026-03-02"]
+    assert [hit["combined"] for hit in hits] == sorted((hit["combined"] for hit in hits), reverse=True)
+    block = user("before-task", question, now="2026-03-11")
+    assert block.index("2026-03-09") < block.index(NEW) < block.index("2026-03-02") < block.index(OLD), block
+
+
+def test_a_fact_keeps_its_own_date_when_another_is_added(user):
+    user("remember", "Environment", "Staging runs on port 8443", now="2026-03-02")
+    user.save("Garden", "The tomatoes are kept in the shed.", now="2026-03-10")
+    text = user("remember", "Environment", "Staging runs on port 9443", now="2026-03-09")
+    assert "(2026-03-02): Staging runs on port 8443" in text
+    latest = [(hit["date"], hit["text"]) for hit in user.json("search", "--since", "2026-03-05")]
+    assert latest == [("2026-03-10", "The tomatoes are kept in the shed."), ("2026-03-09", "Staging runs on port 9443")]
+    for search in (("search", "8443"), ("search", "8443", "--literal")):
+        assert user.json(*search, "--since", "2026-03-05") == []
+        assert [hit["date"] for hit in user.json(*search, "--since", "2026-03-01")] == ["2026-03-02"]
+
+
+def test_of_two_notes_of_one_day_the_later_leads(user):
+    user("note", "The staging port is 8443, the staging port for all", now="2026-03-02T09:00")
+    user("note", "The staging port is 9443", now="2026-03-02T15:00")
+    block = user("before-task", "staging port")
+    assert block.index("9443") < block.index("8443") and "9443" in user.json("search", "staging port")[0]["text"]
+
+
+def test_a_later_transcript_that_only_repeats_an_entry_stays_below_it(user):
+    saved = user.save("Sessions", OLD, now="2026-03-02")
+    ClaudeCode(user).say("Where do login sessions live in Redis?", "Login sessions live in Redis, port 6380.")
+    assert user.found("login sessions Redis")[0] == saved["file"]
+
+
+def test_after_task_names_what_it_may_replace_and_the_command_makes_it_the_correction(user):
+    old = user.save("Store login sessions in Redis", OLD, "--tag", "auth", now="2026-03-02")
+    other = user.save("Garden", "The tomatoes need water.")
+    user("dag-link", old["id"], other["id"], "same sprint")
+    assert other["may_replace"] == []
+    text = user("after-task", "Store login sessions in Postgres; it's $(done)", "-", stdin=NEW)
+    assert text.startswith("Saved → ") and f"It may replace {old['id']} (2026-03-02)" in text
+    run_suggestion(user, text)
+    [hit] = user.json("search", "login sessions")
+    assert hit["id"] in text and "auth" in hit["tags"] and NEW in user("show", hit["id"])
+    assert user.json("show", old["id"])["superseded_by"] == hit["id"]
+    assert "tomatoes" in user("before-task", "Postgres")
+
+
+def test_a_correction_keeps_the_old_entrys_tags_and_links(user):
+    old, other = user.save("Sessions", OLD, "--tag", "auth"), user.save("Garden", "The tomatoes need water.")
+    user("dag-link", other["id"], old["id"], "same sprint")
+    new = user.save("Sessions", NEW, "--supersedes", old["id"])
+    assert "auth" in new["tags"] and new["may_replace"] == [] and new["id"] != old["id"]
+    assert "same sprint" in user("before-task", "Postgres") and "Postgres" in user("before-task", "tomatoes")
+
+
+def test_remember_corrects_a_fact_in_its_place_and_no_other_byte(user):
+    path = user.workspace / "MEMORY.md"
+    before = b"# Mine\r\n\r\n## Environment\r\n\r\n* Staging runs on port 8443\r\n* Mira owns DNS\r\n"
+    path.write_bytes(before)
+    old = user.json("search", "staging")[0]["id"]
+    text = user("remember", "Environment", "Staging runs on port 9443")
+    assert f"It may replace {old}" in text and "Mira" not in text
+    run_suggestion(user, text)
+    assert path.read_bytes() == before.replace(b"8443", b"9443")
+    assert "9443" in user("context") and "8443" not in user("context") + user("search", "staging")
+    assert "replaced.jsonl" in holders(user.store, "port 8443")
+    user("forget", old, "--purge")
+    assert holders(user.workspace, "port 8443") == []
+
+
+def test_remember_corrects_only_facts_and_says_what_to_run_instead(user):
+    entry = user.save("Staging port", "Staging runs on port 8443")
+    assert "after-task --supersedes" in user.fails("remember", "Environment", "It is 9443", "--supersedes", entry["id"])
+    assert (
+        "after-task" in user.json("remember", "Environment", "Staging runs on port 9443")["may_replace"][0]["command"]
+    )
+    fact = user.json("remember", "Preferences", "Answers are in British English", "--global")
+    assert "--global" in user.fails("remember", "Preferences", "Use French", "--supersedes", fact["id"])
+    user("remember", "Preferences", "Answers are in French", "--supersedes", fact["id"], "--global")
+    assert "French" in user("context") and "British" not in user("context")
+
+
+def unmarked(text):
+    text = re.sub(r"(?s)# Session store\n[^`]*\(Superseded by", "", text)  # An export has the old entry too.
+    return [line for line in text.split("\n") if "port 6380" in line and "[superseded by " not in line]
+
+
+@pytest.mark.parametrize("kind", ["entry", "fact"])
+def test_a_correction_marks_the_old_claim_in_every_reader(user, kind):
+    host = ClaudeCode(user)
+    host.ask("Pick a store for login sessions")
+    old = user.save("Session store", OLD) if kind == "entry" else user.json("remember", "Environment", OLD)
+    more = "The weekly backup job also needs its own credentials rotated."
+    host.answer("Pick a store for login sessions", f"{OLD} {more}")
+    user("build")
+    log = next(user.store.glob("sessions/*/*")).relative_to(user.store)
+    readers = [
+        ("search", "login sessions Redis"), ("search", "port 6380", "--literal"), ("state",), ("context",),
+        ("before-task", "login sessions Redis"), ("sessions", "today"), ("summary", "today"), ("show", log),
+        ("export", "--out", "-"),
+    ]  # fmt: skip
+    assert all(unmarked(user(*words)) for words in readers)
+    words = ("after-task", NEW) if kind == "entry" else ("remember", "Environment", NEW)
+    new = user.json(*words, "--supersedes", old["id"])
+    assert {words: unmarked(user(*words)) for words in readers} == {words: [] for words in readers}
+    assert unmarked(ClaudeCode(user).opening) == [] and f"[superseded by {new['id'][:8]}] {OLD}" in user("show", log)
+    user("view", "--out", user.home / "page.html")
+    page = (user.home / "page.html").read_text(encoding="utf-8")
+    assert page.count("port 6380") == page.count(f"] {OLD}")
+    assert not any(unmarked(path.read_text(encoding="utf-8")) for path in user.store.glob("summaries/*/*.md"))
+    [hit] = user.json("search", "backup credentials", "--kind", "session")
+    assert more in hit["text"] and hit["stale"] == ["repeats a claim that was corrected"]
+    assert OLD in (user.store / log).read_text(encoding="utf-8")
+    user("forget", new["id"])
+    assert unmarked(user("state"))
+
+
+def test_what_the_correction_says_again_is_not_marked(user):
+    kept = "Tokens are rotated by the vault agent every night."
+    host = ClaudeCode(user)
+    host.ask("Pick a store")
+    old = user.save("Session store", f"{OLD} {kept}")
+    host.answer("Pick a store", f"{OLD}\n\n{kept}")
+    user.save("Session store", f"{NEW} {kept}", "--supersedes", old["id"])
+    assert user("sessions", "today").count("[superseded by") == 1
+
+
+def test_a_reversal_that_shares_only_the_old_notes_name_comes_first(user):
+    user.save("Add login", "Login uses JWT tokens, expiring after a day.", now="2026-03-04")
+    user.save("Docs", "The JWT page has a diagram.", now="2026-03-12")
+    user.save("Security review", "Gave up on JWT; people sign in with a cookie.", now="2026-03-11")
+    for block in (user("before-task", "when do login tokens expire?"), ClaudeCode(user).ask("login tokens expiring")):
+        assert block.index("Gave up on JWT") < block.index("Login uses JWT") and "diagram" not in block
+
+
+def test_work_on_an_open_item_is_not_offered_as_replacing_its_note(user):
+    user.save("Fix totals", "They use Decimal.\nTODO: add tests for refund rounding\n\n- add an unsubscribe link")
+    user("note", "Checklist:\n- [ ] set up nightly backups")
+    for text in (
+        "Added tests for refund rounding.",
+        "Tried to add an unsubscribe link.",
+        "Did not set up nightly backups.",
+    ):
+        assert user.save(text.split()[-1], text)["may_replace"] == []
+
+
+def test_the_suggested_command_still_means_that_entry_days_later(user):
+    user.save("Store login sessions in Redis", OLD, now="2026-03-02")
+    text = user("after-task", "Store login sessions in Postgres", "-", stdin=NEW, now="2026-03-05")
+    user.env["MEMORY_NOW"] = "2026-03-16"
+    run_suggestion(user, text)
+    assert [hit["text"] for hit in user.json("search", "login sessions", "--kind", "entry")] == [NEW]
