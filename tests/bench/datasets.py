@@ -14,6 +14,7 @@ class Question:
     now: datetime
     notes: set  # Names of the notes that hold the evidence.
     turns: list = field(default_factory=list)  # The evidence, word for word.
+    is_update: bool = False  # Its answer changes from one evidence note to the next.
 
 
 @dataclass
@@ -65,6 +66,7 @@ def _longmemeval(sample):
         return datetime.strptime(re.sub(r" \(\w+\)", "", text), "%Y/%m/%d %H:%M")
 
     notes, question = {}, Question(sample["question"], moment(sample["question_date"]), set())
+    question.is_update = sample["question_type"] == "knowledge-update"
     for day, key, session in zip(sample["haystack_dates"], sample["haystack_session_ids"], sample["haystack_sessions"]):
         name = f"{moment(day):%Y-%m-%d}-{len(notes) + 1:03d}.md"
         notes[name] = [f"{turn['role'].title()}: {turn['content']}" for turn in session]

@@ -52,9 +52,27 @@ def ours(folder, question):
     return scores(question, [hit["file"] for hit in hits], output)
 
 
-def gate_opens(folder, question, prompt):
+def injected(folder, question, prompt):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": os.urandom(8).hex(), "prompt": prompt}
-    return json.loads(ask(folder, question, "hook", "claude-code", stdin=event)) != {}
+    reply = json.loads(ask(folder, question, "hook", "claude-code", stdin=event))
+    return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def gate_opens(folder, question, prompt):
+    return bool(injected(folder, question, prompt))
+
+
+def report_updates(asked):
+    """Of the questions whose answer changed between two sessions: how often the later one is named first."""
+    firsts = {"search": [], "before-task": []}
+    for folder, question in asked:
+        for command, found in firsts.items() if question.is_update else ():
+            output = ask(folder, question, command, "--", question.text)
+            named = sorted((name for name in question.notes if name in output), key=output.index)
+            found.append(named[:1] == [max(question.notes)])
+    if firsts["search"]:
+        counts = ", ".join(f"{sum(found)} of {len(found)} in {command}" for command, found in firsts.items())
+        print(f"  the newer evidence comes first: {counts}")
 
 
 def of_baselines(corpus, embedder):
@@ -154,6 +172,7 @@ def measure(path, scratch, pool, options):
         return
     results = list(pool.map(lambda pair: ours(*pair), asked))
     report("agent-memory", results)
+    report_updates(asked)
     if len(stores) > 1:
         report("  after pasted text", list(pool.map(lambda pair: ours(*pair), long_prompts)))
         report_gate(pool, stores, asked, results)

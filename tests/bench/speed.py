@@ -83,6 +83,9 @@ def measure(folder, corpora, count, rounds):
         "baseline": lambda n: timed(BASELINE, env),
         "before-task": lambda n: timed([HOOK, "before-task", questions[n]], env),
         "prompt hook": lambda n: timed([HOOK, "hook", "claude-code"], env, prompt_event(n)),
+        "  with no subject": lambda n: timed(
+            [HOOK, "hook", "claude-code"], env, {**prompt_event(n), "prompt": "fix 3 and 4"}
+        ),
         "2,000-word prompt": lambda n: timed([HOOK, "before-task", prompts[n]], env),
     }
     report(medians(jobs, rounds))
