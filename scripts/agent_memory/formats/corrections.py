@@ -26,7 +26,7 @@ def load(store: Store) -> list[Correction]:
     found = []
     for record in jsonfile.read_records(store.path(FILE)):
         stored = jsonfile.object_at(record, "reach")
-        reach = {origin: [str(mark) for mark in jsonfile.list_at(stored, origin)] for origin in stored}
+        reach = {origin: jsonfile.strings_at(stored, origin) for origin in stored}
         found.append(Correction(jsonfile.text_at(record, "id"), jsonfile.text_at(record, "by"), reach))
     return found
 

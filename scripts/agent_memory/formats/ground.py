@@ -9,6 +9,7 @@ from ..value import value
 
 FIELD = "ground"  # In an entry's front matter, and in a workflow summary.
 LINE = "<!-- agent-memory ground "  # Starts the last line of a logged turn. Readers skip it, as they do a seal.
+MOST_FILES = 12
 _REASONS, _REASON_WIDTH = 2, 160
 _SPECIAL = r"""[%,=>"\\\s]"""
 

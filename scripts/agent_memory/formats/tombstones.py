@@ -108,9 +108,6 @@ def tidied(text: str) -> str:
 
 
 def _parse(record: jsonfile.Json) -> Tombstone:
-    def strings(holder: jsonfile.Json, name: str) -> list[str]:
-        return [str(item) for item in jsonfile.list_at(holder, name)]
-
     target, action, at, file, spot = (jsonfile.text_at(record, key) for key in ("id", "action", "at", "file", "spot"))
     reach, turn = jsonfile.object_at(record, "reach"), record.get("turn")
     return Tombstone(
@@ -119,10 +116,10 @@ def _parse(record: jsonfile.Json) -> Tombstone:
         at,
         file,
         spot,
-        strings(record, "hides"),
-        {origin: strings(reach, origin) for origin in reach},
-        strings(record, "days"),
-        strings(record, "copies"),
+        jsonfile.strings_at(record, "hides"),
+        {origin: jsonfile.strings_at(reach, origin) for origin in reach},
+        jsonfile.strings_at(record, "days"),
+        jsonfile.strings_at(record, "copies"),
         turn if isinstance(turn, int) else 0,
     )
 

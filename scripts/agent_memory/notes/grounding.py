@@ -12,7 +12,6 @@ from ..store.layout import CURATED
 from ..store.memory import Memory
 from ..text.masking import storable
 
-_MOST_FILES = 12
 _MOST_NAMES = 200
 _READ = 20_000  # Characters of the text.
 _PATH = r"(?<![\w./@+-])(?:[\w./@+\[\]-]{0,200}\w\.[A-Za-z]\w{0,9}|[\w.-]{1,80}/[\w./-]{0,200}\w|[A-Z][a-z]+file)\b"
@@ -28,7 +27,7 @@ def of_now(memory: Memory, text: str, used: list[str] | None = None) -> str:
     found = Ground(storable(branch), commit)
     named = [_locate(memory.cwd, top, checkout, name) for name in _names_in(text)]
     for path in dict.fromkeys(filter(None, [*named, *(used or ())])):
-        if len(found.files) < _MOST_FILES and _is_the_projects(memory, top, path):
+        if len(found.files) < ground.MOST_FILES and _is_the_projects(memory, top, path):
             if state := worktree.state_of(top, path):
                 found.files[path] = state
     return ground.render(found)

@@ -17,11 +17,9 @@ from ..store.memory import Memory
 from ..text import clock
 from ..text.masking import MASK, PRIVATE
 from ..text.scripts import folded
-from ..value import replace
-from . import fact_dates
+from . import fact_dates, staleness
 from .lookup import visible_lines
 from .sifting import holding
-from .staleness import Staleness
 from .surroundings import Surroundings
 
 _WIDTH = 300  # Characters shown of one line.
@@ -44,8 +42,8 @@ def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> lis
                 memory.warn(PARTIAL)
             hits, _ = _first_hits(memory, index, found, needle, filters, top)
         fact_dates.correct(memory, hits)
-        staleness = Staleness(Surroundings(memory))
-        return [replace(hit, stale=staleness.reasons(hit)) for hit in hits]
+        staleness.mark(Surroundings(memory), hits)
+        return hits
 
     return with_index(memory, scan) if text.strip() else []
 

@@ -9,8 +9,7 @@ from ..search.query import Query
 from ..search.ranking import Hit, combined
 from ..search.weights import MIX, PRECEDENCE
 from ..text.rarity import in_language
-from . import fact_dates
-from .staleness import CHANGED, Staleness
+from . import fact_dates, staleness
 from .surroundings import Surroundings
 
 _COMPARED, _SAVED_COMPARED = 12, 4  # The best hits, and saved ones from further down.
@@ -22,10 +21,9 @@ def in_order(around: Surroundings, query: Query, hits: list[Hit], floor: float =
     """Best first, with scores to match. A hit below the floor is left out, unless it passes another."""
     weak = {id(hit) for hit in hits if hit.bm25 < floor}
     hits = [hit for at, hit in enumerate(hits) if id(hit) not in weak or at < _COMPARED or _is_saved(hit)]
-    staleness = Staleness(around)
     fact_dates.correct(around.memory, hits)
+    staleness.mark(around, hits)
     for hit in hits:
-        hit.stale = staleness.reasons(hit)
         if hit.stale:
             _adjust(hit, "stale", -hit.bm25 * PRECEDENCE["changed" if _only_changed(hit) else "gone"])
     if any(hit.stale for hit in hits):
@@ -120,7 +118,7 @@ def _is_saved(hit: Hit) -> bool:
 
 
 def _only_changed(hit: Hit) -> bool:
-    return all(reason.endswith(CHANGED) for reason in hit.stale)
+    return all(reason.endswith(staleness.CHANGED) for reason in hit.stale)
 
 
 def _score_as_first(hits: list[Hit]) -> None:

@@ -12,9 +12,8 @@ from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text.terms import terms
 from ..value import replace
-from . import fact_dates, precedence
+from . import fact_dates, precedence, staleness
 from .exchanges import Exchanges
-from .staleness import Staleness
 from .surroundings import Surroundings
 
 _SPARE = 7  # Hits that may take the place of a stale one.
@@ -40,10 +39,10 @@ def search(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
 
 def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hit]) -> Hit:
     """A log or a page of dated sections may hold both a claim and the later word on it."""
-    own = [replace(hit) for hit in hits if hit.document.file == best.document.file and hit.matched][:_SPARE]
+    own = [hit for hit in hits if hit.document.file == best.document.file and hit.matched][:_SPARE]
     if len(own) < 2 or best.document.role not in WRITTEN_ROLES or best.document.id:
         return best
-    first = precedence.in_order(around, query, own)[0]
+    first = precedence.in_order(around, query, [replace(hit) for hit in own])[0]
     return replace(best, passage=first.passage, day=first.day, matched=first.matched)
 
 
@@ -64,15 +63,15 @@ def newest(memory: Memory, filters: Filters, top: int) -> list[Hit]:
         fact_dates.correct(memory, hits)
         hits.sort(key=lambda hit: -hit.day)
         around = Surroundings(memory)
-        staleness = Staleness(around)
-        return _with_other_halves(around, index, [replace(hit, stale=staleness.reasons(hit)) for hit in hits], [])
+        staleness.mark(around, hits)
+        return _with_other_halves(around, index, hits, [])
 
     return with_index(memory, run, thorough=True)
 
 
 def _with_other_halves(around: Surroundings, index: Index, shown: list[Hit], found: list[Hit]) -> list[Hit]:
-    exchanges = Exchanges(around, index, Visibility(around.memory, index), found)
-    for hit in shown:
-        quote = exchanges.of(hit) if hit.document.role == "session" else []
-        hit.beside = [each.passage for each in quote if each.passage.line != hit.passage.line]
+    if of_turns := [hit for hit in shown if hit.document.role == "session"]:
+        exchanges = Exchanges(around, index, Visibility(around.memory, index), found)
+        for hit in of_turns:
+            hit.beside = [each.passage for each in exchanges.of(hit) if each.passage.line != hit.passage.line]
     return shown

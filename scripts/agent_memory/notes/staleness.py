@@ -19,7 +19,13 @@ _GIT_SECONDS = 1.0  # For one answer. After that, only files are checked.
 _SHORTEST_COMMIT = 7
 
 
-class Staleness:
+def mark(around: Surroundings, hits: list[Hit]) -> None:
+    staleness = _Staleness(around)
+    for hit in hits:
+        hit.stale = staleness.reasons(hit)
+
+
+class _Staleness:
     def __init__(self, around: Surroundings) -> None:
         self._around, self._memory = around, around.memory
         self._top, self._checkout = self._memory.top(), self._memory.checkout()

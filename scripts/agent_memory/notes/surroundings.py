@@ -16,7 +16,7 @@ from ..store.layout import MIRROR, STATES, role_of
 from ..store.memory import Memory
 
 _LARGEST = 200_000  # Bytes. Our own logs go on in a new file long before that.
-_HEAD_LINES = 20  # Our front matter is shorter.
+_HEAD_LINES = 20  # The mirror names its source within these.
 _MIRRORED = rf" source=({STATES}/[\w.-]+) "
 _CITED = r" \(([^()\s]{1,300}):(\d{1,9})\)$"
 
@@ -76,12 +76,9 @@ class Surroundings:
         return ground.parse(turn.ground if turn else "")
 
     def _field(self, file: str, name: str) -> str:
-        for line in self.lines(file)[1:_HEAD_LINES]:
-            if line.startswith(f"{name}: "):
-                return line[len(name) + 2 :].strip().strip('"')
-            if line.startswith("---"):
-                break
-        return ""
+        from ..text.markdown import front_matter  # Most hits need none.
+
+        return front_matter(self.lines(file))[0].get(name, "")
 
 
 def _in_workflow_entry(rest: list[str]) -> str:

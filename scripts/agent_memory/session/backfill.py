@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from typing import Iterable
 
 _RECOGNISED_BY = 200  # Letters at the start of a request, or at the end of a reply.
-_MOST_FILES = 12
 _READ = 900  # Characters. A log keeps more than this of each end of a message.
 
 
@@ -152,7 +151,8 @@ def _describe(turn: Told, facts: turn_facts.Facts, before: Record, told: list[To
         turn.topic = journal.topic_of(facts, after)
         turn.run = journal.run_of(turn.at, turn.topic, facts)
         turn.summary = journal.summary_of(turn.at, facts, before, after, progress.finished)
-        turn.summary.ground = ground.render(ground.Ground(files=dict.fromkeys(facts.acts.edited[-_MOST_FILES:], "")))
+        edited = dict.fromkeys(facts.acts.edited[-ground.MOST_FILES :], "")
+        turn.summary.ground = ground.render(ground.Ground(files=edited))
     if closed := {*progress.finished, *progress.dropped}:
         for summary in (earlier.summary for earlier in told if earlier.summary and earlier.summary.pending):
             summary.pending = [item for item in summary.pending if item not in closed]

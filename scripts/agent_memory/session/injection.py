@@ -34,11 +34,12 @@ def compose(
         return block.wrap(parts), {}
     if questions.asks_for_review(prompt) and (answer := review(memory, prompt, budget)):
         return block.wrap([*parts, answer]), {}
-    if not (prompts.names_anything(prompt) or (session.failing and prompts.speaks_of_trouble(prompt))):
+    names_anything = prompts.names_anything(prompt)
+    if not (names_anything or (session.failing and prompts.speaks_of_trouble(prompt))):
         return block.wrap(parts), {}
     from .unasked import recalled
 
-    found = recalled(memory, host, session, prompt, "\n".join(parts), budget)
+    found = recalled(memory, host, session, prompt, names_anything, "\n".join(parts), budget)
     return block.wrap([*parts, found.text]), {
         hit.id: "" if hit.document.id else hit.document.file for hit in found.hits
     }

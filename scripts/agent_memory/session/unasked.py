@@ -24,7 +24,9 @@ _REMEMBERED_PASSAGES = 2000
 _LATEST_TURNS = 3
 
 
-def recalled(memory: Memory, host: Host, session: Session, prompt: str, given: str, budget: int) -> Recalled:
+def recalled(
+    memory: Memory, host: Host, session: Session, prompt: str, names_anything: bool, given: str, budget: int
+) -> Recalled:
     """`given` is the rest of the block."""
     key = sessions.key_for(memory, session.name)
     loaded = _loaded_by_host(memory, host)
@@ -49,7 +51,7 @@ def recalled(memory: Memory, host: Host, session: Session, prompt: str, given: s
 
     turns = Surroundings(memory).turns(session.log)[-_LATEST_TURNS:] if session.log else []
     found = Recalled()
-    if prompts.names_anything(prompt):
+    if names_anything:
         files = {path for turn in turns for path in turn.edited + turn.read}
         found = ask(prompt, Situation(not session.has_subject, files))
         session.has_subject = True

@@ -110,3 +110,7 @@ def object_at(record: object, key: str) -> Json:
 def list_at(record: object, key: str) -> list[Any]:
     found = record.get(key) if isinstance(record, dict) else None
     return found if isinstance(found, list) else []
+
+
+def strings_at(record: object, key: str) -> list[str]:
+    return [str(item) for item in list_at(record, key)]

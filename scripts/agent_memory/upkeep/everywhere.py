@@ -27,12 +27,12 @@ if TYPE_CHECKING:
 
 def forget(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
     def hide(copies: Copies) -> Forgot:
-        if not dry_run:
-            injections.withdraw(copies.memory.store, copies.item.id, copies.source.phrases)
         writes = not dry_run and _has_copies(copies)
         part = forgetting.hide(copies, dry_run=not writes)
         if writes:
             refresh_derived(copies.memory, part.days)
+        elif not dry_run:  # A block may have quoted it all the same.
+            injections.withdraw(copies.memory.store, copies.item.id, copies.source.phrases)
         return part
 
     _check_is_global(memory, reference)

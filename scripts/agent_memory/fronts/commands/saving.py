@@ -127,15 +127,7 @@ def _naming(reply: Reply, data: dict[str, object], given: Arguments, rivals: lis
     """With the notes that it may replace, each given with the start of the command that says so."""
     listed, lines = [], [reply.text]
     for hit, (name, *words) in rivals:
-        flags = [
-            word for flag in ("workspace", "agent-id") if given.has(flag) for word in (f"--{flag}", given.text(flag))
-        ]
-        flags += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
-        texts = ["--", *words] if any(word.startswith("-") for word in words) else words
-        parts = ["--supersedes", hit.id, *flags]
-        command = " ".join(
-            map(_quoted, ["memory-hook", name, *([*parts, *texts] if texts != words else words + parts)])
-        )
+        command = _superseding(hit.id, name, words, given)
         title = f"{hit.document.title}: " if hit.document.id and hit.passage.heading else ""
         day, summary = str(date.fromordinal(hit.day)), one_line(title + hit.passage.text, _SUMMARY_WIDTH)
         listed.append({"id": hit.id, "file": hit.document.file, "date": day, "summary": summary, "command": command})
@@ -144,6 +136,16 @@ def _naming(reply: Reply, data: dict[str, object], given: Arguments, rivals: lis
             f"  If none of it still holds: {command}",
         ]
     return Reply({**data, "may_replace": listed}, "\n".join(lines))
+
+
+def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str:
+    """The command, for the same store and readers as the one that was given."""
+    options = ["--supersedes", old]
+    for option in filter(given.has, ("workspace", "agent-id")):
+        options += [f"--{option}", given.text(option)]
+    options += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
+    rest = [*options, "--", *words] if any(word.startswith("-") for word in words) else words + options
+    return " ".join(map(_quoted, ["memory-hook", name, *rest]))
 
 
 def _quoted(word: str) -> str:
