@@ -71,7 +71,7 @@ def test_config_may_have_comments_and_trailing_commas(user):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (COMMENTED, COMMENTED.replace("} //", '  "recallBudget": 7\n} //')),
+        (COMMENTED, COMMENTED.replace("} //", '  "recallBudget": 7,\n} //')),
         ('{"recall_budget" /* : */ : 1 // why\n}', '{"recall_budget" /* : */ : 7 // why\n}'),
         ('{"topN": 2 // a, b\n}', '{"topN": 2, // a, b\n  "recallBudget": 7\n}'),
         ("// Nothing yet", '// Nothing yet\n{\n  "recallBudget": 7\n}\n'),

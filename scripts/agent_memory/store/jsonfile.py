@@ -18,13 +18,19 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 
 
-def parse(text: str, source: str) -> Any:
+def parse(text: str, source: str, commented: bool = False) -> Any:
     if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(text):
         raise Failure(f"{source} nests more than {MAX_DEPTH} levels deep; flatten it")
     try:
-        return json.loads(text.lstrip("\ufeff"), strict=False)
-    except ValueError as error:
+        return _json5(text) if commented else json.loads(text.lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError) as error:
         raise Failure(f"{source} is not valid JSON ({error}); correct it") from None
+
+
+def _json5(text: str) -> Any:
+    from . import json5
+
+    return json5.parse(text).value if json5.skip(text, 0) < len(text) else {}
 
 
 def _is_too_deep(text: str) -> bool:
@@ -39,8 +45,8 @@ def _is_too_deep(text: str) -> bool:
     return False
 
 
-def parse_object(text: str, source: str) -> Json:
-    parsed = parse(text, source)
+def parse_object(text: str, source: str, commented: bool = False) -> Json:
+    parsed = parse(text, source, commented)
     if not isinstance(parsed, dict):
         raise Failure(f"{source} must hold a JSON object; write it as {{...}}")
     return parsed
@@ -53,13 +59,11 @@ def read_object(path: str) -> Json:
 
 
 def parse_commented(text: str, source: str) -> Json:
-    """An object as people write a configuration: it may have comments and trailing commas, or be empty."""
+    """An object as people write a configuration: it may have comments and trailing commas, be JSON5, or be empty."""
     try:
         return parse_object(text, source) if text.strip() else {}
     except Failure:
-        from . import commented_json
-
-        return parse_object(commented_json.plain(text).rstrip() or "{}", source)
+        return parse_object(text, source, commented=True)
 
 
 def render(document: object) -> str:

@@ -237,12 +237,11 @@ def _check_pattern(pattern: str) -> str:
 
 def save(store: Store, name: str, raw: str) -> None:
     """The rest of the file stays as it was written. One that does not parse is left alone."""
-    from . import commented_json
+    from .json_in_place import rewritten
 
     converted = convert(name, raw)
     with store.writing():
         text = _config_text(store)
-        spellings = [key for key in jsonfile.parse_commented(text, store.path(CONFIG)) if _spelling(key) == name]
-        for key in spellings or [name]:
-            text = commented_json.with_member(text, key, converted)
-        files.write(store.path(CONFIG), text)
+        members = jsonfile.parse_commented(text, store.path(CONFIG))
+        spellings = [key for key in members if _spelling(key) == name] or [name]
+        files.write(store.path(CONFIG), rewritten(text, {**members, **dict.fromkeys(spellings, converted)}))

@@ -1,12 +1,10 @@
-"""Editing a host's JSON settings, keeping whatever is not ours."""
+"""Editing a host's JSON settings, keeping every byte that is not ours."""
 
 from __future__ import annotations
 
-import json
-
 from ...errors import Failure
 from ...store import jsonfile
-from ...text.strings import whole
+from ...store.json_in_place import rewritten
 from ...value import TYPE_CHECKING
 from .changes import read_config
 from .target import Config
@@ -26,7 +24,7 @@ def config(path: str, add: Callable[[Json], None], remove: Callable[[Json], None
 
 
 def load(path: str) -> Json:
-    return _parse(path, read_config(path))
+    return jsonfile.parse_commented(read_config(path), path)
 
 
 def part(parent: Json, key: str, empty: Any) -> Any:
@@ -41,22 +39,10 @@ def drop_if_empty(parent: Json, key: str) -> None:
         del parent[key]
 
 
-def _parse(path: str, text: str) -> Json:
-    try:
-        return jsonfile.parse_object(text, path) if text.strip() else {}
-    except Failure as problem:  # Some hosts allow comments, which writing the file back would lose.
-        raise Failure(f"{str(problem).rpartition('; ')[0]}; make it a plain JSON object, without comments") from None
-
-
 def _edit(path: str, text: str, change: Callable[[Json], None]) -> str:
-    document = _parse(path, text)
-    before = jsonfile.render(document)
+    document = jsonfile.parse_commented(text, path)
     try:
         change(document)
     except Conflict as conflict:
         raise Failure(f"{path} {conflict}") from None
-    after = jsonfile.render(document)
-    if after == before:
-        return text
-    half_an_emoji = whole(after) != after  # Only an escape can hold one.
-    return json.dumps(document, indent=2) + "\n" if half_an_emoji else after
+    return rewritten(text, document)

@@ -25,7 +25,8 @@ def config(path: str, server: Json) -> Config:
 
 
 def _add(path: str, text: str, table: str) -> str:
-    if table in _checked(path, text):
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if table in _checked(path, text).replace("\r\n", "\n"):
         return text
     rest = _remove(path, text)
     for section, statement in _statements(path, rest):
@@ -33,15 +34,21 @@ def _add(path: str, text: str, table: str) -> str:
         name = f"{section}.{key}".strip(".")
         if _is_ours(name) or (key and name == "mcp_servers"):
             raise Failure(f"{path} already defines {name}; rename it, or give each server a [mcp_servers.NAME] table")
-    return _checked(path, f"{rest.rstrip()}\n\n{table}".lstrip("\n"))
+    gap = "\n" if rest.endswith("\n") else "\n\n"
+    return _checked(path, rest + f"{gap if rest else ''}{table}".replace("\n", newline))
 
 
 def _remove(path: str, text: str) -> str:
     marked = [(_is_ours(section), line) for section, line in _statements(path, text)]
     if not any(ours and LAUNCHER in line for ours, line in marked):
         return text
-    rest = "".join(line for ours, line in marked if not ours or line.lstrip().startswith("#"))
-    return rest.rstrip() + "\n" if rest.strip() else ""
+    kept: list[str] = []
+    for ours, line in marked:
+        if ours and line.lstrip().startswith("[") and kept and kept[-1].isspace():
+            kept.pop()  # The empty line that came with the table.
+        elif not ours or line.lstrip().startswith("#") or line.isspace():
+            kept.append(line)
+    return "".join(kept)
 
 
 def _is_ours(name: str) -> bool:
