@@ -60,7 +60,8 @@ def comments_in(text: str) -> list[str]:
 
 def items_at(text: str, opening: int) -> tuple[list[Item], int]:
     """Those of the object or list that opens there, and where the last of them ends."""
-    closing, items, end = _CLOSING[text[opening]], [], opening + 1
+    items: list[Item] = []
+    closing, end = _CLOSING[text[opening]], opening + 1
     while not text.startswith(closing, start := skip(text, end)):
         if items and not items[-1].comma:
             raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, start)

@@ -63,7 +63,7 @@ class _Writer:
         left = ""  # What removed items leave behind.
         for position, (item, wanted) in enumerate(plan):
             if wanted is _GONE:
-                left = self._joined(left, item.lead)
+                left = _joined(left, item.lead)
                 inner = json5.comments_in(item.label + item.text + item.comma)
                 left += "".join(comment + self._newline + (indent or "") for comment in inner)
                 continue
@@ -74,18 +74,12 @@ class _Writer:
                     comments = _without_line_start(tail)
                     lead, tail = comments + lead, tail[len(comments) :]
             text = self.changed(item, wanted, indent)
-            kept.append(replace(item, lead=self._joined(left, lead), text=text, comma=item.comma or ","))
+            kept.append(replace(item, lead=_joined(left, lead), text=text, comma=item.comma or ","))
             left = ""
         if kept and not ends_in_comma:
             kept[-1].comma = kept[-1].comma[:-1]
-        inside = "".join(item.lead + item.label + item.text + item.comma for item in kept) + self._joined(left, tail)
+        inside = "".join(item.lead + item.label + item.text + item.comma for item in kept) + _joined(left, tail)
         return inside if _without_line_start(inside) or "\n" not in inside else ""
-
-    def _joined(self, left: str, following: str) -> str:
-        """The line of a removed item goes too, unless a comment would then swallow what follows."""
-        if "//" in left and not following.startswith(("\n", "\r\n")):
-            return left + following
-        return _without_line_start(left) + following
 
     def _written(self, wanted: Any, indent: str | None) -> str:
         is_flat = isinstance(wanted, list) and not any(isinstance(each, (dict, list)) for each in wanted)
@@ -119,6 +113,13 @@ def _new(label: str) -> Item:
 def _indent_of(items: list[Item], otherwise: str) -> str:
     starts = (item.lead.rpartition("\n")[2] for item in reversed(items) if "\n" in item.lead)
     return next((start for start in starts if not start.strip(" \t")), otherwise)
+
+
+def _joined(left: str, following: str) -> str:
+    """The line of a removed item goes too, unless a comment would then swallow what follows."""
+    rest = _without_line_start(left)
+    ends_in_a_comment = json5.skip(f"{rest}.", 0) > len(rest)
+    return (left if ends_in_a_comment and not following.startswith(("\n", "\r")) else rest) + following
 
 
 def _without_line_start(space: str) -> str:
