@@ -135,6 +135,7 @@ def test_a_full_or_read_only_disk_gets_one_line_and_changes_nothing(stocked, kin
     for path in (stocked.store, *stocked.store.rglob("*")) if fault == "read-only" else ():
         path.chmod(0o500 if path.is_dir() else 0o400)
     line = stocked.fails(*words, stdin=stdin, preexec_fn=fill_the_disk if fault == "full" else obey_permissions)
+    assert ("use the memory_* tools" in line) == (fault == "read-only")  # As in an agent's sandbox.
     assert ("disk space" if fault == "full" else "permissions") in line and snapshot(stocked.workspace) == before
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import errno
 
+# A host runs our tools outside the sandbox that it runs commands in. Each system's sandbox gives another error.
+_IN_A_SANDBOX = "in an agent's sandbox, use the memory_* tools (such as memory_save) instead. Elsewhere"
 _REMEDIES = {
     errno.ENOSPC: "free some disk space and try again",
     errno.EDQUOT: "free some of your disk quota and try again",
     errno.EFBIG: "free some disk space or raise the file size limit",
-    errno.EROFS: "make it writable or choose another --workspace",
-    errno.EACCES: "fix its permissions or choose another --workspace",
-    errno.EPERM: "fix its permissions or choose another --workspace",
+    errno.EROFS: f"{_IN_A_SANDBOX}, make it writable or choose another --workspace",
+    errno.EACCES: f"{_IN_A_SANDBOX}, fix its permissions or choose another --workspace",
+    errno.EPERM: f"{_IN_A_SANDBOX}, fix its permissions or choose another --workspace",
 }
 
 

@@ -17,14 +17,16 @@ def wrap(parts: list[str]) -> str:
     return f"{OPEN}\n{_NOTICE}\n{body}{CLOSE}" if body else ""
 
 
-def within_bytes(text: str, cap: int) -> str:
-    """A wrapped block, less as many of its last lines as it takes."""
-    data = text.encode("utf-8", "replace")
-    if len(data) <= cap:
+def within(text: str, cap: int, in_bytes: bool) -> str:
+    """A wrapped block, less as many of its last lines as it takes. A host counts an emoji as four bytes, or as two."""
+    if text.isascii() and len(text) <= cap:
+        return text
+    encoding, width = ("utf-8", 1) if in_bytes else ("utf-16-le", 2)
+    data = text.encode(encoding, "replace")
+    if len(data) <= cap * width:
         return text
     end = f"\n(The rest is left out: `context`)\n{CLOSE}"
-    whole_lines = data[: cap - len(end)].rpartition(b"\n")[0]
-    return whole_lines.decode() + end
+    return data[: (cap - len(end)) * width].decode(encoding, "ignore").rpartition("\n")[0] + end
 
 
 def room(budget: int, parts: list[str]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Failure
+from ..store import jsonfile
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, value
 from . import backlog
@@ -137,6 +138,8 @@ def arguments(tool: Tool, parameters: Json) -> Arguments:
         passed = parameters.get(name)
         if passed is None and target != WORD:
             continue
+        if isinstance(passed, str) and kind != "string":
+            passed = _meant_by(passed, kind)
         _check_type(tool, name, kind, passed)
         if target in (WORD, OPTIONAL_WORD):
             given.words.append(str(passed))
@@ -149,6 +152,17 @@ def arguments(tool: Tool, parameters: Json) -> Arguments:
         else:
             given.options[target] = [str(passed)]
     return given
+
+
+def _meant_by(text: str, kind: str) -> object:
+    """Some clients send every argument as a string: its JSON, or for a list its items with commas between."""
+    try:
+        parsed = jsonfile.parse(text.lower() if kind == "boolean" else text, "the argument")
+    except Failure:
+        parsed = text
+    if kind == "array" and not isinstance(parsed, list):
+        return [item.strip() for item in text.split(",") if item.strip()]
+    return parsed
 
 
 def _check_type(tool: Tool, name: str, kind: str, passed: object) -> None:

@@ -24,12 +24,14 @@ TOOL, COMMAND = "tool", "command"  # Requests, which a front answers.
 @value
 class Host:
     name: str
-    cap: int  # Characters that it passes to the model whole.
+    cap: int  # UTF-16 units that it passes to the model whole.
     keeps_injections: bool = True  # Whether injected text is still there on later turns.
     loads_curated: bool = False  # Whether it puts identity files and MEMORY.md into the prompt itself.
     loads: tuple[str, ...] = ()  # Patterns for the whole paths of other notes that it gives the model itself.
     injects_at_start: bool = True
     drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
+    drops_context_on_resume: bool = False  # What its start hook returned is not saved with the session.
+    awaits_start: bool = True  # Otherwise its start hook may run beside the first prompt's, or after it.
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
     promises_transcript: bool = False  # Then one that cannot be read is a fault.
 

@@ -55,7 +55,7 @@ class Lifecycle:
                 self._if_possible(memory, lambda: injections.add(memory, SUBAGENT_START, seed, {}))
             return seed
         if event.kind in (START, PROMPT):
-            return self._inject(memory, host, event)
+            return (self._inject if host.awaits_start else self._inject_in_turn)(memory, host, event)
         self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
         return ""
 
@@ -127,6 +127,18 @@ class Lifecycle:
             session.ended = session.ended or sessions.EXITED
         session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
 
+    def _inject_in_turn(self, memory: Memory, host: Host, event: Event) -> str:
+        """Of a session's start and its first prompt, the one that gets the lock first gives the briefing."""
+        from contextlib import ExitStack
+
+        def has_begun() -> bool:
+            return sessions.load(memory.store, memory.scope.agent, event.session).started
+
+        with ExitStack() as held:
+            if not has_begun():
+                self._if_possible(memory, lambda: held.enter_context(memory.store.writing()))
+            return "" if event.source == "startup" and has_begun() else self._inject(memory, host, event)
+
     def _inject(self, memory: Memory, host: Host, event: Event) -> str:
         from . import injection
 
@@ -143,7 +155,7 @@ class Lifecycle:
         _follow_context(memory, host, event, session)
         session.started = True
         text, notes = injection.compose(memory, host, event, session, prompt, self._review) if speaks else ("", {})
-        if host.counts_bytes and (fitted := block.within_bytes(text, host.cap)) != text:
+        if (fitted := block.within(text, host.cap, host.counts_bytes)) != text:
             text, session.injected = fitted, []
         heard = prompting.as_stored(memory, event, prompt)
 

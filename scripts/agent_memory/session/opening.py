@@ -27,6 +27,7 @@ def opening(memory: Memory, host: Host, event: Event, session: Session, budget: 
     if lead and not memory.settings.on("enabled"):  # These are the workflow summary's part of a briefing.
         lead = replace(lead, outcomes=[], wishes=[])
     begins = due in (owed.OPENING, owed.AFTER_RESET, owed.COMPACTED)
+    begins = begins or (due == owed.RESUMED and host.drops_context_on_resume)
     parts = [_fault_notice(memory)] if begins and not memory.scope.chat else []
     room = min(briefing.BUDGET, block.room(budget, parts))
     if due and (due != owed.HALF_FULL or memory.settings.on("enabled")):

@@ -30,7 +30,7 @@ def owed_after(event: Event, session: Session, host: Host) -> str:
     if event.source == "fork":
         return NOTHING  # It has a copy of its parent's context.
     if event.kind == START and event.source == "resume" and host.injects_at_start and session.started:
-        return RESUMED
+        return COMPACTED if session.due == COMPACTED else RESUMED
     return session.due if session.started else OPENING
 
 
