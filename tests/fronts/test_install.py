@@ -12,12 +12,16 @@ import pytest
 from conftest import ROOT, snapshot
 
 CODING = ("claude-code", "codex", "gemini")
-HOSTS = (*CODING, "openclaw")
+HOSTS = (*CODING, "openclaw", "opencode", "copilot", "qwen", "cursor")
 SETTINGS = {
     "claude-code": ".claude/settings.json",
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
     "openclaw": ".openclaw/openclaw.json",
+    "opencode": ".config/opencode/opencode.jsonc",
+    "copilot": ".copilot/mcp-config.json",
+    "qwen": ".qwen/settings.json",
+    "cursor": ".cursor/hooks.json",
 }
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "notify-send café"}]}
 THEIR_SETTINGS = {
@@ -27,6 +31,10 @@ THEIR_SETTINGS = {
     ".codex/config.toml": '# Mine.\r\nnote = """\r\n[mcp_servers.agent-memory]\r\n"""\r\n[features]\r\nmemories = true',
     ".gemini/settings.json": {"hooks": {"SessionStart": [THEIR_HOOK]}, "mcpServers": {}},
     ".openclaw/openclaw.json": {"plugins": {"allow": ["memory-core"], "slots": {"memory": "memory-core"}}},
+    ".config/opencode/opencode.jsonc": {"model": "mine"},
+    ".copilot/mcp-config.json": {"mcpServers": {"other": {"command": "other"}}},
+    ".qwen/settings.json": {"hooks": {"SessionStart": [THEIR_HOOK]}},
+    ".cursor/hooks.json": {"version": 1, "hooks": {"stop": [{"command": "notify-send café"}]}},
 }
 
 
@@ -55,6 +63,12 @@ def run_prompt_hook(user, **env):
     done = subprocess.run(argv, input=json.dumps(event), env=env, cwd=user.workspace, capture_output=True, text=True)
     assert done.returncode == 0
     return json.loads(done.stdout)
+
+
+def tools_of(user, server):
+    argv = server["command"] if isinstance(server["command"], list) else [server["command"], *server["args"]]
+    asked = '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}'
+    return subprocess.run(argv, input=asked, env=user.env, capture_output=True, text=True, check=True).stdout
 
 
 def findings(user, check):
@@ -129,6 +143,7 @@ def test_a_dry_run_lists_the_changes_and_makes_none(user):
         ("claude-code", ".claude/agent-memory-hooks/theirs.sh", "true"),
         ("gemini", ".gemini/settings.json", "/* Never closed.\n{}"),
         ("codex", ".codex/config.toml", 'model = "never closed\n'),
+        ("opencode", ".config/opencode/plugins/agent-memory.js", "export const Theirs = () => ({});"),
         ("codex", ".codex/config.toml", "[table\n"),
         ("codex", ".codex/config.toml", "mcp_servers = {}\n"),
         ("codex", ".codex/config.toml", '[mcp_servers."agent-memory"]\ncommand = "theirs"\n'),
@@ -157,9 +172,65 @@ def test_post_install_is_install(user):
     assert user("post-install.sh", "gemini", "--dry-run") == user("install", "gemini", "--dry-run")
 
 
-def test_an_unknown_host_is_refused(user):
-    assert "claude-code" in user.fails("install", "emacs")
+def test_an_unknown_host_gets_mcp_settings_that_work_and_nothing_is_installed(user):
+    done = user.run("install", "emacs")
+    assert done.returncode == 1 and "claude-code" in done.stderr and snapshot(user.home) == {}
+    assert "memory_recall" in tools_of(user, json.loads(done.stdout)["mcpServers"]["agent-memory"])
     assert "claude-code" in user.fails("uninstall", "cron")
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("claude-code", ".claude.json"),
+        ("opencode", ".config/opencode/opencode.json"),
+        ("copilot", ".copilot/mcp-config.json"),
+        ("cursor", ".cursor/mcp.json"),
+    ],
+)
+def test_the_installed_server_starts(user, host, name):
+    user("install", host)
+    [servers] = read(user, name).values()
+    assert "memory_recall" in tools_of(user, servers["agent-memory"])
+
+
+def test_one_hosts_bad_file_does_not_stop_the_others(user):
+    bad = put(user, SETTINGS["codex"], '{"hooks": ')
+    put(user, SETTINGS["qwen"], "{} // Mine.")
+    done = user.run("install", "--json")
+    assert done.returncode == 1 and str(bad) in done.stderr and bad.read_text() == '{"hooks": '
+    assert {each["host"] for each in json.loads(done.stdout)["changes"]} == {"qwen"}
+    assert user("uninstall", "codex") == "codex: not installed\n"
+
+
+def test_uninstall_does_what_it_can_around_a_broken_file_and_the_rest_once_that_is_mended(user):
+    user("install", "claude-code")
+    path = user.home / SETTINGS["claude-code"]
+    whole = path.read_bytes()
+    path.write_bytes(whole + b"oops")
+    done = user.run("uninstall", "claude-code")
+    assert done.returncode == 1 and str(path) in done.stderr and "partly" in done.stdout
+    assert snapshot(user.home) == {SETTINGS["claude-code"]: whole + b"oops"}
+    path.write_bytes(whole)
+    user("uninstall", "claude-code")
+    assert snapshot(user.home) == {}
+
+
+def test_opencodes_settings_are_found_again_when_a_second_file_appears(user):
+    user("install", "opencode")
+    put(user, SETTINGS["opencode"], "{}")
+    assert user.json("install", "opencode")["changes"] == []
+    user("uninstall", "opencode")
+    assert snapshot(user.home) == {SETTINGS["opencode"]: b"{}"}
+
+
+def test_doctor_notices_a_hook_that_gemini_has_on_its_disabled_list(user):
+    user("install", "gemini")
+    settings = read(user, SETTINGS["gemini"])
+    ours = settings["hooks"]["BeforeAgent"][0]["hooks"][0]["command"]
+    for disabled, levels in ((["another"], ["OK"]), (["another", ours], ["OK", "WARNING"])):
+        put(user, SETTINGS["gemini"], {**settings, "hooksConfig": {"disabled": disabled}})
+        assert [level for level, _ in findings(user, "gemini")] == levels
 
 
 @pytest.mark.parametrize(
@@ -168,6 +239,9 @@ def test_an_unknown_host_is_refused(user):
         ("claude-code", "CLAUDE_CONFIG_DIR", {"settings.json", ".claude.json"}),
         ("codex", "CODEX_HOME", {"hooks.json", "config.toml"}),
         ("gemini", "GEMINI_CLI_HOME", {".gemini/settings.json"}),
+        ("opencode", "XDG_CONFIG_HOME", {"opencode/opencode.json", "opencode/plugins/agent-memory.js"}),
+        ("copilot", "COPILOT_HOME", {"hooks/agent-memory.json", "mcp-config.json"}),
+        ("qwen", "QWEN_HOME", {"settings.json"}),
         ("openclaw", "OPENCLAW_STATE_DIR", {"openclaw.json"}),
         ("openclaw", "OPENCLAW_HOME", {".openclaw/openclaw.json"}),
     ],

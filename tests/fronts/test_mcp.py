@@ -7,6 +7,7 @@ import pytest
 
 from conftest import HOOK
 
+META = "io.modelcontextprotocol/"
 PING = {"jsonrpc": "2.0", "id": "last", "method": "ping"}
 
 
@@ -75,7 +76,8 @@ def test_the_version_is_negotiated(user, asked, agreed):
         (7, None, -32600),
         ({"id": 3, "method": "ping"}, 3, -32600),
         ({**PING, "id": None}, None, -32600),
-        (request("server/discover"), 0, -32601),
+        (request("resources/list"), 0, -32601),
+        (request("server/discover"), 0, -32602),
         (request("tools/call", name="memory_nothing"), 0, -32602),
         (request("tools/call", name="memory_search", arguments="text"), 0, -32602),
     ],
@@ -100,7 +102,7 @@ def test_notifications_and_responses_get_no_answer_even_in_a_batch(user):
         ("memory_search", {"query": "x", "top": 0}, "top"),
         ("memory_search", {"query": "x", "top": True}, "top"),
         ("memory_save", {"task": "x", "body": "would be lost"}, "body"),
-        ("memory_save", {"task": "x", "tags": "billing"}, "tags"),
+        ("memory_save", {"task": "x", "tags": 7}, "tags"),
         ("memory_save", {"task": "x", "priority": "urgent"}, "P0"),
         ("memory_show", {"id": "ffffffff"}, "ffffffff"),
     ],
@@ -115,3 +117,50 @@ def test_a_result_is_text_even_when_it_names_a_file(user):
     (user.workspace / "diary").write_text("pangolin")
     exchange(user, request("tools/call", name="memory_save", arguments={"task": "Read", "result": "diary"}))
     assert user.found("diary") and not user.found("pangolin")
+
+
+def stateless(method, version="2026-07-28", **params):
+    meta = {f"{META}protocolVersion": version, f"{META}clientCapabilities": {}}
+    return request(method, _meta=meta, **params)
+
+
+def test_a_client_of_the_stateless_revision_needs_no_handshake(user):
+    save = stateless("tools/call", name="memory_save", arguments={"task": "Chose the heron cipher"})
+    saved, found, listed = (
+        each["result"] for each in exchange(user, save, stateless("server/discover"), stateless("tools/list"))
+    )
+    assert not saved["isError"] and user.found("heron") and len(listed["tools"]) == 11
+    assert found["supportedVersions"][0] == "2026-07-28" and found["capabilities"] == {"tools": {}}
+    for result in (saved, found, listed):
+        assert result["resultType"] == "complete" and result["_meta"][f"{META}serverInfo"]["name"] == "agent-memory"
+    assert all(result["ttlMs"] >= 0 and result["cacheScope"] == "private" for result in (found, listed))
+    assert set(exchange(user, request("tools/list"))[0]["result"]) == {"tools"}
+
+
+def test_a_stateless_request_must_name_a_revision_that_is_served_and_its_capabilities(user):
+    bare = request("tools/list", _meta={f"{META}protocolVersion": "2026-07-28"})
+    later, incomplete = (each["error"] for each in exchange(user, stateless("tools/list", "2099-01-01"), bare))
+    assert (later["code"], later["data"]["requested"], incomplete["code"]) == (-32022, "2099-01-01", -32602)
+    assert {"2026-07-28", "2024-11-05"} < set(later["data"]["supported"])
+
+
+def test_a_subscription_is_acknowledged_with_nothing_in_it(user):
+    [answer] = exchange(user, stateless("subscriptions/listen", notifications={"toolsListChanged": True}))
+    assert answer["params"] == {"_meta": {f"{META}subscriptionId": 0}, "notifications": {}} and "id" not in answer
+
+
+@pytest.mark.parametrize("tags", ["billing, q3", '["billing", "q3"]'])
+def test_arguments_may_come_as_strings(user, tags):
+    save = {"task": "Fix rounding", "tags": tags, "shared": "True"}
+    calls = [("memory_save", save), ("memory_search", {"query": "rounding", "top": "1", "literal": "false"})]
+    answers = exchange(user, *(request("tools/call", name=name, arguments=given) for name, given in calls))
+    assert [answer["result"]["isError"] for answer in answers] == [False, False]
+    assert {"billing", "q3"} <= set(user.json("search", "rounding")[0]["tags"])
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_server_that_starts_elsewhere_is_told_its_project(roamer, named):
+    roamer("note", "The heron key is blue")
+    asked = json.dumps(request("tools/call", name="memory_search", arguments={"query": "heron"}))
+    cwd, project = (roamer.home, roamer.workspace) if named else (roamer.workspace, "${workspaceFolder}")
+    assert "key is blue" in roamer("mcp", stdin=asked, cwd=cwd, env={"MEMORY_PROJECT": project})

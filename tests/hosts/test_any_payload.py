@@ -12,9 +12,11 @@ from agent_memory.work import facts
 
 KEYS = """type role message messages content text input arguments name id tool_use_id toolCallId usage totalTokens
     details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId
-    payload item attachment operation timestamp toolCalls result args call_id output changes questions""".split()
+    payload item attachment operation timestamp toolCalls result args call_id output changes questions
+    data parts state functionCall functionResponse toolCallResult time error source toolName metadata""".split()
 WORDS = """user assistant toolResult text tool_use toolCall tool_result Bash Edit TodoWrite TaskUpdate gemini event_msg
-    response_item function_call function_call_output message user_message queued_command queue-operation""".split()
+    response_item function_call function_call_output message user_message queued_command queue-operation
+    user.message assistant.message tool.execution_start tool.execution_complete tool turn_ended""".split()
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(WORDS) | st.text(max_size=9),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=5),
@@ -33,15 +35,24 @@ def assert_usable(turns):
 
 
 TYPED = st.fixed_dictionaries({"type": st.sampled_from(WORDS)}, optional=dict.fromkeys(KEYS[1:], JSON))
-ROW = st.fixed_dictionaries({"type": st.sampled_from(WORDS), "message": MESSAGE, "payload": TYPED}) | TYPED
+PARTS = st.lists(TYPED | JSON, max_size=3)
+IN_PARTS = st.fixed_dictionaries(
+    {
+        **dict.fromkeys(("type", "role"), st.sampled_from(WORDS)),
+        "parts": PARTS,
+        "data": TYPED,
+        "message": st.fixed_dictionaries({"parts": PARTS, "content": PARTS}),
+    }
+)
+ROW = st.fixed_dictionaries({"type": st.sampled_from(WORDS), "message": MESSAGE, "payload": TYPED}) | TYPED | IN_PARTS
 
 
-@pytest.mark.parametrize("host", [host for host in MODULES if adapter_for(host).read_rows])
 @given(st.lists(ROW, max_size=4))
-def test_a_transcript_reader_takes_any_shape(host, rows):
-    dialogue = Dialogue()
-    adapter_for(host).read_rows(rows, dialogue)
-    assert_usable(dialogue.turns())
+def test_every_transcript_reader_takes_any_shape(rows):
+    for read_rows in filter(None, (adapter_for(host).read_rows for host in MODULES)):
+        dialogue = Dialogue()
+        read_rows(rows, dialogue)
+        assert_usable(dialogue.turns())
 
 
 @given(st.lists(MESSAGE | JSON, max_size=4), JSON)

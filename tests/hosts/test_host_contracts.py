@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import past
 from agent_memory.fronts.command_table import COMMANDS
-from conftest import ROOT, snapshot
+from conftest import ROOT, holders, snapshot
 
 PROMPT_EVENTS = {"claude-code": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 QUESTION = "Which port does the staging proxy listen on?"
@@ -143,3 +144,24 @@ def test_a_session_changes_nothing_outside_the_store(user):
     assert "quokka" in user("state")
     assert (sorted(user.workspace.rglob("*")), snapshot(user.workspace)) == before
     assert os.listdir(user.home) == [".agent-memory"]
+
+
+@pytest.mark.parametrize("says_so", [True, False])
+def test_a_claude_code_run_that_is_not_saved_recalls_and_leaves_nothing(user, says_so):
+    user("note", "The staging proxy listens on port 48213")
+    user.env["CLAUDE_CODE_STARTER_SAVES_NOTHING"] = "1" if says_so else ""
+    host = past.ClaudeCode(user)
+    host.transcript.unlink()
+    host.send("SessionStart", source="startup")
+    assert "48213" in host.ask("Which port does the staging proxy of the gerbil project listen on?")
+    host.stop("The gerbil proxy is on 48213.")
+    host.send("SessionEnd", reason="other")
+    assert holders(user.workspace, "gerbil") == []
+
+
+@pytest.mark.parametrize("kind", [past.ClaudeCode, past.Gemini])
+def test_memory_dense_with_emoji_stays_under_the_hosts_cap(user, kind):
+    facts = "".join(f"- {'🦜' * 60} parrot {number}\n" for number in range(300))
+    (user.workspace / "MEMORY.md").write_text(f"# Birds\n{facts}", encoding="utf-8")
+    text = kind(user).send("SessionStart", source="startup")
+    assert 9000 < len(text.encode("utf-16-le")) / 2 <= 9500 and text.endswith("</agent-memory>")

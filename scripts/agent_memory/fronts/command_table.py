@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import sys
 
+from ..hosts import MODULES
 from ..value import TYPE_CHECKING
 from .arguments import Command
 
 if TYPE_CHECKING:
     from .running import Handler
+
+_HOSTS = ", ".join(MODULES)
 
 _KINDS = "state|archive|session|daily|weekly|entry|note"
 _TABLE = {
@@ -117,7 +120,8 @@ _TABLE = {
     "setup": [
         ("install", "[HOST] [--here] [--dry-run]",
          "Set up the hooks, tools and skill in HOST, or in every host that is found.\n"
-         "HOST: openclaw, claude-code, codex or gemini. `install cron` prints a crontab line for `build`.\n"
+         f"HOST: {_HOSTS}.\n"
+         "For any other it prints the MCP settings to paste. `install cron` prints a crontab line for `build`.\n"
          "--here keeps this project's store in its own folder instead of under ~/.agent-memory.",
          "claude-code --dry-run"),
         ("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code"),
@@ -125,15 +129,18 @@ _TABLE = {
     "importing": [
         ("import", "[HOST] [--all-projects] [--from PATH] [--since DATE] [--dry-run]",
          "Add this project's past sessions from the hosts' own history.\n"
-         "HOST: openclaw, claude-code, codex or gemini; by default all of them. It is safe to run again.\n"
+         f"HOST: {_HOSTS}; by default all. It is safe to run again.\n"
          "--all-projects puts every session into its own project's store. --from reads a copy of a history.",
          "claude-code --since 2026-03-01"),
     ],
     "serving": [
-        ("hook", "HOST", "Answer one host event, given as JSON on stdin.\n"
-         "HOST: openclaw, claude-code, codex or gemini.",
+        ("hook", "HOST [--unless-installed]", "Answer one host event, given as JSON on stdin.\n"
+         f"HOST: {_HOSTS}.\n"
+         "--unless-installed is for a plugin: it does nothing where `install HOST` has set up hooks too.",
          "claude-code < event.json"),
-        ("mcp", "", "Serve the memory tools over MCP on stdin and stdout.", "--workspace ~/project"),
+        ("mcp", "[--unless-installed HOST]", "Serve the memory tools over MCP on stdin and stdout.\n"
+         "--unless-installed is for a plugin: it offers no tools where `install HOST` has set them up too.",
+         "--workspace ~/project"),
     ],
 }  # fmt: skip
 COMMANDS = {

@@ -47,7 +47,7 @@ class _Call:
             raise Failure("the hook got no input; the host must send one JSON event on stdin")
         payload = jsonfile.parse_object(data.decode(encoding.detect(data), "replace"), "the hook's input")
         event = adapter.read(payload)
-        if event is None:
+        if event is None or (self.given.has("unless-installed") and adapter.is_installed()):
             return {}
         self.name += f" {event.kind}"
         if event.kind in (events.TOOL, events.COMMAND):

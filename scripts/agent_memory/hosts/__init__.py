@@ -17,6 +17,10 @@ MODULES = {
     "claude-code": "claude_code",
     "codex": "codex",
     "gemini": "gemini",
+    "opencode": "opencode",
+    "copilot": "copilot",
+    "qwen": "qwen",
+    "cursor": "cursor",
 }
 
 
@@ -32,4 +36,7 @@ def adapter_for(name: str) -> Adapter:
 def read_transcript(host: str, path: str, cursor: int, end: int = -1) -> Reading:
     from .transcript import read
 
-    return read(path, cursor, end, adapter_for(host).read_rows if host in MODULES else None)
+    adapter = adapter_for(host) if host in MODULES else None
+    if adapter and adapter.read_stored:
+        return adapter.read_stored(path, cursor)
+    return read(path, cursor, end, adapter.read_rows if adapter else None)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime, timezone
 
 from ..errors import Failure
-from ..session.events import Event, Host, Past
-from ..store.jsonfile import list_at, object_at, text_at
+from ..session.events import Event, Host, Past, Reading
+from ..store import files
+from ..store.jsonfile import list_at, object_at, parse_commented, text_at
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
@@ -15,30 +17,33 @@ if TYPE_CHECKING:
     from ..store.jsonfile import Json
     from .transcript import ReadRows
 
+FOLDER = "agent-memory-hooks"  # Of ours, in the host's. Not agent-memory, which is what a clone is called.
+LAUNCHER = f"{FOLDER}/launch."  # Whatever names this in a host's settings is ours.
+_LATEST_MILLISECOND = 4e12
 _CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+
+def plain_server(argv: list[str]) -> Json:
+    return {"command": argv[0], "args": argv[1:]}
 
 
 @value
 class Setup:
-    """Where a host with command hooks keeps its configuration."""
+    """Where a host is told of our hooks, our MCP server and our skill, and in which layout."""
 
     program: str
-    variable: str  # It replaces the ~ before `home` or, if `variable_is_home`, the whole of it.
-    variable_is_home: bool
-    home: str
+    folder: str  # The launcher and `skills/` go here.
     hooks: str
     servers: str
-    timeout: int  # In the host's unit.
-    end_timeout: int
-    servers_beside_home: bool = False
+    handler: Callable[[str, str], Json] = lambda event, command: {}  # Given an event's name and a shell command.
+    is_flat: bool = False  # Handlers stand directly under their event, in a file of `"version": 1`.
     matchers: dict[str, str] = {}  # For events that matter only with this trigger.
-
-    def base(self) -> str:
-        return os.path.abspath(os.path.expanduser(os.environ.get(self.variable) or "~"))
-
-    def folder(self) -> str:
-        is_named = self.variable_is_home and os.environ.get(self.variable)
-        return self.base() if is_named else os.path.join(self.base(), self.home)
+    script: str = ""  # A file in this package. If named, `hooks` is a copy of it instead of a list of handlers.
+    servers_key: str = "mcpServers"
+    server: Callable[[list[str]], Json] = plain_server
+    # Given the parsed `hooks` and our command for each event. What only the user should change, as "cause; remedy".
+    obstacles: Callable[[Json, dict[str, str]], list[str]] = lambda settings, commands: []
+    has_plugin: Callable[[Json], bool] = lambda settings: False  # The host's own packaging of us is turned on.
 
 
 @value
@@ -62,7 +67,23 @@ class Adapter:
     reply: Callable[[Json, str], Json]
     history: History
     read_rows: ReadRows | None = None
-    setup: Setup | None = None
+    setup: Callable[[], Setup] | None = None
+    # For `doctor`: given an event in Claude Code's layout, the same as this host would send it.
+    rehearse: Callable[[Json], Json] = dict
+    read_stored: Callable[[str, int], Reading] | None = None  # Given a cursor, where a transcript is no file.
+
+    def is_installed(self) -> bool:
+        """Whether `install` has put hooks into its settings."""
+        path = self.setup().hooks if self.setup else ""
+        try:
+            text = files.read_optional(path)
+            return LAUNCHER in text and LAUNCHER in str(parse_commented(text, path).get("hooks"))
+        except (Failure, OSError):
+            return False
+
+
+def folder_from(variable: str, otherwise: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or otherwise))
 
 
 def unknown_event(name: str) -> Failure:
@@ -73,6 +94,13 @@ def text_of(message: object, key: str = "content") -> str:
     """Content is a string, or a list of parts of which some have text."""
     texts = (text_at(part, "text") for part in list_at(message, key))
     return text_at(message, key) or "\n\n".join(filter(None, texts))
+
+
+def time_from(milliseconds: object) -> str:
+    """In ISO form, or empty."""
+    if isinstance(milliseconds, int) and 0 < milliseconds < _LATEST_MILLISECOND:
+        return datetime.fromtimestamp(milliseconds / 1000, timezone.utc).isoformat()
+    return ""
 
 
 def tokens_in(message: object) -> int:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from ..session.events import TURN_END, Host, Past
+from ..session.events import TURN_END, Event, Host, Past
+from ..store import files
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import History, Setup, text_of, tokens_in
+from .adapter import Adapter, History, Setup, folder_from, text_of, tokens_in
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ..store.jsonfile import Json
     from .dialogue import Dialogue
 
+_EVENTS = {**command_hooks.EVENTS, "StopFailure": TURN_END}
 _REFUSED = "The user doesn't want to proceed"
 _BEFORE_THEIR_WORDS = "the user said:\n"
 _NOT_THEIR_WORDS = "The user wants to clarify"
@@ -125,6 +127,8 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     is_ours = False
     for row in rows:
         if row.get("type") in ("user", "assistant") and "message" in row:
+            if "parts" in object_at(row, "message"):  # Qwen Code's rows are otherwise alike.
+                return None
             past = Past(os.path.splitext(os.path.basename(path))[0], text_at(row, "cwd"), text_at(row, "timestamp"))
             if not past.folder:
                 past.is_of = lambda folder: _name_of(folder) == os.path.basename(os.path.dirname(path))
@@ -138,15 +142,53 @@ def _name_of(project: str) -> str:
 
 
 def _notes_of(project: str) -> str:
-    return os.path.join(_SETUP.folder(), "projects", _name_of(project), "memory")
+    return os.path.join(_folder(), "projects", _name_of(project), "memory")
 
 
-# Left alone, SessionEnd gets 1.5 s.
-_SETUP = Setup("claude", "CLAUDE_CONFIG_DIR", True, ".claude", "settings.json", ".claude.json", 10, 10, True)
-ADAPTER = command_hooks.adapter(
-    # It counts an emoji as two, and stops at 10,000.
-    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),
-    {**command_hooks.EVENTS, "StopFailure": TURN_END},
-    _SETUP,
-    History(_SETUP.folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
+def _read(payload: Json) -> Event | None:
+    if "cursor_version" in payload or "conversation_id" in payload:  # Cursor runs these hooks besides its own.
+        return None
+    event = command_hooks.read(payload, _EVENTS)
+    if event and _is_unsaved(event):
+        event.settings = {"autoExtract": False}
+    return event
+
+
+def _is_unsaved(event: Event) -> bool:
+    """As with --no-session-persistence. Earlier versions do not say so, but never write the file that they name."""
+    if os.environ.get("CLAUDE_CODE_STARTER_SAVES_NOTHING") == "1":
+        return True
+    projects, name = os.path.dirname(os.path.dirname(event.transcript)), os.path.basename(event.transcript)
+    if event.kind != TURN_END or os.path.basename(projects) != "projects" or os.path.exists(event.transcript):
+        return False
+    return not any(os.path.exists(os.path.join(projects, other, name)) for other in files.names_in(projects))
+
+
+def _folder() -> str:
+    return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def _setup() -> Setup:
+    return Setup(
+        "claude",
+        _folder(),
+        hooks=os.path.join(_folder(), "settings.json"),
+        servers=os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
+        handler=lambda event, command: command_hooks.handler(command, 10),  # Left alone, SessionEnd gets 1.5 s.
+        has_plugin=_has_plugin,
+    )
+
+
+def _has_plugin(settings: Json) -> bool:
+    return any(name.startswith("agent-memory@") and on for name, on in object_at(settings, "enabledPlugins").items())
+
+
+ADAPTER = Adapter(
+    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),  # It stops at 10,000.
+    _EVENTS,
+    _read,
+    command_hooks.reply,
+    History(_folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
+    read_rows,
+    _setup,
 )

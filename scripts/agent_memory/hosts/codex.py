@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 from ..session.events import Host, Past
-from ..store import git
+from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import History, Setup, text_of
+from .adapter import Adapter, History, Setup, folder_from, plain_server, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -156,11 +157,42 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     return [Past(text_at(about, "id"), text_at(about, "cwd"), text_at(head, "timestamp"), is_of)]
 
 
-# SessionEnd may have no more than 3 s.
-_SETUP = Setup("codex", "CODEX_HOME", True, ".codex", "hooks.json", "config.toml", 10, 3)
-ADAPTER = command_hooks.adapter(
+def _folder() -> str:
+    return folder_from("CODEX_HOME", "~/.codex")
+
+
+def _setup() -> Setup:
+    from ..store import settings
+
+    # It gives a server only the variables named, and hooks get them all.
+    passed = ["WORKSPACE_ROOT", "MEMORY_PYTHON", "MEMORY_INDEX_DIR", *map(settings.variable, settings.TABLE)]
+    return Setup(
+        "codex",
+        _folder(),
+        hooks=os.path.join(_folder(), "hooks.json"),
+        servers=os.path.join(_folder(), "config.toml"),
+        handler=lambda event, command: command_hooks.handler(command, 3 if event == "SessionEnd" else 10),  # Its most.
+        server=lambda argv: {**plain_server(argv), "env_vars": passed},
+        obstacles=_obstacles,
+    )
+
+
+def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
+    """It keeps a record of each hook that is trusted. Only Codex can tell if the hash in that is current."""
+    config = files.read_optional(os.path.join(_folder(), "config.toml"))
+    for at, group in enumerate(list_at(object_at(settings, "hooks"), "UserPromptSubmit")):
+        is_ours = any(text_at(hook, "command") in commands.values() for hook in list_at(group, "hooks"))
+        if is_ours and f"hooks.json:user_prompt_submit:{at}:" in config:
+            return []
+    return ["Codex runs no hook until you trust it; start codex, type /hooks and trust those of agent-memory"]
+
+
+ADAPTER = Adapter(
     Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It stops at about 2,500 tokens.
     command_hooks.EVENTS,
-    _SETUP,
-    History(_SETUP.folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
+    lambda payload: command_hooks.read(payload, command_hooks.EVENTS),
+    command_hooks.reply,
+    History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
+    read_rows,
+    _setup,
 )

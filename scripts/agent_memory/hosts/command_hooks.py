@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ..errors import Failure
 from ..session import events
-from ..session.events import Event, Host
+from ..session.events import Event
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
-from .adapter import Adapter, History, Setup, unknown_event
+from .adapter import unknown_event
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -27,16 +27,9 @@ EVENTS = {
 _UNUSED = ("PreToolUse", "PostToolUse", "Notification", "BeforeTool", "AfterTool", "BeforeModel", "AfterModel")
 
 
-def adapter(host: Host, kinds: dict[str, str], setup: Setup, history: History) -> Adapter:
-    def read(payload: Json) -> Event | None:
-        return _read(payload, kinds, setup.matchers)
-
-    return Adapter(host, kinds, read, _reply, history, history.read_rows, setup)
-
-
-def _read(payload: Json, kinds: dict[str, str], matchers: dict[str, str]) -> Event | None:
+def read(payload: Json, kinds: dict[str, str]) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    if name in _UNUSED or (name in matchers and payload.get("trigger") != matchers[name]):
+    if name in _UNUSED:
         return None
     if name not in kinds:
         raise unknown_event(name)
@@ -75,5 +68,9 @@ def _of_subagent(payload: Json, event: Event) -> Event | None:
     return event if event.label else None  # The host's own compaction runs as a nameless subagent.
 
 
-def _reply(payload: Json, text: str) -> Json:
+def handler(command: str, timeout: int) -> Json:
+    return {"type": "command", "command": command, "timeout": timeout}
+
+
+def reply(payload: Json, text: str) -> Json:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}}

@@ -7,12 +7,12 @@ import os
 import re
 
 from ..session import events
-from ..session.events import Host, Past
+from ..session.events import Event, Host, Past
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import History, Setup, text_of
+from .adapter import Adapter, History, Setup, folder_from, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -108,14 +108,45 @@ def _project_of(path: str) -> str:
     return next((folder for folder, slug in listed.items() if slug == os.path.basename(own)), "")
 
 
-# It counts milliseconds. PreCompress also fires before every model call, so only /compress tells anything.
-_SETUP = Setup(
-    "gemini", "GEMINI_CLI_HOME", False, ".gemini", "settings.json", "settings.json", 10_000, 10_000,
-    matchers={"PreCompress": "manual"},
-)  # fmt: skip
-ADAPTER = command_hooks.adapter(
+def _read(payload: Json) -> Event | None:
+    """PreCompress also fires before every model call, so only /compress tells anything."""
+    is_routine = payload.get("hook_event_name") == "PreCompress" and payload.get("trigger") != "manual"
+    return None if is_routine else command_hooks.read(payload, _EVENTS)
+
+
+def _folder() -> str:
+    return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini")
+
+
+def _setup() -> Setup:
+    settings = os.path.join(_folder(), "settings.json")
+    return Setup(
+        "gemini",
+        _folder(),
+        hooks=settings,
+        servers=settings,
+        handler=lambda event, command: command_hooks.handler(command, 10_000),  # It counts milliseconds.
+        matchers={"PreCompress": "manual"},
+        obstacles=_obstacles,
+    )
+
+
+def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
+    """A hook that has no name is listed by its command."""
+    switches, path = object_at(settings, "hooksConfig"), _setup().hooks
+    if switches.get("enabled") is False:
+        return [f"no hook runs while hooksConfig.enabled is false; remove it from {path}"]
+    if any(name in commands.values() for name in list_at(switches, "disabled")):
+        return [f"hooksConfig.disabled keeps our hooks from running; take them off that list in {path}"]
+    return []
+
+
+ADAPTER = Adapter(
     Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True),
     _EVENTS,
-    _SETUP,
-    History(_SETUP.folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
+    _read,
+    command_hooks.reply,
+    History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
+    read_rows,
+    _setup,
 )

@@ -24,7 +24,6 @@ _LONGEST_LINE = 16_000_000
 _LINE_START = 400
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
 _UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
-_ANYWHERE = ("**/*.jsonl*", "**/session-*.json", "**/openclaw-agent.sqlite")
 
 
 @value
@@ -57,7 +56,9 @@ def _files(hosts: list[str], below: str) -> dict[str, list[str]]:
         for path in _matching(below or history.folder(), history.patterns):
             files.setdefault(path, []).append(host)
     if below and not files:  # It is some part of a host's folder.
-        files = dict.fromkeys(_matching(below, _ANYWHERE) if os.path.isdir(below) else [below], hosts)
+        names = {pattern.rpartition("/")[2] for host in hosts for pattern in adapter_for(host).history.patterns}
+        anywhere = tuple(f"**/{name}" for name in {"*.jsonl*", *names})
+        files = dict.fromkeys(_matching(below, anywhere) if os.path.isdir(below) else [below], hosts)
     return {path: files[path] for path in sorted(files, key=lambda path: (os.path.getmtime(path), path))}
 
 

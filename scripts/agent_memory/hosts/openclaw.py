@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import datetime, timezone
 
 from ..session import events
 from ..session.events import Event, Host, Past
@@ -12,7 +11,7 @@ from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
 from . import wrappers
-from .adapter import Adapter, History, text_of, tokens_in, unknown_event
+from .adapter import Adapter, History, text_of, time_from, tokens_in, unknown_event
 from .openclaw_config import configured_workspace, state_folder
 
 if TYPE_CHECKING:
@@ -59,7 +58,6 @@ _HOST_LINES = (
     "To send an image back,",
 )  # fmt: skip
 _ENVELOPE = r"(?m)^\[[^]\n]{0,150}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^]\n]{0,20}\] "  # Such as [Mon 2026-03-02 09:15 UTC]
-_LATEST_MILLISECOND = 4e12
 
 
 def _read(payload: Json) -> Event | None:
@@ -176,9 +174,7 @@ def _unwrapped(text: str) -> str:
 
 def read_rows(messages: list[Json], dialogue: Dialogue) -> None:
     for message in messages:
-        milliseconds = message.get("timestamp")
-        if isinstance(milliseconds, int) and 0 < milliseconds < _LATEST_MILLISECOND:
-            dialogue.at(datetime.fromtimestamp(milliseconds / 1000, timezone.utc).isoformat())
+        dialogue.at(time_from(message.get("timestamp")))
         role, text = message.get("role"), text_of(message)
         if role == "user":
             source = object_at(message, "provenance").get("kind")
@@ -253,6 +249,16 @@ def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
         read_rows([object_at(row, "message")], dialogue)
 
 
+def _rehearse(told: Json) -> Json:
+    turn = [
+        {"role": "user", "content": told["prompt"]},
+        {"role": "assistant", "content": told["last_assistant_message"]},
+    ]
+    hook = told["hook_event_name"]
+    event = {"messages": turn, "success": True} if hook == "agent_end" else {"prompt": told["prompt"], "messages": []}
+    return {"hook": hook, "event": event, "ctx": {"sessionKey": f"agent:main:{told['session_id']}"}}
+
+
 ADAPTER = Adapter(
     Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False),
     EVENTS,
@@ -261,4 +267,5 @@ ADAPTER = Adapter(
     History(
         state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), _sessions_in, _read_events
     ),
+    rehearse=_rehearse,
 )

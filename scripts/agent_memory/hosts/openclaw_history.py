@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import importlib
 import os
-import sqlite3
-from contextlib import closing
 from functools import lru_cache, partial
-from pathlib import Path
 
-from ..errors import Failure
 from ..session.events import Past
 from ..store import jsonfile
 from ..store.jsonfile import object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
+from .database import query
 from .openclaw_config import configured_workspace, plugin_settings
 from .transcript import row_of
 
@@ -63,15 +60,15 @@ def _past(key: str, head: Json) -> Past:
 
 
 def _in_database(path: str, wanted: Callable[[str], bool]) -> list[Past]:
-    tables = {name for (name,) in _query(path, "SELECT name FROM sqlite_master")}
-    cold = dict(map(tuple, _query(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
+    tables = {name for (name,) in query(path, "SELECT name FROM sqlite_master")}
+    cold = dict(map(tuple, query(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
     sessions = []
-    for window, key, extent in list(_query(path, _WINDOWS)):
+    for window, key, extent in list(query(path, _WINDOWS)):
         if wanted(key):
             sessions.append(_stored(key, f"{window} {extent}", partial(_events, path, window)))
             if window in cold:
                 sessions[-1].skip(_COLD, cold[window])
-    for number, window, key in list(_query(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
+    for number, window, key in list(query(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
         if wanted(key):
             sessions.append(_stored(key, f"{window} archive {number}", partial(_archived, path, number)))
     return sessions
@@ -84,7 +81,7 @@ def _stored(key: str, version: str, lines: Callable[[Past], Iterator[bytes]]) ->
 
 
 def _events(path: str, window: str, past: Past) -> Iterator[bytes]:
-    for row in map(dict, _query(path, _EVENTS, window)):
+    for row in map(dict, query(path, _EVENTS, window)):
         if row["event_json"] is not None:
             yield str(row["event_json"]).encode()
         elif unpacked := _unpacked(row.get("event_zstd"), past):
@@ -95,7 +92,7 @@ def _events(path: str, window: str, past: Past) -> Iterator[bytes]:
 
 
 def _archived(path: str, number: int, past: Past) -> Iterator[bytes]:
-    for blob, encoding in _query(path, _ARCHIVE, number):
+    for blob, encoding in query(path, _ARCHIVE, number):
         yield from (blob if encoding == "identity" else _unpacked(blob, past)).split(b"\n")
 
 
@@ -115,16 +112,3 @@ def _zstd() -> Any:
         return importlib.import_module("compression.zstd")
     except ImportError:
         return None
-
-
-def _query(path: str, query: str, *parameters: object) -> Iterator[Any]:
-    """Even a reader makes files beside a database that nobody has open, unless it is told that nobody will write."""
-    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)) as database:
-            database.row_factory = sqlite3.Row
-            yield from database.execute(query, parameters)
-    except sqlite3.Error as error:
-        raise Failure(
-            f"cannot read {path} ({error}); unless it is damaged, try a later Python or agent-memory"
-        ) from None

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import os
 import shlex
-import sys
 
 from ...errors import Failure, explain
 from ...hosts import openclaw_config
+from ...hosts.adapter import plain_server
 from ...search.cache import with_index
 from ...search.index import Index
-from ...store import folders, registry, strays, workspace
+from ...store import folders, jsonfile, registry, strays, workspace
 from ...store.layout import Store
 from ...store.memory import Memory, open_memory
 from ..arguments import Arguments, UsageError
-from ..install import HOSTS, bundle, changes, target_for
+from ..install import HOSTS, changes, launching, target_for
 from ..install.changes import Change
-from ..install.target import Target
+from ..install.target import NAME, Target
 from ..running import Reply
 from .importing import invitation
 
@@ -28,23 +28,48 @@ def install(memory: Memory, given: Arguments) -> Reply:
         return _keep_here(memory, given)
     if given.word(0) == "cron":
         return _cron(memory)
-    targets = [target_for(name) for name in given.words] or list(filter(Target.is_present, map(target_for, HOSTS)))
-    if not targets:
+    if given.words and given.word(0) not in HOSTS:
+        return _to_paste(given.word(0))
+    outcome = _Outcome(given.has("dry-run"))
+    hosts = []
+    for name in given.words or HOSTS:
+        try:
+            target = target_for(name)
+            if given.words or target.is_present():
+                outcome.carry_out(target, changes.to_install(target), installing=True)
+                hosts.append(name)
+                _warn_of_obstacles(memory, target)
+        except (Failure, OSError) as error:
+            if given.words:
+                raise
+            outcome.problems.append(f"{name} was left out: {explain(error)}")
+    if not (hosts or outcome.problems):
         raise Failure(f"no host was found; name one of {', '.join(HOSTS)}")
-    plans = [(target, changes.to_install(target)) for target in targets]
-    data, lines = _carry_out(plans, given.has("dry-run"), installing=True)
-    for target in targets:
-        for obstacle in target.obstacles():
-            memory.warn(obstacle)
-        for folder in changes.foreign_folders(target):
-            if not os.path.realpath(bundle.MAIN).startswith(os.path.realpath(folder) + os.sep):
-                memory.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
-    hosts = [target.name for target in targets]
-    data["past_sessions"], inviting = invitation(memory, hosts)
-    lines += [] if given.has("dry-run") else _index_stores(memory, hosts)
-    if data["changes"] and not inviting:
-        lines.append("Found no past sessions to import.")
-    return Reply(data, "\n".join(lines + inviting))
+    past_sessions, inviting = invitation(memory, hosts)
+    outcome.lines += [] if outcome.dry_run else _index_stores(memory, hosts)
+    if outcome.changes and not inviting:
+        outcome.lines.append("Found no past sessions to import.")
+    outcome.lines += inviting
+    return outcome.reply(memory, past_sessions=past_sessions)
+
+
+def _warn_of_obstacles(memory: Memory, target: Target) -> None:
+    for obstacle in target.obstacles():
+        memory.warn(obstacle)
+    for folder in changes.foreign_folders(target):
+        if not os.path.realpath(launching.MAIN).startswith(os.path.realpath(folder) + os.sep):
+            memory.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
+
+
+def _to_paste(name: str) -> Reply:
+    """Nothing is installed, and the name may be a slip, so it is no success."""
+    settings = {"mcpServers": {NAME: plain_server([*launching.PYTHON, launching.MAIN, "mcp"])}}
+    advice = (
+        f"Nothing was installed: {name[:60]!r} is none of {', '.join(HOSTS)}.\n"
+        "For the memory tools, paste the settings above into its MCP configuration. "
+        'Unless it starts servers in the project, add "env": {"MEMORY_PROJECT": "PATH"}.'
+    )
+    return Reply(settings, jsonfile.render(settings).rstrip(), advice, code=1)
 
 
 def _index_stores(memory: Memory, hosts: list[str]) -> list[str]:
@@ -68,30 +93,40 @@ def _stores(memory: Memory, hosts: list[str]) -> list[Store]:
 
 
 def uninstall(memory: Memory, given: Arguments) -> Reply:
-    target = target_for(given.word(0))
-    data, lines = _carry_out([(target, changes.to_uninstall(target))], given.has("dry-run"), installing=False)
-    return Reply(data, "\n".join(lines))
+    target, outcome = target_for(given.word(0)), _Outcome(given.has("dry-run"))
+    planned, outcome.problems = changes.to_uninstall(target)
+    if planned or not outcome.problems:
+        outcome.carry_out(target, planned, installing=False)
+    return outcome.reply(memory)
 
 
-def _carry_out(
-    plans: list[tuple[Target, list[Change]]], dry_run: bool, installing: bool
-) -> tuple[dict[str, object], list[str]]:
-    lines = []
-    data = []
-    for target, planned in plans:
-        if not dry_run:
+class _Outcome:
+    def __init__(self, dry_run: bool) -> None:
+        self.dry_run = dry_run
+        self.changes: list[dict[str, str]] = []
+        self.lines: list[str] = []
+        self.problems: list[str] = []
+
+    def carry_out(self, target: Target, planned: list[Change], installing: bool) -> None:
+        if not self.dry_run:
             changes.apply(target, planned)
         rows = [f"  {action:<8}{path}" for action, path in _grouped(planned)]
         if not planned:
-            lines.append(f"{target.name}: {'already installed' if installing else 'not installed'}")
-        elif dry_run:
-            lines += [f"{target.name}: would make these changes", *rows]
+            self.lines.append(f"{target.name}: {'already installed' if installing else 'not installed'}")
+        elif self.dry_run:
+            self.lines += [f"{target.name}: would make these changes", *rows]
         elif installing:
-            lines += [f"{target.name}: installed", *rows, f"  {target.next_step}"]
+            self.lines += [f"{target.name}: installed", *rows, f"  {target.next_step}"]
         else:
-            lines += [f"{target.name}: uninstalled; your notes are untouched", *rows]
-        data += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
-    return {"dry_run": dry_run, "changes": data}, lines
+            extent = "partly uninstalled" if self.problems else "uninstalled"
+            self.lines += [f"{target.name}: {extent}; your notes are untouched", *rows]
+        self.changes += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
+
+    def reply(self, memory: Memory, **more: object) -> Reply:
+        for problem in self.problems:
+            memory.warn(problem)
+        data = {"dry_run": self.dry_run, "changes": self.changes, "problems": self.problems, **more}
+        return Reply(data, "\n".join(self.lines), code=1 if self.problems else 0)
 
 
 def _grouped(planned: list[Change]) -> list[tuple[str, str]]:
@@ -105,7 +140,7 @@ def _grouped(planned: list[Change]) -> list[tuple[str, str]]:
 
 
 def _cron(memory: Memory) -> Reply:
-    words = [sys.executable, "-I", "-S", "-X", "utf8", bundle.MAIN, "build", "--workspace", memory.store.workspace]
+    words = [*launching.PYTHON, launching.MAIN, "build", "--workspace", memory.store.workspace]
     if not memory.scope.is_default:
         words += ["--agent-id", memory.scope.agent]
     line = "17 3 * * * " + shlex.join(words).replace("%", r"\%") + " >/dev/null"  # To cron, % ends the command.

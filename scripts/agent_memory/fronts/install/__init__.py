@@ -11,4 +11,4 @@ HOSTS = tuple(MODULES)
 
 def target_for(name: str) -> Target:
     adapter = adapter_for(name)
-    return coding_agents.target(adapter, adapter.setup) if adapter.setup else openclaw.target()
+    return coding_agents.target(adapter, adapter.setup()) if adapter.setup else openclaw.target()

@@ -5,40 +5,39 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-import sys
+import subprocess
 
 from ...errors import Failure
 from ...store import files
+from . import launching
+from .launching import ON_WINDOWS, PACKAGE
 
-_HERE = os.path.dirname(os.path.abspath(__file__))
-_PACKAGE = os.path.dirname(os.path.dirname(_HERE))
-MAIN = os.path.join(_PACKAGE, "__main__.py")
-
-
-def data(name: str) -> bytes:
-    return files.read_bytes(os.path.join(_HERE, name))
+_CLONE = os.path.dirname(os.path.dirname(PACKAGE))
 
 
-def launcher() -> bytes:
-    """`sys.executable` is the real interpreter even when a version manager's shim started it."""
-    places = f"python={shlex.quote(sys.executable)} main={shlex.quote(MAIN)}"
-    return data("launch.sh").replace(b"python='' main=''", os.fsencode(places))
+def data(*names: str) -> bytes:
+    return files.read_bytes(os.path.join(PACKAGE, *names))
 
 
 def command_line(*words: str) -> str:
     """A command of ours for the user to run. A clone's is not on the PATH."""
-    script = os.path.join(os.path.dirname(os.path.dirname(_PACKAGE)), "memory_hook.sh")
+    script = os.path.join(_CLONE, "memory_hook.sh")
     if shutil.which("memory-hook") or not os.path.isfile(script):
-        script = "memory-hook"
-    elif os.path.dirname(script) == os.getcwd():
-        script = "./memory_hook.sh"
-    return shlex.join([script, *words])
+        start = ["memory-hook"]
+    elif ON_WINDOWS:
+        start = ["python", PACKAGE]
+    else:
+        start = ["./memory_hook.sh" if os.getcwd() == _CLONE else script]
+    return subprocess.list2cmdline([*start, *words]) if ON_WINDOWS else shlex.join([*start, *words])
 
 
 def skill() -> dict[str, bytes]:
-    for root in (os.path.join(_PACKAGE, "skill"), os.path.dirname(os.path.dirname(_PACKAGE))):
+    """Its commands start as they do in a clone."""
+    starters = {"memory_hook.sh": launching.script("launch.sh")}
+    if ON_WINDOWS:
+        starters["scripts/agent_memory/__main__.py"] = launching.script()
+    for root in (os.path.join(PACKAGE, "skill"), _CLONE):
         if os.path.isfile(os.path.join(root, "SKILL.md")):
             pages = [f"docs/{name}" for name in files.names_in(os.path.join(root, "docs")) if name.endswith(".md")]
-            texts = {name: files.read_bytes(os.path.join(root, name)) for name in ("SKILL.md", *pages)}
-            return {**texts, "memory_hook.sh": launcher()}
+            return {**{name: files.read_bytes(os.path.join(root, name)) for name in ("SKILL.md", *pages)}, **starters}
     raise Failure("this copy of agent-memory has no SKILL.md; copy the whole folder, or install it with pip")

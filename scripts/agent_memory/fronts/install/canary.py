@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 
 from ...errors import Failure, explain
+from ...formats import block
 from ...hosts import adapter_for
+from ...hosts.adapter import FOLDER
 from ...store import files, jsonfile
-from ...store.jsonfile import object_at, text_at
 from ...upkeep.findings import Finding
 from ...value import TYPE_CHECKING
-from . import HOSTS, changes, target_for
+from . import HOSTS, changes, launching, target_for
 from .target import Target
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _QUESTION = "Which code opens the canary aviary feeder?"
 _TASK, _WORKED = "Migrate the finch4402 ledger to the new schema", "finch4402"
 _REPLY = "I changed the first table. Next: migrate the second table."
 _SECONDS = 20
+_PASSED_ON = ("PATH", "MEMORY_PYTHON", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC")
 _NEWER_EVENTS = {"SubagentStart", "SubagentStop"}  # Release 1 did not register them in Codex. The rest works without.
 
 
@@ -36,9 +38,11 @@ def examine() -> list[Finding]:
 
 def _examine(target: Target) -> list[Finding]:
     name, again = target.name, f"run `install {target.name}`"
-    installed = os.path.exists(target.launcher)
+    installed = os.path.exists(os.path.join(target.home, FOLDER, launching.FILE))
     try:
         commands = target.commands()
+        if not commands and target.has_plugin():
+            return [Finding("OK", name, f"{name}: the plugin is turned on; its hooks were not run")]
         if not (commands or installed):
             return [Finding("INFO", name, f"{name} has no memory hooks", again)] if target.is_present() else []
         installed = True
@@ -79,13 +83,9 @@ def _prove(host: str, commands: dict[str, str]) -> int:
 
 
 def _event(host: str, kind: str, session: str, prompt: str, scratch: str) -> tuple[str, Json]:
-    events = adapter_for(host).events
-    name = next(name for name in events if events[name] == kind)
-    if host == "openclaw":
-        turn = [{"role": "user", "content": prompt}, {"role": "assistant", "content": _REPLY}]
-        event = {"messages": turn, "success": True} if kind == "turn_end" else {"prompt": prompt, "messages": []}
-        return name, {"hook": name, "event": event, "ctx": {"sessionKey": f"agent:main:{session}"}}
-    return name, {
+    adapter = adapter_for(host)
+    name = next(name for name in adapter.events if adapter.events[name] == kind)
+    told = {
         "hook_event_name": name,
         "session_id": session,
         "cwd": scratch,
@@ -93,18 +93,20 @@ def _event(host: str, kind: str, session: str, prompt: str, scratch: str) -> tup
         "prompt": prompt,
         "last_assistant_message": _REPLY,
     }
+    return name, adapter.rehearse(told)
 
 
 def _run(host: str, commands: dict[str, str], name: str, payload: Json, scratch: str) -> str:
     if name not in commands:
         raise Failure(f"the {name} hook is not registered")
     # With this HOME and none of the user's settings, neither the real store nor the real fault log is in reach.
-    env = {key: text for key, text in os.environ.items() if key in ("PATH", "MEMORY_PYTHON", "LD_LIBRARY_PATH")}
+    env = {key: text for key, text in os.environ.items() if key in _PASSED_ON}
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", commands[name]],
+            commands[name],
+            shell=True,
             input=jsonfile.render_line(payload).encode("utf-8", "replace"),
-            env={**env, "HOME": scratch, "WORKSPACE_ROOT": scratch},
+            env={**env, "HOME": scratch, "USERPROFILE": scratch, "WORKSPACE_ROOT": scratch},
             cwd=scratch,
             capture_output=True,
             timeout=_SECONDS,
@@ -116,7 +118,13 @@ def _run(host: str, commands: dict[str, str], name: str, payload: Json, scratch:
         raise Failure(f"the {name} hook failed ({said[:200] or f'exit {done.returncode}'})")
     adapter = adapter_for(host)
     reply = jsonfile.parse_object(done.stdout.decode("utf-8", "replace"), f"the {name} hook's reply")
-    text = text_at(reply, "prependContext") or text_at(object_at(reply, "hookSpecificOutput"), "additionalContext")
+    text = _block_in(reply)
     if reply != (adapter.reply(payload, text) if text else {}) or len(text) > adapter.host.cap:
         raise Failure(f"the {name} hook's reply has a shape or size that the host would not pass on")
     return text
+
+
+def _block_in(reply: Json) -> str:
+    """Wherever the host's layout has it."""
+    texts = (_block_in(each) if isinstance(each, dict) else str(each) for each in reply.values())
+    return next((text for text in texts if text.startswith(block.OPEN)), "")

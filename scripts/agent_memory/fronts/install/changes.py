@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ...errors import Failure
+from ...errors import Failure, explain
+from ...hosts.adapter import FOLDER
 from ...store import files
+from ...text import encoding
 from ...value import value
-from .target import FOLDER, Config, Target
+from .target import Config, Target
 
 BACKUP = ".before-agent-memory"
 _LISTING = ".installed-files"  # Marks a folder as ours, and says what in it we may remove.
@@ -40,9 +42,23 @@ def to_install(target: Target) -> list[Change]:
     return planned
 
 
-def to_uninstall(target: Target) -> list[Change]:
-    planned = [change for config in target.configs for change in _withdraw(config)]
-    return planned + [change for folder in target.folders() for change in _fill(folder, {})]
+def to_uninstall(target: Target) -> tuple[list[Change], list[str]]:
+    """Also the problems with files that still name us. They stop nothing else."""
+    planned, problems = [], []
+    for config in target.configs:
+        try:
+            planned += _withdraw(config)
+        except (Failure, OSError) as error:
+            if _may_name_us(config.path):
+                problems.append(f"{explain(error)}, then run `uninstall {target.name}` again")
+    return planned + [change for folder in target.folders() for change in _fill(folder, {})], problems
+
+
+def _may_name_us(path: str) -> bool:
+    try:
+        return os.path.isfile(path) and FOLDER in encoding.decode(_read(path) or b"")
+    except OSError:
+        return True
 
 
 def foreign_folders(target: Target) -> list[str]:
@@ -97,7 +113,11 @@ def _fill(folder: str, contents: dict[str, bytes]) -> list[Change]:
     wanted: dict[str, bytes | None] = {name: None for name in inside if name not in contents}
     wanted[_LISTING] = "".join(f"{name}\n" for name in contents).encode() or None
     wanted.update(contents)
-    return [change for name, data in wanted.items() for change in _set(os.path.join(folder, name), data, folder)]
+    return [change for name, data in wanted.items() for change in _set(_inside(folder, name), data, folder)]
+
+
+def _inside(folder: str, name: str) -> str:
+    return os.path.join(folder, *name.split("/"))
 
 
 def _withdraw(config: Config) -> list[Change]:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 from ... import __version__
+from ...hosts.adapter import FOLDER
 from ...hosts.openclaw import EVENTS
 from ...hosts.openclaw_config import config_file, state_folder
 from ...store import files, jsonfile, settings
 from ...store.jsonfile import list_at, object_at
 from ...value import TYPE_CHECKING
 from ..openclaw_requests import TOOLS
-from . import bundle, json_config
+from . import bundle, json_config, launching
 from .json_config import Conflict, drop_if_empty, part
-from .target import FOLDER, LAUNCHER, NAME, Target
+from .target import NAME, Target
 
 if TYPE_CHECKING:
     from ...store.jsonfile import Json
@@ -32,14 +32,14 @@ def target() -> Target:
         program="openclaw",
         home=home,
         configs=[json_config.config(path, lambda document: _add(document, folder), _remove)],
-        folders=lambda: {folder: _plugin()},
+        folders=lambda: {folder: _plugin(home)},
         commands=lambda: _commands(json_config.load(path), folder),
         obstacles=lambda: _obstacles(json_config.load(path), home),
         next_step="Restart the gateway: openclaw gateway restart",
     )
 
 
-def _plugin() -> dict[str, bytes]:
+def _plugin(home: str) -> dict[str, bytes]:
     """The schema has no defaults: the host would pass them on as choices, which beat config.json."""
     options = {
         name: {"type": _JSON_TYPES[type(default)], "description": about}
@@ -63,11 +63,15 @@ def _plugin() -> dict[str, bytes]:
             "skills": ["./skills"],
             "configSchema": {"type": "object", "additionalProperties": False, "properties": options},
         },
-        "declarations.json": {"hooks": list(EVENTS), "tools": tools},
+        "declarations.json": {
+            "hooks": list(EVENTS),
+            "tools": tools,
+            "command": launching.argv(home, "hook", "openclaw"),
+        },
     }
     return {
-        "index.js": bundle.data("plugin.js"),
-        os.path.basename(LAUNCHER): bundle.launcher(),
+        "index.js": bundle.data("fronts", "install", "plugin.js"),
+        launching.FILE: launching.script(),
         **{name: jsonfile.render(document).encode() for name, document in documents.items()},
         **{f"skills/{NAME}/{name}": content for name, content in bundle.skill().items()},
     }
@@ -108,7 +112,7 @@ def _remove(document: Json) -> None:
 
 
 def _commands(document: Json, folder: str) -> dict[str, str]:
-    command = f"/bin/sh {shlex.quote(os.path.join(folder, os.path.basename(LAUNCHER)))} hook openclaw"
+    command = launching.hook_command(os.path.dirname(folder), "openclaw")
     return dict.fromkeys(EVENTS, command) if folder in _our_paths(document) else {}
 
 

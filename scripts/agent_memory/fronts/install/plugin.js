@@ -18,10 +18,10 @@ function session(key) {
   return known;
 }
 
-function pipe(launcher, input, timeout) {
+function pipe([program, ...words], input, timeout) {
   return new Promise((resolve, reject) => {
     const done = (error, stdout) => (error ? reject(error) : resolve(stdout));
-    const child = execFile("/bin/sh", [launcher, "hook", "openclaw"], { timeout, maxBuffer: 1 << 26 }, done);
+    const child = execFile(program, words, { timeout, maxBuffer: 1 << 26, windowsHide: true }, done);
     child.stdin.on("error", () => {}).end(input); // If it stops reading, its reply says why.
   }).then((stdout) => {
     const reply = JSON.parse(stdout);
@@ -57,7 +57,7 @@ function register(api) {
     const input = JSON.stringify({ hook, event, ctx, config: api.pluginConfig ?? {} });
     const isHook = declared.hooks.includes(hook);
     // The host does not wait for agent_end, so the next prompt could overtake the capture of the last turn.
-    const reply = root.queue.then(() => pipe(join(folder, "launch.sh"), input, isHook ? HOOK_MS : REQUEST_MS));
+    const reply = root.queue.then(() => pipe(declared.command, input, isHook ? HOOK_MS : REQUEST_MS));
     if (isHook) root.queue = reply.then(() => {}, () => {});
     return reply;
   }

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from typing import Callable
 
 NAME = "agent-memory"
-FOLDER = "agent-memory-hooks"  # Not NAME, which is what a clone is called.
-LAUNCHER = f"{FOLDER}/launch.sh"
 
 
 @value
@@ -34,10 +32,7 @@ class Target:
     commands: Callable[[], dict[str, str]]  # The shell command that the host now runs for each event.
     obstacles: Callable[[], list[str]]  # What only the user should change, each as "cause; remedy".
     next_step: str
-
-    @property
-    def launcher(self) -> str:
-        return os.path.join(self.home, LAUNCHER)
+    has_plugin: Callable[[], bool] = lambda: False  # The host runs us as a plugin of its own.
 
     def is_present(self) -> bool:
         return os.path.isdir(self.home) or bool(shutil.which(self.program))

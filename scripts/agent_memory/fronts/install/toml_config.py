@@ -7,8 +7,9 @@ import re
 import sys
 
 from ...errors import Failure
+from ...hosts.adapter import LAUNCHER
 from ...value import TYPE_CHECKING
-from .target import LAUNCHER, NAME, Config
+from .target import NAME, Config
 
 if TYPE_CHECKING:
     from ...store.jsonfile import Json

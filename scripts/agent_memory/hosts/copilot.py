@@ -1,0 +1,132 @@
+"""GitHub Copilot CLI. Registered under Claude Code's names, its hooks send Claude Code's fields."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..session import events
+from ..session.events import Event, Host, Past
+from ..store.jsonfile import object_at, text_at
+from ..value import TYPE_CHECKING
+from . import command_hooks
+from .adapter import Adapter, History, Setup, folder_from, plain_server
+from .wrappers import typed_by_user
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+    from ..store.jsonfile import Json
+    from .dialogue import Dialogue
+
+_EVENTS = {
+    "SessionStart": events.START,
+    "SessionEnd": events.END,
+    "UserPromptSubmit": events.PROMPT,
+    "Stop": events.TURN_END,
+    "PreCompact": events.AFTER_COMPACTION,  # No event follows a compaction.
+    "SubagentStop": events.SUBAGENT_END,
+}
+_TOOLS = {"create": "write"}
+_AFTER_OUTPUT = ("<shellId: ", "<exited with exit code ")
+_LOADED = ("*/AGENTS.md", "*/copilot-instructions.md", "*/.github/instructions/*")
+
+
+def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+    for row in rows:
+        kind, data = row.get("type"), object_at(row, "data")
+        if row.get("agentId") or data.get("parentToolCallId"):  # A subagent writes into its parent's file.
+            continue
+        dialogue.at(text_at(row, "timestamp"))
+        if kind == "user.message":
+            _read_user(data, text_at(row, "id"), dialogue)
+        elif kind == "assistant.message":
+            dialogue.say(text_at(data, "content"))
+        elif kind == "tool.execution_start":
+            name = text_at(data, "toolName")
+            arguments = object_at(data, "arguments") or {"input": text_at(data, "arguments")}  # A patch is bare text.
+            dialogue.call(text_at(data, "toolCallId"), _TOOLS.get(name, name), arguments)
+        elif kind == "tool.execution_complete":
+            _read_result(data, dialogue)
+        elif kind == "system.notification":
+            dialogue.turn.notice += text_at(data, "content")
+        elif kind == "session.compaction_complete":
+            dialogue.summary = text_at(data, "summaryContent") or dialogue.summary
+        elif kind == "session.error":
+            dialogue.turn.error = text_at(data, "message") or "the run failed"
+        elif kind == "abort":
+            dialogue.turn.interrupted = True
+
+
+def _read_user(data: Json, row_id: str, dialogue: Dialogue) -> None:
+    """A skill's text and an agent's message name their source."""
+    request = typed_by_user(text_at(data, "content")) if data.get("source") in (None, "user") else ""
+    if data.get("delivery") == "steering":
+        dialogue.interject(request)
+    elif request:
+        dialogue.ask(request, row_id)
+
+
+def _read_result(data: Json, dialogue: Dialogue) -> None:
+    call_id = text_at(data, "toolCallId")
+    output = text_at(object_at(data, "result"), "content") or text_at(object_at(data, "error"), "message")
+    printed, _, last = output.rpartition("\n")
+    failed = not data.get("success")
+    if last.startswith(_AFTER_OUTPUT):
+        output, failed = printed, failed or ("exit code" in last and "exit code 0>" not in last)
+    dialogue.result(call_id, output, failed)
+    call = dialogue.called(call_id)
+    if call and call.name == "ask_user" and not failed:
+        question = text_at(call.arguments, "question") or text_at(call.arguments, "message")
+        dialogue.answer({question: output.partition(": ")[2]})
+
+
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    head = next(rows, {})
+    about = object_at(head, "data")
+    if head.get("type") != "session.start" or not text_at(about, "sessionId"):
+        return None
+    return [Past(text_at(about, "sessionId"), text_at(object_at(about, "context"), "cwd"), text_at(head, "timestamp"))]
+
+
+def _read(payload: Json) -> Event | None:
+    """A subagent's prompt and Stop come under its own id. Its result comes with SubagentStop."""
+    session = payload.get("parent_agent_id") or payload.get("session_id")
+    event = command_hooks.read({**payload, "session_id": session}, _EVENTS)
+    if event is None or event.subagent:
+        return None if event and event.kind == events.TURN_END else event
+    event.source = "startup" if event.source == "new" else event.source
+    event.transcript = event.transcript or os.path.join(_folder(), "session-state", event.session, "events.jsonl")
+    if event.kind == events.TURN_END:
+        from .transcript import wait_for_reply
+
+        wait_for_reply(event.transcript, read_rows)
+    return event
+
+
+def _folder() -> str:
+    return folder_from("COPILOT_HOME", "~/.copilot")
+
+
+def _setup() -> Setup:
+    shell = "powershell" if sys.platform == "win32" else "bash"
+    return Setup(
+        "copilot",
+        _folder(),
+        hooks=os.path.join(_folder(), "hooks", "agent-memory.json"),
+        servers=os.path.join(_folder(), "mcp-config.json"),
+        handler=lambda event, command: {"type": "command", shell: command, "timeoutSec": 10},
+        is_flat=True,
+        server=lambda argv: {"type": "local", **plain_server(argv), "tools": ["*"]},
+    )
+
+
+ADAPTER = Adapter(
+    Host("copilot", 9500, loads=_LOADED, drops_context_on_resume=True, awaits_start=False, counts_bytes=True),
+    _EVENTS,
+    _read,
+    lambda payload, text: {"additionalContext": text},
+    History(_folder, ("session-state/*/events.jsonl",), _sessions_in, read_rows),
+    read_rows,
+    _setup,
+)

@@ -1,0 +1,188 @@
+"""OpenCode. Our plugin, opencode.js, tells its events in Claude Code's layout. Its sessions are in a database."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+
+from ..errors import Failure
+from ..session import events
+from ..session.events import Event, Host, Past, Reading
+from ..store import files, jsonfile
+from ..store.jsonfile import list_at, object_at, text_at
+from ..value import TYPE_CHECKING
+from . import command_hooks
+from .adapter import LAUNCHER, Adapter, History, Setup, folder_from, time_from
+from .wrappers import typed_by_user
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+    from ..store.jsonfile import Json
+    from .dialogue import Dialogue
+
+_EVENTS = {
+    name: command_hooks.EVENTS[name]
+    for name in ("SessionStart", "UserPromptSubmit", "Stop", "PostCompact", "SubagentStop")
+}
+_SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM message
+    WHERE session_id = session.id) AS extent FROM session WHERE parent_id IS NULL"""
+_MESSAGES = """SELECT * FROM (SELECT id, time_created, data FROM message WHERE session_id = ? AND time_created > ?
+    ORDER BY time_created DESC, id DESC LIMIT ?) ORDER BY time_created, id"""
+_MOST_MESSAGES = 500  # What a hook has time for.
+
+
+def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+    """A row is a message with its parts."""
+    for message in rows:
+        times, parts = object_at(message, "time"), list_at(message, "parts")
+        dialogue.at(time_from(times.get("completed") or times.get("created")))
+        if message.get("role") == "user":
+            request = _typed(_text_in([part for part in parts if not _is_hosts(part)]))
+            if request:
+                dialogue.ask(request, text_at(message, "id"))
+            else:
+                dialogue.turn.notice += _text_in(parts)
+        elif message.get("summary") is True:
+            dialogue.summary = _text_in(parts)
+        elif message.get("role") == "assistant":
+            _read_assistant(message, parts, dialogue)
+
+
+def _is_hosts(part: object) -> bool:
+    return not isinstance(part, dict) or bool(part.get("synthetic") or part.get("ignored"))
+
+
+def _text_in(parts: list[Json]) -> str:
+    return "\n\n".join(text_at(part, "text") for part in parts if text_at(part, "type") == "text")
+
+
+def _typed(prompt: str) -> str:
+    """`opencode run` puts quotes around an argument that has a space."""
+    is_quoted = " " in prompt and prompt[0] == prompt[-1] == '"' and not re.search(r'(?<!\\)"', prompt[1:-1])
+    return typed_by_user(prompt[1:-1].replace('\\"', '"') if is_quoted else prompt)
+
+
+def _read_assistant(message: Json, parts: list[Json], dialogue: Dialogue) -> None:
+    for part in parts:
+        if text_at(part, "type") == "tool":
+            _read_call(part, dialogue)
+        elif not _is_hosts(part):
+            dialogue.say(_text_in([part]))
+    error = object_at(message, "error")
+    if error.get("name") == "MessageAbortedError":
+        dialogue.turn.interrupted = True
+    elif error:
+        dialogue.turn.error = text_at(object_at(error, "data"), "message") or "the run failed"
+
+
+def _read_call(part: Json, dialogue: Dialogue) -> None:
+    call_id, name, state = text_at(part, "callID"), text_at(part, "tool"), object_at(part, "state")
+    given, outcome = object_at(state, "input"), object_at(state, "metadata")
+    dialogue.call(call_id, name, {**given, "path": text_at(given, "filePath"), "patch": text_at(given, "patchText")})
+    if state.get("status") in ("completed", "error"):
+        failed = state["status"] == "error" or bool(outcome.get("exit"))
+        dialogue.result(call_id, text_at(state, "output") or text_at(state, "error"), failed)
+    if name == "question":
+        answers = (", ".join(map(str, each)) if isinstance(each, list) else "" for each in list_at(outcome, "answers"))
+        dialogue.answer(dict(zip((text_at(each, "question") for each in list_at(given, "questions")), answers)))
+
+
+def _messages(database: str, session: str, after: int = 0, most: int = -1) -> Iterator[Json]:
+    from .database import query
+    from .transcript import row_of
+
+    for message_id, created, data in query(database, _MESSAGES, session, after, most):
+        stored = query(database, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id)
+        parts = [row_of(str(part).encode()) for (part,) in stored]
+        yield {**(row_of(str(data).encode()) or {}), "id": message_id, "created": created, "parts": parts}
+
+
+def _read_stored(session: str, cursor: int) -> Reading:
+    from .database import query
+
+    try:
+        for database in _databases():
+            for about in list(query(database, "SELECT * FROM session WHERE id = ?", session)):
+                return _reading(list(_messages(database, session, cursor, _MOST_MESSAGES)), dict(about), cursor)
+    except Failure as error:
+        return Reading(cursor=cursor, problem=str(error))
+    return Reading(cursor=cursor)
+
+
+def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
+    """The cursor is the time of the last message that will not change any more."""
+    from .dialogue import Dialogue
+
+    dialogue = Dialogue()
+    read_rows(rows, dialogue)
+    ended = [row for row in rows if row.get("role") == "user" or "completed" in object_at(row, "time")]
+    scripted = '"permission":"question"' in text_at(about, "permission")  # `opencode run` denies that tool.
+    return Reading(dialogue.turns(), ended[-1]["created"] if ended else cursor, scripted, dialogue.summary)
+
+
+def _data_folder() -> str:
+    return os.path.join(folder_from("XDG_DATA_HOME", "~/.local/share"), "opencode")
+
+
+def _databases() -> list[str]:
+    """Each release channel has its own."""
+    names = [name for name in files.names_in(_data_folder()) if name.startswith("opencode") and name.endswith(".db")]
+    paths = (os.path.join(_data_folder(), name) for name in (os.environ.get("OPENCODE_DB", ""), *reversed(names)))
+    return list(filter(os.path.isfile, paths))
+
+
+def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    from .database import query
+
+    def lines(session: str) -> Iterator[bytes]:
+        return (jsonfile.render_line(row).encode("utf-8", "replace") for row in _messages(path, session))
+
+    if not path.endswith(".db"):
+        return None
+    return [
+        Past(
+            about["id"],
+            about["directory"],
+            time_from(about["time_created"]),
+            version=f"{about['id']} {about['extent']}",
+            lines=partial(lines, about["id"]),
+        )
+        for about in query(path, _SESSIONS)
+    ]
+
+
+def _read(payload: Json) -> Event | None:
+    event = command_hooks.read({**payload, "prompt": _typed(text_at(payload, "prompt"))}, _EVENTS)
+    if event:
+        event.transcript = text_at(payload, "agent_id") or event.session
+    return None if event and event.kind == events.PROMPT and not event.prompt else event
+
+
+def _setup() -> Setup:
+    """It reads both spellings of its settings. We keep to the one that we are in."""
+    folder = os.path.join(folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
+    usual, other = (os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc"))
+    is_in_usual = os.path.isfile(usual) and LAUNCHER.encode() in files.read_bytes(usual)
+    return Setup(
+        "opencode",
+        folder,
+        hooks=os.path.join(folder, "plugins", "agent-memory.js"),
+        servers=other if os.path.exists(other) and not is_in_usual else usual,
+        script="opencode.js",
+        servers_key="mcp",
+        server=lambda argv: {"type": "local", "command": argv},
+    )
+
+
+ADAPTER = Adapter(
+    Host("opencode", 9500, loads=("*/AGENTS.md",), promises_transcript=True),
+    _EVENTS,
+    _read,
+    command_hooks.reply,
+    History(_data_folder, ("opencode*.db",), _sessions_in, read_rows),
+    read_rows,
+    _setup,
+    read_stored=_read_stored,
+)
