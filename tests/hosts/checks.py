@@ -55,8 +55,7 @@ def the_objective_survives_compaction(host):
     host.say("thanks")
     recap = "## Latest messages"  # Only a compaction brings it, whereas resuming a session also brings the state.
     assert recap not in host.say("ok").injected
-    host.compact()
-    injected = host.say("ok").injected
+    injected = (host.compact() or host.say("ok")).injected
     assert recap in injected and "Objective: Migrate the quokka billing" in injected
 
 
@@ -129,7 +128,7 @@ def compaction_logs_no_turn_again(host):
     host.say(requests[-1])
     logs = host.box.session_logs()
     logged = re.findall(r"\*\*User:\*\* (.*)", logs)
-    assert logged == requests, logged
+    assert [text for text in logged if text != "ok"] == requests, logged  # Some need a turn to compact in.
     assert set(re.findall(r"\*\*Assistant:\*\* (.*)", logs)) == {REPLY}
 
 
@@ -163,6 +162,48 @@ def a_result_that_the_parent_saw_stops_waiting(host):
     delegate(host, "Count the vole files.")
     assert SUBAGENT_REPLY in host.box.model.requests[-1].rest, "the host did not tell the parent"
     assert host.box.state()["results"] == ""
+
+
+def a_to_do_is_kept(host):
+    host.box.model.next_calls = [host.todo("Wire the godwit refunds")]
+    host.say("Plan the payments rewrite.")
+    assert "Wire the godwit refunds" in host.box.memory("pending")
+
+
+def standing_facts_come_once_and_stay(host):
+    host.box.memory("remember", "Conventions", "Branches are named after herons, as in bittern88")
+    assert host.say("hello").injected.count("bittern88") == 1
+    assert "bittern88" in host.say("thanks").injected
+
+
+def an_unsaved_run_recalls_but_leaves_nothing(host):
+    box = host.box
+    box.memory("note", "The staging proxy listens on port 48213")
+    asked = "Which port does the staging proxy of the gerbil project listen on?"
+    assert "48213" in box.received(lambda: host.send(asked, "--no-session-persistence")).injected
+    assert not [
+        path for path in box.home.glob(".agent-memory/**/*") if path.is_file() and b"gerbil" in path.read_bytes()
+    ]
+
+
+def a_sandboxed_save_is_told_to_use_the_tool(host):
+    skill = host.box.home / ".codex/skills/agent-memory/memory_hook.sh"
+    host.box.model.next_calls = [host.shell(f"'{skill}' note 'The kiwi rota is on the wall'")]
+    assert "use the memory_* tools" in host.say("Note where the rota is.").rest
+    call(host, "memory_save", {"task": "The kiwi rota is on the wall", "tags": "rota, birds"})
+    assert "kiwi rota is on" in host.box.memory("search", "kiwi", "--kind", "entry")
+
+
+def with_install_too_it_injects_and_captures_once(host):
+    box, asked = host.box, "Which port does the staging proxy listen on?"
+    box.memory("install", "claude-code")
+    try:
+        box.memory("note", "The staging proxy listens on port 48213")
+        request = host.say(asked)
+    finally:
+        box.memory("uninstall", "claude-code")
+    assert request.injected.count("48213") == 1 and box.session_logs().count(f"**User:** {asked}") == 1
+    assert "mcp__agent-memory__memory_save" in request.text and f"mcp__{host.server}__" not in request.text
 
 
 def mc_state_answers(host):
@@ -245,7 +286,12 @@ EVERYWHERE = [
     a_tool_call_works,
 ]
 LAST = importing_adds_nothing_to_what_the_hooks_logged
-_CODING = [an_edit_and_a_failed_command_are_kept, a_turn_survives_a_crash, compaction_logs_no_turn_again]
+_CODING = [
+    standing_facts_come_once_and_stay,
+    an_edit_and_a_failed_command_are_kept,
+    a_turn_survives_a_crash,
+    compaction_logs_no_turn_again,
+]
 _DELEGATING = [a_subagent_gets_the_objective_and_delivers, a_result_that_the_parent_saw_stops_waiting]
 _OPENCLAW = [
     mc_state_answers,
@@ -256,8 +302,18 @@ _OPENCLAW = [
     its_own_search_skips_our_conversations,
 ]
 ONLY_IN = {
-    "claude-code": [*_CODING, *_DELEGATING, a_subagent_is_told_the_objective, a_fork_logs_only_its_own_turns],
-    "codex": [*_CODING, *_DELEGATING],
+    "claude-code": [
+        *_CODING,
+        *_DELEGATING,
+        a_subagent_is_told_the_objective,
+        a_fork_logs_only_its_own_turns,
+        an_unsaved_run_recalls_but_leaves_nothing,
+    ],
+    "codex": [*_CODING, *_DELEGATING, a_sandboxed_save_is_told_to_use_the_tool],
     "gemini": _CODING,
+    "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept],
+    "copilot": [*_CODING, *_DELEGATING],
+    "qwen": [*_CODING, a_result_that_the_parent_saw_stops_waiting],
     "openclaw": [*_DELEGATING, *_OPENCLAW],
+    "plugin": [an_edit_and_a_failed_command_are_kept, with_install_too_it_injects_and_captures_once],
 }

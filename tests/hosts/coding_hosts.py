@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
+import sys
 import uuid
 
-from sandbox import wait_for
+from sandbox import ENTRY, wait_for
 from terminal import Terminal
 from wire_formats import Call
 
@@ -36,6 +38,9 @@ class Host:
         self.started = True
         return request
 
+    def send(self, text):
+        self.run(*self.words_for(text))
+
     def begin_turn(self, text):
         """Does not wait for the turn's end."""
         argv = [self.box.scratch / "bin" / self.program, *self.words_for(text)]
@@ -62,7 +67,7 @@ class Host:
 
 
 class ClaudeCode(Host):
-    name, program = "claude-code", "claude"
+    name, program, server = "claude-code", "claude", "agent-memory"
 
     def set_up(self):
         self.env = {
@@ -70,9 +75,8 @@ class ClaudeCode(Host):
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        self.box.write(
-            ".claude/settings.json", {"permissions": {"allow": ["mcp__agent-memory", "Write", "Bash(ls:*)"]}}
-        )
+        allowed = [f"mcp__{self.server}", "Write", "Bash(ls:*)"]
+        self.box.write(".claude/settings.json", {"permissions": {"allow": allowed}})
 
     def words_for(self, text):
         session = ["--resume", self.session] if self.started else ["--session-id", str(uuid.uuid4())]
@@ -91,7 +95,7 @@ class ClaudeCode(Host):
         self.send("/compact")
 
     def tool(self, name, arguments):
-        return Call(f"mcp__agent-memory__{name}", arguments)
+        return Call(f"mcp__{self.server}__{name}", arguments)
 
     def write_file(self, name):
         return Call("Write", {"file_path": str(self.box.project / name), "content": "draft\n"})
@@ -101,6 +105,21 @@ class ClaudeCode(Host):
 
     def subagent(self, task):
         return Call("Agent", {"description": "Count", "prompt": task, "subagent_type": "general-purpose"})
+
+
+class Plugin(ClaudeCode):
+    """Claude Code with the repository as its plugin, and no `install`."""
+
+    server = "plugin_agent-memory_agent-memory"
+
+    def install(self):
+        """From a copy, since the host would take the tests' virtual environments along."""
+        clone = self.box.scratch / "clone"
+        shutil.copytree(ENTRY.parent, clone, ignore=shutil.ignore_patterns(".git", "tests", "__pycache__", ".*_cache"))
+        self.env["MEMORY_PYTHON"] = sys.executable
+        self.run("plugin", "validate", str(clone))
+        self.run("plugin", "marketplace", "add", str(clone))
+        self.run("plugin", "install", "agent-memory@agent-memory")
 
 
 class Codex(Host):
@@ -137,9 +156,6 @@ class Codex(Host):
     def words_for(self, text):
         return ["exec", *(["resume", "--last"] if self.started else []), text]
 
-    def send(self, text):
-        self.run(*self.words_for(text))
-
     def compact(self):
         """Over its limit, Codex compacts before the next turn."""
         self.box.model.tokens = 60_000
@@ -160,31 +176,18 @@ class Codex(Host):
         return Call("spawn_agent", {"message": task}, "multi_agent_v1")
 
 
-class Gemini(Host):
-    """In a terminal, because `gemini -p` knows neither /clear nor /compress."""
+class InTerminal(Host):
+    """For Gemini CLI and its fork, whose one-shot runs do not last through /clear and /compress."""
 
-    name = program = "gemini"
+    flags = ("--approval-mode", "yolo")
     terminal = None
-
-    def set_up(self):
-        self.env = {
-            "GOOGLE_GEMINI_BASE_URL": self.box.model.url,
-            "GEMINI_API_KEY": "dummy",
-            "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        }
-        settings = {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
-            "privacy": {"usageStatisticsEnabled": False},
-            "general": {"enableAutoUpdate": False},
-        }
-        self.box.write(".gemini/settings.json", settings)
 
     def begin_session(self):
         self.stop()
 
     def begin_turn(self, text):
         if not self.terminal:
-            argv = [self.box.scratch / "bin/gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo"]
+            argv = [self.box.scratch / "bin" / self.program, *self.flags]
             self.terminal = Terminal(self.box, argv, self.env, ready="Type your message")
         self.terminal.type(text)
 
@@ -212,6 +215,24 @@ class Gemini(Host):
         if self.terminal:
             self.terminal.close()
         self.terminal = None
+
+
+class Gemini(InTerminal):
+    name = program = "gemini"
+    flags = ("-m", "gemini-2.5-flash", *InTerminal.flags)
+
+    def set_up(self):
+        self.env = {
+            "GOOGLE_GEMINI_BASE_URL": self.box.model.url,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        self.box.write_commented(".gemini/settings.json", settings)
 
     def tool(self, name, arguments):
         return Call(f"mcp_agent-memory_{name}", arguments)

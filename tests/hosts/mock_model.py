@@ -13,6 +13,13 @@ from mock_telegram import Telegram
 REPLY = "I changed the first part. Next: check the remaining parts."
 SUBAGENT_REPLY = "There are 7315 files in all."
 SNAPSHOT = "<state_snapshot><overall_goal>Carry on.</overall_goal></state_snapshot>"  # Gemini CLI's summary.
+_SIGNS_OF_A_SUBAGENT = ("[Subagent Task]", "cc_is_subagent=true")
+
+
+def _is_task(body):
+    """Where a host gives no sign: every task that the checks hand to a subagent is to count something."""
+    asked = [message.get("content") for message in body.get("messages", []) if message.get("role") == "user"]
+    return bool(re.search(r"(?m)^Count the \w+ files\.$", "\n".join(strings_in(asked))))
 
 
 def strings_in(value):
@@ -34,7 +41,7 @@ class Request:
         self.rest = re.sub(block, "", plain)
         self.has_tool_result = any(message.get("role") == "tool" for message in body.get("messages", []))
         in_codex = "x-openai-subagent" in body.get("client_metadata", {})
-        self.from_subagent = in_codex or "[Subagent Task]" in self.text or "cc_is_subagent=true" in self.text
+        self.from_subagent = in_codex or any(sign in self.text for sign in _SIGNS_OF_A_SUBAGENT) or _is_task(body)
 
 
 class Model:
@@ -43,6 +50,7 @@ class Model:
         self.next_calls = []  # Tool calls to make, one for each request that offers tools.
         self.subagent_calls = []
         self.tokens = 1000  # The context size to report.
+        self.next_tokens = []  # Sizes to report first, one for each request that offers tools.
         self.is_holding = False
         self._may_reply = threading.Event()
         self._may_reply.set()
@@ -77,7 +85,8 @@ class Model:
         if body.get("tools") and not (call or request.from_subagent or self._may_reply.is_set()):
             self.is_holding = True
             self._may_reply.wait()
-        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", _reply_to(request), call, self.tokens))
+        tokens = self.next_tokens.pop(0) if self.next_tokens and body.get("tools") else self.tokens
+        return speak(body, wire_formats.Answer(f"n{time.time_ns()}", _reply_to(request), call, tokens))
 
 
 def _reply_to(request):

@@ -20,7 +20,7 @@ class OpenClaw(Host):
         box = self.box
         box.enter("workspace")
         box.memory("install", "--here")
-        box.write(".openclaw/openclaw.json", self._config(box.model.url))
+        box.write_commented(".openclaw/openclaw.json", self._config(box.model.url))
         self._start()
 
     def install(self):

@@ -7,11 +7,12 @@ import traceback
 from pathlib import Path
 
 import checks
-from coding_hosts import ClaudeCode, Codex, Gemini
+from coding_hosts import ClaudeCode, Codex, Gemini, Plugin
+from openai_hosts import Copilot, OpenCode, Qwen
 from openclaw_host import OpenClaw
 from sandbox import Sandbox
 
-HOSTS = {host.name: host for host in (ClaudeCode, Codex, Gemini, OpenClaw)}
+HOSTS = {host.name: host for host in (ClaudeCode, Codex, Gemini, OpenCode, Copilot, Qwen, OpenClaw)}
 results = []
 
 
@@ -40,6 +41,11 @@ def run_check(check, host):
     check(host)
 
 
+def run_checks(host, its_own):
+    for check in [*checks.EVERYWHERE, *its_own]:
+        attempt(check.__name__.replace("_", " "), run_check, check, host)
+
+
 def hand_over(first, second):
     """In the folder that is OpenClaw's workspace, which every host can reach."""
     word = f"{first.program}{second.program}42"
@@ -57,19 +63,15 @@ def stays_healthy(box, hosts):
     assert all(f"[OK] {host.name}:" in report for host in hosts), report
 
 
-def main(scratch, *names):
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        sys.exit("prove.py: a network is in reach; start it with tests/hosts/run.sh")
-    box = Sandbox(Path(scratch))
+def prove_hosts(box, names):
     hosts, ready = [HOSTS[name](box) for name in names], []
     try:
         for host in hosts:
-            print(f"{host.name}: {host.run('--version').strip()}")
+            print(f"{host.name}: {host.run('--version').strip().splitlines()[0]}")
             if attempt("install, after one session", install_late, host):
                 ready.append(host)
                 attempt("that session is imported and recalled", checks.the_past_is_imported_and_recalled, host)
-                for check in [*checks.EVERYWHERE, *checks.ONLY_IN.get(host.name, []), checks.LAST]:
-                    attempt(check.__name__.replace("_", " "), run_check, check, host)
+                run_checks(host, [*checks.ONLY_IN[host.name], checks.LAST])
         print("together")
         for first, second in zip(ready, ready[1:] + ready[:1]) if len(ready) > 1 else ():
             attempt(f"work begun in {first.name} resumes in {second.name}", hand_over, first, second)
@@ -77,6 +79,24 @@ def main(scratch, *names):
         for host in hosts:
             host.stop()
     attempt("no hook logged a fault, and doctor is content", stays_healthy, box, ready)
+
+
+def prove_plugin(box):
+    host = Plugin(box)
+    print("claude-code, with the repository as its plugin")
+    host.set_up()
+    if attempt("marketplace add, and install", host.install):
+        run_checks(host, checks.ONLY_IN["plugin"])
+        attempt("no hook logged a fault, and doctor is content", stays_healthy, box, [host])
+
+
+def main(scratch, *names):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("prove.py: a network is in reach; start it with tests/hosts/run.sh")
+    if hosts := [name for name in names if name != "plugin"]:
+        prove_hosts(Sandbox(Path(scratch)), hosts)
+    if "plugin" in names:
+        prove_plugin(Sandbox(Path(scratch), "plugin home"))
     print(f"{sum(results)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

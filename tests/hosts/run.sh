@@ -1,10 +1,12 @@
 #!/bin/sh
 # Runs pinned copies of the real hosts against a mock model, with no network but loopback. Linux only.
-# Usage: [HOSTS_CACHE=DIR] [KEEP_SCRATCH=1] tests/hosts/run.sh [claude-code] [codex] [gemini] [openclaw]
+# Usage: [HOSTS_CACHE=DIR] [KEEP_SCRATCH=1] tests/hosts/run.sh [HOST...]
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 cache=${HOSTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/agent-memory-hosts}
-[ $# -gt 0 ] || set -- claude-code codex gemini openclaw
+all="claude-code codex gemini opencode copilot qwen openclaw plugin"
+# shellcheck disable=SC2086 # It is a list.
+[ $# -gt 0 ] || set -- $all
 
 fail() { echo "tests/hosts/run.sh: $1" >&2 && exit 1; }
 suits() { "$1" -e 'const [a, b] = process.versions.node.split("."); process.exit(a == 24 && b >= 16 ? 0 : 1)' 2>/dev/null; }
@@ -27,11 +29,14 @@ ln -s "$node" "$scratch/bin/node"
 
 for host; do
     case $host in
-    claude-code) program=claude package=@anthropic-ai/claude-code version=2.1.358 ;;
+    claude-code | plugin) host=claude-code program=claude package=@anthropic-ai/claude-code version=2.1.358 ;;
     codex) program=codex package=@openai/codex version=0.177.3 ;;
     gemini) program=gemini package=@google/gemini-cli version=0.72.0 ;;
     openclaw) program=openclaw package=openclaw version=2026.9.6 ;;
-    *) fail "unknown host '$host'; use claude-code, codex, gemini or openclaw" ;;
+    opencode) program=opencode package=opencode-ai version=1.19.5 ;;
+    copilot) program=copilot package=@github/copilot version=1.0.102 ;;
+    qwen) program=qwen package=@qwen-code/qwen-code version=0.24.4 ;;
+    *) fail "unknown host '$host'; use any of: $all" ;;
     esac
     prefix=$cache/$host-$version
     if [ ! -f "$prefix/installed" ]; then

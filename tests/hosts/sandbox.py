@@ -12,8 +12,8 @@ ENTRY = Path(__file__).resolve().parents[2] / "memory_hook.sh"
 
 
 class Sandbox:
-    def __init__(self, scratch):
-        self.scratch, self.home = scratch, scratch / "home dir"
+    def __init__(self, scratch, home="home dir"):
+        self.scratch, self.home = scratch, scratch / home
         self.home.mkdir()
         self.model = Model(scratch / "requests.jsonl")
         self.env = {"HOME": str(self.home), "PATH": f"{scratch}/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
@@ -29,6 +29,9 @@ class Sandbox:
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+
+    def write_commented(self, name, settings):
+        self.write(name, f"// Kept by hand.\n{json.dumps(settings, indent=2)}\n")
 
     def start(self, *argv, env=None, **streams):
         return subprocess.Popen(argv, cwd=self.project, env={**self.env, **(env or {})}, **streams)

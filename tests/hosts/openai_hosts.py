@@ -1,0 +1,112 @@
+"""Driving OpenCode, Copilot CLI and Qwen Code, which all call the mock as they would OpenAI's chat API."""
+
+import uuid
+
+from coding_hosts import Host, InTerminal
+from wire_formats import Call
+
+_OPENCODE_DOWNLOADS = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+
+
+class OpenCode(Host):
+    name = program = "opencode"
+
+    def set_up(self):
+        self.env = {f"OPENCODE_DISABLE_{name}": "true" for name in _OPENCODE_DOWNLOADS}
+        self.env.update(npm_config_offline="true", OPENCODE_DISABLE_EXTERNAL_SKILLS="true")
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.box.model.url}/v1", "apiKey": "dummy"},
+            "models": {"m": {"limit": {"context": 60_000, "output": 4000}}},
+        }
+        self.box.write_commented(".config/opencode/opencode.jsonc", {"model": "mock/m", "provider": {"mock": provider}})
+
+    def words_for(self, text):
+        return ["run", *(["--continue"] if self.started else []), text]
+
+    def compact(self):
+        """Near its limit, OpenCode compacts after the reply, and then has the model go on."""
+        self.box.model.next_tokens = [59_000]
+        return self.box.received(lambda: self.send("ok"))
+
+    def tool(self, name, arguments):
+        return Call(f"agent-memory_{name}", arguments)
+
+    def write_file(self, name):
+        return Call("write", {"filePath": str(self.box.project / name), "content": "draft\n"})
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def todo(self, text):
+        return Call("todowrite", {"todos": [{"content": text, "status": "pending", "priority": "high"}]})
+
+    def subagent(self, task):
+        return Call("task", {"description": "Count", "prompt": task, "subagent_type": "general"})
+
+
+class Copilot(Host):
+    name = program = "copilot"
+
+    def set_up(self):
+        self.env = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.box.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "mock",
+        }
+
+    def words_for(self, text):
+        if not self.started:
+            self.session = str(uuid.uuid4())
+        return ["--allow-all", f"--{'resume' if self.started else 'session-id'}={self.session}", "-p", text]
+
+    def compact(self):
+        self.send("/compact")
+
+    def tool(self, name, arguments):
+        return Call(f"agent-memory-{name}", arguments)
+
+    def write_file(self, name):
+        return Call("create", {"path": str(self.box.project / name), "file_text": "draft\n"})
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def subagent(self, task):
+        return Call("task", {"name": "count", "description": "Count", "prompt": task, "agent_type": "explore"})
+
+
+class Qwen(InTerminal):
+    name = program = "qwen"
+
+    def set_up(self):
+        self.env = {"OPENAI_BASE_URL": f"{self.box.model.url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "mock"}
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+            "memory": {"enableManagedAutoMemory": False},
+            "ui": {"enableFollowupSuggestions": False},
+        }
+        self.box.write_commented(".qwen/settings.json", settings)
+
+    def compact(self):
+        """It keeps a history that the summary would not make smaller."""
+        self.box.model.tokens = 20_000
+        self.send("ok")
+        self.send("/compress")
+        self.box.model.tokens = 1000
+
+    def tool(self, name, arguments):
+        """It offers a server's tools through one of its own."""
+        return Call("tool_call", {"name": f"mcp__agent-memory__{name}", "arguments": arguments})
+
+    def write_file(self, name):
+        return Call("write_file", {"file_path": str(self.box.project / name), "content": "draft\n"})
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def subagent(self, task):
+        return Call("agent", {"description": "Count", "prompt": task, "subagent_type": "general-purpose"})
