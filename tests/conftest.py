@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,14 +11,35 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agent_memory.store.lock import Lock
+
 ROOT = Path(__file__).resolve().parents[1]
 HOOK = ROOT / "memory_hook.sh"
+MAIN = ROOT / "scripts" / "agent_memory" / "__main__.py"
 FIXTURES = ROOT / "tests" / "fixtures"
+WINDOWS = sys.platform == "win32"
+HAS_GIT = bool(shutil.which("git"))
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def posix_only(needs):
+    """Marks a test, or one of its parameters, that cannot hold on Windows."""
+    return pytest.mark.skipif(WINDOWS, reason=f"needs {needs}")
+
+
+def bare_environment(home):
+    """The least that a process needs."""
+    if not WINDOWS:
+        return {"HOME": str(home), "PATH": os.defpath}
+    # Python finds its libraries through PATH. Wine reads its own variables in each new process.
+    system = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "PATH", "TEMP", "TMP")
+    kept = {name: text for name, text in os.environ.items() if name in system or name.startswith("WINE")}
+    folders = {"APPDATA": home / "AppData" / "Roaming", "LOCALAPPDATA": home / "AppData" / "Local"}
+    return {**kept, **{name: str(path) for name, path in {"HOME": home, "USERPROFILE": home, **folders}.items()}}
 
 
 def obey_permissions():
@@ -39,8 +61,7 @@ class User:
     def __init__(self, home, workspace):
         self.home, self.workspace, self.store = home, workspace, workspace / "memory"
         self.env = {
-            "HOME": str(home),
-            "PATH": os.defpath,
+            **bare_environment(home),
             "TZ": "UTC",
             "MEMORY_PYTHON": sys.executable,
             "WORKSPACE_ROOT": str(workspace),
@@ -48,13 +69,18 @@ class User:
 
     def argv(self, *words):
         script = ROOT / "scripts" / str(words[0]) if words else ROOT
+        if script.suffix == ".sh" and WINDOWS:
+            pytest.skip("needs sh")
         if script.suffix in (".py", ".sh"):
             return [sys.executable if script.suffix == ".py" else "/bin/sh", str(script), *map(str, words[1:])]
-        return [str(HOOK), *map(str, words)]
+        start = [sys.executable, "-I", "-S", "-X", "utf8", str(MAIN)] if WINDOWS else [str(HOOK)]
+        return [*start, *map(str, words)]
 
     def run(self, *words, stdin="", now=None, env=None, cwd=None, **options):
         """The first word is a command, or the name of a script. An `env` value of None unsets the variable."""
         merged = {**self.env, "MEMORY_NOW": now or self.env.get("MEMORY_NOW"), **(env or {})}
+        if WINDOWS:
+            merged["USERPROFILE"] = merged["HOME"]  # Which is where Python finds the home folder there.
         done = subprocess.run(
             self.argv(*words),
             input=stdin.encode() if isinstance(stdin, str) else stdin,
@@ -95,6 +121,10 @@ class User:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def lock(self):
+        """The store's lock, to hold against the product."""
+        return Lock(str(self.store / ".local" / "lock"))
+
     def hook(self, host, payload, **options):
         """The parsed reply. Asserts that the hook met no fault."""
         done = self.run("hook", host, stdin=json.dumps(payload), **options)
@@ -111,6 +141,8 @@ def scratch_home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
+    if WINDOWS:
+        monkeypatch.setenv("USERPROFILE", str(home))
     return home
 
 
@@ -134,6 +166,8 @@ def store_of(user, folder, *flags, **options):
 
 
 def git(folder, *words):
+    if WINDOWS and not HAS_GIT:
+        pytest.skip("needs git")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     done = subprocess.run(["git", *identity, *map(str, words)], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -142,8 +176,13 @@ def git(folder, *words):
 
 def repository(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", "Start")
+    if HAS_GIT:
+        git(folder, "init")
+        git(folder, "commit", "--allow-empty", "-m", "Start")
+    else:  # The product reads git's files itself, and these are enough for it.
+        (folder / ".git/refs/heads").mkdir(parents=True)
+        for name, text in {"HEAD": "ref: refs/heads/main", "refs/heads/main": "1" * 40, "description": ""}.items():
+            (folder / ".git" / name).write_bytes(f"{text}\n".encode())
     return folder
 
 

@@ -1,22 +1,20 @@
 """Real processes under real faults. FAULT_KILLS=200 runs the full count, and `-s` prints the tallies."""
 
-import fcntl
 import itertools
 import json
 import os
 import random
-import resource
-import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conftest import obey_permissions, snapshot
+from conftest import WINDOWS, obey_permissions, posix_only, snapshot
 from replay import OpenClaw, session_logs
 
 KILLS = int(os.environ.get("FAULT_KILLS", "5"))
+KILLED = 1 if WINDOWS else -9  # The exit code after `Popen.kill`.
 
 
 def turn_end(word):
@@ -106,7 +104,7 @@ def test_kill_9_at_any_moment_loses_no_acknowledged_write(stocked, kind):
         except subprocess.TimeoutExpired:
             process.kill()
         errors = process.communicate()[1]
-        assert process.returncode in (0, -signal.SIGKILL) and not errors, errors
+        assert process.returncode in (0, KILLED) and not errors, errors
         proofs.extend([proof] * (process.returncode == 0))
         return time.monotonic() - started, process.returncode != 0
 
@@ -123,9 +121,12 @@ def test_kill_9_at_any_moment_loses_no_acknowledged_write(stocked, kind):
 
 
 def fill_the_disk():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
 
 
+@posix_only("file modes and size limits")
 @pytest.mark.parametrize("fault", ["full", "read-only"])
 @pytest.mark.parametrize("kind", ["after-task", "note", "remember", "checkpoint", "dag-link", "forget", "purge"])
 def test_a_full_or_read_only_disk_gets_one_line_and_changes_nothing(stocked, kind, fault):
@@ -188,6 +189,7 @@ def test_a_half_written_transcript_line_is_read_once_it_is_whole(user):
     assert "Count the quokkas" in session_logs(user)
 
 
+@posix_only("file modes")
 def test_compaction_is_never_blocked_and_failed_saves_are_reported(user):
     user("note", "A store")
     (user.store / ".local").chmod(0o500)
@@ -202,8 +204,7 @@ def test_compaction_is_never_blocked_and_failed_saves_are_reported(user):
 
 def test_a_held_lock_costs_a_fault_and_the_turn_is_captured_later(user):
     user("note", "A store")
-    with open(user.store / ".local/lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with user.lock():
         done = user.run("hook", "openclaw", stdin=turn_end("quokka"))
     assert done.returncode == 0 and "holds the lock" in done.stderr and "1 fault" in next_start(user)
     user("hook", "openclaw", stdin=turn_end("quokka"))
@@ -216,6 +217,7 @@ def test_a_hook_whose_input_never_ends_gives_up(user):
         assert process.wait(timeout=60) == 0 and b"ran out of time" in process.stderr.read()
 
 
+@posix_only("sh")
 def test_a_hook_without_python_exits_0_and_leaves_a_fault(user):
     assert user.run("hook", "codex", env={"MEMORY_PYTHON": "/nowhere"}).returncode == 0
     assert "Python was not found" in next_start(user)

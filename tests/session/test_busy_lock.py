@@ -1,6 +1,5 @@
 """While another process holds the store's lock, what a hook was told waits in a file."""
 
-import fcntl
 import json
 import re
 import subprocess
@@ -36,8 +35,7 @@ def busy(user):
         assert done.returncode == 0 and "unexpected" not in done.stderr
         return json.loads(done.stdout)
 
-    with open(user.store / ".local/lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with user.lock():
         user.hook = hook
         yield
         del user.hook

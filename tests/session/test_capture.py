@@ -1,6 +1,5 @@
 """What the end of a turn keeps, and what it leaves out."""
 
-import fcntl
 import json
 
 import pytest
@@ -255,8 +254,7 @@ def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, ho
         user.hook(host, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": request})
         payload = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": reply}
     user("note", "A store")
-    with open(user.store / ".local/lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with user.lock():
         assert "kept for the next hook" in user.run("hook", host, stdin=json.dumps(payload)).stderr
     assert holders(user.store, "walrus") == [] and session_logs(user) == ""
     assert "Seven, with" in ClaudeCode(user).opening

@@ -2,17 +2,15 @@
 
 import json
 import os
-import pty
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import time
 
 import pytest
 
-from conftest import User, holders, snapshot
+from conftest import User, holders, posix_only, snapshot
 from past import CODING, ClaudeCode, Codex
 from replay import COMMIT, EDIT, session_logs, todos, workflow_items
 
@@ -187,7 +185,7 @@ def test_killed_runs_and_parallel_ones_add_each_turn_once(user):
         process = begin()
         while process.poll() is None and len(list(user.store.glob("sessions/*/*.txt"))) < logs:
             time.sleep(0.001)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
         process.wait()
     assert [process.wait() for process in [begin(), begin()]] == [0, 0]
     assert sorted(requests(user)) == sorted(asked) and len(workflow_items(user, "decisions")) == len(asked)
@@ -282,9 +280,10 @@ def test_it_ends_with_a_search_that_works(user):
     assert "walrus" in user(*shlex.split(command)[1:])
 
 
+@posix_only("a pseudo-terminal")
 def test_progress_shows_only_on_a_terminal(user):
     ClaudeCode(user).said(ASKED)
     assert user.run("import", "--dry-run").stderr == ""
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     done = subprocess.run(user.argv("import", "--json"), env=user.env, stderr=terminal, stdout=subprocess.PIPE)
     assert b"Importing: 1 of 1 sessions" in os.read(screen, 1000) and json.loads(done.stdout)["turns"] == 1
