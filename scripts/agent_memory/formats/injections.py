@@ -27,12 +27,11 @@ def add(memory: Memory, event: str, block: str, notes: dict[str, str]) -> None:
     """One append needs no lock."""
     record = {**vars(Injection(clock.stamp(), event, len(block), notes, block)), **memory.scope.fields()}
     path = memory.store.local(_NEWER)
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
-    with open(descriptor, "ab", buffering=0) as file:
-        file.write(jsonfile.render_record(record).encode("utf-8", "replace"))
-        is_full = file.tell() > _MOST_BYTES
-    if is_full and os.path.exists(path):
-        os.replace(path, memory.store.local(_OLDER))
+    if files.append(path, jsonfile.render_record(record).encode("utf-8", "replace")) > _MOST_BYTES:
+        try:
+            os.replace(path, memory.store.local(_OLDER))
+        except (FileNotFoundError, PermissionError):
+            return  # Another hook was first, or on Windows has it open. No prompt should wait: the next one does it.
 
 
 def load(memory: Memory) -> list[Injection]:

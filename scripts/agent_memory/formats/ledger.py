@@ -28,8 +28,7 @@ def _append(store: Store, records: list[list[str]]) -> None:
     path = store.path(f"{FOLDER}/{clock.today():%Y-%m}.{store.machine()}.log")
     lines = "".join(" ".join(record) + "\n" for record in records)
     if os.path.exists(path):
-        with open(path, "ab") as file:
-            file.write(lines.encode())
+        files.append(path, lines.encode())
     else:
         make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
         files.write(path, lines)
@@ -38,7 +37,7 @@ def _append(store: Store, records: list[list[str]]) -> None:
 def _contents(store: Store) -> bytes:
     contents = []
     for name in files.names_in(store.path(FOLDER)):
-        with open(store.path(f"{FOLDER}/{name}"), "rb") as file:
+        with files.reading(store.path(f"{FOLDER}/{name}")) as file:
             contents.append(file.read())
     return b"\n".join(contents)
 

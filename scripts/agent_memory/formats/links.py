@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..store import jsonfile
+from ..store import files, jsonfile
 from ..store.layout import Store
 from ..store.scope import Owner, Scope
 from ..text import clock, encoding
@@ -27,7 +27,7 @@ def load(store: Store) -> list[tuple[Link, Owner]]:
 
 def _old_manual(store: Store) -> list[object]:
     try:
-        with open(store.path(OLD_FILE), "rb") as file:  # Its automatic links can pass any size limit.
+        with files.reading(store.path(OLD_FILE)) as file:  # Its automatic links can pass any size limit.
             records = jsonfile.parse(encoding.decode(file.read()) or "[]", store.path(OLD_FILE))
     except (FileNotFoundError, NotADirectoryError):
         return []

@@ -117,7 +117,7 @@ def write(memory: Memory, text: str, out: str, default_name: str) -> str:
     if os.path.isdir(path):
         path = os.path.join(path, default_name)
     if os.path.exists(path):
-        with open(path, "rb") as file:
+        with files.reading(path) as file:
             start = file.read(_SIGNATURE)
         if start and start != text[:_SIGNATURE].encode():
             raise Failure(f"{path} exists and is not an earlier one of these; choose another --out")

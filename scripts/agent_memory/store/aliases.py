@@ -44,7 +44,7 @@ def _kept(root: str) -> dict[str, str]:
 def _in_old_index(root: str) -> tuple[dict[str, str], bool]:
     """The ids, and whether the file is something that we do not recognise."""
     try:
-        with open(os.path.join(root, "index.json"), "rb") as file:
+        with files.reading(os.path.join(root, "index.json")) as file:
             head = file.read(_HEAD_BYTES)
             if f'"generator": "{GENERATOR}"'.encode() in head:
                 return {}, False

@@ -42,8 +42,7 @@ def _append(store: Store | None, record: jsonfile.Json) -> None:
             files.make_folder(os.path.dirname(path))
             if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
                 jsonfile.write_records(path, jsonfile.read_records(path)[-_RECORDS_AFTER_TRIM:])
-            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(line)  # One short append needs no lock, and the lock may be the fault.
+            files.append(path, line)  # The lock may be the fault.
         except (Failure, OSError):
             continue
         return

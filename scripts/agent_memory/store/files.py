@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
 
 from ..errors import Failure
@@ -11,12 +12,30 @@ from ..text import encoding
 from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from typing import Iterator
+    from io import BufferedReader
+    from typing import Callable, Iterator, TypeVar
+
+    Result = TypeVar("Result")
 
 MAX_BYTES = 10 * 1024 * 1024
 CLOCK_TICK = 0.02  # Seconds. Two changes closer than this can get the same time from the file system.
 TEMPORARY = ".agent-memory-tmp"
 _RANDOM_NAME_BYTES = 6
+_READ_PATIENCE, _CHANGE_PATIENCE = 1.0, 3.0  # Seconds to wait for another process to close a file.
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+
+
+def _when_free(action: Callable[[], Result], path: str, seconds: float = _CHANGE_PATIENCE) -> Result:
+    if sys.platform == "win32":
+        from . import sharing
+
+        return sharing.retry(action, path, seconds)
+    return action()
+
+
+def reading(path: str) -> BufferedReader:
+    """Opens a file that another process may be replacing."""
+    return _when_free(lambda: open(path, "rb"), path, _READ_PATIENCE)
 
 
 def read_bytes(path: str) -> bytes:
@@ -25,7 +44,7 @@ def read_bytes(path: str) -> bytes:
         raise Failure(f"{path} is not a regular file; name a text file")
     if info.st_size > MAX_BYTES:
         raise Failure(f"{path} is over 10 MB; split it into smaller files")
-    with open(path, "rb") as file:
+    with reading(path) as file:
         return file.read()
 
 
@@ -90,15 +109,15 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
             for piece in pieces:
                 file.write(piece.encode("utf-8", "replace") if isinstance(piece, str) else piece)
             file.flush()
-            if os.path.exists(path):
+            if sys.platform != "win32" and os.path.exists(path):  # Windows could not remove a read-only draft.
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             if durable:
                 _date_back(temporary)
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _when_free(lambda: os.replace(temporary, path), path)
     except BaseException as error:
         if os.path.exists(temporary):
-            os.unlink(temporary)
+            remove(temporary)
         if isinstance(error, OSError):
             error.filename = path
         raise
@@ -117,7 +136,7 @@ def _date_back(path: str) -> None:
 
 def write_if_changed(path: str, text: str) -> bool:
     try:
-        with open(path, "rb") as file:
+        with reading(path) as file:
             if file.read() == text.encode("utf-8", "replace"):
                 return False
     except FileNotFoundError:
@@ -126,16 +145,28 @@ def write_if_changed(path: str, text: str) -> bool:
     return True
 
 
+def append(path: str, data: bytes) -> int:
+    """Adds a short record without the store's lock. Returns the file's new size."""
+    with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
+        if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
+            from . import sharing
+
+            _when_free(lambda: sharing.lock(file.fileno()), path)
+        while data:
+            data = data[file.write(data) :]
+        return file.tell()
+
+
 def remove(path: str) -> None:
     try:
-        os.unlink(path)
+        _when_free(lambda: os.unlink(path), path)
     except FileNotFoundError:
         return
 
 
 def move(source: str, target: str) -> None:
     make_folder(os.path.dirname(target))
-    os.replace(source, target)
+    _when_free(lambda: os.replace(source, target), source)
 
 
 def free_name(path: str) -> str:

@@ -12,11 +12,11 @@ _PATIENCE_SECONDS = 30.0
 _RETRY_SECONDS = 0.005
 
 if sys.platform == "win32":
-    import msvcrt
+    from . import sharing
 
     def _try_lock(descriptor: int) -> bool:
         try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            sharing.lock(descriptor)
         except PermissionError:
             return False
         return True

@@ -102,4 +102,4 @@ def _sweep(memory: Memory) -> None:
         for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
             with suppress(FileNotFoundError):
                 if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
-                    os.unlink(path)
+                    files.remove(path)

@@ -77,7 +77,7 @@ def missing_lines(text: str, target: str) -> list[str]:
 
 
 def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
+    with files.reading(path) as file:
         return file.read()
 
 
