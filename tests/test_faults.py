@@ -215,6 +215,7 @@ def test_a_hook_whose_input_never_ends_gives_up(user):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(user.argv("hook", "codex"), env=user.env, **pipes) as process:
         assert process.wait(timeout=60) == 0 and b"ran out of time" in process.stderr.read()
+        assert process.stdout.read() == b"{}\n" and "1 fault" in next_start(user)
 
 
 @posix_only("sh")

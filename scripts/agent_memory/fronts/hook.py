@@ -111,18 +111,32 @@ class _Call:
 
 def answer_hook(argv: list[str]) -> int:
     call, reply = _Call(), None
+    overdue = "ran out of time; check the disk and ignorePatterns, and run `build`"
+
+    def give_up() -> None:
+        try:
+            call.problems.append(overdue)
+            _report(call, None)
+        finally:
+            os._exit(0)
+
     try:
         try:
-            set_alarm(_SECONDS)
+            set_alarm(_SECONDS, when_stuck=give_up)
             reply = call.answer(argv)
         finally:
             set_alarm(0)
     except Overdue:
-        call.problems.append("ran out of time; check the disk and ignorePatterns, and run `build`")
+        call.problems.append(overdue)
     except UsageError as error:
         call.problems.append(f"{error}; run `install` again")
     except (Exception, KeyboardInterrupt) as error:
         call.problems.append(explain(error))
+    _report(call, reply)
+    return 0
+
+
+def _report(call: _Call, reply: object) -> None:
     if call.problems:
         from ..store import faults
 
@@ -132,5 +146,4 @@ def answer_hook(argv: list[str]) -> int:
         emit(json.dumps(reply or {}, ensure_ascii=False))
         emit("\n".join(f"memory-hook: {problem}" for problem in call.problems), error=True)
     except OSError:
-        return 0  # The host has stopped listening.
-    return 0
+        return  # The host has stopped listening.

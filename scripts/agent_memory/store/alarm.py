@@ -1,4 +1,4 @@
-"""The alarm that ends a hook in time. Windows has none; there the deadlines on indexing and on the lock have to do."""
+"""The alarm that ends a hook in time."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import signal
+    from typing import Callable
 else:
     import _signal as signal  # The same functions, without the enums that `signal` takes 1 ms to build.
 
@@ -23,15 +24,26 @@ def _ring(*_: object) -> None:
     raise Overdue
 
 
-def set_alarm(seconds: float) -> None:
-    """Zero turns it off."""
-    if sys.platform != "win32":
+if sys.platform == "win32":
+    from .watchdog import Watchdog
+
+    _watchdog = Watchdog(_ring)
+
+    def set_alarm(seconds: float, when_stuck: Callable[[], None] | None = None) -> None:
+        """Zero turns it off. A blocked call cannot be interrupted, so then `when_stuck` must end the process."""
+        _watchdog.set(seconds, when_stuck)
+
+    def _postpone(seconds: float) -> None:
+        _watchdog.postpone(seconds)
+
+else:
+
+    def set_alarm(seconds: float, when_stuck: Callable[[], None] | None = None) -> None:
+        """Zero turns it off. The signal interrupts a blocked call too, so nothing gets stuck."""
         signal.signal(signal.SIGALRM, _ring)
         signal.setitimer(signal.ITIMER_REAL, seconds)
 
-
-def _postpone(seconds: float) -> None:
-    if sys.platform != "win32":
+    def _postpone(seconds: float) -> None:
         left, _ = signal.getitimer(signal.ITIMER_REAL)
         if left:
             signal.setitimer(signal.ITIMER_REAL, max(left + seconds, _AT_ONCE))
