@@ -34,6 +34,9 @@ def posix_only(needs):
     return pytest.mark.skipif(WINDOWS, reason=f"needs {needs}")
 
 
+windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
+
+
 def bare_environment(home):
     """The least that a process needs."""
     if not WINDOWS:
@@ -45,11 +48,14 @@ def bare_environment(home):
     return {**kept, **{name: str(path) for name, path in {"HOME": home, "USERPROFILE": home, **folders}.items()}}
 
 
-def obey_permissions():
+def _obey_permissions():
     """For `preexec_fn`: root gives up its right to ignore file modes, so read-only means read-only."""
     if os.geteuid() == 0:
         for capability in (1, 2):  # DAC_OVERRIDE and DAC_READ_SEARCH, dropped by PR_CAPBSET_DROP.
             ctypes.CDLL(None).prctl(24, capability, 0, 0, 0)
+
+
+obey_permissions = None if WINDOWS else _obey_permissions
 
 
 def snapshot(folder, skip=(".index",)):

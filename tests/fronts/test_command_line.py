@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from agent_memory.fronts.command_table import COMMANDS
-from conftest import HOOK, ROOT
+from conftest import HOOK, ROOT, posix_only
 
 SCRIPTS = sorted(path.name for path in (ROOT / "scripts").glob("*.*"))
 
@@ -22,6 +22,7 @@ def test_a_usage_error_exits_2_and_points_to_the_help(user, words):
     assert "help" in user.fails(*words, code=2)
 
 
+@posix_only("symbolic links")
 @pytest.mark.parametrize("target", [HOOK, ROOT / "memory-hook.sh", *(ROOT / "scripts" / name for name in SCRIPTS)])
 def test_every_entry_point_runs_through_a_symlink(user, target):
     link = user.workspace / "link"

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 import replay
-from conftest import git, holders, repository, snapshot, store_of
+from conftest import git, holders, posix_only, repository, snapshot, store_of
 from past import CODING, MARCH, ClaudeCode, Codex, Gemini, openclaw_events, openclaw_session
 
 GROUP = "agent:main:telegram:group:-7"
@@ -175,6 +175,7 @@ def test_earlier_gemini_versions_wrote_one_document_under_a_hash(user):
     assert user.json("import")["turns"] == 1 and user.json("search", "walrus")[0]["date"] == "2026-03-02"
 
 
+@posix_only("symbolic links")
 @every_host
 def test_damage_costs_a_warning_and_a_count(user, host):
     session = host(user).said(about("walrus"))

@@ -10,7 +10,7 @@ import pytest
 
 import past
 from agent_memory.fronts.command_table import COMMANDS
-from conftest import ROOT, holders, snapshot
+from conftest import ROOT, holders, posix_only, snapshot
 
 PROMPT_EVENTS = {"claude-code": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 QUESTION = "Which port does the staging proxy listen on?"
@@ -119,6 +119,7 @@ def test_no_process_outlives_two_hundred_hooks(user):
     assert survivors() == []
 
 
+@posix_only("sh")
 def test_installed_hooks_save_under_plain_sh_with_no_other_program_and_spaces_in_every_path(user, tmp_path):
     home = tmp_path / "Jo O'Neil's home"
     user("install", "codex", env={"HOME": home})

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from conftest import HOOK, holders
+from conftest import HOOK, WINDOWS, holders
 from replay import ClaudeCode
 
 OLD = "We decided to keep login sessions in Redis on port 6380."
@@ -13,6 +13,8 @@ NEW = "Login sessions moved to Postgres, and Redis is gone."
 
 
 def run_suggestion(user, text):
+    if WINDOWS:
+        pytest.skip("needs sh")
     command = re.search(r"(?s)still holds: memory-hook (.*?)(?:\nIt may replace|\n?\Z)", text)[1]
     done = subprocess.run(["sh", "-c", f'"$0" {command}', HOOK], env=user.env, cwd=user.workspace, capture_output=True)
     assert done.returncode == 0, done.stderr

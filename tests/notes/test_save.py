@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from conftest import snapshot
+from conftest import posix_only, snapshot
 
 
 def test_an_entry_is_markdown_with_a_permanent_id(user):
@@ -68,6 +68,7 @@ def test_text_survives_a_legacy_console(user):
     assert "Đà Nẵng 東京 🎉" in user("bm25_search.py", "--search", "東京")
 
 
+@posix_only("file modes")
 def test_new_files_are_private_to_the_user(user):
     for command in (["after-task", "Task"], ["note", "x"], ["checkpoint", "--next", "x"], ["build"]):
         user(*command, preexec_fn=lambda: os.umask(0))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
 from agent_memory.store.memory import open_memory
+from conftest import posix_only
 
 NOTES = {
     "cjk.md": "周五回滚redis缓存配置",
@@ -49,6 +50,7 @@ def test_any_text_around_a_word_still_finds_it(user):
     finds()
 
 
+@posix_only("a command line of over 32,767 characters")
 def test_an_overlong_query_is_refused(user):
     assert "shorten" in user.fails("search", "word " * 20_001)
 

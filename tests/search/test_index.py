@@ -20,7 +20,7 @@ from agent_memory.search.find import Filters
 from agent_memory.session.before_task import before_task
 from agent_memory.store import files
 from agent_memory.store.memory import open_memory
-from conftest import obey_permissions
+from conftest import WINDOWS, obey_permissions
 
 WORDS = ["quokka", "ledger", "缓存", "3.2.1", "deploy", "user_id"]
 TEXTS = st.lists(st.sampled_from([*WORDS, "\n\n", "\n# "]), min_size=1, max_size=8).map(" ".join)
@@ -36,7 +36,8 @@ def test_hand_edits_show_without_a_build(user):
     assert user.found("5432")
     times = path.stat()
     path.write_text("port 6432")
-    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    if not WINDOWS:  # There `stat` has no time of change, so such an edit leaves no trace.
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert user.found("6432") and not user.found("5432")
 
 

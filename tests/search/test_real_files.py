@@ -9,7 +9,7 @@ from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
 from agent_memory.store import files
 from agent_memory.store.memory import open_memory
-from conftest import obey_permissions
+from conftest import obey_permissions, posix_only
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,7 @@ def test_a_fact_on_line_260_of_memory_md_is_recalled_and_doctor_warns(user):
     assert "oversized" in user.run("doctor").stdout
 
 
+@posix_only("symbolic links")
 def test_symlink_loops_and_other_neighbours_are_harmless(user):
     user.write("deep/er/заметка.md", "The quokka rota\0")
     user.write("empty.md", "")
@@ -66,7 +67,15 @@ def test_symlink_loops_and_other_neighbours_are_harmless(user):
     assert user.found("quokka") == ["deep/er/заметка.md"]
 
 
-@pytest.mark.parametrize("fault", ["oversized", "binary", "forbidden", "pipe"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "oversized",
+        "binary",
+        pytest.param("forbidden", marks=posix_only("file modes")),
+        pytest.param("pipe", marks=posix_only("fifos")),
+    ],
+)
 def test_one_unreadable_file_costs_one_warning(user, fault):
     user.write("good.md", "The quokka rota")
     content = {"oversized": b"quokka " * 1_600_000, "binary": bytes(range(256)) * 9}.get(fault, b"quokka")

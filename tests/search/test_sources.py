@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from agent_memory.search.refresh import CHECK_ALL_UP_TO
-from conftest import git, holders, repository, snapshot
+from conftest import git, holders, posix_only, repository, snapshot
 from replay import ClaudeCode, Codex, OpenClaw
 
 GROUP = "agent:main:telegram:group:-7"
@@ -126,6 +126,7 @@ def test_a_missing_source_is_a_warning_until_it_is_back(user, vault):
     assert user.found("walrus")
 
 
+@posix_only("symbolic links")
 def test_overlapping_sources_index_nothing_twice_and_no_conversation(user, vault, tmp_path):
     other = vault / "other"
     other.mkdir()
@@ -144,6 +145,7 @@ def test_overlapping_sources_index_nothing_twice_and_no_conversation(user, vault
     assert user.found("tangerine plover") == [] and user.found("yak") == ["../MEMORY.md"]
 
 
+@posix_only("symbolic links")
 def test_a_clone_reads_outside_the_project_only_once_its_user_agrees(roamer, vault, tmp_path):
     origin = repository(tmp_path / "origin")
     config = '{"sources": ["~/My Vault", "docs", "linked"]}'

@@ -33,7 +33,7 @@ def touch(session):
 def test_a_past_session_is_found_under_its_own_days(user, host):
     session = host(user).said(ASKED, ANSWER, [EDIT, COMMIT]).said(LATER, at="2026-03-05T23:30:00")
     before = snapshot(session.transcript.parents[2])
-    assert user.json("import", env={"TZ": "Asia/Tokyo"}) == {"sessions": 1, "turns": 2, "skipped": 0}
+    assert user.json("import", env={"TZ": "JST-9"}) == {"sessions": 1, "turns": 2, "skipped": 0}
     assert [user.json("search", word)[0]["date"] for word in ("walrus", "heron")] == ["2026-03-02", "2026-03-06"]
     assert "### 18:15" in session_logs(user) and "edited src/pay.py" in session_logs(user)
     assert workflow_items(user, "decisions") == [ANSWER]

@@ -26,7 +26,7 @@ TURN = """{"hook": "agent_end", "ctx": {}, "event": {"success": true, "messages"
     {"role": "user", "content": "Count the quokkas"}, {"role": "assistant", "content": "TODO: weigh them."}]}}"""
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 @pytest.mark.parametrize(
     "command",
     ["after-task quokka", "note quokka", "remember People quokka", "checkpoint --next quokka", "hook openclaw"],

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from conftest import git, repository, store_of
+from conftest import git, posix_only, repository, store_of
 
 
 def as_release_1_recorded(user):
@@ -44,6 +44,7 @@ def test_a_moved_repository_is_told_of_the_store_that_release_1_gave_to_another(
     assert f"{store}, made for this repository" in roamer("doctor", cwd=moved)
 
 
+@posix_only("symbolic links")
 @pytest.mark.parametrize("make", [repository, lambda folder: folder.mkdir() or folder])
 def test_a_link_left_at_the_old_path_changes_nothing(roamer, tmp_path, make):
     old, new = make(tmp_path / "site"), tmp_path / "client"

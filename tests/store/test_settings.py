@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from conftest import holders, obey_permissions
+from conftest import holders, obey_permissions, posix_only
 from replay import ClaudeCode, OpenClaw, session_logs
 
 
@@ -105,7 +105,9 @@ def play_turn(user, config=None, prompt="Count the quokkas", **options):
 
 @pytest.mark.parametrize(
     "config",
-    ['{"autoExtract": false', "[]", b"\0\1\2" * 99, "unreadable", "dangling", '{"autoExtract": "never"}',
+    ['{"autoExtract": false', "[]", pytest.param(b"\0\1\2" * 99, id="binary"), '{"autoExtract": "never"}',
+     pytest.param("unreadable", marks=posix_only("file modes")),
+     pytest.param("dangling", marks=posix_only("symbolic links")),
      '{"ignorePatterns": ["(payroll"]}', '{"ignorePatterns": 7}'],
 )  # fmt: skip
 def test_a_faulty_config_pauses_capture_and_says_so(user, config):

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 from agent_memory.store import files
-from conftest import ROOT, WINDOWS, snapshot
+from conftest import ROOT, snapshot, windows_only
 
-windows_only = pytest.mark.skipif(not WINDOWS, reason="only Windows refuses")
 APPENDS = """
 import sys
 sys.path.insert(0, sys.argv[1])

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from conftest import git, obey_permissions, repository, snapshot, store_of
+from conftest import git, obey_permissions, posix_only, repository, snapshot, store_of
 from replay import ClaudeCode, OpenClaw
 
 UNNAMED = {"WORKSPACE_ROOT": None}
@@ -73,6 +73,7 @@ def call_tool(user, name, arguments, *flags):
     return json.loads(user("mcp", *flags, stdin=json.dumps(message)))["result"]
 
 
+@posix_only("symbolic links")
 @pytest.mark.parametrize("first", ["unnamed", "top", "subfolder", "worktree", "link"])
 def test_every_route_reaches_the_store_that_the_first_one_made(roamer, tmp_path, first):
     places = {"top": roamer.workspace, "subfolder": roamer.workspace / "src/a"}
@@ -117,7 +118,9 @@ def test_a_named_workspace_inside_a_project_stays_its_own_if_it_is_one(roamer):
     roamer("note", "The quokka rota")
     put(roamer.workspace, {"agents/ops/SOUL.md": "Calm", "old/memory/2026-03-02.md": "The walrus rota"})
     for name in ("agents/ops", "old"):
-        assert f"{roamer.workspace / name}/memory" in roamer.run("doctor", "--workspace", name).stdout.split("\n")[0]
+        assert (
+            str(roamer.workspace / name / "memory") in roamer.run("doctor", "--workspace", name).stdout.split("\n")[0]
+        )
     roamer("note", "Ordered shelves", "--workspace", "agents/ops")
     assert roamer("doctor").endswith("OK\n") and roamer.found("shelves") == []
 
@@ -184,6 +187,7 @@ def test_a_named_workspace_keeps_conversations_out_of_source_code(user):
     assert len(snapshot(user.store, skip=())) == 2 and user.found("walrus") and user.found("quokka")
 
 
+@posix_only("symbolic links and file modes")
 @pytest.mark.parametrize("named", [[], ["--workspace", "."]])
 @pytest.mark.parametrize("fault", ["dangling", "loop", "unreadable", "parent"])
 def test_a_store_out_of_reach_is_an_error_and_a_logged_fault(roamer, tmp_path, fault, named):
@@ -199,6 +203,7 @@ def test_a_store_out_of_reach_is_an_error_and_a_logged_fault(roamer, tmp_path, f
     assert not (roamer.home / ".agent-memory/projects").exists()
 
 
+@posix_only("symbolic links")
 def test_the_mcp_server_starts_and_tells_of_a_dangling_link(roamer, tmp_path):
     roamer.store.symlink_to(tmp_path / "unmounted")
     result = call_tool(roamer, "memory_search", {"query": "quokka"})

@@ -154,7 +154,7 @@ def test_resuming_the_session_that_set_a_checkpoint_brings_back_no_older_form_of
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (("Asia/Tokyo", "2026-03-02T09:00Z"), ("America/Los_Angeles", "2026-03-02T19:00Z")),
+        (("JST-9", "2026-03-02T09:00Z"), ("PST8", "2026-03-02T19:00Z")),
         (("Europe/Berlin", "2026-10-25T00:50Z"), ("Europe/Berlin", "2026-10-25T01:10Z")),
         (("UTC", "2031-01-01T09:00Z"), ("UTC", "2026-03-02T09:00Z")),
     ],
@@ -184,8 +184,8 @@ def test_a_new_archive_follows_those_that_are_named_in_local_time(user):
 
 
 def test_a_days_entries_keep_their_order_when_local_time_goes_back(user):
-    user.save("Board the plane", now="2026-03-02T09:00Z", env={"TZ": "Asia/Tokyo"})
-    user.save("Leave the airport", now="2026-03-02T19:00Z", env={"TZ": "America/Los_Angeles"})
+    user.save("Board the plane", now="2026-03-02T09:00Z", env={"TZ": "JST-9"})
+    user.save("Leave the airport", now="2026-03-02T19:00Z", env={"TZ": "PST8"})
     summary = user("summary", "2026-03-02")
     assert "1. Board the plane" in summary and "2. Leave the airport" in summary
 
