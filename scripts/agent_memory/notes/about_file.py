@@ -25,7 +25,8 @@ def narrowed(memory: Memory, filters: Filters, typed: str, whole_turns: bool) ->
     around = Surroundings(memory)
 
     def names_it(text: str) -> bool:
-        paths = ("/" + os.path.normpath(folder + name).replace(os.sep, "/") for folder in mention.findall(text))
+        folders = mention.findall(text.replace(os.sep, "/"))
+        paths = ("/" + os.path.normpath(folder + name).replace(os.sep, "/") for folder in folders)
         return any(f"/{path}".endswith(other) or other.endswith(f"/{path}") for other in paths)
 
     def is_about_another(document: Document, passage: Passage) -> bool:
@@ -41,7 +42,7 @@ def narrowed(memory: Memory, filters: Filters, typed: str, whole_turns: bool) ->
 
 def _from_the_top(memory: Memory, typed: str) -> str:
     path, top = os.path.normpath(os.path.join(memory.cwd, os.path.expanduser(typed))), memory.top()
-    from_here = os.path.lexists(path) or os.path.isabs(typed) or typed.startswith(("./", "../"))
+    from_here = os.path.lexists(path) or os.path.isabs(typed) or typed.replace(os.sep, "/").startswith(("./", "../"))
     for spelling in (path, os.path.realpath(path)) if from_here else ():
         if files.is_below(spelling, top):
             return spelling[len(top) + 1 :].replace(os.sep, "/")

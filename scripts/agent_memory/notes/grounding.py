@@ -34,7 +34,7 @@ def of_now(memory: Memory, text: str, used: list[str] | None = None) -> str:
 
 
 def _names_in(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(_PATH, text[:_READ])))[:_MOST_NAMES]
+    return list(dict.fromkeys(re.findall(_PATH, text[:_READ].replace(os.sep, "/"))))[:_MOST_NAMES]
 
 
 def _locate(cwd: str, top: str, checkout: git.Checkout | None, name: str) -> str:

@@ -75,12 +75,12 @@ def names_in(folder: str) -> list[str]:
 
 
 def is_below(path: str, folder: str) -> bool:
-    """By their spelling alone."""
-    return path.startswith(folder + os.sep)
+    """By their spelling alone. On Windows its case does not count: some hosts write the drive as `c:`."""
+    return os.path.normcase(path).startswith(os.path.normcase(folder + os.sep))
 
 
 def is_at_or_below(path: str, folder: str) -> bool:
-    return path == folder or is_below(path, folder)
+    return is_below(path + os.sep, folder)
 
 
 def make_folder(path: str) -> None:

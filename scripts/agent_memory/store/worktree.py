@@ -13,7 +13,8 @@ _STATE_LENGTH = 6  # Enough to notice a change, and too little to confirm a gues
 
 def stays_inside(path: str) -> bool:
     """A synced note may name any path."""
-    return not (os.path.isabs(path) or "\0" in path or ".." in path.replace("\\", "/").split("/"))
+    parts = path.replace("\\", "/").split("/")
+    return not (path.startswith(("/", os.sep)) or os.path.splitdrive(path)[0] or "\0" in path or ".." in parts)
 
 
 def state_of(top: str, path: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from functools import lru_cache
 
 from ..formats.workflow import TESTS
@@ -69,7 +70,7 @@ class Acts:
 
 
 def acts_of(calls: list[ToolCall], cwd: str, root: str) -> Acts:
-    """Paths inside `root` are given from there, and others in full."""
+    """Paths inside `root` are given from there, and others in full. All have forward slashes."""
     acts = Acts()
     for call in calls:
         name = call.name.lower()
@@ -107,9 +108,13 @@ def _paths_given(call: ToolCall, cwd: str) -> list[str]:
 
 def _usable(paths: list[str], root: str) -> list[str]:
     """Each once, at the place of its last use."""
-    inside = os.path.join(root, "")
-    plain = (os.path.normpath(path) for path in reversed(paths))
-    return list(dict.fromkeys(_line(path[len(inside) :] if path.startswith(inside) else path) for path in plain))[::-1]
+    return list(dict.fromkeys(_line(_from(root, path)) for path in reversed(paths)))[::-1]
+
+
+def _from(root: str, path: str) -> str:
+    inside, path = os.path.join(root, ""), os.path.normpath(path)
+    is_inside = os.path.normcase(path).startswith(os.path.normcase(inside))
+    return (path[len(inside) :] if is_inside else path).replace(os.sep, "/")
 
 
 def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
@@ -134,13 +139,21 @@ def _paths_named(command: str, folder: str) -> list[str]:
     paths = []
     previous = ""
     for word in re.findall(_SHELL_WORD, command.partition("<<")[0]):
-        bare = word.strip("\"'")
+        bare = _as_on_disk(word.strip("\"'"))
+        may_be_a_path = (word[0] not in "\"'" or "/" in bare) and not bare.startswith("-")
         if previous == "cd":
             folder = os.path.join(folder, bare)
-        elif (bare == word or "/" in bare) and not bare.startswith("-") and re.fullmatch(_FILE_NAME, bare):
+        elif may_be_a_path and re.fullmatch(_FILE_NAME, os.path.splitdrive(bare)[1]):
             paths.append(os.path.join(folder, bare))
         previous = word
     return [path for path in paths if "~" not in path and "$" not in path]  # Only the shell knew where those led.
+
+
+def _as_on_disk(word: str) -> str:
+    """On Windows, PowerShell writes `C:\\app` and Git Bash `/c/app`."""
+    if sys.platform == "win32":
+        word = re.sub(r"^/([a-z])/", r"\1:/", word.replace("\\", "/"))
+    return word
 
 
 def _commits(command: str, output: str) -> list[str]:
