@@ -74,6 +74,14 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def is_file_named(path: str) -> bool:
+    """In that very case, even where the file system would take `user.md` for `USER.md`."""
+    if not os.path.isfile(path):
+        return False
+    folder, name = os.path.split(path)
+    return not os.path.exists(os.path.join(folder, name.swapcase())) or name in os.listdir(folder or os.curdir)
+
+
 def is_below(path: str, folder: str) -> bool:
     """By their spelling alone. On Windows its case does not count: some hosts write the drive as `c:`."""
     return os.path.normcase(path).startswith(os.path.normcase(folder + os.sep))

@@ -92,7 +92,7 @@ def merged_into(path: str) -> str:
 
 def is_an_agents(workspace: str) -> bool:
     """Whether it is the workspace of an agent platform, and so a project of its own wherever it lies."""
-    return os.path.isfile(os.path.join(workspace, "SOUL.md"))
+    return files.is_file_named(os.path.join(workspace, "SOUL.md"))
 
 
 def is_a_project(folder: str) -> bool:

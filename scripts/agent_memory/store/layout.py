@@ -210,7 +210,8 @@ class Store:
     def curated_file(self) -> str:
         outside = self.outside_file()
         if os.path.exists(self.path(outside)):
-            return outside
+            is_a_document = os.path.isfile(self.path(outside)) and not files.is_file_named(self.path(outside))
+            return self.apart(CURATED) if is_a_document else outside  # A memory.md, where names ignore case.
         buddy = os.path.dirname(self.root) != self.workspace
         inside = buddy or os.path.exists(self.path(CURATED)) or self.older_branch()
         return self.apart(CURATED) if inside else outside
@@ -221,7 +222,7 @@ class Store:
         for name in IDENTITY:
             for folder in folders:
                 path = os.path.join(folder, name)
-                if os.path.isfile(path):
+                if files.is_file_named(path):
                     found.append(path)
                     break
         return found

@@ -27,7 +27,7 @@ def _in_project(store: Store) -> list[Source]:
     on_the_way = [folder for folder in git.upward(store.reached_from) if files.is_below(folder, top)]
     below = dict.fromkeys(os.path.join(folder, "memory") for folder in (*_subfolders(top), *on_the_way))
     paths = [path for path in (*folders.candidates(top), *below) if _is_notes(store, path)]
-    if top != store.workspace and os.path.isfile(os.path.join(top, CURATED)):
+    if top != store.workspace and files.is_file_named(os.path.join(top, CURATED)):
         paths.append(os.path.join(top, CURATED))
     return [
         Source(IN_PLACE + os.path.relpath(path, top).replace(os.sep, "/"), path, is_file=os.path.isfile(path))

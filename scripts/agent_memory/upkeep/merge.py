@@ -80,7 +80,8 @@ def _carried(source: Store, target: Store) -> list[tuple[str, str]]:
     pairs = [(source.path(source.outside_file()), CURATED)]
     pairs += [(path, source.relative(path)) for path in copying.files_under(source.root)]
     if source.workspace not in (target.workspace, target.folder):
-        pairs += [(os.path.join(source.workspace, name), name) for name in IDENTITY]
+        identity = ((os.path.join(source.workspace, name), name) for name in IDENTITY)
+        pairs += [(path, name) for path, name in identity if files.is_file_named(path)]
     merged_at = os.path.getmtime(source.local(MERGED)) if folders.merged_into(source.root) else float("-inf")
     carried = []
     for path, file in pairs:
