@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from conftest import ROOT
+from conftest import ROOT, git, posix_only, snapshot
 
 PIP_ENV = dict(os.environ)  # Taken before HOME is replaced, so that pip finds its index settings.
 SCRIPTS = sorted(path.name for path in (ROOT / "scripts").iterdir() if path.suffix in (".py", ".sh"))
@@ -35,6 +35,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
+@posix_only("sh")
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, tmp_path, package):
     source, venv = copy_source(tmp_path / "source"), tmp_path / "venv"
@@ -57,6 +58,18 @@ def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, t
     skill = user.home / ".claude/skills/agent-memory"
     assert (skill / "docs/hosts.md").exists() and (user.home / ".openclaw/agent-memory-hooks/index.js").exists()
     assert "heron" in run(skill / "memory_hook.sh", "search", "heron")
+
+
+@posix_only("sh")
+def test_a_clone_that_converts_line_ends_has_the_same_bytes_and_runs(user, tmp_path):
+    made = shutil.ignore_patterns(".git", ".venv*", ".*_cache", ".hypothesis", "__pycache__", "dist")
+    origin, clone = shutil.copytree(ROOT, tmp_path / "origin", ignore=made), tmp_path / "clone"
+    for words in (["init"], ["add", "--force", "."], ["commit", "-m", "All"]):
+        git(origin, *words)
+    git(tmp_path, "clone", "--config", "core.autocrlf=true", origin, clone)
+    original, cloned = (snapshot(folder, skip=(".git",)) for folder in (origin, clone))
+    assert [name for name in original if cloned.get(name) != original[name]] == []
+    assert "Saved" in succeed(clone / "memory_hook.sh", "note", "The heron key is blue", env=user.env)
 
 
 def test_the_cached_bytecode_follows_the_source_and_survives_damage(user, tmp_path):
