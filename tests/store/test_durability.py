@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from conftest import ROOT
+from agent_memory.store import files
+from conftest import ROOT, posix_only
 
 # Runs the product unchanged, and reports each sync and rename that it asks of the system.
 TRACED = """
@@ -41,3 +42,15 @@ def test_a_file_is_synced_before_it_gets_its_name_and_its_folder_after(user, com
         _, draft, target = calls[at]
         assert calls[at - 1] == ["sync", draft]
         assert calls[at + 1] == ["sync", os.path.dirname(target)]
+
+
+@posix_only("fcntl")
+@pytest.mark.parametrize(("refused", "plain_syncs"), [(False, 0), (True, 2)])
+def test_the_full_sync_of_macos_is_used_unless_the_file_system_refuses(tmp_path, monkeypatch, refused, plain_syncs):
+    import fcntl
+
+    synced = []
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 9999 if refused else fcntl.F_GETFD, raising=False)
+    monkeypatch.setattr(os, "fsync", synced.append)
+    files.write(str(tmp_path / "note.md"), "The quokka rota")
+    assert (tmp_path / "note.md").read_text() == "The quokka rota" and len(synced) == plain_syncs

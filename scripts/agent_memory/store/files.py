@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import sys
@@ -121,7 +122,7 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
                 os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
             if durable:
                 _date_back(temporary)
-                os.fsync(file.fileno())
+                _sync(file.fileno())
         _when_free(lambda: os.replace(temporary, path), path)
     except BaseException as error:
         if os.path.exists(temporary):
@@ -187,13 +188,28 @@ def free_name(path: str) -> str:
     return path
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's own cache."""
+    if sys.platform != "win32":
+        import fcntl
+
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            try:
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+                return
+            except OSError as error:  # Some file systems, such as a network's, refuse it.
+                if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT):
+                    raise
+    os.fsync(descriptor)
+
+
 def _sync_folder(folder: str) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
     except OSError:
         return  # Windows cannot open a folder.
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     except OSError:
         return  # Some network file systems cannot sync one.
     finally:
