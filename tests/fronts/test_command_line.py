@@ -1,10 +1,12 @@
 import json
+import os
 import subprocess
+import sys
 
 import pytest
 
 from agent_memory.fronts.command_table import COMMANDS
-from conftest import HOOK, ROOT, posix_only
+from conftest import HOOK, MAIN, ROOT, posix_only
 
 SCRIPTS = sorted(path.name for path in (ROOT / "scripts").glob("*.*"))
 
@@ -54,3 +56,31 @@ def test_wal_snapshot_builds_and_reports(user):
 def test_the_mode_variable_overrides_the_first_argument(user):
     user("ignored", "Docker cache", env={"MEMORY_HOOK_MODE": "after-task"})
     assert user.found("docker")
+
+
+def test_a_reader_that_has_had_enough_is_no_error(user):
+    user.save("Docker cache")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(user.argv("search", "docker"), env=user.env, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_text_and_paths_survive_a_start_without_utf8_mode(user):
+    """As pip's `memory-hook` starts. Windows then has a legacy code page."""
+    folder, text = user.workspace / "Đà Nẵng 東京", "Phở costs 9 € in 東京 🎉"
+    folder.mkdir()
+
+    def run(*words, stdin=""):
+        argv, env = [sys.executable, MAIN.parent, *words], {**user.env, "WORKSPACE_ROOT": str(folder)}
+        done = subprocess.run(argv, input=stdin.encode(), env=env, cwd=folder, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+    assert str(folder) in run("after-task", "Trip to 東京", "-", stdin=text)
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(folder), "prompt": "Book 京都 next"}
+    run("hook", "codex", stdin=json.dumps(prompt, ensure_ascii=False))
+    run("hook", "codex", stdin=json.dumps({**prompt, "hook_event_name": "Stop", "last_assistant_message": "Booked."}))
+    run("build")
+    assert text in run("before-task", "東京") and "Book 京都 next" in run("state")

@@ -1,5 +1,6 @@
 import os
 import stat
+import subprocess
 
 import pytest
 
@@ -80,3 +81,10 @@ def test_unread_input_and_masking_are_mentioned(user):
     assert "pass -" in user.run("after-task", "Task", stdin="The result").stderr
     assert "[redacted]" in user.run("after-task", "Set DB_PASSWORD=fake.pw.123").stderr
     assert user.run("after-task", "Plain task").stderr == ""
+
+
+@pytest.mark.parametrize(("text", "mentioned"), [("The result", True), ("", False)])
+def test_unread_input_from_a_file_is_mentioned(user, text, mentioned):
+    with user.write("result.log", text).open() as file:
+        done = subprocess.run(user.argv("after-task", "Task"), env=user.env, stdin=file, capture_output=True)
+    assert (done.returncode, b"pass -" in done.stderr) == (0, mentioned)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sys
@@ -50,8 +51,13 @@ def emit(text: str, error: bool = False) -> None:
     """UTF-8, whatever the locale says."""
     stream = sys.stderr if error else sys.stdout
     if text and stream:
-        stream.buffer.write(text.encode("utf-8", "replace") + b"\n")
-        stream.buffer.flush()
+        try:
+            stream.buffer.write(text.encode("utf-8", "replace") + b"\n")
+            stream.buffer.flush()
+        except OSError as problem:
+            if sys.platform == "win32" and problem.errno == errno.EINVAL:  # Its word for a pipe that nobody reads.
+                raise BrokenPipeError from problem
+            raise
 
 
 def typed_arguments() -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import stat
 import sys
 from datetime import date
 
@@ -31,12 +33,19 @@ def after_task(memory: Memory, given: Arguments) -> Reply:
 
 def _input_waits() -> bool:
     """Without reading it, which could hang or take it from a calling loop."""
-    if sys.platform == "win32" or not sys.stdin or sys.stdin.isatty():
+    if not sys.stdin or sys.stdin.isatty():
         return False
-    import fcntl
-    import termios
-
     try:
+        if sys.platform == "win32":
+            import _winapi
+            import msvcrt
+
+            if stat.S_ISREG((info := os.fstat(0)).st_mode):
+                return os.lseek(0, 0, os.SEEK_CUR) < info.st_size
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0])
+        import fcntl
+        import termios
+
         return any(fcntl.ioctl(0, termios.FIONREAD, bytes(_C_INT_BYTES)))
     except OSError:
         return False
