@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from conftest import ROOT, User, git, holders, snapshot, store_of
+from conftest import MAIN, ROOT, User, git, holders, snapshot, store_of, windows_only
 from replay import ClaudeCode
 
 # Runs the product unchanged, and ends it as a kill would, before its nth replacement of a file.
@@ -23,6 +23,17 @@ def counted(source, target):
         os._exit(9)
     replace(source, target)
 os.replace, sys.argv = counted, sys.argv[2:]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+# Windows refuses to rename a folder in which a file is open, and wine does not. This refuses for the store's lock.
+STRICT = """
+import os, runpy, sys
+rename = os.rename
+def strict(source, target):
+    lock = os.path.join(source, ".local", "lock")
+    rename(lock, lock)
+    rename(source, target)
+os.rename, sys.argv = strict, sys.argv[1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
@@ -197,3 +208,13 @@ def test_the_kept_store_keeps_its_default_agent(roamer):
     other.save("Count each walrus")
     assert "--agent-id alice" in roamer.run("merge", other.store).stderr
     assert roamer.found("quokkas") and roamer.found("walrus", "--agent-id", "alice")
+
+
+@windows_only
+def test_a_private_store_is_removed_though_its_lock_was_open_during_the_merge(roamer):
+    roamer("note", "The quokka rota")
+    private = store_of(roamer, None)
+    elsewhere(roamer, roamer.workspace)("note", "The walrus rota")
+    argv = [sys.executable, "-c", STRICT, MAIN, "merge", private]
+    subprocess.run(argv, env=roamer.env, cwd=roamer.workspace, check=True)
+    assert roamer.found("quokka") and holders(roamer.home / ".agent-memory", "quokka") == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 
 from ..errors import Failure
 from ..formats import links, seal, sessions, tombstones
@@ -70,6 +71,8 @@ def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
         with first.writing(), second.writing():
             steps = _carry(old, memory)
             _retire(source, target)
+        if sys.platform == "win32" and source.exists() and _is_ours_alone(source) and not _carried(source, target):
+            _discard(source)  # It cannot be renamed there while the lock in it is open.
     if projects.at_home(source.workspace):
         shutil.rmtree(os.path.join(source.workspace, _DISCARDED), ignore_errors=True)
     return Merged(source.root, steps, left=source.exists())
@@ -237,13 +240,17 @@ def _retire(source: Store, target: Store) -> None:
         project.kept_in(target.workspace).save()
     files.write(source.local(MERGED), target.workspace + "\n")
     if _is_ours_alone(source):  # Removed, or a later purge would miss its copies.
-        discarded = os.path.join(source.workspace, _DISCARDED)
-        shutil.rmtree(discarded, ignore_errors=True)
-        files.remove(source.path(source.outside_file()))
-        try:
-            os.rename(source.root, discarded)
-        except PermissionError:
-            return  # Windows, where the open lock prevents it.
+        _discard(source)
+
+
+def _discard(source: Store) -> None:
+    discarded = os.path.join(source.workspace, _DISCARDED)
+    shutil.rmtree(discarded, ignore_errors=True)
+    files.remove(source.path(source.outside_file()))
+    try:
+        os.rename(source.root, discarded)
+    except PermissionError:
+        return  # Windows, while a file in it is open. Waiting could discard what another writer is saving.
 
 
 def _is_ours_alone(source: Store) -> bool:
