@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 
 from ..errors import Failure
 from .git import Checkout
@@ -18,6 +19,8 @@ class Refused(Failure):
 
 
 def ask(checkout: Checkout, *words: str, seconds: float = _SECONDS) -> bytes:
+    if sys.platform == "win32":  # Else a git.exe that came with the project would be the one to run.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     command = ["git", "-C", checkout.top, "-c", "core.fsmonitor=", *words]
     env = {name: text for name, text in os.environ.items() if not name.startswith("GIT_")}
     env["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would go to the network for a commit that it lacks.
