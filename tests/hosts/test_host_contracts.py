@@ -10,7 +10,7 @@ import pytest
 
 import past
 from agent_memory.fronts.command_table import COMMANDS
-from conftest import ROOT, holders, posix_only, snapshot
+from conftest import ROOT, holders, posix_only, repository, snapshot
 
 PROMPT_EVENTS = {"claude-code": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 QUESTION = "Which port does the staging proxy listen on?"
@@ -99,6 +99,7 @@ def test_every_command_works_without_sockets(user, tmp_path):
         assert done.returncode == 0 and not (name == "hook" and done.stderr), (name, done.stdout, done.stderr)
 
 
+@posix_only("/proc")
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs /proc")
 def test_no_process_outlives_two_hundred_hooks(user):
     """A survivor is known by its working directory, even after it has left our process group."""
@@ -136,7 +137,7 @@ def test_installed_hooks_save_under_plain_sh_with_no_other_program_and_spaces_in
 
 def test_a_session_changes_nothing_outside_the_store(user):
     del user.env["WORKSPACE_ROOT"]
-    subprocess.run(["git", "init", "--quiet", user.workspace], check=True)
+    repository(user.workspace)
     inner = user.workspace / "src"
     inner.mkdir()
     before = sorted(user.workspace.rglob("*")), snapshot(user.workspace)

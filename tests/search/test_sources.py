@@ -89,7 +89,7 @@ def test_a_purge_erases_copies_in_an_excluded_folder_and_nothing_in_a_source(use
     saved = user.json("remember", "People", fact)
     ClaudeCode(user).say("What is the code?", fact)
     choose(user, "exclude", "sessions", "state")
-    assert f"remains in {vault}/entry.md" in user("forget", saved["id"], "--purge")
+    assert f"remains in {vault.as_posix()}/entry.md" in user("forget", saved["id"], "--purge")
     user("forget", user.json("search", "48213")[0]["id"], "--purge")
     user("forget", user.json("search", "yak")[0]["id"], "--purge")
     assert [file for file in holders(user.store, "48213") if not file.startswith(".index")] == []

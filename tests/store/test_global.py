@@ -1,6 +1,7 @@
 """The user's own store, and looking across projects."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -83,7 +84,7 @@ def test_forgetting_holds_in_every_project_with_the_copies(roamer, two):
 def test_the_same_fact_in_a_project_is_another_item(user):
     ours, everyones = (user.json("remember", "People", FACT, *flag)["id"] for flag in ([], ["--global"]))
     assert "without --global" in user.fails("forget", ours, "--global")
-    assert f"remains in {user.workspace}/MEMORY.md" in user("forget", everyones, "--purge", "--global")
+    assert f"remains in {user.workspace / 'MEMORY.md'}" in user("forget", everyones, "--purge", "--global")
     assert user.found("walrus") == ["../MEMORY.md"]
 
 
@@ -177,7 +178,7 @@ def test_a_faulty_global_config_pauses_capture(user):
     user("settings", "topN", "7", "--global")
     (user.home / ".agent-memory/global/config.json").write_text('{"ignorePatterns": [')
     assert user.json("settings", "autoExtract") == {"autoExtract": False}
-    assert "global/config.json is not valid JSON" in user.run("doctor").stdout
+    assert f"{os.path.join('global', 'config.json')} is not valid JSON" in user.run("doctor").stdout
 
 
 def test_all_projects_are_listed_and_searched_on_request_only(roamer, two):

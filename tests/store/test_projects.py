@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 
 import pytest
@@ -130,7 +131,7 @@ def test_a_renamed_folder_that_cannot_be_recognised_is_told_where_its_notes_are(
     old.rename(new)
     for command in (["search", "quokka"], ["context"], ["before-task", "quokka"], ["doctor"]):
         done = roamer.run(*command, cwd=new)
-        assert done.returncode == 0 and f"merge {store}" in done.stdout + done.stderr
+        assert done.returncode == 0 and f"merge {shlex.quote(str(store))}" in done.stdout + done.stderr
     assert roamer.run("search", "quokka").stderr.count("merge") == 0
     call = {"name": "memory_search", "arguments": {"query": "quokka"}}
     message = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "tools/call", "params": call})

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the tests, and pytest itself, on Windows CPython under wine. Linux on x86-64 only.
 # Usage: [WINDOWS_CACHE=DIR] [WORKERS=2] tests/windows/run.sh [PYTEST ARGUMENTS]
-# Unless an argument names a test path, it runs those in selection.txt: wine starts processes slowly.
+# Unless an argument names a test path, it runs selection.txt and the installer's tests: wine starts processes slowly.
 set -eu
 cd "$(dirname "$0")/../.."
 cache=${WINDOWS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/agent-memory-windows}
@@ -38,7 +38,7 @@ named=
 for argument; do
     [ ! -e "${argument%%::*}" ] || named=yes
 done
-[ -n "$named" ] || set -- "$@" @tests/windows/selection.txt
+[ -n "$named" ] || set -- "$@" @tests/windows/selection.txt tests/fronts/test_install*.py
 
 # Python cannot use a Linux file or terminal as a standard stream there, so all three are pipes.
 status=$(mktemp)
