@@ -21,7 +21,9 @@ WINDOWS = sys.platform == "win32"
 HAS_GIT = bool(shutil.which("git"))
 
 if WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
-    vars(sys.modules["_winapi"]).pop("CopyFile2", None)  # Wine 8 aborts in it, and `shutil` can do without.
+    from windows import wine
+
+    wine.work_around_faults()
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
