@@ -7,33 +7,20 @@ while [ -L "$self" ]; do
 done
 case $self in */*) here=${self%/*} ;; *) here=. ;; esac
 
-# Windows puts a python3 and a python in WindowsApps that only point to the Microsoft Store. Telling by running them
-# would cost every call a process, so they count only if a Python from the Store has its folder beside them.
-is_store_stub() {
-    case $1 in */[Ww]indows[Aa]pps | */[Ww]indows[Aa]pps/) set -- "$1"/PythonSoftwareFoundation.* ;; *) return 1 ;; esac
-    [ ! -e "$1" ]
+# The Microsoft Store's python3 may only print a hint, and a script may wrap a Python that is gone. Trying one costs a
+# process, so any other program is trusted, and so is a version manager's shim, which is slow enough already.
+works() {
+    found=$(command -v "$1") || return 1
+    case $found in
+    */shims/*) return 0 ;;
+    */[Ww]indows[Aa]pps/*) ;;
+    *) read -r first <"$found" && [ "${first#"#!"}" != "$first" ] || return 0 ;;
+    esac
+    "$found" -I -S -c '' </dev/null >/dev/null 2>&1
 }
 
-find_on_windows() {
-    for name in python3 python py; do
-        rest=$PATH:
-        while [ -n "$rest" ]; do
-            folder=${rest%%:*} rest=${rest#*:}
-            if [ -f "$folder/$name" ] && [ -x "$folder/$name" ] && ! is_store_stub "$folder"; then
-                first=$folder/$name
-                return
-            fi
-        done
-    done
-}
-
-first=${MEMORY_PYTHON:-python3} second=${MEMORY_PYTHON:-python}
-if [ -z "${MEMORY_PYTHON:-}" ]; then
-    case ${PATH:-} in */[Ww]indows[Aa]pps*) first='' second='' && find_on_windows ;; esac
-fi
-
-for python in "$first" "$second"; do
-    if [ -n "$python" ] && command -v "$python" >/dev/null 2>&1; then
+for python in "${MEMORY_PYTHON:-python3}" "${MEMORY_PYTHON:-python}" "${MEMORY_PYTHON:-py}"; do
+    if command -v "$python" >/dev/null 2>&1 && { [ -n "${MEMORY_PYTHON:-}" ] || works "$python" 2>/dev/null; }; then
         # -I -S skips site-packages, which we never use and which can triple the start-up time.
         exec "$python" -I -S -X utf8 "$here/scripts/agent_memory/__main__.py" "$@"
     fi

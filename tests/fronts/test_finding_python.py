@@ -27,21 +27,24 @@ def run_with(user, tmp_path, programs, *words):
     return done, log.read_text().splitlines()
 
 
-@pytest.mark.parametrize("stubs_first", [True, False])
-@pytest.mark.parametrize("real", ["Python312/python", "msys/bin/python3", "Windows/py"])
-def test_the_stubs_are_passed_over_without_being_started(user, tmp_path, real, stubs_first):
-    programs = [(f"{APPS}/python3", STUB), (f"{APPS}/python", STUB), (real, REAL)]
-    done, started = run_with(user, tmp_path, dict(programs if stubs_first else programs[::-1]), "version")
-    assert done.stdout.startswith("agent-memory ") and started == [real]
+@pytest.mark.parametrize("folder", [APPS, "bin"])
+@pytest.mark.parametrize("real", ["Python312/python", "Windows/py"])
+def test_a_stub_is_passed_over_in_silence(user, tmp_path, folder, real):
+    done, started = run_with(user, tmp_path, {f"{folder}/python3": STUB, real: REAL}, "version")
+    assert done.stdout.startswith("agent-memory ") and done.stderr == "" and started[-1] == real
 
 
-def test_a_python_from_the_store_is_started_once(user, tmp_path):
-    (tmp_path / APPS / "PythonSoftwareFoundation.Python.3.12_qbz5n2kfra8p0").mkdir(parents=True)
+def test_a_python_from_the_store_is_used(user, tmp_path):
     done, started = run_with(user, tmp_path, {f"{APPS}/python3": REAL, "Python27/python": "exit 1"}, "version")
-    assert done.stdout.startswith("agent-memory ") and started == [f"{APPS}/python3"]
+    assert done.stdout.startswith("agent-memory ") and set(started) == {f"{APPS}/python3"}
+
+
+def test_a_version_managers_shim_is_started_once(user, tmp_path):
+    done, started = run_with(user, tmp_path, {"shims/python3": REAL}, "version")
+    assert done.stdout.startswith("agent-memory ") and started == ["shims/python3"]
 
 
 @pytest.mark.parametrize(("words", "code"), [(["version"], 1), (["hook", "codex"], 0)])
 def test_the_stubs_alone_are_no_python(user, tmp_path, words, code):
-    done, started = run_with(user, tmp_path, {f"{APPS}/python3": STUB, f"{APPS}/python": STUB}, *words)
-    assert (done.returncode, started) == (code, []) and "set MEMORY_PYTHON" in done.stderr
+    done, _ = run_with(user, tmp_path, {f"{APPS}/python3": STUB, f"{APPS}/python": STUB}, *words)
+    assert done.returncode == code and "set MEMORY_PYTHON" in done.stderr
