@@ -164,6 +164,17 @@ def a_result_that_the_parent_saw_stops_waiting(host):
     assert host.box.state()["results"] == ""
 
 
+def a_lost_launcher_does_not_stop_the_prompt(host):
+    folder = host.box.home / ".config/opencode/agent-memory-hooks"
+    away = folder.rename(folder.with_name("away"))
+    try:
+        host.say("hello")
+    finally:
+        away.rename(folder)
+    logs = host.box.home.glob(".local/share/opencode/log/*")
+    assert any("memory-hook install again" in log.read_text(encoding="utf-8") for log in logs)
+
+
 def a_to_do_is_kept(host):
     host.box.model.next_calls = [host.todo("Wire the godwit refunds")]
     host.say("Plan the payments rewrite.")
@@ -171,8 +182,13 @@ def a_to_do_is_kept(host):
 
 
 def standing_facts_come_once_and_stay(host):
+    """They fill the block, which must arrive whole."""
     host.box.memory("remember", "Conventions", "Branches are named after herons, as in bittern88")
-    assert host.say("hello").injected.count("bittern88") == 1
+    host.box.memory(
+        "remember", "Habits", "\n".join(f"Heron {number} fishes at dawn in winter" for number in range(400))
+    )
+    injected = host.say("hello").injected
+    assert injected.count("bittern88") == 1 and len(injected) > 8000, len(injected)
     assert "bittern88" in host.say("thanks").injected
 
 
@@ -311,7 +327,7 @@ ONLY_IN = {
     ],
     "codex": [*_CODING, *_DELEGATING, a_sandboxed_save_is_told_to_use_the_tool],
     "gemini": _CODING,
-    "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept],
+    "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept, a_lost_launcher_does_not_stop_the_prompt],
     "copilot": [*_CODING, *_DELEGATING],
     "qwen": [*_CODING, a_result_that_the_parent_saw_stops_waiting],
     "openclaw": [*_DELEGATING, *_OPENCLAW],

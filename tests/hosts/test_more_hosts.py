@@ -7,7 +7,7 @@ import pytest
 
 import past
 from agent_memory.hosts import read_transcript
-from conftest import FIXTURES, repository, snapshot
+from conftest import FIXTURES, posix_only, repository, snapshot
 from more_hosts import ALL, Copilot, Cursor, OpenCode, Qwen, store_in_opencode
 from replay import EDIT, session_logs
 
@@ -209,9 +209,20 @@ def test_cursor_finds_the_project_from_its_payload(roamer):
     assert reply["continue"] is True and "48213" in reply["additional_context"]
 
 
+@posix_only("sh")
+def test_cursors_installed_command_gets_a_payload_that_is_appended_to_it(user):
+    user("note", "The staging proxy listens on port 48213")
+    user("install", "cursor")
+    [handler] = json.loads((user.home / ".cursor/hooks.json").read_text())["hooks"]["beforeSubmitPrompt"]
+    payload = json.dumps(Cursor(user).payload("beforeSubmitPrompt", prompt="Which port has the staging proxy?"))
+    script = f"{handler['command']} <<'END'\n{payload}\nEND"
+    assert b"48213" in subprocess.run(["sh", "-c", script], input=b"", env=user.env, capture_output=True).stdout
+
+
 def test_claude_codes_hooks_do_nothing_when_cursor_runs_them(user):
     user("note", "The staging proxy listens on port 48213")
     host, before = Cursor(user).said(TASK), snapshot(user.workspace)
     for name in ("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "subagentStop", "sessionEnd"):
         assert user.hook("claude-code", host.payload(name, prompt="Which port has the staging proxy?")) == {}
+    assert user("hook", "claude-code", env={"CURSOR_VERSION": "3.0.0"}) == "{}\n"  # Its CLI may send nothing.
     assert snapshot(user.workspace) == before and not (user.home / ".agent-memory/faults.jsonl").exists()

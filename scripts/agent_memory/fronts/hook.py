@@ -40,6 +40,8 @@ class _Call:
         self.given = parse(COMMANDS["hook"], argv)
         self.name = self.given.word(0)
         adapter = adapter_for(self.name)
+        if adapter.is_borrowed():
+            return {}
         data = sys.stdin.buffer.read(MAX_INPUT + 1)
         if len(data) > MAX_INPUT:
             raise Failure("the hook's input is over 64 MB; compact or reset the session")
@@ -143,7 +145,7 @@ def _report(call: _Call, reply: object) -> None:
         for problem in call.problems:
             faults.record(call.store, call.name, problem)
     try:
-        emit(json.dumps(reply or {}, ensure_ascii=False))
+        emit(json.dumps(reply or {}, ensure_ascii=sys.platform == "win32"))  # PowerShell may recode anything else.
         emit("\n".join(f"memory-hook: {problem}" for problem in call.problems), error=True)
     except OSError:
         return  # The host has stopped listening.

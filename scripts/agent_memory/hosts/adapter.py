@@ -71,6 +71,7 @@ class Adapter:
     # For `doctor`: given an event in Claude Code's layout, the same as this host would send it.
     rehearse: Callable[[Json], Json] = dict
     read_stored: Callable[[str, int], Reading] | None = None  # Given a cursor, where a transcript is no file.
+    is_borrowed: Callable[[], bool] = lambda: False  # Another host runs the hook, and may send it no input.
 
     def is_installed(self) -> bool:
         """Whether `install` has put hooks into its settings."""

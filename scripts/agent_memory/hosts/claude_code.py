@@ -191,4 +191,5 @@ ADAPTER = Adapter(
     History(_folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
     read_rows,
     _setup,
+    is_borrowed=lambda: "CURSOR_VERSION" in os.environ and "CLAUDECODE" not in os.environ,
 )

@@ -129,13 +129,18 @@ def _folder() -> str:
     return os.path.abspath(os.path.expanduser("~/.cursor"))
 
 
+def _handler(event: str, command: str) -> Json:
+    """Its CLI appends the payload as a here-document, which without the braces only the last command would get."""
+    return {"command": command if os.name == "nt" else f"{{ {command}; }}", "timeout": 10}
+
+
 def _setup() -> Setup:
     return Setup(
         "cursor",
         _folder(),
         hooks=os.path.join(_folder(), "hooks.json"),
         servers=os.path.join(_folder(), "mcp.json"),
-        handler=lambda event, command: {"command": command, "timeout": 10},
+        handler=_handler,
         is_flat=True,
         server=lambda argv: {"type": "stdio", **plain_server(argv), "env": {"MEMORY_PROJECT": "${workspaceFolder}"}},
     )

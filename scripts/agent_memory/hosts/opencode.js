@@ -11,17 +11,18 @@ export const AgentMemory = async ({ client, directory }) => {
   function send(session, name, fields = {}) {
     const input = JSON.stringify({ hook_event_name: name, cwd: directory, ...session.names, ...fields });
     const options = { input, timeout: HOOK_MS, encoding: "utf8", windowsHide: true };
-    try {
-      const done = spawnSync(COMMAND[0], COMMAND.slice(1), options);
-      if (done.error || done.status) throw done.error ?? new Error(`exit ${done.status}; run memory-hook install again`);
-      const reply = JSON.parse(done.stdout);
-      if (reply.systemMessage) throw new Error(reply.systemMessage);
-      return reply.hookSpecificOutput?.additionalContext;
-    } catch (error) {
-      const message = `agent-memory: ${error.message}`;
-      client.app.log({ body: { service: "agent-memory", level: "error", message } }).catch(() => {});
-      client.tui.showToast({ body: { variant: "warning", message } }).catch(() => {});
-    }
+    const done = spawnSync(COMMAND[0], COMMAND.slice(1), options);
+    if (done.error || done.status) throw done.error ?? new Error(`exit ${done.status}; run memory-hook install again`);
+    const reply = JSON.parse(done.stdout);
+    if (reply.systemMessage) throw new Error(reply.systemMessage);
+    return reply.hookSpecificOutput?.additionalContext;
+  }
+
+  // An error that reached OpenCode would stop the prompt.
+  function report(error) {
+    const message = `agent-memory: ${error.message}`;
+    client.app.log({ body: { service: "agent-memory", level: "error", message } }).catch(() => {});
+    client.tui.showToast({ body: { variant: "warning", message } }).catch(() => {});
   }
 
   async function open(id, agent) {
@@ -35,7 +36,7 @@ export const AgentMemory = async ({ client, directory }) => {
     return session;
   }
 
-  return {
+  const hooks = {
     async "chat.message"({ sessionID }, { message, parts }) {
       const session = sessions.get(sessionID) ?? (await open(sessionID, message.agent));
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
@@ -79,4 +80,6 @@ export const AgentMemory = async ({ client, directory }) => {
       }
     },
   };
+  const guarded = ([name, hook]) => [name, (...given) => hook(...given).catch(report)];
+  return Object.fromEntries(Object.entries(hooks).map(guarded));
 };

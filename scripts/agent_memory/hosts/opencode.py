@@ -164,7 +164,10 @@ def _setup() -> Setup:
     """It reads both spellings of its settings. We keep to the one that we are in."""
     folder = os.path.join(folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
     usual, other = (os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc"))
-    is_in_usual = os.path.isfile(usual) and LAUNCHER.encode() in files.read_bytes(usual)
+    try:
+        is_in_usual = LAUNCHER in files.read_optional(usual)
+    except (Failure, OSError):
+        is_in_usual = False
     return Setup(
         "opencode",
         folder,
