@@ -18,9 +18,10 @@ HOOK = ROOT / "memory_hook.sh"
 MAIN = ROOT / "scripts" / "agent_memory" / "__main__.py"
 FIXTURES = ROOT / "tests" / "fixtures"
 WINDOWS = sys.platform == "win32"
+UNDER_WINE = WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version")
 HAS_GIT = bool(shutil.which("git"))
 
-if WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
+if UNDER_WINE:
     from windows import wine
 
     wine.work_around_faults()

@@ -10,6 +10,7 @@ _REMEDIES = {
     errno.ENOSPC: "free some disk space and try again",
     errno.EDQUOT: "free some of your disk quota and try again",
     errno.EFBIG: "free some disk space or raise the file size limit",
+    errno.EBUSY: "close that program or fix the permissions, then try again",
     errno.EROFS: f"{_IN_A_SANDBOX}, make it writable or choose another --workspace",
     errno.EACCES: f"{_IN_A_SANDBOX}, fix its permissions or choose another --workspace",
     errno.EPERM: f"{_IN_A_SANDBOX}, fix its permissions or choose another --workspace",

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from conftest import ROOT, snapshot
+from conftest import ROOT, WINDOWS, posix_only, repository, snapshot
 
 CODING = ("claude-code", "codex", "gemini")
 HOSTS = (*CODING, "openclaw", "opencode", "copilot", "qwen", "cursor")
@@ -59,8 +59,8 @@ def run_prompt_hook(user, **env):
     command = read(user, SETTINGS["claude-code"])["hooks"]["UserPromptSubmit"][-1]["hooks"][0]["command"]
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Which port has the staging proxy?"}
     env = {**{name: text for name, text in user.env.items() if name != "MEMORY_PYTHON"}, **env}
-    argv = ["/bin/sh", "-c", command]
-    done = subprocess.run(argv, input=json.dumps(event), env=env, cwd=user.workspace, capture_output=True, text=True)
+    options = {"env": env, "cwd": user.workspace, "capture_output": True, "encoding": "utf-8"}
+    done = subprocess.run(command, shell=True, input=json.dumps(event), **options)
     assert done.returncode == 0
     return json.loads(done.stdout)
 
@@ -80,7 +80,12 @@ def copy_bundle(folder):
     shutil.copytree(ROOT / "scripts", folder / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("SKILL.md", "memory_hook.sh"):
         shutil.copy(ROOT / name, folder)
-    return folder / "memory_hook.sh"
+    return started_in(folder)
+
+
+def started_in(folder):
+    """As the skill says."""
+    return [sys.executable, folder / "scripts/agent_memory"] if WINDOWS else [folder / "memory_hook.sh"]
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -88,7 +93,7 @@ def test_installing_twice_keeps_foreign_settings_and_uninstalling_restores_every
     for name, content in THEIR_SETTINGS.items():
         put(user, name, content)
     original = snapshot(user.home)
-    assert SETTINGS[host] in user("install", host)
+    assert os.path.normpath(SETTINGS[host]) in user("install", host)
     installed = snapshot(user.home)
     assert installed[SETTINGS[host] + ".before-agent-memory"] == original[SETTINGS[host]]
     for name, content in THEIR_SETTINGS.items():
@@ -161,10 +166,11 @@ def test_settings_that_cannot_be_edited_safely_are_refused_and_nothing_changes(u
 def test_a_bare_install_sets_up_the_hosts_that_it_finds(user, tmp_path):
     programs = tmp_path / "bin"
     programs.mkdir()
-    assert "no host was found" in user.fails("install", env={"PATH": programs})
-    (programs / "gemini").touch(0o755)
+    path = f"{programs};{user.env['PATH']}" if WINDOWS else programs  # There Python needs it for its libraries.
+    assert "no host was found" in user.fails("install", env={"PATH": path})
+    (programs / ("gemini.cmd" if WINDOWS else "gemini")).touch(0o755)
     (user.home / ".codex").mkdir()
-    changes = user.json("install", env={"PATH": programs})["changes"]
+    changes = user.json("install", env={"PATH": path})["changes"]
     assert {each["host"] for each in changes} == {"codex", "gemini"}
 
 
@@ -252,6 +258,7 @@ def test_the_hosts_own_variables_move_the_installation(user, tmp_path, host, var
     assert os.listdir(user.home) == []
 
 
+@posix_only("symlinks")
 def test_a_linked_settings_file_stays_a_link(user):
     real = put(user, "dotfiles/settings.json", "{}")
     link = user.home / SETTINGS["gemini"]
@@ -293,7 +300,9 @@ def test_replaced_plugins_are_named_but_left_on(user):
 def test_codex_users_are_told_to_trust_the_hooks_until_they_have(user):
     assert "/hooks" in user.run("install", "codex").stderr
     with open(user.home / ".codex/config.toml", "a") as config:
-        config.write(f'[hooks.state."{user.home}/.codex/hooks.json:user_prompt_submit:0:0"]\ntrusted_hash = "x"\n')
+        config.write(
+            f'[hooks.state."{user.home.as_posix()}/.codex/hooks.json:user_prompt_submit:0:0"]\ntrusted_hash = "x"\n'
+        )
     assert user.run("install", "codex").stderr == ""
 
 
@@ -301,7 +310,7 @@ def test_the_installed_skill_can_run_its_commands(user):
     user("install", "claude-code")
     skill = user.home / ".claude/skills/agent-memory"
     assert (skill / "SKILL.md").read_bytes() == (ROOT / "SKILL.md").read_bytes()
-    subprocess.run([skill / "memory_hook.sh", "note", "Tabs, not spaces"], env=user.env, check=True)
+    subprocess.run([*started_in(skill), "note", "Tabs, not spaces"], env=user.env, check=True)
     assert user.found("tabs")
 
 
@@ -310,12 +319,13 @@ def test_a_clone_in_the_skills_folder_is_never_touched(user):
     entry = copy_bundle(folder)
     before = snapshot(folder, skip=("__pycache__",))
     for command in ("install", "uninstall"):
-        done = subprocess.run([entry, command, "claude-code"], env=user.env, capture_output=True)
+        done = subprocess.run([*entry, command, "claude-code"], env=user.env, capture_output=True)
         assert (done.returncode, done.stderr) == (0, b"")
         assert snapshot(folder, skip=("__pycache__",)) == before
     assert "another skill" in user.run("install", "claude-code").stderr
 
 
+@posix_only("sh")
 def test_the_real_interpreter_is_recorded_and_not_its_shim(user):
     shim = put(user, "shim", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
     shim.chmod(0o755)
@@ -325,10 +335,10 @@ def test_the_real_interpreter_is_recorded_and_not_its_shim(user):
 
 
 def test_a_moved_bundle_is_reported_once_and_never_blocks_the_prompt(user, tmp_path):
-    entry = copy_bundle(tmp_path / "it's $here")
-    subprocess.run([entry, "install", "claude-code"], env=user.env, check=True)
+    folder = tmp_path / "it's $hére"
+    subprocess.run([*copy_bundle(folder), "install", "claude-code"], env=user.env, check=True)
     assert run_prompt_hook(user) == {}
-    entry.parent.rename(tmp_path / "moved")
+    folder.rename(tmp_path / "moved")
     for _ in range(2):
         assert "install again" in run_prompt_hook(user)["systemMessage"]
     assert "1 hook fault(s)" in findings(user, "hooks")[0][1]
@@ -337,6 +347,7 @@ def test_a_moved_bundle_is_reported_once_and_never_blocks_the_prompt(user, tmp_p
     assert [level for level, _ in findings(user, "claude-code")] == ["OK"]
 
 
+@posix_only("sh")
 def test_a_lost_interpreter_is_reported_and_another_takes_over(user, tmp_path):
     user("install", "claude-code")
     user("note", "The staging proxy has port 48213")
@@ -351,6 +362,7 @@ def test_a_lost_interpreter_is_reported_and_another_takes_over(user, tmp_path):
     assert "48213" in context and "is gone" in context
 
 
+@posix_only("sh")
 def test_a_lost_launcher_does_not_block_the_prompt_either(user):
     user("install", "claude-code")
     shutil.rmtree(user.home / ".claude/agent-memory-hooks")
@@ -369,17 +381,20 @@ def test_doctor_proves_each_host_without_touching_the_store_or_the_fault_log(use
 
 
 @pytest.mark.parametrize(
-    ("script", "complaint"),
+    ("printed", "said", "complaint"),
     [
-        ("echo {}", "did not recall"),
-        ("echo hello", "not valid JSON"),
-        ("""echo '{"prependContext": "plume7319"}'""", "shape or size"),
-        ("echo broken >&2; echo {}", "broken"),
+        ("{}", "", "did not recall"),
+        ("hello", "", "not valid JSON"),
+        ('{"prependContext": "plume7319"}', "", "shape or size"),
+        ("{}", "broken", "broken"),
     ],
 )
-def test_doctor_notices_a_hook_that_does_not_work(user, script, complaint):
+def test_doctor_notices_a_hook_that_does_not_work(user, printed, said, complaint):
     user("install", "gemini")
-    put(user, ".gemini/agent-memory-hooks/launch.sh", script)
+    if WINDOWS:
+        put(user, ".gemini/agent-memory-hooks/launch.py", f"print({printed!r}); sys.stderr.write({said!r})")
+    else:
+        put(user, ".gemini/agent-memory-hooks/launch.sh", f"echo '{printed}'; printf '{said}' >&2")
     [(level, message)] = findings(user, "gemini")
     assert level == "CRITICAL" and complaint in message
     assert not (user.home / ".agent-memory/faults.jsonl").exists()
@@ -396,6 +411,7 @@ def test_doctor_notices_settings_that_keep_the_hooks_from_running(user):
         assert [level for level, _ in findings(user, host)] == ["OK", "WARNING"]
 
 
+@posix_only("sh")
 def test_the_crontab_line_builds_the_store(user, tmp_path):
     user.env["WORKSPACE_ROOT"] = str(tmp_path / "100% mine")
     user("note", "Something to index")
@@ -407,7 +423,7 @@ def test_the_crontab_line_builds_the_store(user, tmp_path):
 
 def test_here_puts_the_store_at_the_repository_root_and_says_how_to_bring_earlier_notes(user):
     del user.env["WORKSPACE_ROOT"]
-    subprocess.run(["git", "init", "--quiet", user.workspace], check=True)
+    repository(user.workspace)
     inner = user.workspace / "src"
     inner.mkdir()
     user("note", "The heron key is blue")

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from agent_memory.hosts import adapter_for
-from conftest import ROOT
+from conftest import ROOT, posix_only
 
 PLUGIN = json.loads((ROOT / ".claude-plugin/plugin.json").read_text())
 PROMPT = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Which port has the staging proxy?"}
@@ -35,6 +35,7 @@ def test_it_has_the_hooks_that_install_sets_up():
     assert (listed["name"], listed["source"]) == (PLUGIN["name"], "./")
 
 
+@posix_only("sh")
 def test_it_stands_aside_only_while_install_has_set_up_hooks_too(user):
     user("note", "The staging proxy has port 48213")
     assert recalls(user, "first") and tools(user)

@@ -89,7 +89,7 @@ def _read(path: str) -> bytes | None:
         return None
     if not os.path.isfile(path):
         raise Failure(f"{path} is not a regular file; move it away")
-    with open(path, "rb") as file:
+    with files.reading(path) as file:
         return file.read()
 
 

@@ -16,13 +16,9 @@ PACKAGE = os.path.dirname(os.path.dirname(_HERE))
 MAIN = os.path.join(PACKAGE, "__main__.py")
 ON_WINDOWS = sys.platform == "win32"
 FILE = "launch.py" if ON_WINDOWS else "launch.sh"
-PYTHON = (
-    sys.executable,
-    "-I",
-    "-S",
-    "-X",
-    "utf8",
-)  # The real interpreter, even if a version manager's shim started it.
+# On Windows a virtual environment's python.exe only passes its command line on, and misreads the quotes in ours.
+_INTERPRETER = getattr(sys, "_base_executable", sys.executable) if ON_WINDOWS else sys.executable
+PYTHON = (_INTERPRETER, "-I", "-S", "-X", "utf8")
 
 _GONE = '{"systemMessage": "agent-memory did not start; run memory-hook install again"}'
 # Given a script that is missing, Python exits 2, on which some hosts block the prompt. This way it exits 1.
@@ -31,6 +27,7 @@ _EXPANDED_IN_QUOTES = r"[$`%“”„]"
 
 
 def script(name: str = FILE) -> bytes:
+    """`sys.executable` is the real interpreter even when a version manager's shim started it."""
     template = files.read_bytes(os.path.join(_HERE, name))
     if name.endswith(".py"):
         return template.replace(b'MAIN = ""', f"MAIN = {MAIN!a}".encode())
