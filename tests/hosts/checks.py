@@ -171,6 +171,7 @@ def a_lost_launcher_does_not_stop_the_prompt(host):
         host.say("hello")
     finally:
         away.rename(folder)
+    assert json.loads(host.box.memory("import", host.name, "--json"))["turns"] == 1
     logs = host.box.home.glob(".local/share/opencode/log/*")
     assert any("memory-hook install again" in log.read_text(encoding="utf-8") for log in logs)
 

@@ -132,6 +132,7 @@ class Codex(Host):
             'model = "mock"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
             'sandbox_mode = "workspace-write"\n'
             "model_auto_compact_token_limit = 50000\n[analytics]\nenabled = false\n"
+            "[sandbox_workspace_write]\nexclude_slash_tmp = true\n"  # The scratch HOME is there.
             f'[model_providers.mock]\nname = "mock"\nbase_url = "{self.box.model.url}/v1"\n'
             'env_key = "MOCK_KEY"\nwire_api = "responses"\n',
         )

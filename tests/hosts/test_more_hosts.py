@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 
 import pytest
 
@@ -102,6 +103,16 @@ def test_standing_facts_return_where_a_resume_drops_them(user, kind):
     host = kind(user, hooked=True)
     host.say(TASK)
     assert "after herons" in host.start("resume")
+
+
+def test_a_turn_that_copilot_writes_only_while_its_hook_runs_is_captured_whole(user):
+    host = Copilot(user, hooked=True)
+    host.ask(TASK)
+    host.write(TASK, "Moved the invoices.", [EDIT])
+    written = host.transcript.rename(host.transcript.with_name("not yet"))
+    threading.Timer(0.3, written.rename, [host.transcript]).start()
+    host.stop("")
+    assert f"{TASK}\n\n> **Assistant:** Moved the invoices." in session_logs(user)
 
 
 def test_a_compaction_is_still_made_up_for_after_a_resume(user):

@@ -97,10 +97,6 @@ def _read(payload: Json) -> Event | None:
         return None if event and event.kind == events.TURN_END else event
     event.source = "startup" if event.source == "new" else event.source
     event.transcript = event.transcript or os.path.join(_folder(), "session-state", event.session, "events.jsonl")
-    if event.kind == events.TURN_END:
-        from .transcript import wait_for_reply
-
-        wait_for_reply(event.transcript, read_rows)
     return event
 
 
@@ -122,7 +118,15 @@ def _setup() -> Setup:
 
 
 ADAPTER = Adapter(
-    Host("copilot", 9500, loads=_LOADED, drops_context_on_resume=True, awaits_start=False, counts_bytes=True),
+    Host(
+        "copilot",
+        9500,
+        loads=_LOADED,
+        drops_context_on_resume=True,
+        awaits_start=False,
+        writes_late=True,
+        counts_bytes=True,
+    ),
     _EVENTS,
     _read,
     lambda payload, text: {"additionalContext": text},

@@ -90,10 +90,6 @@ def _read(payload: Json) -> Event | None:
         typed = text_at(payload, "submitted_prompt")
         event.prompt = typed_by_user(typed) if typed and "[Pasted" not in typed else event.prompt
         return event if event.prompt else None
-    if event and event.ending and event.ending.replies:
-        from .transcript import wait_for_reply
-
-        wait_for_reply(event.transcript, read_rows)
     return event
 
 
@@ -115,7 +111,7 @@ def _setup() -> Setup:
 
 
 ADAPTER = Adapter(
-    Host("qwen", 9500, loads=("*/QWEN.md", "*/AGENTS.md"), drops_context_on_resume=True),
+    Host("qwen", 9500, loads=("*/QWEN.md", "*/AGENTS.md"), drops_context_on_resume=True, writes_late=True),
     _EVENTS,
     _read,
     command_hooks.reply,

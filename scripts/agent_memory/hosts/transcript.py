@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import stat
-import time
 
 from ..session.events import Reading
 from ..value import TYPE_CHECKING
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 
 _FIRST_LOOK = 512 * 1024  # Of a transcript that began before we were installed.
 _DECODER = json.JSONDecoder(strict=False)
-_CATCH_UP_SECONDS = 1.0
-_TURNS_END = 128 * 1024
 _MOST = 16 * 1024 * 1024  # What a hook has time for.
 
 
@@ -43,16 +40,6 @@ def read(path: str, cursor: int, end: int, read_rows: ReadRows | None) -> Readin
     if None in rows:
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading
-
-
-def wait_for_reply(path: str, read_rows: ReadRows) -> None:
-    """For a host that tells of a turn's end a moment before it has written it. The next event reads the rest."""
-    deadline = time.monotonic() + _CATCH_UP_SECONDS
-    while os.path.isfile(path) and time.monotonic() < deadline:
-        turns = read(path, max(0, os.path.getsize(path) - _TURNS_END), -1, read_rows).turns
-        if turns and turns[-1].answered:
-            return
-        time.sleep(_CATCH_UP_SECONDS / 40)
 
 
 def _new_bytes(path: str, cursor: int, end: int) -> tuple[int, bytes]:

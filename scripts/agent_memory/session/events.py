@@ -32,6 +32,7 @@ class Host:
     drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
     drops_context_on_resume: bool = False  # What its start hook returned is not saved with the session.
     awaits_start: bool = True  # Otherwise its start hook may run beside the first prompt's, or after it.
+    writes_late: bool = False  # A turn's end may not be in its transcript yet when the hook starts.
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
     promises_transcript: bool = False  # Then one that cannot be read is a fault.
 

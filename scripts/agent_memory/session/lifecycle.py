@@ -56,6 +56,10 @@ class Lifecycle:
             return seed
         if event.kind in (START, PROMPT):
             return (self._inject if host.awaits_start else self._inject_in_turn)(memory, host, event)
+        if host.writes_late and event.kind == TURN_END and not event.subagent:
+            from .lagging import wait_for_reply
+
+            wait_for_reply(memory, host, event, self._read_transcript)
         self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
         return ""
 
