@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the tests, and pytest itself, on Windows CPython under wine. Linux on x86-64 only.
-# Usage: [WINDOWS_CACHE=DIR] [WORKERS=2] tests/windows/run.sh [PYTEST ARGUMENTS]
+# Usage: [WINDOWS_CACHE=DIR] [WORKERS=1] tests/windows/run.sh [PYTEST ARGUMENTS]
 # Unless an argument names a test path, it runs selection.txt and the installer's tests: wine starts processes slowly.
 set -eu
 cd "$(dirname "$0")/../.."
@@ -45,7 +45,7 @@ status=$(mktemp)
 trap 'rm -f "$status"' EXIT
 : | {
     code=0
-    wine "$cache/python/python.exe" -m pytest -q --tb=short -n "${WORKERS:-2}" -p no:cacheprovider "$@" 2>&1 || code=$?
+    wine "$cache/python/python.exe" -m pytest -q --tb=short -n "${WORKERS:-1}" -p no:cacheprovider "$@" 2>&1 || code=$?
     echo "$code" >"$status"
 } | cat
 exit "$(cat "$status")"
