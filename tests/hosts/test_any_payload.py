@@ -49,7 +49,7 @@ ROW = st.fixed_dictionaries({"type": st.sampled_from(WORDS), "message": MESSAGE,
 
 @given(st.lists(ROW, max_size=4))
 def test_every_transcript_reader_takes_any_shape(rows):
-    for read_rows in filter(None, (adapter_for(host).read_rows for host in MODULES)):
+    for read_rows in (adapter_for(host).history.read_rows for host in MODULES):
         dialogue = Dialogue()
         read_rows(rows, dialogue)
         assert_usable(dialogue.turns())

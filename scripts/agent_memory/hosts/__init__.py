@@ -39,4 +39,4 @@ def read_transcript(host: str, path: str, cursor: int, end: int = -1) -> Reading
     adapter = adapter_for(host) if host in MODULES else None
     if adapter and adapter.read_stored:
         return adapter.read_stored(path, cursor)
-    return read(path, cursor, end, adapter.read_rows if adapter else None)
+    return read(path, cursor, end, adapter.history.read_rows if adapter else None)

@@ -66,7 +66,6 @@ class Adapter:
     read: Callable[[Json], Event | None]  # None for an event that we have no use for.
     reply: Callable[[Json, str], Json]
     history: History
-    read_rows: ReadRows | None = None
     setup: Callable[[], Setup] | None = None
     # For `doctor`: given an event in Claude Code's layout, the same as this host would send it.
     rehearse: Callable[[Json], Json] = dict

@@ -189,7 +189,6 @@ ADAPTER = Adapter(
     _read,
     command_hooks.reply,
     History(_folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
-    read_rows,
     _setup,
     is_borrowed=lambda: "CURSOR_VERSION" in os.environ and "CLAUDECODE" not in os.environ,
 )

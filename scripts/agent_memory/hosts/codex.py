@@ -193,6 +193,5 @@ ADAPTER = Adapter(
     lambda payload: command_hooks.read(payload, command_hooks.EVENTS),
     command_hooks.reply,
     History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
-    read_rows,
     _setup,
 )

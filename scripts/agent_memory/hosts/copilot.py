@@ -131,6 +131,5 @@ ADAPTER = Adapter(
     _read,
     lambda payload, text: {"additionalContext": text},
     History(_folder, ("session-state/*/events.jsonl",), _sessions_in, read_rows),
-    read_rows,
     _setup,
 )

@@ -154,7 +154,6 @@ ADAPTER = Adapter(
     History(
         _folder, (f"projects/*/{_TRANSCRIPTS}/*.jsonl", f"projects/*/{_TRANSCRIPTS}/*/*.jsonl"), _sessions_in, read_rows
     ),
-    read_rows,
     _setup,
     _rehearse,
 )

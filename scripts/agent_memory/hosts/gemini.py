@@ -147,6 +147,5 @@ ADAPTER = Adapter(
     _read,
     command_hooks.reply,
     History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
-    read_rows,
     _setup,
 )

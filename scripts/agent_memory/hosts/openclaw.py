@@ -6,7 +6,7 @@ import os
 import re
 
 from ..session import events
-from ..session.events import Event, Host, Past
+from ..session.events import Event, Host, Past, Reading
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
@@ -268,4 +268,5 @@ ADAPTER = Adapter(
         state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), _sessions_in, _read_events
     ),
     rehearse=_rehearse,
+    read_stored=lambda path, cursor: Reading(cursor=cursor),  # Its events bring the messages with them.
 )

@@ -185,7 +185,6 @@ ADAPTER = Adapter(
     _read,
     command_hooks.reply,
     History(_data_folder, ("opencode*.db",), _sessions_in, read_rows),
-    read_rows,
     _setup,
     read_stored=_read_stored,
 )

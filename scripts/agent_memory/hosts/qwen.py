@@ -116,6 +116,5 @@ ADAPTER = Adapter(
     _read,
     command_hooks.reply,
     History(lambda: folder_from("QWEN_RUNTIME_DIR", _folder()), ("projects/*/chats/*.jsonl",), _sessions_in, read_rows),
-    read_rows,
     _setup,
 )
