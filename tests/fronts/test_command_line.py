@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from agent_memory.fronts.command_table import COMMANDS
+from agent_memory.fronts.help import overview
 from conftest import HOOK, MAIN, ROOT, posix_only
 
 SCRIPTS = sorted(path.name for path in (ROOT / "scripts").glob("*.*"))
@@ -14,6 +16,19 @@ SCRIPTS = sorted(path.name for path in (ROOT / "scripts").glob("*.*"))
 @pytest.mark.parametrize("name", [*COMMANDS, *SCRIPTS])
 def test_every_help_has_an_example(user, name):
     assert "\nExample: " in user(name, "--help")
+
+
+def test_help_lists_each_command_once_under_a_purpose_with_the_everyday_ones_first(user):
+    printed = user("help")
+    _, everyday, *_ = printed.split("\n\n")
+    assert re.findall(r"(?m)^  (\S+)", everyday) == ["before-task", "after-task", "search", "remember", "checkpoint"]
+    assert everyday.startswith("Every day:\n")
+    assert sorted(re.findall(r"(?m)^  (\S+)", printed)) == sorted(COMMANDS)
+    assert [line for line in printed.splitlines() if len(line) > 80] == []
+
+
+def test_help_leaves_out_a_group_with_no_available_command():
+    assert re.findall(r"(?m)^(.+):$", overview("/mc", ["state", "search"])) == ["Every day", "Manage the work state"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import gc
 import os
 
 from .. import __version__
-from .command_table import COMMANDS, handler_of, overview
+from .command_table import COMMANDS, handler_of
 from .running import emit, run, typed_arguments
 
 PROGRAM = "memory-hook"
@@ -41,6 +41,8 @@ def _dispatch(argv: list[str]) -> int:
     if name in ("--version", "version"):
         emit(f"agent-memory {__version__}")
     elif name in ("help", "--help", "-h"):
+        from .help import overview
+
         emit(COMMANDS[rest[0]].help(PROGRAM) if rest and rest[0] in COMMANDS else overview(PROGRAM, list(COMMANDS)))
     elif name == "hook":
         emit(COMMANDS[name].help(PROGRAM))

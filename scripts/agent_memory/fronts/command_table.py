@@ -1,4 +1,7 @@
-"""Every command: its arguments, help and example. `NAME` runs the function of that name in `commands/MODULE.py`."""
+"""Every command: its arguments, help and example. `NAME` runs the function of that name in `commands/MODULE.py`.
+
+The help uses the words of the README's glossary. `help.py` gives each command its place in the list.
+"""
 
 from __future__ import annotations
 
@@ -17,14 +20,14 @@ _KINDS = "state|archive|session|daily|weekly|entry|note"
 _TABLE = {
     "notes": [
         ("before-task", "TASK... [--budget CHARS] [--top N]",
-         "Print the work state, then the passages that bear on TASK.\n"
+         "Print the work state, then the notes that bear on a task.\n"
          "The block fits --budget (4,000 characters) and quotes at most --top notes.",
          '"fix invoice rounding"'),
         ("search", f"[QUERY...] [--top N] [--since DATE] [--until DATE] [--file PATH] [--tag TAG] [--kind {_KINDS}] "
          "[--shared] [--no-shared] [--literal] [--explain] [--all-projects]",
-         "List the best passage of each matching file.\n"
+         "Search the notes, and list the best passage of each file.\n"
          "With no QUERY, it lists the latest notes that pass the filters. --file keeps what is about that file.\n"
-         "--literal finds exact text, case-blind. --explain shows each hit's signals.\n"
+         "--literal finds exact text, ignoring case. --explain shows how each hit was scored.\n"
          "--no-shared leaves out what other agents shared. --all-projects searches every project's store.",
          '"staging port" --since 2026-03-01 --top 10'),
         ("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill"),
@@ -32,12 +35,14 @@ _TABLE = {
     ],
     "saving": [
         ("after-task", "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID] [--global]",
-         "Save a finished task, with its result from FILE, or from stdin if FILE is -.\n"
-         "--shared shows it to other agents. P0 never fades; P1 (the default) fades after 90 days, P2 after 30.\n"
+         "Save a finished task as an entry.\n"
+         "TASK is its title. Its text comes from FILE, or from stdin if FILE is -.\n"
+         "--shared shows it to other agents.\n"
+         "With age, --priority P1 (the default) ranks lower after 90 days, P2 after 30, and P0 never.\n"
          "--supersedes hides an older entry or passage that this one corrects, and takes over its tags and links.\n"
-         "--global saves it in your own store, for every project.",
+         "--global saves it in the global store, for every project.",
          '"Fix invoice rounding" result.md --tag billing'),
-        ("note", "TEXT...", "Append a note to today's log.", '"Staging moved to port 8443"'),
+        ("note", "TEXT...", "Add a passing remark to today's daily log.", '"Staging moved to port 8443"'),
         ("remember", "SECTION TEXT... [--replace] [--supersedes ID] [--global]",
          "Add a lasting fact to a section of MEMORY.md.\n"
          "--supersedes corrects that fact in place, and --replace replaces the whole section.\n"
@@ -47,43 +52,45 @@ _TABLE = {
     "state": [
         ("checkpoint", "[--objective TEXT] [--step TEXT] [--decision TEXT] [--next TEXT] [--blocker TEXT] "
          "[--result TEXT] [--done] [--session NAME]",
-         "Set parts of the work state.\n"
+         "Set the objective, next action or other parts of the work state.\n"
          "Decisions add up, an empty TEXT clears its part, and --done closes the work.",
          '--objective "Move the ledger" --next "Backfill March"'),
         ("state", "[AGENT] [--all]", "Print the work state; with --all, a line for each agent.", "--all"),
         ("history", "[AGENT]", "List earlier work states, newest first.", ""),
         ("restore", "N [AGENT] [--session NAME]", "Make number N of `history` the work state.", "1"),
         ("clear", "[AGENT] [--session NAME]", "Archive the work state, then blank it.", ""),
-        ("compact", "[AGENT] [--session NAME]", "Shorten each section of the work state, archiving the full text.", ""),
-        ("subagents", "", "List each agent's objective and unsurfaced results.", ""),
+        ("compact", "[AGENT] [--session NAME]", "Archive the work state, then shorten each section.", ""),
+        ("subagents", "", "List each agent's objective and results not yet passed on.", ""),
     ],
     "curate": [
         ("context", "[--budget CHARS]",
-         "Print identity, MEMORY.md, the work state and the latest daily logs.\nIt fits --budget (15,000 characters).",
+         "Print identity files, facts, work state and recent daily logs.\n"
+         "It fits --budget (15,000 characters).",
          "--budget 8000"),
         ("distill", "[--days N] [--budget CHARS] [--done]",
-         "Print the next batch of old daily logs, to pick lasting facts from.\n"
+         "Print a batch of old daily logs, to pick lasting facts from.\n"
          "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
          "--days 60"),
         ("forget", "[ID] [--purge] [--undo] [--dry-run] [--global]",
-         "Hide an entry or passage from every reader; with no ID, list what is hidden.\n"
-         "--undo brings it back. --purge erases it and its copies for good. --dry-run only names the files.\n"
-         "--global is for an item of your own store, and holds in every project.",
+         "Hide a note, or erase it for good.\n"
+         "With no ID, it lists what is hidden. --undo brings a hidden note back.\n"
+         "--purge erases the note and its copies. --dry-run only names the files.\n"
+         "--global is for a note of the global store, and holds in every project.",
          "4be81fa0"),
         ("dag-link", "FROM TO [REASON...]", "Link two entries, so that recalling one shows the other.",
          "4be81fa0 9c01d2e7 follow-up"),
     ],
     "overview": [
-        ("sessions", "[DATE] [AGENT]", "List 14 days of captured sessions, or print the end of one day's log.",
+        ("sessions", "[DATE] [AGENT]", "List 14 days of sessions, or print the end of one day's.",
          "2026-03-02"),
         ("summary", "[daily|weekly] [PERIOD...] [AGENT]",
-         "List the summaries, or print one.\n"
+         "Print what was done in a day or week, or list the summaries.\n"
          "PERIOD: a day, a week (2026-W10), a month (2026-03), FIRST..LAST, or a phrase such as 3 days ago.",
          "last week"),
         ("pending", "[--top N] [--since DATE]",
-         "List what is still open in sessions and notes, with its age and source.", "--since 2026-03-01"),
+         "List what is still open, with its age and where it was said.", "--since 2026-03-01"),
         ("stats", "[--last N]",
-         "Say how often the hooks spoke, what that cost, and which notes they recalled most.\n"
+         "Say how much the hooks injected, and which notes most often.\n"
          "--last prints the latest blocks exactly as they were injected.",
          "--last 3"),
         ("tags", "[AGENT] [--top N]", "List the 30 most used tags, with their days and latest date.", ""),
@@ -96,14 +103,15 @@ _TABLE = {
     ],
     "upkeep": [
         ("build", "[--index-only] [--status]",
-         "Check the whole index, then write links, summaries, tags.md and index.json.\n"
+         "Check the whole index, then write links, summaries and tags.\n"
+         "It also writes index.json.\n"
          "--index-only stops at the index and index.json. --status only reports the last build.",
          "--workspace ~/project"),
         ("settings", "[NAME] [VALUE] [--global]",
          "List the settings, print one, or set one in config.json.\n--global means the defaults for every project.",
          "recallBudget 2000"),
         ("migrate", "[--from PLATFORM] [--to PLATFORM] [--src PATH] [--dst PATH] [--dry-run]",
-         "Copy a memory between platforms, overwriting nothing.\n"
+         "Copy a store to another platform, overwriting nothing.\n"
          "PLATFORM: workbuddy, codebuddy, openclaw, qclaw, zeroclaw, copaw, autoclaw or nanoclaw.",
          "--from workbuddy --to openclaw --src ~/project --dst ~/.openclaw/workspace --dry-run"),
         ("merge", "[STORE...] [--dry-run]",
@@ -119,7 +127,7 @@ _TABLE = {
     ],
     "setup": [
         ("install", "[HOST] [--here] [--dry-run]",
-         "Set up the hooks, tools and skill in HOST, or in every host that is found.\n"
+         "Set up the hooks, tools and skill in one host, or all it finds.\n"
          f"HOST: {_HOSTS}.\n"
          "For any other it prints the MCP settings to paste. `install cron` prints a crontab line for `build`.\n"
          "--here keeps this project's store in its own folder instead of under ~/.agent-memory.",
@@ -156,11 +164,3 @@ def handler_of(command: Command) -> Handler:
     function = "import_" if command.name == "import" else command.name.replace("-", "_")
     handler: Handler = getattr(sys.modules[module], function)
     return handler
-
-
-def overview(program: str, names: list[str]) -> str:
-    rows = "\n".join(f"  {name:<12} {COMMANDS[name].about.splitlines()[0]}" for name in names)
-    return (
-        f"Usage: {program} COMMAND [ARGUMENTS]\n\n{rows}\n\n`{program} COMMAND --help` has the details.\n"
-        f'Example: {program} search "invoice rounding"'
-    )

@@ -13,7 +13,8 @@ from ..store.memory import Memory
 from ..value import TYPE_CHECKING, replace
 from . import access, backlog, tools
 from .arguments import UsageError, parse
-from .command_table import COMMANDS, handler_of, overview
+from .command_table import COMMANDS, handler_of
+from .help import overview
 
 if TYPE_CHECKING:
     from typing import Callable

@@ -39,7 +39,7 @@ class Tool:
 
 _TABLE = [
     Tool("memory_recall", "before-task", "reads",
-         "Recall the work in flight and the saved notes that bear on a task. Call it before starting one.",
+         "Recall the work state and the saved notes that bear on a task. Call it before starting one.",
          [("task", "string", WORD, "What you are about to do, in the words that a note would use."),
           ("top", "integer", "top", "The most notes to quote."),
           ("budget", "integer", "budget", "The most characters to return; 4000 by default.")]),

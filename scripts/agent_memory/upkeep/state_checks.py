@@ -40,7 +40,7 @@ def check_state(memory: Memory) -> Iterator[Finding]:
     if now and now.unfinished:
         yield from _work_in_flight(memory, now)
     else:
-        yield Finding("OK", "state", "no work in flight")
+        yield Finding("OK", "state", "no work state is open")
 
 
 def _had_work(store: Store) -> bool:
@@ -66,7 +66,7 @@ def _work_in_flight(memory: Memory, now: Record) -> Iterator[Finding]:
         remedy = "update it with `checkpoint`, or end it with `checkpoint --done`"
         yield Finding("WARNING", "state", f"the work state is stale, {told}", remedy)
     else:
-        yield Finding("INFO" if hours > _IDLE_HOURS else "OK", "state", f"work in flight, {told}")
+        yield Finding("INFO" if hours > _IDLE_HOURS else "OK", "state", f"a work state is open, {told}")
     if not objective:
         yield Finding("INFO", "state", "the work state has no objective", "set one with `checkpoint --objective`")
     if results:

@@ -22,7 +22,7 @@ _FLAGS = {
     "result": "results",
 }
 _SUBJECT_LENGTH = 100
-_NO_WORK = "No work in flight."
+_NO_WORK = "No work state is open."
 
 
 def _as_json(record: Record) -> dict[str, object]:
