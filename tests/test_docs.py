@@ -1,9 +1,11 @@
-"""The manual's commands run, and what it names exists."""
+"""The manual's commands print what it shows, and what it names exists."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -14,52 +16,99 @@ from agent_memory.store.settings import TABLE
 from conftest import HOOK, ROOT, repository
 from replay import EDIT, ClaudeCode, todos
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = sorted(page.relative_to(ROOT).as_posix() for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+NOW = "2026-03-02T10:00:00+00:00"
 
 
 def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def run_examples(user, page):
-    for name in ("memory_hook.sh", "memory-hook"):
-        (user.workspace / name).symlink_to(HOOK)
-    env = {**user.env, "PATH": f"{user.workspace}:{user.env['PATH']}", "MEMORY_NOW": "2026-03-02"}
-    del env["WORKSPACE_ROOT"]
-    script = "".join(re.findall(r"(?s)```sh\n(.*?)```", text_of(page)))
-    done = subprocess.run(["sh", "-ec", script], env=env, cwd=user.workspace, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def examples_in(page):
+    """Each `$ command` of the page's console blocks, with the output shown under it."""
+    blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", text_of(page)))
+    return re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
 
 
-def test_the_readmes_commands_print_what_it_shows(user):
-    def without_ids(text):
-        return re.sub(r"[0-9a-f]{8,12}", "ID", text)
-
-    shown = re.search(r"(?s)```text\n(.*?)```", text_of("README.md"))[1]
-    past.Codex(user, repository(user.home / "shop")).said("Why is invoice rounding off for the walrus account?")
-    printed = run_examples(user, "README.md")
-    assert without_ids(shown) in without_ids(printed) and "off for the walrus account" in printed
+def without_ids(text):
+    return re.sub(r"\b[0-9a-f]{8,12}\b", "ID", text)
 
 
-@pytest.mark.parametrize(
-    ("page", "last_output"),
-    [
-        ("SKILL.md", "2026-03-02.md:3"),
-        ("docs/resuming.md", "finished"),
-        ("docs/settings.md", "2000"),
-        ("docs/sources.md", "Postgres"),
-        ("docs/global.md", "</agent-memory>"),
-    ],
-)
-def test_a_pages_commands_run(user, page, last_output):
-    assert last_output in run_examples(user, page).splitlines()[-1]
+class Reader:
+    """Follows a page in the project ~/shop, which has two past sessions. The README is followed in a clone."""
+
+    def __init__(self, user, page):
+        self.user, self.folder = user, repository(user.home / "shop")
+        del user.env["WORKSPACE_ROOT"]
+        user.env["MEMORY_NOW"] = NOW
+        (self.folder / "src").mkdir()
+        (self.folder / "src/pay.py").write_text("CENTS = 100\n")
+        past.ClaudeCode(user, self.folder, at="2026-02-23T09:15:00").said(
+            "Why do refunds fail on staging?", "The refunds table was missing there, so I added a migration."
+        )
+        past.ClaudeCode(user, self.folder, at="2026-02-27T14:00:00").said("Send receipts through the mail queue")
+        if page == "README.md":
+            self.folder = self.clone()
+        else:
+            (user.home / "bin").mkdir()
+            (user.home / "bin/memory-hook").symlink_to(HOOK)
+            user.env["PATH"] = f"{user.home / 'bin'}:{user.env['PATH']}"
+        if page in ("docs/commands.md", "docs/recall.md"):
+            result = "Amounts in src/pay.py are integer cents, because floats drifted.\n\nTODO: backfill March."
+            user.save("Fix invoice rounding", result, cwd=self.folder)
+        if page == "docs/recall.md":
+            ClaudeCode(user, self.folder).ask("fix invoice rounding")
+
+    def clone(self):
+        folder = repository(self.user.home / "agent-memory")
+        for name in ("scripts", "docs"):
+            shutil.copytree(ROOT / name, folder / name)
+        for name in ("memory_hook.sh", "SKILL.md"):
+            shutil.copy(ROOT / name, folder)
+        return folder
+
+    def run(self, command):
+        """What a terminal would show."""
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        done = subprocess.run(["sh", "-ec", command], env=self.user.env, cwd=self.folder, **streams)
+        assert done.returncode == 0, f"{command}\n{done.stdout}"
+        written = datetime.fromisoformat(NOW).timestamp()
+        for path in self.user.home.rglob("*.md"):  # An undated note is shown with the day of its last change.
+            os.utime(path, (written, written))
+        return done.stdout.replace(str(self.user.home), "/home/you")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples_in(page)])
+def test_a_pages_commands_print_what_it_shows(user, page):
+    """A line of three dots stands for any lines."""
+    reader = Reader(user, page)
+    for command, shown in examples_in(page):
+        printed = without_ids(reader.run(command))
+        pattern = "(?s:.*)".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", without_ids(shown))))
+        assert re.fullmatch(pattern, printed), f"$ {command}\n{printed}"
+
+
+def test_the_readme_says_what_happens_with_no_host(user):
+    assert "no host was found" in user.fails("install") and '"no host was found"' in text_of("README.md")
+    assert "No past sessions" in user("import", "--all-projects")
+
+
+def test_the_skills_commands_run(user):
+    script = "".join(re.findall(r"(?s)```sh\n(.*?)```", text_of("SKILL.md")))
+    assert "2026-03-02.md:3" in Reader(user, "SKILL.md").run(script).splitlines()[-1]
+
+
+def anchors_in(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", text_of(page))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors_in(target), f"{file}#{anchor}"
 
 
 def test_every_command_and_setting_is_documented():
