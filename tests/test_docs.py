@@ -95,7 +95,10 @@ def test_the_readme_says_what_happens_with_no_host(user):
 
 def test_the_skills_commands_run(user):
     script = "".join(re.findall(r"(?s)```sh\n(.*?)```", text_of("SKILL.md")))
-    assert "2026-03-02.md:3" in Reader(user, "SKILL.md").run(script).splitlines()[-1]
+    reader = Reader(user, "SKILL.md")
+    assert "2026-03-02.md:3" in reader.run(script).splitlines()[-1]
+    assert re.findall(r"(?m)^- (.*) \(", reader.run("memory-hook pending")) == ["TODO: warn the accountants."]
+    assert reader.run("memory-hook before-task walruses") == ""
 
 
 def anchors_in(path):
