@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -125,6 +126,10 @@ class User:
 
     def found(self, query, *flags, **options):
         return [hit["file"] for hit in self.json("search", *flags, "--", query, **options)]
+
+    def summary_lines(self, period):
+        """Without their sources."""
+        return [re.sub(r" \(\S+:\d+\)$", "", line) for line in self("summary", period).split("\n") if line]
 
     def write(self, file, content):
         """A file in the store."""

@@ -84,3 +84,30 @@ def test_every_passage_of_a_note_gets_its_id_and_a_bare_symbol_is_a_fact(user):
     assert len(user.json("note", "First part\n\nSecond part")["ids"]) == 2
     user("remember", "People", "👍")
     assert "- 👍\n" in (user.workspace / "MEMORY.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("facts", [100, 195, 215, 400])
+def test_context_spends_nothing_on_logs_until_memory_md_is_whole(user, facts):
+    (user.workspace / "SOUL.md").write_text("".join(f"Trait {n}\n" for n in range(150)))
+    (user.workspace / "MEMORY.md").write_text("".join(f"- Fact {n}: {'detail ' * 7}\n" for n in range(facts)))
+    user.write("2026-03-02.md", "Log line\n" * 3000)
+    text = user("context")
+    assert len(text) <= 15_000 and "Trait 149" in text
+    assert (f"Fact {facts - 1}:" in text) == ("Log line" in text) == (facts < 200)
+
+
+def test_distill_finds_candidates_in_ordinary_logs_wherever_they_are(user):
+    user.write(
+        "daily/2026-03-02.md",
+        "## Morning\n- Staging runs on port 8443\n- Answered two tickets\n- Mira prefers short answers\n"
+        "## 💡 Lessons\n- Restart the pooler after a migration\n## Next\n- Backups are to be checked\n"
+        "- [ ] Always test restores\n## Light Sleep\n<!-- openclaw:dreaming:light:start -->\n"
+        "- Candidate: Mira prefers quokkas\n<!-- openclaw:dreaming:light:end -->\n",
+    )
+    batch = user.json("distill", now="2026-06-01")
+    assert batch["candidates"] == [
+        "- Mira prefers short answers (daily/2026-03-02.md:4)",
+        "- Restart the pooler after a migration (daily/2026-03-02.md:6)",
+        "- Staging runs on port 8443 (daily/2026-03-02.md:2)",
+    ]
+    assert "quokkas" not in batch["content"]

@@ -1,6 +1,8 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from agent_memory.reports import graph
 from agent_memory.store.memory import open_memory
 
@@ -53,3 +55,56 @@ def test_a_title_stays_text_in_a_drawing(user):
     mermaid, dot = user("dag-builder.py", "mermaid"), user("dag-builder.py", "dot")
     assert '"hi"' not in mermaid and mermaid.count("-->") == 1
     assert r"Say \"hi\"] --> x; \\" in dot and dot.startswith("digraph")
+
+
+def cited_by(user, place):
+    """The files that it links to, each with how the link was written."""
+    links = [each for each in user.json("dag-builder.py", "query", place) if each["manual"]]
+    return {user.json("show", each["to"])["file"]: each["reason"] for each in links}
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        ("See [[Ledger Plan]].", "wikilink"),
+        ("See [[ledger plan#Risks|the plan]].", "wikilink"),
+        ("See ![[projects/Ledger Plan.md]].", "wikilink"),
+        ("## From [[Ledger Plan]]\n\nText below.", "wikilink"),
+        ("| a | [[Ledger Plan\\|plan]] |", "wikilink"),
+        ("See [the plan](../projects/Ledger%20Plan.md#risks).", "Markdown link"),
+        ('See [the plan](<../projects/Ledger Plan.md> "Plan").', "Markdown link"),
+        ("See `memory/projects/Ledger Plan.md`.", "names its path"),
+        ("See `/home/old/workspace/memory/projects/Ledger Plan.md:3`.", "names its path"),
+    ],
+)
+def test_a_link_that_someone_wrote_is_in_the_graph(user, written, reason):
+    user.write("projects/Ledger Plan.md", "# Plan\n\nMove it in May.\n")
+    user.write("people/mira.md", f"Mira owns billing.\n\n{written}\n")
+    assert cited_by(user, "people/mira.md") == {"projects/Ledger Plan.md": reason}
+
+
+def test_notes_and_entries_cite_each_other_by_path_even_in_a_circle(user):
+    entry = user.save("Audit the warehouse", "Counted as in memory/shelves.md.")
+    user.write("shelves.md", f"Shelves are counted twice.\n\nLast done in {entry['file']}, 详见stock.md。\n")
+    user.write("stock.md", "Stock is low.\n")
+    assert list(cited_by(user, entry["id"])) == ["shelves.md"]
+    assert set(cited_by(user, "shelves.md:3")) == {entry["file"], "stock.md"}
+    assert len(user.json("dag-builder.py", "paths", entry["id"], "stock.md")["path"]) == 3
+    assert "stock.md: Stock is low." in user("dag-builder.py", "neighbors", "shelves.md")
+
+
+def test_what_only_looks_like_a_link_is_none(user):
+    user.write("stock.md", "Stock is low.\n")
+    user.write("docs/README.md", "About the docs.\n")
+    dreamed = "<!-- openclaw:dreaming:rem:start -->\n- From memory/stock.md\n<!-- openclaw:dreaming:rem:end -->"
+    others = "[[reply_to_current]] README.md https://a.test/memory/stock.md [x](https://a.test/memory/stock.md)"
+    user.write("2026-03-02.md", f"{others}\n\n```\n[[stock]]\n```\n\n{dreamed}\n")
+    assert user.json("dag-builder.py", "stats")["edges"] == 0
+
+
+def test_a_written_link_reveals_nothing_forgotten_or_private(user):
+    private = user.save("Clinic visit", "Private.", "--agent-id", "clinic")
+    user.write("stock.md", "Stock is low.\n")
+    user.write("shelves.md", f"Shelves, see {private['file']}.\n\nAnd [[stock]].\n")
+    user("forget", "shelves.md:3")
+    assert user.json("dag-builder.py", "stats")["edges"] == 0

@@ -1,30 +1,87 @@
+import os
 import re
 
-from replay import COMMIT, EDIT, OpenClaw
+import pytest
+
+from replay import COMMIT, EDIT, ClaudeCode, Codex, OpenClaw, todos
 
 
 def summary_file(user, name):
     return user.store / f"summaries/{'weekly' if 'W' in name else 'daily'}/{name}.md"
 
 
-def test_a_summary_has_the_classic_counts_and_cites_every_line(user):
+def test_a_day_is_a_stand_up_with_an_item_for_each_session(user):
     user.env["MEMORY_NOW"] = "2026-03-02T09:00"
-    host = OpenClaw(user)
-    host.say("Fix invoice rounding", "We decided to store cents. TODO: backfill March.", [EDIT, COMMIT])
-    host.say("Repaint the shed", "Painted.")
+    host = ClaudeCode(user)
+    planned = todos(Store_whole_cents="pending", Run_lint_and_tests="pending", Backfill_March="pending")
+    ticked = todos(Store_whole_cents="completed", Run_lint_and_tests="completed", Backfill_March="pending")
+    tested = ("Bash", {"command": "pytest"}, "3 passed")
+    host.say("Fix invoice rounding", "We decided to round half up.", [planned, EDIT, tested, ticked])
+    host.say("yes, do that one too")
+    host.say("commit", "Committed.", [COMMIT])
+    user.env["MEMORY_NOW"] = "2026-03-02T15:00"
+    Codex(user).say("Repaint the shed", "Painted.")
     user.save("Renew the certificate", "Valid until June.")
     user("note", "Staging moved to port 8443")
-    user("summarize.py")
-    text = summary_file(user, "2026-03-02").read_text()
-    assert text.startswith("# Daily Summary — 2026-03-02\n\n**Sessions:** 2\n**Messages:** 2 user / 2 assistant\n")
-    sections = dict(part.split("\n", 1) for part in text.split("\n## ")[1:])
-    assert "1. Fix invoice rounding" in sections["Topics"] and "store cents" in sections["Decided"]
-    assert all(done in sections["Done"] for done in ("4be81fa", "src/pay.py", "Valid until June", "port 8443"))
-    assert "backfill March" in sections["Left open"]
-    for line in re.findall(r"(?m)^(?:- |\d+\. ).*", text):
+    title, sessions, messages, _, *rest = user.summary_lines("2026-03-02")
+    assert (title, sessions) == ("# Daily Summary — 2026-03-02", "**Sessions:** 2") and "4 assistant" in messages
+    assert rest == [
+        "## Topics",
+        "1. Fix invoice rounding",
+        "   - commit 4be81fa: Round half up",
+        "   - Done: Store whole cents",
+        "   - Edited src/pay.py",
+        "   - Decided: We decided to round half up.",
+        "   - Open: Backfill March",
+        "2. Repaint the shed",
+        "3. Staging moved to port 8443",
+        "4. Renew the certificate",
+        "   - Done: Valid until June.",
+    ]
+    assert user.json("sessions")[0]["sessions"] == 2
+    assert user.summary_lines("2026-W10")[6:] == [
+        "## Key Topics",
+        "1. Fix invoice rounding",
+        "2. Repaint the shed",
+        "3. Staging moved to port 8443",
+        "4. Renew the certificate",
+        "## Done",
+        "- commit 4be81fa: Round half up",
+        "- Renew the certificate → Valid until June.",
+        "## Decided",
+        "- Fix invoice rounding → We decided to round half up.",
+        "## Left open",
+        "- Fix invoice rounding → Backfill March",
+    ]
+    for line in re.findall(r"(?m)^ *(?:- |\d+\. ).*", user("summary", "2026-03-02")):
         file, number = re.search(r"\((\S+):(\d+)\)$", line).groups()
         around = (user.store / file).read_text().split("\n")[int(number) - 3 : int(number)]  # An entry's title too.
         assert line.rpartition(" (")[0].split()[-1] in "".join(around)
+
+
+@pytest.mark.parametrize(
+    ("typed", "topic"),
+    [
+        ("commit", "Round half up"),
+        ("/review", "Round half up"),
+        ("Can you look at this? The ledger export drops refunds.", "The ledger export drops refunds."),
+        ("The ledger export fails:\n```\nKeyError: 7\n```", "The ledger export fails:"),
+        ("A reviewer wrote:\n\nthe ledger export drops refunds", "A reviewer wrote: the ledger export drops refunds"),
+        ("Speed up the ledger export\nrows = load(all=True)", "Speed up the ledger export"),
+    ],
+)
+def test_a_sessions_topic_can_be_understood_alone(user, typed, topic):
+    ClaudeCode(user).say(typed, "Committed.", [COMMIT])
+    assert f"1. {topic}" in user.summary_lines("today")
+
+
+def test_a_long_conversation_is_told_to_its_end(user):
+    host = OpenClaw(user)
+    for place in ("Porto", "Lyon", "Graz", "Cork", "Brno", "Oslo", "Turku"):
+        host.say(f"Audit the warehouse in {place}")
+    text = user("summary", "today")
+    assert "**Sessions:** 1\n" in text and "1. Audit the warehouse in Porto" in text
+    assert "Also asked: Audit the warehouse in Turku" in text
 
 
 def test_a_weekday_user_gets_fridays_summary_and_the_weeks_on_monday(user):
@@ -33,7 +90,7 @@ def test_a_weekday_user_gets_fridays_summary_and_the_weeks_on_monday(user):
         host.say(f"Audit warehouse number {day}", now=f"2026-03-0{day}T10:00")
     assert "warehouse number 6" in summary_file(user, "2026-03-06").read_text()
     week = summary_file(user, "2026-W10").read_text()
-    assert "> 2026-03-02 to 2026-03-08\n\n**Active days:** 5/7\n**Total sessions:** 5\n" in week
+    assert "> 2026-03-02 to 2026-03-08\n\n**Active days:** 5/7\n**Total sessions:** 1\n" in week
 
 
 def test_a_late_note_refreshes_its_day_and_closes_an_open_item(user):
@@ -56,6 +113,17 @@ def test_a_summary_outlives_its_source_and_a_persons_edit_is_kept(user):
     user("build")
     assert "Audit the warehouse" in summary_file(user, "2026-03-02").read_text()
     assert "My own remark" in edited.with_suffix(".md.bak").read_text()
+
+
+def test_a_deleted_source_does_not_freeze_the_week(user):
+    saved = user.save("Audit the warehouse", now="2026-03-02")
+    user("build")
+    (user.store / saved["file"]).unlink()
+    week = summary_file(user, "2026-W10")
+    os.utime(week, (0, week.stat().st_mtime - 60))
+    user.save("Order shelves", now="2026-03-03")
+    user("build")
+    assert "Order shelves" in week.read_text() and "Audit the warehouse" in week.with_suffix(".md.bak").read_text()
 
 
 def test_summaries_can_be_turned_off(user):

@@ -1,4 +1,4 @@
-"""The paths that tool calls name are cited alike on every system."""
+"""What tool calls show: their commits, and paths that are cited alike on every system."""
 
 import os
 
@@ -49,3 +49,20 @@ def test_every_spelling_of_a_windows_path_is_cited_from_the_projects_top(tool, a
 def test_a_synced_note_cannot_name_a_file_outside_the_project():
     outside = ["/etc/passwd", "../pay.py", *([r"\pay.py", "D:pay.py", r"\\server\share\pay.py"] if WINDOWS else [])]
     assert stays_inside("src/pay.py") and list(filter(stays_inside, outside)) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "commits"),
+    [
+        ("git commit -q -m 'Round half up'", "", ["commit: Round half up"]),
+        ('git add . && git commit -qam "Round half up\n\nFloats drift."', "", ["commit: Round half up"]),
+        ("terse git commit -m \"$(cat <<'EOF'\nRound half up\n\nWhy.\nEOF\n)\"", "ok", ["commit: Round half up"]),
+        ("terse git commit -m 'Round half up'", "FAILED: git commit", []),
+        ("git commit -m 'Round half up' || true", "nothing to commit, working tree clean", []),
+        ("git commit --dry-run -m 'Round half up'", "On branch main", []),
+        ("echo git commit -m 'Round half up'", "git commit -m Round half up", []),
+    ],
+)
+def test_a_commit_whose_output_is_cut_is_known_by_its_command(command, output, commits):
+    call = ToolCall("Bash", {"command": command}, output, succeeded=True)
+    assert acts_of([call], "/app", "/app").commits == commits

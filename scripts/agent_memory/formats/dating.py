@@ -40,6 +40,11 @@ def day_of(store: Store, file: str, stated: str = "") -> date | None:
     return in_front.sure or clock.find_period(name) or spelled_dates.find_month(name)
 
 
+def names_a_period(file: str, day: date) -> bool:
+    """Whether a file has its day only as the first of a month or week."""
+    return not spelled_dates.find(file).days and day in (clock.find_period(file), spelled_dates.find_month(file))
+
+
 def _judged(spelled: Spelled, path: str, levels_up: int) -> date | None:
     """By the order that its neighbours show, by being near their days or its own last change, or not at all."""
     folder = os.path.dirname(path)

@@ -23,7 +23,6 @@ KINDS = {
 WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
 TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
 RECORD_ROLES = ("state", "archive")
-SUMMARISED_ROLES = ("session", "workflow", "entry", "log")
 
 
 @value
@@ -45,6 +44,11 @@ class Document:
     @property
     def kind(self) -> str:
         return KINDS[self.role]
+
+    @property
+    def is_of_a_day(self) -> bool:
+        """Whether it belongs in its day's summary."""
+        return self.role in ("session", "workflow", "entry", "log") or (self.role == "note" and self.dated)
 
     @property
     def date(self) -> date:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..store import files
-from ..store.layout import ARCHIVE, SESSIONS, STATES, Store, role_of
+from ..store.layout import ARCHIVE, SESSIONS, STATES, UNLISTED, Store, role_of
 from ..store.scope import Scope
 from ..text import clock
 from ..text.strings import digest
@@ -24,6 +24,11 @@ def session_in(file: str) -> str:
     """The key in the name of a session log or a workflow summary."""
     name = file.rpartition("/")[2].partition(".")[0]
     return name.partition("-summary-")[2].partition("-")[0] if "-summary-" in name else name.partition("_")[0]
+
+
+def session_at(log: str, line: int) -> str:
+    """Our logs are one session's. A replaced system kept one log a day, and called each run in it a session."""
+    return session_in(log) if log.endswith(UNLISTED) else f"{log}:{line}"
 
 
 def logged_sessions(store: Store) -> set[str]:

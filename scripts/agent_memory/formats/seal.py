@@ -8,7 +8,7 @@ from ..store import files
 from ..text.strings import digest
 
 MARKER = "<!-- agent-memory"
-CITATION = r"(?m) \(([^()\s]{1,300}):\d+\)$"  # Ends each line of a summary.
+CITATION = r"(?m) \(((?:[^()\n]|\([^()\n]{0,99}\)){1,300}):\d+\)$"  # Ends each line of a summary.
 
 
 def sealed(text: str, facts: dict[str, str], after_line: int) -> str:
@@ -29,10 +29,10 @@ def opened(text: str) -> tuple[dict[str, str], bool]:
     return facts, facts.get("hash") == digest(rest.strip())
 
 
-def write(path: str, text: str) -> bool:
+def write(path: str, text: str, keep_old: bool = False) -> bool:
     """Write a derived file. What someone else wrote there is first kept beside it. Says whether it changed."""
     if os.path.exists(path):
         _, untouched = opened(files.read_text(path))
-        if not untouched:
+        if keep_old or not untouched:
             files.write(files.free_name(path + ".bak"), files.read_bytes(path))
     return files.write_if_changed(path, sealed(text, {}, after_line=-1))

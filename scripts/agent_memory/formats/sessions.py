@@ -1,4 +1,4 @@
-"""What the hooks know about each host session. It is local, and losing it loses no memory."""
+"""What the hooks know about each host session. It is local, and holds no notes."""
 
 from __future__ import annotations
 

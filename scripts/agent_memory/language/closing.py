@@ -43,11 +43,16 @@ def is_reported_done(item: str, sentences: list[str]) -> bool:
     return is_named(item, [sentence for sentence in sentences if _tells_of_done(sentence, item)])
 
 
+def has_doubt(sentence: str) -> bool:
+    lower = sentence.lower()
+    return not _DOUBT_WORDS.isdisjoint(words(lower)) or any(sign in lower for sign in _DOUBT_SIGNS)
+
+
 def _tells_of_done(sentence: str, item: str) -> bool:
+    if has_doubt(sentence):
+        return False
     lower = sentence.lower()
     said = set(words(lower))
-    if said & _DOUBT_WORDS or any(sign in lower for sign in _DOUBT_SIGNS):
-        return False
     if said & _DONE_WORDS - set(words(item.lower())) or any(sign in lower for sign in _DONE_SIGNS):
         return True
     # The item's own verb in the past: "wire refunds" is answered by "Wired refunds".

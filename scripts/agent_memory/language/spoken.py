@@ -21,7 +21,7 @@ _SPANS = (
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"),
 )
 _SUMMARY_TITLES = ("# Daily Summary — ", "# Weekly Summary — ", "# Summary — ")
-_SUMMARY_LINES = ("## ", "**", "> ", "- ", seal.MARKER)
+_SUMMARY_LINES = ("## ", "**", "> ", "- ", "   - ", seal.MARKER)
 _RECALLED_LINE = r"## \S{1,300}:\d+(?: |$)|- (?::\d+ )?\[[0-9a-f]{8}\] "
 
 

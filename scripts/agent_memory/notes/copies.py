@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from datetime import date
 
 from ..errors import Failure
 from ..formats import ledger, origins, sessions
@@ -165,7 +166,8 @@ class Copies:
     def days(self) -> set[str]:
         """On which the item or a copy was written."""
         touched = [file for file, phrases in self.reached.items() if phrases]
-        return {str(day) for day in [self.item.document.date, *map(clock.find_day, touched)] if day}
+        of_sections = [date.fromordinal(passage.day) for passage in self.passages if passage.day]
+        return {str(day) for day in [self.item.document.date, *of_sections, *map(clock.find_day, touched)] if day}
 
     def in_flight(self) -> list[tuple[Session, set[str]]]:
         """The sessions in mid-turn, with the phrases that would be copies in what is not captured yet."""

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from ..errors import Failure
-from ..formats import block, daily_log, distilled
-from ..language.statements import statements
+from ..formats import block, distilled, dreaming
+from ..formats.document import Document
+from ..language import lasting, reporting
 from ..search.cache import with_index
 from ..search.index import Index
-from ..search.splitting import without_label
-from ..search.visibility import Visibility
+from ..search.passage import MODEL
+from ..search.visibility import Visibility, own
 from ..store.memory import Memory
 from ..text import clock
+from ..text.strings import one_line
 from ..value import TYPE_CHECKING, value
 from .lookup import visible_lines
+from .prose import statements_in
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -22,6 +25,8 @@ DAYS = 30  # A younger log is not handed out.
 _SMALLEST_BUDGET = 1000
 _NOTICE_ROOM = 60  # For the candidates' heading and the count of logs that will follow.
 _LOGS_PERCENT = 80  # Of the room. The candidate facts get the rest.
+_FEWEST_WORDS = 3
+_FACT_WIDTH = 240
 INSTRUCTION = (
     "Read the logs above. For each fact that will still matter in a year, run `remember SECTION TEXT`. "
     "Then run `distill --done`. The logs stay searchable."
@@ -57,9 +62,10 @@ def _gather(memory: Memory, index: Index, days: int, budget: int) -> tuple[Batch
     batch = Batch()
     parts: list[str] = []
     through: dict[str, int] = {}
+    candidates: list[tuple[int, str]] = []
     room = (block.room(budget, [INSTRUCTION]) - _NOTICE_ROOM) * _LOGS_PERCENT // 100
-    for file, waiting in _waiting_logs(memory, index, visible, days):
-        first_number, first_line = waiting[0]
+    for log, waiting in _waiting_logs(memory, index, visible, days):
+        file, (first_number, first_line) = log.file, waiting[0]
         heading = f"## {block.inline(file)}:{first_number}"
         room -= len(heading) + 1
         taken = []
@@ -75,9 +81,10 @@ def _gather(memory: Memory, index: Index, days: int, budget: int) -> tuple[Batch
             last_number, _ = taken[-1]
             through[file] = last_number
             parts += [heading, *(line for _, line in taken)]
-            batch.candidates += _candidates(index, visible, file, range(first_number, last_number + 1))
+            candidates += _candidates(index, visible, log, range(first_number, last_number + 1))
     batch.files = list(through)
     batch.content = "\n".join(parts)
+    batch.candidates = [fact for _, fact in sorted(candidates, key=lambda pair: -pair[0])]
     while batch.candidates and len(batch.render()) >= budget:
         batch.candidates.pop()
     return batch, through
@@ -85,26 +92,39 @@ def _gather(memory: Memory, index: Index, days: int, budget: int) -> tuple[Batch
 
 def _waiting_logs(
     memory: Memory, index: Index, visible: Visibility, days: int
-) -> Iterator[tuple[str, list[tuple[int, str]]]]:
+) -> Iterator[tuple[Document, list[tuple[int, str]]]]:
     """Each log that is old enough, with the lines not yet distilled, numbered and quoted."""
     lines_done = distilled.lines_done(memory.store, memory.scope)
-    for file in daily_log.all_files(memory.store):
-        document = index.document(file)
-        if document and visible.shows(document) and (clock.today() - document.date).days > days:
-            numbered = list(enumerate(visible_lines(memory, visible, file), 1))
-            undone = numbered[lines_done.get(file, 0) :]
+    for log in _logs(memory, index):
+        if visible.shows(log) and (clock.today() - log.date).days > days:
+            lines = visible_lines(memory, visible, log.file)
+            own_lines = ["" if dreamed else line for line, dreamed in zip(lines, dreaming.dreamed(lines))]
+            undone = list(enumerate(own_lines, 1))[lines_done.get(log.file, 0) :]
             waiting = [(number, "> " + block.inline(line)) for number, line in undone if line.strip()]
             if waiting:
-                yield file, waiting
+                yield log, waiting
 
 
-def _candidates(index: Index, visible: Visibility, file: str, lines: range) -> list[str]:
-    document = index.document(file)
+def _logs(memory: Memory, index: Index) -> list[Document]:
+    """Oldest first. A note whose name starts with its day is a log too, in any folder."""
+    dated = (each for each in index.documents() if each.role in ("log", "note") and each.dated)
+    named = (each for each in dated if each.file.rpartition("/")[2].startswith(str(each.date)))
+    return [log for log in own(memory, named) if not dreaming.is_report(log.file)]
+
+
+def _candidates(index: Index, visible: Visibility, document: Document, lines: range) -> list[tuple[int, str]]:
+    """Each with how likely it is to last."""
+    passages = [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
     found = []
-    for passage in index.passages(file):
-        if document and passage.line in lines and visible.shows_passage(document, passage):
-            said = statements(without_label(passage))
-            found += [f"- {block.inline(fact)} ({file}:{passage.line})" for fact in said.decisions + said.wishes]
+    for statement in statements_in(passages):
+        text, heading = reporting.without_time(statement.text), statement.label or "".join(statement.headings[-1:])
+        is_a_task = statement.box or reporting.kind_of(heading) == reporting.OPEN
+        if statement.line not in lines or is_a_task or statement.passage.speaker in MODEL or reporting.is_routine(text):
+            continue
+        likelihood, fact = lasting.lasting_part(text, heading)
+        if likelihood and reporting.size(fact) >= _FEWEST_WORDS:
+            cited = f"{one_line(fact, _FACT_WIDTH)} ({document.file}:{statement.line})"
+            found.append((likelihood, f"- {block.inline(cited)}"))
     return found
 
 

@@ -183,7 +183,8 @@ def undo(memory: Memory, reference: str) -> Forgot:
         for tombstone in standing:
             tombstones.undo(memory.store, tombstone)
     days = {day for tombstone in standing for day in tombstone.days}
-    return Forgot(item, {item.document.day, *ordinals(days)})
+    of_section = item.passage.day if item.passage else 0
+    return Forgot(item, {of_section or item.document.day, *ordinals(days)})
 
 
 def bring_back(memory: Memory, item: Item) -> bool:

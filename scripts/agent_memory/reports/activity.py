@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+from ..formats import origins, session_log
 from ..notes.lookup import visible_lines
 from ..search.cache import with_index
-from ..search.index import Index
+from ..search.index import ALL_DAYS, Index
 from ..search.visibility import Visibility
 from ..store.memory import Memory
 from ..text import markdown
+from ..value import value
 
-_ALL_DAYS = (0, 1 << 30)  # As ordinals.
 _MOST_DAYS = 14
 
 
-def logs_by_day(memory: Memory, days: tuple[int, int] = _ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, list[str]]:
-    """The lines of each day's logs, newest day first."""
+@value
+class Logged:
+    lines: list[str] = []
+    sessions: set[str] = set()
 
-    def read(index: Index) -> dict[str, list[str]]:
+
+def logs_by_day(memory: Memory, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
+    """Each day's logs, newest day first."""
+
+    def read(index: Index) -> dict[str, Logged]:
         visible = Visibility(memory, index)
-        found: dict[str, list[str]] = {}
+        found: dict[str, Logged] = {}
         for document in reversed(list(index.documents(days))):
             if document.role != "session" or not visible.shows(document):
                 continue
@@ -26,7 +33,9 @@ def logs_by_day(memory: Memory, days: tuple[int, int] = _ALL_DAYS, most: int = _
             if len(found) < most or day in found:
                 lines = visible_lines(memory, visible, document.file)
                 _, body_start = markdown.front_matter(lines)
-                found[day] = lines[body_start:] + found.get(day, [])
+                logged = found.setdefault(day, Logged())
+                logged.lines[:0] = lines[body_start:]
+                logged.sessions |= {origins.session_at(document.file, run.line) for run in session_log.runs(lines)}
         return found
 
     return with_index(memory, read)

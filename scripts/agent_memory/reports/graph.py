@@ -1,10 +1,9 @@
-"""The link graph: links that someone made, and automatic ones wherever they close no cycle."""
+"""The link graph: links that someone made or wrote into a note, and automatic ones."""
 
 from __future__ import annotations
 
 import heapq
 import sqlite3
-from itertools import chain
 
 from ..errors import Failure
 from ..formats.document import Document
@@ -18,6 +17,7 @@ from ..store.memory import Memory
 from ..text.strings import digest, one_line
 from ..value import TYPE_CHECKING, value
 from .autolink import automatic_links
+from .written_links import written_links
 
 if TYPE_CHECKING:
     from typing import Iterable, Iterator
@@ -29,9 +29,13 @@ _LABEL_WIDTH = 80
 class Graph:
     nodes: dict[str, Item]
     links: list[Link]
+    notes: set[str] = set()  # The nodes that stand for a whole note.
 
     def label(self, node: str) -> str:
-        return one_line(self.nodes[node].summary, _LABEL_WIDTH) if node in self.nodes else ""
+        item = self.nodes.get(node)
+        if item is None:
+            return ""
+        return one_line(f"{item.document.file}: {item.summary}" if node in self.notes else item.summary, _LABEL_WIDTH)
 
     def around(self, node: str, direction: str) -> list[Link]:
         outgoing, incoming = direction != "in", direction != "out"
@@ -54,17 +58,19 @@ class Graph:
 
 
 def load(memory: Memory, index: Index) -> Graph:
-    nodes, found = _read(memory, index)
-    return Graph(nodes, list(found))
+    graph, automatic = _read(memory, index)
+    graph.links += automatic
+    return graph
 
 
 def count_links(memory: Memory, index: Index) -> int:
-    """Brings them up to date without holding them in memory."""
-    _, found = _read(memory, index)
-    return sum(1 for _ in found)
+    """Brings the automatic ones up to date without holding them in memory."""
+    graph, automatic = _read(memory, index)
+    return len(graph.links) + sum(1 for _ in automatic)
 
 
-def _read(memory: Memory, index: Index) -> tuple[dict[str, Item], Iterator[Link]]:
+def _read(memory: Memory, index: Index) -> tuple[Graph, Iterator[Link]]:
+    """The graph of what people linked, and the automatic links to add to it."""
     visible = Visibility(memory, index, history=True)
     entries = [document for document in own(memory, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
@@ -77,15 +83,27 @@ def _read(memory: Memory, index: Index) -> tuple[dict[str, Item], Iterator[Link]
         except Failure:
             continue  # Edited, deleted, or another agent's.
     manual = [link for link in manual if link.source in nodes and link.target in nodes]
+    graph = Graph(nodes, manual)
+    _add_written(graph, written_links(memory.store, index, visible))
     automatic = _cached_automatic_links(memory, index, entries)
-    place = _order(list(nodes), manual)
-    made = {(link.source, link.target) for link in manual}
+    place = _order(list(nodes), graph.links)
+    made = {(link.source, link.target) for link in graph.links}
     forward = (
         Link(source, target, reason, manual=False)
         for source, target, reason in automatic
         if place[source] < place[target] and (source, target) not in made
     )
-    return nodes, chain(manual, forward)
+    return graph, forward
+
+
+def _add_written(graph: Graph, written: Iterable[tuple[Item, Item, str]]) -> None:
+    """Unlike those of `dag-link`, they may form cycles: two notes often cite each other."""
+    made = {(link.source, link.target) for link in graph.links}
+    for source, target, how in written:
+        graph.nodes.update({source.id: source, target.id: target})
+        graph.notes |= {end.id for end in (source, target) if end.passage}
+        if (source.id, target.id) not in made:
+            graph.links.append(Link(source.id, target.id, how))
 
 
 def _cached_automatic_links(memory: Memory, index: Index, entries: list[Document]) -> Iterable[tuple[str, str, str]]:
@@ -107,20 +125,23 @@ def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
     following = successors(manual)
     ready = sorted((age[node], node) for node in oldest_first if not blockers[node])
     place: dict[str, int] = {}
-    while ready:
-        _, node = heapq.heappop(ready)
+    unplaced = (node for node in reversed(oldest_first) if node not in place)
+    while len(place) < len(oldest_first):
+        node = heapq.heappop(ready)[1] if ready else next(unplaced)  # Only a cycle of written links leaves none ready.
         place[node] = len(place)
         for other in following.get(node, ()):
             blockers[other] -= 1
-            if not blockers[other]:
+            if not blockers[other] and other not in place:
                 heapq.heappush(ready, (age[other], other))
     return place
 
 
 def with_nodes(memory: Memory, references: list[str]) -> tuple[Graph, list[str]]:
-    """The graph, and the id that each reference means."""
+    """The graph, and the id that each reference means. Any passage of a linked note means that note."""
 
     def read(index: Index) -> tuple[Graph, list[str]]:
-        return load(memory, index), [resolve(memory, index, reference).id for reference in references]
+        graph, items = load(memory, index), [resolve(memory, index, reference) for reference in references]
+        of_file = {graph.nodes[node].document.file: node for node in graph.notes}
+        return graph, [one.id if one.id in graph.nodes else of_file.get(one.document.file, one.id) for one in items]
 
     return with_index(memory, read)

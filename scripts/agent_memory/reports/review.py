@@ -51,8 +51,10 @@ def _summary(memory: Memory, days: tuple[int, int], budget: int) -> str:
     title = f"## Summary of {name}"
     room, parts = budget - len(title), {}
     for number, section in enumerate(sorted(sections, key=len)):  # A short one leaves more for the rest.
-        heading, *lines = (block.inline(line.lstrip("#")) for line in section.split("\n") if line.strip())
+        heading, *lines = (block.quote(line.lstrip("#")) for line in section.split("\n") if line.strip())
         share = room // (len(sections) - number) - len(heading) - len("\n:\n")
+        if sum(map(len, lines)) + len(lines) > share:  # Every piece of work, before any one's details.
+            lines = [line for line in lines if not line.startswith(" ")]
         fitted = block.fit(lines, share, f"`summary {name}`")
         parts[section] = f"\n{heading}:\n{fitted}" if fitted else ""
         room -= len(parts[section])

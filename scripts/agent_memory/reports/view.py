@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import date, timedelta
+from datetime import date
 
 from ..errors import Failure, explain
 from ..formats import reader
@@ -23,7 +23,6 @@ from ..value import value
 from ..work.forgotten import without_forgotten
 from ..work.records import Records
 from . import graph, summaries
-from .day import of_day
 
 # A card is drawn whole when it is opened, so its size is bounded.
 _MAX_CHARACTERS = 50_000
@@ -80,7 +79,7 @@ class View:
 def gather(memory: Memory) -> View:
     def read(index: Index) -> View:
         visible = Visibility(memory, index)
-        made = _summaries(memory, index, visible)
+        made = summaries.every(memory, index, visible)
         cards: list[Card] = []
         for document in filter(visible.shows, own(memory, index.documents())):
             if document.id:
@@ -113,17 +112,6 @@ def _work(memory: Memory) -> list[WorkCard]:
         if record.has_work:
             cards.append(WorkCard(clock.age(record.updated), record.branch, record.unfinished, objective, others))
     return cards
-
-
-def _summaries(memory: Memory, index: Index, visible: Visibility) -> dict[str, str]:
-    """Made now, because the files are the default agent's and only as fresh as the last `build`."""
-    days = map(date.fromordinal, summaries.active_days(memory, index))
-    made = {}
-    for monday in sorted(set(map(clock.monday_of, days))):
-        reports = [of_day(memory, index, visible, monday + timedelta(days=n)) for n in range(7)]
-        made.update({str(report.day): summaries.render_day(report) for report in reports if report.has_sources})
-        made[clock.week_of(monday)] = summaries.render_week(monday, reports)
-    return made
 
 
 def _is_made_afresh(document: Document, made: dict[str, str]) -> bool:

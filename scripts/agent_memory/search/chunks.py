@@ -32,6 +32,7 @@ class Chunk:
     tier: int
     terms: str  # A line for each passage.
     passages: str  # JSON.
+    dated_by_heading: bool = False
 
     @property
     def size(self) -> int:
@@ -71,7 +72,7 @@ def pack_runs(document: Document, runs: list[list[Passage]], is_chat: bool, open
     packed = []
     for run in runs:
         term_lines = "\n".join(next(lines) for _ in run)
-        packed.append(Chunk(run[0].day or document.day, tier, term_lines, _to_json(run)))
+        packed.append(Chunk(run[0].day or document.day, tier, term_lines, _to_json(run), bool(run[0].day)))
     return packed
 
 

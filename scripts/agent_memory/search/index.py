@@ -12,7 +12,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
-from ..formats.document import KINDS, SUMMARISED_ROLES, WRITTEN_ROLES, Document
+from ..formats.document import KINDS, WRITTEN_ROLES, Document
 from ..store.scope import Owner
 from ..text.terms import EXTRA_TOKEN_CHARACTERS
 from ..value import TYPE_CHECKING, value
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .passage import Passage
 
 OUTDATED = "made by another release"
-VERSION = 5  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 6  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
 # A dropped file's chunks are swept out over time. A large file's tail is made again when the file grows.
@@ -48,6 +48,7 @@ CREATE TABLE repeats(file INT, id TEXT, count INT, PRIMARY KEY(file, id)) WITHOU
 CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
 CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
+CREATE TABLE dated_sections(file INT, day INT, PRIMARY KEY(file, day)) WITHOUT ROWID;
 CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
 CREATE TABLE links(source TEXT, target TEXT, reason TEXT);
 CREATE TABLE links_version(version TEXT);
@@ -55,8 +56,8 @@ INSERT INTO links_version VALUES('')
 """
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
-_DOCUMENT = """folder, name, role, agent, chat, shared, old_format, day, dated, f.id, title, priority, tags, supersedes,
-    created, ground"""
+_DOCUMENT = """folder, name, role, agent, chat, shared, old_format, f.day, dated, f.id, title, priority, tags,
+    supersedes, created, ground"""
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
 _DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
@@ -64,7 +65,7 @@ _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _CACHED_OWNERS = 100
 _PASSAGE_OVERHEAD = 50  # Characters that a passage costs beside its terms.
 _SLOW_TO_SUMMARISE = 300_000  # Bytes.
-_ALL_DAYS = (0, 1 << 30)
+ALL_DAYS = (0, 1 << 30)
 
 
 @value
@@ -205,7 +206,7 @@ class Index:
         if row:
             self.db.execute("INSERT OR IGNORE INTO dropped VALUES(?)", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
-            for table in ("large", "tails", "repeats"):
+            for table in ("large", "tails", "repeats", "dated_sections"):
                 self.db.execute(f"DELETE FROM {table} WHERE file=?", row)
         return bool(row)
 
@@ -256,7 +257,7 @@ class Index:
         return number
 
     def _note_day(self, document: Document) -> None:
-        if document.role in SUMMARISED_ROLES:
+        if document.is_of_a_day:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
 
     def _add(self, by_file: list[tuple[int, list[Chunk]]]) -> list[int]:
@@ -266,6 +267,9 @@ class Index:
                 chunk_id = self._next_id(chunk)
                 self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
                 added[chunk_id] = chunk.terms
+                if chunk.dated_by_heading:
+                    self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
+                    self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (chunk.day,))
         self._count(added, 1)
         return list(added)
 
@@ -379,9 +383,15 @@ class Index:
         require(len(found) == len(chunk_ids) or self.needs_sweeping())
         return found
 
-    def documents(self, days: tuple[int, int] = _ALL_DAYS) -> Iterator[Document]:
+    def documents(self, days: tuple[int, int] = ALL_DAYS) -> Iterator[Document]:
         """Readable files, oldest first."""
         return self._documents("day BETWEEN ? AND ? AND problem = '' ORDER BY day, folder, name", days)
+
+    def dated_sections(self, days: tuple[int, int] = ALL_DAYS) -> list[tuple[int, Document]]:
+        """Each day that a heading names, with the file of that heading."""
+        query = f"""SELECT {_DOCUMENT}, s.day FROM dated_sections s
+            JOIN files f ON f.n = s.file WHERE s.day BETWEEN ? AND ? ORDER BY s.day, folder, name"""
+        return [(day, _document(columns)) for *columns, day in self.rows(query, days, *_DOCUMENT_TYPES, int)]
 
     def documents_among(self, files: set[str]) -> Iterator[Document]:
         """The readable ones, newest first, and notes before what was captured or derived."""
@@ -419,6 +429,13 @@ class Index:
         found = [passage for (stored,) in self._chunks_of(file, "passages", str) for passage in chunks.unpack(stored)]
         return sorted(found, key=lambda passage: passage.line)
 
+    def passages_on(self, file: str, day: int, most_chunks: int) -> list[Passage]:
+        """Those under a heading with that date; on the file's own day, also those under none."""
+        query = """SELECT passages FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)
+            AND id >= ? AND id < ? ORDER BY id LIMIT ?"""
+        rows = self.rows(query, (*split_path(file), day << DAY_SHIFT, (day + 1) << DAY_SHIFT, most_chunks), str)
+        return sorted((each for (stored,) in rows for each in chunks.unpack(stored)), key=lambda each: each.line)
+
     def opening(self, file: str, most: int) -> list[Passage]:
         """The passages of the first chunks that were stored."""
         stored = islice(self._chunks_of(file, "passages", str), most)
@@ -437,10 +454,9 @@ class Index:
 
     def changed_days(self) -> list[int]:
         """Days whose summary may be out of date, newest first. A week with a very large file is left to `build`."""
-        roles = [*SUMMARISED_ROLES]
-        query = f"""SELECT day FROM changed_days WHERE (day - 1) / 7 NOT IN (SELECT (day - 1) / 7
-            FROM large CROSS JOIN files ON n = file WHERE size > ? AND role IN ({_marks(roles)})) ORDER BY day DESC"""
-        days = [day for (day,) in self.db.execute(query, (_SLOW_TO_SUMMARISE, *roles))]
+        query = """SELECT day FROM changed_days WHERE (day - 1) / 7 NOT IN (SELECT (day - 1) / 7
+            FROM large CROSS JOIN files ON n = file WHERE size > ? AND dated) ORDER BY day DESC"""
+        days = [day for (day,) in self.db.execute(query, (_SLOW_TO_SUMMARISE,))]
         require(all(0 < day <= LAST_DAY for day in days))
         return days
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from itertools import groupby
 
 from ..errors import Failure, explain
@@ -34,7 +35,7 @@ _LINE_NUMBER_ROOM = 10  # After a heading, with its colon and line end.
 
 
 def context(memory: Memory, budget: int = BUDGET) -> str:
-    """The state is sure of its place, and the logs yield first."""
+    """The state is sure of its place. Logs get only what is left once the identity files and MEMORY.md are whole."""
     state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
     records = Records(memory)
     state = briefing(records, records.latest(), state_budget, Occasion(brief=True))
@@ -42,11 +43,12 @@ def context(memory: Memory, budget: int = BUDGET) -> str:
         return block.wrap([state])
     logs = _latest_logs(memory)
     longest_notice = _left_out(logs) if logs else ""
-    standing_parts, _ = standing(memory, block.room(budget, [state, longest_notice]))
-    parts = [*standing_parts, state]
+    texts, _ = _standing_texts(memory, only_global=False)
+    parts = [*_shared(texts, block.room(budget, [state])).values(), state]
+    is_whole = all(_quoted(name, lines, sys.maxsize) in parts for name, lines in texts.items())
     for number, (file, lines) in enumerate(logs):
         reserved = longest_notice if number + 1 < len(logs) else ""
-        text = _quoted(file, lines, block.room(budget, [*parts, reserved]), from_end=True)
+        text = _quoted(file, lines, block.room(budget, [*parts, reserved]), from_end=True) if is_whole else ""
         if not text:
             notice = _left_out(logs[number:])
             if len(notice) <= block.room(budget, parts):
@@ -82,6 +84,18 @@ def _mark(file: str) -> str:
 
 def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[list[str], list[str]]:
     """Identity files and each MEMORY.md, and the fingerprints of the passages that are shown whole."""
+    texts, passages = _standing_texts(memory, only_global)
+    parts = _shared(texts, budget)
+    whole = [
+        passage.fingerprint
+        for file in passages.keys() & parts.keys()
+        for passage in passages[file]
+        if passage.text[-_ENDING:].split("\n")[-1] in parts[file]
+    ]
+    return list(parts.values()), sorted(whole)
+
+
+def _standing_texts(memory: Memory, only_global: bool) -> tuple[dict[str, list[str]], dict[str, list[Passage]]]:
     store = memory.store
     identity, curated = ([], []) if only_global else (store.identity_files(), [store.curated_file()])
     texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in identity}
@@ -89,20 +103,18 @@ def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[li
     for file in (*(user.standing_files() if memory.leaves_project else ()), *curated):
         lines, passages[file] = _curated(memory, file)
         texts[file] = _without_empty_sections(lines)
-    texts = {name: lines for name, lines in texts.items() if lines}
-    parts: dict[str, str] = {}
-    shortest_first = sorted(texts, key=lambda name: sum(map(len, texts[name])))
-    for number, name in enumerate(shortest_first):
-        share = budget // (len(texts) - number)  # A short file leaves more for the rest.
-        parts[name] = _quoted(name, texts[name], share - 1)
+    return {name: lines for name, lines in texts.items() if lines}, passages
+
+
+def _shared(texts: dict[str, list[str]], budget: int) -> dict[str, str]:
+    """Each file quoted within its share. A short one leaves more for the rest."""
+    parts = {name: _quoted(name, lines, sys.maxsize) for name, lines in texts.items()}
+    for number, name in enumerate(sorted(parts, key=lambda name: len(parts[name]))):
+        share = budget // (len(texts) - number)
+        if len(parts[name]) >= share:
+            parts[name] = _quoted(name, texts[name], share - 1)
         budget -= len(parts[name]) + 1
-    whole = [
-        passage.fingerprint
-        for file in passages.keys() & parts.keys()
-        for passage in passages[file]
-        if passage.text[-_ENDING:].split("\n")[-1] in parts[file]
-    ]
-    return [parts[name] for name in texts], sorted(whole)
+    return parts
 
 
 def _without_empty_sections(lines: list[str]) -> list[str]:

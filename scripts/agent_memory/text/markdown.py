@@ -154,3 +154,10 @@ def _is_number_or_colour(tag: str) -> bool:
         return True
     reads_as_word = tag.isalpha() and len(set(tag)) >= _LETTERS_OF_A_WORD
     return len(tag) > _SHORT_COLOUR and not reads_as_word
+
+
+def plain(text: str) -> str:
+    """One line without bold, comments and the addresses of links. Code stays as it is."""
+    markup = r"(`[^`]{1,300}`)|<!--.{0,300}?-->|\[\[reply_to[^]]{0,80}]]|\[([^][]{1,200})]\([^()\s]{1,500}\)"
+    bare = re.sub(markup, lambda found: found[1] or found[2] or "", text)
+    return re.sub(r"(?<![\w*])\*\*(?=\S)(.{1,300}?)\*\*(?![*0-9])", r"\1", bare).strip()

@@ -29,6 +29,11 @@ _TEST_COMMAND = (
 _TEST_RESULT = (
     r"\b\d{1,9} (?:tests? |examples?, )?(?:passed|passing|failed|failing|failures?)\b(?!:)|^ok\b|^OK$|^PASS\b"
 )
+_COMMIT_MESSAGE = (
+    r"""(?:^|[;&\n] *)(?!echo)(?:\w{1,20} )?git commit (?:[^\n]{0,40}? )?-[aq]{0,2}m """
+    r"""(?:"\$\(cat <<-?'?\w{1,20}'?\n([^\n]{1,200})|(["'])([^\n$]{1,200}?)(?:\2|\n))"""
+)
+_NO_COMMIT = r"(?i)\bfail(?:ed)?\b|\berror\b|fatal|nothing to commit|no changes added|nothing added|background"
 _SHELL_WORD = r""""[^"]{0,2000}"|'[^']{0,2000}'|[^\s"';|&<>()]+"""
 _FILE_NAME = r"[\w@~./\[\]-]{0,200}[\w\]]\.[A-Za-z][a-z]{0,4}"
 _READ = 5000  # Characters of a command, and of each end of its output.
@@ -160,8 +165,10 @@ def _commits(command: str, output: str) -> list[str]:
     made = re.findall(r"(?m)^\[[^]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", f"{output[:_READ]}\n{output[-_READ:]}")
     if made:
         return [_line(f"commit {name}: {subject}") for name, subject in dict.fromkeys(made)]
-    quiet = re.search(r"\bgit commit (?:-q|--quiet) [^\n]{0,40}?-a?m ([\"'])([^\n$]{1,200}?)\1", command)
-    return [_line(f"commit: {quiet[2]}")] if quiet else []
+    # With -q, or through a wrapper that shortens git's output, only the command has the subject.
+    quiet = re.search(_COMMIT_MESSAGE, command)
+    went_well = not re.search(_NO_COMMIT, f"{output[:_READ]}\n{output[-_READ:]}") and "--dry-run" not in command
+    return [_line(f"commit: {quiet[1] or quiet[3]}")] if quiet and went_well else []
 
 
 def _runs_tests(command: str) -> bool:

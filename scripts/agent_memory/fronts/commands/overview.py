@@ -41,7 +41,7 @@ def sessions(memory: Memory, given: Arguments) -> Reply:
 def _log_of_day(memory: Memory, named: str) -> Reply:
     day = clock.parse_day(named)
     logs = activity.logs_by_day(memory, (day.toordinal(), day.toordinal()))
-    text = "\n".join(logs.get(str(day), [])).strip()
+    text = "\n".join(logs.get(str(day), activity.Logged()).lines).strip()
     lines = text.split("\n")
     if len(lines) > _LOG_LINES:
         lines = [f"({len(lines) - _LOG_LINES} earlier lines left out)", *lines[-_LOG_LINES:]]
@@ -51,10 +51,10 @@ def _log_of_day(memory: Memory, named: str) -> Reply:
 def _latest_days(memory: Memory) -> Reply:
     data = []
     rows = []
-    for day, lines in activity.logs_by_day(memory).items():
-        topics = [run.topic for run in session_log.runs(lines)]
-        data.append({"date": day, "sessions": len(topics), "topics": topics})
-        rows.append(f"{day}  {len(topics)} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
+    for day, logged in activity.logs_by_day(memory).items():
+        topics, count = [run.topic for run in session_log.runs(logged.lines)], len(logged.sessions)
+        data.append({"date": day, "sessions": count, "topics": topics})
+        rows.append(f"{day}  {count} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
     return Reply(data, "\n".join(rows) or "No sessions.")
 
 

@@ -1,0 +1,130 @@
+"""Summaries as Markdown. A day is a stand-up; a week lists what was worked on, done, decided and left open."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, timedelta
+
+from ...formats import block
+from ...language import reporting
+from ...text import clock
+from ...text.strings import one_line
+from .choosing import evenly, in_turns, key_topics, still_open, unique
+from .report import DayReport
+from .work import Cited, Work
+
+_LINE_WIDTH = 260
+_TOPIC_WIDTH = 140  # Where it explains another line.
+_MOST_ITEMS = 200  # Of a day.
+_MOST_TOPICS = 20  # Of a week.
+_MOST_LINES = 60  # In any other section.
+_MOST_DETAILS = 10  # Of one kind, in an item.
+_MOST_ASIDES = 4  # Further requests and remarks, in an item.
+_NAMED_FILES = 3
+_NOTHING = "\n> Its files hold nothing to report: only routine checks, tables or code.\n"
+
+
+def day_text(report: DayReport) -> str:
+    text = f"# Daily Summary — {report.day}\n"
+    if report.runs:
+        sessions, messages, tokens = _counts([report])
+        text += f"\n**Sessions:** {sessions}\n**Messages:** {messages}\n**Est. tokens:** ~{tokens}\n"
+    left = still_open([report])
+    named = [(work.topic, work) for work in report.work if work.topic]
+    loose = [work for work in report.work if not work.topic]
+    items = [
+        "\n".join([f"{number}. {_line(topic)}", *(f"   - {_line(item)}" for item in _details(work, left))])
+        for number, (topic, work) in enumerate(evenly(named, _MOST_ITEMS), 1)
+    ]
+    sections = _section("Topics", items, len(named)) + _outcomes(loose, left)
+    return block.printable(text + (sections or _NOTHING))
+
+
+def week_text(monday: date, reports: list[DayReport]) -> str:
+    return span_text(f"Weekly Summary — {clock.week_of(monday)}", monday, monday + timedelta(days=6), reports)
+
+
+def span_text(title: str, start: date, end: date, reports: list[DayReport]) -> str:
+    active = sum(bool(report.runs or report.work) for report in reports)
+    text = f"# {title}\n> {start} to {end}\n\n**Active days:** {active}/{(end - start).days + 1}\n"
+    if any(report.runs for report in reports):
+        sessions, messages, tokens = _counts(reports)
+        text += f"**Total sessions:** {sessions}\n**Total messages:** {messages}\n**Est. total tokens:** ~{tokens}\n"
+    topics, total = key_topics(reports, _MOST_TOPICS)
+    sections = _section("Key Topics", [f"{number}. {_line(topic)}" for number, topic in enumerate(topics, 1)], total)
+    sections += _outcomes([work for report in reports for work in report.work], still_open(reports))
+    return block.printable(text + (sections or _NOTHING))
+
+
+def _counts(reports: list[DayReport]) -> tuple[int, str, int]:
+    runs = [run for report in reports for run in report.runs]
+    messages = f"{sum(run.users for run in runs)} user / {sum(run.assistants for run in runs)} assistant"
+    return len({key for report in reports for key in report.sessions}), messages, sum(run.tokens for run in runs)
+
+
+def _details(work: Work, left: set[str]) -> list[Cited]:
+    kinds = (
+        ("Also asked: ", work.asked, _MOST_ASIDES),
+        ("", work.told, _MOST_ASIDES),
+        ("", work.commits, _MOST_DETAILS),
+        ("Done: ", work.done, _MOST_DETAILS),
+        ("Edited ", _in_one_line(work.files), 1),
+        ("Decided: ", work.decided, _MOST_DETAILS),
+        ("Open: ", [item for item in work.open if item.text in left], _MOST_DETAILS),
+    )
+    return [Cited(label + one.text, one.source) for label, some, most in kinds for one in evenly(unique(some), most)]
+
+
+def _in_one_line(files: list[Cited]) -> list[Cited]:
+    paths = unique(files, str)
+    more = f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else ""
+    return [Cited(", ".join(path.text for path in paths[:_NAMED_FILES]) + more, paths[0].source)] if paths else []
+
+
+def _outcomes(works: list[Work], left: set[str]) -> str:
+    committed_first = sorted(works, key=lambda work: not work.commits)
+    return (
+        _list("Done", list(map(_results, committed_first)))
+        + _list("Decided", [_explained(work, work.decided) for work in works])
+        + _list("Left open", [_explained(work, [item for item in work.open if item.text in left]) for work in works])
+    )
+
+
+def _results(work: Work) -> list[Cited]:
+    """Its commits; failing that, one line for a session and what a note calls done."""
+    if work.commits:
+        return work.commits
+    if work.is_request:
+        names = [Cited(path.text.rpartition("/")[2], path.source) for path in work.files]
+        edits = [Cited(f"edited {files.text}", files.source) for files in _in_one_line(names)]
+        return _explained(work, edits or work.done[:1])
+    shipped = [item for item in work.told if reporting.tells_of_shipping(item.text)]
+    by_itself = [work.topic] if work.topic and reporting.tells_of_shipping(work.topic.text) and not work.done else []
+    return by_itself + _explained(work, work.done + shipped)
+
+
+def _explained(work: Work, items: list[Cited]) -> list[Cited]:
+    """Away from its item, "Update the help text" does not say whose."""
+    if not work.topic:
+        return items
+    topic = one_line(work.title or work.topic.text, _TOPIC_WIDTH)
+    return [item if item.text in topic else Cited(f"{topic} → {item.text}", item.source) for item in items]
+
+
+def _list(title: str, groups: list[list[Cited]]) -> str:
+    items = unique([item for group in groups for item in group])
+    chosen = in_turns(groups, _MOST_LINES)
+    return _section(title, [f"- {_line(item)}" for item in items if item.text in chosen], len(items))
+
+
+def _section(title: str, lines: list[str], total: int) -> str:
+    more = f"\n> {total - len(lines)} more are left out.\n" if total > len(lines) else ""
+    return f"\n## {title}\n" + "".join(line + "\n" for line in lines) + more if lines else ""
+
+
+def _line(item: Cited) -> str:
+    """A long one ends with a whole sentence where it can."""
+    text = one_line(item.text, _LINE_WIDTH)
+    ends = [found.end() for found in re.finditer(r"[.!?](?= [A-ZА-Я])|[。！？]", text)]
+    whole = ends and text.endswith("…") and ends[-1] > _LINE_WIDTH // 2
+    return f"{text[: ends[-1]] if whole else text} ({item.source})"

@@ -1,0 +1,117 @@
+"""Links that people wrote into notes and entries: wikilinks, Markdown links and the paths of other notes."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+
+from ..formats import dreaming
+from ..formats.document import WRITTEN_ROLES, Document
+from ..notes.lookup import Item
+from ..notes.prose import own_lines
+from ..search.index import Index
+from ..search.passage import Passage, body_first
+from ..search.visibility import Visibility
+from ..store.layout import Store
+from ..value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+WIKILINK, MARKDOWN_LINK, PATH = "wikilink", "Markdown link", "names its path"
+_EXTENSION = r"\.(?i:md|markdown)"
+_LINK = (
+    r"\[\[(?P<wiki>[^][|#^\n]{1,200})[^][\n]{0,300}]]"
+    r"|]\((?:<(?P<enclosed>[^<>\n]{1,300})>|(?P<address>[^()\s]{1,300}))[^()\n]{0,200}\)"
+    rf"|`(?P<code>[^`\n]{{1,300}}{_EXTENSION})[:#]?[\w-]{{0,99}}`"
+    r"|\w{2,10}://\S{1,2000}"
+    rf"|(?<![\w./~-])(?P<path>[\w./~-]{{1,300}}{_EXTENSION})(?![A-Za-z0-9])"
+)
+
+
+def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[tuple[Item, Item, str]]:
+    """Source, target and how it was written. A note's first passage stands for its file."""
+    notes = [each for each in index.documents() if each.role in WRITTEN_ROLES and visible.shows(each)]
+    targets = _Targets(store, notes)
+    items: dict[str, Item | None] = {}
+
+    def shown(document: Document) -> list[Passage]:
+        return [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
+
+    def item_of(document: Document) -> Item | None:
+        if document.file not in items:
+            first = next((Item(document, passage) for passage in body_first(shown(document))), None)
+            items[document.file] = Item(document) if document.id else first
+        return items[document.file]
+
+    for document in index.mentioning_any(("]]", "](", ".md", ".markdown")):
+        if document.role in WRITTEN_ROLES and visible.shows(document) and not dreaming.is_report(document.file):
+            for target, how in targets.cited_in(document, _text_of(shown(document))):
+                source_item, target_item = item_of(document), item_of(target)
+                if source_item and target_item:
+                    yield source_item, target_item, how
+
+
+def _text_of(passages: list[Passage]) -> str:
+    rows = own_lines(passages)
+    return "\n".join([*dict.fromkeys(passage.heading for passage, _, _ in rows), *(line for _, _, line in rows)])
+
+
+def _unescaped(address: str) -> str:
+    def decoded(escapes: re.Match[str]) -> str:
+        return bytes.fromhex(escapes[0].replace("%", "")).decode("utf-8", "replace")
+
+    return re.sub(r"(?:%[0-9A-Fa-f]{2})+", decoded, address)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class _Targets:
+    def __init__(self, store: Store, notes: list[Document]) -> None:
+        self._store = store
+        self._by_path = {_folded(store.path(note.file)): note for note in notes}
+        self._by_name: dict[str, list[Document]] = {}
+        for note in notes:
+            for name in {note.file.rpartition("/")[2].rpartition(".")[0], note.id} - {""}:
+                self._by_name.setdefault(_folded(name), []).append(note)
+
+    def cited_in(self, source: Document, text: str) -> list[tuple[Document, str]]:
+        found: dict[str, tuple[Document, str]] = {}
+        for link in re.finditer(_LINK, text):
+            if link["wiki"]:
+                target, how = self._named(source, link["wiki"].strip(" \\")), WIKILINK
+            elif address := link["enclosed"] or link["address"]:
+                target, how = self._at(source, _unescaped(address.partition("#")[0])), MARKDOWN_LINK
+            elif path := link["code"] or link["path"]:
+                target, how = self._mentioned(source, path), PATH
+            else:
+                continue  # An address on the web.
+            if target and target.file != source.file:
+                found.setdefault(target.file, (target, how))
+        return list(found.values())
+
+    def _at(self, source: Document, path: str) -> Document | None:
+        """From the note's own folder, the store or the workspace. The workspace may have had another path."""
+        if "://" in path:
+            return None
+        store = self._store
+        folders = (os.path.dirname(store.path(source.file)), store.root, store.folder)
+        paths = [os.path.join(folder, os.path.expanduser(path) if path[:2] == "~/" else path) for folder in folders]
+        if "memory/" in path:
+            paths.append(os.path.join(store.root, path.rpartition("memory/")[2]))
+        keys = (_folded(os.path.normpath(each)) + extension for each in paths for extension in ("", ".md"))
+        return next(filter(None, map(self._by_path.get, keys)), None)
+
+    def _mentioned(self, source: Document, path: str) -> Document | None:
+        """Where words are not spaced, those before a path run into it."""
+        return self._at(source, path) or self._at(source, re.sub(r"^[^\0-\x7f]+(?=\w)", "", path))
+
+    def _named(self, source: Document, name: str) -> Document | None:
+        """Of several notes with that name, the nearest to the top."""
+        bare = _folded(re.sub(_EXTENSION + "$", "", name))
+        same = self._by_name.get(bare.rpartition("/")[2], [])
+        fitting = [note for note in same if "/" not in bare or f"/{bare}." in f"/{_folded(note.file)}"]
+        return self._at(source, name) or min(fitting, key=lambda note: note.file.count("/"), default=None)
