@@ -7,14 +7,15 @@ from datetime import date, timedelta
 
 from ...formats import block
 from ...language import reporting
+from ...store.layout import is_absolute
 from ...text import clock
 from ...text.strings import one_line
 from .choosing import evenly, in_turns, key_topics, still_open, unique
 from .report import DayReport
 from .work import Cited, Work
 
-_LINE_WIDTH = 260
-_TOPIC_WIDTH = 140  # Where it explains another line.
+_LINE_WIDTH = 300
+_TOPIC_WIDTH = 160  # Where it explains another line.
 _MOST_ITEMS = 200  # Of a day.
 _MOST_TOPICS = 20  # Of a week.
 _MOST_LINES = 60  # In any other section.
@@ -95,7 +96,7 @@ def _results(work: Work) -> list[Cited]:
     if work.commits:
         return work.commits
     if work.is_request:
-        names = [Cited(path.text.rpartition("/")[2], path.source) for path in work.files]
+        names = [Cited(path.text.rpartition("/")[2], path.source) for path in work.files if not is_absolute(path.text)]
         edits = [Cited(f"edited {files.text}", files.source) for files in _in_one_line(names)]
         return _explained(work, edits or work.done[:1])
     shipped = [item for item in work.told if reporting.tells_of_shipping(item.text)]
