@@ -3,6 +3,7 @@
 python tests/bench/long_lines.py
 """
 
+import re
 import sys
 import time
 
@@ -10,9 +11,11 @@ from timing import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.formats import block, session_log, state
+from agent_memory.formats import block, seal, session_log, state
 from agent_memory.hosts import openclaw
-from agent_memory.language import prompts, spoken, statements
+from agent_memory.language import lasting, prompts, reporting, spoken, statements, topics
+from agent_memory.notes import prose
+from agent_memory.reports import written_links
 from agent_memory.search import splitting
 from agent_memory.store import jsonfile
 from agent_memory.text import clock, markdown, masking, terms
@@ -36,6 +39,12 @@ READERS = {
     "tool calls": lambda line: acts_of([ToolCall("Bash", {"command": line}, line, failed=True)], "/", "/"),
     "excerpts": lambda line: outline(line, 1000),
     "statements": statements.statements,
+    "summaries": lambda line: [
+        (reporting.is_routine(each.text), reporting.without_decoration(each.text), lasting.lasting_part(each.text, ""))
+        for each in prose.statements_in(splitting.split([line]))
+    ],
+    "topics": lambda line: topics.without_run_up(markdown.plain(topics.opening_prose(line))),
+    "links": lambda line: (re.findall(written_links._LINK, line), re.findall(seal.CITATION, line)),
     "JSON depth": jsonfile._is_too_deep,
 }
 KEY_HEADER = "-----BEGIN PRIVATE " + "KEY-----"
@@ -46,6 +55,9 @@ UNITS = [
         "\t",
         "a ",
         "we ",
+        " (",
+        "](",
+        "**a",
         "password=",
         "token ",
         "://a:",

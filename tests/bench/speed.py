@@ -1,4 +1,4 @@
-"""Whole-process time and memory on a large store, as ratios to a bare interpreter's start.
+"""Whole-process time and memory on a large store, as ratios to a start of Python with three imports.
 
     python tests/bench/speed.py LONGMEMEVAL LOCOMO [--entries 10000] [--keep FOLDER]
 
@@ -81,6 +81,7 @@ def measure(folder, corpora, count, rounds):
 
     jobs = {
         "baseline": lambda n: timed(BASELINE, env),
+        "a bare start of Python": lambda n: timed([*BASELINE[:4], "pass"], env),
         "before-task": lambda n: timed([HOOK, "before-task", questions[n]], env),
         "prompt hook": lambda n: timed([HOOK, "hook", "claude-code"], env, prompt_event(n)),
         "  with no subject": lambda n: timed(

@@ -64,6 +64,8 @@ def test_a_day_is_a_stand_up_with_an_item_for_each_session(user):
     [
         ("commit", "Round half up"),
         ("/review", "Round half up"),
+        ("let's respond to the PR feedback", "Round half up"),
+        ("修复发票金额的舍入问题", "修复发票金额的舍入问题"),
         ("Can you look at this? The ledger export drops refunds.", "The ledger export drops refunds."),
         ("The ledger export fails:\n```\nKeyError: 7\n```", "The ledger export fails:"),
         ("A reviewer wrote:\n\nthe ledger export drops refunds", "A reviewer wrote: the ledger export drops refunds"),
@@ -73,6 +75,15 @@ def test_a_day_is_a_stand_up_with_an_item_for_each_session(user):
 def test_a_sessions_topic_can_be_understood_alone(user, typed, topic):
     ClaudeCode(user).say(typed, "Committed.", [COMMIT])
     assert f"1. {topic}" in user.summary_lines("today")
+
+
+def test_a_week_names_a_session_by_its_commit_where_the_request_told_only_how_to_work(user):
+    advice = "Take your time over the details today, and ask me whenever anything at all seems unclear"
+    user.env["MEMORY_NOW"] = "2026-03-02T09:00"
+    ClaudeCode(user).say(advice, "Committed.", [COMMIT])
+    assert f"1. {advice}" in user.summary_lines("today")
+    week = user.summary_lines("2026-W10")
+    assert "1. Round half up" in week and week[-1] == "> Nothing is recorded as left open."
 
 
 def test_a_long_conversation_is_told_to_its_end(user):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from ..text.strings import sentences
 from ..text.terms import is_unspaced, words
 from . import closing, prompts
 
@@ -32,24 +31,16 @@ _ALL_IS_WELL = (
 )
 _NOTHING_HAPPENED = (
     r"(?i)HEARTBEAT_OK|NO_REPLY|nothing (?:new|urgent|to report|needs attention)|\bno new (?:e?mails?|messages)"
-    r"|no action needed"
-    r"|\ball (?:clear|quiet)\b|一切正常|无异常"
+    r"|no action needed|\ball (?:clear|quiet)\b|一切正常|无异常"
 )
 _CHECKS = frozenset("all build check ci fmt format full lint linter linting pass passes suite typecheck unit".split())
 _SHIPPED = (
     r"(?i)\b(?:shipped|deployed|merged|released|published|submitted|fixed|finished|completed)\b"
     r"|✅|已完成|已上线|已修复|已提交"
 )
-_PASTED = r"^(?:```|[|+$/<{\[]|\w+: .*: )|[{};]$|:=|=>| = |:\d+:|^[A-Z]{4,}\b|\w\(\)"
-_GOING_ON = frozenset(
-    """yes yeah yep no nope ok okay and also but so or then now great nice good cool thanks hmmm hmm hm wait
-    sorry right sure actually again still instead""".split()
-)
-_POINTERS = frozenset("it this that these those them they there both again above option same one".split())
 _SHORT = 80  # Characters.
 _WORDS_OF_A_STATEMENT = 3
-_SUBJECT_WORDS, _WORDS_OF_A_TOPIC = 2, 4
-_READ = 2000
+_SUBJECT_WORDS = 2
 
 
 def size(text: str) -> float:
@@ -125,40 +116,3 @@ def is_a_chore(todo: str) -> bool:
 
 def tells_of_shipping(text: str) -> bool:
     return bool(re.search(_SHIPPED, text)) and not closing.has_doubt(text)
-
-
-def opening_prose(request: str) -> str:
-    """As one line, up to the code or log that was pasted in, or to the end of a paragraph that has a subject."""
-    kept: list[str] = []
-    for line in (line.strip("#>*- \t") for line in request[:_READ].split("\n")):
-        said = " ".join(kept)
-        if line and re.search(_PASTED, line) and (kept or not (_is_mostly_words(line) or line.startswith("/"))):
-            break
-        if not line and prompts.has_subject(said) and not said.endswith((":", "：")):
-            break
-        kept += [line] * bool(line)
-    return " ".join(kept)
-
-
-def _is_mostly_words(line: str) -> bool:
-    parts = [part.strip(",.:;?!()\"'") for part in line.split()]
-    return not line.isascii() or 2 * sum(map(str.isalpha, parts)) > len(parts)
-
-
-def without_run_up(request: str) -> str:
-    """From its first sentence that has a subject: not "Can you look at this?"."""
-    parts = sentences(request[:_READ])
-    first = next((at for at, part in enumerate(parts) if prompts.has_subject(part, first=True)), 0)
-    return request[request.index(parts[first]) :] if parts else request
-
-
-def stands_alone(request: str, opens_session: bool) -> bool:
-    """Whether a request can be understood without the conversation before it."""
-    said = _letters(request[:_SHORT])
-    answers = not said or said[0] in _GOING_ON or request[0].isdigit() or " → " in request
-    if answers or not prompts.has_subject(request, first=opens_session):
-        return False
-    points_back = not _POINTERS.isdisjoint(said)
-    if points_back or request.endswith("?") or request.startswith("/"):
-        return len(prompts.telling_words(request)) >= _WORDS_OF_A_TOPIC and (opens_session or not points_back)
-    return opens_session or request[0].isalpha()

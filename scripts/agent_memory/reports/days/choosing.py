@@ -39,20 +39,18 @@ def in_turns(groups: list[list[Cited]], most: int) -> set[str]:
 def key_topics(reports: list[DayReport], most: int) -> tuple[list[Cited], int]:
     """Each day's largest pieces of work, in their order; and how many there are. Further requests fill what is left."""
     every = [work for report in reports for work in report.work]
-    topics = unique([item for work in every for item in (work.topic, *work.asked) if item], topic_key)
+    topics = unique([item for work in every for item in (work.gist, *_other_matters(work)) if item], topic_key)
     texts = {topic.text for topic in topics}
     by_size = (sorted(report.work, key=_size, reverse=True) for report in reports)
-    by_day = [[work.topic for work in day if work.topic and work.topic.text in texts] for day in by_size]
-    chosen = in_turns(by_day, most)
-    asked = [[item for item in work.asked if item.text in texts] for work in every if not _has_outcome(work)]
-    chosen |= in_turns(asked, most - len(chosen))
-    total = len({item.text for group in (*by_day, *asked) for item in group})
-    return [topic for topic in topics if topic.text in chosen], total
+    chosen = in_turns([[work.gist for work in day if work.gist and work.gist.text in texts] for day in by_size], most)
+    others = [[item for item in _other_matters(work) if item.text in texts] for work in every]
+    chosen |= in_turns(others, most - len(chosen))
+    return [topic for topic in topics if topic.text in chosen], len(topics)
 
 
-def _has_outcome(work: Work) -> bool:
-    """Then its further requests are mostly steps towards that."""
-    return bool(work.commits or work.files or work.done)
+def _other_matters(work: Work) -> list[Cited]:
+    """In a session that changed something, the further requests are mostly steps towards that."""
+    return [] if work.commits or work.files or work.done else work.asked
 
 
 def _size(work: Work) -> int:

@@ -12,7 +12,7 @@ from ...notes.prose import Statement, statements_in
 from ...search.passage import HUMAN, MODEL, Passage
 from ...text import markdown, spelled_dates
 from ...text.strings import sentences
-from .work import Cited, Work, topic_among
+from .work import Cited, Work, name_after
 
 _TIMED_HEADING = r"\d\d?:\d\d — "  # Such a heading is indexed as a line, since `note` writes the note into it.
 _ENVELOPE = r"^\[[^]]{1,200}] *| *\[message_id: [^]]{1,99}]$"  # Of a chat message.
@@ -27,6 +27,7 @@ def of_entry(document: Document, passages: list[Passage]) -> list[Work]:
         work.done, work.told = work.told[:1] + work.done, work.told[1:]  # It was saved as a finished task.
     elif work.told:
         work.topic = work.told.pop(0)
+    work.gist = work.topic
     return [work]
 
 
@@ -74,8 +75,8 @@ def _goes_on(above: Statement | None, statement: Statement) -> bool:
 
 def _of_a_chat(file: str, said: list[Statement]) -> Work:
     typed = (each for each in said if "HEARTBEAT" not in each.text)
-    topic, asked = topic_among([Cited(re.sub(_ENVELOPE, "", each.text), f"{file}:{each.line}") for each in typed], [])
-    return Work(topic, asked=asked, is_request=True)
+    requests = [Cited(re.sub(_ENVELOPE, "", each.text), f"{file}:{each.line}") for each in typed]
+    return name_after(Work(is_request=True), requests)
 
 
 def _subject_of(document: Document, said: list[Statement]) -> str:
@@ -146,5 +147,5 @@ def _with_topic(work: Work, heading: str, is_timed: bool) -> Work:
     else:
         lead = (telling or [item for item in work.told if prompts.has_subject(item.text, first=True)])[:1]
         work.topic = next(iter(lead), None)
-    work.told = [item for item in telling if item not in lead]
+    work.gist, work.told = work.topic, [item for item in telling if item not in lead]
     return work

@@ -7,12 +7,12 @@ import os
 from ...formats import session_log, tombstones
 from ...formats.session_log import USER, Run
 from ...formats.workflow import EDIT, FOR_REQUEST, TESTS
-from ...language import reporting
+from ...language import reporting, topics
 from ...search.passage import Passage
 from ...search.splitting import without_label
 from ...text import markdown
 from ...work.turn import title_of
-from .work import Cited, Work, topic_among
+from .work import Cited, Work, name_after
 
 _FINISHED = "finished: "
 
@@ -26,19 +26,16 @@ def request_of(run: Run, lines: list[str]) -> str:
     plans = [title_of(message.text) for message in messages[1:2] if message.text.startswith("#")]
     if plans and plans[0] and typed.endswith(plans[0]):
         return plans[0]
-    return markdown.plain(reporting.opening_prose(typed))
+    return markdown.plain(topics.opening_prose(typed))
 
 
 def work_of(requests: list[Cited], outcomes: list[tuple[str, Passage]]) -> Work:
     """`outcomes` are the passages of its workflow summaries, each with its file."""
     work = Work(is_request=True)
-    purposes = []
     for file, passage in outcomes:
         part = passage.text.partition(":")[0]
-        text, _, purpose = without_label(passage).partition(FOR_REQUEST)
+        text = without_label(passage).partition(FOR_REQUEST)[0]
         item = Cited(text, f"{file}:{passage.line}")
-        if reporting.stands_alone(purpose, opens_session=True) and not purpose.endswith("…"):
-            purposes.append(Cited(purpose, item.source))
         if part == "Completed":
             _add_outcome(work, item)
         elif part == "Decisions":
@@ -46,9 +43,7 @@ def work_of(requests: list[Cited], outcomes: list[tuple[str, Passage]]) -> Work:
         elif part == "Pending" and not reporting.is_a_chore(text):
             work.open.append(item)
     work.files = [path for path in work.files if not os.path.isabs(path.text)] or work.files  # Not plans and drafts.
-    subjects = [Cited(commit.text.partition(": ")[2], commit.source) for commit in work.commits]
-    work.topic, work.asked = topic_among(requests, [subject for subject in subjects if subject.text] + purposes)
-    return work
+    return name_after(work, requests)
 
 
 def _add_outcome(work: Work, item: Cited) -> None:

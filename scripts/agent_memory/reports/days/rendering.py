@@ -22,7 +22,7 @@ _MOST_LINES = 60  # In any other section.
 _MOST_DETAILS = 10  # Of one kind, in an item.
 _MOST_ASIDES = 4  # Further requests and remarks, in an item.
 _NAMED_FILES = 3
-_NOTHING = "\n> Its files hold nothing to report: only routine checks, tables or code.\n"
+_NOTHING = "\n> Its files hold nothing to report: only small talk, routine checks, tables or code.\n"
 
 
 def day_text(report: DayReport) -> str:
@@ -53,8 +53,9 @@ def span_text(title: str, start: date, end: date, reports: list[DayReport]) -> s
         text += f"**Total sessions:** {sessions}\n**Total messages:** {messages}\n**Est. total tokens:** ~{tokens}\n"
     topics, total = key_topics(reports, _MOST_TOPICS)
     sections = _section("Key Topics", [f"{number}. {_line(topic)}" for number, topic in enumerate(topics, 1)], total)
-    sections += _outcomes([work for report in reports for work in report.work], still_open(reports))
-    return block.printable(text + (sections or _NOTHING))
+    left = still_open(reports)
+    sections += _outcomes([work for report in reports for work in report.work], left)
+    return block.printable(text + sections + ("" if left else "\n> Nothing is recorded as left open.\n"))
 
 
 def _counts(reports: list[DayReport]) -> tuple[int, str, int]:
@@ -94,11 +95,11 @@ def _outcomes(works: list[Work], left: set[str]) -> str:
 def _results(work: Work) -> list[Cited]:
     """Its commits; failing that, one line for a session and what a note calls done."""
     if work.commits:
-        return work.commits
+        return [commit for commit in work.commits if ": Merge " not in commit.text]
     if work.is_request:
         names = [Cited(path.text.rpartition("/")[2], path.source) for path in work.files if not is_absolute(path.text)]
         edits = [Cited(f"edited {files.text}", files.source) for files in _in_one_line(names)]
-        return _explained(work, edits or work.done[:1])
+        return _explained(work, edits or work.done[:1]) if work.gist else []
     shipped = [item for item in work.told if reporting.tells_of_shipping(item.text)]
     by_itself = [work.topic] if work.topic and reporting.tells_of_shipping(work.topic.text) and not work.done else []
     return by_itself + _explained(work, work.done + shipped)
@@ -106,9 +107,9 @@ def _results(work: Work) -> list[Cited]:
 
 def _explained(work: Work, items: list[Cited]) -> list[Cited]:
     """Away from its item, "Update the help text" does not say whose."""
-    if not work.topic:
+    if not work.gist:
         return items
-    topic = one_line(work.title or work.topic.text, _TOPIC_WIDTH)
+    topic = one_line(work.title or work.gist.text, _TOPIC_WIDTH)
     return [item if item.text in topic else Cited(f"{topic} → {item.text}", item.source) for item in items]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...language import prompts, reporting
+from ...language import prompts, topics
 from ...text.essence import essence
 from ...value import value
 
@@ -18,6 +18,7 @@ class Cited:
 @value
 class Work:
     topic: Cited | None = None  # None for the lines of a list such as "TODO", which belong to no one topic.
+    gist: Cited | None = None  # What stands for it in a week, where its details are not shown. None if nothing can.
     title: str = ""  # The heading that the topic starts with.
     asked: list[Cited] = []  # A session's further requests.
     told: list[Cited] = []  # What a note says besides.
@@ -37,15 +38,24 @@ def topic_key(topic: str) -> str:
     return essence(topic[:_TOPIC_START])
 
 
-def topic_among(requests: list[Cited], otherwise: list[Cited]) -> tuple[Cited | None, list[Cited]]:
-    """The first request that can be understood alone, and the later ones. `otherwise` beat one that cannot."""
+def name_after(work: Work, requests: list[Cited]) -> Work:
+    """People often open with how to work, and not what on. Then what the agent reported says more."""
     telling: dict[str, Cited] = {}
     for at, request in enumerate(requests):
-        text = reporting.without_run_up(request.text)
-        if reporting.stands_alone(text, opens_session=at == 0):
+        text = topics.without_run_up(request.text)
+        if topics.stands_alone(text, opens_session=at == 0):
             telling.setdefault(topic_key(text), Cited(text, request.source))
     asked = list(telling.values())
-    weak = [request for request in requests if prompts.names_anything(request.text)]
-    weak.sort(key=lambda request: -len(prompts.telling_words(request.text)))
-    topic = asked.pop(0) if asked else next(iter([*otherwise, *weak]), None)
-    return topic, asked
+    results = [*work.commits, *work.done, *work.open, *work.files]
+    outcome = set().union(*(topics.subject_terms(item.text) for item in results))
+    bearing = [request for request in asked if topics.bears_on(request.text, outcome)]
+    opener = [request for request in asked[:1] if request.source == requests[0].source]
+    sure = [request for request in opener if topics.is_a_title(request.text)] + bearing
+    subjects = [Cited(commit.text.partition(": ")[2], commit.source) for commit in work.commits]
+    reported = [item for item in subjects + work.done if topics.stands_alone(item.text, opens_session=True)]
+    weak = [request for request in requests if prompts.names_anything(request.text)] + subjects + work.done
+    fullest = sorted(weak, key=lambda item: -len(topics.subject_terms(item.text)))
+    work.topic = next(iter(sure + asked + reported + fullest), None)
+    work.gist = next(iter(sure + reported + (opener if results else asked)), None)
+    work.asked = [request for request in (opener + bearing if bearing else asked) if request is not work.topic]
+    return work
