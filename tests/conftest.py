@@ -14,6 +14,8 @@ from hypothesis import HealthCheck, settings
 
 from agent_memory.store.lock import Lock
 
+pytest_plugins = ["browsing"]
+
 ROOT = Path(__file__).resolve().parents[1]
 HOOK = ROOT / "memory_hook.sh"
 MAIN = ROOT / "scripts" / "agent_memory" / "__main__.py"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Lints, type-checks and tests, in a virtual environment of its own.
-# Usage: [PYTHON=python3.8] tests/run.sh [--tests-only] [PYTEST ARGUMENTS]
+# Usage: [PYTHON=python3.8] [BROWSERS="chromium firefox"] tests/run.sh [--tests-only] [PYTEST ARGUMENTS]
 set -eu
 cd "$(dirname "$0")/.."
 python=${PYTHON:-python3}

@@ -1,12 +1,12 @@
-"""Measures the viewer on an invented store, or takes its screenshots. Needs Playwright, and Chromium on PATH.
+"""Measures the viewer on an invented store, or takes its screenshots. Needs tests/requirements.txt and a browser.
 
-python tests/bench/viewer.py [ENTRIES]
+[BROWSERS=firefox] python tests/bench/viewer.py [ENTRIES]
 python tests/bench/viewer.py --screenshots FOLDER
 """
 
+import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -18,6 +18,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests"))
+from browsing import launch  # noqa: E402
+
 NOW = datetime(2026, 3, 12, 16, 40)
 AREAS = {
     "billing": ("invoice totals", "credit notes", "tax rates", "the dunning emails"),
@@ -35,6 +38,11 @@ LATEST = (
     (5, "Retry failed webhooks with backoff", "api", "Five tries over an hour, then the dead-letter queue."),
     (1, "Fix invoice rounding for mixed tax rates", "money,billing", """\
 Totals were a cent off when one invoice mixed 7% and 19% lines, because `totals.py` rounded each line.
+
+```diff
+-total = sum(round(line.gross) for line in lines)
++total = sum(round(gross) for gross in by_rate(lines))
+```
 
 - We decided to round once per tax rate, half to even.
 - Reissued the 12 affected invoices; all 214 billing tests pass."""),
@@ -90,15 +98,6 @@ def invent(folder, entries, days):
         )
 
 
-def launch(playwright, folder):
-    return playwright.chromium.launch(
-        executable_path=shutil.which("chromium") or shutil.which("google-chrome"),
-        chromium_sandbox=os.geteuid() != 0,
-        args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
-        env={"HOME": str(folder), "PATH": os.defpath},
-    )
-
-
 def measure(folder, browser, entries):
     invent(folder, entries, 730)
     for index in ("cold", "warm"):
@@ -117,14 +116,19 @@ def measure(folder, browser, entries):
 
 def screenshots(folder, browser, out):
     invent(folder, 640, 365)
+    (folder / "totals.py").write_text("round(line)")
     ids = [
         run(folder, "after-task", task, "-", "--tag", tags, "--json", hours_ago=hours * 1.07, stdin=text).split('"')[3]
         for hours, task, tags, text in LATEST
     ]
+    (folder / "totals.py").write_text("round(total)")
     run(folder, "dag-link", ids[-1], ids[0], "same cause")
-    run(folder, "note", "Mira wants the cut-over on a Tuesday, never at month end", hours_ago=2.6)
-    run(folder, "remember", "People", "Mira owns billing and prefers short answers")
-    os.utime(folder / "MEMORY.md", ((NOW - timedelta(days=1)).timestamp(),) * 2)
+    run(folder, "note", "The cut-over goes on a Tuesday, never at month end", hours_ago=2.6)
+    run(folder, "remember", "Preferences", "Answer in British English", "--global")
+    os.utime(folder / ".agent-memory/global/MEMORY.md", ((NOW - timedelta(days=1)).timestamp(),) * 2)
+    run(folder, "forget", f"{0:012x}")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(folder), "prompt": "webhook backoff"}
+    run(folder, "hook", "claude-code", stdin=json.dumps(prompt), hours_ago=0.5)
     state = {
         "objective": "Move billing to the new ledger",
         "step": "Backfilling March: 61,000 of 94,000 rows are done",
@@ -133,7 +137,7 @@ def screenshots(folder, browser, out):
     }
     run(folder, "checkpoint", *(f"--{name}={text}" for name, text in state.items()), hours_ago=0.3)
     text = run(folder, "view", "--out", "-")
-    text = text.replace(str(ROOT / "memory_hook.sh"), "memory-hook").replace(str(folder), "/home/ada/shop")
+    text = text.replace(str(ROOT / "memory_hook.sh"), "memory-hook").replace(str(folder), "/home/you/shop")
     (folder / "view.html").write_text(text, encoding="utf-8")
     for name, width, height in (("light", 1440, 1000), ("dark", 1440, 1000), ("phone", 390, 844)):
         scheme = "dark" if name == "dark" else "light"
@@ -141,8 +145,6 @@ def screenshots(folder, browser, out):
         page.goto((folder / "view.html").as_uri())
         page.screenshot(path=out / f"{name}-start.png")
         page.locator(".row").first.click()
-        page.get_by_label("What is true instead?").fill("Round each line, as the auditors ask")
-        page.locator("#title").focus()
         page.wait_for_timeout(200)
         page.screenshot(path=out / f"{name}.png")
         page.keyboard.press("Escape")
@@ -153,8 +155,8 @@ def screenshots(folder, browser, out):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
-        chromium = launch(driver, scratch)
+        launched = launch(driver, os.environ.get("BROWSERS", "chromium"), scratch)
         if sys.argv[1:2] == ["--screenshots"]:
-            screenshots(Path(scratch), chromium, Path(sys.argv[2]))
+            screenshots(Path(scratch), launched, Path(sys.argv[2]))
         else:
-            measure(Path(scratch), chromium, int(sys.argv[1]) if sys.argv[1:] else 10_000)
+            measure(Path(scratch), launched, int(sys.argv[1]) if sys.argv[1:] else 10_000)

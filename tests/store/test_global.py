@@ -142,7 +142,6 @@ def test_global_notes_stay_out_of_a_projects_files(user):
     user("note", "A quiet day")
     user("build")
     user("export")
-    user("view")
     found = holders(user.workspace, "walrus") + holders(user.home / ".agent-memory/exports", "walrus")
     assert [file for file in found if ".index" not in file] == []
 

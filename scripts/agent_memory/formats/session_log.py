@@ -113,10 +113,10 @@ def unquote(lines: list[str]) -> list[Message]:
             quoted.append((speaker, body))
         else:
             body.append(line[2:])
-    return [Message(speaker, _unescaped("\n".join(body))) for speaker, body in quoted]
+    return [Message(speaker, unescaped("\n".join(body))) for speaker, body in quoted]
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     return re.sub(rf"(?im)^\\{_LIKE_A_LABEL}", "", text) if "\\" in text else text
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from contextlib import suppress
 
@@ -13,7 +14,8 @@ from ..notes.copies import Copies
 from ..notes.forgetting import OF_A_GLOBAL, Forgot, ordinals
 from ..notes.lookup import Item
 from ..search import cache
-from ..store.layout import Store
+from ..store import files
+from ..store.layout import Store, user_folder
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
 from . import purge as purging
@@ -72,6 +74,7 @@ def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> F
     item = purging.item_to_purge(users, reference)
     done = Forgot(item, set())
     _reach_copies(memory, done, erase, catch_up)
+    _remove_views(done, dry_run)
     _add(done, users.store, purging.erase(Copies(users, item), dry_run))
     for store, _ in [] if dry_run else in_each_project(memory, _scrub):
         try:
@@ -79,6 +82,17 @@ def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> F
         except OSError:
             done.remains.append(cache.path_of(store))
     return done
+
+
+def _remove_views(done: Forgot, dry_run: bool) -> None:
+    """Every project's page shows what is global, even that of a project with no store."""
+    for path in sorted(glob.glob(os.path.join(glob.escape(user_folder("exports")), "*", "*.html"))):
+        try:
+            if not dry_run:
+                files.remove(path)
+            done.cleaned += [] if path in done.cleaned else [path]
+        except OSError:
+            done.remains.append(path)
 
 
 def _check_is_global(memory: Memory, reference: str) -> None:

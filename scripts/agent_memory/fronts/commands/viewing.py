@@ -2,24 +2,45 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
-from ...reports import export, viewer
+from ...reports import export
 from ...reports.view import gather
+from ...reports.viewer.page import Place, page
+from ...store.layout import Store
 from ...store.memory import Memory
 from ..arguments import Arguments
 from ..running import Reply
 
 
 def view(memory: Memory, given: Arguments) -> Reply:
+    store, out = memory.store, given.text("out")
+    if warning := _doubt_about(store):
+        memory.warn(warning)
+    # Naming a store that is not made yet would make another.
+    workspace = store.workspace if store.exists() else store.named
     seen = gather(memory)
-    text = viewer.page(seen, _program(), memory.store.workspace)
-    if given.text("out") == "-":
+    text = page(seen, Place(_program(), memory.cwd, workspace, _again(out), warning))
+    if out == "-":
         return Reply({"text": text}, text.rstrip())
     # One name for each agent, so that no older page lingers with what has since been forgotten.
-    path = export.write(memory, text, given.text("out"), f"view-{memory.scope.agent}.html")
+    path = export.write(memory, text, out, f"view-{memory.scope.agent}.html")
     address = Path(path).as_uri()
     return Reply({"file": path, "url": address, "items": len(seen.cards)}, f"Wrote {path}\nOpen it: {address}")
+
+
+def _doubt_about(store: Store) -> str:
+    """A mistyped workspace would pass for an empty memory."""
+    if not store.named or store.exists() or not store.is_empty():
+        return ""
+    fault = "has no memory" if os.path.isdir(store.named) else "does not exist"
+    return f"the workspace {store.named} {fault}; check its spelling, or see `projects`"
+
+
+def _again(out: str) -> str:
+    """The --out that names the same file from any folder."""
+    return "" if out in ("", "-") else os.path.abspath(os.path.expanduser(out))
 
 
 def _program() -> str:

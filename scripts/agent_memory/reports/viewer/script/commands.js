@@ -1,0 +1,87 @@
+// The commands that the page offers, for a POSIX shell. Every word goes through `quoted`.
+
+// A control character could steer the terminal that it is pasted into.
+const pastable = (text) => text.replace(/(?!\n)\p{Cc}/gu, " ");
+const quoted = (word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${pastable(word).replaceAll("'", "'\\''")}'`);
+// A span for each word keeps a line from breaking at the dashes of a flag.
+const shellWords = (...words) => words.map((word, n) => [n > 0 && " ", html("span", {}, quoted(word))]);
+const inFolder = () => [shellWords("cd", place.folder), " && "];
+
+function commandLine(name, words, { agent = view.agent, input = "", needsFolder = !place.workspace } = {}) {
+  // As %b, a tab survives the paste.
+  const lines = input.replaceAll("\\", "\\\\").replaceAll("\t", "\\t").split("\n");
+  const store = place.workspace ? ["--workspace", place.workspace] : [];
+  return [
+    needsFolder && inFolder(),
+    input && [shellWords("printf", "%b\\n", ...lines), " | "],
+    shellWords(place.program, name, ...store, "--agent-id", agent, ...words),
+  ];
+}
+
+function command(name, words) {
+  const line = html("pre", {}, words);
+  const button = html("button", { type: "button", "aria-label": `Copy the command to ${name}`, click: copy }, "Copy");
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(line.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(line);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  }
+  return html("div", { class: "command", "data-command": name }, line, button);
+}
+
+// From the same folder, since stale marks compare notes with the files there.
+const writeAgain = () =>
+  command("write this page again", commandLine("view", place.out ? ["--out", place.out] : [], { needsFolder: true }));
+const globalFlag = (item) => (item.is_global ? ["--global"] : []);
+// Only its author can forget a shared entry, and a correction must reach everyone who saw it.
+const agentFor = (card) => card.author || view.agent;
+
+function correctingLine(card, part, text, result = "") {
+  const replacing = [...globalFlag(card), "--supersedes", part.id, "--"];
+  if (part.is_fact) return commandLine("remember", [...replacing, card.title, text]);
+  const flags = card.shared ? ["--shared"] : [];
+  if (card.priority !== "P1") flags.push("--priority", card.priority);
+  const words = [...flags, ...replacing, text, ...(result ? ["-"] : [])];
+  return commandLine("after-task", words, { agent: agentFor(card), input: result });
+}
+
+function textField(label, text) {
+  const rows = Math.min(12, text.split("\n").length + Math.ceil(text.length / 160));
+  return html("textarea", { rows, "aria-label": label, placeholder: label }, text);
+}
+
+// The fields start from the old text, so that what still holds is kept.
+function correction(card, part) {
+  if (card.is_cut) return aside("This entry is too long to correct here: edit its file.");
+  const fields = card.role === "entry"
+    ? [html("input", { value: card.title, "aria-label": "Title", placeholder: "Title" }), textField("Text", card.text)]
+    : [textField("Text", textOf(card, part))];
+  const offered = html("div", {}, aside("Change the text, and the command appears here."));
+  const untouched = [...offered.childNodes];
+  function input() {
+    const [text, result = ""] = fields.map((field) => field.value.trimEnd());
+    const isReady = text.trim() && fields.some((field) => field.value !== field.defaultValue);
+    offered.replaceChildren(...(isReady ? [command("correct", correctingLine(card, part, text, result))] : untouched));
+  }
+  return html("div", { class: "fields", input }, fields, offered);
+}
+
+function whatPurgingDoes(card, part) {
+  if (card.role !== "note") return [code("--purge"), " erases it and its copies for good."];
+  const yours = `delete line ${part.line} of ${fileName(card.file)} yourself`;
+  return [code("--purge"), ` erases only its copies, and never edits a note of your own: to erase it, ${yours}.`];
+}
+
+// Under a whole card, the fields are folded: they would say it all again.
+function remedies(card, part, isFolded) {
+  const forgetting = commandLine("forget", [...globalFlag(card), part.id], { agent: agentFor(card) });
+  return html("div", { class: "remedies" },
+    html("details", isFolded ? {} : { open: "" }, html("summary", {}, heading("Correct it")), correction(card, part)),
+    heading("Forget it"), command("forget", forgetting),
+    aside("This hides it, and ", code("--undo"), " brings it back. ", whatPurgingDoes(card, part)));
+}

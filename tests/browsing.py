@@ -1,0 +1,151 @@
+"""Opens the viewer's page in real browsers.
+
+BROWSERS names those that must run, as in "chromium firefox". Without it, each runs if it is installed.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+NOW = "2026-03-12T16:40"
+PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+REQUIRED = os.environ.get("BROWSERS", "").split()
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True}
+
+
+def program_of(name):
+    return next(filter(None, map(shutil.which, PROGRAMS[name])), None)
+
+
+def launch(playwright, name, home):
+    """The system's own build, with no way to look up a host."""
+    common = {"executable_path": program_of(name), "env": {"HOME": str(home), "PATH": os.defpath}}
+    if name == "firefox":  # This channel speaks WebDriver BiDi, and so needs no patched Firefox.
+        offline = {"network.dns.disabled": True}
+        return playwright.firefox.launch(channel="moz-firefox", firefox_user_prefs=offline, **common)
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    return playwright.chromium.launch(chromium_sandbox=os.geteuid() != 0, args=offline, **common)
+
+
+@pytest.fixture(scope="module", params=REQUIRED or PROGRAMS)
+def browser(request, tmp_path_factory):
+    name, give_up = request.param, pytest.fail if REQUIRED else pytest.skip
+    if not program_of(name):
+        give_up(f"{name} is not on PATH")
+    if name == "firefox" and sys.version_info < (3, 10):
+        give_up("the Playwright that drives Firefox needs Python 3.10")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        launched = launch(playwright, name, tmp_path_factory.mktemp("browser"))
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def fixed_clock(user):
+    user.env["MEMORY_NOW"] = NOW
+
+
+@pytest.fixture
+def visit(browser, user, fixed_clock):
+    """Writes the page and opens it. Any script error, policy breach or further request fails the test."""
+    pages, problems = [], []
+
+    def open_page(*flags, **options):
+        address = user.json("view", *flags)["url"]
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert problems == []
+
+
+def needs_chromium(browser, reason):
+    if browser.browser_type.name != "chromium":
+        pytest.skip(f"Playwright cannot {reason} in Firefox")
+
+
+def written(user, *flags):
+    return Path(user.json("view", *flags)["file"]).read_text(encoding="utf-8")
+
+
+def data_of(text):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', text, re.S)[1])
+
+
+def text_of(card):
+    return "\n".join(block["text"] for block in card["blocks"])
+
+
+def converse(user, name, question, answer, fields="agent_id: main"):
+    topic = question if len(question) <= 120 else question[:119] + "…"
+    user.write(
+        f"sessions/2026-03-11/{name}.txt",
+        f"---\n{fields}\n---\n# Session Log — 2026-03-11\n\n### 09:15\n- **Topic:** {topic}\n"
+        f"- **Messages:** 1 user / 1 assistant\n- **Est. tokens:** ~9\n\n"
+        f"> **User:** {question}\n\n> **Assistant:** {answer}\n",
+    )
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def titles(page):
+    return texts(page, ".row .title")
+
+
+def wait_for_reader(page, title):
+    page.locator("#reader[open] #title", has_text=title).wait_for()
+
+
+def read(page, title):
+    page.locator(".row", has=page.locator(".title", has_text=title)).first.click()
+    wait_for_reader(page, title)
+
+
+def open_list(page, title):
+    page.locator("#lists a", has_text=title).click()
+    wait_for_reader(page, title)
+
+
+def go_back(page):
+    page.evaluate("history.back()")  # In Firefox, Playwright's own waits for a load that never comes.
+
+
+def is_on_screen(locator):
+    """Wholly, and with nothing drawn over it."""
+    return locator.evaluate("""(node) => {
+        const box = node.getClientRects()[0];
+        const found = document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+        return box.top >= 0 && box.bottom <= innerHeight && node.contains(found);
+    }""")
+
+
+def remedies_of(page, words):
+    """Opens the commands of the passage with those words."""
+    page.locator("#content .unit", has_text=words).get_by_label("Correct or forget").click()
+    return page.locator("#content .body .panel").last
+
+
+def run_in_shell(user, scope, name):
+    """As a person would: pasted into a shell, in another folder, with nothing to name the workspace or agent."""
+    line = scope.locator(f'[data-command="{name}"] pre').text_content()
+    env = {key: text for key, text in user.env.items() if key != "WORKSPACE_ROOT"}
+    done = subprocess.run(["/bin/sh", "-c", line], env=env, cwd=user.home, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,166 @@
+"""The viewer in a browser: the filter, the calendar, the keyboard and small screens."""
+
+import re
+
+import pytest
+
+from browsing import PHONE, is_on_screen, needs_chromium, open_list, read, texts, titles, wait_for_reader
+from replay import ClaudeCode, todos
+
+NOTES = {
+    "deploy": "Deploy the database to staging",
+    "cafe": "The Café has a new menu",
+    "ledger": "明天迁移账本到redis",
+    "retry": "Retried invoiceTotal in totals.py on GitHub, in C++",
+    "russian": "Перенести базу на серверы",
+    "domain": "The domain is not the note's",
+}
+FINDS = {
+    "deploying staging": "deploy", "staging, database": "deploy", "databases staged": "deploy", "deployment": "deploy",
+    "deploy of stag": "deploy", "cafe menu": "cafe", "CAFE\u0301": "cafe", "ｃａｆｅ": "cafe", "账本迁移": "ledger",
+    "账本的迁移，redis": "ledger", "账": "ledger", "retries": "retry", "invoice total": "retry", "github": "retry",
+    "invoiceTotal": "retry", "totals.py": "retry", "c++": "retry", "серверов": "russian", "notes": "domain",
+    "main": "", "账户迁移": "", "cafe staging": "", "(.*": "", "\\": "",
+}  # fmt: skip
+
+
+def focused(page):
+    return page.locator(":focus").text_content()
+
+
+def test_the_filter_finds_other_forms_in_any_order_and_marks_them(user, visit):
+    for name, text in NOTES.items():
+        user.write(f"2026-03-10/main-{name}.md", f"---\nid: {name}\nagent_id: main\n---\n# {text}\n")
+    page = visit()
+    for query, name in FINDS.items():
+        page.fill("#query", query)
+        assert (query, titles(page)) == (query, [NOTES[name]] if name else [])
+        assert bool(texts(page, ".row mark")) == bool(name), query
+    page.fill("#query", "cafe menus")
+    assert texts(page, ".row mark") == ["Café", "menu"]
+
+
+def test_a_file_an_id_a_day_and_a_tag_can_be_typed(user, visit):
+    saved = user.save("Fix rounding", "", "--tag", "billing", now="2026-02-10T10:00")
+    user.write("standups.md", "Nothing new.\n")
+    page = visit()
+    for query in (saved["id"][:8], "2026-02-10", "#bill"):
+        page.fill("#query", query)
+        assert titles(page) == ["Fix rounding"], query
+    for query in ("standup", "standups.md"):
+        page.fill("#query", query)
+        assert titles(page) == ["Nothing new."]
+
+
+def test_a_match_deep_in_a_card_is_shown_in_its_row_and_scrolled_to(user, visit):
+    filler = "".join(f"Paragraph {n} is about staging.\n\n" for n in range(80))
+    user.save("A long story", f"{filler}{'Words before it. ' * 20}We deployed it to staging.\n\n{filler}")
+    page = visit(**PHONE)
+    page.fill("#query", "deploying staging")
+    assert texts(page, ".row mark") == ["deployed", "staging"] and is_on_screen(page.locator(".row mark").first)
+    read(page, "A long story")
+    assert is_on_screen(page.locator(".body mark", has_text="deployed"))
+
+
+def test_a_dated_section_is_on_its_day(user, visit):
+    days = {"9 Mar": "2026-03-09", "10 Mar": "Tuesday, March 10, 2026", "11 Mar": "Standup 2026-03-11"}
+    sections = (f"## {heading}\n\n### Done\n\n- Work of {day}\n\n" for day, heading in days.items())
+    user.write("standups.md", "# Standups\n\nKept by the team.\n\n" + "".join(sections))
+    page = visit()
+    for day, heading in days.items():
+        page.get_by_label(f"{day} 2026: 1 item", exact=True).click()
+        assert titles(page) == [f"Standups › {heading}"]
+        read(page, heading)
+        assert texts(page, ".body .unit") == ["Done", f"Work of {day}"]
+
+
+def test_much_work_in_flight_leaves_the_timeline_in_reach(user, visit):
+    for n in range(18):
+        user("checkpoint", "--session", f"s{n}", "--objective", f"Task {n}", "--next", f"Finish part {n}")
+    ClaudeCode(user).say("Plan the move", calls=[todos(**{f"Step_{n}": "pending" for n in range(18)})])
+    user.save("Fix rounding", now="2026-03-10T10:00")
+    page = visit(**PHONE)
+    assert is_on_screen(page.locator("#calendar"))
+    page.get_by_label("10 Mar 2026: 1 item").click()
+    assert is_on_screen(page.locator(".row"))
+    open_list(page, "In flight")
+    assert {f"Task {n}" for n in range(18)} <= set(texts(page, "#content h2"))
+
+
+def test_filters_combine_and_clear(user, visit):
+    user.save("Fix rounding", "Half to even", "--tag", "billing", now="2026-03-10T10:00")
+    user.save("Send invoices", "发票已发送", "--tag", "billing", now="2026-03-11T10:00")
+    user("note", "Rounding came up again", now="2026-03-11T12:00")
+    page = visit(timezone_id="America/Los_Angeles")
+    everything = ["Rounding came up again", "Send invoices", "Fix rounding"]
+    assert titles(page) == everything
+    assert page.locator(".day h3").all_text_contents() == ["Wednesday 11 March", "Tuesday 10 March"]
+    for query, expected in (("EVEN round", ["Fix rounding"]), ("发票", ["Send invoices"]), ("(.*", [])):
+        page.fill("#query", query)
+        assert titles(page) == expected
+    assert page.is_visible("#no-match")
+    page.click("#clear")
+    page.click('#tags [value="#billing"]')
+    assert titles(page) == everything[1:]
+    page.get_by_label("11 Mar 2026: 1 item").click()
+    assert titles(page) == ["Send invoices"] and page.text_content("#count") == "1 of 3 items · 11 Mar 2026"
+    page.click("#clear")
+    page.click('#kinds [value="Daily log"]')
+    assert titles(page) == everything[:1]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_keyboard_is_enough(user, visit, width):
+    user.save("Fix rounding", now="2026-03-12T10:00")
+    user.save("Fix retries", now="2026-03-12T11:00")
+    user.save("Old matter", now="2025-03-06T11:00")
+    page = visit(viewport={"width": width, "height": 800})
+    press = page.keyboard.press
+    page.keyboard.type("/fix")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        press(key)
+    wait_for_reader(page, "Fix rounding")
+    assert focused(page) == "Fix rounding"
+    press("Escape")
+    assert page.is_hidden("#reader") and focused(page).startswith("10:00Fix rounding")
+    press("Escape")
+    assert len(titles(page)) == 3
+    for key in ("Tab", "Tab", "Tab", *["ArrowLeft"] * 53, "Enter"):  # The theme, earlier weeks, then today.
+        press(key)
+    assert titles(page) == ["Old matter"]
+
+
+def test_a_phone_never_scrolls_sideways(user, visit):
+    user.save("W" * 150, f"{'x' * 400}\n\n```\n{'y' * 400}\n```\n\n|{'a|' * 50}\n|{'-|' * 50}", "--tag", "t" * 64)
+    user("checkpoint", "--objective", "z" * 200)
+    page = visit(viewport={"width": 320, "height": 640}, has_touch=True)
+    overflow = "(node) => node.scrollWidth - node.clientWidth"
+    assert page.locator("html").evaluate(overflow) == 0
+    page.click(".row")
+    wait_for_reader(page, "WWW")
+    assert page.locator("#reader").evaluate(overflow) == 0
+    page.click("#close")
+    assert page.is_hidden("#reader")
+
+
+def test_the_theme_follows_the_system_until_switched(browser, visit):
+    needs_chromium(browser, "set the colour scheme")
+
+    def brightness(page):
+        return int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+
+    light, dark = visit(color_scheme="light"), visit(color_scheme="dark")
+    assert brightness(dark) < 50 and brightness(light) > 200
+    dark.click("#theme")
+    assert brightness(dark) == brightness(light)
+
+
+def test_a_long_timeline_is_drawn_as_it_is_scrolled(user, visit):
+    user.write("2026-03-10.md", "".join(f"## {n // 60:02}:{n % 60:02} — Item number {n}.\n" for n in range(1000)))
+    page = visit()
+    drawn = len(titles(page))
+    assert 0 < drawn <= 120
+    page.keyboard.press("End")
+    page.locator(".row").nth(drawn).wait_for(state="attached")
+    page.fill("#query", "numbers 990")
+    assert titles(page) == ["Item number 990."]
