@@ -74,6 +74,20 @@ def test_a_dated_section_is_on_its_day(user, visit):
         assert texts(page, ".body .unit") == ["Done", f"Work of {day}"]
 
 
+def test_an_open_card_shows_the_new_filters_match_when_it_is_clicked_again(user, visit):
+    user.save("Fix rounding", "Half to even.")
+    page = visit()
+    read(page, "Fix rounding")
+    page.fill("#query", "even")
+    read(page, "Fix rounding")
+    assert texts(page, ".body mark") == ["even"]
+
+
+def test_the_calendar_opens_on_the_latest_days_that_have_something(user, visit):
+    user.save("Old matter", now="2024-03-06T11:00")
+    assert visit(**PHONE).get_by_label("6 Mar 2024: 1 item").is_visible()
+
+
 def test_much_work_in_flight_leaves_the_timeline_in_reach(user, visit):
     for n in range(18):
         user("checkpoint", "--session", f"s{n}", "--objective", f"Task {n}", "--next", f"Finish part {n}")

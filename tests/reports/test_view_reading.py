@@ -94,11 +94,11 @@ def test_tables_lists_and_headings_are_drawn(user, visit):
 
 
 def test_odd_markdown_loses_no_word(user, visit):
-    odd = [">" * 3000 + " a1", "> " * 3000 + "a2", "- " * 3000 + "a3", "|a4|\n|-|\n|a5|a6|", "-\n1.\na7", "```\na8"]
+    odd = [">" * 3000 + " a1", "> " * 3000 + "a2", "- " * 3000 + "a3", "|a4|\n|-|\n|a5|a6|", "-\n1.\na7", "```a8 too\na9"]
     user.save("Odd", "\n\n".join(odd))
     page = visit()
     read(page, "Odd")
-    assert [n for n in range(1, 9) if f"a{n}" not in page.text_content(".body")] == []
+    assert [n for n in range(1, 10) if f"a{n}" not in page.text_content(".body")] == []
 
 
 def test_a_sessions_turns_have_their_times_and_speakers(user, visit):

@@ -59,6 +59,7 @@ function pickDay(day) {
 }
 
 function startCalendar() {
+  if (cards[0].day < calendarStart()) calendarEnd = cards[0].day; // It would open on nothing.
   fill($("calendar"), {
     keydown: moveInCalendar,
     focusin: ({ target }) => makeTabStop($("calendar"), target),

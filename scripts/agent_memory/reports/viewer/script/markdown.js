@@ -2,7 +2,7 @@
 // A line is { at, text }. Each is drawn with its number, so that it can be pointed at.
 
 const DEEPEST = 12; // Lists and quotes within each other.
-const FENCE = /^(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*(\w*)/;
+const FENCE = /^(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*(.*)/s;
 const HEADING = /^(#{1,6})\s+(.*)/s;
 const RULE = /^(?:-{3,}|\*{3,}|_{3,})\s*$/;
 const QUOTE = /^ {0,3}> ?/;
@@ -59,13 +59,14 @@ function verbatim(lines, isDiff = false) {
 // Each reader is given the lines, where to start, and { spans, depth }. It gives [node, where it ended] or nothing.
 
 function readFence(lines, from) {
-  const [, indent, marks, language] = FENCE.exec(lines[from].text) ?? [];
+  const [, indent, marks, rest] = FENCE.exec(lines[from].text) ?? [];
   if (!marks) return;
   const closing = new RegExp(`^\\s*${marks}+\\s*$`);
   let end = from + 1;
   while (end < lines.length && !closing.test(lines[end].text)) end++;
   const inside = lines.slice(from + 1, end).map((line) => (indent ? outdented(line, indent.length) : line));
-  return [verbatim(inside, language === "diff" || inside.some(({ text }) => DIFF_HEAD.test(text))), end + 1];
+  if (/\S\s+\S/.test(rest)) inside.unshift({ at: lines[from].at, text: rest }); // It is more than a language's name.
+  return [verbatim(inside, rest === "diff" || inside.some(({ text }) => DIFF_HEAD.test(text))), end + 1];
 }
 
 // Without a fence, its signs would pass for bullets.

@@ -10,6 +10,9 @@ function closeReader() {
   route();
 }
 
+// Unlike decodeURI, this never throws.
+const addressedKey = () => new URLSearchParams(`key=${location.hash.slice(1)}`).get("key");
+
 function pageAt(key) {
   if (LISTS.has(key)) return listPage(key);
   if (Object.hasOwn(view.summaries, key)) return summaryPage(key);
@@ -52,7 +55,7 @@ function route() {
   }
   if (!history.state) history.replaceState(Math.random(), "");
   step = history.state;
-  const key = new URLSearchParams(`key=${location.hash.slice(1)}`).get("key"); // Unlike decodeURI, it never throws.
+  const key = addressedKey();
   const page = pageAt(key);
   for (const row of document.querySelectorAll("[aria-current]")) row.removeAttribute("aria-current");
   if (page) {
@@ -65,10 +68,17 @@ function route() {
   }
 }
 
+function followLink({ target }) {
+  const link = target.closest("a");
+  openedFrom = link ?? openedFrom;
+  // The address stays the same, but the filter may have changed.
+  if (link?.hash === location.hash) show(pageAt(addressedKey()));
+}
+
 function startReader() {
   $("close").onclick = closeReader;
   $("reader").oncancel = closeReader;
-  fill(document.querySelector("main"), { click: ({ target }) => (openedFrom = target.closest("a") ?? openedFrom) });
+  fill(document.querySelector("main"), { click: followLink });
   wide.onchange = () => {
     $("reader").close(); // It opens beside the timeline where there is room, and over it where there is none.
     route();
