@@ -126,7 +126,7 @@ def screenshots(folder, browser, out):
     run(folder, "note", "The cut-over goes on a Tuesday, never at month end", hours_ago=2.6)
     run(folder, "remember", "Preferences", "Answer in British English", "--global")
     os.utime(folder / ".agent-memory/global/MEMORY.md", ((NOW - timedelta(days=1)).timestamp(),) * 2)
-    run(folder, "forget", f"{0:012x}")
+    run(folder, "forget", f"{0:012x}", hours_ago=0.6)
     prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(folder), "prompt": "webhook backoff"}
     run(folder, "hook", "claude-code", stdin=json.dumps(prompt), hours_ago=0.5)
     state = {

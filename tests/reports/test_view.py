@@ -172,7 +172,7 @@ def test_global_entries_keep_to_their_agent_and_sources_stay_out(user):
     user.save("Feed the walrus", "", "--global")
     user.save("Feed the badger", "", "--global", "--agent-id", "ops")
     (user.workspace / "docs").mkdir()
-    (user.workspace / "docs/plan.md").write_text("Wash the camel.\n")
+    (user.workspace / "docs/plan.md").write_text("- [ ] Wash the camel\n")
     user("settings", "sources", '["docs"]')
     assert user.found("camel")
     text = written(user)

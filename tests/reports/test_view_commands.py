@@ -82,6 +82,14 @@ def test_a_fact_is_corrected_in_its_place(user, visit, store):
     assert path.read_text() == before.replace("8443", "9443") and "port 9443, in Dublin" in user("context")
 
 
+def test_correcting_a_fact_with_a_masked_part_warns_that_it_would_go(user, visit):
+    (user.workspace / "MEMORY.md").write_text("## Hosts\n\n- Staging <private>my own box</private>\n- Backups\n")
+    page = visit()
+    read(page, "Hosts")
+    assert "what is masked" in remedies_of(page, "Staging").text_content()
+    assert "what is masked" not in remedies_of(page, "Backups").text_content()
+
+
 def test_each_piece_of_a_long_passage_has_its_own_commands(user, visit):
     user.write("long.md", "# Long\n\n" + "The ibis flies. " * 43 + "A heron wades by. " * 9)
     page = visit()

@@ -94,7 +94,14 @@ def test_tables_lists_and_headings_are_drawn(user, visit):
 
 
 def test_odd_markdown_loses_no_word(user, visit):
-    odd = [">" * 3000 + " a1", "> " * 3000 + "a2", "- " * 3000 + "a3", "|a4|\n|-|\n|a5|a6|", "-\n1.\na7", "```a8 too\na9"]
+    odd = [
+        ">" * 3000 + " a1",
+        "> " * 3000 + "a2",
+        "- " * 3000 + "a3",
+        "|a4|\n|-|\n|a5|a6|",
+        "-\n1.\na7",
+        "```a8 too\na9",
+    ]
     user.save("Odd", "\n\n".join(odd))
     page = visit()
     read(page, "Odd")
@@ -171,3 +178,14 @@ def test_summaries_and_links_lead_to_entries_and_back(user, visit):
     wait_for_reader(page, "Fix rounding")
     go_back(page)
     wait_for_reader(page, "Store cents")
+
+
+def test_links_that_notes_make_to_each_other_can_be_followed_round(user, visit):
+    user.write("alpha.md", "# Alpha\n\nFirst.\n\nSee [[beta]].\n")
+    user.write("beta.md", "# Beta\n\nBack to [the start](alpha.md).\n")
+    page = visit()
+    read(page, "Alpha")
+    for title in ("Beta", "Alpha"):
+        assert page.locator(".graph line.manual").count() > 0
+        page.click(".links a")
+        wait_for_reader(page, title)

@@ -10,6 +10,7 @@ from ...notes.lookup import cut
 from ...search.passage import FRONT_MATTER, Passage
 from ...search.visibility import Visibility
 from ...text import markdown
+from ...text.strings import one_line
 from ...value import replace, value
 
 TIMED = re.compile(r"(\d\d?:\d\d) — ")
@@ -37,10 +38,11 @@ def shown_lines(visible: Visibility, document: Document, lines: list[str], passa
     """Of the lines that `reader.read` gives. Line numbers hold."""
     shown = list(lines)
     for passage in passages:
-        if is_hidden(visible, document, passage):
+        hidden = is_hidden(visible, document, passage)
+        if passage.is_property and not hidden:  # The reader has blanked the front matter.
+            shown[passage.line - 1] += f"{passage.heading[len(FRONT_MATTER) :]}: {one_line(passage.text)} "
+        elif hidden and not passage.is_property:
             cut(shown, passage)
-        elif passage.is_property:
-            shown[passage.line - 1] += f"{passage.heading[len(FRONT_MATTER) :]}: {' '.join(passage.text.split())} "
     # Long code is several passages, and what is left of it needs its fences.
     shown = [kept or _fence_of(line) for kept, line in zip(shown, lines)]
     return [visible.without_copies(document, line) for line in shown]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date
 
 from ...formats.record import SECTIONS
+from ...store import walk
 from ...store.memory import Memory
 from ...text import clock
 from ...value import value
@@ -55,6 +56,8 @@ def in_flight(memory: Memory) -> list[Work]:
 
 
 def open_items(memory: Memory) -> OpenItems:
+    """As `pending` lists them, but for those of sources, which the page leaves out."""
     found = pending(memory, _MOST_OPEN + 1)
-    items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in found]
-    return OpenItems(items[:_MOST_OPEN], has_more=len(items) > _MOST_OPEN)
+    own = [item for item in found[:_MOST_OPEN] if not walk.is_borrowed(memory.store, item.file)]
+    items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
+    return OpenItems(items, has_more=len(found) > _MOST_OPEN)

@@ -68,7 +68,9 @@ function correction(card, part) {
     const isReady = text.trim() && fields.some((field) => field.value !== field.defaultValue);
     offered.replaceChildren(...(isReady ? [command("correct", correctingLine(card, part, text, result))] : untouched));
   }
-  return html("div", { class: "fields", input }, fields, offered);
+  const losesMasked = part.is_fact && /\[(?:private|redacted)\]/.test(fields[0].value);
+  const caution = losesMasked && aside("The command would also replace what is masked. To keep that, edit the file.");
+  return html("div", { class: "fields", input }, fields, caution, offered);
 }
 
 function whatPurgingDoes(card, part) {
