@@ -376,7 +376,7 @@ def test_doctor_proves_each_host_without_touching_the_store_or_the_fault_log(use
     user.env.update(MEMORY_AUTO_EXTRACT="false", AGENT_ID="other")
     before = snapshot(user.home), snapshot(user.workspace)
     report = user.run("doctor").stdout
-    assert [host for host in HOSTS if f"[OK] {host}: the installed hook recalled a canary" in report] == list(HOSTS)
+    assert [host for host in HOSTS if f"[OK] {host}: the hook recalled a test note" in report] == list(HOSTS)
     assert (snapshot(user.home), snapshot(user.workspace)) == before
 
 

@@ -86,6 +86,13 @@ def test_a_week_names_a_session_by_its_commit_where_the_request_told_only_how_to
     assert "1. Round half up" in week and week[-1] == "> Nothing is recorded as left open."
 
 
+def test_a_week_lists_an_amended_commit_once_and_none_that_names_no_change(user):
+    subjects = ["init", "Round half up", "Round half up", "fix: address PR feedback", "Merge branch 'rounding'"]
+    commits = [("Bash", {"command": "git commit"}, f"[main 4be81f{n}] {subject}") for n, subject in enumerate(subjects)]
+    ClaudeCode(user).say("Fix invoice rounding", "Committed.", commits, now="2026-03-02")
+    assert [line for line in user.summary_lines("2026-W10") if "commit" in line] == ["- commit 4be81f2: Round half up"]
+
+
 def test_a_long_conversation_is_told_to_its_end(user):
     host = OpenClaw(user)
     for place in ("Porto", "Lyon", "Graz", "Cork", "Brno", "Oslo", "Turku"):

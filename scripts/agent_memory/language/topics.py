@@ -79,3 +79,14 @@ def bears_on(request: str, outcome: set[str]) -> bool:
 
 def is_a_title(request: str) -> bool:
     return len(request.split()) <= _WORDS_OF_A_TITLE and not request.endswith("?")
+
+
+def names_a_change(commit_subject: str) -> bool:
+    """Unlike "init", a merge, or "fix: address review feedback"."""
+    own = re.sub(r"^\w+(?:\([^()]*\))?!?: ", "", commit_subject)
+    return not own.startswith("Merge ") and len(own.split()) + (not own.isascii()) > 1 and bool(subject_terms(own))
+
+
+def wants_to_know(request: str) -> bool:
+    """Unlike "can you…?", which asks for a change."""
+    return request.endswith("?") and not re.search(r"(?i)\b(?:can|could|please|should|let's)\b", request)

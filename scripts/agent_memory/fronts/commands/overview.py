@@ -120,7 +120,7 @@ def stats(memory: Memory, given: Arguments) -> Reply:
         "blocks": [{"at": each.at, "event": each.event, "text": each.block} for each in last],
     }
     if not logged:
-        return Reply(data, "No hook has run here yet; `install` sets them up.")
+        return Reply(data, "No hook has run in this project yet. If you have used a host here, run `doctor`.")
     lines = [f"Since {logged[0].at[:10]}, the hooks injected {data['characters']:,} characters."]
     for event, tally in tallies.items():
         share = f"{tally.spoke} of {tally.events} ({tally.spoke / tally.events:.0%})"

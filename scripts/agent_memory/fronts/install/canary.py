@@ -47,7 +47,7 @@ def _examine(target: Target) -> list[Finding]:
             return [Finding("INFO", name, f"{name} has no memory hooks", again)] if target.is_present() else []
         installed = True
         size = _prove(name, commands)
-        found = [Finding("OK", name, f"{name}: the installed hook recalled a canary ({size} characters) and resumed")]
+        found = [Finding("OK", name, f"{name}: the hook recalled a test note ({size} characters) and resumed")]
         # The launcher may name another copy, and has just been seen to work. The skill's pages stop no hook.
         outdated = (change for change in changes.to_install(target) if change.action != "back up")
         stale = [change.path for change in outdated if not change.folder or change.path.endswith((".js", ".json"))]
@@ -74,7 +74,7 @@ def _prove(host: str, commands: dict[str, str]) -> int:
 
         recalled = send("prompt", "first", _QUESTION)
         if _NOTED not in recalled:
-            raise Failure("the installed hook did not recall the canary")
+            raise Failure("the installed hook did not recall a test note")
         send("prompt", "second", _TASK)
         send("turn_end", "second", _TASK)
         if _WORKED not in send("start", "third") + send("prompt", "third", "continue"):

@@ -6,7 +6,7 @@ import re
 from datetime import date, timedelta
 
 from ...formats import block
-from ...language import reporting
+from ...language import reporting, topics
 from ...store.layout import is_absolute
 from ...text import clock
 from ...text.strings import one_line
@@ -51,8 +51,8 @@ def span_text(title: str, start: date, end: date, reports: list[DayReport]) -> s
     if any(report.runs for report in reports):
         sessions, messages, tokens = _counts(reports)
         text += f"**Total sessions:** {sessions}\n**Total messages:** {messages}\n**Est. total tokens:** ~{tokens}\n"
-    topics, total = key_topics(reports, _MOST_TOPICS)
-    sections = _section("Key Topics", [f"{number}. {_line(topic)}" for number, topic in enumerate(topics, 1)], total)
+    chosen, total = key_topics(reports, _MOST_TOPICS)
+    sections = _section("Key Topics", [f"{number}. {_line(topic)}" for number, topic in enumerate(chosen, 1)], total)
     left = still_open(reports)
     sections += _outcomes([work for report in reports for work in report.work], left)
     return block.printable(text + sections + ("" if left else "\n> Nothing is recorded as left open.\n"))
@@ -95,11 +95,13 @@ def _outcomes(works: list[Work], left: set[str]) -> str:
 def _results(work: Work) -> list[Cited]:
     """Its commits; failing that, one line for a session and what a note calls done."""
     if work.commits:
-        return [commit for commit in work.commits if ": Merge " not in commit.text]
+        amended = {commit.text.partition(": ")[2]: commit for commit in work.commits}
+        return [commit for subject, commit in amended.items() if topics.names_a_change(subject)]
     if work.is_request:
         names = [Cited(path.text.rpartition("/")[2], path.source) for path in work.files if not is_absolute(path.text)]
         edits = [Cited(f"edited {files.text}", files.source) for files in _in_one_line(names)]
-        return _explained(work, edits or work.done[:1]) if work.gist else []
+        explains = work.gist and not topics.wants_to_know(work.gist.text)
+        return _explained(work, edits or work.done[:1]) if explains else []
     shipped = [item for item in work.told if reporting.tells_of_shipping(item.text)]
     by_itself = [work.topic] if work.topic and reporting.tells_of_shipping(work.topic.text) and not work.done else []
     return by_itself + _explained(work, work.done + shipped)
