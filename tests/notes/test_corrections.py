@@ -51,6 +51,15 @@ def test_a_fact_keeps_its_own_date_when_another_is_added(user):
         assert [hit["date"] for hit in user.json(*search, "--since", "2026-03-01")] == ["2026-03-02"]
 
 
+def test_a_global_fact_keeps_its_own_date_in_a_project(user):
+    user("remember", "Environment", "Staging runs on port 8443", "--global", now="2026-03-02")
+    user("remember", "People", "Mira prefers email", "--global", now="2026-03-09")
+    for search in (("search", "8443"), ("search", "8443", "--literal")):
+        assert [hit["date"] for hit in user.json(*search)] == ["2026-03-02"]
+        assert user.json(*search, "--since", "2026-03-05") == []
+    assert "2026-03-02" in user("before-task", "which port does staging run on")
+
+
 def test_of_two_notes_of_one_day_the_later_leads(user):
     user("note", "The staging port is 8443, the staging port for all", now="2026-03-02T09:00")
     user("note", "The staging port is 9443", now="2026-03-02T15:00")

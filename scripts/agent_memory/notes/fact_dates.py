@@ -6,18 +6,21 @@ from ..formats.document import Document
 from ..search.find import Filters
 from ..search.passage import Passage
 from ..search.ranking import Hit
+from ..store.layout import Store, is_global
 from ..store.memory import Memory
+from ..store.user import UserStore
 from ..text import clock
 from ..value import replace
 
 
 def correct(memory: Memory, hits: list[Hit]) -> None:
     facts = [hit for hit in hits if _has_its_files_date(hit.document, hit.passage)]
-    if facts:
+    for file in {hit.document.file for hit in facts}:
         from ..formats import ledger
 
-        stamps = ledger.when_saved(memory.store, {hit.id for hit in facts})
-        for hit in facts:
+        own = [hit for hit in facts if hit.document.file == file]
+        stamps = ledger.when_saved(_saved_in(memory, file), {hit.id for hit in own})
+        for hit in own:
             if moment := clock.parse_time(stamps.get(hit.id, "")):
                 hit.day, hit.document = moment.toordinal(), replace(hit.document, dated=True, created=stamps[hit.id])
 
@@ -26,16 +29,23 @@ def narrowed(memory: Memory, filters: Filters) -> Filters:
     """To the facts that were not saved before `since`."""
     from ..formats import ledger
 
-    saved = ledger.saved(memory.store)
+    saved: dict[str, dict[str, tuple[str, str]]] = {}  # By file.
 
     def skip(document: Document, passage: Passage) -> bool:
-        if _has_its_files_date(document, passage) and passage.id in saved:
-            moment = clock.parse_time(saved[passage.id][0])
+        if _has_its_files_date(document, passage):
+            if document.file not in saved:
+                saved[document.file] = ledger.saved(_saved_in(memory, document.file))
+            stamp, _ = saved[document.file].get(passage.id, ("", ""))
+            moment = clock.parse_time(stamp)
             if moment and moment.toordinal() < filters.since:
                 return True
         return bool(filters.skip and filters.skip(document, passage))
 
     return replace(filters, skip=skip)
+
+
+def _saved_in(memory: Memory, file: str) -> Store:
+    return UserStore() if is_global(file) else memory.store
 
 
 def _has_its_files_date(document: Document, passage: Passage) -> bool:
