@@ -47,3 +47,10 @@ def test_an_old_note_edited_in_place_has_its_new_words_day_and_scope(user, monke
     paths[0].write_text("The rota of the quokka")
     paths[2].write_text("---\nagent_id: clinic\n---\nThe rota of the quokka")
     assert found("rota", top=1) == found("quokka") == ["old/a.md"]
+
+
+def test_matches_that_a_filter_drops_leave_room_for_later_ones(user):
+    user("remember", "Environment", "Staging runs on port 8443", now="2026-03-02")
+    user("remember", "Environment", "The proxy runs on port 9443", now="2026-03-09")
+    (hit,) = user.json("search", "runs on", "--literal", "--since", "2026-03-05", "--top", 1)
+    assert hit["date"] == "2026-03-09"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from ..errors import Failure, explain
 from ..formats import properties
 from ..formats.document import Document
@@ -17,10 +19,14 @@ from ..store.memory import Memory
 from ..text import clock
 from ..text.masking import MASK, PRIVATE
 from ..text.scripts import folded
+from ..value import TYPE_CHECKING
 from . import fact_dates, staleness
 from .lookup import visible_lines
 from .sifting import holding
 from .surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from typing import Iterator
 
 _WIDTH = 300  # Characters shown of one line.
 _CHECKED = 500  # Files with the text. Of more, only those that the answer reaches are checked for changes.
@@ -67,8 +73,8 @@ def _first_hits(
         reached.add(document.file)
         if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
             try:
-                own = _hits(index, document, visible_lines(memory, visible, document.file), needle, top)
-                hits += [hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))]
+                own = _hits(index, document, visible_lines(memory, visible, document.file), needle)
+                hits += islice((hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))), top)
             except (Failure, OSError) as error:
                 memory.warn(f"skipped a file: {explain(error)}")
         if len(hits) >= top:
@@ -81,35 +87,35 @@ def _overlap(needle: str, label: str) -> bool:
     return needle in label or label in needle or any(at_an_end)
 
 
-def _hits(index: Index, document: Document, lines: list[str], needle: str, most: int) -> list[Hit]:
+def _hits(index: Index, document: Document, lines: list[str], needle: str) -> Iterator[Hit]:
     lines = properties.without_bookkeeping(lines)
-    numbers = [number for number, line in enumerate(lines) if needle in folded(line)][:most]
+    numbers = [number for number, line in enumerate(lines) if needle in folded(line)]
     if not numbers:
-        return []
-    passages = index.passages(document.file)
+        return
+    passages = iter(index.passages(document.file))
     tier = index.tier(document.file)
     weight = weight_of(document, tier, clock.today().toordinal() - document.day)
-    hits = []
+    holder = next(passages, None)
     for number in numbers:
-        holder = next((passage.id for passage in passages if passage.last_line > number), "")
+        while holder and holder.last_line <= number:
+            holder = next(passages, None)
         text = _with_neighbours(lines, number, needle)
-        hits.append(
-            Hit(
-                document,
-                Passage(line=number + 1, last_line=number + 1, heading="", speaker="", text=text, id=holder),
-                document.day,
-                tier,
-                matched=set(),
-                nearby=set(),
-                signals={},
-                score=1,
-                bm25=1,
-                weight=weight,
-                overlap=1,
-                combined=_MATCH_SHARE + _WEIGHT_SHARE * weight,
-            )
+        yield Hit(
+            document,
+            Passage(
+                line=number + 1, last_line=number + 1, heading="", speaker="", text=text, id=holder.id if holder else ""
+            ),
+            document.day,
+            tier,
+            matched=set(),
+            nearby=set(),
+            signals={},
+            score=1,
+            bm25=1,
+            weight=weight,
+            overlap=1,
+            combined=_MATCH_SHARE + _WEIGHT_SHARE * weight,
         )
-    return hits
 
 
 def _with_neighbours(lines: list[str], number: int, needle: str) -> str:
