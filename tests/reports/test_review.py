@@ -156,3 +156,23 @@ def test_a_box_on_a_notes_first_line_opens_and_closes(user):
     assert [item["text"] for item in user.json("pending")] == ["buy the domain"]
     user("note", "- [x] buy the domain", now="2026-03-03")
     assert user.json("pending") == []
+
+
+@pytest.mark.parametrize(
+    ("period", "now", "before", "first"),
+    [
+        ("last month", "2026-04-10", "2026-02-28", "2026-03-01"),
+        ("last month", "2026-03-10", "2026-01-31", "2026-02-01"),
+        ("last year", "2025-03-10", "2023-12-31", "2024-01-01"),
+    ],
+)
+def test_last_month_and_last_year_follow_the_calendar(user, period, now, before, first):
+    user("note", "Painted the shed door", now=before)
+    user("note", "Mended the shed roof", now=first)
+    assert user.found("shed", "--since", period, now=now) == [f"{first}.md"]
+
+
+def test_a_period_that_starts_before_the_calendar_is_no_fault(user):
+    user("note", "Mended the shed roof")
+    assert "shed roof" in user("before-task", "what did we do in the past 9999 years")
+    assert "nothing was recorded" in user.fails("summary", "9999 years ago")

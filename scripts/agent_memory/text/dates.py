@@ -142,16 +142,20 @@ def _in_units(before: list[str], unit: str, after: list[str], today: date) -> tu
     count = _count(before[1] if before[0] == "of" else before[0])
     if count and after[0] == "ago":
         middle = now - count * length
-        return middle - length // 2, middle + length // 2
+        return max(1, middle - length // 2), max(1, middle + length // 2)
     if before[0] == "past" or before[:2] == ["last", "the"] or (count and before[1] in ("last", "past")):
-        return now - (count or 1) * length, now
-    elapsed = {"day": 0, "week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}
-    start = now - elapsed[unit]
+        return max(1, now - (count or 1) * length), now
+    start = _start_of(unit, today)
     if before[0] == "last":
-        return start - length, start - 1
+        return _start_of(unit, date.fromordinal(start - 1)), start - 1
     if before[0] == "this":
         return start, now
     return None
+
+
+def _start_of(unit: str, day: date) -> int:
+    elapsed = {"day": 0, "week": day.weekday(), "month": day.day - 1, "year": day.timetuple().tm_yday - 1}
+    return day.toordinal() - elapsed[unit]
 
 
 def _count(word: str) -> int:
