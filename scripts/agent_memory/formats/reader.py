@@ -174,7 +174,7 @@ def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[
     whose, entries = workflow.parse(text, document.file)
     document.owner = Owner(whose.agent, whose.chat)
     lines = [""] * (text.count("\n") + 1)
-    for line, _, title, item in workflow.as_lines(text, entries):
+    for line, title, item in workflow.as_lines(text, entries):
         # The session log has our labels. An old one names its run, and matters only if it tells of a failure.
         if title != "Task" or "(failed" in item:
             lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "

@@ -112,8 +112,8 @@ def close_pending(store: Store, file: str, closed: list[str]) -> None:
         files.write_if_changed(store.path(file), jsonfile.render(document))
 
 
-def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str, str]]:
-    """Line number, label, heading and text of each item, so that JSON can be cited like Markdown."""
+def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str]]:
+    """Line number, heading and text of each item, so that JSON can be cited like Markdown."""
     found, position, line = [], 0, 1
     for summary in entries:
         for name, _, title, _ in (("label", "", "Task", 0), *PARTS):
@@ -121,5 +121,5 @@ def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str,
                 at = text.find(json.dumps(item, ensure_ascii=False), position, position + _FARTHEST_ITEM)
                 if at >= 0:
                     line, position = line + text.count("\n", position, at), at + 1
-                found.append((line, summary.label, title, item))
+                found.append((line, title, item))
     return found

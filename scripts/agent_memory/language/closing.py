@@ -22,11 +22,6 @@ def subject(text: str) -> set[str]:
     return {term for term in terms(text) if term not in _NO_SUBJECT and (len(term) > 1 or term.isascii())}
 
 
-def is_among(item: str, subjects: list[set[str]]) -> bool:
-    about = subject(item)
-    return any(2 * len(about & other) > len(about) for other in subjects)
-
-
 def is_named(item: str, texts: list[str]) -> bool:
     """Whether one of the texts has nearly all of the item's words."""
     about = subject(item)

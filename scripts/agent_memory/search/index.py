@@ -387,7 +387,7 @@ class Index:
         """Readable files, oldest first."""
         return self._documents("day BETWEEN ? AND ? AND problem = '' ORDER BY day, folder, name", days)
 
-    def dated_sections(self, days: tuple[int, int] = ALL_DAYS) -> list[tuple[int, Document]]:
+    def dated_sections(self, days: tuple[int, int]) -> list[tuple[int, Document]]:
         """Each day that a heading names, with the file of that heading."""
         query = f"""SELECT {_DOCUMENT}, s.day FROM dated_sections s
             JOIN files f ON f.n = s.file WHERE s.day BETWEEN ? AND ? ORDER BY s.day, folder, name"""
