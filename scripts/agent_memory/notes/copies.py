@@ -25,7 +25,6 @@ from .lookup import Item
 from .provenance import Source, is_captured, trace
 
 _NOTE_LEVEL = 2  # Of the heading that opens a note in a daily log.
-_TIME_FIRST = re.compile(r"\d\d?:\d\d — ")
 
 
 class Copies:
@@ -61,7 +60,7 @@ class Copies:
     def _note_lines(self) -> range:
         """A note's first line stands for the whole note, whose other lines would join the one before it."""
         lines, passage = self._text.split("\n"), self.item.passage
-        if not (passage and self.item.document.role == "log" and _TIME_FIRST.match(passage.text)):
+        if not (passage and self.item.document.role == "log" and splitting.TIMED.match(passage.text)):
             return range(0)
         if not markdown.heading(lines[passage.line - 1]):
             return range(0)

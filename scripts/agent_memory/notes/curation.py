@@ -7,7 +7,6 @@ from ..formats import curated, daily_log, tombstones
 from ..search import splitting
 from ..search.cache import with_index
 from ..store import files
-from ..store.layout import is_global
 from ..store.memory import Memory
 from ..text.masking import storable, unclosed_lines
 from ..text.strings import gist, one_line
@@ -51,14 +50,12 @@ def remember(memory: Memory, section: str, text: str, replace: bool = False) -> 
 
 
 def fact_to_correct(memory: Memory, reference: str) -> Item:
-    from .lookup import resolve_meant
+    from .lookup import names_a_file, refuse_global, resolve_meant
 
     item = with_index(memory, lambda index: resolve_meant(memory, index, reference))
+    refuse_global(memory, item)
     file, store = item.document.file, memory.store
-    if is_global(file) and not store.is_users:
-        raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
-    names_a_file = "." in reference and ":" not in reference
-    is_fact = item.passage and not item.passage.is_property and not names_a_file
+    is_fact = item.passage and not item.passage.is_property and not names_a_file(reference)
     if not is_fact or store.path(file) != store.path(store.curated_file()):
         raise Failure(f"{reference} is no fact of MEMORY.md; correct it with `after-task --supersedes`")
     return item

@@ -22,7 +22,7 @@ from ..text import clock
 from ..text.phrases import mark_of
 from ..value import TYPE_CHECKING, replace, value
 from .copies import Copies
-from .lookup import Item, resolve, resolve_meant
+from .lookup import Item, names_a_file, refuse_global, resolve, resolve_meant
 from .provenance import is_captured
 
 if TYPE_CHECKING:
@@ -57,11 +57,9 @@ def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
         return item
 
     item = with_index(memory, find)
-    names_a_file = "." in reference and ":" not in reference
-    if not item.id or (names_a_file and not item.document.id):
+    if not item.id or (names_a_file(reference) and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
-    if is_global(item.document.file) and not memory.store.is_users:
-        raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
+    refuse_global(memory, item)
     owner = item.document.owner
     if owner.agent and not memory.scope.owns(owner):
         raise Failure(f"{item.id} belongs to the agent {owner.agent}; forget it with --agent-id {owner.agent}")

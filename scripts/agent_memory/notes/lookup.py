@@ -14,7 +14,7 @@ from ..search.index import Index
 from ..search.passage import Passage, body_first
 from ..search.visibility import Visibility
 from ..store import aliases, files
-from ..store.layout import IN_PLACE
+from ..store.layout import IN_PLACE, is_global
 from ..store.memory import Memory
 from ..text import markdown, masking
 from ..text.strings import whole
@@ -83,6 +83,17 @@ def resolve_meant(memory: Memory, index: Index, reference: str, for_good: bool =
                 f"{given!r} is too short to be an id; give at least {least} characters of the one that `search` prints"
             )
     return resolve(memory, index, reference)
+
+
+def names_a_file(reference: str) -> bool:
+    """As against an id or FILE:LINE."""
+    return "." in reference and ":" not in reference
+
+
+def refuse_global(memory: Memory, item: Item) -> None:
+    """For a command that would change it from within a project."""
+    if is_global(item.document.file) and not memory.store.is_users:
+        raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
 
 
 def _with_id(memory: Memory, index: Index, prefix: str) -> list[Item]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from ..formats.document import WRITTEN_ROLES, Document
 from ..language.statements import statements
 from ..search.cache import with_index
@@ -16,7 +14,6 @@ from ..store.layout import is_global
 from ..store.memory import Memory
 from ..text.strings import sentences
 from ..text.terms import terms
-from ..value import replace
 from . import fact_dates
 from .precedence import likeness
 
@@ -56,7 +53,7 @@ def of(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
         fact_dates.correct(memory, likeliest)
         return likeliest
 
-    hurried = replace(memory, deadline=time.monotonic() + _SECONDS, warnings=[], progress=None)
+    hurried = memory.hurried(_SECONDS)
     return with_index(hurried, run)
 
 

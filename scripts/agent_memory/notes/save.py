@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import Counter
 from math import log
 
@@ -18,7 +17,7 @@ from ..store.memory import Memory
 from ..text import clock, markdown
 from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
-from ..value import TYPE_CHECKING, replace, value
+from ..value import TYPE_CHECKING, value
 from . import grounding
 from .withholding import tell_of_masking
 
@@ -152,5 +151,4 @@ def _distinctive_words(memory: Memory, task: str, result: str) -> list[str]:
         return sorted(counts, key=worth, reverse=True)[:_AUTOMATIC_TAGS]
 
     # A save does not wait for a cold index, or scan a store, just to choose tags.
-    hurried = replace(memory, deadline=time.monotonic() + _TAGGING_SECONDS, warnings=[], progress=None)
-    return [spelling[term] for term in with_index(hurried, ranked)]
+    return [spelling[term] for term in with_index(memory.hurried(_TAGGING_SECONDS), ranked)]

@@ -15,6 +15,7 @@ from .passage import FRONT_MATTER, HUMAN, MODEL, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
+TIMED = re.compile(r"\d\d?:\d\d — ")  # Starts a note in a daily log.
 _MIN_PIECE = MAX_PASSAGE // 3
 _CUT_AFTER = (("\n",), (". ", "? ", "! ", "。"), (" ", "，"))  # Best first.
 _MAX_HEADING = 120
@@ -24,7 +25,6 @@ _LABEL = re.compile(r"(?:\[[\d:T -]{4,20}\] )?\**([^\W\d_][\w.'-]{0,24}(?: [\w.'
 _SCAFFOLD = re.compile(
     r"(?:Daily Log|Session Log|Daily Summary|Weekly Summary) — |(?:Current State|Long-term Memory|[\d:]{4,5})$"
 )
-_TIMED = re.compile(r"\d\d?:\d\d — ")
 _FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important): ")  # Put before a workflow summary's items.
 _NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY|(?:\[forgotten\]\W*)+)$|\[(?:private|redacted)\]$")
 
@@ -77,7 +77,7 @@ def without_label(passage: Passage) -> str:
     if passage.speaker:
         label = _LABEL.match(text)
     else:
-        label = _TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
+        label = TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
     return text[label.end() :] if label else text
 
 
@@ -154,7 +154,7 @@ class Splitter:
         while self._innermost_level() >= level:
             self._path.pop()
         day = spelled_dates.find(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
-        if _TIMED.match(text):  # In a daily log, the heading is the note's first line.
+        if TIMED.match(text):  # In a daily log, the heading is the note's first line.
             self._lines.append((number, text))
         elif not _SCAFFOLD.match(text):
             if self._role in ("note", "log", "entry") or (self._role == "curated" and text not in CLASSIC_SECTIONS):

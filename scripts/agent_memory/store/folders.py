@@ -8,7 +8,7 @@ from itertools import islice
 
 from ..errors import Failure
 from . import files
-from .layout import ARCHIVE, CURATED, FORMAT_FILE, MACHINE, MERGED, MIRROR, WORKFLOWS, is_dated
+from .layout import ARCHIVE, CURATED, FORMAT_FILE, MACHINE, MARKDOWN, MERGED, MIRROR, WORKFLOWS, is_dated
 
 # The last is used where `memory/` is taken.
 NAMES = ("memory", ".workbuddy/memory", ".codebuddy/memory", ".memory")
@@ -20,7 +20,6 @@ _CODE = tuple(
     """.py .js .mjs .jsx .ts .tsx .c .h .cc .cpp .cxx .hpp .cu .m .mm .s .S .asm .go .rs .zig .nim .d .java .kt .scala
     .clj .cs .fs .swift .dart .rb .php .pl .lua .ex .erl .hs .ml .jl .v .sv .vhd""".split()
 )
-_MARKDOWN = (".md", ".markdown")
 _FILES_SAMPLED = 300
 _MARKER_BYTES = 100
 
@@ -131,7 +130,7 @@ def _some_files(path: str) -> list[str]:
 
 
 def _is_note(name: str) -> bool:
-    return name.lower().endswith(_MARKDOWN) and name != "README.md"
+    return name.lower().endswith(MARKDOWN) and name != "README.md"
 
 
 def _code_and_notes(path: str) -> tuple[int, int]:

@@ -37,11 +37,11 @@ MERGED = "merged"  # In .local/: the workspace that this store was merged into.
 IN_PLACE = "./"  # Starts the name of a source's note in the project's folder. One elsewhere has its whole path.
 ADDRESSES = "stores"  # In ~/.agent-memory: a file for each store that lies elsewhere.
 
+MARKDOWN = (".md", ".markdown")
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
 
 _FOLDER_ROLES = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}
-_MARKDOWN = (".md", ".markdown")
 _EXPORTS_DIGEST_LENGTH = 8
 _MACHINE_NAME_BYTES = 4
 _SETTINGS_COPY = "config.copy"
@@ -91,12 +91,12 @@ def role_of(relative: str) -> str:
     if is_in_place(relative):
         if name == CURATED and is_global(relative):
             return "curated"
-        return "note" if name.lower().endswith((*_MARKDOWN, UNLISTED)) else ""
+        return "note" if name.lower().endswith((*MARKDOWN, UNLISTED)) else ""
     if top == WORKFLOWS and name.endswith(".json"):
         return "workflow"
     if name.endswith(UNLISTED):
         return _FOLDER_ROLES.get(top, "")
-    if not name.lower().endswith(_MARKDOWN) or relative == TAGS:
+    if not name.lower().endswith(MARKDOWN) or relative == TAGS:
         return ""
     if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
         return "archive"

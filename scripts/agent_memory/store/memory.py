@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ..errors import Failure
 from ..value import TYPE_CHECKING, replace, value
@@ -57,6 +58,10 @@ class Memory:
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def hurried(self, seconds: float) -> Memory:
+        """For a look at the index that only adds to an answer: it stops early, and reports nothing."""
+        return replace(self, deadline=time.monotonic() + seconds, warnings=[], progress=None)
 
     def as_agent(self, agent: str) -> Memory:
         """The same chat as another agent; an empty name changes nothing."""

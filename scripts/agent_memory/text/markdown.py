@@ -13,6 +13,7 @@ _DEEPEST_HEADING = 6
 _SHORT_COLOUR = 3  # Digits, as in #fff.
 _COLOUR_LENGTHS = (_SHORT_COLOUR, 6, 8)
 _LETTERS_OF_A_WORD = 4  # Different ones: #facade has five, and #ffeeff two.
+_STRUCTURE_AHEAD = r"(?=\\*(?:#+(?:\s|$)| {0,3}(?:```|~~~)|<!--|---))"  # Escaped already, or not.
 
 
 def front_matter(lines: list[str]) -> tuple[dict[str, str], int]:
@@ -125,11 +126,11 @@ def section_around(lines: list[str], index: int) -> tuple[int, int]:
 
 def escape(text: str) -> str:
     """Text that cannot open a heading, fence or comment in the file it is written to."""
-    return re.sub(r"(?m)^(?=\\*(?:#+(?:\s|$)| {0,3}(?:```|~~~)|<!--|---))", r"\\", text)
+    return re.sub(rf"(?m)^{_STRUCTURE_AHEAD}", r"\\", text)
 
 
 def unescape(text: str) -> str:
-    return re.sub(r"(?m)^\\(?=\\*(?:#+(?:\s|$)| {0,3}(?:```|~~~)|<!--|---))", "", text)
+    return re.sub(rf"(?m)^\\{_STRUCTURE_AHEAD}", "", text)
 
 
 def hashtags(text: str) -> list[str]:
