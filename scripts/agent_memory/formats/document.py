@@ -21,8 +21,8 @@ KINDS = {
     "curated": "note",
 }
 WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
-TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
 RECORD_ROLES = ("state", "archive")
+TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
 
 
 @value
@@ -39,7 +39,7 @@ class Document:
     supersedes: list[str] = []
     created: str = ""  # Orders the entries of one day.
     ground: str = ""  # Of an entry.
-    properties: tuple[tuple[int, str, str], ...] = ()  # As `properties.values` gives them. The index has passages.
+    properties: tuple[tuple[int, str, str], ...] = ()  # From `properties.values`. Empty when read from the index.
 
     @property
     def kind(self) -> str:

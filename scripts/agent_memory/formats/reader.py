@@ -146,15 +146,15 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
 
 
 def _blank_state(lines: list[str], ours: bool) -> str:
-    """Returns the local day of the last update."""
-    day = ""
+    """Returns the local time of the last update."""
+    updated = ""
     for number, line in enumerate(lines):
         if state.is_placeholder(line, ours):
             lines[number] = ""
         elif line.startswith(state.UPDATED):
-            day = str(clock.parse_time(line[len(state.UPDATED) :]) or "")
+            updated = str(clock.parse_time(line[len(state.UPDATED) :]) or "")
             lines[number] = ""
-    return day
+    return updated
 
 
 def _blank_session(lines: list[str]) -> str:

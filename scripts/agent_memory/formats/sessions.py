@@ -20,7 +20,7 @@ _KEPT_SECONDS = 30 * 86_400
 _KEPT_FILES = 200
 EXITED, RESET = "exit", "reset"
 PAUSED_NOW, PAUSED_EARLIER = "now", "earlier"
-UNSEEN = "unseen"  # In place of those: the hooks may have been off when it began, so its past is left to `import`.
+UNSEEN = "unseen"  # As `paused`: the hooks may have been off when it began, so its past is left to `import`.
 _LONGEST_TURN_HOURS = 2
 _POSSIBLE_ASKERS = 12
 

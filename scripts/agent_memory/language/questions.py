@@ -26,7 +26,7 @@ _CHINESE = {
 
 
 def asks_for_review(text: str) -> bool:
-    """A quick look: it may yet be neither of the two."""
+    """A cheap first test: both of the functions below may still say no."""
     said = _words(text)
     return bool(said & _ASKING and said & (_OPEN | _DONE))
 

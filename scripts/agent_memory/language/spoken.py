@@ -1,4 +1,4 @@
-"""A message without what we, or a system that we replace, injected into it. Saving that would save it for ever."""
+"""A message without what we, or a system that we replace, injected into it. Stored, it would come back for ever."""
 
 from __future__ import annotations
 

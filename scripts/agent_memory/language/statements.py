@@ -24,7 +24,7 @@ _OPENINGS = {
     "pending": ("we still need to ", "i still need to "),
     "wishes": ("i prefer ", "we prefer ", "always ", "never ", "from now on", "remember that ", "我喜欢", "以后都"),
 }  # fmt: skip
-# A text that has none of these has no open item.
+# A text that has none of these has no open item, unless it has an empty box.
 CUES_OF_OPEN_ITEMS = (
     "todo", "to do", "to-do", "next", "remaining", "still ", "open items", "action items", "pending", "待办", "下一步",
 )  # fmt: skip

@@ -133,19 +133,19 @@ def _list_changed_folders(
             continue
         folders[folder] = walk.signature_of(store, folder)
         try:
-            files, subfolders = walk.list_folder(memory.store, folder)
+            files, subfolders = walk.list_folder(store, folder)
         except (FileNotFoundError, NotADirectoryError):
             folders[folder] = None
         except OSError as error:
             folders[folder] = walk.UNSETTLED
             memory.warn(f"skipped a folder: {explain(error)}")
         else:
-            listed.update(_storable(memory, files))
-            waiting += [path for path in _storable(memory, subfolders) if path not in known]
+            listed.update(_indexable(memory, files))
+            waiting += [path for path in _indexable(memory, subfolders) if path not in known]
     return listed, folders
 
 
-def _storable(memory: Memory, paths: list[str]) -> list[str]:
+def _indexable(memory: Memory, paths: list[str]) -> list[str]:
     """Less what is excluded. SQLite cannot hold a name that is not Unicode."""
     paths = [path for path in paths if walk.covers(memory.store, path)] if memory.store.exclude else paths
     broken = [path for path in paths if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path)]
@@ -278,6 +278,6 @@ def _scan(memory: Memory, file: str, signature: int, modified: int, index: Index
         document, passages = splitting.read(memory.store, file)
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
-        passing = isinstance(error, OSError)  # Such as a file that a sync client has evicted.
+        transient = isinstance(error, OSError)  # Such as a file that a sync client has evicted.
         unread = Document(file, "note", Owner(), day=1)
-        return Scanned(unread, walk.UNSETTLED if passing else signature, modified, [], explain(error))
+        return Scanned(unread, walk.UNSETTLED if transient else signature, modified, [], explain(error))

@@ -1,4 +1,4 @@
-"""Every number that shapes the ranking. `tests/bench/recall.py --ablate` measures what each signal adds."""
+"""The weights of the ranking and the gate. `tests/bench/recall.py --ablate` measures what each signal adds."""
 
 K1, B = 1.2, 0.6  # BM25: how fast repeats stop counting, and how much length does.
 MIX = {"bm25": 0.6, "weight": 0.2, "overlap": 0.2}

@@ -101,7 +101,7 @@ def write_records(path: str, records: list[Json]) -> None:
 
 
 def text_at(record: object, key: str) -> str:
-    """These three read JSON of unknown shape: a wrong type counts as absent."""
+    """This and the functions below read JSON of unknown shape: a wrong type counts as absent."""
     found = record.get(key) if isinstance(record, dict) else None
     return whole(found) if isinstance(found, str) else ""
 

@@ -26,7 +26,7 @@ _RETIRED_AT_ONCE = 10  # A hook cannot wait for more.
 
 
 class Board(Records):
-    _SHOWS = False
+    _MASKS_FACTS = False  # Every turn reads its record, only to write it back.
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory

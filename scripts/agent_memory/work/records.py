@@ -34,21 +34,21 @@ def own_file(memory: Memory, session: Session) -> str:
     return session.record or file_for(memory, session.name)
 
 
-def read(memory: Memory, file: str, to_show: bool = True) -> Record | None:
-    """The facts were masked when they were written. Only the sections invite a person's edit."""
+def read(memory: Memory, file: str, mask_facts: bool = True) -> Record | None:
+    """The sections invite a person's edit, so they are always masked. The facts below them were masked when written."""
     try:
         text = files.read_optional(memory.store.path(file))
     except (Failure, OSError) as error:
         memory.warn(f"skipped a file: {explain(error)}")
         return None
-    sections, heading, facts = (text, "", "") if to_show else text.partition(f"\n## {state.EXCHANGES}\n")
+    sections, heading, facts = (text, "", "") if mask_facts else text.partition(f"\n## {state.EXCHANGES}\n")
     return state.parse(masking.mask(sections) + heading + facts, file, mirror.resident(memory)) if text else None
 
 
 class Records:
     """A reader's view, which takes no lock. A mirror that a person edited or copied in counts as the newest."""
 
-    _SHOWS = True
+    _MASKS_FACTS = True
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
@@ -75,7 +75,8 @@ class Records:
     def _stored(self, file: str) -> Record | None:
         if file not in self._whole:
             folder, _, name = file.partition("/")  # The name may come from a synced file, so it stays in the folder.
-            self._whole[file] = read(self.memory, file, self._SHOWS) if folder == STATES and "/" not in name else None
+            is_a_record = folder == STATES and "/" not in name
+            self._whole[file] = read(self.memory, file, self._MASKS_FACTS) if is_a_record else None
         return self._whole[file]
 
     def in_scope(self, file: str) -> Record | None:
