@@ -99,7 +99,7 @@ def test_context_spends_nothing_on_logs_until_memory_md_is_whole(user, facts):
 def test_distill_finds_candidates_in_ordinary_logs_wherever_they_are(user):
     user.write(
         "daily/2026-03-02.md",
-        "## Morning\n- Staging runs on port 8443\n- Answered two tickets\n- Mira prefers short answers\n"
+        "## Refactoring\n- Staging runs on port 8443\n- Answered two tickets\n- Mira prefers short answers\n"
         "## 💡 Lessons\n- Restart the pooler after a migration\n## Next\n- Backups are to be checked\n"
         "- [ ] Always test restores\n## Light Sleep\n<!-- openclaw:dreaming:light:start -->\n"
         "- Candidate: Mira prefers quokkas\n<!-- openclaw:dreaming:light:end -->\n",

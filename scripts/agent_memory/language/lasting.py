@@ -9,7 +9,10 @@ from .statements import statements
 
 _STRONG, _WEAK = 2, 1  # A choice, a habit or a lesson; how something is.
 _SHORT = 160  # Characters.
-_HEADING = r"(?i)decision|decided|lesson|learn|preference|takeaway|insight|rule|fact|remember|决定|教训|经验|偏好"
+_HEADING = (
+    r"(?i)\b(?:decision|decided|lesson|learned|learning|preference|takeaway|insight|rule|fact|remember)s?\b"
+    r"|决定|教训|经验|偏好"
+)
 _CHOICES_AND_HABITS = (
     r"(?i)\b(?:decided|decision|agreed|chose|going with|switched to|settled on|prefers?|preferred|preference|likes|"
     r"dislikes|hates|wants|always|never|from now on|in future|don't|do not|doesn't|must|has to|have to|stop \w+ing|"

@@ -10,11 +10,11 @@ from ...language.reporting import DONE, OPEN
 from ...language.statements import statements
 from ...notes.prose import Statement, statements_in
 from ...search.passage import HUMAN, MODEL, Passage
+from ...search.splitting import TIMED
 from ...text import markdown, spelled_dates
 from ...text.strings import sentences
 from .work import Cited, Work, name_after
 
-_TIMED_HEADING = r"\d\d?:\d\d — "  # Such a heading is indexed as a line, since `note` writes the note into it.
 _ENVELOPE = r"^\[[^]]{1,200}] *| *\[message_id: [^]]{1,99}]$"  # Of a chat message.
 _WORDS_OF_A_TITLE = 5  # A shorter heading is a label, and is given the first thing that its section says.
 
@@ -41,7 +41,7 @@ def of_note(document: Document, passages: list[Passage], whole: bool) -> list[Wo
     for key, section in _sections(document, said, whole).items():
         work = _work_of(section, document.file)
         if work.has_details:
-            timed = re.match(_TIMED_HEADING, section[0].text)
+            timed = TIMED.match(section[0].text)
             found.append(_with_topic(work, key if isinstance(key, str) else "", bool(timed)))
     return found
 
@@ -55,7 +55,7 @@ def _sections(document: Document, said: list[Statement], whole: bool) -> dict[st
     timed: Statement | None = None
     for above, statement in zip([None, *said], said):
         headings = statement.headings[has_title:] if whole else _from_the_date(statement.headings)
-        if re.match(_TIMED_HEADING, statement.text):
+        if TIMED.match(statement.text):  # A heading, which the index keeps as a line.
             timed = statement
         elif timed and timed.headings != statement.headings:
             timed = None
