@@ -39,6 +39,13 @@ def test_a_usage_error_exits_2_and_points_to_the_help(user, words):
     assert "help" in user.fails(*words, code=2)
 
 
+def test_after_the_common_options_only_the_next_word_is_the_command(user):
+    user("--workspace", user.workspace, "--agent-id", "build", "after-task", "Docker cache")
+    assert len(json.loads(user("--json", "--agent-id", "build", "search", "docker"))) == 1
+    assert user("--json", "help", "search").startswith("Usage: memory-hook search")
+    assert "unknown command 'serach'" in user.fails("--agent-id=build", "serach", "release", "note", code=2)
+
+
 @posix_only("symbolic links")
 @pytest.mark.parametrize("target", [HOOK, ROOT / "memory-hook.sh", *(ROOT / "scripts" / name for name in SCRIPTS)])
 def test_every_entry_point_runs_through_a_symlink(user, target):

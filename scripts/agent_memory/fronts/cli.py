@@ -22,13 +22,11 @@ def main() -> None:
 
 def _command_first(argv: list[str]) -> list[str]:
     """The common options may come before the command. If no command follows, they are dropped."""
-    while len(argv) > 1 and argv[0].partition("=")[0] in (*_OPTIONS_WITH_VALUE, "--json"):
-        size = 2 if argv[0] in _OPTIONS_WITH_VALUE else 1
-        for at in range(size, len(argv)):
-            if argv[at] in COMMANDS:
-                return [argv[at], *argv[:at], *argv[at + 1 :]]
-        argv = argv[size:]
-    return argv
+    at = 0
+    while at < len(argv) and argv[at].partition("=")[0] in (*_OPTIONS_WITH_VALUE, "--json"):
+        at += 2 if argv[at] in _OPTIONS_WITH_VALUE else 1
+    options, rest = argv[:at], argv[at:]
+    return [rest[0], *options, *rest[1:]] if rest and rest[0] in COMMANDS else rest
 
 
 def _dispatch(argv: list[str]) -> int:
