@@ -61,6 +61,13 @@ def test_lost_state_is_critical(user):
     assert examine(user) == (2, ["state"])
 
 
+def test_an_empty_store_is_told_to_install_only_while_no_hook_is_installed(user):
+    assert "`install" in user("doctor")
+    user("install", "claude-code")
+    store, *_ = user("doctor").splitlines()
+    assert "nothing is saved yet" in store and "install`" not in store
+
+
 def test_having_no_hook_is_said_and_is_no_warning(user):
     user("note", "Ordered shelves")
     assert "[INFO] no hook is installed" in user("doctor")

@@ -19,7 +19,7 @@ def check_store(memory: Memory) -> Iterator[Finding]:
     if store.exists():
         yield Finding("OK", "store", f"the store is {store.root}")
     else:
-        remedy = "save with `after-task`, or `install` the hooks"
+        remedy = "save with `after-task`, or `import` past sessions"
         yield Finding("INFO", "store", f"nothing is saved yet; the store will be {store.root}", remedy)
     in_a_repository = git.find_checkout(store.workspace) and not projects.at_home(store.workspace)
     for stray in strays.find(store):
