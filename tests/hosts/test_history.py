@@ -213,6 +213,16 @@ def test_openclaws_plugin_settings_hold(user):
     assert known(user, "walrus heron") == ["heron"]
 
 
+def test_an_openclaw_session_that_names_no_folder_goes_to_the_configured_workspace(user):
+    with closing(sqlite3.connect(openclaw_session(user, "agent:main:main", (about("walrus"), "Done.")))) as database:
+        database.execute("DELETE FROM transcript_events WHERE seq = 0")
+        database.commit()
+    (user.home / "claw").mkdir()
+    (user.home / ".openclaw/openclaw.json").write_text(json.dumps({"agents": {"defaults": {"workspace": "~/claw"}}}))
+    user("import", "--all-projects", env={"WORKSPACE_ROOT": None})
+    assert user.found("walrus", "--workspace", user.home / "claw")
+
+
 def test_compressed_rows_are_read_where_python_can_and_counted_elsewhere(user):
     event = json.dumps(openclaw_events(user, [("", about("heron"))])[2]).encode()
     one_raw_block = b"\x28\xb5\x2f\xfd\x20" + bytes([len(event)]) + (len(event) << 3 | 1).to_bytes(3, "little") + event

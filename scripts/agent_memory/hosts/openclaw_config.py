@@ -40,7 +40,7 @@ def configured_workspace(agent: str) -> str:
     agents = object_at(_read(), "agents")
     keyed = object_at(object_at(agents, "entries"), agent)
     listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
-    return text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace")
+    return os.path.expanduser(text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace"))
 
 
 def workspaces() -> list[str]:
@@ -48,7 +48,7 @@ def workspaces() -> list[str]:
     agents = object_at(_read(), "agents")
     names = ["main", *object_at(agents, "entries"), *(text_at(entry, "id") for entry in list_at(agents, "list"))]
     folders = [*filter(None, map(configured_workspace, names)), os.path.join(state_folder(), "workspace")]
-    return [os.path.realpath(os.path.expanduser(folder)) for folder in folders]
+    return [os.path.realpath(folder) for folder in folders]
 
 
 def plugin_settings() -> Json:
