@@ -57,6 +57,7 @@ def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, t
     assert "[OK] claude-code" in report and "[OK] openclaw" in report
     skill = user.home / ".claude/skills/agent-memory"
     assert (skill / "docs/hosts.md").exists() and (user.home / ".openclaw/agent-memory-hooks/index.js").exists()
+    assert (skill / "README.md").exists() and (skill / "ARCHITECTURE.md").exists()
     assert "heron" in run(skill / "memory_hook.sh", "search", "heron")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -312,6 +313,13 @@ def test_the_installed_skill_can_run_its_commands(user):
     assert (skill / "SKILL.md").read_bytes() == (ROOT / "SKILL.md").read_bytes()
     subprocess.run([*started_in(skill), "note", "Tabs, not spaces"], env=user.env, check=True)
     assert user.found("tabs")
+
+
+def test_the_installed_skills_links_lead_somewhere(user):
+    user("install", "claude-code")
+    pages = list((user.home / ".claude/skills/agent-memory").rglob("*.md"))
+    links = [(page, file) for page in pages for file in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
+    assert links and [(page.name, file) for page, file in links if not (page.parent / file).exists()] == []
 
 
 def test_a_clone_in_the_skills_folder_is_never_touched(user):

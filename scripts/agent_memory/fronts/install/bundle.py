@@ -13,6 +13,7 @@ from . import launching
 from .launching import ON_WINDOWS, PACKAGE
 
 _CLONE = os.path.dirname(os.path.dirname(PACKAGE))
+_TOP_PAGES = ("SKILL.md", "README.md", "ARCHITECTURE.md")  # The docs link to them.
 
 
 def data(*names: str) -> bytes:
@@ -38,6 +39,11 @@ def skill() -> dict[str, bytes]:
         starters["scripts/agent_memory/__main__.py"] = launching.script()
     for root in (os.path.join(PACKAGE, "skill"), _CLONE):
         if os.path.isfile(os.path.join(root, "SKILL.md")):
-            pages = [f"docs/{name}" for name in files.names_in(os.path.join(root, "docs")) if name.endswith(".md")]
-            return {**{name: files.read_bytes(os.path.join(root, name)) for name in ("SKILL.md", *pages)}, **starters}
+            return {**_manual(root), **starters}
     raise Failure("this copy of agent-memory has no SKILL.md; copy the whole folder, or install it with pip")
+
+
+def _manual(root: str) -> dict[str, bytes]:
+    docs = [f"docs/{name}" for name in files.names_in(os.path.join(root, "docs")) if name.endswith((".md", ".png"))]
+    paths = {name: os.path.join(root, name) for name in (*_TOP_PAGES, *docs)}
+    return {name: files.read_bytes(path) for name, path in paths.items() if os.path.isfile(path)}
