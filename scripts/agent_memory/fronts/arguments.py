@@ -44,6 +44,11 @@ class Arguments:
     def number(self, name: str, default: int = 0) -> int:
         return int(self.text(name)) if self.has(name) else default
 
+    def store_and_agent(self) -> list[str]:
+        """Those two options as they were given, for a command that we suggest."""
+        names = filter(self.has, ("workspace", "agent-id"))
+        return [word for name in names for word in (f"--{name}", self.text(name))]
+
     def word(self, position: int) -> str:
         return self.words[position] if position < len(self.words) else ""
 
@@ -96,12 +101,12 @@ def _check_count(given: Arguments, positional: str) -> None:
 def _checked(flag: str, placeholder: str, text: str | None) -> str:
     if text is None or (text and not placeholder):
         raise UsageError(f"{flag} needs {placeholder or 'no value'}")
-    if placeholder in _NUMBERS and not _is_number(text, least=0 if flag == "--days" else 1):
+    if placeholder in _NUMBERS and not is_number(text, least=0 if flag == "--days" else 1):
         raise UsageError(f"{flag} needs a whole number above 0, not {text[:_ECHO_WIDTH]!r}")
     if "|" in placeholder and text.lower() not in placeholder.lower().split("|"):
         raise UsageError(f"{flag} needs one of {placeholder.replace('|', ', ')}, not {text[:_ECHO_WIDTH]!r}")
     return text.lower() if "|" in placeholder else text
 
 
-def _is_number(text: str, least: int) -> bool:
+def is_number(text: str, least: int) -> bool:
     return text.isdecimal() and len(text) <= _MAX_DIGITS and int(text) >= least

@@ -7,12 +7,11 @@ import os
 import sys
 
 from .. import __version__
-from ..errors import Failure, explain
+from ..errors import Failure
 from ..store import jsonfile
 from ..store.memory import open_memory
 from ..value import TYPE_CHECKING, value
 from . import tools
-from .arguments import UsageError
 from .running import emit, point_elsewhere
 
 if TYPE_CHECKING:
@@ -116,16 +115,13 @@ class Server:
         raise _Refusal(METHOD_NOT_FOUND, f"unknown method {method[:_ECHO_WIDTH]}")
 
     def _call(self, tool: tools.Tool, arguments: Json) -> Json:
-        failed = False
         try:
             memory = open_memory(self.workspace, self.agent, cwd=_project(), command_line=False)
             if tool.effect == "reads":
                 point_elsewhere(memory, found_nothing=False)
-            text = tools.call(memory, tool, arguments)
+            return tools.as_result(tools.call(memory, tool, arguments))
         except Exception as error:  # One bad call must not end the server.
-            text = str(error) if isinstance(error, UsageError) else explain(error)
-            failed = True
-        return {"content": [{"type": "text", "text": text}], "isError": failed}
+            return tools.as_result(tools.complaint(error), failed=True)
 
 
 def _is_stateless(method: str, meta: Json) -> bool:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 import shlex
 
-from ..errors import Failure, explain
+from ..errors import Failure
 from ..hosts.openclaw import is_owner
-from ..session.events import Event
+from ..session.events import COMMAND, TOOL, Event
 from ..store.jsonfile import object_at, text_at
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, replace
 from . import access, backlog, tools
-from .arguments import UsageError, parse
+from .arguments import parse
 from .command_table import COMMANDS, handler_of
 from .help import overview
 
@@ -32,15 +32,15 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     failed = False
     try:
         owner = is_owner(ctx)
-        if event.kind == "command":
+        if event.kind == COMMAND:
             text = _command(open_memory, event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
             text = _tool(open_memory, event, body, owner)
     except Exception as error:  # Whoever asked gets the answer, so it is no silent fault.
-        text = str(error) if isinstance(error, UsageError) else explain(error)
+        text = tools.complaint(error)
         failed = True
-    if event.kind == "tool":
-        return {"content": [{"type": "text", "text": text}], "isError": failed}
+    if event.kind == TOOL:
+        return tools.as_result(text, failed)
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(len("```"), longest + 1)
     return {"text": f"{fence}\n{text}\n{fence}"}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..errors import Failure
+from ..errors import Failure, explain
 from ..store import jsonfile
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING, value
 from . import backlog
-from .arguments import Arguments
+from .arguments import Arguments, UsageError
 from .command_table import COMMANDS, handler_of
 from .commands.saving import save_result
 
@@ -122,6 +122,14 @@ def run(memory: Memory, tool: Tool, given: Arguments) -> str:
     else:
         reply = handler_of(COMMANDS[tool.command])(memory, given)
     return reply.text or reply.aside or "Nothing relevant is saved."
+
+
+def as_result(text: str, failed: bool = False) -> Json:
+    return {"content": [{"type": "text", "text": text}], "isError": failed}
+
+
+def complaint(error: Exception) -> str:
+    return str(error) if isinstance(error, UsageError) else explain(error)
 
 
 def with_warnings(text: str, warnings: list[str]) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FOLDER = "agent-memory-hooks"  # Of ours, in the host's. Not agent-memory, which is what a clone is called.
 LAUNCHER = f"{FOLDER}/launch."  # Whatever names this in a host's settings is ours.
+RUN_FAILED = "the run failed"  # A turn's error, where the host gives no words for it.
 _LATEST_MILLISECOND = 4e12
 _CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 

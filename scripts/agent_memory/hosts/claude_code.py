@@ -10,7 +10,7 @@ from ..store import files
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Adapter, History, Setup, folder_from, text_of, tokens_in
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, tokens_in
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _follow_queue(row: Json, queued: list[str], dialogue: Dialogue, has_attachme
 def _read_assistant(row: Json, dialogue: Dialogue) -> None:
     message = object_at(row, "message")
     if row.get("isApiErrorMessage"):
-        dialogue.turn.error = text_of(message) or "the run failed"
+        dialogue.turn.error = text_of(message) or RUN_FAILED
     elif message.get("model") != "<synthetic>":
         dialogue.say(text_of(message))
         dialogue.turn.context_tokens = tokens_in(message) or dialogue.turn.context_tokens

@@ -11,7 +11,7 @@ from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Adapter, History, Setup, folder_from, plain_server, text_of
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class _Reader:
         elif kind == "turn_aborted":
             self._turn_id, dialogue.turn.interrupted = "", True
         elif kind == "error":
-            dialogue.turn.error = text_at(event, "message") or "the run failed"
+            dialogue.turn.error = text_at(event, "message") or RUN_FAILED
         elif kind == "CommandExecution" and isinstance(event.get("exit_code"), int):
             dialogue.result(text_at(event, "id"), text_at(event, "aggregated_output"), event["exit_code"] != 0)
         elif kind in ("patch_apply_end", "FileChange") and (event.get("success") or event.get("status") == "completed"):

@@ -7,7 +7,7 @@ from ..session import events
 from ..session.events import Event
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
-from .adapter import unknown_event
+from .adapter import RUN_FAILED, unknown_event
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _ending(payload: Json, prompt: str) -> Turn:
     reply = text_at(payload, "last_assistant_message") or text_at(payload, "prompt_response")
     turn_id = text_at(payload, "prompt_id") or text_at(payload, "turn_id")
     if payload.get("hook_event_name") == "StopFailure":
-        return Turn(prompt, id=turn_id, error=reply or "the run failed")
+        return Turn(prompt, id=turn_id, error=reply or RUN_FAILED)
     return Turn(prompt, [reply] if reply.strip() else [], id=turn_id)
 
 

@@ -10,7 +10,7 @@ from ..session.events import Event, Host, Past
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Adapter, History, Setup, folder_from, plain_server
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         elif kind == "session.compaction_complete":
             dialogue.summary = text_at(data, "summaryContent") or dialogue.summary
         elif kind == "session.error":
-            dialogue.turn.error = text_at(data, "message") or "the run failed"
+            dialogue.turn.error = text_at(data, "message") or RUN_FAILED
         elif kind == "abort":
             dialogue.turn.interrupted = True
 

@@ -11,7 +11,7 @@ from ..session.events import Event, Host, Past
 from ..store.jsonfile import list_at, object_at, strings_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Adapter, History, Setup, plain_server, text_of, time_from
+from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
                 if text_at(part, "type") == "tool_use":
                     _read_call(part, dialogue)
         elif row.get("type") == "turn_ended" and row.get("status") == "error":
-            dialogue.turn.error = text_at(row, "error") or "the run failed"
+            dialogue.turn.error = text_at(row, "error") or RUN_FAILED
 
 
 def _read_call(part: Json, dialogue: Dialogue) -> None:
@@ -111,7 +111,7 @@ def _read(payload: Json) -> Event | None:
     if event and event.kind == events.START:
         event.source = "startup"
     if event and event.ending and payload.get("status") == "error":
-        event.ending.error = "the run failed"
+        event.ending.error = RUN_FAILED
     return event
 
 

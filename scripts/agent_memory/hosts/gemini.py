@@ -12,7 +12,7 @@ from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import Adapter, History, Setup, folder_from, text_of
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         elif message["type"] == "user" and (request := typed_by_user(text_of(message, "displayContent") or text)):
             dialogue.ask(request, message_id)
         elif message["type"] == "error":
-            dialogue.turn.error = text or "the run failed"
+            dialogue.turn.error = text or RUN_FAILED
 
 
 def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:

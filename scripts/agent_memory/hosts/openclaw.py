@@ -11,7 +11,7 @@ from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
 from . import wrappers
-from .adapter import Adapter, History, text_of, time_from, tokens_in, unknown_event
+from .adapter import RUN_FAILED, Adapter, History, text_of, time_from, tokens_in, unknown_event
 from .openclaw_config import configured_workspace, state_folder
 
 if TYPE_CHECKING:
@@ -202,7 +202,7 @@ def _read_assistant(message: Json, dialogue: Dialogue) -> None:
     turn.context_tokens = tokens_in(message)
     turn.id = text_at(object_at(message, "__openclaw"), "runId") or turn.id
     if message.get("stopReason") in ("error", "aborted"):
-        turn.error = text_at(message, "errorMessage") or "the run failed"
+        turn.error = text_at(message, "errorMessage") or RUN_FAILED
 
 
 def _read_history(event: Event, body: Json, ctx: Json) -> None:
@@ -215,7 +215,7 @@ def _read_history(event: Event, body: Json, ctx: Json) -> None:
     last = dialogue.turn
     if "success" in body:  # The end of a run, which is the last turn.
         run = text_at(body, "runId") or text_at(ctx, "runId")
-        event.ending = Turn(error="" if body["success"] else text_at(body, "error") or "the run failed")
+        event.ending = Turn(error="" if body["success"] else text_at(body, "error") or RUN_FAILED)
         # A run that is stopped early has added nothing, so the last turn is an earlier run's.
         if not (last.answered and (event.ending.error or last.id not in ("", run or last.id))):
             last.stopped, last.id, last.error = True, run or last.id, last.error or event.ending.error

@@ -13,7 +13,7 @@ from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import command_hooks
-from .adapter import LAUNCHER, Adapter, History, Setup, folder_from, time_from
+from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, time_from
 from .wrappers import typed_by_user
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _read_assistant(message: Json, parts: list[Json], dialogue: Dialogue) -> Non
     if error.get("name") == "MessageAbortedError":
         dialogue.turn.interrupted = True
     elif error:
-        dialogue.turn.error = text_at(object_at(error, "data"), "message") or "the run failed"
+        dialogue.turn.error = text_at(object_at(error, "data"), "message") or RUN_FAILED
 
 
 def _read_call(part: Json, dialogue: Dialogue) -> None:

@@ -12,7 +12,7 @@ from ..reports import catalog, graph, summaries, tags
 from ..search import cache
 from ..search.index import Index
 from ..store import aliases, files
-from ..store.layout import CATALOG, TAGS
+from ..store.layout import CATALOG, SUMMARIES, TAGS
 from ..store.memory import Memory
 from ..text import clock
 from ..value import value
@@ -86,7 +86,7 @@ def refresh_derived(memory: Memory, days: set[int]) -> None:
     store = memory.store
 
     def run(index: Index) -> None:
-        if os.path.isdir(store.path("summaries")):
+        if os.path.isdir(store.path(SUMMARIES)):
             summaries.write_days(default, index, sorted(days))
         if os.path.exists(store.path(TAGS)):
             tags.write(default, index)

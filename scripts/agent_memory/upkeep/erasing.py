@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from typing import Callable
 
 _STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action")
+_OLD_INDEX = "bm25_index.json"  # A replaced system's.
 _MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
 _LIVE_DRAFT_SECONDS = 60
 
@@ -119,7 +120,7 @@ class Eraser:
     def _erase_side_file(self, path: str, only_its_own: set[str]) -> None:
         store, source = self._store, self._copies.source
         file, exported = store.relative(path), path.startswith(store.exports())
-        if file == "bm25_index.json" or (exported and path.endswith(".html")):
+        if file == _OLD_INDEX or (exported and path.endswith(".html")):
             self._remove(file)  # They hold the words in forms that cannot be edited.
         elif path.endswith(files.TEMPORARY):
             if not _may_be_live(path, file):
@@ -174,7 +175,7 @@ class Eraser:
 
 def _is_side_file(relative: str) -> bool:
     file = relative.replace(os.sep, "/")
-    if file.endswith(files.TEMPORARY) or file == "bm25_index.json" or file.startswith(layout.TAGS):
+    if file.endswith(files.TEMPORARY) or file == _OLD_INDEX or file.startswith(layout.TAGS):
         return True
     if file.endswith(".jsonl"):
         return file.startswith((".local/", "dag/", "state/")) or "/" not in file

@@ -33,7 +33,7 @@ IN_GIT = "git history and other clones, if it was ever committed"
 _SHORTEST_ID = 8
 
 
-def purge(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
+def purge(memory: Memory, reference: str, dry_run: bool) -> Forgot:
     return erase(Copies(memory, item_to_purge(memory, reference)), dry_run)
 
 

@@ -184,11 +184,6 @@ def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> 
         if words := prompts.telling_words(topic):
             best = sorted(words, key=lambda word: (not word.isalpha(), -len(word)))[:_WORDS_TO_TRY]
             flags = ["--all-projects"] if given.has("all-projects") else []
-            flags += [
-                word
-                for name in ("workspace", "agent-id")
-                if given.has(name)
-                for word in (f"--{name}", given.text(name))
-            ]
+            flags += given.store_and_agent()
             return [f"Try: {command_line('search', ' '.join(word for word in words if word in best), *flags)}"]
     return []

@@ -149,9 +149,7 @@ def _naming(reply: Reply, data: dict[str, object], given: Arguments, rivals: lis
 
 def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str:
     """The command, for the same store and readers as the one that was given."""
-    options = ["--supersedes", old]
-    for option in filter(given.has, ("workspace", "agent-id")):
-        options += [f"--{option}", given.text(option)]
+    options = ["--supersedes", old, *given.store_and_agent()]
     options += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
     rest = [*options, "--", *words] if any(word.startswith("-") for word in words) else words + options
     return " ".join(map(_quoted, ["memory-hook", name, *rest]))

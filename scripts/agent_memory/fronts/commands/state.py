@@ -10,7 +10,7 @@ from ...text.strings import one_line
 from ...work import checkpoints
 from ...work.forgotten import without_forgotten
 from ...work.records import Records
-from ..arguments import Arguments, UsageError
+from ..arguments import Arguments, UsageError, is_number
 from ..running import Reply
 
 _FLAGS = {
@@ -88,7 +88,7 @@ def history(memory: Memory, given: Arguments) -> Reply:
 
 
 def restore(memory: Memory, given: Arguments) -> Reply:
-    if not (given.word(0).isdecimal() and len(given.word(0)) < 10):
+    if not is_number(given.word(0), least=0):
         raise UsageError("N is a number from `history`")
     restored = checkpoints.restore(memory.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
     return _described(memory, restored, "Restored.")

@@ -10,6 +10,7 @@ from ...errors import Failure, explain
 from ...formats import block
 from ...hosts import adapter_for
 from ...hosts.adapter import FOLDER
+from ...session.events import PROMPT, START, TURN_END
 from ...store import files, jsonfile
 from ...upkeep.findings import Finding
 from ...value import TYPE_CHECKING
@@ -72,12 +73,12 @@ def _prove(host: str, commands: dict[str, str]) -> int:
         def send(kind: str, session: str, prompt: str = "") -> str:
             return _run(host, commands, *_event(host, kind, session, prompt, scratch), scratch)
 
-        recalled = send("prompt", "first", _QUESTION)
+        recalled = send(PROMPT, "first", _QUESTION)
         if _NOTED not in recalled:
             raise Failure("the installed hook did not recall a test note")
-        send("prompt", "second", _TASK)
-        send("turn_end", "second", _TASK)
-        if _WORKED not in send("start", "third") + send("prompt", "third", "continue"):
+        send(PROMPT, "second", _TASK)
+        send(TURN_END, "second", _TASK)
+        if _WORKED not in send(START, "third") + send(PROMPT, "third", "continue"):
             raise Failure("the installed hook did not carry work into a new session")
         return len(recalled)
 
