@@ -22,7 +22,7 @@ def take_up(memory: Memory, wait: bool = False) -> None:
     patience = lock.patience
     lock.patience = patience if wait else 0
     try:
-        Lifecycle(read_transcript, answer, problems).keep_waiting(memory)
+        Lifecycle(read_transcript, answer, problems).take_up_waiting(memory)
     except Busy:
         pass  # The next command or hook has its turn.
     except (Failure, OSError) as error:

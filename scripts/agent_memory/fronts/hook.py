@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ..store.layout import Store
 
 MAX_INPUT = 64 * 1024 * 1024
-_SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
+_HOOK_SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
 _REQUEST_SECONDS = 600  # A tool call or command is no hook: someone asked for it and is waiting.
 
 
@@ -124,7 +124,7 @@ def answer_hook(argv: list[str]) -> int:
 
     try:
         try:
-            set_alarm(_SECONDS, when_stuck=give_up)
+            set_alarm(_HOOK_SECONDS, when_stuck=give_up)
             reply = call.answer(argv)
         finally:
             set_alarm(0)

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 _INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
 _QUIET_UP_TO = 1000  # Files. So few are indexed too soon to need a progress line.
-_OF_THE_PROJECT = ("doctor", "install", "merge")  # They mean its store of today, whichever a session began in.
+_DOCTORS = ("doctor", "continuity_doctor.py")
+# These mean the project's present store, even in a session that began in another.
+_OF_THE_PROJECT = (*_DOCTORS, "install", "merge")
 _NEED_NO_STORE = ("mcp", "uninstall")
 
 
@@ -75,7 +77,7 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         memory = _open(command, given)
         backlog.take_up(memory)
         reply = handler(memory, given)
-        if not any(name in command.name for name in (*_OF_THE_PROJECT, *_NEED_NO_STORE)):
+        if command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
             point_elsewhere(memory, found_nothing=not reply.data)
         for warning in memory.warnings + memory.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
@@ -96,7 +98,7 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         if os.environ.get("MEMORY_DEBUG"):
             raise
         emit(f"{name}: {printable(explain(error))}", error=True)
-        return 2 if "doctor" in command.name else 1  # From the doctor, 1 would mean a mere warning.
+        return 2 if command.name in _DOCTORS else 1  # From the doctor, 1 would mean a mere warning.
 
 
 def point_elsewhere(memory: Memory, found_nothing: bool) -> None:
@@ -116,7 +118,7 @@ def _open(command: Command, given: Arguments) -> Memory:
     if given.has("agent-id") and not given.text("agent-id"):
         raise UsageError("--agent-id needs a name")
     pin = pins.of_this_shell()
-    if pin and any(name in command.name for name in _OF_THE_PROJECT):
+    if pin and command.name in _OF_THE_PROJECT:
         pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
     memory = open_memory(chosen, given.text("agent-id"), pin=pin)

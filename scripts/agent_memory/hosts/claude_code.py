@@ -174,7 +174,7 @@ def _setup() -> Setup:
         _folder(),
         hooks=os.path.join(_folder(), "settings.json"),
         servers=os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
-        handler=lambda event, command: command_hooks.handler(command, 10),  # Left alone, SessionEnd gets 1.5 s.
+        handler=lambda event, command: command_hooks.handler(command, 10),  # By default SessionEnd gets 1.5 s.
         has_plugin=_has_plugin,
     )
 
@@ -184,7 +184,7 @@ def _has_plugin(settings: Json) -> bool:
 
 
 ADAPTER = Adapter(
-    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),  # It stops at 10,000.
+    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),  # It cuts at 10,000 characters.
     _EVENTS,
     _read,
     command_hooks.reply,

@@ -171,7 +171,8 @@ def _setup() -> Setup:
         _folder(),
         hooks=os.path.join(_folder(), "hooks.json"),
         servers=os.path.join(_folder(), "config.toml"),
-        handler=lambda event, command: command_hooks.handler(command, 3 if event == "SessionEnd" else 10),  # Its most.
+        # It allows SessionEnd no more than 3 s.
+        handler=lambda event, command: command_hooks.handler(command, 3 if event == "SessionEnd" else 10),
         server=lambda argv: {**plain_server(argv), "env_vars": passed},
         obstacles=_obstacles,
     )
@@ -188,7 +189,7 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 
 
 ADAPTER = Adapter(
-    Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It stops at about 2,500 tokens.
+    Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It cuts at about 2,500 tokens.
     command_hooks.EVENTS,
     lambda payload: command_hooks.read(payload, command_hooks.EVENTS),
     command_hooks.reply,

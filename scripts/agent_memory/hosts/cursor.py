@@ -1,4 +1,4 @@
-"""Cursor. The hooks follow its documentation, and the transcript's layout others' reports. It was never run."""
+"""Cursor. Not tried in the real program: the hooks follow its documentation, and the transcript others' reports."""
 
 from __future__ import annotations
 

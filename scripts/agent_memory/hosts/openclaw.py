@@ -167,7 +167,7 @@ def _unwrapped(text: str) -> str:
         elif not line.startswith(_HOST_LINES):
             kept.append(line)
     text = "\n".join(kept).strip()
-    if text.startswith("---\n"):  # It parts queued messages.
+    if text.startswith("---\n"):  # The separator of queued messages.
         return re.sub(_ENVELOPE, "", text[4:]).strip()
     return re.sub(_ENVELOPE, "", text, count=1) if text.startswith("[") else text
 

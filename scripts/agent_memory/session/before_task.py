@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .events import Review
 
 BUDGET = 4000
-_SHARES_OF_NO_TOPIC = 3  # Notes get at most one, and the briefing the rest.
+_SHARES_OF_NO_TOPIC = 3  # For a task with no topic, notes get one part in this many, and the briefing the rest.
 
 
 def before_task(

@@ -44,7 +44,7 @@ def context(memory: Memory, budget: int = BUDGET) -> str:
     logs = _latest_logs(memory)
     longest_notice = _left_out(logs) if logs else ""
     texts, _ = _standing_texts(memory, only_global=False)
-    parts = [*_shared(texts, block.room(budget, [state])).values(), state]
+    parts = [*_within_shares(texts, block.room(budget, [state])).values(), state]
     is_whole = all(_quoted(name, lines, sys.maxsize) in parts for name, lines in texts.items())
     for number, (file, lines) in enumerate(logs):
         reserved = longest_notice if number + 1 < len(logs) else ""
@@ -85,7 +85,7 @@ def _mark(file: str) -> str:
 def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[list[str], list[str]]:
     """Identity files and each MEMORY.md, and the fingerprints of the passages that are shown whole."""
     texts, passages = _standing_texts(memory, only_global)
-    parts = _shared(texts, budget)
+    parts = _within_shares(texts, budget)
     whole = [
         passage.fingerprint
         for file in passages.keys() & parts.keys()
@@ -106,7 +106,7 @@ def _standing_texts(memory: Memory, only_global: bool) -> tuple[dict[str, list[s
     return {name: lines for name, lines in texts.items() if lines}, passages
 
 
-def _shared(texts: dict[str, list[str]], budget: int) -> dict[str, str]:
+def _within_shares(texts: dict[str, list[str]], budget: int) -> dict[str, str]:
     """Each file quoted within its share. A short one leaves more for the rest."""
     parts = {name: _quoted(name, lines, sys.maxsize) for name, lines in texts.items()}
     for number, name in enumerate(sorted(parts, key=lambda name: len(parts[name]))):
@@ -118,7 +118,7 @@ def _shared(texts: dict[str, list[str]], budget: int) -> dict[str, str]:
 
 
 def _without_empty_sections(lines: list[str]) -> list[str]:
-    """A new MEMORY.md has seven. Line numbers hold."""
+    """A new MEMORY.md starts with empty sections. Their headings are blanked, so that line numbers hold."""
     kept = list(lines)
     headings = markdown.headings(lines)
     for (at, level, title), (stop, next_level, _) in zip(headings, [*headings[1:], (len(lines), 0, "")]):

@@ -55,7 +55,7 @@ class Lifecycle:
                 self._if_possible(memory, lambda: injections.add(memory, SUBAGENT_START, seed, {}))
             return seed
         if event.kind in (START, PROMPT):
-            return (self._inject if host.awaits_start else self._inject_in_turn)(memory, host, event)
+            return (self._inject if host.awaits_start else self._inject_one_at_a_time)(memory, host, event)
         if host.writes_late and event.kind == TURN_END and not event.subagent:
             from .lagging import wait_for_reply
 
@@ -63,7 +63,8 @@ class Lifecycle:
         self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
         return ""
 
-    def keep_waiting(self, memory: Memory) -> None:
+    def take_up_waiting(self, memory: Memory) -> None:
+        """Capture the events that could not get the lock."""
         if files.names_in(memory.store.local(WAITING)):
             from . import waiting
 
@@ -75,7 +76,7 @@ class Lifecycle:
         written = False
         try:
             with memory.store.writing():
-                self.keep_waiting(memory)
+                self.take_up_waiting(memory)
                 with Grace():
                     write()
                     written = True
@@ -131,7 +132,7 @@ class Lifecycle:
             session.ended = session.ended or sessions.EXITED
         session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
 
-    def _inject_in_turn(self, memory: Memory, host: Host, event: Event) -> str:
+    def _inject_one_at_a_time(self, memory: Memory, host: Host, event: Event) -> str:
         """Of a session's start and its first prompt, the one that gets the lock first gives the briefing."""
         from contextlib import ExitStack
 
@@ -148,7 +149,7 @@ class Lifecycle:
 
         prompt = clip(event.prompt, MAX_QUERY) if event.kind == PROMPT else ""
         speaks = bool(prompt) or (event.kind == START and host.injects_at_start)
-        self._if_possible(memory, lambda: self.keep_waiting(memory))
+        self._if_possible(memory, lambda: self.take_up_waiting(memory))
         stored = sessions.load(memory.store, memory.scope.agent, event.session)
         if speaks:
             self._if_possible(memory, lambda: self._look_back(memory, host, event, stored, prompt))
@@ -198,7 +199,7 @@ class Lifecycle:
         itself = emptied or not prompt or prompts.names_no_topic(prompt)
         if emptied or recovery.unread(memory, session.name, itself):
             with memory.store.writing():
-                self.keep_waiting(memory)
+                self.take_up_waiting(memory)
                 recovery.recover(memory, recovery.unread(memory, session.name, itself), self._read_transcript)
                 if emptied:
                     recovery.start_again(memory, session.name)

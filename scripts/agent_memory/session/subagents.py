@@ -48,7 +48,7 @@ def handle(memory: Memory, host: Host, event: Event, read_transcript: ReadTransc
     else:
         seeding = event.kind == PROMPT
     if child != loaded:
-        memory.store.writing()  # Only its own hooks write this file, so it need not wait for the lock.
+        memory.store.writing()  # Sets the store up. The lock is not taken: only the child's hooks write this file.
         sessions.save(memory.store, child)
     return _seed(memory, parent) if seeding and memory.settings.on("subagentSeed") else ""
 

@@ -11,7 +11,7 @@ from ..work.turn import Turn
 _MOST_TURNS = 50  # Of history that we have never seen.
 _OPENING = 40  # Letters by which a prompt is found in the transcript.
 _READ_FOR_AN_OPENING = 20_000
-_ENDING = 200  # And by which a reply is.
+_ENDING = 200  # Letters by which a reply is found there.
 _MARK_LENGTH = 10
 
 

@@ -1,1 +1,1 @@
-"""Work on a whole store: build, doctor, purge and migrate."""
+"""Work on a whole store: build, doctor, import, purge, migrate and merge."""

@@ -1,4 +1,4 @@
-"""Upkeep: checking the whole index, and writing everything that is derived from the notes."""
+"""Checking the whole index, and writing everything that is derived from the notes."""
 
 from __future__ import annotations
 

@@ -86,8 +86,7 @@ def _index_finding(memory: Memory) -> Finding:
     try:
         with closing(Index(path, patience=_INDEX_PATIENCE)) as index:
             if index.is_sound():
-                file_count, _, _, _ = index.totals()
-                return Finding("OK", "index", f"the index is sound, with {file_count} file(s)")
+                return Finding("OK", "index", f"the index is sound, with {index.file_count()} file(s)")
     except sqlite3.DatabaseError as error:
         if cache.is_unavailable(error):
             remedy = "use a Python with FTS5, or set MEMORY_INDEX_DIR to a writable folder"

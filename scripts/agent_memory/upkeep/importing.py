@@ -62,7 +62,7 @@ def import_sessions(
     keeps_index = memory.settings.on("index") and not dry_run
     with alongside.indexing(memory, wanted=keeps_index and len(waiting) >= _MANY_SESSIONS):
         for past, theirs in waiting:
-            new = backfill.take(theirs, past, _whole(past, read), _top_of(past.folder))
+            new = backfill.take(theirs, past, _readable_turns(past, read), _top_of(past.folder))
             done.add(past, new, is_callers=theirs.scope == memory.scope)
     if waiting and memory.store.exists() and not dry_run:
         if keeps_index:
@@ -89,7 +89,7 @@ def _as_its_hooks(memory: Memory, past: Past) -> Memory | None:
     return replace(memory, scope=Scope(check_agent(past.agent or memory.scope.agent), past.chat), settings=settings)
 
 
-def _whole(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
+def _readable_turns(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
     """A transcript that fails to be read costs only itself."""
     try:
         yield from read(past)

@@ -222,10 +222,10 @@ def _carry_sessions(old: Memory, target: Store) -> None:
             if not os.path.exists(copy) and not folders.merged_into(source.root):
                 copying.carry_out(Step("copy", path, copy))
                 if folder != WAITING:
-                    _keep_record(old, target, _record(files.read_text(path)))
+                    _point_to_record(old, target, _record(files.read_text(path)))
 
 
-def _keep_record(old: Memory, target: Store, saved: jsonfile.Json) -> None:
+def _point_to_record(old: Memory, target: Store, saved: jsonfile.Json) -> None:
     """A record is named for its store's machine, so the session must be told which is its own."""
     session = sessions.load(target, jsonfile.text_at(saved, "agent"), jsonfile.text_at(saved, "name"))
     key = sessions.key_for(replace(old, scope=Scope(session.agent, session.chat)), session.name)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _CURATED_LINES = 200  # Hosts cut a longer MEMORY.md.
 _CURATED_BYTES = 15_000
-_SESSIONS_NAME = r'"sessionKey": "[^"\n]*"'  # It only looks like a key.
+_SESSION_KEY = r'"sessionKey": "[^"\n]*"'  # A session's name, which only looks like a secret.
 
 
 def check_notes(memory: Memory) -> Iterator[Finding]:
@@ -34,7 +34,7 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
             continue
         if conflict := _first_conflict(text):
             conflicts.append(f"{file}:{conflict}")
-        checked = re.sub(_SESSIONS_NAME, "", text) if role_of(file) == "workflow" else text
+        checked = re.sub(_SESSION_KEY, "", text) if role_of(file) == "workflow" else text
         secrets += [f"{file}:{number}" for number in _lines_with_secrets(checked)]
         unclosed += [f"{file}:{number}" for number in masking.unclosed_lines(text)]
         if file == store.curated_file():

@@ -25,17 +25,12 @@ _LISTED_ITEMS = 30
 _EVENTS = {"prompt": "Prompts", "start": "Session starts", "subagent_start": "Subagents"}
 
 
-def _split(memory: Memory, words: list[str]) -> tuple[Memory, str]:
-    """The words hold a date, an agent, both or neither."""
-    dates = [word for word in words if word[:1].isdigit() or word.lower() in ("today", "yesterday")]
-    agents = [word for word in words if word not in dates]
-    agent = agents[0] if agents else ""
-    return memory.as_agent(agent), dates[0] if dates else ""
-
-
 def sessions(memory: Memory, given: Arguments) -> Reply:
-    memory, named = _split(memory, given.words)
-    return _log_of_day(memory, named) if named else _latest_days(memory)
+    """The words hold a day, an agent, both or neither."""
+    days = [word for word in given.words if word[:1].isdigit() or word.lower() in ("today", "yesterday")]
+    agents = [word for word in given.words if word not in days]
+    memory = memory.as_agent(agents[0] if agents else "")
+    return _log_of_day(memory, days[0]) if days else _latest_days(memory)
 
 
 def _log_of_day(memory: Memory, named: str) -> Reply:
@@ -60,7 +55,7 @@ def _latest_days(memory: Memory) -> Reply:
 
 def summary(memory: Memory, given: Arguments) -> Reply:
     kinds = [word for word in given.words if word in ("daily", "weekly")]
-    memory, period = _period_and_agent(memory, [word for word in given.words if word not in kinds])
+    memory, period = _agent_and_period(memory, [word for word in given.words if word not in kinds])
     if period:
         name, text = summaries.summary(memory, period, weekly="weekly" in kinds)
         return Reply({"period": name, "text": text}, text.rstrip())
@@ -69,7 +64,7 @@ def summary(memory: Memory, given: Arguments) -> Reply:
     return Reply(listed, "\n".join(f"{kind.title()}: {', '.join(names) or 'none'}" for kind, names in listed.items()))
 
 
-def _period_and_agent(memory: Memory, words: list[str]) -> tuple[Memory, str]:
+def _agent_and_period(memory: Memory, words: list[str]) -> tuple[Memory, str]:
     """A phrase such as `last week` need not be in quotes. One word that cannot be part of it names the agent."""
     agents = [word for word in words if len(word.split()) == 1 and not _may_be_of_a_period(word, len(words) > 1)]
     if len(agents) > 1:

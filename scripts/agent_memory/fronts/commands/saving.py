@@ -65,7 +65,6 @@ def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
         supersedes=given.all("supersedes"),
     )
     data: dict[str, object] = {"id": saved.id, "file": saved.file, "tags": saved.tags}
-    reply = Reply(data, f"Saved → {memory.store.path(saved.file)} (id {saved.id})")
     if saved.replaced:
         from ...upkeep import correcting
 
@@ -73,7 +72,8 @@ def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
         for old in saved.replaced:
             correcting.mark(correcting.copies_of(project, memory, old, saved.text), saved.id, shared)
     rivals = [] if saved.replaced else _rivals(memory, saved.text, [saved.id])
-    return _naming(reply, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
+    told = f"Saved → {memory.store.path(saved.file)} (id {saved.id})"
+    return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
 
 
 def _read_result(source: str) -> str:
@@ -117,7 +117,7 @@ def remember(memory: Memory, given: Arguments) -> Reply:
     commands = [
         ["remember", section, text] if hit.document.role == "curated" else ["after-task", text] for hit in rivals
     ]
-    return _naming(_written(memory, written), vars(written), given, list(zip(rivals, commands)))
+    return _with_rivals(_written(memory, written).text, vars(written), given, list(zip(rivals, commands)))
 
 
 def _written(memory: Memory, written: Written) -> Reply:
@@ -132,9 +132,9 @@ def _rivals(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
     return rivals.of(memory, text, own_ids)
 
 
-def _naming(reply: Reply, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:
-    """With the notes that it may replace, each given with the start of the command that says so."""
-    listed, lines = [], [reply.text]
+def _with_rivals(told: str, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:
+    """The reply to a save. Each rival is a note that it may replace, with the start of the command that would."""
+    listed, lines = [], [told]
     for hit, (name, *words) in rivals:
         command = _superseding(hit.id, name, words, given)
         title = f"{hit.document.title}: " if hit.document.id and hit.passage.heading else ""

@@ -1,4 +1,4 @@
-"""Building, settings and moving house."""
+"""Building, settings, migrating and merging."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _setting_row(now: table.Settings, name: str) -> str:
 
 
 def migrate(memory: Memory, given: Arguments) -> Reply:
-    from ...upkeep.migrate import migrate as move
+    from ...upkeep.migrate import migrate as copy_store
 
     flags = ("from", "to", "src", "dst")
     for flag in flags:
@@ -83,7 +83,7 @@ def migrate(memory: Memory, given: Arguments) -> Reply:
         around_the_store = files.is_below(os.path.realpath(memory.store.root), kept.path)
         if kept.named and not around_the_store and files.is_at_or_below(_real(target), kept.path):
             raise Failure(f"{target} is in the source {kept.name}, which is never written to; choose another --dst")
-    steps = move(source_name, target_name, source, target, given.has("dry-run"))
+    steps = copy_store(source_name, target_name, source, target, given.has("dry-run"))
     lines = [f"{step.action:<7}{step.source} → {step.target}" for step in steps]
     changed = sum(step.action != "same" for step in steps)
     verb = "would be" if given.has("dry-run") else "were"
