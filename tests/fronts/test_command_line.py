@@ -39,9 +39,10 @@ def test_a_usage_error_exits_2_and_points_to_the_help(user, words):
     assert "help" in user.fails(*words, code=2)
 
 
-def test_after_the_common_options_only_the_next_word_is_the_command(user):
+def test_options_may_come_before_the_command(user):
     user("--workspace", user.workspace, "--agent-id", "build", "after-task", "Docker cache")
     assert len(json.loads(user("--json", "--agent-id", "build", "search", "docker"))) == 1
+    assert len(json.loads(user("--json", "--agent-id", "build", "--top", "1", "search", "docker"))) == 1
     assert user("--json", "help", "search").startswith("Usage: memory-hook search")
     assert "unknown command 'serach'" in user.fails("--agent-id=build", "serach", "release", "note", code=2)
 

@@ -21,10 +21,12 @@ def main() -> None:
 
 
 def _command_first(argv: list[str]) -> list[str]:
-    """The common options may come before the command. If no command follows, they are dropped."""
+    """The common options may come before the command, and its own after them. With no command, they are dropped."""
     at = 0
     while at < len(argv) and argv[at].partition("=")[0] in (*_OPTIONS_WITH_VALUE, "--json"):
         at += 2 if argv[at] in _OPTIONS_WITH_VALUE else 1
+    if 0 < at < len(argv) and argv[at].startswith("-") and argv[at] not in ("--help", "-h"):
+        at = next((later for later in range(at, len(argv)) if argv[later] in COMMANDS), at)
     options, rest = argv[:at], argv[at:]
     return [rest[0], *options, *rest[1:]] if rest and rest[0] in COMMANDS else rest
 
