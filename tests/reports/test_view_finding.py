@@ -72,6 +72,9 @@ def test_a_dated_section_is_on_its_day(user, visit):
         assert titles(page) == [f"Standups › {heading}"]
         read(page, heading)
         assert texts(page, ".body .unit") == ["Done", f"Work of {day}"]
+        page.get_by_text("Day’s summary").click()
+        page.locator("#content li", has_text=f"Work of {day}").locator(".source").last.click()
+        assert page.text_content(".cited") == f"Work of {day}"
 
 
 def test_an_open_card_shows_the_new_filters_match_when_it_is_clicked_again(user, visit):

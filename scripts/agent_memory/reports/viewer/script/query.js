@@ -8,8 +8,7 @@ const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g; // With the vowel 
 const LETTER = "[a-zа-яα-ω]";
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}";
 const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+(?:\\+\\+|#)?`, "gu");
-const RUSSIAN_ENDING =
-  /(?<=[а-я]{4})(?:[ая]ми|[ое]го|[ое]му|[ое][вм]|[ая][мх]|[аяие]ть|[аеиоуыьюя]{1,2})$/;
+const RUSSIAN_ENDING = /(?<=[а-я]{4})(?:[ая]ми|[ое]го|[ое]му|[ое][вм]|[ая][мх]|[аяие]ть|[аеиоуыьюя]{1,2})$/;
 const SHORTEST_BASE = 3;
 
 function plain(text) {
