@@ -23,7 +23,7 @@ _SORTING = frozenset(
     january february march april may june july august september october november december jan feb mar apr jun jul aug
     sep oct nov dec st nd rd th 年 月 日 今天 今日 日志 笔记 记录 总结 其他 上午 下午 晚上 заметки итоги""".split()
 )
-_ROUTINE = r"(?i)heartbeat|\bcron\b|health.?check|routine|autosave|心跳|巡检|例行"
+_ROUTINE = r"heartbeat|cron\b|health.?check|routine|autosave|心跳|巡检|例行"
 _ROUTINE_HEADING = r"(?i)\W*(?:\w+ )?(?:heartbeats?|cron|health.?checks?|routine checks?|心跳|巡检|例行)(?:\W|检查|$)"
 _ALL_IS_WELL = (
     r"(?i)\bnothing\b|\bno (?:new|changes?|issues?|action|alerts?|unread|urgent|errors?)\b|\ball (?:clear|good|quiet)\b"
@@ -95,17 +95,17 @@ def is_routine_heading(heading: str) -> bool:
     bare = without_decoration(heading)
     found = re.match(_ROUTINE_HEADING, bare)
     return bool(found) and (
-        "cron:" in bare.lower() or not names_work(re.sub(_ROUTINE + "|checks?|检查|run", " ", bare))
+        "cron:" in bare.lower() or not names_work(re.sub(_ROUTINE + "|checks?|检查|run", " ", bare.lower()))
     )
 
 
 def is_routine(text: str) -> bool:
     """A check that found nothing."""
-    if re.search(_SHIPPED, text.replace("✅", "")):
-        return False
-    if re.search(_ROUTINE, text):
-        return bool(re.search(f"{_ALL_IS_WELL}|_OK|autosave", text))
-    return len(text) <= _SHORT and bool(re.search(_NOTHING_HAPPENED, text))
+    if re.search(_ROUTINE, text.lower()):
+        found_nothing = re.search(f"{_ALL_IS_WELL}|_OK|autosave", text)
+    else:
+        found_nothing = re.search(_NOTHING_HAPPENED, text) if len(text) <= _SHORT else None
+    return bool(found_nothing) and not re.search(_SHIPPED, text.replace("✅", ""))
 
 
 def is_a_chore(todo: str) -> bool:

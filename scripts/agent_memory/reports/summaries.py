@@ -53,7 +53,7 @@ def _is_irreplaceable(memory: Memory, period: str, days: list[DayReport]) -> boo
 
 
 def _cites_what_is_gone(memory: Memory, text: str) -> bool:
-    return not all(os.path.exists(memory.store.path(file)) for file in re.findall(seal.CITATION, text))
+    return not all(os.path.exists(memory.store.path(file)) for file in set(re.findall(seal.CITATION, text)))
 
 
 def _has_newer_source(memory: Memory, path: str, days: list[DayReport]) -> bool:

@@ -17,9 +17,10 @@ from ..store.layout import Store
 from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from typing import Iterator
+    from typing import Iterable, Iterator
 
 WIKILINK, MARKDOWN_LINK, PATH = "wikilink", "Markdown link", "names its path"
+_CUES = ("]]_", "](", ".md", ".markdown")  # Packed passages end in "]]" themselves.
 _EXTENSION = r"\.(?i:md|markdown)"
 _LINK = (
     r"\[\[(?P<wiki>[^][|#^\n]{1,200})[^][\n]{0,300}]]"
@@ -32,8 +33,9 @@ _LINK = (
 
 def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[tuple[Item, Item, str]]:
     """Source, target and how it was written. A note's first passage stands for its file."""
-    notes = [each for each in index.documents() if each.role in WRITTEN_ROLES and visible.shows(each)]
-    targets = _Targets(store, notes)
+    citing = [each for each in index.mentioning_any(_CUES) if _may_cite(visible, each)]
+    notes = (each for each in index.documents() if each.role in WRITTEN_ROLES and visible.shows(each))
+    targets = _Targets(store, notes if citing else ())
     items: dict[str, Item | None] = {}
 
     def shown(document: Document) -> list[Passage]:
@@ -45,12 +47,15 @@ def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[t
             items[document.file] = Item(document) if document.id else first
         return items[document.file]
 
-    for document in index.mentioning_any(("]]", "](", ".md", ".markdown")):
-        if document.role in WRITTEN_ROLES and visible.shows(document) and not dreaming.is_report(document.file):
-            for target, how in targets.cited_in(document, _text_of(shown(document))):
-                source_item, target_item = item_of(document), item_of(target)
-                if source_item and target_item:
-                    yield source_item, target_item, how
+    for document in citing:
+        for target, how in targets.cited_in(document, _text_of(shown(document))):
+            source_item, target_item = item_of(document), item_of(target)
+            if source_item and target_item:
+                yield source_item, target_item, how
+
+
+def _may_cite(visible: Visibility, document: Document) -> bool:
+    return document.role in WRITTEN_ROLES and visible.shows(document) and not dreaming.is_report(document.file)
 
 
 def _text_of(passages: list[Passage]) -> str:
@@ -70,11 +75,12 @@ def _folded(name: str) -> str:
 
 
 class _Targets:
-    def __init__(self, store: Store, notes: list[Document]) -> None:
+    def __init__(self, store: Store, notes: Iterable[Document]) -> None:
         self._store = store
-        self._by_path = {_folded(store.path(note.file)): note for note in notes}
+        self._by_path: dict[str, Document] = {}
         self._by_name: dict[str, list[Document]] = {}
         for note in notes:
+            self._by_path[_folded(store.path(note.file))] = note
             for name in {note.file.rpartition("/")[2].rpartition(".")[0], note.id} - {""}:
                 self._by_name.setdefault(_folded(name), []).append(note)
 

@@ -413,7 +413,7 @@ class Index:
         return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
 
     def mentioning_any(self, cues: Sequence[str]) -> Iterator[Document]:
-        """As `mentioning`, but case-blind and newest first. A cue holds no % or _."""
+        """As `mentioning`, but case-blind and newest first. In a cue, _ stands for any character."""
         holds = " OR ".join(["passages LIKE ?"] * len(cues))
         condition = f"n IN (SELECT file FROM blocks WHERE {holds}) ORDER BY day DESC, created DESC, name DESC"
         return self._documents(condition, tuple(f"%{cue}%" for cue in cues))
