@@ -72,6 +72,7 @@ def count_links(memory: Memory, index: Index) -> int:
 def _read(memory: Memory, index: Index) -> tuple[Graph, Iterator[Link]]:
     """The graph of what people linked, and the automatic links to add to it."""
     visible = Visibility(memory, index, history=True)
+    written = list(written_links(memory.store, index, visible))  # First, so that its tables are freed before ours grow.
     entries = [document for document in own(memory, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
     nodes = {entry.id: Item(entry) for entry in entries}
@@ -84,7 +85,7 @@ def _read(memory: Memory, index: Index) -> tuple[Graph, Iterator[Link]]:
             continue  # Edited, deleted, or another agent's.
     manual = [link for link in manual if link.source in nodes and link.target in nodes]
     graph = Graph(nodes, manual)
-    _add_written(graph, written_links(memory.store, index, visible))
+    _add_written(graph, written)
     automatic = _cached_automatic_links(memory, index, entries)
     place = _order(list(nodes), graph.links)
     made = {(link.source, link.target) for link in graph.links}

@@ -41,15 +41,15 @@ def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[t
     def shown(document: Document) -> list[Passage]:
         return [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
 
-    def item_of(document: Document) -> Item | None:
-        if document.file not in items:
+    def item_of(file: str) -> Item | None:
+        if file not in items and (document := index.document(file)):
             first = next((Item(document, passage) for passage in body_first(shown(document))), None)
-            items[document.file] = Item(document) if document.id else first
-        return items[document.file]
+            items[file] = Item(document) if document.id else first
+        return items.get(file)
 
     for document in citing:
         for target, how in targets.cited_in(document, _text_of(shown(document))):
-            source_item, target_item = item_of(document), item_of(target)
+            source_item, target_item = item_of(document.file), item_of(target)
             if source_item and target_item:
                 yield source_item, target_item, how
 
@@ -75,17 +75,19 @@ def _folded(name: str) -> str:
 
 
 class _Targets:
+    """Finds the file that a link means."""
+
     def __init__(self, store: Store, notes: Iterable[Document]) -> None:
         self._store = store
-        self._by_path: dict[str, Document] = {}
-        self._by_name: dict[str, list[Document]] = {}
+        self._by_path: dict[str, str] = {}
+        self._by_name: dict[str, list[str]] = {}
         for note in notes:
-            self._by_path[_folded(store.path(note.file))] = note
+            self._by_path[_folded(store.path(note.file))] = note.file
             for name in {note.file.rpartition("/")[2].rpartition(".")[0], note.id} - {""}:
-                self._by_name.setdefault(_folded(name), []).append(note)
+                self._by_name.setdefault(_folded(name), []).append(note.file)
 
-    def cited_in(self, source: Document, text: str) -> list[tuple[Document, str]]:
-        found: dict[str, tuple[Document, str]] = {}
+    def cited_in(self, source: Document, text: str) -> list[tuple[str, str]]:
+        found: dict[str, str] = {}
         for link in re.finditer(_LINK, text):
             if link["wiki"]:
                 target, how = self._named(source, link["wiki"].strip(" \\")), WIKILINK
@@ -95,11 +97,11 @@ class _Targets:
                 target, how = self._mentioned(source, path), PATH
             else:
                 continue  # An address on the web.
-            if target and target.file != source.file:
-                found.setdefault(target.file, (target, how))
-        return list(found.values())
+            if target and target != source.file:
+                found.setdefault(target, how)
+        return list(found.items())
 
-    def _at(self, source: Document, path: str) -> Document | None:
+    def _at(self, source: Document, path: str) -> str | None:
         """From the note's own folder, the store or the workspace. The workspace may have had another path."""
         if "://" in path:
             return None
@@ -111,13 +113,13 @@ class _Targets:
         keys = (_folded(os.path.normpath(each)) + extension for each in paths for extension in ("", ".md"))
         return next(filter(None, map(self._by_path.get, keys)), None)
 
-    def _mentioned(self, source: Document, path: str) -> Document | None:
+    def _mentioned(self, source: Document, path: str) -> str | None:
         """Where words are not spaced, those before a path run into it."""
         return self._at(source, path) or self._at(source, re.sub(r"^[^\0-\x7f]+(?=\w)", "", path))
 
-    def _named(self, source: Document, name: str) -> Document | None:
+    def _named(self, source: Document, name: str) -> str | None:
         """Of several notes with that name, the nearest to the top."""
         bare = _folded(re.sub(_EXTENSION + "$", "", name))
         same = self._by_name.get(bare.rpartition("/")[2], [])
-        fitting = [note for note in same if "/" not in bare or f"/{bare}." in f"/{_folded(note.file)}"]
-        return self._at(source, name) or min(fitting, key=lambda note: note.file.count("/"), default=None)
+        fitting = [file for file in same if "/" not in bare or f"/{bare}." in f"/{_folded(file)}"]
+        return self._at(source, name) or min(fitting, key=lambda file: file.count("/"), default=None)
