@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -197,7 +198,9 @@ def repository(folder):
     folder.mkdir(parents=True, exist_ok=True)
     if HAS_GIT:
         git(folder, "init")
-        git(folder, "commit", "--allow-empty", "-m", "Start")
+        git(
+            folder, "commit", "--allow-empty", "-m", f"Start {uuid.uuid4().hex}"
+        )  # So that no two have one first commit.
     else:  # The product reads git's files itself, and these are enough for it.
         (folder / ".git/refs/heads").mkdir(parents=True)
         for name, text in {"HEAD": "ref: refs/heads/main", "refs/heads/main": "1" * 40, "description": ""}.items():

@@ -1,3 +1,3 @@
 """File-based memory for AI agents. ARCHITECTURE.md explains the layers."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

@@ -1,5 +1,6 @@
 """For any settings as people keep them, `install` keeps every one, and `uninstall` gives the same bytes back."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -85,3 +86,28 @@ def test_codexs_toml_keeps_every_byte_too(text):
     after = config.add(text)
     assert after.startswith(text) and config.add(after) == after and config.remove(after) == text
     assert "\r" not in text or after.count("\n") == after.count("\r\n")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_keys_that_the_user_added_to_our_table_in_codexs_config_stay(user, end):
+    user("install", "codex")
+    path = user.home / ".codex/config.toml"
+    ours = path.read_text().replace('env_vars = ["', 'env_vars = ["MINE", "')
+    added = "startup_timeout_sec = 30  # Slow disk\n\n[mcp_servers.agent-memory.tools.memory_forget]\nask = true\n"
+    outdated = ours.replace(', "MEMORY_TOP_N"', "").replace('"mcp"]', '"mcp", "--old"]')
+    path.write_bytes((outdated + added).replace("\n", end).encode())
+    user("install", "codex")
+    text = path.read_bytes().decode().replace(end, "\n")
+    assert text.endswith(added) and '"MINE"' in text and '"MEMORY_TOP_N"' in text and "--old" not in text
+    assert "already installed" in user("install", "codex")
+
+
+def test_keys_that_the_user_added_to_our_hooks_stay(user):
+    user("install", "claude-code")
+    path = user.home / ".claude/settings.json"
+    wanted = json.loads(path.read_text())
+    (group,) = wanted["hooks"]["SessionStart"]
+    group["matcher"], group["hooks"][0]["statusMessage"] = "startup", "Recalling"
+    path.write_text(json.dumps(wanted).replace("hook claude-code", "hook claude-code --old"))
+    user("install", "claude-code")
+    assert json.loads(path.read_text()) == wanted

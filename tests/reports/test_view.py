@@ -146,7 +146,7 @@ def test_a_card_never_ends_inside_code(user):
 
 def test_forgetting_a_piece_of_long_code_leaves_the_rest_as_code(user):
     user.write("code.md", "```\n" + "ibis = 1 + 2 + 3 + 4\n" * 33 + "heron = 5\n" * 9 + "```\n\nThe end.\n")
-    user("forget", "code.md:2")
+    user("forget", "code.md:1")
     (card,) = data_of(written(user))["cards"]
     assert text_of(card).split() == ["```", *["heron", "=", "5"] * 9, "```", "The", "end."]
 

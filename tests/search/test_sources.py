@@ -155,6 +155,7 @@ def test_a_clone_reads_outside_the_project_only_once_its_user_agrees(roamer, vau
     git(origin, "add", ".")
     git(origin, "commit", "-m", "Add")
     git(tmp_path, "clone", origin, clone := tmp_path / "clone")
+    roamer("install", "--here", cwd=clone)
     roamer("settings", "topN", "9", cwd=clone)
     done = roamer.run("search", "walrus herons", cwd=clone)
     assert "Herons" in done.stdout and "walrus" not in done.stdout

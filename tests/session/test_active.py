@@ -8,13 +8,14 @@ from replay import ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
 
 @pytest.mark.parametrize("host", [ClaudeCode, Codex, Gemini, OpenClaw])
-def test_the_hooks_say_and_write_nothing(user, host):
+def test_the_hooks_say_nothing_and_write_only_hashes(user, host):
     user("remember", "Environment", "The walrus proxy listens on port 8443")
     user("settings", "active", "false")
     before = snapshot(user.workspace, skip=()), snapshot(user.home / ".agent-memory")
     session = host(user)
     assert not (getattr(session, "opening", "") or session.say("Which port has the walrus proxy?") or session.reset())
-    assert (snapshot(user.workspace, skip=()), snapshot(user.home / ".agent-memory")) == before
+    assert (snapshot(user.workspace, skip=()), snapshot(user.home / ".agent-memory", skip=("left-out.log",))) == before
+    assert holders(user.home / ".agent-memory", "proxy") == []
     assert user.found("walrus")
 
 

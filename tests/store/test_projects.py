@@ -1,7 +1,6 @@
 """A project keeps its notes when it moves, and gives them to no other."""
 
 import json
-import os
 import shlex
 import shutil
 
@@ -34,15 +33,6 @@ def test_notes_follow_a_moved_repository_and_not_the_one_made_in_its_place(
     for place, words in ((old, ["walrus"]), (new, ["quokka", "kestrel"])):
         assert [word for word in ("quokka", "walrus", "kestrel") if roamer.found(word, cwd=place)] == words
         assert "merge" not in roamer("doctor", cwd=place)
-
-
-def test_a_moved_repository_is_told_of_the_store_that_release_1_gave_to_another(roamer, tmp_path):
-    roamer("note", "The quokka contract")
-    store = store_of(roamer, None)
-    moved = roamer.workspace.rename(tmp_path / "moved")
-    mark = (repository(roamer.workspace) / ".git/description").stat().st_mtime_ns
-    (store.parent / "project.json").write_text(json.dumps({"path": str(roamer.workspace), "mark": str(mark)}))
-    assert f"{store}, made for this repository" in roamer("doctor", cwd=moved)
 
 
 @posix_only("symbolic links")
@@ -91,12 +81,27 @@ def test_a_folder_keeps_its_notes_through_git_init_and_the_loss_of_its_repositor
     assert roamer.found("quokka", cwd=folder)
 
 
-def test_a_repository_restored_from_an_archive_keeps_its_notes(roamer):
+@pytest.mark.parametrize("commit_comes_later", [False, True])
+def test_a_repository_without_a_remote_that_is_restored_from_a_copy_keeps_its_store(
+    roamer, tmp_path, commit_comes_later
+):
+    if commit_comes_later:
+        shutil.rmtree(roamer.workspace / ".git")
+        git(roamer.workspace, "init")
+    roamer("settings", "autoExtract", "false")
+    git(roamer.workspace, "commit", "--allow-empty", "-m", "More")
     roamer("note", "The quokka contract")
-    as_release_1_recorded(roamer)
-    description = roamer.workspace / ".git/description"
-    os.utime(description, (0, description.stat().st_mtime_ns // 10**9))
-    assert roamer.found("quokka")
+    shutil.copytree(roamer.workspace, tmp_path / "backup", copy_function=shutil.copy)
+    shutil.rmtree(roamer.workspace)
+    shutil.copytree(tmp_path / "backup", roamer.workspace, copy_function=shutil.copy)
+    assert roamer.found("quokka") and roamer.json("settings")["autoExtract"] is False
+
+
+def test_the_doctor_lists_a_store_whose_folder_is_gone(roamer, tmp_path):
+    roamer("note", "The quokka contract", cwd=repository(tmp_path / "site"))
+    store = store_of(roamer, tmp_path / "site")
+    shutil.rmtree(tmp_path / "site")
+    assert f"folder is gone: {store}" in roamer("doctor")
 
 
 def test_another_repository_at_a_deleted_ones_path_gets_only_a_pointer(roamer):

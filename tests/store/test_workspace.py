@@ -1,6 +1,8 @@
 """Which store a command finds."""
 
 import json
+import re
+import shlex
 import shutil
 
 import pytest
@@ -42,11 +44,13 @@ def test_a_memory_folder_of_source_code_is_left_alone(user):
     assert list(snapshot(user.store)) == ["__init__.py"] and user.found("allocator")
 
 
-def test_the_old_plugins_workspace_serves_the_command_line(user):
-    old = user.home / ".openclaw/workspace-dev/memory"
-    old.mkdir(parents=True)
-    (old / "2026-03-02.md").write_text("The quokka rota")
-    assert user.found("quokka", env=UNNAMED) == ["2026-03-02.md"]
+def test_the_old_plugins_workspace_is_used_only_when_named(roamer, tmp_path):
+    old = roamer.home / ".openclaw/workspace-dev"
+    put(old, {"memory/2026-03-02.md": "The quokka rota"})
+    roamer("remember", "People", "Mira keeps a yak")
+    ClaudeCode(roamer).say("Build the kestrel shelter")
+    assert roamer.found("yak") and not roamer.found("yak quokka", cwd=repository(tmp_path / "other"))
+    assert roamer.found("quokka yak", "--workspace", old) == ["2026-03-02.md"]
 
 
 def test_reading_creates_nothing_and_build_needs_a_store(user):
@@ -106,6 +110,73 @@ def test_the_doctor_points_to_the_store_of_a_subfolder_that_was_used_first(user)
     user("note", "The quokka rota", env=UNNAMED, cwd=user.workspace / "src")
     user("note", "The walrus rota", env=UNNAMED)
     assert "the store of the subfolder" in user("doctor", env=UNNAMED)
+
+
+def test_without_git_sessions_in_subfolders_stay_apart_from_one_that_began_above(user):
+    del user.env["WORKSPACE_ROOT"]
+    put(user.workspace, {"client-a/a.txt": "", "client-b/b.txt": "", "src/c.txt": ""})
+    ClaudeCode(user).say("Sort the emu invoices")
+    first = ClaudeCode(user, user.workspace / "client-a")
+    first.say("Draft the quokka contract", "TODO: sign the quokka contract.")
+    second = ClaudeCode(user, user.workspace / "client-b")
+    assert "quokka" not in second.opening and "emu" not in second.opening
+    assert user.found("emu", cwd=user.workspace / "src")  # A command there is no session.
+    user(*told_command(first.opening))
+    assert user.found("quokka") and user.found("emu", cwd=first.cwd) and not user.found("emu quokka", cwd=second.cwd)
+
+
+@pytest.mark.parametrize("chosen_by", [["note", "The emu rota"], ["settings", "topN", "9"]])
+def test_without_git_a_session_joins_a_store_that_the_user_chose_above_it(user, chosen_by):
+    del user.env["WORKSPACE_ROOT"]
+    (user.workspace / "src").mkdir()
+    if chosen_by[0] == "settings":
+        ClaudeCode(user)
+    user(*chosen_by)
+    ClaudeCode(user, user.workspace / "src").say("Draft the quokka contract")
+    assert user.found("quokka")
+
+
+def test_an_empty_search_and_a_start_give_the_command_that_joins_a_subfolders_store(user):
+    del user.env["WORKSPACE_ROOT"]
+    (user.workspace / "src").mkdir()
+    user("note", "The quokka rota", cwd=user.workspace / "src")
+    user("note", "The walrus rota")
+    command = told_command(user.run("search", "quokka").stderr)
+    assert told_command(ClaudeCode(user).opening) == command and "merge" not in ClaudeCode(user).opening
+    assert "merge" in str(call_tool(user, "memory_search", {"query": "quokka"}))
+    user(*command)
+    assert user.found("quokka") and user.found("walrus", cwd=user.workspace / "src")
+
+
+def test_an_empty_git_folder_is_no_repository(roamer):
+    roamer("note", "The quokka rota")
+    (roamer.workspace / "src/.git").mkdir(parents=True)
+    assert roamer.found("quokka", cwd=roamer.workspace / "src")
+
+
+@pytest.mark.parametrize("here", [False, True])
+def test_a_project_that_is_named_from_another_is_judged_by_its_own_files(roamer, tmp_path, here):
+    put(roamer.workspace, {"src/pay.py": "cents = 1"})
+    if here:
+        roamer("install", "--here")
+    roamer.save("Fix rounding", "Amounts in src/pay.py are integer cents.")
+    elsewhere = {"cwd": repository(tmp_path / "other")}
+    assert roamer.json("search", "cents", "--workspace", roamer.workspace, **elsewhere)[0]["stale"] == []
+    put(roamer.workspace, {"src/pay.py": "cents = 2"})
+    hits = roamer.json("search", "cents", env={"WORKSPACE_ROOT": roamer.workspace}, **elsewhere)
+    assert hits[0]["stale"] == ["src/pay.py has changed since"]
+
+
+def test_a_workspace_that_only_holds_the_store_leaves_the_project_where_the_command_runs(roamer, tmp_path):
+    roamer.env["WORKSPACE_ROOT"] = repository(tmp_path / "memory repository")
+    put(roamer.workspace, {"src/pay.py": "cents = 1"})
+    roamer.save("Fix rounding", "Amounts in src/pay.py are integer cents.")
+    put(roamer.workspace, {"src/pay.py": "cents = 2"})
+    assert roamer.json("search", "cents")[0]["stale"] == ["src/pay.py has changed since"]
+
+
+def told_command(text):
+    return shlex.split(re.search("`memory-hook (merge .*?)`", text)[1])
 
 
 def test_a_folder_without_git_has_one_store_too(user):

@@ -16,19 +16,18 @@ _NEW_GLOBAL_FILE = "# Global Memory"  # Every session pays for it, so it has no 
 _BULLETS = ("- ", "* ")
 _SECTION_LEVEL = 2
 _MARKER = r"^\s*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?"
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]")
 
 
-def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int, bool]:
-    """The fact's line number, and whether anything changed."""
+def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int, bool, str]:
+    """The fact's line number, whether anything changed, and the text that went."""
     file = Editable(store.path(store.curated_file()))
-    start = _find_or_add(file, section, _NEW_GLOBAL_FILE if store.is_users else _NEW_FILE)
-    if replace:
-        line, changed = _replace_section(store, file, start, section, text)
-    else:
-        line, changed = _add_item(file, start, text)
-    if changed:
+    start = _find_or_add(file, section, _NEW_GLOBAL_FILE if store.is_users else _NEW_FILE, replace)
+    before = file.lines
+    line, old = _replace_section(store, file, start, section, text) if replace else (_add_item(file, start, text), "")
+    if file.lines != before:
         file.save()
-    return line, changed
+    return line, file.lines != before, old
 
 
 def correct(store: Store, first: int, last: int, old: str, text: str) -> int:
@@ -36,29 +35,29 @@ def correct(store: Store, first: int, last: int, old: str, text: str) -> int:
     file = Editable(store.path(store.curated_file()))
     lines, old_lines = file.lines, old.split("\n")
     was = "\n".join(lines[first - 1 : last])
+    marker = re.findall(_MARKER, was)[0]
     before, found, _ = lines[first - 1].partition(old_lines[0])
-    if not found:  # It has a secret, which is masked in `old`.
-        before = re.findall(_MARKER, lines[first - 1])[0]
+    before = before if found else marker  # It has a secret, which is masked in `old`.
     _, found, after = lines[last - 1].rpartition(old_lines[-1])
-    item = _as_item(text).split("\n")
-    bare = "\n".join(item)[len("- ") :] if before else markdown.escape(text)
+    after = after if found else ""
     jsonfile.append_records(store.path(REPLACED), [{"at": clock.stamp(), "section": "", "text": was}])
-    # `remember` has added it already, if that is how its writer learnt of the old fact.
-    twins = (at for at in range(len(lines)) if lines[at : at + len(item)] == item and not first <= at + 1 <= last)
-    twin = next((at for at in twins if not "".join(lines[at + len(item) :][:1]).startswith("  ")), None)
-    if twin is not None:
-        file.replace(twin, twin + len(item), None)
-        first, last = (first - len(item), last - len(item)) if twin < first else (first, last)
-    file.replace(first - 1, last, before + bare + (after if found else ""))
+    # `remember` has added it to this section already, if that is how its writer learnt of the old fact.
+    start, _ = markdown.section_around(lines, first - 1)
+    size = text.count("\n") + 1
+    if twins := [at for at in _places_of(text, lines, start) if at >= last or at + size < first]:
+        file.replace(twins[0], twins[0] + size, None)
+        first, last = (first - size, last - size) if twins[0] < first else (first, last)
+    kept = "" if before == marker and _needs_no_bullet(text) else before
+    file.replace(first - 1, last, markdown.inert(kept + text) + after)
     file.save()
     return first
 
 
-def _find_or_add(file: Editable, section: str, new_file: str) -> int:
+def _find_or_add(file: Editable, section: str, new_file: str, replace: bool) -> int:
     """The index of the section's heading."""
     if not "".join(file.lines).strip():
         file.append(new_file)
-    start = _find(file.lines, section)
+    start = _find(file.lines, section, replace)
     if start is not None:
         return start
     lead = "\n" if file.lines[-1].strip() else ""
@@ -66,7 +65,7 @@ def _find_or_add(file: Editable, section: str, new_file: str) -> int:
     return len(file.lines) - 1
 
 
-def _replace_section(store: Store, file: Editable, start: int, section: str, text: str) -> tuple[int, bool]:
+def _replace_section(store: Store, file: Editable, start: int, section: str, text: str) -> tuple[int, str]:
     lines = file.lines
     _, stop = markdown.section_around(lines, start)
     stop = _before_blank_lines(lines, stop)
@@ -76,30 +75,46 @@ def _replace_section(store: Store, file: Editable, start: int, section: str, tex
         raise Failure(f"{section} is the title of the whole file; name one of its sections")
     line = start + 3  # Counted from 1, below the heading and a blank line.
     old = "\n".join(lines[start + 1 : stop]).strip()
-    new = markdown.escape(text)
+    new = markdown.inert(text)
     if old == new:
-        return line, False
+        return line, ""
     if old:
         record = {"at": clock.stamp(), "section": section, "text": old}
         jsonfile.append_records(store.path(REPLACED), [record])
     file.replace(start + 1, stop, "\n" + new + _gap_before(lines, stop))
-    return line, True
+    return line, old
 
 
-def _add_item(file: Editable, start: int, text: str) -> tuple[int, bool]:
-    """Add the lines that the section lacks, above any subsection."""
+def _add_item(file: Editable, start: int, text: str) -> int:
+    """Above any subsection, unless the section has all of it already."""
     lines = file.lines
-    following = _headings_after(lines, start)
-    stop = _before_blank_lines(lines, following[0] if following else len(lines))
-    known = {_plain(lines[number]): number + 1 for number in range(start + 1, stop)}
-    given = text.split("\n")
-    new = "\n".join(line for line in given if _plain(line) not in known or not line.strip()).strip()
-    if not new:
-        return known.get(_plain(given[0]), start + 1), False
-    continues_list = lines[stop - 1].startswith((*_BULLETS, "  "))
-    lead = "" if continues_list else "\n"
-    file.replace(stop, stop, lead + _as_item(new) + _gap_before(lines, stop))
-    return stop + 1 + len(lead), True
+    if present := _places_of(text, lines, start):
+        return present[0] + 1
+    stop = _before_blank_lines(lines, _end_of_own_lines(lines, start))
+    last_block = "\n".join(lines[start:stop]).rpartition("\n\n")[2].split("\n")
+    item = _as_item(text)
+    lead = "" if _ITEM.match(item) and any(map(_ITEM.match, last_block)) else "\n"
+    file.replace(stop, stop, lead + item + _gap_before(lines, stop))
+    return stop + 1 + len(lead)
+
+
+def _places_of(text: str, lines: list[str], start: int) -> list[int]:
+    """Where a section has the text as a fact by itself, and not as some lines of a longer one."""
+    stop, code, size = _end_of_own_lines(lines, start), markdown.fenced(lines), text.count("\n") + 1
+    wanted = _plain(_as_item(text).split("\n"))
+
+    def is_between_facts(at: int) -> bool:
+        if at in (start + 1, stop):
+            return True
+        apart = not (lines[at - 1].strip() and lines[at].strip()) or bool(_ITEM.match(lines[at]))
+        return apart and not (code[at - 1] and code[at]) and not lines[at].startswith((" ", "\t"))
+
+    whole = (at for at in range(start + 1, stop - size + 1) if is_between_facts(at) and is_between_facts(at + size))
+    return [at for at in whole if _plain(lines[at : at + size]) == wanted]
+
+
+def _end_of_own_lines(lines: list[str], start: int) -> int:
+    return next(iter(_headings_after(lines, start)), len(lines))
 
 
 def _headings_after(lines: list[str], start: int) -> list[int]:
@@ -121,7 +136,7 @@ def replaced_texts(store: Store) -> list[str]:
     return [jsonfile.text_at(record, "text") for record in jsonfile.read_records(store.path(REPLACED))]
 
 
-def _find(lines: list[str], section: str) -> int | None:
+def _find(lines: list[str], section: str, replace: bool) -> int | None:
     """An exact title beats one in another case, and a section beats a subsection or the file's title."""
     wanted = section.casefold()
     named = [
@@ -131,21 +146,26 @@ def _find(lines: list[str], section: str) -> int | None:
     ]
     if not named:
         return None
-    _, _, number = min(named)
-    return number
+    rank = min(named)[:2]
+    best = [number for *ranked, number in named if tuple(ranked) == rank]
+    _, is_a_subsection = rank
+    if len(best) > 1 and (replace or is_a_subsection):
+        places = " and ".join(str(number + 1) for number in best)
+        raise Failure(f"MEMORY.md has a heading {section} on lines {places}; rename one, or name the section above it")
+    return best[0]
 
 
-def _plain(line: str) -> str:
-    """Symbols count: C++ is not C#."""
-    bare = line.strip()
-    if bare.startswith(_BULLETS):
-        bare = bare[2:]
-    return " ".join(bare.casefold().split()).rstrip(".。")
+def _plain(lines: list[str]) -> str:
+    """Only a sentence's capital and full stop do not count: -v is not -V, and C++ is not C#."""
+    text = "\n".join(" ".join(line.split()) for line in lines)
+    text = text[len("- ") :] if text.startswith(_BULLETS) else text
+    text = text[0].lower() + text[1:] if text[1:2].islower() else text
+    return re.sub(r"(?<=\w)[.。]$", "", text)
 
 
 def _as_item(text: str) -> str:
-    first, *rest = markdown.escape(text).split("\n")
-    if not first.startswith(_BULLETS):
-        first = f"- {first}"
-    later = [line if line.startswith(_BULLETS) or not line else f"  {line}" for line in rest]
-    return "\n".join([first, *later])
+    return markdown.inert(text if _needs_no_bullet(text) else f"- {text}")
+
+
+def _needs_no_bullet(text: str) -> bool:
+    return bool(_ITEM.match(text) or markdown.fence_opened_by(text.partition("\n")[0]))

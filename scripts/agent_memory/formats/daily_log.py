@@ -29,20 +29,26 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     path = store.path(file_for(store, scope))
     present = files.read_optional(path)
     for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
-        said = markdown.unescape(earlier.partition(f"\n{seal.MARKER}")[0].strip())
-        if _opens_with(text, said):
-            text = text[len(said) :].strip()
+        said = earlier.partition(f"\n{seal.MARKER}")[0].strip()
+        if _opens_with(_as_written(text), said):
+            text = _as_written(text)[len(said) :].strip()
             if not text:
                 return present.count("\n", 0, present.rfind(earlier)) + 1, False
-    first, newline, more = text.partition("\n")
     owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
     header = f"{owner}# Daily Log — {clock.today()}\n"
     # Git would fold the equal last lines of two clones' notes into one, unless a line after them differs.
     end = ""
-    if more and git.find_checkout(store.root):
+    if "\n" in text and git.find_checkout(store.root):
         end = f"\n{seal.MARKER} clone={store.machine()} -->"
-    editing.append(path, f"\n## {clock.now():%H:%M} — {first}{newline}{markdown.escape(more)}{end}", header)
-    return files.read_text(path).count("\n") - (text + end).count("\n"), True
+    editing.append(path, f"\n## {clock.now():%H:%M} — {_as_written(text)}{end}", header)
+    return files.read_text(path).count("\n") - (_as_written(text) + end).count("\n"), True
+
+
+def _as_written(text: str) -> str:
+    first, newline, more = text.partition("\n")
+    if markdown.fence_opened_by(first):  # It must have a line of its own, and the first goes into the heading.
+        return "Code:\n" + markdown.inert(text)
+    return first + newline + markdown.inert(more)
 
 
 def _opens_with(text: str, said: str) -> bool:

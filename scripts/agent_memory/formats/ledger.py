@@ -6,14 +6,38 @@ import os
 
 from ..store import files
 from ..store.layout import Store, make_untracked_folder
+from ..store.ownership import user_folder
 from ..text import clock
+from ..text.strings import digest
 
 FOLDER = "ledger"
 _TURN, _SAVED = "turn", "saved"
+_LEFT_OUT = "left-out.log"  # In ~/.agent-memory.
 
 
 def add_turns(store: Store, marks: list[list[str]]) -> None:
     _append(store, [[_TURN, *of_one] for of_one in marks])
+
+
+def leave_out(marks: list[str]) -> None:
+    """For turns and sessions that the user chose not to keep. It holds in every store that they might reach."""
+    if new := marks and set(marks) - set(_left_out().decode("utf-8", "replace").split()):
+        files.append(user_folder(_LEFT_OUT), " ".join(sorted(new)).encode() + b"\n")
+
+
+def mark_of_session(host: str, name: str) -> str:
+    return digest(host, name, length=16)
+
+
+def is_left_out(mark: str) -> bool:
+    return mark.encode() in _left_out()
+
+
+def _left_out() -> bytes:
+    if not os.path.exists(user_folder(_LEFT_OUT)):
+        return b""
+    with files.reading(user_folder(_LEFT_OUT)) as file:
+        return file.read()
 
 
 def add_saved(store: Store, ids: list[str], at: str, session: str) -> None:
@@ -44,13 +68,13 @@ def _contents(store: Store) -> bytes:
 
 def known(store: Store, marks: set[str]) -> set[str]:
     """Those of the marks that some turn has left."""
-    contents = _contents(store)
+    contents = _contents(store) + _left_out()
     return {mark for mark in marks if mark.encode() in contents}
 
 
 def all_marks(store: Store) -> set[str]:
     """For one who asks many times."""
-    return set(_contents(store).decode("utf-8", "replace").split())
+    return set((_contents(store) + _left_out()).decode("utf-8", "replace").split())
 
 
 def when_saved(store: Store, ids: set[str]) -> dict[str, str]:

@@ -34,7 +34,8 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
 
 def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
     """As `read`, for a file's text or its first part, and without the tags in its prose."""
-    document = Document(file, role_of(file), Owner(), 0)
+    keeper, name = store.as_kept(file)
+    document = Document(name, role_of(name), Owner(), 0)
     if document.role == "workflow":
         fields, lines = _read_workflow(document, text)
     else:
@@ -44,7 +45,9 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
         elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
             text = ""
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
-    if is_in_place(file) and not is_global(file):  # A purge removes an entry's file.
+    document.file = file
+    # Only a store's own entries are entries. What we never write to is a note, whatever it is where it is kept.
+    if is_in_place(file) and not is_global(file) and not (document.id and keeper is not store):
         document.role, document.id, document.supersedes = "note", "", []
     day = _day_of(store, document, fields)
     document.dated = day is not None

@@ -31,6 +31,7 @@ def opened(text: str) -> tuple[dict[str, str], bool]:
 
 def write(path: str, text: str, keep_old: bool = False) -> bool:
     """Write a derived file. What someone else wrote there is first kept beside it. Says whether it changed."""
+    files.make_way(path)
     if os.path.exists(path):
         _, untouched = opened(files.read_text(path))
         if keep_old or not untouched:

@@ -6,7 +6,7 @@ import os
 import time
 
 from ..errors import Failure
-from ..store import files, jsonfile
+from ..store import files, jsonfile, pins
 from ..store.layout import Store
 from ..store.memory import Memory
 from ..text import clock
@@ -64,6 +64,7 @@ class Session:
     ignoring: bool = False  # The prompt matched an ignore pattern, so its reply is not kept either.
     paused: str = ""  # Capture was off for this turn, or for earlier ones that may still be unread.
     purged: list[str] = []  # Marks of phrases that were purged in the middle of this turn.
+    masked: list[str] = []  # Marks of the values that were masked in this turn's prompt.
     transcript: str = ""
     cursor: int = -1  # How far that has been read.
     began_empty: bool = False  # Otherwise the transcript may start with a copy of another session's turns.
@@ -168,7 +169,11 @@ def every(store: Store) -> list[Session]:
 
 
 def asking(memory: Memory) -> str:
-    """A command that arrives in the middle of a session's turn comes from that session. Returns its name, if any."""
+    """The session that a command comes from, if any: the one that its host names, else one that is in mid-turn."""
+    for _, name in pins.sessions_of_this_shell():
+        session = load(memory.store, memory.scope.agent, name)
+        if session.started and not session.ended:  # A server keeps the name that it was started under.
+            return name
     checkout = memory.checkout()
     for session in recent(memory, _POSSIBLE_ASKERS):
         if session.is_in_a_turn and session.worktree == (checkout.worktree if checkout else ""):

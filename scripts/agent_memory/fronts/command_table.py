@@ -42,9 +42,11 @@ _TABLE = {
          "--supersedes hides an older entry or passage that this one corrects, and takes over its tags and links.\n"
          "--global saves it in the global store, for every project.",
          '"Fix invoice rounding" result.md --tag billing'),
-        ("note", "TEXT...", "Add a passing remark to today's daily log.", '"Staging moved to port 8443"'),
+        ("note", "TEXT...", "Add a passing remark to today's daily log.\nIf TEXT is -, it comes from stdin.",
+         '"Staging moved to port 8443"'),
         ("remember", "SECTION TEXT... [--replace] [--supersedes ID] [--global]",
          "Add a lasting fact to a section of MEMORY.md.\n"
+         "If TEXT is -, it comes from stdin.\n"
          "--supersedes corrects that fact in place, and --replace replaces the whole section.\n"
          "--global keeps it for every project.",
          'People "Mira prefers short answers"'),
@@ -99,7 +101,10 @@ _TABLE = {
          "Write the memory as one Markdown file.\n--out - prints it.", "--from 2026-03-01 --out march.md"),
     ],
     "viewing": [
-        ("view", "[--out FILE]", "Write the memory as one HTML page, to browse offline.", "--out memory.html"),
+        ("view", "[--out FILE] [--global]",
+         "Write the memory as one HTML page, to browse offline.\n"
+         "A page written with --out has no global notes, unless you add --global.",
+         "--out memory.html"),
     ],
     "upkeep": [
         ("build", "[--index-only] [--status]",
@@ -130,7 +135,8 @@ _TABLE = {
          "Set up the hooks, tools and skill in one host, or all it finds.\n"
          f"HOST: {_HOSTS}.\n"
          "For any other it prints the MCP settings to paste. `install cron` prints a crontab line for `build`.\n"
-         "--here keeps this project's store in its own folder instead of under ~/.agent-memory.",
+         "--here keeps this project's store in its own folder instead of under ~/.agent-memory.\n"
+         "If a store came with the repository, --here adopts that one.",
          "claude-code --dry-run"),
         ("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code"),
     ],

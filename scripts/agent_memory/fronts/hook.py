@@ -61,7 +61,7 @@ class _Call:
 
         memory = self._open_pinned(adapter.host.name, event) if event.cwd else self._open(event)
         if not memory.settings.on("active"):
-            stand_aside(memory, event)
+            stand_aside(memory, adapter.host, event, read_transcript)
             return {}
         memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, review, self.problems)
@@ -84,7 +84,7 @@ class _Call:
             pin = known or cleared or pins.from_host(host)
         if pin and event.source == "resume":
             pin = pin.renewed()
-        memory = self._open(event, pin)
+        memory = self._open(event, pin, is_known=bool(known))
         if not memory.settings.on("active"):
             return memory
         if not known or known.root != memory.store.root or event.kind == events.START:
@@ -96,7 +96,7 @@ class _Call:
             event.cwd = memory.cwd
         return memory
 
-    def _open(self, event: Event, pin: pins.Pin | None = None) -> Memory:
+    def _open(self, event: Event, pin: pins.Pin | None = None, is_known: bool = False) -> Memory:
         memory = open_memory(
             self.given.text("workspace"),
             self.given.text("agent-id") or os.environ.get("AGENT_ID") or event.agent,
@@ -104,10 +104,12 @@ class _Call:
             host_workspace=event.workspace,
             host_settings=event.settings,
             chat=event.chat,
-            command_line=False,
+            of_session=not is_known,
             pin=pin,
         )
         self.store, memory.guest = memory.store, event.guest
+        if event.unsaved:
+            memory.settings.values["autoExtract"] = False
         return memory
 
 

@@ -12,7 +12,7 @@ from ..store import jsonfile
 from ..store.memory import open_memory
 from ..value import TYPE_CHECKING, value
 from . import tools
-from .running import emit, point_elsewhere
+from .running import emit
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -116,9 +116,7 @@ class Server:
 
     def _call(self, tool: tools.Tool, arguments: Json) -> Json:
         try:
-            memory = open_memory(self.workspace, self.agent, cwd=_project(), command_line=False)
-            if tool.effect == "reads":
-                point_elsewhere(memory, found_nothing=False)
+            memory = open_memory(self.workspace, self.agent, cwd=_project()).in_named_project()
             return tools.as_result(tools.call(memory, tool, arguments))
         except Exception as error:  # One bad call must not end the server.
             return tools.as_result(tools.complaint(error), failed=True)

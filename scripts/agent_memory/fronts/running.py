@@ -7,11 +7,11 @@ import json
 import os
 import sys
 
-from ..errors import Failure, explain
+from ..errors import explain
 from ..formats.block import printable
-from ..store import pins
-from ..store.layout import user_folder
+from ..store import files, pins
 from ..store.memory import Memory, open_memory
+from ..store.ownership import user_folder
 from ..value import TYPE_CHECKING, value
 from . import backlog
 from .arguments import Arguments, Command, UsageError, parse
@@ -27,6 +27,7 @@ _DOCTORS = ("doctor", "continuity_doctor.py")
 # These mean the project's present store, even in a session that began in another.
 _OF_THE_PROJECT = (*_DOCTORS, "install", "merge")
 _NEED_NO_STORE = ("mcp", "uninstall")
+_TEXT_STARTS = {"note": 0, "remember": 1}  # Read here and not by them, since a tool's stdin is its host's.
 
 
 @value
@@ -47,6 +48,10 @@ def review(memory: Memory, question: str, budget: int) -> str:
     from ..reports.review import answer
 
     return answer(memory, question, budget)
+
+
+def piped_text() -> str:
+    return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the text on stdin")
 
 
 def emit(text: str, error: bool = False) -> None:
@@ -74,11 +79,14 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         if given.has("help"):
             emit(command.help(program))
             return 0
+        if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
+            given.words[-1] = piped_text()
         memory = _open(command, given)
         backlog.take_up(memory)
+        was_empty = memory.store.is_empty()
         reply = handler(memory, given)
-        if command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
-            point_elsewhere(memory, found_nothing=not reply.data)
+        if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
+            point_elsewhere(memory)
         for warning in memory.warnings + memory.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
         if memory.withheld and isinstance(reply.data, dict):
@@ -101,17 +109,12 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         return 2 if command.name in _DOCTORS else 1  # From the doctor, 1 would mean a mere warning.
 
 
-def point_elsewhere(memory: Memory, found_nothing: bool) -> None:
-    """Where the answer is that nothing is saved, say so if the notes may be in another store."""
-    if found_nothing or memory.store.is_empty():
-        from ..store import strays
+def point_elsewhere(memory: Memory) -> None:
+    """Where little or nothing is found, say so if the notes may be in another store."""
+    from ..store import strays
 
-        try:
-            pointer = strays.pointer(memory.store)
-        except (Failure, OSError):
-            return  # The answer stands, and `doctor` reports this.
-        if pointer:
-            memory.warn(pointer)
+    for stray in strays.worth_telling(memory.store):
+        memory.warn(str(stray))
 
 
 def _open(command: Command, given: Arguments) -> Memory:
@@ -121,7 +124,7 @@ def _open(command: Command, given: Arguments) -> Memory:
     if pin and command.name in _OF_THE_PROJECT:
         pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
-    memory = open_memory(chosen, given.text("agent-id"), pin=pin)
+    memory = open_memory(chosen, given.text("agent-id"), pin=pin).in_named_project()
     if sys.stderr and sys.stderr.isatty():
         memory.progress = _show_progress
     return memory

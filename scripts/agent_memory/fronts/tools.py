@@ -10,6 +10,7 @@ from . import backlog
 from .arguments import Arguments, UsageError
 from .command_table import COMMANDS, handler_of
 from .commands.saving import save_result
+from .running import point_elsewhere
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -121,6 +122,8 @@ def run(memory: Memory, tool: Tool, given: Arguments) -> str:
         reply = save_result(memory, given, given.word(1))
     else:
         reply = handler_of(COMMANDS[tool.command])(memory, given)
+    if memory.leaves_project and tool.effect == "reads" and (memory.store.is_empty() or not reply.data):
+        point_elsewhere(memory)
     return reply.text or reply.aside or "Nothing relevant is saved."
 
 

@@ -150,7 +150,7 @@ def _read(payload: Json) -> Event | None:
         return None
     event = command_hooks.read(payload, _EVENTS)
     if event and _is_unsaved(event):
-        event.settings = {"autoExtract": False}
+        event.unsaved = True
     return event
 
 

@@ -191,7 +191,7 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 ADAPTER = Adapter(
     Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It cuts at about 2,500 tokens.
     command_hooks.EVENTS,
-    lambda payload: command_hooks.read(payload, command_hooks.EVENTS),
+    lambda payload: command_hooks.read(payload, command_hooks.EVENTS, says_unsaved=True),
     command_hooks.reply,
     History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
     _setup,

@@ -27,7 +27,8 @@ EVENTS = {
 _UNUSED = ("PreToolUse", "PostToolUse", "Notification", "BeforeTool", "AfterTool", "BeforeModel", "AfterModel")
 
 
-def read(payload: Json, kinds: dict[str, str]) -> Event | None:
+def read(payload: Json, kinds: dict[str, str], says_unsaved: bool = False) -> Event | None:
+    """With `says_unsaved`, a transcript's path that is null or empty is the host's word that it saves nothing."""
     name = text_at(payload, "hook_event_name")
     if name in _UNUSED:
         return None
@@ -39,6 +40,7 @@ def read(payload: Json, kinds: dict[str, str]) -> Event | None:
     event.source = text_at(payload, "source")
     event.prompt = typed_by_user(text_at(payload, "prompt"))
     event.transcript = text_at(payload, "transcript_path")
+    event.unsaved = says_unsaved and "transcript_path" in payload and not event.transcript
     event.summary = text_at(payload, "compact_summary")
     window = object_at(payload, "context_window").get("context_window_size")
     event.window = window if isinstance(window, int) else 0

@@ -36,11 +36,23 @@ def _read() -> Json:
         return {}
 
 
-def configured_workspace(agent: str) -> str:
+def _of_agent(agent: str, key: str) -> str:
     agents = object_at(_read(), "agents")
     keyed = object_at(object_at(agents, "entries"), agent)
     listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
-    return os.path.expanduser(text_at(listed, "workspace") or text_at(object_at(agents, "defaults"), "workspace"))
+    return os.path.expanduser(text_at(listed, key) or text_at(object_at(agents, "defaults"), key))
+
+
+def configured_workspace(agent: str) -> str:
+    return _of_agent(agent, "workspace")
+
+
+def workspace_of_past(agent: str, cwd: str) -> str:
+    """A session records where its tools ran. That is its workspace, unless the agent is given a `cwd` apart."""
+    if cwd and not _of_agent(agent, "cwd"):
+        return cwd
+    usual = "workspace" if agent == "main" else f"workspace-{agent}"
+    return configured_workspace(agent) or os.path.join(state_folder(), usual)
 
 
 def workspaces() -> list[str]:

@@ -12,7 +12,7 @@ from ..store.jsonfile import object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
 from .database import query
-from .openclaw_config import configured_workspace, plugin_settings
+from .openclaw_config import plugin_settings, workspace_of_past
 from .transcript import row_of
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _WINDOWS = """SELECT session_id, session_key, (SELECT count(*) || ' ' || coalesc
 _EVENTS = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq"
 _ARCHIVES = "SELECT rowid, session_id, session_key FROM session_transcript_archives WHERE reason = 'reset'"
 _ARCHIVE = "SELECT archive_blob, encoding FROM session_transcript_archives WHERE rowid = ?"
+_FORGOTTEN = "SELECT session_id FROM memory_session_tombstones"  # By `openclaw memory forget`.
 _COLD_ROWS = "SELECT session_id, event_count FROM session_transcript_cold_archives"
 
 
@@ -53,7 +54,7 @@ def _keys_in(folder: str) -> dict[str, str]:
 
 def _past(key: str, head: Json) -> Past:
     scope = from_session_key(key)
-    folder = text_at(head, "cwd") or configured_workspace(scope.agent)
+    folder = workspace_of_past(scope.agent, text_at(head, "cwd"))
     past = Past(key, folder, began=text_at(head, "timestamp"), is_workspace=True, agent=scope.agent, chat=scope.chat)
     past.settings = plugin_settings()
     return past
@@ -62,14 +63,15 @@ def _past(key: str, head: Json) -> Past:
 def _in_database(path: str, wanted: Callable[[str], bool]) -> list[Past]:
     tables = {name for (name,) in query(path, "SELECT name FROM sqlite_master")}
     cold = dict(map(tuple, query(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
+    forgotten = {window for (window,) in query(path, _FORGOTTEN)} if "memory_session_tombstones" in tables else ()
     sessions = []
     for window, key, extent in list(query(path, _WINDOWS)):
-        if wanted(key):
+        if wanted(key) and window not in forgotten:
             sessions.append(_stored(key, f"{window} {extent}", partial(_events, path, window)))
             if window in cold:
                 sessions[-1].skip(_COLD, cold[window])
     for number, window, key in list(query(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
-        if wanted(key):
+        if wanted(key) and window not in forgotten:
             sessions.append(_stored(key, f"{window} archive {number}", partial(_archived, path, number)))
     return sessions
 

@@ -85,7 +85,7 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
 
 def _read(payload: Json) -> Event | None:
     """The prompt hook fires again, with no prompt, after each result of a tool."""
-    event = command_hooks.read(payload, _EVENTS)
+    event = command_hooks.read(payload, _EVENTS, says_unsaved=True)
     if event and event.kind == PROMPT:
         typed = text_at(payload, "submitted_prompt")
         event.prompt = typed_by_user(typed) if typed and "[Pasted" not in typed else event.prompt

@@ -8,7 +8,7 @@ from ..search import splitting
 from ..search.cache import with_index
 from ..store import files
 from ..store.memory import Memory
-from ..text.masking import storable, unclosed_lines
+from ..text.masking import mask, storable, unclosed_lines
 from ..text.strings import gist, one_line
 from ..value import TYPE_CHECKING, value
 from .save import note_origin
@@ -28,6 +28,7 @@ class Written:
     line: int
     changed: bool
     ids: list[str]  # Each paragraph or list item has its own.
+    replaced: str = ""  # The text that went.
 
 
 def note(memory: Memory, text: str) -> Written:
@@ -45,8 +46,8 @@ def remember(memory: Memory, section: str, text: str, replace: bool = False) -> 
     tell_of_masking(memory, section)
     text = _checked(memory, text, "fact")
     with memory.store.writing():
-        line, changed = curated.remember(memory.store, title, text, replace)
-        return _written(memory, memory.store.curated_file(), line, changed, text)
+        line, changed, old = curated.remember(memory.store, title, text, replace)
+        return _written(memory, memory.store.curated_file(), line, changed, text, mask(old))
 
 
 def fact_to_correct(memory: Memory, reference: str) -> Item:
@@ -69,7 +70,7 @@ def correct(memory: Memory, old: Item, text: str) -> Written:
         if fact is None:
             raise Failure(f"{old.id} has just been changed; find it again with `search`")
         line = curated.correct(memory.store, fact.line, fact.last_line, splitting.without_label(fact), text)
-        return _written(memory, memory.store.curated_file(), line, True, text)
+        return _written(memory, memory.store.curated_file(), line, True, text, fact.text)
 
 
 def _checked(memory: Memory, text: str, what: str) -> str:
@@ -81,7 +82,7 @@ def _checked(memory: Memory, text: str, what: str) -> str:
     return storable(text).strip()
 
 
-def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> Written:
+def _written(memory: Memory, file: str, line: int, changed: bool, text: str, replaced: str = "") -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
     document, passages = splitting.read(memory.store, file)
     last = line + text.count("\n")
@@ -99,4 +100,4 @@ def _written(memory: Memory, file: str, line: int, changed: bool, text: str) -> 
 
         for passage in ours:
             changed = bring_back(memory, Item(document, passage)) or changed
-    return Written(ids[0] if ids else "", file, line, changed, ids)
+    return Written(ids[0] if ids else "", file, line, changed, ids, replaced)

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ..errors import Failure
 from ..formats import injections, origins, seal, tombstones
-from ..formats.document import RECORD_ROLES
+from ..formats.document import RECORD_ROLES, WRITTEN_ROLES
 from ..formats.tombstones import Tombstone
 from ..search import splitting
 from ..search.cache import with_index
@@ -53,7 +53,8 @@ def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
         if item.passage and item.document.role.endswith("summary"):  # It would be written again from its source.
             line = files.read_text(memory.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
             if (cited := re.search(seal.CITATION, line)) and index.document(cited[1]):
-                return resolve(memory, index, cited[0].strip(" ()"))
+                is_written = role_of(cited[1]) in WRITTEN_ROLES
+                return (resolve_meant if is_written else resolve)(memory, index, cited[0].strip(" ()"))
         return item
 
     item = with_index(memory, find)

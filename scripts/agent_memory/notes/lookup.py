@@ -7,7 +7,7 @@ import re
 
 from ..errors import Failure
 from ..formats import reader, seal
-from ..formats.document import Document
+from ..formats.document import WRITTEN_ROLES, Document
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.index import Index
@@ -62,6 +62,7 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
     reference = _bare(reference)
     by_id = reference.isalnum() and reference.isascii()
     found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
+    found.sort(key=lambda item: item.document.file.startswith(IN_PLACE))  # Of two with one id, the store's own.
     items = {item.id: item for item in reversed(found) if memory.sees(item.document.file, item.document.owner)}
     if len(items) > 1:
         raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:_LISTED_IDS])}); give more of it")
@@ -82,7 +83,30 @@ def resolve_meant(memory: Memory, index: Index, reference: str, for_good: bool =
             raise Failure(
                 f"{given!r} is too short to be an id; give at least {least} characters of the one that `search` prints"
             )
-    return resolve(memory, index, reference)
+    item = resolve(memory, index, reference)
+    if line := _file_and_line(given)[1]:
+        _check_line(memory, item, line, for_good)
+    return item
+
+
+def _check_line(memory: Memory, item: Item, line: int, for_good: bool) -> None:
+    """A line must name all that goes with it. For `show`, the nearest passage is good enough."""
+    document = item.document
+    place, (_, passages) = f"{document.file}:{line}", splitting.read(memory.store, document.file)
+    if document.id:
+        body = [each for each in passages if not each.is_property and each.text != document.title]
+        if for_good and sum(each.last_line - each.line + 1 for each in body) > 1:
+            raise Failure(f"{place} is one line of an entry; edit the file, or purge all of it by its id {item.id}")
+        return
+    there = [each for each in passages if each.line <= line <= each.last_line]
+    if not there:
+        raise Failure(f"no passage is on {place}; name the line or the id that `search` prints")
+    first, *others = there
+    is_nested = files.read_text(memory.store.path(document.file)).split("\n")[line - 1].startswith(("  ", "\t"))
+    in_part = first.line < line or (is_nested and first.last_line > line)
+    if others or (in_part and document.role in WRITTEN_ROLES):
+        ids, extent = " or ".join(each.id for each in there), f"lines {first.line} to {there[-1].last_line}"
+        raise Failure(f"{place} is only a part of what is on {extent}; edit the file, or name a whole passage: {ids}")
 
 
 def names_a_file(reference: str) -> bool:

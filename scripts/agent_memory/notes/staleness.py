@@ -86,7 +86,7 @@ class _Staleness:
         from ..store import history
 
         try:
-            self._held[commit] = history.holds_work_of(checkout, commit, self._git_seconds)
+            self._held[commit] = history.holds_work_of(checkout.top, commit, self._git_seconds)
         except Failure as error:
             self._held[commit] = None if isinstance(error, history.Refused) else True
         self._git_seconds -= time.monotonic() - started

@@ -114,6 +114,7 @@ def _fenced(text: str) -> str:
 def write(memory: Memory, text: str, out: str, default_name: str) -> str:
     """Returns the path. A file that is not an earlier export or view is never replaced."""
     path = os.path.abspath(os.path.expanduser(out)) if out else os.path.join(memory.store.exports(), default_name)
+    files.refuse_foreign(path)
     if os.path.isdir(path):
         path = os.path.join(path, default_name)
     if os.path.exists(path):

@@ -64,7 +64,7 @@ def with_index(
 
     With `only`, the cache looks for changes in just those files.
     """
-    if memory.settings.on("index") and memory.store.exists():
+    if memory.settings.on("index") and memory.store.exists() and memory.store.is_own:
         for _ in range(2):
             try:
                 return _run(memory, _open(memory), job, thorough, only)
@@ -83,6 +83,7 @@ def with_index(
 def _open(memory: Memory) -> Index:
     path = path_of(memory.store)
     try:
+        files.make_way(path)
         make_untracked_folder(os.path.dirname(path))
         if not os.path.exists(path):
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))

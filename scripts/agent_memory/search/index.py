@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .passage import Passage
 
 OUTDATED = "made by another release"
-VERSION = 6  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 7  # Raise it whenever the tables, terms, passages or masking change.
 
 # The tables call a chunk a block. Renaming them would make every user index their store again.
 # A dropped file's chunks are swept out over time. A large file's tail is made again when the file grows.

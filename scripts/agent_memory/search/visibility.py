@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from ..errors import Failure
 from ..formats import corrections, tombstones
 from ..formats.document import WRITTEN_ROLES, Document
 from ..store import walk
-from ..store.layout import is_global
+from ..store.layout import Store, is_global, role_of
 from ..store.memory import Memory
 from ..store.user import UserStore
-from ..text.strings import sentences
+from ..text.strings import digest, sentences
 from ..value import TYPE_CHECKING, replace
 from . import chunks
 from .index import Index
-from .passage import Passage, ids_of
+from .passage import Passage, ids_of, lasting_name, spot_of
 
 if TYPE_CHECKING:
     from typing import Iterable
@@ -25,6 +26,38 @@ def own(memory: Memory, documents: Iterable[Document]) -> list[Document]:
     return [document for document in documents if not walk.is_borrowed(memory.store, document.file)]
 
 
+class _Arrived:
+    """What a store that came with git hides. That holds for its own files, and for no others."""
+
+    def __init__(self, theirs: Store, ours: Store, corrections: list[Document]) -> None:
+        self._theirs, self._ours = theirs, ours
+        try:
+            theirs.check_format()
+            self._forgotten: tombstones.Forgotten | None = tombstones.load(theirs)
+        except (Failure, OSError):
+            self._forgotten = None  # Then it may hide anything.
+        gone = self._forgotten.ids if self._forgotten else set()
+        newer = (entry for entry in corrections if ours.as_kept(entry.file)[0] is theirs and entry.id not in gone)
+        self._hidden = gone.union(*(entry.supersedes for entry in newer))
+
+    def hides(self, document: Document, passage: Passage | None = None) -> bool:
+        ids = [document.id]
+        if passage and self._hidden:  # Its ids there come from its name there.
+            name = lasting_name(self._ours.as_kept(document.file)[1])
+            ids += [passage.id, digest(name, passage.text), spot_of(name, passage)]
+        return self._forgotten is None or not self._hidden.isdisjoint(ids)
+
+    def without_copies(self, document: Document, text: str) -> str:
+        from ..formats import origins
+
+        if not (self._forgotten and self._forgotten.has_copies):
+            return text
+        name = self._ours.as_kept(document.file)[1]
+        return (
+            self._forgotten.without(origins.of_file(self._theirs, name), text) if role_of(name) == "session" else text
+        )
+
+
 class Visibility:
     """With `history`, what has been superseded still shows."""
 
@@ -35,13 +68,23 @@ class Visibility:
         if not memory.store.is_users and any(is_global(source.name) for source in memory.store.sources()):
             standing = self.forgotten.standing + tombstones.load(UserStore()).standing
             self.forgotten = tombstones.Forgotten(standing, self.forgotten.corrected)
-        newer = [entry for entry in index.corrections() if self.in_scope(entry) and entry.id not in self.forgotten.ids]
+        corrections_in_scope = list(filter(self.in_scope, index.corrections()))
+        self._arrived = {
+            source.store.root: _Arrived(source.store, memory.store, corrections_in_scope)
+            for source in memory.store.sources()
+            if source.store
+        }
+        newer = [each for each in corrections_in_scope if not (each.id in self.forgotten.ids or self._keeper(each))]
         # Each correction lists its whole chain, so the longest list is the latest word.
         newer.sort(key=lambda entry: (len(entry.supersedes), entry.day))
         self.superseded = {old: entry.id for entry in newer for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
         self._origins: dict[str, str] = {}
+
+    def _keeper(self, document: Document) -> _Arrived | None:
+        source = self._store.source_of(document.file) if self._arrived else None
+        return self._arrived[source.store.root] if source and source.store else None
 
     def notice_outdated(self, document: Document, packed: str) -> None:
         if self.superseded and (not document.id or document.id in self.superseded):
@@ -51,13 +94,14 @@ class Visibility:
 
     @property
     def hides_anything(self) -> bool:
-        return bool(self._hidden) or self.forgotten.has_copies
+        return bool(self._hidden or self._arrived) or self.forgotten.has_copies
 
     def in_scope(self, document: Document) -> bool:
         return self._memory.sees(document.file, document.owner, self._shared)
 
     def shows(self, document: Document) -> bool:
-        return self.in_scope(document) and document.id not in self._hidden
+        keeper = self._keeper(document)
+        return self.in_scope(document) and document.id not in self._hidden and not (keeper and keeper.hides(document))
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
         return not self.hides_itself(document, passage) and self.without_copies(document, passage.text) == passage.text
@@ -74,6 +118,8 @@ class Visibility:
 
     def hides_itself(self, document: Document, passage: Passage) -> bool:
         """Whether the passage is forgotten or superseded, and does not just hold a copy of something that is."""
+        if (keeper := self._keeper(document)) and keeper.hides(document, passage):
+            return True
         if passage.id and (self.forgotten.has_spots or self.forgotten.old_ids):
             of_text, spot = ids_of(document.file, passage)
             if spot in self._hidden or of_text in self.forgotten.old_ids:
@@ -81,6 +127,8 @@ class Visibility:
         return passage.id in self._hidden
 
     def without_copies(self, document: Document, text: str) -> str:
+        if keeper := self._keeper(document):
+            return keeper.without_copies(document, text)
         if document.role in WRITTEN_ROLES or not self.forgotten.has_copies:
             return text
         if document.file not in self._origins:

@@ -57,7 +57,9 @@ class Backfill:
         self._finished: list[str] = []
 
     def has_read(self, past: Past) -> bool:
-        return _mark_of(past) in self._known
+        """Or need not. Where one name lasts through many sessions, as in OpenClaw, only turns are left out."""
+        was_off = not past.is_workspace and ledger.mark_of_session(past.host, past.name) in self._known
+        return was_off or _mark_of(past) in self._known
 
     def take(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         """Returns the turns that it logged. `root` is the top of the worktree in which the session ran."""

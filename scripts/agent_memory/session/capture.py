@@ -37,6 +37,7 @@ class Capture:
         self._board, self._memory, self._session = board, board.memory, session
         self._recovering = recovering
         self._record: Record | None = None  # Once a turn has changed it.
+        self._leave_out: list[Turn] = []
         self.topics: list[str] = []
         self.written: list[str] = []
         self.problem = ""
@@ -53,17 +54,18 @@ class Capture:
                 session.paused, session.withheld = sessions.PAUSED_EARLIER, True
         else:
             self._take_turns(self._unpaused(new, event), event, reading)
+        ledger.leave_out([mark for turn in self._leave_out for mark in unseen.marks_to_keep(turn)])
         session.cursor, session.logged_ahead = reading.cursor, 0
         session.imported = session.imported if event.transcript_end >= 0 else []
         session.prompt, session.interrupted = "", []
         if event.kind == TURN_END:
-            session.purged = []
+            session.purged, session.masked = [], []
 
     def _pass_over(self, turns: list[Turn]) -> None:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
         if session.paused != sessions.UNSEEN or not self._memory.settings.on("autoExtract"):
-            ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
+            self._leave_out += turns
         session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
         session.withheld = session.withheld or bool(turns)
 
@@ -86,6 +88,8 @@ class Capture:
             imported = bool(session.imported) and unseen.lasting_marks(turn)[-1] in session.imported
             if self._take_turn(replace(rest, at=rest.at or event.at), imported or position < as_loaded.logged_ahead):
                 marks.append(unseen.marks_to_keep(turn))
+                if session.ignoring or not self._memory.settings.on("sessionLogging"):
+                    self._leave_out.append(turn)
             session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
             if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
                 sessions.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
@@ -109,7 +113,8 @@ class Capture:
         if session.purged:
             turn = _without_purged(turn, session)
         cwd = session.cwd or self._memory.cwd
-        facts = turn_facts.read(turn, cwd, checkout.top if checkout and cwd.startswith(checkout.top) else cwd)
+        root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
+        facts = turn_facts.read(turn, cwd, root, session.masked)
         before = self._record or self._stored_record()
         if facts.is_small_talk and (before is None or before.status == DONE):
             return False

@@ -88,6 +88,7 @@ class Event:
     empty_context: bool = False  # The model has seen nothing before this prompt.
     automated: bool = False
     incognito: bool = False
+    unsaved: bool = False  # The host was told not to save the session, so it recalls and is not captured.
     guest: bool = False  # The sender is not known to be the owner.
     window: int = 0  # The context's size in tokens, where the host reveals it.
 
@@ -105,4 +106,5 @@ class Event:
     # Of an event that waited for the lock.
     at: str = ""
     ignored: bool = False  # Its prompt matched an ignore pattern.
+    masked: list[str] = []  # Marks of the values that were masked in its prompt.
     transcript_end: int = -1  # What the host wrote past here belongs to later events.

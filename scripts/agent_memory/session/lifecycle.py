@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Failure, explain
-from ..formats import block, injections, sessions
+from ..formats import block, injections, ledger, sessions
 from ..formats.sessions import Session
 from ..language import prompts
 from ..store import files
@@ -205,8 +205,16 @@ class Lifecycle:
                     recovery.start_again(memory, session.name)
 
 
-def stand_aside(memory: Memory, event: Event) -> None:
-    """Memory is off here. A session that began with it on must not hand these turns over once it is on again."""
+def stand_aside(memory: Memory, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
+    """Memory is off here. The session is noted, and so is each of its turns, which a fork would tell again."""
+    from .unseen import marks_to_keep
+
+    name, turns = event.parent or event.session, event.history[-1:] if event.ending else []
+    if event.transcript and event.kind != START and not event.subagent:
+        turns = read_transcript(host.name, event.transcript, -1, -1).turns
+    ledger.leave_out(
+        [ledger.mark_of_session(host.name, name), *(mark for turn in turns for mark in marks_to_keep(turn))]
+    )
     session = sessions.load(memory.store, memory.scope.agent, event.session)
     if session.started and session.paused != sessions.PAUSED_EARLIER:
         with memory.store.lock:
@@ -222,8 +230,11 @@ def _will_be_told_again(memory: Memory, event: Event) -> bool:
 def _placed(memory: Memory, host: Host, event: Event, session: Session) -> Session:
     checkout = memory.checkout()
     begins = event.source in ("startup", "clear") or event.empty_context
-    if not (session.started or begins or session.paused) and memory.settings.sources["active"] != "default":
-        session.paused = sessions.UNSEEN
+    if not (session.started or begins or session.paused):
+        if ledger.is_left_out(ledger.mark_of_session(host.name, session.name)):
+            session.paused, session.withheld = sessions.PAUSED_EARLIER, True
+        elif memory.settings.sources["active"] != "default":
+            session.paused = sessions.UNSEEN
     session.host, session.chat = host.name, memory.scope.chat
     session.worktree = checkout.worktree if checkout else ""
     session.route = event.route or session.route

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
+from ..errors import Failure
 from ..formats import block, sessions
 from ..formats.record import CUT_OFF, Record
 from ..formats.sessions import Session
-from ..store import faults, user
+from ..store import faults, files, strays, user
 from ..store.memory import Memory
 from ..text.essence import essence_key
-from ..text.strings import one_line
+from ..text.strings import digest, one_line
 from ..value import replace
 from ..work import briefing, telling
 from ..work.forgotten import without_forgotten
@@ -29,6 +32,8 @@ def opening(memory: Memory, host: Host, event: Event, session: Session, budget: 
     begins = due in (owed.OPENING, owed.AFTER_RESET, owed.COMPACTED)
     begins = begins or (due == owed.RESUMED and host.drops_context_on_resume)
     parts = [_fault_notice(memory)] if begins and not memory.scope.chat else []
+    if begins and memory.leaves_project:
+        parts += _stray_notices(memory)
     room = min(briefing.BUDGET, block.room(budget, parts))
     if due and (due != owed.HALF_FULL or memory.settings.on("enabled")):
         parts.insert(0, briefing.briefing(records, lead, room, _occasion(memory, due, lead)))
@@ -76,6 +81,18 @@ def _lead(records: Records, event: Event, session: Session) -> Record | None:
         lead = latest
     session.offered = lead.file if lead else ""
     return lead
+
+
+def _stray_notices(memory: Memory) -> list[str]:
+    """A store that is surely the project's is told of until it is merged, and any other once."""
+    path, notices = memory.store.local("told"), []
+    told = files.read_optional(path).split()
+    for stray in strays.worth_telling(memory.store):
+        if stray.command or digest(stray.root) not in told:
+            notices.append(f"Tell the user, whose choice it is: {block.inline(str(stray))}")
+            with suppress(Failure, OSError), memory.store.writing():
+                files.write(path, "\n".join(told := [*{*told, digest(stray.root)}]), durable=False)
+    return notices
 
 
 def _fault_notice(memory: Memory) -> str:

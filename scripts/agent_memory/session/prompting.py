@@ -6,7 +6,7 @@ from ..formats import sessions
 from ..formats.sessions import Session
 from ..store.memory import Memory
 from ..store.stamps import next_stamp
-from ..text.masking import storable
+from ..text.masking import MASK, PRIVATE, masked_in, storable
 from ..text.strings import clip
 from ..value import replace
 from .events import Event
@@ -19,12 +19,21 @@ def as_stored(memory: Memory, event: Event, prompt: str) -> Event:
     """The event with as much of its prompt as may be written down."""
     ignored = memory.settings.ignores(prompt)
     kept = storable(prompt).strip() if memory.settings.on("autoExtract") and not ignored else ""
-    return replace(event, prompt=clip(kept, _PROMPT_LENGTH), ignored=ignored)
+    event = replace(event, prompt=clip(kept, _PROMPT_LENGTH), ignored=ignored)
+    if _has_masked(kept):  # The reply may repeat it, where no transcript has the prompt as it was.
+        from ..text import repeats
+
+        event.masked = repeats.marks_of(repeats.values_of(masked_in(prompt)))
+    return event
+
+
+def _has_masked(text: str) -> bool:
+    return MASK in text or PRIVATE in text
 
 
 def note(memory: Memory, session: Session, event: Event) -> None:
     """`event` is as it is stored."""
-    session.ignoring = event.ignored
+    session.ignoring, session.masked = event.ignored, session.masked + event.masked
     if not memory.settings.on("autoExtract"):
         session.paused = sessions.PAUSED_NOW
     elif session.paused == sessions.PAUSED_NOW:
@@ -38,5 +47,5 @@ def note(memory: Memory, session: Session, event: Event) -> None:
 
 def withhold_if_due(session: Session, request: str) -> None:
     """The host's summary would bring back what was left out."""
-    private = "<private" in request.lower() or "[private]" in request
+    private = "<private" in request.lower() or _has_masked(request)
     session.withheld = session.withheld or session.ignoring or private or bool(session.paused)

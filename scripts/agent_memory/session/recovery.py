@@ -23,6 +23,8 @@ def unread(memory: Memory, asking: str, itself: bool) -> list[Session]:
     worktree = checkout.worktree if checkout else ""
     recent = sessions.recent(memory, _RECENT_SESSIONS)
     found = [other for other in recent if other.name != asking and other.worktree == worktree][::-1]
+    if not memory.settings.on("autoExtract"):  # That may hold for this session alone.
+        found = []
     if itself:
         found.append(sessions.load(memory.store, memory.scope.agent, asking))
     return list(filter(_has_unread, found))

@@ -13,6 +13,7 @@ from ..text.strings import clip
 from ..value import TYPE_CHECKING, replace
 from ..work import transitions
 from ..work.board import Board
+from ..work.facts import masked_throughout
 from ..work.forgotten import without_forgotten
 from ..work.records import Records
 from ..work.turn import Turn
@@ -37,11 +38,11 @@ def handle(memory: Memory, host: Host, event: Event, read_transcript: ReadTransc
     loaded = replace(child)
     child.parent, child.parent_agent, child.chat = parent.name, parent.agent, parent.chat
     if event.kind == PROMPT and _may_keep(memory, parent):
-        child.prompt = clip(spoken(event.prompt), _SEED_LINE_LENGTH)
+        child.prompt = clip(spoken(masked_throughout(Turn(event.prompt), parent.masked).request), _SEED_LINE_LENGTH)
     if event.kind in (TURN_END, SUBAGENT_END) and memory.settings.on("subagentRecovery") and _may_keep(memory, parent):
         turns = event.history or read_transcript(host.name, event.transcript, 0, event.transcript_end).turns
         turns = unseen.completed(turns, event.ending, child, []) if turns or event.ending else []
-        _deliver(memory, parent, child, event, turns)
+        _deliver(memory, parent, child, event, [masked_throughout(turn, parent.masked) for turn in turns])
     if host.injects_at_start:  # Hooks that release 1 installed in Codex hear only of the subagent's prompt.
         seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.started
         child.started = True

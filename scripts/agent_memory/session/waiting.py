@@ -18,6 +18,7 @@ from ..text.masking import mask_command, storable
 from ..text.strings import clip
 from ..value import TYPE_CHECKING, replace
 from ..work.acts import COMMAND_ARGUMENTS
+from ..work.facts import masked_throughout
 from ..work.turn import ToolCall, Turn
 from . import unseen
 from .events import PROMPT, Event, Host
@@ -33,7 +34,7 @@ def leave(memory: Memory, host: Host, event: Event) -> None:
     event = replace(event, history=event.history[-1:], at=next_stamp(memory))
     if _is_left_out(memory, event):
         blank = [Turn(marks=unseen.marks_of(turn)) for turn in event.history]
-        ledger.add_turns(memory.store, [unseen.marks_to_keep(turn) for turn in event.history])
+        ledger.leave_out([mark for turn in event.history for mark in unseen.marks_to_keep(turn)])
         event = replace(event, history=blank, ending=None, summary="")
     fields = {
         **vars(event),
@@ -61,7 +62,8 @@ def _is_left_out(memory: Memory, event: Event) -> bool:
 
 
 def _stored(turn: Turn) -> Any:
-    masked = replace(turn, calls=list(map(_with_masked_command, turn.calls))).with_texts(_masked)
+    masked = masked_throughout(turn, [])
+    masked = replace(masked, calls=list(map(_with_masked_command, masked.calls))).with_texts(_masked)
     marks = unseen.marks_of(turn)  # Of the words as the host will tell them again.
     return {**vars(masked), "calls": list(map(vars, masked.calls)), "marks": marks}
 

@@ -10,7 +10,8 @@ from ..text import clock, masking
 from ..text.strings import one_line
 from ..value import value
 from . import files, jsonfile
-from .layout import Store, user_folder
+from .layout import Store
+from .ownership import user_folder
 
 _MAX_BYTES = 200_000
 _RECORDS_AFTER_TRIM = 100
@@ -39,7 +40,6 @@ def _append(store: Store | None, record: jsonfile.Json) -> None:
     line = jsonfile.render_record({**record, "store": root}).encode("utf-8", "replace")
     for path in _places(store):
         try:
-            files.make_folder(os.path.dirname(path))
             if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
                 jsonfile.write_records(path, jsonfile.read_records(path)[-_RECORDS_AFTER_TRIM:])
             files.append(path, line)  # The lock may be the fault.

@@ -1,4 +1,7 @@
-"""Bounded reads, and writes that either happen whole or not at all."""
+"""Bounded reads, and writes that either happen whole or not at all.
+
+A link that git brought, and that leads out of its repository, counts as nothing: a write takes its place.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ import time
 from ..errors import Failure
 from ..text import encoding
 from ..value import TYPE_CHECKING
+from .ownership import foreign_link
 
 if TYPE_CHECKING:
     from io import BufferedReader
@@ -26,6 +30,22 @@ _READ_PATIENCE, _CHANGE_PATIENCE = 1.0, 3.0  # Seconds to wait for another proce
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
+class ForeignLink(Failure, FileNotFoundError):
+    """To a reader who can do without the file, it is missing."""
+
+
+def refuse_foreign(path: str) -> None:
+    if link := foreign_link(path):
+        remedy = "remove it, or if it is yours, have git stop tracking it"
+        raise ForeignLink(f"{link} came with git and leads out of the project, so it is not followed; {remedy}")
+
+
+def make_way(path: str) -> None:
+    """Before anything is changed there."""
+    if link := foreign_link(path):
+        os.unlink(link)
+
+
 def _when_free(action: Callable[[], Result], path: str, seconds: float = _CHANGE_PATIENCE) -> Result:
     if sys.platform == "win32":
         from . import sharing
@@ -36,6 +56,7 @@ def _when_free(action: Callable[[], Result], path: str, seconds: float = _CHANGE
 
 def reading(path: str) -> BufferedReader:
     """Opens a file that another process may be replacing."""
+    refuse_foreign(path)
     return _when_free(lambda: open(path, "rb"), path, _READ_PATIENCE)
 
 
@@ -70,6 +91,7 @@ def read_optional(path: str) -> str:
 
 def names_in(folder: str) -> list[str]:
     try:
+        refuse_foreign(folder)
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError):
         return []
@@ -77,7 +99,7 @@ def names_in(folder: str) -> list[str]:
 
 def is_file_named(path: str) -> bool:
     """In that very case, even where the file system would take `user.md` for `USER.md`."""
-    if not os.path.isfile(path):
+    if not os.path.isfile(path) or foreign_link(path):
         return False
     folder, name = os.path.split(path)
     return not os.path.exists(os.path.join(folder, name.swapcase())) or name in os.listdir(folder or os.curdir)
@@ -108,6 +130,7 @@ def make_folder(path: str) -> None:
 
 def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = True) -> None:
     """Replace a file atomically. Only bookkeeping that we can lose may skip being `durable`."""
+    make_way(path)
     path = os.path.realpath(path)  # Write through a symlink instead of replacing it.
     folder = os.path.dirname(path)
     make_folder(folder)
@@ -156,6 +179,8 @@ def write_if_changed(path: str, text: str) -> bool:
 
 def append(path: str, data: bytes) -> int:
     """Adds a short record without the store's lock. Returns the file's new size."""
+    make_way(path)
+    make_folder(os.path.dirname(path))
     with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
         if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
             from . import sharing
@@ -167,6 +192,7 @@ def append(path: str, data: bytes) -> int:
 
 
 def remove(path: str) -> None:
+    make_way(path)
     try:
         _when_free(lambda: os.unlink(path), path)
     except FileNotFoundError:
@@ -174,6 +200,8 @@ def remove(path: str) -> None:
 
 
 def move(source: str, target: str) -> None:
+    make_way(target)
+    refuse_foreign(source)
     make_folder(os.path.dirname(target))
     _when_free(lambda: os.replace(source, target), source)
 

@@ -7,7 +7,7 @@ import re
 from itertools import islice
 
 from ..errors import Failure
-from . import files
+from . import files, git, ownership
 from .layout import ARCHIVE, CURATED, FORMAT_FILE, MACHINE, MARKDOWN, MERGED, MIRROR, WORKFLOWS, is_dated
 
 # The last is used where `memory/` is taken.
@@ -22,10 +22,6 @@ _CODE = tuple(
 )
 _FILES_SAMPLED = 300
 _MARKER_BYTES = 100
-
-
-def home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
 
 
 def candidates(workspace: str) -> list[str]:
@@ -43,12 +39,12 @@ def place_in(workspace: str) -> str:
     usual, *_, spare = paths = candidates(workspace)
     if found := stores_in(workspace):
         return found[0]
-    free = [path for path in paths if not (os.path.isfile(path) or merged_into(path) or _has_code(path))]
+    free = [path for path in paths if not (_is_out_of_use(path) or os.path.isfile(path) or _has_code(path))]
     return next(filter(holds_notes, free), usual if usual in free else spare)
 
 
 def kind_of(path: str) -> int:
-    if not os.path.isdir(path) or not os.access(path, os.R_OK) or merged_into(path):
+    if not os.path.isdir(path) or not os.access(path, os.R_OK) or _is_out_of_use(path):
         return NO_STORE
     if is_marked(path):
         return OURS
@@ -62,21 +58,21 @@ def kind_of(path: str) -> int:
     return DATED if is_an_agents(os.path.dirname(path)) and not _has_code(path) else NO_STORE
 
 
+def _is_out_of_use(path: str) -> bool:
+    return bool(ownership.foreign_link(path) or merged_into(path))
+
+
 def is_marked(path: str) -> bool:
     """On a branch older than the store, only this machine's files are left of it."""
     if was_written_here(path):
         return True
     marker = os.path.join(path, FORMAT_FILE)
-    return os.path.isfile(marker) and b'"format"' in files.read_bytes(marker)
+    small = files.is_file_named(marker) and os.path.getsize(marker) < _MARKER_BYTES and os.access(marker, os.R_OK)
+    return small and bool(re.search(r'{\s*"format":\s*\d', files.read_bytes(marker).decode("utf-8", "replace")))
 
 
 def is_in_a_store(path: str) -> bool:
-    """Stricter than `is_marked`, since any folder above may have a format.json of its own."""
-    marker, parent = os.path.join(path, FORMAT_FILE), os.path.dirname(path)
-    small = os.path.isfile(marker) and os.path.getsize(marker) < _MARKER_BYTES and os.access(marker, os.R_OK)
-    if was_written_here(path) or (small and re.search(rb'{\s*"format":\s*\d+\s*}', files.read_bytes(marker))):
-        return True
-    return parent != path and is_in_a_store(parent)
+    return any(map(is_marked, git.upward(path)))
 
 
 def was_written_here(path: str) -> bool:
@@ -86,7 +82,11 @@ def was_written_here(path: str) -> bool:
 
 def merged_into(path: str) -> str:
     marker = os.path.join(path, ".local", MERGED)
-    return files.read_text(marker).rstrip("\n") if os.path.exists(marker) else ""
+    try:
+        is_ours = files.is_file_named(marker) and not ownership.tracked(marker)
+    except Failure:  # Without git's word. It is followed only from a store of the user's own.
+        is_ours = True
+    return files.read_text(marker).rstrip("\n") if is_ours else ""
 
 
 def is_an_agents(workspace: str) -> bool:
@@ -95,11 +95,13 @@ def is_an_agents(workspace: str) -> bool:
 
 
 def is_a_project(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, ".git")) or is_an_agents(folder)
+    return git.is_top(folder) or is_an_agents(folder)
 
 
 def check_reachable(path: str) -> None:
     """What may be a store must not be passed over, or saves would go elsewhere."""
+    if ownership.foreign_link(path):
+        return
     if os.path.isdir(path):
         if not os.access(path, os.R_OK | os.X_OK):
             raise Failure(f"{path} cannot be read, and may hold the store; fix its permissions")
@@ -113,7 +115,13 @@ def check_reachable(path: str) -> None:
 
 
 def holds_notes(path: str) -> bool:
-    return not _is_package(path) and any(map(_is_note, _some_files(path)))
+    return not (_is_out_of_use(path) or _is_package(path)) and any(map(_is_note, _some_files(path)))
+
+
+def holds_work(workspace: str) -> bool:
+    """Whether it is a project with code of its own, and not just the place of another project's store."""
+    paths = (os.path.join(workspace, name) for name in files.names_in(workspace) if name not in NAMES)
+    return not is_an_agents(workspace) and any(path.endswith(_CODE) or _code_and_notes(path)[0] for path in paths)
 
 
 def _is_dated_log(folder: str, name: str) -> bool:

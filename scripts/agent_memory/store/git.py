@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from ..value import value
-from . import files
 
 _COMMIT_LENGTH = 12
 _BYTES_OF_FLAGS = 2
@@ -62,6 +61,11 @@ class Checkout:
         listing = os.path.join(self.git_dir, "reftable", "tables.list")
         return str(os.stat(listing if os.path.exists(listing) else os.path.join(self.git_dir, "HEAD")).st_mtime_ns)
 
+    def last_staged(self) -> int:
+        """Something that differs after each change of what is tracked."""
+        index = os.path.join(self.git_dir, "index")
+        return os.stat(index).st_mtime_ns if os.path.exists(index) else 0
+
     def origin(self) -> str:
         """Where it was cloned from."""
         return plain_url(_setting(self.common_dir, '[remote "origin"]', "url"))
@@ -71,7 +75,7 @@ class Checkout:
 
     def linked_worktrees(self) -> list[str]:
         folder = os.path.join(self.common_dir, "worktrees")
-        git_dirs = (os.path.join(folder, name) for name in files.names_in(folder))
+        git_dirs = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
         return [os.path.dirname(os.path.realpath(os.path.join(each, _read(each, "gitdir")))) for each in git_dirs]
 
     def birthmark(self) -> str:
@@ -93,6 +97,10 @@ def upward(folder: str) -> list[str]:
     return [folder] if parent == folder else [folder, *upward(parent)]
 
 
+def is_top(folder: str) -> bool:
+    return bool(_git_dir_of(folder))
+
+
 def find_checkout(folder: str) -> Checkout | None:
     for top in upward(folder):
         if git_dir := _git_dir_of(top):
@@ -106,7 +114,7 @@ def find_checkout(folder: str) -> Checkout | None:
 
 def _git_dir_of(top: str) -> str:
     path = os.path.join(top, ".git")
-    if os.path.isdir(path):
+    if os.path.exists(os.path.join(path, "HEAD")):  # A sandbox may leave an empty folder of this name.
         return os.path.realpath(path) if os.path.islink(path) else path
     pointer = _read(top, ".git")
     return os.path.realpath(os.path.join(top, pointer[len(_GIT_DIR) :])) if pointer.startswith(_GIT_DIR) else ""

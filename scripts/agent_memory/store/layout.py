@@ -9,6 +9,7 @@ from ..text.strings import digest
 from ..value import TYPE_CHECKING, value
 from . import files, git, jsonfile
 from .lock import Lock
+from .ownership import user_folder
 
 if TYPE_CHECKING:
     from typing import Callable
@@ -53,10 +54,6 @@ _GIT_FILES = {
     ),
     ".gitattributes": ("/????-??-??.md merge=union", "/????-??-??.*.md merge=union", "*.jsonl merge=union"),
 }  # fmt: skip
-
-
-def user_folder(*names: str) -> str:
-    return os.path.join(os.path.expanduser("~"), ".agent-memory", *names)
 
 
 def global_names() -> tuple[str, str]:
@@ -133,12 +130,14 @@ class Source:
     is_file: bool = False
     named: bool = False  # By the setting `sources`, and not found by us.
     personal: bool = False  # The user's and not the project's, so no guest sees it.
+    store: Store | None = None  # The one that it is part of, if that came with git.
 
 
 class Store:
     """`root` holds our files, and `workspace` is the folder that MEMORY.md belongs in."""
 
     is_users = False
+    is_own = True  # One that came with git and is only named becomes so with the first write.
 
     def __init__(self, workspace: str, root: str) -> None:
         self.workspace = workspace
@@ -165,6 +164,11 @@ class Store:
     def source_of(self, name: str) -> Source | None:
         sources = self.sources() if is_in_place(name) else ()
         return next((source for source in sources if is_within(name, source.name)), None)
+
+    def as_kept(self, name: str) -> tuple[Store, str]:
+        """The store that a file is part of, and its name there."""
+        source = self.source_of(name)
+        return (source.store, source.store.relative(self.path(name))) if source and source.store else (self, name)
 
     def path(self, relative: str) -> str:
         if relative == CONFIG and self.older_branch() and not os.path.exists(os.path.join(self.root, CONFIG)):
@@ -210,8 +214,9 @@ class Store:
     def curated_file(self) -> str:
         outside = self.outside_file()
         if os.path.exists(self.path(outside)):
+            # A memory.md where names ignore case, or a link that git brought.
             is_a_document = os.path.isfile(self.path(outside)) and not files.is_file_named(self.path(outside))
-            return self.apart(CURATED) if is_a_document else outside  # A memory.md, where names ignore case.
+            return self.apart(CURATED) if is_a_document else outside
         buddy = os.path.dirname(self.root) != self.workspace
         inside = buddy or os.path.exists(self.path(CURATED)) or self.older_branch()
         return self.apart(CURATED) if inside else outside
@@ -256,6 +261,7 @@ class Store:
         if not self._prepared:
             self.register()
             self.leave_address()
+            files.make_way(self.lock.path)
             make_untracked_folder(self.local())
             is_set_up = self.machine() and os.path.exists(self.path(FORMAT_FILE))
             if not (is_set_up or self.older_branch()):

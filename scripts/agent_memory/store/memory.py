@@ -7,7 +7,7 @@ import time
 
 from ..errors import Failure
 from ..value import TYPE_CHECKING, replace, value
-from . import files, git, sources, walk
+from . import files, folders, git, sources, walk
 from .layout import Store
 from .scope import Owner, Scope, check_agent
 from .settings import Settings
@@ -71,6 +71,16 @@ class Memory:
         """Derived files are the default agent's, whoever causes them to be written."""
         return replace(self, scope=Scope())
 
+    def in_named_project(self) -> Memory:
+        """A command that names a project from outside it acts as if it ran there."""
+        folder = self.store.folder
+        if not self.store.named or files.is_at_or_below(self.cwd, folder) or not os.path.isdir(folder):
+            return self
+        here, there = self.checkout(), git.find_checkout(folder)
+        in_a_worktree = here and there and here.common_dir == there.common_dir
+        is_a_project = folder != self.store.workspace or folders.holds_work(folder)
+        return replace(self, cwd=folder) if is_a_project and not in_a_worktree else self
+
     def checkout(self) -> git.Checkout | None:
         return git.find_checkout(self.cwd)
 
@@ -88,7 +98,7 @@ def open_memory(
     host_workspace: str = "",
     host_settings: dict[str, Any] | None = None,
     chat: str = "",
-    command_line: bool = True,
+    of_session: bool = False,
     pin: Pin | None = None,
 ) -> Memory:
     cwd = os.path.realpath(cwd or os.getcwd())
@@ -99,7 +109,7 @@ def open_memory(
         from . import workspace  # A pinned session's hooks do without it.
 
         named = os.path.abspath(os.path.expanduser(named)) if named else ""
-        store = workspace.resolve(named, pin.cwd if pin else cwd, command_line)
+        store = workspace.resolve(named, pin.cwd if pin else cwd, of_session)
     if named and files.is_at_or_below(store.root, os.path.realpath(UserStore().root)):
         raise Failure(f"{named} is your global store, and no project's workspace; use --global instead")
     settings = _set_up(store, host_settings)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import Failure
-from . import files, folders, git
-from .layout import CONFIG, IN_PLACE, Source, Store, role_of, user_folder
-from .settings import Settings
+from ..text.strings import digest
+from . import files, folders, git, projects
+from .layout import CONFIG, IN_PLACE, Source, Store, role_of
+from .ownership import user_folder
+from .settings import Settings, sources_in
 
 
 class NotAgreed(Failure):
@@ -28,12 +31,10 @@ def find(store: Store, settings: Settings) -> list[Source]:
 
 def agree(store: Store, sources: list[str]) -> None:
     """To those that lead out of the project."""
-    from . import consent
-
     for typed in sources:
         top, path = _place(store, typed)
         if not files.is_at_or_below(os.path.realpath(path), top):
-            consent.give(store, os.path.realpath(path))
+            _give_consent(store, os.path.realpath(path))
 
 
 def _place(store: Store, typed: str) -> tuple[str, str]:
@@ -68,20 +69,43 @@ def _source(store: Store, settings: Settings, typed: str) -> Source | None:
 
 
 def _check_consent(store: Store, typed: str, path: str, by_link: bool, committable: bool) -> None:
-    if not (by_link or committable):
-        return
-    from . import consent
-
-    if consent.is_given(store, path):
+    if not (by_link or committable) or os.path.exists(_consent(store, path)):
         return
     if by_link:  # A commit can turn any folder into a link.
         raise NotAgreed(f"the source {typed} is a link out of the project; if you want it read, name {path} instead")
-    if not consent.is_own_edit(store, typed):
+    if not _is_own_edit(store, typed):
         raise NotAgreed(
             f"the source {typed} is outside the project and came with a committed {CONFIG}, so it is not read; "
             "if you want it, set the list yourself with `settings sources '[...]'`"
         )
-    consent.give(store, path)  # So that it still holds once the file is committed.
+    _give_consent(store, path)  # So that it still holds once the file is committed.
+
+
+def _consent(store: Store, path: str) -> str:
+    """Its record is outside the store, where no commit can put it."""
+    return user_folder("agreed", digest(os.path.realpath(store.root), path))
+
+
+def _give_consent(store: Store, path: str) -> None:
+    with suppress(OSError):  # Then git is asked again the next time.
+        files.write(_consent(store, path), path + "\n", durable=False)
+
+
+def _is_own_edit(store: Store, typed: str) -> bool:
+    """Whether the source was put into config.json here, and not by a commit. In doubt, it was not."""
+    config = store.path(CONFIG)
+    if projects.at_home(store.workspace):
+        return True
+    if config != os.path.join(store.root, CONFIG):
+        return False  # The copy that serves on an older branch.
+    real = os.path.realpath(config)
+    checkout = git.find_checkout(os.path.dirname(real))
+    from .history import staged
+
+    try:
+        return checkout is None or typed not in sources_in(files.to_text(staged(checkout.top, real), real))
+    except (Failure, OSError):
+        return False
 
 
 def _check_searchable(source: Source) -> None:

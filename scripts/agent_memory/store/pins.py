@@ -9,7 +9,9 @@ from ..errors import Failure
 from ..text.strings import digest
 from ..value import value
 from . import files, folders, git, jsonfile
-from .layout import Store, user_folder
+from .layout import Store
+from .ownership import user_folder
+from .projects import is_own
 
 # What hosts tell the commands that an agent runs, and what they tell their hooks.
 _SESSION_VARIABLES = {"claude-code": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
@@ -29,8 +31,10 @@ class Pin:
     home: str = ""  # A copy of the home folder must not lead back to the original's stores.
 
     def store(self) -> Store | None:
-        """None if it is gone, merged into another, or not made yet."""
+        """None if it is gone, merged into another, not made yet, or someone else's."""
         if self.home != user_folder() or folders.kind_of(self.root) != folders.OURS:
+            return None
+        if not (files.is_below(self.root, user_folder()) or is_own(self.root)):
             return None
         store = Store(self.workspace, self.root)
         store.folder, store.reached_from = self.folder, self.cwd
@@ -89,10 +93,14 @@ def from_host(host: str) -> Pin | None:
     return Pin(os.path.realpath(folder)) if os.path.isdir(folder) else None
 
 
-def of_this_shell() -> Pin | None:
-    """The pin of the session whose agent runs this command. Where one host runs inside another, the later."""
+def sessions_of_this_shell() -> list[tuple[str, str]]:
+    """The host and session whose agent runs this command. Where one host runs inside another, the later is first."""
     sessions = [(host, os.environ[name]) for host, name in _SESSION_VARIABLES.items() if os.environ.get(name)]
-    return load(*min(sessions, key=lambda session: _age(_path(*session)))) if sessions else None
+    return sorted(sessions, key=lambda session: _age(_path(*session)))
+
+
+def of_this_shell() -> Pin | None:
+    return next((load(*session) for session in sessions_of_this_shell()), None)
 
 
 def _path(host: str, session: str) -> str:

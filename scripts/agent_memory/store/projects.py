@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import Failure
 from ..text.strings import digest
 from ..value import TYPE_CHECKING, replace, value
-from . import files, folders, git, jsonfile
-from .layout import user_folder
+from . import files, folders, git, jsonfile, ownership
+from .layout import ADDRESSES, CONFIG
+from .ownership import user_folder
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 _FILE = "project.json"
 _LABEL_LENGTH = 40
 _DIGEST_LENGTH = 8
-_WHOLE_SECOND = "0" * 9  # How a mark ends once an archive has dropped the fraction of its time.
+_BY_A_HOOK, _BY_A_COMMAND = "hook", "command"
 
 
 @value
@@ -25,10 +27,14 @@ class Project:
     path: str = ""
     mark: str = ""  # Its repository's birthmark.
     origin: str = ""  # A digest of where that was cloned from.
+    first_commit: str = ""
     inode: str = ""  # Of its folder.
     earlier_marks: str = ""  # Of the repositories that this one has replaced, with spaces between.
     earlier_paths: str = ""  # That it has moved from, a line each.
     workspace: str = ""  # Where its store is, if not here. Relative to `path` if inside it, so that it moves along.
+    made_by: str = ""  # A hook or a command.
+    own: str = ""  # The stores in its repository that are the user's, a line each, by their paths from `path`.
+    arrived: str = ""  # Likewise, those that git brought.
 
     @property
     def home(self) -> str:
@@ -38,9 +44,14 @@ class Project:
     def root(self) -> str:
         return os.path.join(self.home, "memory")
 
+    @property
+    def is_only_a_hooks(self) -> bool:
+        """A session that began in a folder does not make that the project of all below it. A setting does."""
+        return self.made_by == _BY_A_HOOK and not (self.workspace or os.path.exists(os.path.join(self.root, CONFIG)))
+
     def kept_in(self, workspace: str) -> Project:
         inside = files.is_at_or_below(workspace, self.path)
-        return replace(self, workspace=os.path.relpath(workspace, self.path) if inside else workspace)
+        return replace(self.as_saved(), workspace=os.path.relpath(workspace, self.path) if inside else workspace)
 
     def save(self) -> None:
         fields = {name: text for name, text in vars(self).items() if name != "name" and (text or name == "mark")}
@@ -48,10 +59,13 @@ class Project:
 
     def save_if_possible(self) -> None:
         """For what a read, or a store that lies elsewhere, can do without."""
-        try:
+        with suppress(OSError):
             self.save()
-        except OSError:
-            return
+
+    def as_saved(self) -> Project:
+        """It may have been changed since it was found."""
+        saved = load(self.name)
+        return saved if saved.path else self
 
     def is_at(self, path: str) -> bool:
         """Whether the very repository or folder that was recorded is there."""
@@ -86,7 +100,7 @@ def at_home(workspace: str) -> Project | None:
     return project if project and project.path else None
 
 
-def find(paths: list[str], checkout: git.Checkout | None) -> Project:
+def find(paths: list[str], checkout: git.Checkout | None, of_session: bool = False) -> Project:
     """The project of a repository, or of the nearest of some plain folders. A new one is not saved yet."""
     folders.check_reachable(user_folder("projects"))
     mark = checkout.birthmark() if checkout else ""
@@ -99,14 +113,55 @@ def find(paths: list[str], checkout: git.Checkout | None) -> Project:
         return sharing
     for path in paths:
         if found := _recognised(known, path, checkout):
-            return _seen(found, path, checkout)
-    name, taken = name_for(paths[0], mark), {project.name for project in known}
+            found = _seen(found, path, checkout)
+            if path == paths[0] or not (of_session and found.is_only_a_hooks):
+                return found
+    name, taken = _name_for(paths[0], mark), {project.name for project in known}
     while name in taken:  # By a folder that has moved away.
-        name = name_for(paths[0], name)
-    return described(Project(name), paths[0], checkout)
+        name = _name_for(paths[0], name)
+    return described(Project(name, made_by=_BY_A_HOOK if of_session else _BY_A_COMMAND), paths[0], checkout)
 
 
-def name_for(path: str, mark: str) -> str:
+def register(project: Project) -> None:
+    if not load(project.name).path:
+        _with_first_commit(project).save()
+
+
+def is_own(root: str) -> bool:
+    """Whether a store is the user's, and did not come with git. That is judged once, and kept with its project."""
+    project, name = _holding(root)
+    if project is None or name in project.own.split("\n"):
+        return True
+    if name in project.arrived.split("\n"):
+        return False
+    try:
+        own = ownership.is_users_store(root, folders.was_written_here(root))
+    except Failure:  # Git cannot be asked now, so it goes by whether the store has been in use here.
+        return os.path.exists(user_folder(ADDRESSES, digest(root)))
+    _judged(project, name, own).save_if_possible()
+    return own
+
+
+def adopt(root: str) -> None:
+    project, name = _holding(root)
+    if project and name not in project.own.split("\n"):
+        _judged(project, name, own=True).save_if_possible()
+
+
+def _holding(root: str) -> tuple[Project | None, str]:
+    """The project of the repository that a store is in, and the store's name there."""
+    checkout, _ = ownership.placed(root)
+    if checkout is None:
+        return None, ""
+    return find([checkout.main], checkout), os.path.relpath(root, checkout.main)
+
+
+def _judged(project: Project, name: str, own: bool) -> Project:
+    field = "own" if own else "arrived"
+    return _with_first_commit(replace(project, **{field: f"{getattr(project, field)}\n{name}".strip()}))
+
+
+def _name_for(path: str, mark: str) -> str:
     return f"{_label(path)}-{digest(path, mark, length=_DIGEST_LENGTH)}"
 
 
@@ -154,9 +209,10 @@ def _goes_on(project: Project, now: Project) -> bool:
     """Whether what is now at a project's path is that project: its folder, a new clone of it, or a restored one."""
     if (project.mark, project.inode) == (now.mark, now.inode) or _is_same_folder(project, now.path):
         return True
-    restored = now.mark == project.mark[: -len(_WHOLE_SECOND)] + _WHOLE_SECOND
-    alike = not project.mark or restored or (project.origin and project.origin == now.origin)
-    return bool(alike) and not _was_renamed(project)
+    from .history import has_commit
+
+    alike = not project.mark or (project.origin and project.origin == now.origin)
+    return bool(alike or (now.mark and has_commit(now.path, project.first_commit))) and not _was_renamed(project)
 
 
 def _was_renamed(project: Project) -> bool:
@@ -196,12 +252,30 @@ def described(project: Project, path: str, checkout: git.Checkout | None) -> Pro
     origin = digest(origin) if origin else ""
     left = [each for each in (*project.earlier_paths.splitlines(), project.path) if each not in ("", path)]
     now = replace(project, path=path, mark=mark, origin=origin, inode=_inode(path))
+    now.first_commit = project.first_commit if mark == project.mark else ""
     return replace(now, earlier_marks=" ".join(earlier), earlier_paths="\n".join(left))
+
+
+def _with_first_commit(project: Project) -> Project:
+    checkout = None if project.first_commit or not project.mark else git.find_checkout(project.path)
+    if not (checkout and (head := checkout.position()[1])):
+        return project
+    from .history import first_commit
+
+    return replace(project, first_commit=first_commit(checkout.top) or head)  # A long history may take too long.
+
+
+def _still_there(stores: str, path: str) -> str:
+    """What comes in the place of a store that was removed is judged anew."""
+    return "\n".join(name for name in stores.split("\n") if os.path.isdir(os.path.join(path, name)))
 
 
 def _seen(project: Project, path: str, checkout: git.Checkout | None) -> Project:
     """Saved at once, even by a read: the next thing at its old path must not inherit it."""
-    now = described(project, path, checkout)
+    now = _with_first_commit(described(project, path, checkout))
+    was_hooked = os.path.isdir(os.path.join(project.root, ".local", "sessions"))
+    now.made_by = now.made_by or (_BY_A_HOOK if was_hooked else _BY_A_COMMAND)  # Version 1 did not record it.
+    now.own, now.arrived = _still_there(now.own, path), _still_there(now.arrived, path)
     if now != project:
         now.save_if_possible()
     return now

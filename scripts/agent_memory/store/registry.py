@@ -6,7 +6,8 @@ import os
 
 from ..errors import Failure
 from . import files, folders, jsonfile, projects
-from .layout import ADDRESSES, Store, user_folder
+from .layout import ADDRESSES, Store
+from .ownership import user_folder
 
 
 def every() -> list[Store]:
@@ -43,6 +44,6 @@ def _by_address() -> list[Store]:
         except (Failure, OSError):
             continue
         workspace, root = jsonfile.text_at(address, "workspace"), jsonfile.text_at(address, "root")
-        if workspace and root:
+        if workspace and root and os.path.isdir(root) and projects.is_own(root):
             stores.append(Store(workspace, root))
     return stores

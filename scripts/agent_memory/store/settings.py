@@ -57,6 +57,7 @@ _RANGES = {"recentMessages": (0, 50), "topN": (1, _MAX_NUMBER)}
 # These two bound the time that an ignore pattern can take.
 _MAX_PATTERN = 100
 _MATCHED_CHARACTERS = 2000
+_LONG_RUN, _MOST_WAYS = 100, 100_000  # So two long repeats may overlap, and three may not.
 _QUOTED_IN_ERROR = 30  # Characters.
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -230,9 +231,35 @@ def _check_pattern(pattern: str) -> str:
     shape = re.sub(r"\\.|\[[^]]*\]", "x", pattern)
     if re.search(r"[*+?}|].*\)[*+{]", shape.replace("(?", "(")):
         raise Failure(f"the ignore pattern {pattern!r} repeats a repeat or a choice, which can hang; simplify it")
-    if re.search(r"(\\?.)[*+]\1[*+]", pattern) or re.search(r"(?:\.[*+][^|]*){3}", shape):
+    if re.search(r"(\\?.)[*+]\1[*+]", pattern) or _ways_to_match(pattern) > _MOST_WAYS:
         raise Failure(f"the ignore pattern {pattern!r} has repeats that overlap, which can hang; use fewer of them")
     return pattern
+
+
+def _ways_to_match(pattern: str) -> int:
+    """About how many ways there are to share a run of one character among the repeats that can take it."""
+    pieces = re.findall(r"(\\.|\[\^?.(?:\\.|[^]])*\]|.)(?:([*+?])|\{(\d*)(,?)(\d*)\})?\??", pattern.replace("(?:", "("))
+    most = 1
+    for char in {*pattern, *"a0 "}:
+        ways = anywhere = 1
+        for atom, sign, least, comma, limit in pieces:
+            span = 2 if sign == "?" else _LONG_RUN if sign or (comma and not limit) else 1
+            span = min(_LONG_RUN, int(limit) - int(least or 0) + 1) if limit else span
+            if atom == "|":
+                ways = anywhere = 1
+            elif atom in "()" or _takes(atom, char):
+                ways, anywhere = ways * span, anywhere * (span if atom == "." else 1)
+            elif sign == "+" or not (sign or comma):  # It ends the run, except for what takes any text.
+                ways = anywhere
+            most = max(most, ways)
+    return most
+
+
+def _takes(atom: str, char: str) -> bool:
+    try:
+        return bool(re.fullmatch(atom, char, re.IGNORECASE))
+    except re.error:  # It is a part of some longer syntax.
+        return False
 
 
 def save(store: Store, name: str, raw: str) -> None:

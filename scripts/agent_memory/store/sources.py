@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from . import files, folders, git, user
-from .layout import CURATED, IN_PLACE, Source, Store, is_within, user_folder
+from . import files, folders, git, projects, user
+from .layout import CURATED, IN_PLACE, Source, Store, is_within
+from .ownership import home, user_folder
 from .settings import Settings
 
 
@@ -25,20 +26,26 @@ def _in_project(store: Store) -> list[Source]:
     """The project's MEMORY.md, and each `memory/` of notes at its top, one level down or on the way to the caller."""
     top = store.folder
     on_the_way = [folder for folder in git.upward(store.reached_from) if files.is_below(folder, top)]
-    below = dict.fromkeys(os.path.join(folder, "memory") for folder in (*_subfolders(top), *on_the_way))
-    paths = [path for path in (*folders.candidates(top), *below) if _is_notes(store, path)]
-    if top != store.workspace and files.is_file_named(os.path.join(top, CURATED)):
-        paths.append(os.path.join(top, CURATED))
+    places = {os.path.join(folder, "memory"): folder for folder in _subfolders(top)}
+    places.update({path: folder for folder in (top, *on_the_way) for path in folders.candidates(folder)})
+    found: dict[str, Store | None] = {os.path.join(top, CURATED): None}
+    for path, folder in places.items():
+        if _is_beside(store, path, folder):
+            if folders.kind_of(path) and not projects.is_own(path):
+                found[path] = found[os.path.join(folder, CURATED)] = Store(folder, path)
+            elif not folders.is_marked(path) and folders.holds_notes(path):
+                found[path] = None
     return [
-        Source(IN_PLACE + os.path.relpath(path, top).replace(os.sep, "/"), path, is_file=os.path.isfile(path))
-        for path in paths
+        Source(IN_PLACE + os.path.relpath(path, top).replace(os.sep, "/"), path, path not in places, store=theirs)
+        for path, theirs in found.items()
+        if path in places or (os.path.dirname(path) != store.workspace and files.is_file_named(path))
         if not files.is_at_or_below(path, os.path.realpath(user_folder()))
     ]
 
 
 def _subfolders(top: str) -> list[str]:
     """Only a repository's: those of another folder may be other projects."""
-    if not os.path.exists(os.path.join(top, ".git")) or top == folders.home():
+    if not git.is_top(top) or top == home():
         return []
     try:
         with os.scandir(top) as children:
@@ -51,10 +58,8 @@ def _subfolders(top: str) -> list[str]:
         return []
 
 
-def _is_notes(store: Store, path: str) -> bool:
+def _is_beside(store: Store, path: str, folder: str) -> bool:
+    """Whether it is neither in the store nor another project's."""
     if not os.path.isdir(path) or files.is_at_or_below(os.path.realpath(path), os.path.realpath(store.root)):
         return False
-    around = os.path.dirname(path)
-    if around != store.folder and folders.is_a_project(around):
-        return False
-    return not (folders.is_marked(path) or folders.merged_into(path)) and folders.holds_notes(path)
+    return folder == store.folder or not folders.is_a_project(folder)

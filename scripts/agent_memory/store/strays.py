@@ -1,13 +1,15 @@
-"""Other stores that hold, or may hold, a project's notes."""
+"""Stores that a project has, or may have, and is not using."""
 
 from __future__ import annotations
 
 import os
 import shlex
 
+from ..errors import Failure
 from ..value import TYPE_CHECKING, value
 from . import files, folders, git, projects, workspace
 from .layout import Store
+from .ownership import may_be_a_project
 from .projects import Project
 
 if TYPE_CHECKING:
@@ -15,46 +17,55 @@ if TYPE_CHECKING:
 
 _NOT_WALKED = (".", "node_modules", "fixtures", "testdata")
 _FOLDERS_WALKED = 5000
-_GUESSES = 5
+_MOST_TOLD = 3
 
 
 @value
 class Stray:
     root: str
-    why: str = ""  # Empty if it is surely this project's.
+    message: str
+    remedy: str
+    command: str = ""  # That merges it, if it is surely this project's.
 
-    def describe(self) -> str:
-        if self.why:
-            return f"notes that may be this project's are in {self.root}, {self.why}"
-        return f"this project has a second store, {self.root}, which is not in use"
+    def __str__(self) -> str:
+        return f"{self.message}; {self.remedy}"
 
 
-def merge_command(store: Store, root: str) -> str:
+def _second(store: Store, root: str) -> Stray:
+    command = _merging(root, store)
+    return Stray(root, f"this project has a second store, {root}, which is not in use", f"run `{command}`", command)
+
+
+def _possible(store: Store, root: str, why: str) -> Stray:
+    message = f"notes that may be this project's are in {root}, {why}"
+    return Stray(root, message, f"if they are, run `{_merging(root, store)}`")
+
+
+def _merging(root: str, into: Store) -> str:
     """It works from any folder, except that naming a store that is not made yet would make another."""
-    place = ["--workspace", store.workspace] if store.exists() else []
-    return shlex.join(["memory-hook", "merge", root, *place])
+    return shlex.join(["memory-hook", "merge", root, *(["--workspace", into.workspace] if into.exists() else [])])
 
 
-def pointer(store: Store) -> str:
-    """What to say instead of only that nothing is saved. Empty if there is nothing to point to."""
-    stray = next(iter(find(store, thorough=False)), None)
-    if stray is None or (stray.why and not store.is_empty()):
-        return ""
-    condition = "if they are, " if stray.why else ""
-    return f"{stray.describe()}; {condition}`{merge_command(store, stray.root)}` merges them"
+def worth_telling(store: Store) -> list[Stray]:
+    """Unasked, beside an answer that stands either way. `doctor` reports a fault."""
+    try:
+        return find(store, thorough=False)[:_MOST_TOLD]
+    except (Failure, OSError):
+        return []
 
 
 def find(store: Store, thorough: bool = True) -> list[Stray]:
-    """The surest first. Only a thorough search looks into subfolders, or guesses without a likeness."""
+    """The surest first. Only a thorough search walks the subfolders."""
     start = store.folder if projects.at_home(store.reached_from) else store.reached_from
     checkout = git.find_checkout(start)
     if checkout and store.folder != checkout.main and not workspace.is_part_of(store.folder, checkout):
         checkout = None
     strays = [*_in_folders(store, start, checkout), *_of_projects(store, start, checkout, thorough)]
-    if thorough and workspace.may_be_a_project(top := checkout.main if checkout else store.folder):
-        strays += [Stray(root, "" if checkout else "the store of a subfolder") for root in _below(top)]
+    if thorough and may_be_a_project(top := checkout.main if checkout else store.folder):
+        for root in filter(projects.is_own, _below(top)):
+            strays.append(_second(store, root) if checkout else _possible(store, root, "the store of a subfolder"))
     by_place: dict[str, Stray] = {}
-    for stray in sorted(strays, key=lambda stray: bool(stray.why)):
+    for stray in sorted(strays, key=lambda stray: not stray.command):
         by_place.setdefault(os.path.realpath(stray.root), stray)
     by_place.pop(os.path.realpath(store.root), None)
     return list(by_place.values())
@@ -63,9 +74,15 @@ def find(store: Store, thorough: bool = True) -> list[Stray]:
 def _in_folders(store: Store, start: str, checkout: git.Checkout | None) -> Iterator[Stray]:
     """Dated logs alone are searched in place, and git's copy of the store in a worktree is no second one."""
     for folder in (store.folder, *(workspace.search_path(start, checkout) if checkout else [])):
-        yield from map(Stray, folders.stores_in(folder, folders.REPLACED))
+        for root in folders.stores_in(folder):
+            if not projects.is_own(root):
+                remedy = "`memory-hook install --here` adopts it, and a commit then shares your sessions"
+                yield Stray(root, f"the store {root} came with git, so it is searched but never written to", remedy)
+            elif folders.kind_of(root) > folders.DATED:
+                yield _second(store, root)
     for folder in checkout.linked_worktrees() if checkout else []:
-        yield from map(Stray, filter(folders.was_written_here, folders.stores_in(folder)))
+        for root in filter(folders.was_written_here, folders.stores_in(folder)):
+            yield from [_second(store, root)] if projects.is_own(root) else []
 
 
 def _below(top: str) -> Iterator[str]:
@@ -79,32 +96,27 @@ def _below(top: str) -> Iterator[str]:
             waiting += [path for path in paths if not (os.path.islink(path) or folders.is_a_project(path))]
 
 
-def _of_projects(store: Store, start: str, checkout: git.Checkout | None, guess: bool) -> Iterator[Stray]:
+def _of_projects(store: Store, start: str, checkout: git.Checkout | None, thorough: bool) -> Iterator[Stray]:
+    """A mere likeness is told only while this store is empty, or to one who asks."""
     now = projects.described(Project(""), checkout.main if checkout else store.folder, checkout)
-    guesses = []
+    is_empty = store.is_empty()
     for project in projects.every():
-        if project.root == store.root or not _holds_notes(project):
+        other, plain = Store(project.home, project.root), not (now.mark or project.mark)
+        if project.root == store.root or not folders.kind_of(other.root) or other.is_empty():
             continue
         if _is_same(project, now, start, checkout):
-            yield Stray(project.root)
-        elif project.has_left():
-            stray = Stray(project.root, f"the store of what used to be at {project.path}")
-            if _is_related(project, now):
-                yield stray
-            elif guess and store.is_empty() and not project.mark:  # A moved repository would have been recognised.
-                guesses.append(stray)
-        elif guess and not (checkout or project.mark) and _is_below(project, now):
-            yield Stray(project.root, f"the store of the subfolder {project.path}")
-        elif now.mark and project.mark != now.mark and project.name == projects.name_for(project.path, now.mark):
-            # Release 1 went by the path alone, and gave the store to the next repository there.
-            yield Stray(project.root, f"made for this repository at {project.path}, and now used by what is there")
-        elif _is_alike(project, now) and store.is_empty():
-            yield Stray(project.root, f"the store of {project.path}, another copy of this repository")
-    yield from guesses[:_GUESSES]
-
-
-def _holds_notes(project: Project) -> bool:
-    return bool(folders.kind_of(project.root)) and not Store(project.home, project.root).is_empty()
+            yield _second(store, other.root)
+        elif plain and may_be_a_project(now.path) and files.is_below(project.path, now.path):
+            yield _possible(store, other.root, f"the store of the subfolder {project.path}")
+        elif not (is_empty or thorough):
+            continue
+        elif plain and may_be_a_project(project.path) and files.is_below(now.path, project.path):
+            remedy = f"if this folder is part of it, run `{_merging(store.root, other)}`"
+            yield Stray(other.root, f"the folder {project.path} above this one has a store of its own", remedy)
+        elif project.has_left() and _is_related(project, now):
+            yield _possible(store, other.root, f"the store of what used to be at {project.path}")
+        elif is_empty and _is_alike(project, now):
+            yield _possible(store, other.root, f"the store of {project.path}, another copy of this repository")
 
 
 def _is_same(project: Project, now: Project, start: str, checkout: git.Checkout | None) -> bool:
@@ -112,10 +124,6 @@ def _is_same(project: Project, now: Project, start: str, checkout: git.Checkout 
         return project.mark in ("", now.mark) and projects.is_of(project, checkout)
     between = [folder for folder in git.upward(start) if files.is_at_or_below(folder, now.path)]
     return not project.mark and os.path.realpath(project.path) in between
-
-
-def _is_below(project: Project, now: Project) -> bool:
-    return workspace.may_be_a_project(now.path) and files.is_below(project.path, now.path)
 
 
 def _is_alike(project: Project, now: Project) -> bool:

@@ -7,12 +7,14 @@ import time
 
 from ..text.strings import digest
 from . import folders
-from .files import CLOCK_TICK
-from .layout import CURATED, UNLISTED, Store, is_absolute, is_global, is_in_place, role_of, user_folder
+from .files import CLOCK_TICK, refuse_foreign
+from .layout import CURATED, UNLISTED, Store, is_absolute, is_global, is_in_place, role_of
+from .ownership import foreign_link, user_folder
 
 UNSETTLED = 0  # A signature that matches nothing, so the path is looked at again.
 _COARSE_TICK = 2.0  # Where times are whole seconds; FAT counts in twos.
 _NANOSECONDS = 10**9
+_READ_OF_ANOTHERS = ("note", "log", "curated", "session")  # Their work state is not this user's to resume.
 _SIGNATURES = 2**47  # SQLite stores these in six bytes.
 
 
@@ -58,7 +60,7 @@ def signature_of(store: Store, relative: str) -> int | None:
 
 def signature_of_rules(store: Store) -> int:
     """A number that changes when `covers` may; 0 where nothing is added to the store or left out of it."""
-    rules = [*(f"{source.name} {source.named}" for source in store.sources()), *store.exclude]
+    rules = [*(f"{source.name} {source.named} {bool(source.store)}" for source in store.sources()), *store.exclude]
     return int(digest(*rules), 16) % _SIGNATURES if rules else 0
 
 
@@ -76,7 +78,7 @@ def covers(store: Store, name: str) -> bool:
 def is_borrowed(store: Store, name: str) -> bool:
     """Whether it is searched here without being this project's memory."""
     source = store.source_of(name)
-    return source is not None and (source.named or source.personal)
+    return source is not None and (source.named or source.personal or bool(source.store))
 
 
 def top_folders(store: Store) -> list[str]:
@@ -100,9 +102,13 @@ def list_folder(store: Store, folder: str) -> tuple[list[str], list[str]]:
     for relative, child in _children(store, folder):
         is_link = child.is_symlink()
         is_folder = os.path.isdir(child.path) if is_link else child.is_dir()
+        if is_link and foreign_link(child.path):
+            continue
         if is_folder:
             if not (is_link and _leads_back(store, relative)):
                 subfolders.append(relative)
+        elif source and source.store:
+            found += [relative] if role_of(store.as_kept(relative)[1]) in _READ_OF_ANOTHERS else []
         elif role_of(relative) and not (source and relative.lower().endswith(UNLISTED)):
             found.append(relative)
     return found, subfolders
@@ -127,6 +133,7 @@ def _list_named(store: Store, folder: str) -> tuple[list[str], list[str]]:
 
 def _children(store: Store, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
     prefix = folder + "/" if folder else ""
+    refuse_foreign(store.path(folder))
     with os.scandir(store.path(folder)) as children:
         return [(prefix + each.name, each) for each in children if each.name[0] != "." and each.name != "node_modules"]
 

@@ -1,4 +1,4 @@
-"""Finding the store. A project has one, however it is reached."""
+"""Finding the store: the nearest one upward that is the user's own, else the project's at home, else a new one."""
 
 from __future__ import annotations
 
@@ -6,45 +6,94 @@ import os
 import stat
 
 from ..errors import Failure
-from . import files, folders, git, projects
-from .layout import Store
+from . import files, folders, git, ownership, projects
+from .layout import FORMAT_FILE, MACHINE, Store
+from .ownership import may_be_a_project
 from .projects import Project
 
 _MOST_FORWARDS = 8
+_PRIVATE = (".local/", ".index/", "ledger/")
 
 
-def resolve(named: str, cwd: str, command_line: bool) -> Store:
+def resolve(named: str, cwd: str, of_session: bool = False) -> Store:
+    """`of_session` says that a host's session begins there."""
+    if os.path.isfile(named):
+        raise Failure(f"the workspace {named} is a file; name the folder that holds memory/")
     start = os.path.realpath(named) if named else cwd
-    store = _of_named(named, start) if named else _of_folder(start, command_line)
+    folders.check_reachable(named or start)
+    store = (named and projects.at_home(start) and open_workspace(start)) or _find(start, bool(named), of_session)
     folders.check_reachable(store.root)
     store.reached_from, store.named = start, named
     return store
 
 
+def _find(start: str, is_named: bool, of_session: bool) -> Store:
+    checkout, path = _project_around(start, is_named)
+    for candidate in (root for folder in path for root in folders.candidates(folder)):
+        folders.check_reachable(candidate)
+    marked = _nearest(path, folders.OURS)
+    if marked and (not checkout or checkout.is_traceable):
+        return marked
+    roots = [checkout.main] if checkout else [start, *filter(may_be_a_project, path[1:])]
+    project = projects.find(roots, checkout, of_session and not is_named)
+    kept = _kept_for(project, checkout)
+    if marked:
+        return _recorded(marked, project, checkout) if marked.workspace == roots[0] else marked
+    # A folder of logs that we never wrote to displaces no store, unless it is a project of its own.
+    logs = _nearest(path, folders.DATED)
+    if logs and files.is_below(logs.workspace, project.path):
+        if not checkout or folders.is_an_agents(logs.workspace):
+            return logs
+    if kept and not (is_named and _came_first(start, kept)):
+        return kept
+    if not logs and checkout and checkout.worktree:
+        logs = _nearest(_up_to(start, checkout.top), folders.DATED)
+    if logs:
+        return _recorded(logs, project, checkout)
+    if not is_named or (checkout and checkout.worktree and not checkout.is_traceable):
+        return _at_home(project, checkout)
+    # A linked worktree is removed with all that is in it.
+    return _recorded(_named(checkout.main if checkout and checkout.worktree else start), project, checkout)
+
+
 def make_here(start: str, is_named: bool) -> Store:
-    """The store in the project's own folder, for `install --here`. It need not exist."""
+    """The store in the project's own folder, for `install --here`: the one that is there, whoever made it."""
     checkout = git.find_checkout(start)
     if checkout is None or (is_named and start != checkout.top):
-        return _store_in(start)
+        return _named(start)
     project = projects.find([checkout.main], checkout)
     if project.workspace and (kept := _kept_for(project, checkout)) and not projects.at_home(kept.workspace):
         return kept
-    store = _store_in(checkout.top if project.path == checkout.common_dir else project.path)
-    return store if checkout.is_traceable else _claimed(store, project)
+    top = checkout.top if project.path == checkout.common_dir else project.path
+    arrived = (
+        folder for folder in search_path(start, checkout) if not all(map(projects.is_own, folders.stores_in(folder)))
+    )
+    return _recorded(_named(next(arrived, top)), project, checkout)
+
+
+def _project_around(start: str, is_named: bool) -> tuple[git.Checkout | None, list[str]]:
+    """Its repository, and where its store may be, nearest first. A named folder may be a project by itself."""
+    checkout = git.find_checkout(start)
+    if not is_named:
+        return checkout, search_path(start, checkout)
+    alone = not os.path.isdir(start) or folders.is_an_agents(start) or bool(folders.stores_in(start))
+    if checkout and (checkout.top == start or (not alone and is_part_of(start, checkout))):
+        in_worktree = checkout.worktree and any(map(folders.was_written_here, folders.stores_in(start)))
+        return checkout, [start] * bool(in_worktree) + search_path(start, checkout)
+    parents = [] if alone else filter(may_be_a_project, git.upward(start)[1:])
+    # In a folder like /tmp, one session must not claim every scratch workspace.
+    return None, [start, *(parent for parent in parents if not os.stat(parent).st_mode & stat.S_ISVTX)]
 
 
 def search_path(start: str, checkout: git.Checkout | None) -> list[str]:
-    """Where the project's store may be, nearest first. A linked worktree's is in the main one."""
+    """A linked worktree's store is in the main one."""
     if checkout is None:
-        return git.upward(start)
+        above_home = git.upward(ownership.home())[1:]
+        return [start, *(each for each in git.upward(start)[1:] if each not in above_home or folders.stores_in(each))]
     twin = os.path.normpath(os.path.join(checkout.main, os.path.relpath(start, checkout.top)))
     path = _up_to(twin, checkout.main)
     # Release 1 took a repository that lies apart from its worktrees for their main one.
     return path if checkout.common_dir == os.path.join(checkout.main, ".git") else [*path, checkout.common_dir]
-
-
-def possible_roots(start: str, checkout: git.Checkout | None) -> list[str]:
-    return [checkout.main] if checkout else [start, *filter(may_be_a_project, git.upward(start)[1:])]
 
 
 def is_part_of(folder: str, checkout: git.Checkout) -> bool:
@@ -52,137 +101,76 @@ def is_part_of(folder: str, checkout: git.Checkout) -> bool:
     return may_be_a_project(checkout.top) and (folder == checkout.top or not folders.is_an_agents(folder))
 
 
-def _of_folder(start: str, command_line: bool) -> Store:
-    checkout = git.find_checkout(start)
-    found = _existing(start, checkout, search_path(start, checkout), possible_roots(start, checkout))
-    if isinstance(found, Store):
-        return found
-    # A project's own store comes first, or the command line would miss what its hooks wrote.
-    old = os.path.expanduser("~/.openclaw/workspace-dev")
-    if command_line and (folders.stores_in(old) or folders.holds_notes(os.path.join(old, "memory"))):
-        return _store_in(old)
-    return _at_home(found, checkout)
+def _nearest(path: list[str], least: int) -> Store | None:
+    return next(filter(None, (open_workspace(folder, least) for folder in path)), None)
 
 
-def _of_named(named: str, start: str) -> Store:
-    """The store of the project that the folder is in. Only where there is none does the folder get one."""
-    if os.path.isfile(named):
-        raise Failure(f"the workspace {named} is a file; name the folder that holds memory/")
-    folders.check_reachable(named)
-    if projects.at_home(start) and (store := open_workspace(start)):
-        return store
-    for candidate in folders.candidates(start):
-        folders.check_reachable(candidate)
-    checkout = git.find_checkout(start)
-    if checkout and checkout.top != start and (_stands_alone(start) or not is_part_of(start, checkout)):
-        checkout = None
-    if checkout:
-        path, roots = search_path(start, checkout), [checkout.main]
-        if checkout.worktree and any(map(folders.was_written_here, folders.stores_in(start))):
-            path.insert(0, start)
-    else:
-        parents = [] if _stands_alone(start) else possible_roots(start, None)[1:]
-        path = roots = [start, *(parent for parent in parents if not _is_shared(parent))]
-    found = _existing(start, checkout, path, roots)
-    if isinstance(found, Store):
-        return found
-    if checkout and checkout.worktree:  # A linked worktree is removed with all that is in it.
-        return _store_in(checkout.main) if checkout.is_traceable else _at_home(found, checkout)
-    return _findable(_store_in(start), found, checkout)
-
-
-def _stands_alone(folder: str) -> bool:
-    """Whether naming it names a workspace, and not just a part of the project around it."""
-    return not os.path.isdir(folder) or folders.is_an_agents(folder) or bool(folders.stores_in(folder))
-
-
-def _is_shared(folder: str) -> bool:
-    """Like /tmp, where one session must not claim every scratch workspace."""
-    return bool(os.stat(folder).st_mode & stat.S_ISVTX)
-
-
-def _existing(start: str, checkout: git.Checkout | None, path: list[str], roots: list[str]) -> Store | Project:
-    """The project's store; or else the project, which has none. One that we never wrote to displaces none."""
-    unmarked = None
-    for folder in path:
-        if folder == start or checkout or not _is_above_home(folder):
-            for candidate in folders.candidates(folder):
-                folders.check_reachable(candidate)
-        if store := open_workspace(folder, folders.OURS):
-            if checkout and folder == checkout.top == checkout.main and not checkout.is_traceable:
-                _claimed(store, projects.find(roots, checkout))
-            return store
-        unmarked = unmarked or open_workspace(folder)
-    project = projects.find(roots, checkout)
-    kept = _kept_for(project, checkout)
-    if unmarked and files.is_below(unmarked.workspace, project.path):
-        if checkout is None or folders.is_an_agents(unmarked.workspace):
-            return unmarked  # A project of its own.
-    if kept:
-        return kept
-    in_worktree = map(open_workspace, _up_to(start, checkout.top) if checkout and checkout.worktree else [])
-    store = unmarked or next(filter(None, in_worktree), None)
-    return _findable(store, project, checkout) if store else project
-
-
-def open_workspace(workspace: str, least: int = folders.DATED) -> Store | None:
-    """The store that is in the folder, or the one that it was merged into."""
-    for _ in range(_MOST_FORWARDS):
-        project = projects.at_home(workspace) if os.path.exists(os.path.join(workspace, "project.json")) else None
-        if project and project.workspace not in ("", workspace) and os.path.isdir(_workspace_of(project)):
-            workspace = _workspace_of(project)
-        elif found := folders.stores_in(workspace, least):
-            return _at_home(project, None) if project else Store(workspace, found[0])
-        elif merged := next(filter(None, map(folders.merged_into, folders.candidates(workspace))), ""):
-            workspace = merged
-        else:
-            break
+def open_workspace(workspace: str, least: int = folders.DATED, forwards: int = _MOST_FORWARDS) -> Store | None:
+    """The user's own store in the folder, or the one that it was merged into."""
+    if os.path.exists(os.path.join(workspace, "project.json")) and (project := projects.at_home(workspace)):
+        return _kept_for(project, None, forwards)
+    if root := next(filter(projects.is_own, folders.stores_in(workspace, least)), ""):
+        return Store(workspace, root)
+    for root in folders.candidates(workspace):
+        if forwards and (merged := folders.merged_into(root)) and projects.is_own(root):
+            return open_workspace(merged, least, forwards - 1)
     return None
 
 
-def _kept_for(project: Project, checkout: git.Checkout | None) -> Store | None:
-    if project.workspace and (elsewhere := open_workspace(_workspace_of(project))):
-        return elsewhere
+def _kept_for(project: Project, checkout: git.Checkout | None, forwards: int = _MOST_FORWARDS) -> Store | None:
+    elsewhere = os.path.normpath(os.path.join(project.path, project.workspace))
+    if forwards and project.workspace and (store := open_workspace(elsewhere, forwards=forwards - 1)):
+        return store
     folders.check_reachable(project.root)
     return _at_home(project, checkout) if os.path.isdir(project.root) else None
 
 
-def _workspace_of(project: Project) -> str:
-    return os.path.normpath(os.path.join(project.path, project.workspace))
+def _came_first(workspace: str, kept: Store) -> bool:
+    """Whether a store was there before the one at home. Naming its folder means it, but not one pulled in later."""
+    markers, made = (os.path.join(root, FORMAT_FILE) for root in folders.stores_in(workspace)), kept.local(MACHINE)
+    return any(
+        all(map(os.path.exists, (each, made))) and os.path.getmtime(each) < os.path.getmtime(made) for each in markers
+    )
 
 
 def _at_home(project: Project, checkout: git.Checkout | None) -> Store:
     store = Store(project.home, project.root)
     has_no_files = checkout and checkout.worktree and (project.path == checkout.common_dir or checkout.is_bare())
     store.folder = checkout.top if checkout and has_no_files else project.path
-    store.register = project.save
+    store.register = lambda: projects.register(project)
     return store
 
 
-def _store_in(workspace: str) -> Store:
-    return Store(workspace, folders.place_in(workspace))
+def _named(workspace: str) -> Store:
+    """The store that the user means. If it came with git, the first write makes it theirs."""
+    store = Store(workspace, folders.place_in(workspace))
+    store.is_own = not store.exists() or projects.is_own(store.root)
+    store.register = lambda: _adopt(store)
+    return store
 
 
-def _findable(store: Store, project: Project, checkout: git.Checkout | None) -> Store:
+def _adopt(store: Store) -> None:
+    if not store.is_own:
+        for name in ownership.tracked(store.root):
+            if name.startswith(_PRIVATE):  # Another machine's bookkeeping would be taken for this one's.
+                files.remove(store.path(name))
+    projects.adopt(store.root)
+    store.is_own = True
+
+
+def _recorded(store: Store, project: Project, checkout: git.Checkout | None) -> Store:
     """The search upward finds a store at the top of the main worktree. Any other must be recorded."""
-    hidden = checkout and not (store.workspace == checkout.main and checkout.is_traceable)
-    return _claimed(store, project) if hidden else store
+    first = store.register
 
+    def register() -> None:
+        first()
+        project.kept_in(store.workspace).save_if_possible()
 
-def _claimed(store: Store, project: Project) -> Store:
-    store.register = project.kept_in(store.workspace).save_if_possible
+    if checkout and not (store.workspace == checkout.main and checkout.is_traceable):
+        store.register = register
     return store
 
 
 def _up_to(folder: str, top: str) -> list[str]:
     path = git.upward(folder)
     return path[: path.index(top) + 1]
-
-
-def _is_above_home(folder: str) -> bool:
-    return folders.home().startswith(os.path.join(folder, ""))
-
-
-def may_be_a_project(folder: str) -> bool:
-    """The home folder and those above it would claim every project."""
-    return folder != folders.home() and not _is_above_home(folder) and os.path.dirname(folder) != folder

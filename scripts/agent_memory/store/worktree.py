@@ -6,6 +6,7 @@ import os
 import stat
 
 from ..text.strings import digest
+from . import files
 
 _LARGEST = 1_000_000  # Bytes. A larger file is known by its size.
 _STATE_LENGTH = 6  # Enough to notice a change, and too little to confirm a guess at a secret in the file.
@@ -25,7 +26,7 @@ def state_of(top: str, path: str) -> str:
             return ""
         if info.st_size > _LARGEST:
             return digest(str(info.st_size), length=_STATE_LENGTH)
-        with open(os.path.join(top, path), "rb") as file:
+        with files.reading(os.path.join(top, path)) as file:
             return digest(file.read().replace(b"\r\n", b"\n").decode("latin-1"), length=_STATE_LENGTH)
     except (OSError, ValueError):
         return ""

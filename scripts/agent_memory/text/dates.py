@@ -43,6 +43,11 @@ def typed_days(text: str, today: date) -> tuple[int, int]:
         text = f"in {_MONTHS[start.month - 1]} {start.year}" if "w" not in text.lower() else ""
         return named_days(text, today) or (start.toordinal(), start.toordinal() + _UNITS["week"] - 1)
     days = named_days(f"in {text}" if text.isalnum() or text[:1].isalpha() else text, today)
+    words = re.findall(r"[a-z]+|\d+", in_english(text.lower()))
+    if days and any(map(_month_number, words)):  # A number beside a month must be the day or the year that was read.
+        day = date.fromordinal(days[0])
+        read = (day.year, day.day) if days[0] == days[1] else (day.year,)
+        days = days if all(int(word) in read for word in words if word.isdecimal() and len(word) <= 4) else None
     if not days:
         raise Failure(f'{text!r} is not a date; write it year first, such as 2026-03-02, or as "last week"')
     return days
@@ -103,7 +108,7 @@ def _calendar(before: list[str], word: str, after: list[str], today: date) -> tu
     next_month = date(year + 1, 1, 1) if month == len(_MONTHS) else date(year, month + 1, 1)
     day = next((number for number in numbers if number in _DAYS_OF_A_MONTH), 0)
     if day:
-        return _one_day(first + day - 1)
+        return _one_day(first + day - 1) if first + day <= next_month.toordinal() else None
     return first, next_month.toordinal() - 1
 
 

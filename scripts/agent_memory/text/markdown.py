@@ -129,6 +129,17 @@ def escape(text: str) -> str:
     return re.sub(rf"(?m)^{_STRUCTURE_AHEAD}", r"\\", text)
 
 
+def inert(text: str) -> str:
+    """As typed, except that no line can open a section, a seal or an endless fence in the file it is written to."""
+    lines = text.split("\n")
+    for number, (line, code) in enumerate(zip(lines, fenced(lines))):
+        if not code and fence_opened_by(line):
+            lines[number] = "\\" + line
+        elif line.startswith("<!-- agent-memory") or (not code and heading(line)):
+            lines[number] = "  " + line
+    return "\n".join(lines)
+
+
 def unescape(text: str) -> str:
     return re.sub(rf"(?m)^\\{_STRUCTURE_AHEAD}", "", text)
 

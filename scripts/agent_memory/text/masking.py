@@ -20,6 +20,7 @@ __all__ = [
     "PRIVATE",
     "mask",
     "mask_command",
+    "masked_in",
     "storable",
     "unclosed_lines",
     "without_private",
@@ -37,7 +38,23 @@ def mask(text: str) -> str:
 
 def storable(text: str) -> str:
     """What a user typed, as it is stored: masked, with plain line ends. An unclosed `<private>` hides all the rest."""
-    return without_secrets(without_private(whole(encoding.plain(text)))).strip("\n").rstrip()
+    plain = whole(encoding.plain(text))
+    masked = without_secrets(without_private(plain))
+    if masked != plain:
+        from . import repeats
+
+        masked = repeats.without(masked, repeats.values_of(masked_in(plain)))
+    return masked.strip("\n").rstrip()
+
+
+def masked_in(text: str, in_command: bool = False) -> list[str]:
+    """The secrets and the private texts themselves."""
+    found = [text[start:end] for start, end in _secrets(text, in_command)]
+    if "<private>" in text.lower():
+        from . import private_spans
+
+        found += [private_spans.bare(text[start:end]) for start, end in private_spans.find(text, by_section=False)]
+    return found
 
 
 def mask_command(command: str) -> str:

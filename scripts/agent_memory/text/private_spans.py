@@ -24,6 +24,10 @@ def find(text: str, by_section: bool) -> list[tuple[int, int]]:
     return spans + [(start, ends[bisect_left(ends, start)]) for start in unclosed]
 
 
+def bare(span: str) -> str:
+    return re.sub(_MARKER, "\n", span)
+
+
 def unclosed_lines(text: str) -> list[int]:
     _, unclosed = _paired(text)
     starts = _line_starts(text.split("\n")) if unclosed else []

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from ..store import editing, files
 from ..store.layout import ARCHIVE, MIRROR
+from ..store.ownership import foreign_link
 from ..value import value
 
 _NOT_CARRIED = (".index", ".local", ".git")
@@ -28,13 +29,13 @@ def files_under(top: str) -> list[str]:
     visited = set()
     for folder, subfolders, names in os.walk(top, followlinks=True, onerror=_raise_unless_missing):
         real = os.path.realpath(folder)
-        if real in visited:
+        if real in visited or foreign_link(folder):
             subfolders.clear()
             continue
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if name not in _NOT_CARRIED)
         found += [os.path.join(folder, name) for name in sorted(names)]
-    return list(filter(os.path.isfile, found))
+    return [path for path in found if os.path.isfile(path) and not foreign_link(path)]
 
 
 def _raise_unless_missing(error: OSError) -> None:

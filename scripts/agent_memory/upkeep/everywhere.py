@@ -15,8 +15,9 @@ from ..notes.forgetting import OF_A_GLOBAL, Forgot, ordinals
 from ..notes.lookup import Item
 from ..search import cache
 from ..store import files
-from ..store.layout import Store, user_folder
+from ..store.layout import Store
 from ..store.memory import Memory
+from ..store.ownership import user_folder
 from ..value import TYPE_CHECKING
 from . import purge as purging
 from .build import refresh_derived

@@ -18,9 +18,13 @@ _NANOSECONDS = 10**9
 class Moves:
     def __init__(self, own: Store, history: list[Past]) -> None:
         self._stores: dict[str, Store] = {}  # By a path that their project has left.
-        lost = [past for past in history if past.folder and not os.path.isdir(past.folder)]
-        for store in (*registry.every(), own) if lost else ():
-            self._stores.update(dict.fromkeys(_logged_folders(store, lost), store))
+        self._joined: dict[str, Store] = {}  # By the name of a session that began below the store's folder.
+        for store in (*registry.every(), own) if history else ():
+            for past in _logged_in(store, history):
+                if past.folder and not os.path.isdir(past.folder):
+                    self._stores[past.folder] = store
+                elif files.is_below(past.folder, store.folder) and not past.is_workspace:
+                    self._joined[past.name] = store
         for project in projects.every():
             left = [*project.earlier_paths.splitlines(), *([] if os.path.isdir(project.path) else [project.path])]
             if found := left and _opened(project):
@@ -28,7 +32,7 @@ class Moves:
 
     def store_of(self, past: Past) -> Store | None:
         path = max((path for path in self._stores if files.is_at_or_below(past.folder, path)), key=len, default="")
-        return self._stores[path] if path and _began_before_its_successor(past, path) else None
+        return self._stores[path] if path and _began_before_its_successor(past, path) else self._joined.get(past.name)
 
 
 def _opened(project: projects.Project) -> Store | None:
@@ -38,13 +42,13 @@ def _opened(project: projects.Project) -> Store | None:
         return None
 
 
-def _logged_folders(store: Store, lost: list[Past]) -> set[str]:
+def _logged_in(store: Store, history: list[Past]) -> list[Past]:
     """A store inside its project keeps no note of a move, but it has the logs."""
     try:
         logged, machine, agent = origins.logged_sessions(store), store.machine(), Settings(store).values["agentId"]
     except (Failure, OSError):
-        return set()
-    return {past.folder for past in lost if sessions.key(machine, past.agent or agent, past.chat, past.name) in logged}
+        return []
+    return [past for past in history if sessions.key(machine, past.agent or agent, past.chat, past.name) in logged]
 
 
 def _began_before_its_successor(past: Past, path: str) -> bool:

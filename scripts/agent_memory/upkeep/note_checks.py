@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _CURATED_LINES = 200  # Hosts cut a longer MEMORY.md.
 _CURATED_BYTES = 15_000
+_SYNC_COPY = r"MEMORY(?:.*(?i:conflict|copy).*|[ _]\d+| ?\(.*\)|-[A-Z][\w-]*)\.md"  # OneDrive adds a computer's name.
 _SESSION_KEY = r'"sessionKey": "[^"\n]*"'  # A session's name, which only looks like a secret.
 
 
@@ -42,6 +43,9 @@ def check_notes(memory: Memory) -> Iterator[Finding]:
     if conflicts:
         remedy = "edit the file and keep the right lines"
         found.append(Finding("WARNING", "conflicts", f"git conflict markers in {some_of(conflicts)}", remedy))
+    if copies := [name for name in files.names_in(store.workspace) if re.fullmatch(_SYNC_COPY, name)]:
+        message = f"{some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
+        found.append(Finding("WARNING", "conflicts", message, "move its facts into MEMORY.md, then delete it"))
     if secrets:
         remedy = "remove and rotate it; our output masks it"
         found.append(Finding("WARNING", "secrets", f"a secret is written in {some_of(secrets)}", remedy))

@@ -8,6 +8,7 @@ from ..errors import Failure, explain
 from ..session.events import Past
 from ..store import files, git, pins, workspace
 from ..store.layout import Store
+from ..store.ownership import may_be_a_project
 from ..value import value
 from .moves import Moves
 
@@ -56,14 +57,14 @@ class Placer:
         return self._places[place]
 
     def _project_at(self, folder: str, is_named: bool) -> Project:
-        store = workspace.resolve(folder if is_named else "", folder, command_line=False)
-        if self._cwd and store.root == workspace.resolve("", self._cwd, command_line=False).root:
+        store = workspace.resolve(folder if is_named else "", folder, of_session=True)
+        if self._cwd and store.root == workspace.resolve("", self._cwd).root:
             return self.projects[0]
         if store.exists():
             return self._project_with(store)
         # Without git or a store, only the caller's word makes a folder the project of those below it.
         around = self.projects[0].store.folder
-        if files.is_below(folder, around) and workspace.may_be_a_project(around):
+        if files.is_below(folder, around) and may_be_a_project(around):
             if not (is_named or git.find_checkout(folder)):
                 return self.projects[0]
         known = next((each for each in self.projects if each.store.folder == store.folder), None)

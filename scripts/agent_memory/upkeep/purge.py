@@ -40,6 +40,7 @@ def purge(memory: Memory, reference: str, dry_run: bool) -> Forgot:
 def item_to_purge(memory: Memory, reference: str) -> Item:
     item = _replaced_fact(memory, reference) or target(memory, reference, for_good=True)
     twins = cache.with_index(memory, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
+    twins = [file for file in twins if memory.store.as_kept(file)[0] is memory.store]
     if len(twins) > 1:
         raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
     return item
@@ -55,7 +56,7 @@ def erase(copies: Copies, dry_run: bool) -> Forgot:
     eraser = Eraser(copies, dry_run)
     # Only the copies are here of a replaced fact, which has no line, and of a global item in a project.
     elsewhere = not item.line or (is_global(item.document.file) and not store.is_users)
-    erasable = not elsewhere and (item.document.role != "note" or bool(item.document.id))
+    erasable = not elsewhere and item.document.role != "note" and store.as_kept(item.document.file)[0] is store
     if dry_run:
         eraser.erase_records()
         eraser.erase_other_copies()

@@ -23,10 +23,11 @@ def check_store(memory: Memory) -> Iterator[Finding]:
         yield Finding("INFO", "store", f"nothing is saved yet; the store will be {store.root}", remedy)
     in_a_repository = git.find_checkout(store.workspace) and not projects.at_home(store.workspace)
     for stray in strays.find(store):
-        remedy = f"{'if they are, ' if stray.why else ''}run `{strays.merge_command(store, stray.root)}`"
-        if in_a_repository:
-            remedy += ", which brings its conversations into the repository's folder"
-        yield Finding("INFO" if stray.why else "WARNING", "store", stray.describe(), remedy)
+        risk = ", which brings its conversations into the repository's folder" if in_a_repository else ""
+        yield Finding("WARNING" if stray.command else "INFO", "store", stray.message, stray.remedy + risk)
+    if lost := [each.root for each in projects.every() if os.path.isdir(each.root) and not os.path.isdir(each.path)]:
+        remedy = "run `merge STORE` in the project that one belongs to, or delete it"
+        yield Finding("INFO", "store", f"stores whose project's folder is gone: {some_of(lost)}", remedy)
     if in_place := sorted(source.name for source in store.sources() if not is_global(source.name)):
         yield Finding("OK", "store", f"searched in place, and never written to: {some_of(in_place)}")
     if personal := [source.name for source in store.sources() if is_global(source.name)]:

@@ -5,12 +5,19 @@ from __future__ import annotations
 from ..language import closing, prompts
 from ..language.spoken import spoken
 from ..language.statements import Statements, statements
+from ..store.jsonfile import text_at
+from ..text import repeats
+from ..text.masking import masked_in
+from ..text.strings import clip
 from ..value import value
-from .acts import Acts, acts_of
+from .acts import COMMAND_ARGUMENTS, Acts, acts_of
 from .turn import Turn
 
 _TYPED_LENGTH = 2000  # A longer request has something pasted in, whose markers are not the person's own.
 _SHORT_REPLY = 200
+_READ = 200_000  # Characters of one text.
+_SHORTEST_CODE, _MOST_CODES = 6, 100
+_REACH = 100  # Characters around a value in which its name is looked for.
 
 
 @value
@@ -34,7 +41,29 @@ class Facts:
         return prompts.is_acknowledgement(self.request) and short and not (stated or self.used_tools or self.plan)
 
 
-def read(turn: Turn, cwd: str, root: str) -> Facts:
+def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
+    """Without the values that are masked anywhere in it. `marks` stand for those of a masked prompt."""
+    said = [clip(text, _READ) for text in (turn.request, *turn.replies, turn.plan, turn.error) if text]
+    commands = [text_at(call.arguments, name)[:_READ] for call in turn.calls for name in COMMAND_ARGUMENTS]
+    kept = "\n".join([*reversed(said), *commands])
+    values = repeats.values_of(
+        [*masked_in("\n\n".join(said)), *masked_in("\n".join(commands), in_command=True), *_shown_to_tools(turn, kept)]
+    )
+    values += repeats.recognised(kept, marks)
+    return turn.with_texts(lambda text: repeats.without(text, values)) if values else turn
+
+
+def _shown_to_tools(turn: Turn, kept: str) -> list[str]:
+    """The secrets that a tool read or wrote and that are repeated. Masking all that tools print would be too slow."""
+    codes = [code for code in dict.fromkeys(repeats.codes_in(kept)) if len(code) >= _SHORTEST_CODE][:_MOST_CODES]
+    texts = (text for call in turn.calls for text in (call.output, *call.arguments.values()))
+    shown = "\n".join(text for text in texts if isinstance(text, str)) if codes else ""
+    around = (shown[max(0, at - _REACH) : at + len(code) + _REACH] for code in codes if (at := shown.find(code)) >= 0)
+    return [found for found in masked_in("\n".join(around)) if any(code in found for code in codes)]
+
+
+def read(turn: Turn, cwd: str, root: str, marks: list[str] | None = None) -> Facts:
+    turn = masked_throughout(turn, marks or [])
     replies = [spoken(reply) for reply in turn.replies]
     request = spoken(turn.request)
     narration = statements("\n\n".join(replies[: turn.narrated]))

@@ -158,7 +158,7 @@ class Records:
 
 def _first_lines(path: str) -> list[str]:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with files.reading(path) as file:
             return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace").splitlines()[:-1]
     except OSError:
         return []  # Reading it whole will say why.

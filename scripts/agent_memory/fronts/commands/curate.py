@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...formats import block
 from ...store.layout import is_global
 from ...store.memory import Memory
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from ...notes.lookup import Item
 
 _SUMMARY_WIDTH = 80
+_WORDS_OF_A_GLIMPSE = 8
 _LISTED = 20
 _NO_CONTEXT = "Nothing is saved yet, or none of it fits the budget. `import` and `settings sources` add what you have."
 
@@ -77,9 +80,8 @@ def _forget_everywhere(memory: Memory, reference: str, action: str, dry_run: boo
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:
-    """A purge that was carried out does not repeat the words."""
-    words = f": {_summary(done.item)}" if dry_run or action != "purged" else ""
-    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}{words}"]
+    words = _summary(done.item) if dry_run or action != "purged" else _glimpse(done.item)
+    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}: {words}"]
     lines += [f"{'Would erase' if dry_run else 'Erased'} from {block.inline(file)}" for file in done.cleaned]
     lines += [f"{'Would hide' if dry_run else 'Hid'} a copy in {block.inline(file)}" for file in done.copies[:_LISTED]]
     lines += [f"It remains in {block.inline(place)}" for place in done.remains[:_LISTED]]
@@ -95,6 +97,12 @@ def _told(done: Forgot, action: str, dry_run: bool) -> str:
 
 def _summary(item: Item) -> str:
     return block.inline(one_line(item.summary, _SUMMARY_WIDTH))
+
+
+def _glimpse(item: Item) -> str:
+    """Enough to recognise what was purged, and too little to put it into the host's transcript again."""
+    words = _summary(item).split()[:-1][:_WORDS_OF_A_GLIMPSE]
+    return " ".join([*("…" if re.search(r"\d", word) and ":" not in word else word for word in words), "…"])
 
 
 def _hidden(memory: Memory) -> Reply:

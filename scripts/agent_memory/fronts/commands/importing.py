@@ -12,8 +12,9 @@ from ...formats import block
 from ...hosts import MODULES, adapter_for, history
 from ...language import prompts
 from ...session.events import Past
-from ...store import files, folders, jsonfile
+from ...store import files, jsonfile
 from ...store.memory import Memory
+from ...store.ownership import home
 from ...text import clock
 from ...upkeep.importing import Imported, count_unread, import_sessions
 from ...upkeep.placing import Placer, Project, is_one_lost_project
@@ -171,7 +172,7 @@ def _offers(memory: Memory, is_here: bool) -> list[str]:
         notes_of = adapter_for(host).history.notes_of
         folder = os.path.realpath(notes_of(store.folder)) if notes_of else ""
         if folder and files.names_in(folder) and not any(files.is_at_or_below(folder, each) for each in searched):
-            own.append("~" + folder[len(folders.home()) :] if files.is_below(folder, folders.home()) else folder)
+            own.append("~" + folder[len(home()) :] if files.is_below(folder, home()) else folder)
             lines.append(f"{host} keeps notes of its own on {block.inline(store.folder)}. To search them too:")
             lines.append(f"  {command_line('settings', 'sources', jsonfile.render_line(own), *place)}")
     return lines

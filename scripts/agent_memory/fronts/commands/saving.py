@@ -14,7 +14,7 @@ from ...store.memory import Memory
 from ...text.strings import one_line
 from ...value import TYPE_CHECKING
 from ..arguments import Arguments, UsageError
-from ..running import Reply, meant
+from ..running import Reply, meant, piped_text
 
 if TYPE_CHECKING:
     from ...notes.curation import Written
@@ -73,6 +73,7 @@ def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
             correcting.mark(correcting.copies_of(project, memory, old, saved.text), saved.id, shared)
     rivals = [] if saved.replaced else _rivals(memory, saved.text, [saved.id])
     told = f"Saved → {memory.store.path(saved.file)} (id {saved.id})"
+    told += "".join(_went(old.summary) for old in saved.replaced)
     return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
 
 
@@ -80,7 +81,7 @@ def _read_result(source: str) -> str:
     if not source:
         return ""
     if source == "-":
-        return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the result")
+        return piped_text()
     try:
         with open(source, "rb") as file:  # It may be a pipe.
             return files.to_text(file.read(files.MAX_BYTES + 1), source)
@@ -123,7 +124,12 @@ def remember(memory: Memory, given: Arguments) -> Reply:
 def _written(memory: Memory, written: Written) -> Reply:
     verb = "Saved →" if written.changed else "Already in"
     place = f"{memory.store.path(written.file)}:{written.line}"
-    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})")
+    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})" + _went(written.replaced))
+
+
+def _went(text: str) -> str:
+    size = f" {text.count(chr(10)) + 1} lines" if "\n" in text else ""
+    return f"\nIt replaces{size}: {block.inline(one_line(text, _SUMMARY_WIDTH))}" if text else ""
 
 
 def _rivals(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:

@@ -10,9 +10,10 @@ from ...hosts import openclaw_config
 from ...hosts.adapter import plain_server
 from ...search.cache import with_index
 from ...search.index import Index
-from ...store import folders, jsonfile, registry, strays, workspace
+from ...store import folders, jsonfile, projects, registry, strays, workspace
 from ...store.layout import Store
 from ...store.memory import Memory, open_memory
+from ...store.ownership import user_folder
 from ..arguments import Arguments, UsageError
 from ..install import HOSTS, changes, launching, target_for
 from ..install.changes import Change
@@ -154,18 +155,19 @@ def _keep_here(memory: Memory, given: Arguments) -> Reply:
     store.reached_from = start
     folders.check_reachable(store.root)
     store.check_format()
-    if folders.kind_of(store.root) == folders.OURS:
+    if store.is_own and folders.kind_of(store.root) == folders.OURS:
         lines = [f"The store is already {store.root}."]
     else:
-        verb = "Would create" if given.has("dry-run") else "Created"
-        lines = [f"{verb} {store.root}. A push will publish what you commit of it."]
+        verbs = ("Created", "Would create") if store.is_own else ("Adopted", "Would adopt")
+        lines = [f"{verbs[given.has('dry-run')]} {store.root}. A push will publish what you commit of it."]
     if not given.has("dry-run"):
         with store.writing():
             store.set_up()
-    earlier = [stray.root for stray in strays.find(store) if not stray.why]
-    for root in earlier:
-        lines.append(f"This project already has notes in {root}. Bring them here with:")
-        lines.append(f"  {strays.merge_command(store, root)}")
+        if not projects.is_own(store.root):
+            raise Failure(f"the adoption could not be recorded in {user_folder()}; make that writable")
+    earlier = {stray.root: stray.command for stray in strays.find(store) if stray.command}
+    for root, command in earlier.items():
+        lines += [f"This project already has notes in {root}. Bring them here with:", f"  {command}"]
     if os.environ.get("WORKSPACE_ROOT") and (selected := open_memory().store.root) not in (store.root, *earlier):
         memory.warn(f"WORKSPACE_ROOT still selects {selected}; unset it")
     data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": next(iter(earlier), None)}

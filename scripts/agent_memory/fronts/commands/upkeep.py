@@ -103,7 +103,7 @@ def merge(memory: Memory, given: Arguments) -> Reply:
     for name in table.TABLE:  # It is the stores' own settings that are merged.
         os.environ.pop(table.variable(name), None)
     dry_run = given.has("dry-run")
-    places = given.words or [stray.root for stray in strays.find(memory.store) if not stray.why]
+    places = given.words or [stray.root for stray in strays.find(memory.store) if stray.command]
     results = [merging.merge(memory, source, dry_run) for source in list(map(merging.store_at, places))]
     lines = []
     for result in results:

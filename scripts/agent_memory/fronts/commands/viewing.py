@@ -10,6 +10,7 @@ from ...reports.view import gather
 from ...reports.viewer.page import Place, page
 from ...store.layout import Store
 from ...store.memory import Memory
+from ...value import replace
 from ..arguments import Arguments
 from ..running import Reply
 
@@ -20,14 +21,20 @@ def view(memory: Memory, given: Arguments) -> Reply:
         memory.warn(warning)
     # Naming a store that is not made yet would make another.
     workspace = store.workspace if store.exists() else store.named
-    seen = gather(memory)
-    text = page(seen, Place(_program(), memory.cwd, workspace, _again(out), warning))
+    with_global = not out or given.has("global")  # A page that is written elsewhere may be committed.
+    seen = gather(memory if with_global else replace(memory, guest=True))
+    text = page(
+        seen, Place(_program(), memory.cwd, workspace, _again(out) + ["--global"] * given.has("global"), warning)
+    )
     if out == "-":
         return Reply({"text": text}, text.rstrip())
     # One name for each agent, so that no older page lingers with what has since been forgotten.
     path = export.write(memory, text, out, f"view-{memory.scope.agent}.html")
+    left_out = "" if with_global else "Global notes are left out. Add --global to include them."
     address = Path(path).as_uri()
-    return Reply({"file": path, "url": address, "items": len(seen.cards)}, f"Wrote {path}\nOpen it: {address}")
+    return Reply(
+        {"file": path, "url": address, "items": len(seen.cards)}, f"Wrote {path}\nOpen it: {address}", left_out
+    )
 
 
 def _doubt_about(store: Store) -> str:
@@ -38,9 +45,9 @@ def _doubt_about(store: Store) -> str:
     return f"the workspace {store.named} {fault}; check its spelling, or see `projects`"
 
 
-def _again(out: str) -> str:
+def _again(out: str) -> list[str]:
     """The --out that names the same file from any folder."""
-    return "" if out in ("", "-") else os.path.abspath(os.path.expanduser(out))
+    return [] if out in ("", "-") else ["--out", os.path.abspath(os.path.expanduser(out))]
 
 
 def _program() -> str:

@@ -13,7 +13,7 @@ from . import launching
 from .launching import ON_WINDOWS, PACKAGE
 
 _CLONE = os.path.dirname(os.path.dirname(PACKAGE))
-_TOP_PAGES = ("SKILL.md", "README.md", "ARCHITECTURE.md")  # The docs link to them.
+_TOP_PAGES = ("SKILL.md", "README.md", "ARCHITECTURE.md", "CHANGELOG.md")  # The docs link to them.
 
 
 def data(*names: str) -> bytes:

@@ -20,12 +20,13 @@ def commands(document: Json) -> dict[str, str]:
 
 
 def set_ours(document: Json, wanted: dict[str, Json], setup: Setup) -> None:
-    """A handler that is already right keeps its place, by which Codex remembers that it is trusted."""
+    """A handler keeps the keys that the user added, and its place, by which Codex remembers that it is trusted."""
     if wanted and setup.is_flat:
         document.setdefault("version", 1)
     for event in {**wanted, **commands(document)}:
         entries = part(part(document, "hooks", {}), event, [])
-        if _ours(entries) == [wanted.get(event)]:
+        if event in wanted and len(ours := _ours(entries)) == 1:
+            ours[0].update(wanted[event])
             continue
         _remove_ours(entries)
         if event in wanted:

@@ -20,23 +20,44 @@ _ECHO_WIDTH = 20  # Of a bad statement, in its error.
 
 
 def config(path: str, server: Json) -> Config:
-    pairs = (f"{key} = {json.dumps(setting, ensure_ascii=False)}\n" for key, setting in server.items())
-    table = f"[{_TABLE}]\n{''.join(pairs)}"
-    return Config(path, lambda text: _add(path, text, table), lambda text: _remove(path, text))
+    return Config(path, lambda text: _add(path, text, server), lambda text: _remove(path, text))
 
 
-def _add(path: str, text: str, table: str) -> str:
+def _add(path: str, text: str, server: Json) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    if table in _checked(path, text).replace("\r\n", "\n"):
-        return text
-    rest = _remove(path, text)
-    for section, statement in _statements(path, rest):
-        key = "" if statement.lstrip().startswith(("[", "#")) else _plain(statement.partition("=")[0])
+    if _remove(path, _checked(path, text)) == text:
+        _check_is_free(path, text)
+        gap = "" if not text else newline if text.endswith("\n") else newline * 2
+        text += f"{gap}[{_TABLE}]{newline}"
+    statements = _statements(path, text)
+    own = [at for at, (section, _) in enumerate(statements) if section == _TABLE]
+    lines, end = [line for _, line in statements], max(at for at in own if _key(statements[at][1]) or at == own[0])
+    for key, setting in server.items():  # Every other key in the table is the user's.
+        at = next((at for at in own if _key(lines[at]) == key), None)
+        if at is not None and key == "env_vars":  # And so are the names that they added here.
+            setting = list(dict.fromkeys([*_strings_in(lines[at]), *setting]))
+        line = f"{key} = {json.dumps(setting, ensure_ascii=False)}{newline}"
+        if at is None:
+            lines[end] += line
+        elif _strings_in(lines[at]) != _strings_in(line):
+            lines[at] = line
+    return _checked(path, "".join(lines))
+
+
+def _key(statement: str) -> str:
+    return "" if statement.lstrip().startswith(("[", "#")) else _plain(statement.partition("=")[0])
+
+
+def _strings_in(statement: str) -> list[str]:
+    return [token[1:-1] for token in re.findall(_TOKEN, statement.partition("=")[2]) if token[0] in "\"'"]
+
+
+def _check_is_free(path: str, text: str) -> None:
+    for section, statement in _statements(path, text):
+        key = _key(statement)
         name = f"{section}.{key}".strip(".")
         if _is_ours(name) or (key and name == "mcp_servers"):
             raise Failure(f"{path} already defines {name}; rename it, or give each server a [mcp_servers.NAME] table")
-    gap = "\n" if rest.endswith("\n") else "\n\n"
-    return _checked(path, rest + f"{gap if rest else ''}{table}".replace("\n", newline))
 
 
 def _remove(path: str, text: str) -> str:

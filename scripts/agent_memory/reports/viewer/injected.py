@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from ...formats import curated, injections, tombstones
@@ -15,6 +16,7 @@ from ..stats import Tally, tallies
 
 _MOST_BLOCKS = 20
 _MOST_NOTES = 10
+_BEYOND_THE_PROJECT = r"(?m)(?:^## |\()(?:/|[A-Za-z]:/|(?:SOUL|IDENTITY|USER)\.md:)"  # How a block cites such a file.
 
 
 @value
@@ -43,7 +45,8 @@ def injected(memory: Memory, ids: set[str], forgotten: list[Item]) -> Injected:
     for injection in spoken:
         notes = [note for note in injection.notes if note in ids]
         is_current = len(notes) == len(injection.notes) and not withdrawn.marks_in(injection.block)
-        text = masking.mask(injection.block) if is_current else ""
+        is_personal = not memory.leaves_project and re.search(_BEYOND_THE_PROJECT, injection.block)
+        text = masking.mask(injection.block) if is_current and not is_personal else ""
         latest.append(Sent(_local(injection.at), injection.event, injection.characters, notes, text))
     counts = Counter(note for injection in logged for note in injection.notes if note in ids)
     return Injected(_local(logged[0].at) if logged else "", tallies(logged), counts.most_common(_MOST_NOTES), latest)

@@ -23,7 +23,7 @@ class Place:
     program: str
     folder: str  # The one that `view` ran in.
     workspace: str  # Empty if only the folder leads to the store.
-    out: str  # Empty for the default file.
+    again: list[str]  # The options with which `view` writes it again.
     warning: str
 
 

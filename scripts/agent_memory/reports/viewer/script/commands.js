@@ -36,7 +36,7 @@ function command(name, words) {
 
 // From the same folder, since stale marks compare notes with the files there.
 const writeAgain = () =>
-  command("write this page again", commandLine("view", place.out ? ["--out", place.out] : [], { needsFolder: true }));
+  command("write this page again", commandLine("view", place.again, { needsFolder: true }));
 const globalFlag = (item) => (item.is_global ? ["--global"] : []);
 // Only its author can forget a shared entry, and a correction must reach everyone who saw it.
 const agentFor = (card) => card.author || view.agent;
