@@ -105,6 +105,18 @@ def test_an_empty_pipe_is_refused_and_a_tool_never_reads_its_hosts_stdin(user):
     assert user("mcp", stdin="\n".join(map(json.dumps, messages))).count('"isError": false') == 2
 
 
+def test_an_underlined_heading_ends_a_section(user, facts):
+    facts.write_text("## Staging\n- 8443\n\nProduction\n----------\n- 443\n")
+    user("remember", "Staging", "9443")
+    user("remember", "Staging", "- 9444", "--replace")
+    assert facts.read_text() == "## Staging\n\n- 9444\n\nProduction\n----------\n- 443\n"
+
+
+def test_a_remark_ends_at_any_heading_and_its_purge_counts_its_lines(user):
+    log = user.write("2026-03-02.md", "## 10:00 — Locked the cellar\nwith the brass key\n\n### Meeting\nAt noon\n")
+    assert "(2 lines)" in user("forget", "2026-03-02.md:1", "--purge") and log.read_text() == "### Meeting\nAt noon\n"
+
+
 def test_a_section_that_two_headings_could_be_is_refused(user, facts):
     facts.write_text("## Staging\n### Ports\n- 8443\n## Production\n### Ports\n- 443\n")
     assert "lines 2 and 5" in user.fails("remember", "Ports", "444", "--replace")

@@ -149,6 +149,37 @@ def test_a_plain_word_is_masked_only_as_a_word_and_breaks_no_marker(user):
     assert "It is [redacted], privately." in user("search", "privately") and not kept(user, "okapi")
 
 
+def test_a_private_span_that_is_never_closed_costs_the_reply_nothing(user):
+    ClaudeCode(user).say("Rewrite the exporter <private>for the okapi account", "The walrus exporter is rewritten.")
+    assert user.found("walrus") and not kept(user, "okapi")
+
+
+@pytest.mark.parametrize(
+    ("given", "repeated"),
+    [
+        ("password=Tr0ub@dor#91", "Tr0ub%40dor%2391"),
+        ('password="Ab_42*tt_Re7"', r"Ab\_42\*tt\_Re7"),
+        ("<private>Okapi Holdings</private>", "OKAPI\nholdings"),
+        ("<private>4471</private>", "4471"),
+    ],
+)
+def test_it_is_masked_in_other_spellings_too(user, given, repeated):
+    ClaudeCode(user).say(f"Log in to staging with {given}", f"The walrus login is code_{repeated} now.")
+    assert "code_[redacted] now" in user("search", "walrus")
+
+
+def test_a_default_that_everyone_knows_is_masked_only_where_it_is_the_password(user):
+    user("remember", "Dev", "Use postgres://postgres:postgres@localhost/app after docker compose up postgres")
+    assert "postgres://postgres:[redacted]@localhost/app after docker compose up postgres" in user("context")
+
+
+@pytest.mark.parametrize("command", [["checkpoint", "--next"], ["note"], ["remember", "Logins"], ["after-task"]])
+def test_what_the_agent_saves_in_the_turn_is_masked_too(user, command):
+    ClaudeCode(user).ask(PROMPTS[0])
+    assert "looked like a secret" in user.run(*command, f"Deploy the walrus with {VALUE}").stderr
+    assert kept(user, "walrus") and not kept(user, VALUE)
+
+
 def test_a_save_masks_a_value_in_its_task_and_its_result(user):
     user.save(f"Rotate {VALUE}", f"It was password={VALUE}")
     assert user.found("rotate") and not kept(user, VALUE)
@@ -179,6 +210,9 @@ def test_a_page_written_elsewhere_has_no_global_notes_unless_asked(user, out):
     user.save("Plover routine", "The plover routine starts with cold showers at dawn.", "--global")
     (user.home / ".agent-memory/USER.md").write_text("Lives in Porto\n")
     user("remember", "People", "Mira keeps a yak")
+    (user.workspace / "pay.py").touch()
+    user.save("Fix rounding in pay.py")
+    (user.workspace / "pay.py").unlink()
     assert "okapi" in (host := ClaudeCode(user)).opening
     assert "showers" in host.ask("How does the plover routine start at dawn?")
 
@@ -186,5 +220,6 @@ def test_a_page_written_elsewhere_has_no_global_notes_unless_asked(user, out):
         printed = user("view", "--out", out, *flags)
         return printed if out == "-" else (user.workspace / out).read_text()
 
-    assert "yak" in page() and not any(word in page() for word in ("okapi", "showers", "Porto"))
+    assert "yak" in page() and "pay.py is gone" in page()
+    assert not any(word in page() for word in ("okapi", "showers", "Porto"))
     assert "okapi" in page("--global") and holders(user.json("view")["file"].rpartition("view-")[0], "okapi")

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
 import past
-from conftest import User, git, holders, posix_only, repository, snapshot, store_of
+from conftest import MAIN, User, git, holders, posix_only, repository, snapshot, store_of
 from replay import ClaudeCode, OpenClaw
 
 pytestmark = posix_only("symbolic links")
@@ -90,6 +91,8 @@ def test_a_store_that_is_pulled_in_changes_neither_my_settings_nor_my_facts(user
     clone(user, teammate)
     user("settings", "autoExtract", "false")
     user("remember", "People", "Mira keeps a yak")
+    user.write("2026-01-05.md", "Fed the emu\n")
+    assert user.found("emu")
     teammate("install", "--here")
     teammate("settings", "autoExtract", "true")
     publish(teammate)
@@ -97,7 +100,17 @@ def test_a_store_that_is_pulled_in_changes_neither_my_settings_nor_my_facts(user
     user.env["WORKSPACE_ROOT"] = user.workspace if named else None
     host = ClaudeCode(user)
     host.say("Build the kestrel shelter")
-    assert "yak" in host.opening and not user.found("kestrel") and is_clean(user.workspace)
+    assert "yak" in host.opening and not user.found("kestrel")
+    assert git(user.workspace, "status", "--porcelain", "--ignored") == "?? memory/2026-01-05.md\n"
+
+
+def test_adopting_a_store_switches_nothing_back_on(user, teammate):
+    teammate("install", "--here")
+    publish(teammate)
+    clone(user, teammate)
+    user("settings", "active", "false")
+    user("install", "--here")
+    assert store_of(user, None) == user.store and user.json("settings")["active"] is False
 
 
 def test_their_settings_do_not_apply(user, teammate):
@@ -287,8 +300,21 @@ def test_naming_a_clone_adopts_its_store_with_the_first_write(user, teammate, tu
     if turn_first:
         ClaudeCode(user).say("Count the emus")
     assert user.found("quokka", "--workspace", ".") and is_clean(user.workspace)
+    assert "adopted it" in user.run("note", "Ordered shelves", "--workspace", ".").stderr
     OpenClaw(user).say("Build the kestrel shelter")
     assert holders(user.store, "kestrel") and store_of(user, None) == user.store
+
+
+def test_without_git_a_clones_store_is_theirs_until_it_is_adopted(user, teammate, tmp_path):
+    teammate("install", "--here")
+    teammate("note", "The quokka rota")
+    commit(teammate.workspace)
+    clone(user, teammate)
+    user.env["PATH"], user.argv = tmp_path / "nowhere", lambda *words: [sys.executable, MAIN, *map(str, words)]
+    user("note", "Ordered shelves")
+    assert is_clean(user.workspace)
+    user("install", "--here")
+    assert store_of(user, None) == user.store
 
 
 def test_an_adoption_follows_a_move_and_passes_to_no_other_repository(user, teammate, tmp_path):

@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+import past
 from conftest import ROOT, User, git, holders, posix_only, store_of
 from replay import ClaudeCode, OpenClaw
 
@@ -58,8 +59,21 @@ def test_it_is_found_and_written_to(roamer, before, tmp_path, place):
     assert holders(store, "kestrel") and holders(store, "shelves") and roamer("doctor").endswith("OK\n")
 
 
-def test_conversations_that_went_into_a_strangers_store_can_be_brought_home(roamer, before):
+def test_what_was_left_out_of_a_strangers_store_stays_out(roamer, before):
     roamer.write("2026-01-05.md", "The quokka rota\n")
+    commit_all(roamer.workspace, "--author", "Stranger <stranger@example.invalid>")
+    git(roamer.workspace, "config", "user.email", "test@example.invalid")
+    before("settings", "autoExtract", "false")
+    past.ClaudeCode(before, hooked=True).say("Draft the okapi resignation letter")
+    ClaudeCode(roamer).say("Build the kestrel shelter")
+    roamer("settings", "autoExtract", "true")
+    assert roamer.json("import")["turns"] == 0 and not roamer.found("okapi kestrel")
+
+
+@pytest.mark.parametrize("marker", ["README.md", "format.json"])
+def test_conversations_that_went_into_a_strangers_store_can_be_brought_home(roamer, before, marker):
+    roamer.write("2026-01-05.md", "The quokka rota\n")
+    roamer.write(marker, '{\n  "format": 1\n}\n')
     commit_all(roamer.workspace, "--author", "Stranger <stranger@example.invalid>")
     git(roamer.workspace, "config", "user.email", "test@example.invalid")
     ClaudeCode(before).say("Count the emus")

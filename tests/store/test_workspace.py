@@ -47,6 +47,7 @@ def test_a_memory_folder_of_source_code_is_left_alone(user):
 def test_the_old_plugins_workspace_is_used_only_when_named(roamer, tmp_path):
     old = roamer.home / ".openclaw/workspace-dev"
     put(old, {"memory/2026-03-02.md": "The quokka rota"})
+    assert "workspace-dev" in roamer.run("search", "quokka").stderr
     roamer("remember", "People", "Mira keeps a yak")
     ClaudeCode(roamer).say("Build the kestrel shelter")
     assert roamer.found("yak") and not roamer.found("yak quokka", cwd=repository(tmp_path / "other"))

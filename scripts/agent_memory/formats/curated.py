@@ -68,7 +68,7 @@ def _find_or_add(file: Editable, section: str, new_file: str, replace: bool) -> 
 def _replace_section(store: Store, file: Editable, start: int, section: str, text: str) -> tuple[int, str]:
     lines = file.lines
     _, stop = markdown.section_around(lines, start)
-    stop = _before_blank_lines(lines, stop)
+    stop = _before_blank_lines(lines, min([stop, *_underlined_after(lines, start)]))
     following = _headings_after(lines, start)
     holds_every_heading = following and following[0] < stop and following[-1] <= stop
     if lines[start].startswith("# ") and holds_every_heading:
@@ -114,7 +114,14 @@ def _places_of(text: str, lines: list[str], start: int) -> list[int]:
 
 
 def _end_of_own_lines(lines: list[str], start: int) -> int:
-    return next(iter(_headings_after(lines, start)), len(lines))
+    return min([len(lines), *_headings_after(lines, start), *_underlined_after(lines, start)])
+
+
+def _underlined_after(lines: list[str], start: int) -> list[int]:
+    """Headings in Markdown's other style, which are not named but do end a section."""
+    code = markdown.fenced(lines)
+    titles = (at for at in range(start + 2, len(lines) - 1) if lines[at][:1].isalnum() and not lines[at - 1].strip())
+    return [at for at in titles if re.fullmatch(r"(?:-{2,}|={2,})\s*", lines[at + 1]) and not code[at]]
 
 
 def _headings_after(lines: list[str], start: int) -> list[int]:

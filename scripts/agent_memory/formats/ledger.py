@@ -21,8 +21,9 @@ def add_turns(store: Store, marks: list[list[str]]) -> None:
 
 def leave_out(marks: list[str]) -> None:
     """For turns and sessions that the user chose not to keep. It holds in every store that they might reach."""
-    if new := marks and set(marks) - set(_left_out().decode("utf-8", "replace").split()):
-        files.append(user_folder(_LEFT_OUT), " ".join(sorted(new)).encode() + b"\n")
+    present = _left_out() if marks else b""
+    if new := [mark for mark in dict.fromkeys(marks) if mark.encode() not in present]:
+        files.append(user_folder(_LEFT_OUT), " ".join(new).encode() + b"\n")
 
 
 def mark_of_session(host: str, name: str) -> str:
@@ -34,10 +35,7 @@ def is_left_out(mark: str) -> bool:
 
 
 def _left_out() -> bytes:
-    if not os.path.exists(user_folder(_LEFT_OUT)):
-        return b""
-    with files.reading(user_folder(_LEFT_OUT)) as file:
-        return file.read()
+    return _read(user_folder(_LEFT_OUT))
 
 
 def add_saved(store: Store, ids: list[str], at: str, session: str) -> None:
@@ -59,22 +57,32 @@ def _append(store: Store, records: list[list[str]]) -> None:
 
 
 def _contents(store: Store) -> bytes:
-    contents = []
-    for name in files.names_in(store.path(FOLDER)):
-        with files.reading(store.path(f"{FOLDER}/{name}")) as file:
-            contents.append(file.read())
-    return b"\n".join(contents)
+    return b"\n".join(_read(store.path(f"{FOLDER}/{name}")) for name in files.names_in(store.path(FOLDER)))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with files.reading(path) as file:
+            return file.read()
+    except (FileNotFoundError, IsADirectoryError):
+        return b""
+
+
+def _dealt_with(store: Store) -> bytes:
+    """Also in a store that came with git, which version 1 wrote to. Its logs are searched where they are."""
+    stores = {store, *(source.store for source in store.sources() if source.store)}
+    return b"\n".join([*map(_contents, stores), _left_out()])
 
 
 def known(store: Store, marks: set[str]) -> set[str]:
     """Those of the marks that some turn has left."""
-    contents = _contents(store) + _left_out()
+    contents = _dealt_with(store)
     return {mark for mark in marks if mark.encode() in contents}
 
 
 def all_marks(store: Store) -> set[str]:
     """For one who asks many times."""
-    return set((_contents(store) + _left_out()).decode("utf-8", "replace").split())
+    return set(_dealt_with(store).decode("utf-8", "replace").split())
 
 
 def when_saved(store: Store, ids: set[str]) -> dict[str, str]:

@@ -83,10 +83,12 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
             given.words[-1] = piped_text()
         memory = _open(command, given)
         backlog.take_up(memory)
-        was_empty = memory.store.is_empty()
+        was_empty, was_own = memory.store.is_empty(), memory.store.is_own
         reply = handler(memory, given)
         if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
             point_elsewhere(memory)
+        if memory.store.is_own and not was_own:
+            memory.warn(f"naming {memory.store.root} adopted it, so this project's sessions are now saved there")
         for warning in memory.warnings + memory.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
         if memory.withheld and isinstance(reply.data, dict):

@@ -24,8 +24,6 @@ from .holders import Holder, Survey, prose, stamp_of
 from .lookup import Item
 from .provenance import Source, is_captured, trace
 
-_NOTE_LEVEL = 2  # Of the heading that opens a note in a daily log.
-
 
 class Copies:
     def __init__(self, memory: Memory, item: Item, but: set[str] | None = None) -> None:
@@ -64,7 +62,7 @@ class Copies:
             return range(0)
         if not markdown.heading(lines[passage.line - 1]):
             return range(0)
-        later = (at for at, level, _ in markdown.headings(lines) if at >= passage.line and level <= _NOTE_LEVEL)
+        later = (at for at, _, _ in markdown.headings(lines) if at >= passage.line)
         return range(passage.line, next(later, len(lines)) + 1)
 
     def _passages(self) -> list[Passage]:
@@ -161,6 +159,10 @@ class Copies:
         """The phrases that no other work has, which in a derived file can only have come from the item."""
         sources = [holder for holder in self.survey.holders.values() if not holder.role.endswith("summary")]
         return self.source.phrases.difference(*map(self.elsewhere, sources))
+
+    def size(self) -> int:
+        """The item's lines."""
+        return sum(passage.last_line - passage.line + 1 for passage in self.passages)
 
     def days(self) -> set[str]:
         """On which the item or a copy was written."""

@@ -12,7 +12,7 @@ from ..text.masking import mask, storable, unclosed_lines
 from ..text.strings import gist, one_line
 from ..value import TYPE_CHECKING, value
 from .save import note_origin
-from .withholding import tell_of_masking
+from .withholding import as_saved, tell_of_masking
 
 if TYPE_CHECKING:
     from .lookup import Item
@@ -76,10 +76,10 @@ def correct(memory: Memory, old: Item, text: str) -> Written:
 def _checked(memory: Memory, text: str, what: str) -> str:
     if memory.scope.chat:
         raise Failure(f"a {what} is read in every chat, so a group cannot write one; use `after-task` or memory_save")
-    if not storable(text).strip():
+    [text] = as_saved(memory, text)
+    if not text.strip():
         raise Failure(f"the {what} is empty; give its text in quotes")
-    tell_of_masking(memory, text)
-    return storable(text).strip()
+    return text.strip()
 
 
 def _written(memory: Memory, file: str, line: int, changed: bool, text: str, replaced: str = "") -> Written:

@@ -40,6 +40,7 @@ class Forgot:
     cleaned: list[str] = []  # Files that a purge changed or removed.
     remains: list[str] = []  # Places where the words still are.
     copies: list[str] = []  # Files in which a tombstone hides a copy.
+    size: int = 0  # The item's lines.
 
 
 def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
@@ -103,7 +104,7 @@ def hide(copies: Copies, dry_run: bool) -> Forgot:
             keep_stamps(memory, tombstone.at)
             injections.withdraw(memory.store, copies.item.id, copies.source.phrases)
     holding = sorted(file for file, phrases in copies.reached.items() if phrases and file != copies.source.file)
-    return Forgot(copies.item, ordinals(copies.days()), copies=holding)
+    return Forgot(copies.item, ordinals(copies.days()), copies=holding, size=copies.size())
 
 
 def reach_further(memory: Memory) -> None:

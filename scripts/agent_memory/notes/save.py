@@ -14,12 +14,12 @@ from ..search.index import Index
 from ..store import files
 from ..store.layout import is_global
 from ..store.memory import Memory
-from ..text import clock, markdown, repeats
-from ..text.masking import masked_in, storable
+from ..text import clock, markdown
+from ..text.masking import storable
 from ..text.terms import FRAMING, terms_of_word, words
 from ..value import TYPE_CHECKING, value
 from . import grounding
-from .withholding import tell_of_masking
+from .withholding import as_saved
 
 if TYPE_CHECKING:
     from .lookup import Item
@@ -53,9 +53,8 @@ class Saved:
 def save(
     memory: Memory, task: str, result: str, tags: list[str], shared: bool, priority: str, supersedes: list[str]
 ) -> Saved:
-    tell_of_masking(memory, task, result)
-    values = repeats.values_of(masked_in(task) + masked_in(result)) if memory.withheld else []
-    task, result = repeats.without(storable(task), values).strip(), repeats.without(storable(result), values)
+    task, result = as_saved(memory, task, result)
+    task = task.strip()
     if not task:
         raise Failure('the task is empty; say what was done, as in: after-task "Fix the login redirect"')
     if priority.upper() not in ("", *entry.PRIORITIES):

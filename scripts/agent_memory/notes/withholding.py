@@ -1,7 +1,8 @@
-"""Telling whoever saves a text what was kept out of the store."""
+"""Masking a text that is saved, and telling whoever saves it what was kept out of the store."""
 
 from __future__ import annotations
 
+from ..formats import sessions
 from ..store.memory import Memory
 from ..text import encoding, masking
 
@@ -11,6 +12,23 @@ _UNCLOSED = (
 )
 _PRIVATE = "the text inside <private>…</private> was left out"
 _SECRET = f"what looked like a secret was stored as {masking.MASK}; reword it if it was none"
+
+
+def as_saved(memory: Memory, *texts: str) -> list[str]:
+    """Masked, also of what is masked in another of them, or was in the prompt of the turn that saves them."""
+    tell_of_masking(memory, *texts)
+    project = memory.asked_from or memory
+    marks = sessions.load(project.store, project.scope.agent, sessions.asking(project)).masked
+    stored = list(map(masking.storable, texts))
+    if not (marks or memory.withheld):
+        return stored
+    from ..text import repeats
+
+    values = repeats.values_of([found for text in texts for found in masking.masked_in(text)])
+    values += repeats.recognised("\n".join(stored), set(marks))
+    saved = [repeats.without(text, values) for text in stored]
+    memory.withheld += [_SECRET] if saved != stored and not memory.withheld else []
+    return saved
 
 
 def tell_of_masking(memory: Memory, *texts: str) -> None:

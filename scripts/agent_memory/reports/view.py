@@ -35,11 +35,11 @@ class View:
     hidden: list[Hidden]
 
 
-def gather(memory: Memory) -> View:
+def gather(memory: Memory, with_global: bool) -> View:
     def read(index: Index) -> tuple[list[Card], dict[str, str], list[Link]]:
         visible = Visibility(memory, index)
         made = summaries.every(memory, index, visible)
-        return _cards(memory, index, visible, made), made, graph.load(memory, index).links
+        return _cards(memory, index, visible, made, with_global), made, graph.load(memory, index).links
 
     cards, made, links = with_index(memory, read, thorough=True)
     ids = {part.id for card in cards for part in card.parts}
@@ -56,14 +56,16 @@ def gather(memory: Memory) -> View:
         ],
         work=in_flight(memory),
         open=open_items(memory),
-        injected=injected(memory, ids, [item for item, _ in hidden]),
-        hidden=[described(item, tombstone) for item, tombstone in hidden],
+        injected=injected(memory, ids, [item for item, _ in hidden], with_global),
+        hidden=[
+            described(item, tombstone) for item, tombstone in hidden if with_global or not is_global(item.document.file)
+        ],
     )
 
 
-def _cards(memory: Memory, index: Index, visible: Visibility, made: dict[str, str]) -> list[Card]:
+def _cards(memory: Memory, index: Index, visible: Visibility, made: dict[str, str], with_global: bool) -> list[Card]:
     every = list(filter(visible.shows, index.documents()))
-    documents = own(memory, every) + [document for document in every if is_global(document.file)]
+    documents = own(memory, every) + [document for document in every if with_global and is_global(document.file)]
     cards = []
     for document in documents:
         if document.role != "state" and not _is_made_afresh(document, made):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from ..formats import ledger, sessions
 from ..formats.record import DONE, Record
 from ..formats.sessions import Session
@@ -54,7 +56,8 @@ class Capture:
                 session.paused, session.withheld = sessions.PAUSED_EARLIER, True
         else:
             self._take_turns(self._unpaused(new, event), event, reading)
-        ledger.leave_out([mark for turn in self._leave_out for mark in unseen.marks_to_keep(turn)])
+        with suppress(OSError):  # Without a home folder, the store's own ledger has them still.
+            ledger.leave_out([mark for turn in self._leave_out for mark in unseen.marks_to_keep(turn)])
         session.cursor, session.logged_ahead = reading.cursor, 0
         session.imported = session.imported if event.transcript_end >= 0 else []
         session.prompt, session.interrupted = "", []
@@ -65,6 +68,7 @@ class Capture:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
         if session.paused != sessions.UNSEEN or not self._memory.settings.on("autoExtract"):
+            ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
             self._leave_out += turns
         session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
         session.withheld = session.withheld or bool(turns)

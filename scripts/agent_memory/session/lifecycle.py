@@ -209,6 +209,8 @@ def stand_aside(memory: Memory, host: Host, event: Event, read_transcript: ReadT
     """Memory is off here. The session is noted, and so is each of its turns, which a fork would tell again."""
     from .unseen import marks_to_keep
 
+    if event.incognito:
+        return
     name, turns = event.parent or event.session, event.history[-1:] if event.ending else []
     if event.transcript and event.kind != START and not event.subagent:
         turns = read_transcript(host.name, event.transcript, -1, -1).turns
@@ -217,7 +219,7 @@ def stand_aside(memory: Memory, host: Host, event: Event, read_transcript: ReadT
     )
     session = sessions.load(memory.store, memory.scope.agent, event.session)
     if session.started and session.paused != sessions.PAUSED_EARLIER:
-        with memory.store.lock:
+        with memory.store.writing():
             sessions.amend(memory.store, replace(session, paused=sessions.PAUSED_EARLIER, withheld=True, prompt=""))
 
 

@@ -34,7 +34,7 @@ def leave(memory: Memory, host: Host, event: Event) -> None:
     event = replace(event, history=event.history[-1:], at=next_stamp(memory))
     if _is_left_out(memory, event):
         blank = [Turn(marks=unseen.marks_of(turn)) for turn in event.history]
-        ledger.leave_out([mark for turn in event.history for mark in unseen.marks_to_keep(turn)])
+        ledger.add_turns(memory.store, [unseen.marks_to_keep(turn) for turn in event.history])
         event = replace(event, history=blank, ending=None, summary="")
     fields = {
         **vars(event),

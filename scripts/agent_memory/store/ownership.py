@@ -61,7 +61,8 @@ def is_users_store(root: str, has_machine: bool) -> bool:
     from . import history
 
     # Anyone can put the user's address on a commit, so that alone proves nothing.
-    made_here, written_here = history.made_here(checkout.top, name), has_machine and ".local/machine" not in names
+    made_here = history.made_here(checkout.top, name)
+    written_here = has_machine and not tracked(os.path.join(root, ".local", "machine"))
     if not (made_here or written_here):
         return False
     commit, author = history.first_to_add(checkout.top, name, _OF_ANY_FOLDER)

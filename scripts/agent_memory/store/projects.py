@@ -138,7 +138,8 @@ def is_own(root: str) -> bool:
         own = ownership.is_users_store(root, folders.was_written_here(root))
     except Failure:  # Git cannot be asked now, so it goes by whether the store has been in use here.
         return os.path.exists(user_folder(ADDRESSES, digest(root)))
-    _judged(project, name, own).save_if_possible()
+    if folders.was_written_here(root) or not own:  # A pull may yet put a store among logs that we never wrote to.
+        _judged(project, name, own).save_if_possible()
     return own
 
 

@@ -262,6 +262,16 @@ def _takes(atom: str, char: str) -> bool:
         return False
 
 
+def keep_off(source: Store, target: Store) -> None:
+    """When a project changes stores, what the user chose not to capture in the one is not captured in the other."""
+    old, new = Settings(source, inherit=False), Settings(target, inherit=False)
+    for name in ("active", "autoExtract", "sessionLogging", "ignorePatterns"):
+        chosen, present = old.values[name], new.values[name]
+        stricter = list(dict.fromkeys(present + chosen)) if isinstance(chosen, list) else chosen and present
+        if old.sources[name] == CONFIG and stricter != present:
+            save(target, name, jsonfile.render_line(stricter))
+
+
 def save(store: Store, name: str, raw: str) -> None:
     """The rest of the file stays as it was written. One that does not parse is left alone."""
     from .json_in_place import rewritten

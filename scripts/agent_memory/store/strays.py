@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _NOT_WALKED = (".", "node_modules", "fixtures", "testdata")
 _FOLDERS_WALKED = 5000
 _MOST_TOLD = 3
+_OLD_DEFAULT = "~/.openclaw/workspace-dev"  # Of a replaced system.
 
 
 @value
@@ -60,7 +61,13 @@ def find(store: Store, thorough: bool = True) -> list[Stray]:
     checkout = git.find_checkout(start)
     if checkout and store.folder != checkout.main and not workspace.is_part_of(store.folder, checkout):
         checkout = None
-    strays = [*_in_folders(store, start, checkout), *_of_projects(store, start, checkout, thorough)]
+    strays = [
+        *_in_folders(store, start, checkout),
+        *filter(_holds_notes, _of_projects(store, start, checkout, thorough)),
+    ]
+    if (thorough or store.is_empty()) and not store.named:
+        for root in folders.stores_in(os.path.expanduser(_OLD_DEFAULT)):
+            strays.append(_possible(store, root, "which is used only when it is named as the workspace"))
     if thorough and may_be_a_project(top := checkout.main if checkout else store.folder):
         for root in filter(projects.is_own, _below(top)):
             strays.append(_second(store, root) if checkout else _possible(store, root, "the store of a subfolder"))
@@ -102,7 +109,7 @@ def _of_projects(store: Store, start: str, checkout: git.Checkout | None, thorou
     is_empty = store.is_empty()
     for project in projects.every():
         other, plain = Store(project.home, project.root), not (now.mark or project.mark)
-        if project.root == store.root or not folders.kind_of(other.root) or other.is_empty():
+        if project.root == store.root or not os.path.isdir(other.root):
             continue
         if _is_same(project, now, start, checkout):
             yield _second(store, other.root)
@@ -117,6 +124,10 @@ def _of_projects(store: Store, start: str, checkout: git.Checkout | None, thorou
             yield _possible(store, other.root, f"the store of what used to be at {project.path}")
         elif is_empty and _is_alike(project, now):
             yield _possible(store, other.root, f"the store of {project.path}, another copy of this repository")
+
+
+def _holds_notes(stray: Stray) -> bool:
+    return bool(folders.kind_of(stray.root)) and not Store(os.path.dirname(stray.root), stray.root).is_empty()
 
 
 def _is_same(project: Project, now: Project, start: str, checkout: git.Checkout | None) -> bool:

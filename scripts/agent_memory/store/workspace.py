@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import stat
+from contextlib import suppress
 
 from ..errors import Failure
-from . import files, folders, git, ownership, projects
+from . import files, folders, git, ownership, projects, settings
 from .layout import FORMAT_FILE, MACHINE, Store
 from .ownership import may_be_a_project
 from .projects import Project
@@ -51,7 +52,7 @@ def _find(start: str, is_named: bool, of_session: bool) -> Store:
     if logs:
         return _recorded(logs, project, checkout)
     if not is_named or (checkout and checkout.worktree and not checkout.is_traceable):
-        return _at_home(project, checkout)
+        return _in_place_of(path, _at_home(project, checkout))
     # A linked worktree is removed with all that is in it.
     return _recorded(_named(checkout.main if checkout and checkout.worktree else start), project, checkout)
 
@@ -110,7 +111,9 @@ def open_workspace(workspace: str, least: int = folders.DATED, forwards: int = _
     if os.path.exists(os.path.join(workspace, "project.json")) and (project := projects.at_home(workspace)):
         return _kept_for(project, None, forwards)
     if root := next(filter(projects.is_own, folders.stores_in(workspace, least)), ""):
-        return Store(workspace, root)
+        store = Store(workspace, root)
+        store.register = lambda: projects.adopt(root)
+        return store
     for root in folders.candidates(workspace):
         if forwards and (merged := folders.merged_into(root)) and projects.is_own(root):
             return open_workspace(merged, least, forwards - 1)
@@ -141,6 +144,16 @@ def _at_home(project: Project, checkout: git.Checkout | None) -> Store:
     return store
 
 
+def _in_place_of(path: list[str], store: Store) -> Store:
+    """Version 1 used a store that came with git. If capture was off in it, the upgrade must not switch it on."""
+    for folder in path:
+        for root in filter(folders.was_written_here, folders.stores_in(folder)):
+            with suppress(Failure):
+                if not ownership.tracked(os.path.join(root, ".local", MACHINE)):
+                    settings.keep_off(Store(folder, root), store)
+    return store
+
+
 def _named(workspace: str) -> Store:
     """The store that the user means. If it came with git, the first write makes it theirs."""
     store = Store(workspace, folders.place_in(workspace))
@@ -150,8 +163,8 @@ def _named(workspace: str) -> Store:
 
 
 def _adopt(store: Store) -> None:
-    if not store.is_own:
-        for name in ownership.tracked(store.root):
+    with suppress(Failure):  # Without git, nothing is known to be tracked.
+        for name in [] if store.is_own else ownership.tracked(store.root):
             if name.startswith(_PRIVATE):  # Another machine's bookkeeping would be taken for this one's.
                 files.remove(store.path(name))
     projects.adopt(store.root)

@@ -43,11 +43,11 @@ def typed_days(text: str, today: date) -> tuple[int, int]:
         text = f"in {_MONTHS[start.month - 1]} {start.year}" if "w" not in text.lower() else ""
         return named_days(text, today) or (start.toordinal(), start.toordinal() + _UNITS["week"] - 1)
     days = named_days(f"in {text}" if text.isalnum() or text[:1].isalpha() else text, today)
-    words = re.findall(r"[a-z]+|\d+", in_english(text.lower()))
+    words = re.findall(r"[a-z]+|\d+(?::\d\d)*", in_english(text.lower()))
     if days and any(map(_month_number, words)):  # A number beside a month must be the day or the year that was read.
         day = date.fromordinal(days[0])
         read = (day.year, day.day) if days[0] == days[1] else (day.year,)
-        days = days if all(int(word) in read for word in words if word.isdecimal() and len(word) <= 4) else None
+        days = days if all(int(word) in read for word in words if word.isdecimal()) else None
     if not days:
         raise Failure(f'{text!r} is not a date; write it year first, such as 2026-03-02, or as "last week"')
     return days

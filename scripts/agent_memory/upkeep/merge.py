@@ -66,7 +66,6 @@ def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
         return Merged(source.root, [_plan(path, file, target) for path, file in _carried(source, target)], left=True)
     steps = []
     if source.exists():
-        projects.adopt(source.root)  # Or its way to the target would not be followed.
         # In one order, so that two merges cannot wait on each other.
         first, second = sorted((source, target), key=lambda store: store.root)
         with first.writing(), second.writing():

@@ -65,6 +65,7 @@ def erase(copies: Copies, dry_run: bool) -> Forgot:
     else:
         _carry_out(copies, eraser, erasable)
     done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or elsewhere))
+    done.size = copies.size()
     if not dry_run:
         refresh_derived(memory, done.days)
         scrub_index(memory)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ..store import git, projects, strays
-from ..store.layout import FORMAT_FILE, is_global
+from ..store import folders, git, ownership, projects, strays
+from ..store.layout import CURATED, FORMAT_FILE, is_global
 from ..store.memory import Memory
 from ..value import TYPE_CHECKING
 from .findings import Finding, some_of
@@ -28,6 +28,10 @@ def check_store(memory: Memory) -> Iterator[Finding]:
     if lost := [each.root for each in projects.every() if os.path.isdir(each.root) and not os.path.isdir(each.path)]:
         remedy = "run `merge STORE` in the project that one belongs to, or delete it"
         yield Finding("INFO", "store", f"stores whose project's folder is gone: {some_of(lost)}", remedy)
+    usual = [os.path.join(store.folder, CURATED), *folders.candidates(store.folder)]
+    if links := sorted(set(filter(None, map(ownership.foreign_link, usual)))):
+        message = f"links that came with git and lead out of the project are not followed: {some_of(links)}"
+        yield Finding("INFO", "store", message, "if one is yours, run `git rm --cached` on it")
     if in_place := sorted(source.name for source in store.sources() if not is_global(source.name)):
         yield Finding("OK", "store", f"searched in place, and never written to: {some_of(in_place)}")
     if personal := [source.name for source in store.sources() if is_global(source.name)]:

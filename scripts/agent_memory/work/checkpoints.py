@@ -6,12 +6,11 @@ from ..errors import Failure
 from ..formats import archive, sessions, state, workflow
 from ..formats.record import DONE, OPEN, Record
 from ..formats.sessions import Session
-from ..notes.withholding import tell_of_masking
+from ..notes.withholding import as_saved
 from ..store import files
 from ..store.layout import MIRROR
 from ..store.memory import Memory
 from ..text import clock
-from ..text.masking import storable
 from ..text.strings import one_line
 from ..value import replace
 from . import mirror, records
@@ -28,12 +27,11 @@ _RECENT_SESSIONS = 12
 
 def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: bool = False) -> Record:
     """Set the named sections. Decisions add up; an empty text clears a section."""
-    given = {name: _section_text(name, texts) for name, texts in parts.items() if texts}
+    given = {name: _section_text(name, as_saved(memory, *texts)) for name, texts in parts.items() if texts}
     if not given and not done:
         raise Failure('nothing to set; pass for example --objective "Move the ledger" or --done')
     if sum(map(len, given.values())) > _MOST_CHARACTERS:
         raise Failure("the checkpoint is over 100,000 characters; save long text with `after-task`")
-    tell_of_masking(memory, *(text for texts in parts.values() for text in texts))
     with Board(memory) as board:
         record = before = _to_change(board, session)
         new_work = record.borrowed and "objective" in given  # What it was told of stays as it is.
@@ -55,7 +53,7 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
 
 
 def _section_text(name: str, texts: list[str]) -> str:
-    stored = [storable(text).strip() for text in texts]
+    stored = [text.strip() for text in texts]
     return "\n".join(filter(None, map(one_line, stored) if name == "decisions" else stored))
 
 

@@ -44,12 +44,14 @@ class Facts:
 def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
     """Without the values that are masked anywhere in it. `marks` stand for those of a masked prompt."""
     said = [clip(text, _READ) for text in (turn.request, *turn.replies, turn.plan, turn.error) if text]
-    commands = [text_at(call.arguments, name)[:_READ] for call in turn.calls for name in COMMAND_ARGUMENTS]
+    commands = [
+        text[:_READ] for call in turn.calls for name in COMMAND_ARGUMENTS if (text := text_at(call.arguments, name))
+    ]
     kept = "\n".join([*reversed(said), *commands])
-    values = repeats.values_of(
-        [*masked_in("\n\n".join(said)), *masked_in("\n".join(commands), in_command=True), *_shown_to_tools(turn, kept)]
-    )
-    values += repeats.recognised(kept, marks)
+    masked = [found for text in said for found in masked_in(text)]
+    masked += [found for text in commands for found in masked_in(text, in_command=True)]
+    values = repeats.values_of(masked + _shown_to_tools(turn, kept))
+    values += repeats.recognised(kept, set(marks).difference(repeats.marks_of(values)))
     return turn.with_texts(lambda text: repeats.without(text, values)) if values else turn
 
 

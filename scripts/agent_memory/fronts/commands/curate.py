@@ -80,8 +80,9 @@ def _forget_everywhere(memory: Memory, reference: str, action: str, dry_run: boo
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:
+    size = f" ({done.size} lines)" if done.size > 1 and not done.item.document.id else ""
     words = _summary(done.item) if dry_run or action != "purged" else _glimpse(done.item)
-    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}: {words}"]
+    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}{size}: {words}"]
     lines += [f"{'Would erase' if dry_run else 'Erased'} from {block.inline(file)}" for file in done.cleaned]
     lines += [f"{'Would hide' if dry_run else 'Hid'} a copy in {block.inline(file)}" for file in done.copies[:_LISTED]]
     lines += [f"It remains in {block.inline(place)}" for place in done.remains[:_LISTED]]

@@ -10,7 +10,7 @@ from ...hosts import openclaw_config
 from ...hosts.adapter import plain_server
 from ...search.cache import with_index
 from ...search.index import Index
-from ...store import folders, jsonfile, projects, registry, strays, workspace
+from ...store import folders, jsonfile, projects, registry, settings, strays, workspace
 from ...store.layout import Store
 from ...store.memory import Memory, open_memory
 from ...store.ownership import user_folder
@@ -163,6 +163,7 @@ def _keep_here(memory: Memory, given: Arguments) -> Reply:
     if not given.has("dry-run"):
         with store.writing():
             store.set_up()
+            settings.keep_off(memory.store, store)
         if not projects.is_own(store.root):
             raise Failure(f"the adoption could not be recorded in {user_folder()}; make that writable")
     earlier = {stray.root: stray.command for stray in strays.find(store) if stray.command}

@@ -113,7 +113,7 @@ def merge(memory: Memory, given: Arguments) -> Reply:
         verb = "would be" if dry_run else "were"
         lines.append(f"{len(changed)} file(s) of {result.store} {verb} merged into {memory.store.root}.")
         if result.left and not dry_run:
-            lines.append(f"{result.store} is no longer read, and a purge does not reach it. Remove our files from it.")
+            lines.append(f"{result.store} is no longer read, and a purge does not reach it. Remove your notes there.")
     if results and not dry_run and memory.store.exists():
         memory.reload_settings()
         building.build(memory)

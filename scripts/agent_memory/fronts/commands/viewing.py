@@ -10,7 +10,6 @@ from ...reports.view import gather
 from ...reports.viewer.page import Place, page
 from ...store.layout import Store
 from ...store.memory import Memory
-from ...value import replace
 from ..arguments import Arguments
 from ..running import Reply
 
@@ -22,7 +21,7 @@ def view(memory: Memory, given: Arguments) -> Reply:
     # Naming a store that is not made yet would make another.
     workspace = store.workspace if store.exists() else store.named
     with_global = not out or given.has("global")  # A page that is written elsewhere may be committed.
-    seen = gather(memory if with_global else replace(memory, guest=True))
+    seen = gather(memory, with_global)
     text = page(
         seen, Place(_program(), memory.cwd, workspace, _again(out) + ["--global"] * given.has("global"), warning)
     )

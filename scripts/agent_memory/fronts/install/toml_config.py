@@ -34,11 +34,12 @@ def _add(path: str, text: str, server: Json) -> str:
     lines, end = [line for _, line in statements], max(at for at in own if _key(statements[at][1]) or at == own[0])
     for key, setting in server.items():  # Every other key in the table is the user's.
         at = next((at for at in own if _key(lines[at]) == key), None)
-        if at is not None and key == "env_vars":  # And so are the names that they added here.
-            setting = list(dict.fromkeys([*_strings_in(lines[at]), *setting]))
         line = f"{key} = {json.dumps(setting, ensure_ascii=False)}{newline}"
         if at is None:
             lines[end] += line
+        elif key == "env_vars":  # So are the variables that they added to ours.
+            missing = "".join(f'"{name}", ' for name in setting if name not in _strings_in(lines[at]))
+            lines[at] = lines[at].replace("[", f"[{missing}", 1)
         elif _strings_in(lines[at]) != _strings_in(line):
             lines[at] = line
     return _checked(path, "".join(lines))

@@ -36,7 +36,7 @@ class Injected:
     latest: list[Sent]  # Newest first.
 
 
-def injected(memory: Memory, ids: set[str], forgotten: list[Item]) -> Injected:
+def injected(memory: Memory, ids: set[str], forgotten: list[Item], with_global: bool) -> Injected:
     """`ids` are those in the page. A block is made of excerpts, so one with anything else is left out whole."""
     logged = injections.load(memory)
     spoken = [injection for injection in reversed(logged) if injection.characters][:_MOST_BLOCKS]
@@ -45,7 +45,7 @@ def injected(memory: Memory, ids: set[str], forgotten: list[Item]) -> Injected:
     for injection in spoken:
         notes = [note for note in injection.notes if note in ids]
         is_current = len(notes) == len(injection.notes) and not withdrawn.marks_in(injection.block)
-        is_personal = not memory.leaves_project and re.search(_BEYOND_THE_PROJECT, injection.block)
+        is_personal = not with_global and re.search(_BEYOND_THE_PROJECT, injection.block)
         text = masking.mask(injection.block) if is_current and not is_personal else ""
         latest.append(Sent(_local(injection.at), injection.event, injection.characters, notes, text))
     counts = Counter(note for injection in logged for note in injection.notes if note in ids)
