@@ -197,7 +197,7 @@ def an_unsaved_run_recalls_but_leaves_nothing(host):
     box = host.box
     box.memory("note", "The staging proxy listens on port 48213")
     asked = "Which port does the staging proxy of the gerbil project listen on?"
-    assert "48213" in box.received(lambda: host.send(asked, "--no-session-persistence")).injected
+    assert "48213" in box.received(lambda: host.send_unsaved(asked)).injected
     assert not [
         path for path in box.home.glob(".agent-memory/**/*") if path.is_file() and b"gerbil" in path.read_bytes()
     ]
@@ -326,11 +326,16 @@ ONLY_IN = {
         a_fork_logs_only_its_own_turns,
         an_unsaved_run_recalls_but_leaves_nothing,
     ],
-    "codex": [*_CODING, *_DELEGATING, a_sandboxed_save_is_told_to_use_the_tool],
+    "codex": [
+        *_CODING,
+        *_DELEGATING,
+        a_sandboxed_save_is_told_to_use_the_tool,
+        an_unsaved_run_recalls_but_leaves_nothing,
+    ],
     "gemini": _CODING,
     "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept, a_lost_launcher_does_not_stop_the_prompt],
     "copilot": [*_CODING, *_DELEGATING],
-    "qwen": [*_CODING, a_result_that_the_parent_saw_stops_waiting],
+    "qwen": [*_CODING, a_result_that_the_parent_saw_stops_waiting, an_unsaved_run_recalls_but_leaves_nothing],
     "openclaw": [*_DELEGATING, *_OPENCLAW],
     "plugin": [an_edit_and_a_failed_command_are_kept, with_install_too_it_injects_and_captures_once],
 }

@@ -85,6 +85,9 @@ class ClaudeCode(Host):
     def send(self, text, *flags):
         self.session = json.loads(self.run(*flags, *self.words_for(text)))["session_id"]
 
+    def send_unsaved(self, text):
+        self.send(text, "--no-session-persistence")
+
     def fork(self, text):
         return self.box.received(lambda: self.send(text, "--fork-session"))
 
@@ -156,6 +159,9 @@ class Codex(Host):
 
     def words_for(self, text):
         return ["exec", *(["resume", "--last"] if self.started else []), text]
+
+    def send_unsaved(self, text):
+        self.run("exec", "--ephemeral", text)
 
     def compact(self):
         """Over its limit, Codex compacts before the next turn."""

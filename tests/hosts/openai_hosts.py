@@ -91,6 +91,9 @@ class Qwen(InTerminal):
         }
         self.box.write_commented(".qwen/settings.json", settings)
 
+    def send_unsaved(self, text):
+        self.run("--chat-recording=false", "-p", text)
+
     def compact(self):
         """It keeps a history that the summary would not make smaller."""
         self.box.model.tokens = 20_000

@@ -25,7 +25,7 @@ _SUMMARY_LINES = ("## ", "**", "> ", "- ", "   - ", seal.MARKER)
 _RECALLED_LINE = r"## \S{1,300}:\d+(?: |$)|- (?::\d+ )?\[[0-9a-f]{8}\] "
 
 
-@lru_cache(maxsize=8)  # A request is read for its marks, and then for its facts.
+@lru_cache(maxsize=64)  # A turn is read for its marks, for what is masked in it, and then for its facts.
 def spoken(text: str) -> str:
     """The text as it may be stored."""
     kept = []

@@ -6,7 +6,7 @@ from ..formats import sessions
 from ..formats.sessions import Session
 from ..store.memory import Memory
 from ..store.stamps import next_stamp
-from ..text.masking import MASK, PRIVATE, masked_in, storable
+from ..text.masking import has_masks, masked_in, storable
 from ..text.strings import clip
 from ..value import replace
 from .events import Event
@@ -20,15 +20,11 @@ def as_stored(memory: Memory, event: Event, prompt: str) -> Event:
     ignored = memory.settings.ignores(prompt)
     kept = storable(prompt).strip() if memory.settings.on("autoExtract") and not ignored else ""
     event = replace(event, prompt=clip(kept, _PROMPT_LENGTH), ignored=ignored)
-    if _has_masked(kept):  # The reply may repeat it, where no transcript has the prompt as it was.
+    if has_masks(kept):  # The reply may repeat it, where no transcript has the prompt as it was.
         from ..text import repeats
 
         event.masked = repeats.marks_of(repeats.values_of(masked_in(prompt)))
     return event
-
-
-def _has_masked(text: str) -> bool:
-    return MASK in text or PRIVATE in text
 
 
 def note(memory: Memory, session: Session, event: Event) -> None:
@@ -47,5 +43,5 @@ def note(memory: Memory, session: Session, event: Event) -> None:
 
 def withhold_if_due(session: Session, request: str) -> None:
     """The host's summary would bring back what was left out."""
-    private = "<private" in request.lower() or _has_masked(request)
+    private = "<private" in request.lower() or has_masks(request)
     session.withheld = session.withheld or session.ignoring or private or bool(session.paused)

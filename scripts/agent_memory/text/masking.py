@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "MASK",
     "PRIVATE",
+    "has_masks",
     "mask",
     "mask_command",
     "masked_in",
@@ -45,6 +46,10 @@ def storable(text: str) -> str:
 
         masked = repeats.without(masked, repeats.values_of(masked_in(plain)))
     return masked.strip("\n").rstrip()
+
+
+def has_masks(text: str) -> bool:
+    return MASK in text or PRIVATE in text
 
 
 def masked_in(text: str, in_command: bool = False) -> list[str]:

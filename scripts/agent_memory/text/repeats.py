@@ -23,8 +23,9 @@ def values_of(masked: list[str]) -> list[str]:
 
 
 def codes_in(text: str) -> list[str]:
-    words = re.findall(r"""[^\s"'`,;=()<>]+""", text)
-    return [word.strip(".:*?!") for word in words if len(word) >= _SHORTEST and re.search(r"[\d@]", word)]
+    is_code = re.compile(r"[\d@]").search
+    words = re.findall(r"""[^ "'`,;=()<>]+""", " ".join(filter(is_code, text.split())))
+    return [word.strip(".:*?!") for word in filter(is_code, words) if len(word) >= _SHORTEST]
 
 
 def without(text: str, values: list[str]) -> str:

@@ -7,7 +7,7 @@ from ..language.spoken import spoken
 from ..language.statements import Statements, statements
 from ..store.jsonfile import text_at
 from ..text import repeats
-from ..text.masking import masked_in
+from ..text.masking import has_masks, masked_in
 from ..text.strings import clip
 from ..value import value
 from .acts import COMMAND_ARGUMENTS, Acts, acts_of
@@ -48,7 +48,7 @@ def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
         text[:_READ] for call in turn.calls for name in COMMAND_ARGUMENTS if (text := text_at(call.arguments, name))
     ]
     kept = "\n".join([*reversed(said), *commands])
-    masked = [found for text in said for found in masked_in(text)]
+    masked = [found for text in said if has_masks(spoken(text)) for found in masked_in(text)]
     masked += [found for text in commands for found in masked_in(text, in_command=True)]
     values = repeats.values_of(masked + _shown_to_tools(turn, kept))
     values += repeats.recognised(kept, set(marks).difference(repeats.marks_of(values)))
