@@ -317,6 +317,28 @@ def test_without_git_a_clones_store_is_theirs_until_it_is_adopted(user, teammate
     assert store_of(user, None) == user.store
 
 
+def test_without_git_my_untracked_store_and_link_are_still_mine(roamer, diary, tmp_path):
+    (roamer.workspace / "main.c").touch()
+    commit(roamer.workspace)
+    roamer.write("2026-01-05.md", "Fed the emu\n")
+    link(roamer.workspace / "MEMORY.md", diary)
+    roamer.env["PATH"], roamer.argv = tmp_path / "nowhere", lambda *words: [sys.executable, MAIN, *map(str, words)]
+    roamer("remember", "People", "Mira keeps a yak")
+    assert store_of(roamer, None) == roamer.store and "yak" in diary.read_text()
+
+
+@pytest.mark.parametrize("option", ["--index-version=4", "--split-index"])
+def test_the_layout_of_gits_index_changes_nothing(user, teammate, diary, option):
+    teammate("install", "--here")
+    link(teammate.workspace / "MEMORY.md", diary)
+    (teammate.workspace / "MEMO").touch()
+    publish(teammate)
+    clone(user, teammate)
+    git(user.workspace, "update-index", *option.split("="))
+    user("note", "Ordered shelves")
+    assert is_clean(user.workspace) and not user.found("okapi")
+
+
 def test_an_adoption_follows_a_move_and_passes_to_no_other_repository(user, teammate, tmp_path):
     teammate("install", "--here")
     publish(teammate)

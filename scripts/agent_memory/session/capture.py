@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from ..formats import ledger, sessions
 from ..formats.record import DONE, Record
 from ..formats.sessions import Session
@@ -56,8 +54,10 @@ class Capture:
                 session.paused, session.withheld = sessions.PAUSED_EARLIER, True
         else:
             self._take_turns(self._unpaused(new, event), event, reading)
-        with suppress(OSError):  # Without a home folder, the store's own ledger has them still.
+        try:
             ledger.leave_out([mark for turn in self._leave_out for mark in unseen.marks_to_keep(turn)])
+        except OSError:
+            pass  # Without a home folder, the store's own ledger has them still.
         session.cursor, session.logged_ahead = reading.cursor, 0
         session.imported = session.imported if event.transcript_end >= 0 else []
         session.prompt, session.interrupted = "", []

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from ..errors import Failure
 from ..formats import block, sessions
 from ..formats.record import CUT_OFF, Record
@@ -85,14 +83,16 @@ def _lead(records: Records, event: Event, session: Session) -> Record | None:
 
 def _stray_notices(memory: Memory) -> list[str]:
     """A store that is surely the project's is told of until it is merged, and any other once."""
-    path, notices = memory.store.local("told"), []
+    path = memory.store.local("told")
     told = files.read_optional(path).split()
-    for stray in strays.worth_telling(memory.store):
-        if stray.command or digest(stray.root) not in told:
-            notices.append(f"Tell the user, whose choice it is: {block.inline(str(stray))}")
-            with suppress(Failure, OSError), memory.store.writing():
-                files.write(path, "\n".join(told := [*{*told, digest(stray.root)}]), durable=False)
-    return notices
+    due = [stray for stray in strays.worth_telling(memory.store) if stray.command or digest(stray.root) not in told]
+    try:
+        if due:
+            memory.store.writing()  # Sets the store up.
+            files.write(path, "\n".join({*told, *(digest(stray.root) for stray in due)}), durable=False)
+    except (Failure, OSError):
+        pass  # The next session is told again.
+    return [f"Tell the user, whose choice it is: {block.inline(str(stray))}" for stray in due]
 
 
 def _fault_notice(memory: Memory) -> str:

@@ -8,6 +8,7 @@ from ..value import value
 
 _COMMIT_LENGTH = 12
 _BYTES_OF_FLAGS = 2
+_COMPRESSED_INDEX = "dirc\0\0\0\4"  # Version 4 does not have whole paths.
 _REF, _GIT_DIR = "ref: ", "gitdir: "
 
 
@@ -65,6 +66,12 @@ class Checkout:
         """Something that differs after each change of what is tracked."""
         index = os.path.join(self.git_dir, "index")
         return os.stat(index).st_mtime_ns if os.path.exists(index) else 0
+
+    def may_track(self, name: str) -> bool:
+        """False only if git's index plainly lacks the path, which spares asking git and works without it."""
+        index = _read(self.git_dir, "index").lower()
+        is_split = any(each.startswith("sharedindex.") for each in os.listdir(self.git_dir))
+        return name.lower() in index or not name.isascii() or is_split or index.startswith(_COMPRESSED_INDEX)
 
     def origin(self) -> str:
         """Where it was cloned from."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
 from ..errors import Failure
 from ..text.strings import digest
@@ -87,8 +86,10 @@ def _consent(store: Store, path: str) -> str:
 
 
 def _give_consent(store: Store, path: str) -> None:
-    with suppress(OSError):  # Then git is asked again the next time.
+    try:
         files.write(_consent(store, path), path + "\n", durable=False)
+    except OSError:
+        return  # Then git is asked again the next time.
 
 
 def _is_own_edit(store: Store, typed: str) -> bool:

@@ -6,7 +6,6 @@ A repository can hold any file, so only git itself and our folder in the user's 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from functools import lru_cache
 
 from ..errors import Failure
@@ -41,7 +40,9 @@ def placed(path: str) -> tuple[git.Checkout | None, str]:
 def tracked(path: str) -> list[str]:
     """What git tracks at or below it, by the rest of each name."""
     checkout, name = placed(path)
-    return [each[len(name) + 1 :] for each in _listed(checkout.top, name, checkout.last_staged())] if checkout else []
+    if not (checkout and checkout.may_track(name)):
+        return []
+    return [each[len(name) + 1 :] for each in _listed(checkout.top, name, checkout.last_staged())]
 
 
 @lru_cache(maxsize=None)
@@ -85,13 +86,14 @@ def _is_foreign(link: str) -> bool:
     if os.path.exists(record):
         return False
     try:
-        if name.lower() in _brought_links(checkout.top, checkout.last_staged()):
+        if checkout.may_track(name) and name.lower() in _brought_links(checkout.top, checkout.last_staged()):
             return True
-    except Failure:
-        return True
-    with suppress(OSError):  # Then git is asked again the next time.
         os.makedirs(user_folder(), 0o700, exist_ok=True)
         os.makedirs(record)
+    except Failure:
+        return True
+    except OSError:
+        pass  # Git is asked again the next time.
     return False
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
 from ..errors import Failure
 from ..text.strings import digest
@@ -59,8 +58,10 @@ class Project:
 
     def save_if_possible(self) -> None:
         """For what a read, or a store that lies elsewhere, can do without."""
-        with suppress(OSError):
+        try:
             self.save()
+        except OSError:
+            return
 
     def as_saved(self) -> Project:
         """It may have been changed since it was found."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 from ..errors import Failure
 from ..value import TYPE_CHECKING, value
@@ -44,6 +43,8 @@ def _possible(store: Store, root: str, why: str) -> Stray:
 
 def _merging(root: str, into: Store) -> str:
     """It works from any folder, except that naming a store that is not made yet would make another."""
+    import shlex  # Most sessions start without it.
+
     return shlex.join(["memory-hook", "merge", root, *(["--workspace", into.workspace] if into.exists() else [])])
 
 

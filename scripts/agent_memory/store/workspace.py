@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-from contextlib import suppress
 
 from ..errors import Failure
 from . import files, folders, git, ownership, projects, settings
@@ -148,9 +147,8 @@ def _in_place_of(path: list[str], store: Store) -> Store:
     """Version 1 used a store that came with git. If capture was off in it, the upgrade must not switch it on."""
     for folder in path:
         for root in filter(folders.was_written_here, folders.stores_in(folder)):
-            with suppress(Failure):
-                if not ownership.tracked(os.path.join(root, ".local", MACHINE)):
-                    settings.keep_off(Store(folder, root), store)
+            if f".local/{MACHINE}" not in _tracked(root):
+                settings.keep_off(Store(folder, root), store)
     return store
 
 
@@ -163,12 +161,18 @@ def _named(workspace: str) -> Store:
 
 
 def _adopt(store: Store) -> None:
-    with suppress(Failure):  # Without git, nothing is known to be tracked.
-        for name in [] if store.is_own else ownership.tracked(store.root):
-            if name.startswith(_PRIVATE):  # Another machine's bookkeeping would be taken for this one's.
-                files.remove(store.path(name))
+    for name in [] if store.is_own else _tracked(store.root):
+        if name.startswith(_PRIVATE):  # Another machine's bookkeeping would be taken for this one's.
+            files.remove(store.path(name))
     projects.adopt(store.root)
     store.is_own = True
+
+
+def _tracked(root: str) -> list[str]:
+    try:
+        return ownership.tracked(root)
+    except Failure:  # Without git, nothing is known to be.
+        return []
 
 
 def _recorded(store: Store, project: Project, checkout: git.Checkout | None) -> Store:
