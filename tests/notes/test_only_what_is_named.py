@@ -39,6 +39,11 @@ def test_so_is_a_part_of_a_table_an_indented_list_or_a_long_line(user, facts, te
     assert "only a part" in user.fails("forget", f"MEMORY.md:{min(text.count(chr(10)), 3) or 1}", "--purge")
 
 
+def test_a_purge_repeats_no_number_that_has_a_colon(user):
+    purged = user("forget", user.json("note", "The vault is at vault:4471 now")["id"], "--purge")
+    assert "The vault is at" in purged and "4471" not in purged.partition(": ")[2]
+
+
 def test_a_line_of_an_entry_does_not_purge_the_others(user):
     saved = user.save("Hosts", "- Servers\n  - alpha is in Porto\n- DNS is external")
     hit = user.json("search", "DNS")[0]

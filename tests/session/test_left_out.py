@@ -180,6 +180,11 @@ def test_what_the_agent_saves_in_the_turn_is_masked_too(user, command):
     assert kept(user, "walrus") and not kept(user, VALUE)
 
 
+def test_a_checkpoint_masks_a_value_in_all_of_its_parts(user):
+    user("checkpoint", "--objective", f"Rotate {VALUE} for the walrus", "--blocker", f"password={VALUE} is refused")
+    assert kept(user, "walrus") and not kept(user, VALUE)
+
+
 def test_a_save_masks_a_value_in_its_task_and_its_result(user):
     user.save(f"Rotate {VALUE}", f"It was password={VALUE}")
     assert user.found("rotate") and not kept(user, VALUE)

@@ -27,7 +27,8 @@ _RECENT_SESSIONS = 12
 
 def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: bool = False) -> Record:
     """Set the named sections. Decisions add up; an empty text clears a section."""
-    given = {name: _section_text(name, as_saved(memory, *texts)) for name, texts in parts.items() if texts}
+    saved = iter(as_saved(memory, *(text for texts in parts.values() for text in texts)))
+    given = {name: _section_text(name, [next(saved) for _ in texts]) for name, texts in parts.items() if texts}
     if not given and not done:
         raise Failure('nothing to set; pass for example --objective "Move the ledger" or --done')
     if sum(map(len, given.values())) > _MOST_CHARACTERS:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ...formats import block
 from ...store.layout import is_global
 from ...store.memory import Memory
@@ -103,7 +101,7 @@ def _summary(item: Item) -> str:
 def _glimpse(item: Item) -> str:
     """Enough to recognise what was purged, and too little to put it into the host's transcript again."""
     words = _summary(item).split()[:-1][:_WORDS_OF_A_GLIMPSE]
-    return " ".join([*("…" if re.search(r"\d", word) and ":" not in word else word for word in words), "…"])
+    return " ".join([*("…" if any(map(str.isdigit, word)) else word for word in words), "…"])
 
 
 def _hidden(memory: Memory) -> Reply:
