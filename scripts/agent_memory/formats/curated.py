@@ -25,9 +25,9 @@ def remember(store: Store, section: str, text: str, replace: bool) -> tuple[int,
     start = _find_or_add(file, section, _NEW_GLOBAL_FILE if store.is_users else _NEW_FILE, replace)
     before = file.lines
     line, old = _replace_section(store, file, start, section, text) if replace else (_add_item(file, start, text), "")
-    if file.lines != before:
+    if changed := file.lines != before:
         file.save()
-    return line, file.lines != before, old
+    return line, changed, old
 
 
 def correct(store: Store, first: int, last: int, old: str, text: str) -> int:

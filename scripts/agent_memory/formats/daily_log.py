@@ -27,11 +27,11 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     A caller that sends the whole day again, with more at its end, adds only that end.
     """
     path = store.path(file_for(store, scope))
-    present = files.read_optional(path)
+    present, text = files.read_optional(path), _as_written(text)
     for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
         said = earlier.partition(f"\n{seal.MARKER}")[0].strip()
-        if _opens_with(_as_written(text), said):
-            text = _as_written(text)[len(said) :].strip()
+        if _opens_with(text, said):
+            text = _as_written(text[len(said) :].strip())
             if not text:
                 return present.count("\n", 0, present.rfind(earlier)) + 1, False
     owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
@@ -40,8 +40,8 @@ def append(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
     end = ""
     if "\n" in text and git.find_checkout(store.root):
         end = f"\n{seal.MARKER} clone={store.machine()} -->"
-    editing.append(path, f"\n## {clock.now():%H:%M} — {_as_written(text)}{end}", header)
-    return files.read_text(path).count("\n") - (_as_written(text) + end).count("\n"), True
+    editing.append(path, f"\n## {clock.now():%H:%M} — {text}{end}", header)
+    return files.read_text(path).count("\n") - (text + end).count("\n"), True
 
 
 def _as_written(text: str) -> str:

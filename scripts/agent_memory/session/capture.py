@@ -37,7 +37,6 @@ class Capture:
         self._board, self._memory, self._session = board, board.memory, session
         self._recovering = recovering
         self._record: Record | None = None  # Once a turn has changed it.
-        self._leave_out: list[Turn] = []
         self.topics: list[str] = []
         self.written: list[str] = []
         self.problem = ""
@@ -54,10 +53,6 @@ class Capture:
                 session.paused, session.withheld = sessions.PAUSED_EARLIER, True
         else:
             self._take_turns(self._unpaused(new, event), event, reading)
-        try:
-            ledger.leave_out([mark for turn in self._leave_out for mark in unseen.marks_to_keep(turn)])
-        except OSError:
-            pass  # Without a home folder, the store's own ledger has them still.
         session.cursor, session.logged_ahead = reading.cursor, 0
         session.imported = session.imported if event.transcript_end >= 0 else []
         session.prompt, session.interrupted = "", []
@@ -68,8 +63,9 @@ class Capture:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
         if session.paused != sessions.UNSEEN or not self._memory.settings.on("autoExtract"):
-            ledger.add_turns(self._memory.store, [unseen.marks_to_keep(turn) for turn in turns])
-            self._leave_out += turns
+            marks = [unseen.marks_to_keep(turn) for turn in turns]
+            ledger.add_turns(self._memory.store, marks)
+            _leave_out(marks)
         session.seen = [*session.seen, *(mark for turn in turns for mark in unseen.marks_of(turn))][-_REMEMBERED_MARKS:]
         session.withheld = session.withheld or bool(turns)
 
@@ -93,7 +89,7 @@ class Capture:
             if self._take_turn(replace(rest, at=rest.at or event.at), imported or position < as_loaded.logged_ahead):
                 marks.append(unseen.marks_to_keep(turn))
                 if session.ignoring or not self._memory.settings.on("sessionLogging"):
-                    self._leave_out.append(turn)
+                    _leave_out(marks[-1:])
             session.seen = (session.seen + unseen.marks_of(turn))[-_REMEMBERED_MARKS:]
             if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
                 sessions.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
@@ -203,6 +199,13 @@ class Capture:
             return ""
         session.summary = fingerprint(summary)
         return clip(spoken(summary), _SUMMARY_LENGTH)
+
+
+def _leave_out(marks: list[list[str]]) -> None:
+    try:
+        ledger.leave_out([mark for of_one in marks for mark in of_one])
+    except OSError:
+        return  # Without a home folder, the store's own ledger has them still.
 
 
 def _without_purged(turn: Turn, session: Session) -> Turn:

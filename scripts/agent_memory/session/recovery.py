@@ -21,10 +21,9 @@ def unread(memory: Memory, asking: str, itself: bool) -> list[Session]:
     """The sessions of this worktree that have unread turns, oldest first. Usually there is none."""
     checkout = memory.checkout()
     worktree = checkout.worktree if checkout else ""
-    recent = sessions.recent(memory, _RECENT_SESSIONS)
+    # Capture may be off for this session alone, which must not cost another its turns.
+    recent = sessions.recent(memory, _RECENT_SESSIONS) if memory.settings.on("autoExtract") else ()
     found = [other for other in recent if other.name != asking and other.worktree == worktree][::-1]
-    if not memory.settings.on("autoExtract"):  # That may hold for this session alone.
-        found = []
     if itself:
         found.append(sessions.load(memory.store, memory.scope.agent, asking))
     return list(filter(_has_unread, found))

@@ -67,6 +67,7 @@ def is_marked(path: str) -> bool:
     if was_written_here(path):
         return True
     marker = os.path.join(path, FORMAT_FILE)
+    # Judged by its content too, since any folder may have a format.json of its own.
     small = files.is_file_named(marker) and os.path.getsize(marker) < _MARKER_BYTES and os.access(marker, os.R_OK)
     return small and bool(re.search(r'{\s*"format":\s*\d', files.read_bytes(marker).decode("utf-8", "replace")))
 
@@ -82,10 +83,7 @@ def was_written_here(path: str) -> bool:
 
 def merged_into(path: str) -> str:
     marker = os.path.join(path, ".local", MERGED)
-    try:
-        is_ours = files.is_file_named(marker) and not ownership.tracked(marker)
-    except Failure:  # Without git's word. It is followed only from a store of the user's own.
-        is_ours = True
+    is_ours = files.is_file_named(marker) and not ownership.known_as_tracked(marker)
     return files.read_text(marker).rstrip("\n") if is_ours else ""
 
 
@@ -100,12 +98,10 @@ def is_a_project(folder: str) -> bool:
 
 def check_reachable(path: str) -> None:
     """What may be a store must not be passed over, or saves would go elsewhere."""
-    if ownership.foreign_link(path):
-        return
     if os.path.isdir(path):
-        if not os.access(path, os.R_OK | os.X_OK):
+        if not (os.access(path, os.R_OK | os.X_OK) or ownership.foreign_link(path)):
             raise Failure(f"{path} cannot be read, and may hold the store; fix its permissions")
-    elif os.path.islink(path) and not os.path.exists(path):
+    elif os.path.islink(path) and not (os.path.exists(path) or ownership.foreign_link(path)):
         remedy = "mount or restore its target, or remove the link"
         raise Failure(f"{path} is a link to {os.readlink(path)}, which is missing or out of reach; {remedy}")
     elif not os.path.exists(path) and os.path.dirname(path) != path:

@@ -45,6 +45,14 @@ def tracked(path: str) -> list[str]:
     return [each[len(name) + 1 :] for each in _listed(checkout.top, name, checkout.last_staged())]
 
 
+def known_as_tracked(path: str) -> list[str]:
+    """As `tracked`, but nothing where git cannot be asked."""
+    try:
+        return tracked(path)
+    except Failure:
+        return []
+
+
 @lru_cache(maxsize=None)
 def _listed(top: str, name: str, _version: int) -> list[str]:
     from .history import ask, only

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from math import prod
 
 from ..errors import Failure, explain
 from ..value import TYPE_CHECKING
@@ -41,6 +42,7 @@ TABLE: dict[str, tuple[Any, str]] = {
 }
 GLOBAL_CONFIG = f"the global {CONFIG}"
 PAUSED = "Memory capture is paused, because a setting is faulty. `doctor` says which; tell the user."
+WHAT_IS_KEPT = ("active", "autoExtract", "sessionLogging", "ignorePatterns")  # These follow a change of store.
 _CAPTURE = ("autoExtract", "subagentRecovery")
 _KEEP_PRIVATE = (
     "sessionLogging", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery", "summaryEnabled",
@@ -58,6 +60,7 @@ _RANGES = {"recentMessages": (0, 50), "topN": (1, _MAX_NUMBER)}
 _MAX_PATTERN = 100
 _MATCHED_CHARACTERS = 2000
 _LONG_RUN, _MOST_WAYS = 100, 100_000  # So two long repeats may overlap, and three may not.
+_PIECE = r"(\\.|\[\^?.(?:\\.|[^]])*\]|.)(?:([*+?])|\{(\d*)(,?)(\d*)\})?\??"  # An atom, and how it repeats.
 _QUOTED_IN_ERROR = 30  # Characters.
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -231,28 +234,32 @@ def _check_pattern(pattern: str) -> str:
     shape = re.sub(r"\\.|\[[^]]*\]", "x", pattern)
     if re.search(r"[*+?}|].*\)[*+{]", shape.replace("(?", "(")):
         raise Failure(f"the ignore pattern {pattern!r} repeats a repeat or a choice, which can hang; simplify it")
-    if re.search(r"(\\?.)[*+]\1[*+]", pattern) or _ways_to_match(pattern) > _MOST_WAYS:
+    if re.search(r"(\\?.)[*+]\1[*+]", pattern) or _overlaps(pattern):
         raise Failure(f"the ignore pattern {pattern!r} has repeats that overlap, which can hang; use fewer of them")
     return pattern
 
 
-def _ways_to_match(pattern: str) -> int:
-    """About how many ways there are to share a run of one character among the repeats that can take it."""
-    pieces = re.findall(r"(\\.|\[\^?.(?:\\.|[^]])*\]|.)(?:([*+?])|\{(\d*)(,?)(\d*)\})?\??", pattern.replace("(?:", "("))
-    most = 1
+def _overlaps(pattern: str) -> bool:
+    """Whether there are too many ways to share a run of one character among the repeats that can take it."""
+    pieces = []
+    for atom, sign, least, comma, limit in re.findall(_PIECE, pattern.replace("(?:", "(")):
+        span = 2 if sign == "?" else _LONG_RUN if sign or (comma and not limit) else 1
+        span = min(_LONG_RUN, max(1, int(limit) - int(least or 0) + 1)) if limit else span
+        pieces.append((atom, span, sign == "+" or not (sign or comma)))
+    if prod(span for _, span, _ in pieces) <= _MOST_WAYS:  # Every hook checks its patterns, and most end here.
+        return False
     for char in {*pattern, *"a0 "}:
         ways = anywhere = 1
-        for atom, sign, least, comma, limit in pieces:
-            span = 2 if sign == "?" else _LONG_RUN if sign or (comma and not limit) else 1
-            span = min(_LONG_RUN, int(limit) - int(least or 0) + 1) if limit else span
+        for atom, span, is_required in pieces:
             if atom == "|":
                 ways = anywhere = 1
             elif atom in "()" or _takes(atom, char):
                 ways, anywhere = ways * span, anywhere * (span if atom == "." else 1)
-            elif sign == "+" or not (sign or comma):  # It ends the run, except for what takes any text.
+            elif is_required:  # It ends the run, except for what takes any text.
                 ways = anywhere
-            most = max(most, ways)
-    return most
+            if ways > _MOST_WAYS:
+                return True
+    return False
 
 
 def _takes(atom: str, char: str) -> bool:
@@ -262,14 +269,16 @@ def _takes(atom: str, char: str) -> bool:
         return False
 
 
-def keep_off(source: Store, target: Store) -> None:
-    """When a project changes stores, what the user chose not to capture in the one is not captured in the other."""
-    old, new = Settings(source, inherit=False), Settings(target, inherit=False)
-    for name in ("active", "autoExtract", "sessionLogging", "ignorePatterns"):
-        chosen, present = old.values[name], new.values[name]
-        stricter = list(dict.fromkeys(present + chosen)) if isinstance(chosen, list) else chosen and present
-        if old.sources[name] == CONFIG and stricter != present:
-            save(target, name, jsonfile.render_line(stricter))
+def carry(source: Store, target: Store, names: tuple[str, ...] = tuple(TABLE)) -> None:
+    """The target's stay, except that what either store switched off is off, and lists are joined."""
+    theirs, ours = Settings(source, inherit=False), Settings(target, inherit=False)
+    for name in names:
+        chosen = theirs.values[name]
+        if isinstance(chosen, list):
+            chosen = list(dict.fromkeys(ours.values[name] + chosen))
+        wins = isinstance(chosen, list) or chosen is False or ours.sources[name] == "default"
+        if wins and theirs.sources[name] == CONFIG and chosen != ours.values[name]:
+            save(target, name, chosen if isinstance(chosen, str) else jsonfile.render_line(chosen))
 
 
 def save(store: Store, name: str, raw: str) -> None:

@@ -111,7 +111,8 @@ def open_workspace(workspace: str, least: int = folders.DATED, forwards: int = _
         return _kept_for(project, None, forwards)
     if root := next(filter(projects.is_own, folders.stores_in(workspace, least)), ""):
         store = Store(workspace, root)
-        store.register = lambda: projects.adopt(root)
+        if not folders.was_written_here(root):  # Else that it is the user's has been recorded by now.
+            store.register = lambda: projects.adopt(root)
         return store
     for root in folders.candidates(workspace):
         if forwards and (merged := folders.merged_into(root)) and projects.is_own(root):
@@ -147,8 +148,8 @@ def _in_place_of(path: list[str], store: Store) -> Store:
     """Version 1 used a store that came with git. If capture was off in it, the upgrade must not switch it on."""
     for folder in path:
         for root in filter(folders.was_written_here, folders.stores_in(folder)):
-            if f".local/{MACHINE}" not in _tracked(root):
-                settings.keep_off(Store(folder, root), store)
+            if f".local/{MACHINE}" not in ownership.known_as_tracked(root):
+                settings.carry(Store(folder, root), store, settings.WHAT_IS_KEPT)
     return store
 
 
@@ -161,18 +162,11 @@ def _named(workspace: str) -> Store:
 
 
 def _adopt(store: Store) -> None:
-    for name in [] if store.is_own else _tracked(store.root):
+    for name in [] if store.is_own else ownership.known_as_tracked(store.root):
         if name.startswith(_PRIVATE):  # Another machine's bookkeeping would be taken for this one's.
             files.remove(store.path(name))
     projects.adopt(store.root)
     store.is_own = True
-
-
-def _tracked(root: str) -> list[str]:
-    try:
-        return ownership.tracked(root)
-    except Failure:  # Without git, nothing is known to be.
-        return []
 
 
 def _recorded(store: Store, project: Project, checkout: git.Checkout | None) -> Store:

@@ -141,23 +141,16 @@ def _carry(old: Memory, memory: Memory) -> list[Step]:
 
 
 def _carry_settings(old: Memory, memory: Memory) -> None:
-    """The target's stay, except that what either store switched off is off, and lists are joined."""
     named_sources.agree(memory.store, old.settings.values["sources"])
     ours, theirs, target = Settings(memory.store, inherit=False), old.settings, memory.store
     if theirs.values["agentId"] != ours.values["agentId"] and not target.is_empty():
         agent = theirs.values["agentId"]
         memory.warn(f"{old.store.root} was the agent {agent}'s by default; read its entries with --agent-id {agent}")
         settings.save(target, "agentId", ours.values["agentId"])
-        ours = Settings(target, inherit=False)
     if not os.path.exists(target.path(CONFIG)) and os.path.exists(old.store.path(CONFIG)):
         copying.carry_out(Step("copy", old.store.path(CONFIG), target.path(CONFIG)))
-        return
-    for name, chosen in theirs.values.items():
-        if isinstance(chosen, list):
-            chosen = list(dict.fromkeys(ours.values[name] + chosen))
-        wins = isinstance(chosen, list) or chosen is False or ours.sources[name] == "default"
-        if wins and theirs.sources[name] == CONFIG and chosen != ours.values[name]:
-            settings.save(target, name, chosen if isinstance(chosen, str) else jsonfile.render_line(chosen))
+    else:
+        settings.carry(old.store, target)
 
 
 def _carry_records(step: Step, names: dict[str, str]) -> None:

@@ -163,7 +163,7 @@ def _keep_here(memory: Memory, given: Arguments) -> Reply:
     if not given.has("dry-run"):
         with store.writing():
             store.set_up()
-            settings.keep_off(memory.store, store)
+            settings.carry(memory.store, store, settings.WHAT_IS_KEPT)
         if not projects.is_own(store.root):
             raise Failure(f"the adoption could not be recorded in {user_folder()}; make that writable")
     earlier = {stray.root: stray.command for stray in strays.find(store) if stray.command}
