@@ -8,12 +8,11 @@ import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-
-from agent_memory.store.lock import Lock
 
 pytest_plugins = ["browsing"]
 
@@ -141,9 +140,20 @@ class User:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def lock(self):
-        """The store's lock, to hold against the product."""
-        return Lock(str(self.store / ".local" / "lock"))
+    @contextmanager
+    def busy(self):
+        """Holds the store's lock as another writer would. Only this knows where the lock is."""
+        with open(self.store / ".local" / "lock", "ab", buffering=0) as file:
+            if WINDOWS:
+                import msvcrt
+
+                file.seek(2**30)
+                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
     def hook(self, host, payload, **options):
         """The parsed reply. Asserts that the hook met no fault."""

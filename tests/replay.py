@@ -210,7 +210,12 @@ def todos(**statuses):
     return ("TodoWrite", {"todos": items}, "ok")
 
 
+def open_items(user):
+    return sorted(item["text"] for item in user.json("pending"))
+
+
 def workflow_items(user, part):
+    """From the JSON that is written for other programs to read."""
     files = sorted(user.store.glob("workflow-summaries/*.json"))
     return [item for path in files for entry in json.loads(path.read_text())["entries"] for item in entry[part]]
 

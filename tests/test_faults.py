@@ -33,7 +33,7 @@ def saved_text(user):
 
 def assert_nothing_torn(user):
     for name, data in snapshot(user.workspace).items():
-        if not name.endswith(("-tmp", "lock", "last-build")):
+        if not name.endswith(("-tmp", "last-build")) and (data or "/.local/" not in name):
             records = data.splitlines() if name.endswith(".jsonl") else [data] if name.endswith(".json") else []
             assert all(isinstance(json.loads(record), dict) for record in records), name
             assert data.endswith((b"\n", b"}")), name
@@ -192,19 +192,20 @@ def test_a_half_written_transcript_line_is_read_once_it_is_whole(user):
 @posix_only("file modes")
 def test_compaction_is_never_blocked_and_failed_saves_are_reported(user):
     user("note", "A store")
-    (user.store / ".local").chmod(0o500)
-    (user.store / ".local/lock").chmod(0)
+    modes = {path: path.stat().st_mode for path in (user.store, *user.store.rglob("*"))}
+    for path in modes:
+        path.chmod(0o500 if path.is_dir() else 0o400)
     for payload in ({**STOP, "hook_event_name": "PreCompact"}, STOP, STOP):
         done = user.run("hook", "codex", stdin=json.dumps(payload), preexec_fn=obey_permissions)
         assert (done.returncode, done.stdout) == (0, "{}\n")
-    (user.store / ".local").chmod(0o700)
-    (user.store / ".local/lock").chmod(0o600)
+    for path, mode in modes.items():
+        path.chmod(mode)
     assert "3 fault" in next_start(user) and "3 hook fault" in user.run("doctor").stdout
 
 
 def test_a_held_lock_costs_a_fault_and_the_turn_is_captured_later(user):
     user("note", "A store")
-    with user.lock():
+    with user.busy():
         done = user.run("hook", "openclaw", stdin=turn_end("quokka"))
     assert done.returncode == 0 and "holds the lock" in done.stderr and "1 fault" in next_start(user)
     user("hook", "openclaw", stdin=turn_end("quokka"))

@@ -88,7 +88,7 @@ def test_a_purge_erases_copies_in_an_excluded_folder_and_nothing_in_a_source(use
     before = snapshot(vault)
     saved = user.json("remember", "People", fact)
     ClaudeCode(user).say("What is the code?", fact)
-    choose(user, "exclude", "sessions", "state")
+    choose(user, "exclude", "sessions", user.json("state")["file"].partition("/")[0])
     assert f"remains in {vault.as_posix()}/entry.md" in user("forget", saved["id"], "--purge")
     user("forget", user.json("search", "48213")[0]["id"], "--purge")
     user("forget", user.json("search", "yak")[0]["id"], "--purge")

@@ -8,23 +8,21 @@ from contextlib import contextmanager
 
 import pytest
 
-from conftest import ROOT, holders
+from conftest import MAIN, holders, posix_only
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
 HOSTS = pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini, OpenClaw])
-# Runs the product with no patience, and has another holder take the lock while the copies are erased.
+# Once the tombstone is written, the system refuses one lock for an hour. The purge is then erasing the copies.
 LOSES_THE_LOCK = """
-import sys
-sys.path.insert(0, sys.argv.pop(1))
-from agent_memory.fronts import cli
-from agent_memory.store import lock
-from agent_memory.upkeep.erasing import Eraser
-lock._PATIENCE_SECONDS, erase = 0, Eraser.erase_other_copies
-def contended(eraser):
-    with lock.Lock(eraser._store.lock.path):
-        erase(eraser)
-Eraser.erase_other_copies = contended
-cli.main()
+import fcntl, os, runpy, sys, time
+flock, monotonic = fcntl.flock, time.monotonic
+def contended(*given):
+    if not os.path.exists("memory/forgotten.jsonl"):
+        return flock(*given)
+    fcntl.flock, time.monotonic = flock, lambda: monotonic() + 3600
+    raise BlockingIOError
+fcntl.flock, sys.argv = contended, sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
@@ -35,7 +33,7 @@ def busy(user):
         assert done.returncode == 0 and "unexpected" not in done.stderr
         return json.loads(done.stdout)
 
-    with user.lock():
+    with user.busy():
         user.hook = hook
         yield
         del user.hook
@@ -107,13 +105,15 @@ def test_a_purge_reaches_a_copy_that_still_waits(user):
     assert holders(user.workspace, "quokka") == [] and asked(user) == ["How does it open?"]
 
 
+@posix_only("flock")
 def test_a_purge_that_loses_the_lock_keeps_the_item_and_can_be_run_again(user):
     host = ClaudeCode(user)
     host.ask("Why is the export short?")
     saved = user.save("Short export", "The quokka exporter drops rows.")
     host.answer("Why is the export short?", "The quokka exporter drops rows.")
-    argv = [sys.executable, "-c", LOSES_THE_LOCK, ROOT / "scripts", "forget", saved["id"], "--purge"]
-    done = subprocess.run(argv, env=user.env, capture_output=True, text=True)
+    argv = [sys.executable, "-c", LOSES_THE_LOCK, MAIN, "forget", saved["id"], "--purge"]
+    done = subprocess.run(argv, env=user.env, cwd=user.workspace, capture_output=True, text=True)
     assert done.returncode == 1 and "holds the lock" in done.stderr and (user.store / saved["file"]).exists()
+    assert "quokka" in session_logs(user)
     user("forget", saved["id"], "--purge")
     assert holders(user.workspace, "quokka") == []

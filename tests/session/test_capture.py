@@ -5,7 +5,7 @@ import json
 import pytest
 
 from conftest import FIXTURES, holders, snapshot
-from replay import COMMIT, EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, todos, workflow_items
+from replay import COMMIT, EDIT, ClaudeCode, Codex, Gemini, OpenClaw, open_items, session_logs, todos, workflow_items
 
 DECISION = "We decided to store integer cents, because floats drift."
 
@@ -56,7 +56,7 @@ def test_failed_calls_and_tool_output_are_not_kept(user):
 def test_the_hosts_to_do_list_opens_and_closes_pending_items(user, kind):
     host = kind(user)
     host.say("Build the billing module", "Started.", [todos(Wire_refunds="in_progress", Write_docs="pending")])
-    assert workflow_items(user, "pending") == ["Wire refunds", "Write docs"]
+    assert open_items(user) == ["Wire refunds", "Write docs"]
     assert user.json("state")["step"] == "Wire refunds"
     host.say("go on", "One down.", [todos(Wire_refunds="completed", Write_docs="pending")])
     assert workflow_items(user, "outcomes") == ["finished: Wire refunds"]
@@ -75,7 +75,7 @@ def test_a_stated_item_closes_when_it_is_reported_done(user, prompt, reply, left
     host = OpenClaw(user)
     host.say("Shorten the interview", "Next steps:\n- Email the agency\n- Rewrite the rubric")
     host.say(prompt, reply, [EDIT])
-    assert workflow_items(user, "pending") == left
+    assert open_items(user) == left
 
 
 def test_a_retry_or_replayed_history_is_captured_once(user):
@@ -116,7 +116,7 @@ def test_heartbeats_leave_only_the_one_decision(user):
     host = OpenClaw(user)
     for number in range(31):
         host.answer(*(("Pick a money type", DECISION) if number == 15 else (f"Poll {number}", "HEARTBEAT_OK")))
-    assert session_logs(user).count("### ") == 1 and workflow_items(user, "decisions") == [DECISION]
+    assert session_logs(user).count("### ") == 1 and user.json("state")["decisions"] == [DECISION]
 
 
 @pytest.mark.parametrize("name", ["heartbeat", "memory-flush", "provider-error"])
@@ -151,17 +151,21 @@ def test_a_recorded_claude_code_transcript_gives_only_what_was_said(user):
     assert not any(mark in logged for mark in ("<command-", "<task-notification>", "[host text removed]", "MARK_"))
 
 
-@pytest.mark.parametrize(
-    ("setting", "absent"),
-    [("autoExtract", "state"), ("sessionLogging", "sessions"), ("enabled", "workflow-summaries")],
-)
-def test_a_host_setting_turns_its_part_off(user, setting, absent):
+PARTS = {
+    "autoExtract": lambda user: user.json("state"),
+    "sessionLogging": session_logs,
+    "enabled": lambda user: workflow_items(user, "decisions"),
+}
+
+
+@pytest.mark.parametrize("setting", PARTS)
+def test_a_host_setting_turns_its_part_off(user, setting):
     messages = [{"role": "user", "content": "Pick a money type"}, {"role": "assistant", "content": DECISION}]
     payload = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": {}}
     user.hook("openclaw", {**payload, "config": {setting: False}})
-    assert not (user.store / absent).exists()
+    assert not PARTS[setting](user)
     user.hook("openclaw", {**payload, "ctx": {"sessionKey": "agent:main:other"}})
-    assert (user.store / absent).exists()
+    assert PARTS[setting](user)
 
 
 def test_an_ignored_prompts_reply_is_ignored_on_a_host_without_transcripts(user):
@@ -254,7 +258,7 @@ def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, ho
         user.hook(host, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": request})
         payload = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": reply}
     user("note", "A store")
-    with user.lock():
+    with user.busy():
         assert "kept for the next hook" in user.run("hook", host, stdin=json.dumps(payload)).stderr
     assert holders(user.store, "walrus") == [] and session_logs(user) == ""
     assert "Seven, with" in ClaudeCode(user).opening
@@ -277,11 +281,17 @@ def test_a_backlog_that_was_cut_off_half_way_is_logged_once(user):
 
 def test_a_damaged_waiting_turn_is_reported_and_holds_up_no_other(user):
     host = ClaudeCode(user)
-    user.write(".local/waiting/1.json", "{")
+    host.say("Order new shelves")
+    with user.busy():
+        user.run("hook", host.name, stdin=json.dumps(host.payload("UserPromptSubmit", prompt="Feed the walrus")))
+    (waiting,) = holders(user.store, "walrus")
+    user.write(waiting, "{ walrus")
     host.write("Count the quokkas", "Seven.")
-    assert "not-captured-1.json" in user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
+    problem = user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
+    (set_aside,) = holders(user.store, "walrus")
+    assert str(user.store / set_aside) in problem
     host.say("Weigh the quokkas")
-    assert session_logs(user).count("**User:**") == 2
+    assert session_logs(user).count("**User:**") == 3
 
 
 def test_a_short_answer_to_a_go_ahead_is_logged_and_thanks_are_not(user):

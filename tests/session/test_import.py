@@ -61,9 +61,12 @@ def test_it_writes_what_the_hooks_would_have(user, host, tmp_path):
 def test_the_work_in_flight_is_left_alone(user):
     ClaudeCode(user).said(ASKED, "TODO: backfill March")
     user("checkpoint", "--objective", "Port the scheduler")
-    before = user("state"), user("history"), snapshot(user.store / "state")
+    mirror = user.store / "CURRENT_STATE.md"
+    before = user.json("state"), user.json("history"), mirror.read_bytes()
     user("import")
-    assert (user("state"), user("history"), snapshot(user.store / "state")) == before
+    assert (user.json("state"), user.json("history"), mirror.read_bytes()) == before
+    user("clear")
+    assert user.json("state") is None
 
 
 def test_an_import_alone_gives_a_new_session_recall_and_no_briefing(user):
@@ -108,7 +111,7 @@ def test_a_turn_that_was_still_running_gets_its_end_later(user, host):
 
 
 @every_host
-@pytest.mark.parametrize("lost", ["", "ledger", ".local/sessions"])
+@pytest.mark.parametrize("lost", ["", "ledger", ".local"])
 def test_what_the_hooks_logged_is_not_logged_again(user, host, lost):
     session = host(user, hooked=True)
     session.say(ASKED, ANSWER, [EDIT])

@@ -139,7 +139,7 @@ def test_nor_does_a_subagent_a_summary_or_a_waiting_turn_keep_it(user):
     host.send("PostCompact", trigger="auto", compact_summary=f"They logged in with {VALUE}.")
     messages = [{"role": "user", "content": PROMPTS[0]}, {"role": "assistant", "content": REPLY}]
     event = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": OpenClaw(user).ctx}
-    with user.lock():
+    with user.busy():
         user.run("hook", "openclaw", stdin=json.dumps(event))
     assert kept(user, "walrus") and kept(user, "rotate") and not kept(user, VALUE)
 

@@ -163,8 +163,8 @@ def test_a_store_whose_hiding_cannot_be_read_shows_nothing_and_breaks_nothing(us
 
 LINKED = [
     "MEMORY.md SOUL.md USER.md memory/CURRENT_STATE.md memory/tags.md memory/index.json memory/diary.md memory/all",
-    "memory/sessions memory/state memory/summaries memory/ledger memory/.index memory/.local docs/memory .memory",
-    "memory/.local/lock memory/.local/injected.jsonl memory/.index/index.sqlite memory/.local/sessions .workbuddy",
+    "FOLDERS docs/memory .memory",
+    "BOOKKEEPING memory/.local/injected.jsonl memory/.index/index.sqlite .workbuddy",
     "memory",
 ]
 
@@ -179,12 +179,14 @@ def test_a_clone_with_all_that_a_store_can_hold_changes_nothing_outside(
     teammate("settings", "sources", json.dumps([str(diary.parent)]))
     ClaudeCode(teammate).say("Count the emus", "TODO: weigh them.")
     teammate("build")
-    teammate.write(".local/merged", str(diary.parent))
-    teammate.write(".local/waiting/1.json", "{}")
     (diary.parent / "memory").mkdir()
     (diary.parent / "memory/format.json").write_text('{"format": 1}')
-    for name in links.split():
-        link(teammate.workspace / name, diary if "." in name.rpartition("/")[2][1:] or "lock" in name else diary.parent)
+    bookkeeping = list(teammate.store.glob(".local/*"))
+    teammate.write(".local/merged", str(diary.parent))
+    teammate.write(".local/waiting/1.json", "{}")  # As format 1 keeps a turn that is not saved yet.
+    groups = {"FOLDERS": [path for path in teammate.store.iterdir() if path.is_dir()], "BOOKKEEPING": bookkeeping}
+    for path in (path for name in links.split() for path in groups.get(name, [teammate.workspace / name])):
+        link(path, diary if path.suffix or path.is_file() else diary.parent)
     link(teammate.workspace / ".codebuddy", tmp_path / "nowhere")
     commit(teammate.workspace)
     clone(user, teammate)

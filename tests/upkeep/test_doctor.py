@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -23,7 +22,6 @@ def test_a_fresh_install_is_healthy_and_a_missing_workspace_is_critical(user):
     [
         ("a.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", "conflicts"),
         ("a.md", "DB_PASSWORD=fake.pw.123", "secrets"),
-        ("session_archive/2026-03-02_09-15.md", "garbage", "archive"),
         ("../.workbuddy/memory/2026-03-02.md", "A second store", "store"),
         ("config.json", '{"topN": -1}', "settings"),
     ],
@@ -32,6 +30,13 @@ def test_what_only_a_person_can_mend_is_a_warning_that_fix_leaves(user, file, co
     user("checkpoint", "--objective", "Move the ledger")
     path = user.write(file, content)
     assert examine(user, "--fix") == (1, [check]) and path.read_text() == content
+
+
+def test_a_damaged_archive_is_a_warning_that_fix_leaves(user):
+    for objective in ("Plan the ledger", "Move the ledger"):
+        user("checkpoint", "--objective", objective)
+    path = user.write(user.json("history")[0]["file"], "garbage")
+    assert examine(user, "--fix") == (1, ["archive"]) and path.read_text() == "garbage"
 
 
 @pytest.mark.parametrize(
@@ -56,8 +61,8 @@ def test_stale_work_and_unsurfaced_results_are_warnings(user):
 
 def test_lost_state_is_critical(user):
     OpenClaw(user).say("Move the ledger")
-    shutil.rmtree(user.store / "state")
-    (user.store / "CURRENT_STATE.md").unlink()
+    for file in (user.json("state")["file"], "CURRENT_STATE.md"):
+        (user.store / file).unlink()
     assert examine(user) == (2, ["state"])
 
 

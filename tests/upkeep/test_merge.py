@@ -25,13 +25,14 @@ def counted(source, target):
 os.replace, sys.argv = counted, sys.argv[2:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
-# Windows refuses to rename a folder in which a file is open, and wine does not. This refuses for the store's lock.
+# Windows refuses to rename a folder in which a file is open, and wine does not. This refuses if any file of it is open.
 STRICT = """
 import os, runpy, sys
 rename = os.rename
 def strict(source, target):
-    lock = os.path.join(source, ".local", "lock")
-    rename(lock, lock)
+    for folder, _, names in os.walk(source):
+        for name in names:
+            rename(os.path.join(folder, name), os.path.join(folder, name))
     rename(source, target)
 os.rename, sys.argv = strict, sys.argv[1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
@@ -108,7 +109,9 @@ def test_install_here_names_the_same_command_and_a_session_goes_on_through_it(ro
     host.say("Oil the yak gate")
     logs = "".join(path.read_text() for path in roamer.store.glob("sessions/*/*"))
     assert [logs.count(f"**User:** {start}") for start in ("Build", "Paint", "Oil")] == [1, 1, 1]
-    assert len(list(roamer.store.glob("state/*"))) == 1 and holders(roamer.home / ".agent-memory", "quokka") == []
+    assert len(roamer.json("state")["requests"]) == 3 and holders(roamer.home / ".agent-memory", "quokka") == []
+    roamer("clear")
+    assert roamer.json("state") is None  # The session had one work state, not one from each store.
 
 
 def test_a_store_in_the_tree_can_be_merged_into_the_private_one(roamer):

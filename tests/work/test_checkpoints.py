@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from conftest import git, repository
+from conftest import git, holders, repository
 from replay import EDIT, ClaudeCode, OpenClaw
 
 TASK = "Migrate the billing tables to Postgres"
@@ -61,11 +61,13 @@ def test_what_is_replaced_cleared_or_compacted_can_be_restored(user):
     assert "history" in user.fails("restore", 9)
 
 
-def test_old_archives_move_to_cold_and_none_is_deleted(user):
+def test_history_lists_the_latest_archives_and_none_is_deleted(user):
     user("settings", "maxArchiveCount", "2")
     for number in range(5):
         user("checkpoint", "--objective", f"Task {number}")
-    assert len(list(user.store.glob("session_archive/cold/*"))) == len(user.json("history")) == 2
+    assert [each["objective"] for each in user.json("history")] == ["Task 3", "Task 2"]
+    for number in range(4):
+        assert [file for file in holders(user.store, f"task {number}") if not file.startswith(".")]
 
 
 def test_done_during_a_turn_stays_done(user):
@@ -83,9 +85,11 @@ def test_old_states_are_retired_to_the_archive(user):
             "checkpoint", "--objective", f"Task {number}", "--session", f"s{number}", now=f"2026-03-02T09:{number:02d}"
         )
     user("checkpoint", "--objective", "Today's task", "--session", "today", now="2026-03-09T09:00")
-    assert len(list(user.store.glob("state/*.txt"))) == 11
     archived = [each["objective"] for each in user.json("history", now="2026-03-09T09:01")]
     assert sorted(archived) == ["Task 0", "Task 1", "Task 2", "Task 3"]
+    for number, goes_on in ((4, True), (3, False)):
+        state = user.json("checkpoint", "--step", "Half way", "--session", f"s{number}", now="2026-03-09T09:02")
+        assert (state["objective"] == f"Task {number}") == goes_on
 
 
 @pytest.mark.parametrize("text", ["[keep the old ids]", "N/A", "idle", "Continue from where we left off"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs, todos, workflow_items
+from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, open_items, session_logs, todos, workflow_items
 
 every_host = pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, OpenClaw])
 TASK = "Migrate the billing tables to Postgres"
@@ -173,7 +173,7 @@ def test_what_was_open_before_a_reset_is_neither_the_next_tasks_own_nor_closed_b
     host.reset()
     host.say("Repaint the garden shed in green", "Started.", listed("Buy primer"))
     assert user.json("state")["next"] == "Buy primer"
-    assert sorted(workflow_items(user, "pending")) == ["Buy primer", "Wire refunds"]
+    assert open_items(user) == ["Buy primer", "Wire refunds"]
 
 
 def test_a_resumed_session_is_told_of_its_own_work_and_not_of_newer_work(user):
@@ -202,7 +202,7 @@ def test_tasks_that_are_created_one_by_one_open_and_close(user):
     ]
     host.say(TASK, "Started.", created)
     host.say("go on", "One down.", [("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")])
-    assert user.json("state")["next"] == "Write docs" and workflow_items(user, "pending") == ["Write docs"]
+    assert user.json("state")["next"] == "Write docs" and open_items(user) == ["Write docs"]
 
 
 @every_host
@@ -213,7 +213,7 @@ def test_work_that_was_declared_done_is_not_offered(user, kind):
     host.say("continue", "Looking at it.", [EDIT])
     user("checkpoint", "--done")
     assert host.reset() + host.ask("hello") == "" and user.json("state") is None
-    assert workflow_items(user, "pending") == []
+    assert open_items(user) == workflow_items(user, "pending") == []
 
 
 def test_a_retry_after_a_failed_run_is_briefed_again(user):
@@ -243,7 +243,7 @@ def test_going_on_needs_no_rule_in_any_language_after_any_number_of_resets(user,
 def test_a_parallel_session_has_its_own_work_and_writes_to_no_other_record(user):
     owner = ClaudeCode(user)
     owner.say(TASK, PROGRESS)
-    (owners,) = user.store.glob("state/*.txt")
+    owners = user.store / user.json("state")["file"]
     before = owners.read_bytes()
     other = ClaudeCode(user)
     other.say("Finish writing release notes for v2", "The notes are written.", [EDIT])
