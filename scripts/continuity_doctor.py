@@ -8,9 +8,9 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
-from agent_memory.fronts.arguments import Command
-from agent_memory.fronts.commands.health import doctor
-from agent_memory.fronts.running import run_script
+from agent_memory.cli.commands import Command
+from agent_memory.cli.running import run_script
+from agent_memory.store.commands import doctor
 
 COMMAND = Command(
     "continuity_doctor.py",

@@ -8,16 +8,14 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
-from agent_memory.formats import block
-from agent_memory.formats.links import Link
-from agent_memory.fronts import drawing
-from agent_memory.fronts.arguments import Arguments, Command, UsageError
-from agent_memory.fronts.commands.curate import dag_link
-from agent_memory.fronts.running import Reply, run_script
-from agent_memory.notes import linking
-from agent_memory.reports import graph
+from agent_memory.cli.commands import Arguments, Command, Reply, UsageError
+from agent_memory.cli.running import run_script
+from agent_memory.links import graph, manual
+from agent_memory.links.commands import dag_link
+from agent_memory.links.manual import Link
+from agent_memory.recall import block
 from agent_memory.search.cache import require_store
-from agent_memory.store.memory import Memory
+from agent_memory.store.context import Memory
 
 COMMAND = Command(
     "dag-builder.py",
@@ -47,9 +45,9 @@ def run(memory: Memory, given: Arguments) -> Reply:
         reply, links = _neighbours(whole, ids[0], given.number("depth", 1))
     else:
         reply, links = _stats(whole), whole.links
-    style = action if action in drawing.STYLES else given.text("format")
-    if style in drawing.STYLES:
-        text = drawing.STYLES[style](whole, links, ids or list(whole.nodes))
+    style = action if action in graph.STYLES else given.text("format")
+    if style in graph.STYLES:
+        text = graph.STYLES[style](whole, links, ids or list(whole.nodes))
         return Reply({"format": style, "text": text}, text)
     return reply
 
@@ -66,7 +64,7 @@ def _named(whole: graph.Graph, node: str) -> str:
 
 
 def _path(whole: graph.Graph, source: str, target: str) -> tuple[Reply, list[Link]]:
-    found = linking.path(whole.links, source, target)
+    found = manual.path(whole.links, source, target)
     steps = set(zip(found, found[1:])) if found else set()
     text = "\n-> ".join(_named(whole, node) for node in found) if found else "No path."
     links = [link for link in whole.links if (link.source, link.target) in steps]

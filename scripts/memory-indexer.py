@@ -8,12 +8,12 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
+from agent_memory.cli.commands import Arguments, Command, Reply, UsageError
+from agent_memory.cli.running import run_script
 from agent_memory.errors import Failure
-from agent_memory.fronts.arguments import Arguments, Command, UsageError
-from agent_memory.fronts.commands.notes import search
-from agent_memory.fronts.commands.upkeep import build_index
-from agent_memory.fronts.running import Reply, run_script
-from agent_memory.store.memory import Memory
+from agent_memory.search.commands import search
+from agent_memory.store.commands import build_index
+from agent_memory.store.context import Memory
 
 COMMAND = Command(
     "memory-indexer.py",

@@ -8,11 +8,11 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
-from agent_memory.fronts.arguments import Arguments, Command
-from agent_memory.fronts.commands.overview import summary
-from agent_memory.fronts.running import Reply, run_script
-from agent_memory.store.memory import Memory
-from agent_memory.upkeep.build import write_summaries
+from agent_memory.cli.commands import Arguments, Command, Reply
+from agent_memory.cli.running import run_script
+from agent_memory.store.build import write_summaries
+from agent_memory.store.context import Memory
+from agent_memory.summaries.commands import summary
 
 COMMAND = Command(
     "summarize.py",

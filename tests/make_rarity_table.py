@@ -20,8 +20,8 @@ from pathlib import Path
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
-from agent_memory.text import rarity  # noqa: E402
-from agent_memory.text.terms import is_unspaced, terms  # noqa: E402
+from agent_memory.search import rarity  # noqa: E402
+from agent_memory.search.terms import is_unspaced, terms  # noqa: E402
 
 STEMS = 8000
 FOREIGN_PIECES = 1500  # The likeliest.

@@ -1,4 +1,4 @@
-"""Imports point down only, close no circle, and reach only the standard library."""
+"""Imports close no circle, and reach only the standard library."""
 
 import ast
 import sys
@@ -8,7 +8,6 @@ import pytest
 from agent_memory.value import replace, value
 from conftest import ROOT
 
-LAYERS = "value loader errors text store formats search language notes work session reports upkeep hosts fronts".split()
 PACKAGE = ROOT / "scripts/agent_memory"
 
 
@@ -34,17 +33,6 @@ def imports(path):
 def modules_used_by(module):
     ours = (name for name in imports(MODULES[module]) if name[0] == PACKAGE.name)
     return {name if name in MODULES else name[:-1] for name in ours} - {(PACKAGE.name,)}
-
-
-def test_every_folder_is_a_layer_and_imports_nothing_above_it():
-    assert {module[1] for module in MODULES if module[1:]} == set(LAYERS)
-    upward = [
-        (module, used)
-        for module in MODULES
-        for used in modules_used_by(module)
-        if LAYERS.index(used[1]) > LAYERS.index(module[1])
-    ]
-    assert upward == []
 
 
 def test_no_imports_form_a_circle():

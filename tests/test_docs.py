@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import past
-from agent_memory.fronts.command_table import COMMANDS
+from agent_memory.cli.commands import FOLDERS
 from agent_memory.store.settings import TABLE
 from conftest import HOOK, ROOT, repository
 from replay import EDIT, ClaudeCode, todos
@@ -115,7 +115,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_command_and_setting_is_documented():
-    assert [name for name in COMMANDS if f"`{name}" not in text_of("docs/commands.md")] == []
+    assert [name for name in FOLDERS if f"`{name}" not in text_of("docs/commands.md")] == []
     assert re.findall(r"(?m)^\| `([a-z]\w+)`", text_of("docs/settings.md")) == list(TABLE)
 
 

@@ -82,7 +82,7 @@ def test_the_cached_bytecode_follows_the_source_and_survives_damage(user, tmp_pa
         return subprocess.run(command, env=user.env, capture_output=True, text=True, check=True).stdout
 
     assert "Saved notes" in block() and "Saved notes" in block()
-    source = copy / "agent_memory/formats/block.py"
+    source = copy / "agent_memory/recall/block.py"
     source.write_text(source.read_text(encoding="utf-8").replace("Saved notes", "Stored notes"), encoding="utf-8")
     assert "Stored notes" in block()
     [cache] = copy.glob("agent_memory/__pycache__/all-before-task.*")

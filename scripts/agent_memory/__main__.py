@@ -20,6 +20,6 @@ if __name__ == "__main__":
 
         sys.meta_path.insert(0, Loader(sys.argv[1]))
 
-    from agent_memory.fronts.cli import main
+    from agent_memory.cli.main import main
 
     main()

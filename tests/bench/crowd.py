@@ -24,8 +24,8 @@ from timing import HOOK, ROOT, environment
 sys.path.insert(0, str(ROOT / "tests"))
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.formats.session_log import ASSISTANT, USER, Message, quote
-from agent_memory.store.lock import Lock
+from agent_memory.sessions.log import ASSISTANT, USER, Message, quote
+from agent_memory.store.files import Lock
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw
 
 PURGED = "The quokka exporter drops rows whose ledger code is empty."

@@ -99,7 +99,7 @@ def measure(home, rounds):
 def finds_its_session(home, prompt, sessions):
     """A log is named by a hash of its session's name."""
     sys.path.insert(0, str(Path(HOOK).parent / "scripts"))
-    from agent_memory.text.strings import digest
+    from agent_memory.text import digest
 
     project, _ = min(sessions)
 

@@ -11,18 +11,20 @@ from timing import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.formats import block, seal, session_log, state
+from agent_memory import clock, markdown, text
+from agent_memory.briefing import record, statements
+from agent_memory.briefing.render import outline
 from agent_memory.hosts import openclaw
-from agent_memory.language import lasting, prompts, reporting, spoken, statements, topics
-from agent_memory.notes import prose
-from agent_memory.reports import written_links
-from agent_memory.search import splitting
-from agent_memory.store import jsonfile
-from agent_memory.text import clock, markdown, masking, terms
-from agent_memory.text import strings as text
-from agent_memory.work.acts import acts_of
-from agent_memory.work.excerpts import outline
-from agent_memory.work.turn import ToolCall
+from agent_memory.links import written
+from agent_memory.notes import distill, prose
+from agent_memory.recall import block
+from agent_memory.search import splitting, terms
+from agent_memory.secrets import masking
+from agent_memory.sessions import log, prompts, turns
+from agent_memory.sessions.acts import acts_of
+from agent_memory.sessions.events import ToolCall
+from agent_memory.store import jsonfile, seal
+from agent_memory.summaries import wording
 
 READERS = {
     "mask": masking.mask,
@@ -33,18 +35,18 @@ READERS = {
     "escape": lambda line: markdown.unescape(markdown.escape(line)),
     "sentences": text.sentences,
     "dates": lambda line: (clock.find_day(line), clock.find_period(line)),
-    "state": lambda line: state.parse(f"## Objective\n{line}", "", None),
-    "quote": lambda line: (block.quote(line), session_log.quote(session_log.Message("User", line))),
-    "wrappers": lambda line: (spoken.spoken(line), openclaw.typed_by_user(line + "</x>"), prompts.has_subject(line)),
+    "state": lambda line: record.from_markdown(f"## Objective\n{line}", "", None),
+    "quote": lambda line: (block.quote(line), log.quote(log.Message("User", line))),
+    "wrappers": lambda line: (turns.spoken(line), openclaw.typed_by_user(line + "</x>"), prompts.has_subject(line)),
     "tool calls": lambda line: acts_of([ToolCall("Bash", {"command": line}, line, failed=True)], "/", "/"),
     "excerpts": lambda line: outline(line, 1000),
     "statements": statements.statements,
     "summaries": lambda line: [
-        (reporting.is_routine(each.text), reporting.without_decoration(each.text), lasting.lasting_part(each.text, ""))
+        (wording.is_routine(each.text), wording.without_decoration(each.text), distill.lasting_part(each.text, ""))
         for each in prose.statements_in(splitting.split([line]))
     ],
-    "topics": lambda line: topics.without_run_up(markdown.plain(topics.opening_prose(line))),
-    "links": lambda line: (re.findall(written_links._LINK, line), re.findall(seal.CITATION, line)),
+    "topics": lambda line: wording.without_run_up(markdown.plain(wording.opening_prose(line))),
+    "links": lambda line: (re.findall(written._LINK, line), re.findall(seal.CITATION, line)),
     "JSON depth": jsonfile._is_too_deep,
 }
 KEY_HEADER = "-----BEGIN PRIVATE " + "KEY-----"

@@ -14,7 +14,7 @@ from timing import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.text.masking import mask
+from agent_memory.secrets.masking import mask
 
 SOURCE_SUFFIXES = ".py .js .ts .go .rb .rs .php .java .pm .pl .c .h .sh".split()
 TEST_PATH = re.compile(r"(^|/)(tests?|testdata|idle_test|spec|benches)/|_test\.\w+$|(^|/)tests\.rs$")

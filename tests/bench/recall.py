@@ -127,15 +127,15 @@ def report_gate(pool, stores, asked, results):
 
 def in_process(asked):
     """The same operations as the commands, called directly so that a weight can be changed."""
-    from agent_memory.notes import search
+    from agent_memory.recall.task import before_task
+    from agent_memory.search import results
     from agent_memory.search.find import Filters
-    from agent_memory.session.before_task import before_task
-    from agent_memory.store.memory import open_memory
+    from agent_memory.store.context import open_memory
 
     for folder, question in asked:
         os.environ["MEMORY_NOW"] = question.now.isoformat()
         memory = open_memory(str(folder))
-        files = [hit.document.file for hit in search.search(memory, question.text, Filters(), 5)]
+        files = [hit.document.file for hit in results.search(memory, question.text, Filters(), 5)]
         yield scores(question, files, before_task(memory, question.text).text if question.turns else "")
 
 
@@ -150,7 +150,7 @@ def behind_pasted_text(stores):
 
 def ablate(asked, long_prompts):
     sys.path.insert(0, str(ROOT / "scripts"))
-    from agent_memory.search.weights import SIGNALS
+    from agent_memory.search.ranking import SIGNALS
 
     report("every signal", list(in_process(asked)))
     for name, weight in dict(SIGNALS).items():

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.formats import state
-from agent_memory.formats.record import Item, Record
-from agent_memory.formats.session_log import ASSISTANT, USER, Message
+from agent_memory import clock, markdown, text
+from agent_memory.briefing import record
+from agent_memory.briefing.record import Item, Record
+from agent_memory.sessions.log import ASSISTANT, USER, Message
 from agent_memory.store.scope import Scope
-from agent_memory.text import clock, encoding, markdown
-from agent_memory.text.strings import estimate_tokens, one_line
+from agent_memory.text import estimate_tokens, one_line
 
 PIECES = [
     "---",
@@ -61,12 +61,12 @@ def test_a_record_survives_any_text(first, second, line, checkpointed):
         decisions=[line],
         edited=[line],
     )
-    assert state.parse(state.render(written), "", Scope("other")) == written
+    assert record.from_markdown(record.to_markdown(written), "", Scope("other")) == written
 
 
 @given(st.binary())
 def test_any_bytes_decode_to_plain_lines(data):
-    assert not {"\r", "\0"} & set(encoding.decode(data))
+    assert not {"\r", "\0"} & set(text.decode(data))
 
 
 def test_an_unclosed_front_matter_keeps_its_scope_and_its_body():

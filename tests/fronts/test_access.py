@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from agent_memory.fronts import access
-from agent_memory.fronts.arguments import COMMON
-from agent_memory.fronts.command_table import COMMANDS
-from agent_memory.fronts.openclaw_requests import TOOLS
+from agent_memory.cli import access
+from agent_memory.cli.chats import TOOLS
+from agent_memory.cli.commands import COMMON, FOLDERS, find
 from conftest import User, holders, snapshot
 from replay import OpenClaw
 
@@ -138,9 +137,9 @@ def test_each_asker_gets_what_the_table_says(user, prepared, asker):
 
 
 def test_the_table_has_every_command_tool_and_option():
-    assert {request.split()[0] for request, _ in TABLE if isinstance(request, str)} == set(COMMANDS)
+    assert {request.split()[0] for request, _ in TABLE if isinstance(request, str)} == set(FOLDERS)
     assert {request[0] for request, _ in TABLE if not isinstance(request, str)} == set(TOOLS)
-    usages = " ".join([COMMON, *(COMMANDS[name].usage for name in (*access.COMMANDS, "after-task"))])
+    usages = " ".join([COMMON, *(find(name)[0].usage for name in (*access.COMMANDS, "after-task"))])
     assert set(re.findall(r"--([a-z-]+)", usages)) - access.OPTIONS == {"workspace", "out", "help"}
 
 

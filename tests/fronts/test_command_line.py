@@ -6,14 +6,13 @@ import sys
 
 import pytest
 
-from agent_memory.fronts.command_table import COMMANDS
-from agent_memory.fronts.help import overview
+from agent_memory.cli.commands import FOLDERS, overview
 from conftest import HOOK, MAIN, ROOT, posix_only
 
 SCRIPTS = sorted(path.name for path in (ROOT / "scripts").glob("*.*"))
 
 
-@pytest.mark.parametrize("name", [*COMMANDS, *SCRIPTS])
+@pytest.mark.parametrize("name", [*FOLDERS, *SCRIPTS])
 def test_every_help_has_an_example(user, name):
     assert "\nExample: " in user(name, "--help")
 
@@ -23,7 +22,7 @@ def test_help_lists_each_command_once_under_a_purpose_with_the_everyday_ones_fir
     _, everyday, *_ = printed.split("\n\n")
     assert re.findall(r"(?m)^  (\S+)", everyday) == ["before-task", "after-task", "search", "remember", "checkpoint"]
     assert everyday.startswith("Every day:\n")
-    assert sorted(re.findall(r"(?m)^  (\S+)", printed)) == sorted(COMMANDS)
+    assert sorted(re.findall(r"(?m)^  (\S+)", printed)) == sorted(FOLDERS)
     assert [line for line in printed.splitlines() if len(line) > 80] == []
 
 

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_memory.fronts.install import HOSTS, changes, target_for
+from agent_memory.install import changes
+from agent_memory.install.targets import HOSTS, target_for
 from agent_memory.store.jsonfile import parse_commented
 from commented import OBJECTS, VALUES, as_written
 from conftest import snapshot

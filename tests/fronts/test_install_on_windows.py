@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agent_memory.errors import Failure
-from agent_memory.fronts.install.launching import in_any_windows_shell
+from agent_memory.install.launching import in_any_windows_shell
 from conftest import UNDER_WINE, WINDOWS, bare_environment, windows_only
 
 POWERSHELL = shutil.which("pwsh") or (not UNDER_WINE and shutil.which("powershell"))  # Wine's does nothing.

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_memory.hosts import MODULES, adapter_for
-from agent_memory.hosts.dialogue import Dialogue
-from agent_memory.work import facts
+from agent_memory.hosts.transcript import Dialogue
+from agent_memory.sessions.turns import facts_of
 
 KEYS = """type role message messages content text input arguments name id tool_use_id toolCallId usage totalTokens
     details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId
@@ -29,7 +29,7 @@ MESSAGE = st.fixed_dictionaries(
 
 def assert_usable(turns):
     for turn in turns:
-        found = facts.read(turn, "/", "/")
+        found = facts_of(turn, "/", "/")
         texts = [turn.id, turn.at, found.request, *found.replies, *found.acts.edited, *found.acts.commits]
         assert all(isinstance(text, str) for text in texts)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import past
-from agent_memory.fronts.command_table import COMMANDS
+from agent_memory.cli.commands import FOLDERS
 from conftest import ROOT, holders, posix_only, repository, snapshot
 
 PROMPT_EVENTS = {"claude-code": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
@@ -88,9 +88,7 @@ def test_every_command_works_without_sockets(user, tmp_path):
         "uninstall": ["gemini"], "hook": ["codex"],
         "migrate": ["--from", "openclaw", "--to", "copaw", "--src", user.workspace, "--dst", tmp_path / "copy"],
     }  # fmt: skip
-    runs = [(name, "") for name in COMMANDS if name != "hook"] + [
-        ("hook", json.dumps(each)) for each in whole_session()
-    ]
+    runs = [(name, "") for name in FOLDERS if name != "hook"] + [("hook", json.dumps(each)) for each in whole_session()]
     for name, stdin in runs:
         argv = [sys.executable, "-c", WITHOUT_SOCKETS, ROOT / "scripts/agent_memory/__main__.py", name]
         done = subprocess.run(

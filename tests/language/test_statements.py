@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_memory.language.prompts import has_subject
-from agent_memory.language.statements import statements
+from agent_memory.briefing.statements import statements
+from agent_memory.sessions.prompts import has_subject
 
 
 @pytest.mark.parametrize(

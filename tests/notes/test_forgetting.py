@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from agent_memory.reports import catalog
-from agent_memory.store.memory import open_memory
-from agent_memory.upkeep.build import build
+from agent_memory.links import catalog
+from agent_memory.store.build import build
+from agent_memory.store.context import open_memory
 from conftest import holders, snapshot
 from replay import OpenClaw, session_logs
 

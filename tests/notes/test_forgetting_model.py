@@ -20,7 +20,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from agent_memory.fronts import cli, hook
+from agent_memory.cli import hook, main
 from conftest import User
 from replay import ClaudeCode, OpenClaw
 
@@ -41,7 +41,7 @@ class InProcess(User):
             stack.enter_context(mock.patch.multiple(sys, **streams))
             stack.enter_context(mock.patch.dict(os.environ, self.env, clear=True))
             stack.enter_context(mock.patch.object(hook, "set_alarm"))  # A slow machine must not change the run.
-            code = cli._dispatch(list(words))
+            code = main._dispatch(list(words))
         stdout, stderr = (stream.buffer.getvalue().decode() for stream in (out, errors))
         return mock.Mock(returncode=code, stdout=stdout, stderr=stderr)
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_memory.text import rarity
-from agent_memory.text.terms import terms
+from agent_memory.search import rarity
+from agent_memory.search.terms import terms
 from replay import ClaudeCode
 
 ROUNDING = "Invoice rounding uses integer cents, because floats drifted."

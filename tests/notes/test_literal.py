@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from agent_memory.notes.literal import search_literal
-from agent_memory.search import refresh
+from agent_memory.search import cache
 from agent_memory.search.find import Filters
-from agent_memory.store.memory import open_memory
+from agent_memory.search.literal import search_literal
+from agent_memory.store.context import open_memory
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,8 @@ def test_text_matches_as_it_is_shown(user, content, needle):
 
 
 def test_an_old_note_edited_in_place_has_its_new_words_day_and_scope(user, monkeypatch):
-    monkeypatch.setattr(refresh, "CHECK_ALL_UP_TO", 0)
-    monkeypatch.setattr(refresh, "_RECENT", 0)
+    monkeypatch.setattr(cache, "CHECK_ALL_UP_TO", 0)
+    monkeypatch.setattr(cache, "_RECENT", 0)
     paths = [user.write(f"old/{name}.md", f"The rota of {name}") for name in "abc"]
     for number, path in enumerate([*paths, paths[0].parent]):
         os.utime(path, (1e9 + number * 1e6,) * 2)

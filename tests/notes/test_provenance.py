@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from agent_memory.text.strings import fingerprint
+from agent_memory.text import fingerprint
 from conftest import FIXTURES, holders, snapshot
 from replay import ClaudeCode, Codex, OpenClaw, session_logs
 

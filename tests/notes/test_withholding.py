@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_memory.text.masking import mask, storable
+from agent_memory.secrets.masking import mask, storable
 from conftest import holders
 from replay import ClaudeCode
 

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agent_memory.reports import graph
-from agent_memory.store.memory import open_memory
+from agent_memory.links import graph
+from agent_memory.store.context import open_memory
 
 
 def entries(user, count, tags=""):

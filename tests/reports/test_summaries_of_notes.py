@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from agent_memory.formats import seal
+from agent_memory.store import seal
 from conftest import holders
 from replay import OpenClaw
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
-from agent_memory.store.memory import open_memory
+from agent_memory.search.results import search
+from agent_memory.store.context import open_memory
 from conftest import posix_only
 
 NOTES = {

@@ -13,13 +13,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from agent_memory.notes import forgetting, save
-from agent_memory.notes.search import search
+from agent_memory.forget import hiding
+from agent_memory.notes import save
+from agent_memory.recall.task import before_task
 from agent_memory.search import cache, index
 from agent_memory.search.find import Filters
-from agent_memory.session.before_task import before_task
+from agent_memory.search.results import search
 from agent_memory.store import files
-from agent_memory.store.memory import open_memory
+from agent_memory.store.context import open_memory
 from conftest import WINDOWS, obey_permissions
 
 WORDS = ["quokka", "ledger", "缓存", "3.2.1", "deploy", "user_id"]
@@ -213,7 +214,7 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
     @rule(word=st.sampled_from(WORDS))
     def forget(self, word):
         for hit in search(self.memory(), word, Filters(), 1):
-            forgetting.forget(self.memory(), hit.id)
+            hiding.forget(self.memory(), hit.id)
             assert hit.id not in [each.id for each in search(self.memory(), word, Filters(), 50)]
 
     @invariant()

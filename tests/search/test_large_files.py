@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_memory.formats import parts
-from agent_memory.search import cache, chunks, refresh
+from agent_memory.recall.task import before_task
+from agent_memory.search import cache, chunks, parts
 from agent_memory.search.visibility import Visibility
-from agent_memory.session.before_task import before_task
-from agent_memory.store.memory import open_memory
+from agent_memory.store.context import open_memory
 from conftest import holders, obey_permissions
 from replay import ClaudeCode
 
@@ -45,7 +44,7 @@ def contents(memory):
 
 def read_whole(workspace):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(refresh, "LARGE", 10**9)
+        patch.setattr(cache, "LARGE", 10**9)
         patch.setenv("MEMORY_INDEX", "false")
         return contents(open_memory(str(workspace)))
 
@@ -93,8 +92,8 @@ def test_wherever_the_parts_end_and_however_it_grew_they_give_what_the_whole_doe
         (Path(folder) / "memory/format.json").write_text("{}")
         patch.setattr(parts, "SIZE", 400)
         patch.setattr(parts, "_REACH", 100)
-        patch.setattr(refresh, "LARGE", 0)
-        patch.setattr(refresh, "_LARGEST_BATCH", 1)
+        patch.setattr(cache, "LARGE", 0)
+        patch.setattr(cache, "_LARGEST_BATCH", 1)
         text = "Start #tag\n"  # The title is in the first part, and the first passage keeps the tags that it got.
         for pieces in additions:
             text += "".join(pieces)

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from agent_memory.notes.search import search
-from agent_memory.search import candidates
+from agent_memory.search import find
 from agent_memory.search.find import Filters
-from agent_memory.search.weights import SIGNALS
-from agent_memory.store.memory import open_memory
+from agent_memory.search.ranking import SIGNALS
+from agent_memory.search.results import search
+from agent_memory.store.context import open_memory
 from conftest import FIXTURES
 
 QUESTIONS = [
@@ -43,7 +43,7 @@ def test_a_question_about_what_the_model_said_gets_the_models_words(ranked):
 
 
 def test_words_too_common_to_read_whole_still_rank_and_a_filter_loses_no_hit(user):
-    lines_each = candidates._POSTINGS_BUDGET // 20 + 50
+    lines_each = find._POSTINGS_BUDGET // 20 + 50
     for day in range(2, 22):
         lines = (f"- The deploy of build {day}x{number} passed." for number in range(lines_each))
         user.write(f"2026-03-{day:02d}.md", "\n".join(lines))

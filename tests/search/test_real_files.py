@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from agent_memory.notes.search import search
 from agent_memory.search.find import Filters
+from agent_memory.search.results import search
 from agent_memory.store import files
-from agent_memory.store.memory import open_memory
+from agent_memory.store.context import open_memory
 from conftest import obey_permissions, posix_only
 
 

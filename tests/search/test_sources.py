@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from agent_memory.search.refresh import CHECK_ALL_UP_TO
+from agent_memory.search.cache import CHECK_ALL_UP_TO
 from conftest import git, holders, posix_only, repository, snapshot
 from replay import ClaudeCode, Codex, OpenClaw
 

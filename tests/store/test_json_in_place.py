@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from agent_memory.errors import Failure
-from agent_memory.store.json_in_place import rewritten
+from agent_memory.install.json5 import rewritten
 from agent_memory.store.jsonfile import parse_commented
 from commented import OBJECTS, as_written, comments_in
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from agent_memory.errors import Failure
-from agent_memory.store import history
+from agent_memory.store import git
 from conftest import windows_only
 
 
@@ -17,4 +17,4 @@ def test_a_program_called_git_in_the_project_is_not_started(roamer, monkeypatch)
     monkeypatch.setenv("PATH", str(roamer.home))
     monkeypatch.delenv("NODEFAULTCURRENTDIRECTORYINEXEPATH", raising=False)
     with pytest.raises(Failure, match="WinError 2"):  # No such program.
-        history.ask(str(roamer.workspace), "version", seconds=60)
+        git.ask(str(roamer.workspace), "version", seconds=60)

@@ -1,6 +1,6 @@
 import pytest
 
-from agent_memory.text.masking import mask, mask_command
+from agent_memory.secrets.masking import mask, mask_command
 from conftest import holders
 
 SHA = "4be81fa09c01d2e74be81fa09c01d2e74be81fa0"

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memory.text.masking import MASK, mask, mask_command, storable
+from agent_memory.secrets.masking import mask, mask_command, storable
+from agent_memory.secrets.names import MASK
 
 KEY = "PRIVATE " + "KEY"
 WORD = "swordfish"

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_memory.search import splitting
-from agent_memory.text.dates import named_days
-from agent_memory.text.terms import terms
+from agent_memory.search.dates import named_days
+from agent_memory.search.terms import terms
 
 MARKDOWN = st.lists(
     st.sampled_from(

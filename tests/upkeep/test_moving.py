@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_memory.store.platforms import PLATFORMS
+from agent_memory.store.copying import PLATFORMS
 from conftest import User, git, repository, snapshot
 from replay import OpenClaw
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from agent_memory.store.worktree import stays_inside
-from agent_memory.work.acts import acts_of
-from agent_memory.work.turn import ToolCall
+from agent_memory.recall.ground import stays_inside
+from agent_memory.sessions.acts import acts_of
+from agent_memory.sessions.events import ToolCall
 from conftest import WINDOWS, windows_only
 from replay import ClaudeCode, session_logs
 

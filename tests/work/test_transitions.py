@@ -2,12 +2,12 @@
 
 import pytest
 
-from agent_memory.formats import state
-from agent_memory.formats.record import ANSWERED, CUT_OFF, OPEN, Record
+from agent_memory.briefing import record
+from agent_memory.briefing.record import ANSWERED, CUT_OFF, OPEN, Record
+from agent_memory.briefing.transitions import advance
+from agent_memory.sessions.events import ToolCall, Turn
+from agent_memory.sessions.turns import facts_of
 from agent_memory.store.scope import Scope
-from agent_memory.work import facts
-from agent_memory.work.transitions import advance
-from agent_memory.work.turn import ToolCall, Turn
 
 TASK = "Migrate the billing tables to Postgres"
 EDIT = ToolCall("Edit", {"file_path": "/project/src/pay.py"}, succeeded=True)
@@ -17,7 +17,7 @@ def play(*turns):
     """The record, and what the last turn finished."""
     record = Record(Scope())
     for turn in turns:
-        record, progress = advance(record, facts.read(turn, "/project", "/project"))
+        record, progress = advance(record, facts_of(turn, "/project", "/project"))
     return record, progress.finished
 
 
@@ -109,7 +109,7 @@ def test_a_record_stays_the_same_size_however_long_the_session():
             )
             for n in range(count)
         ]
-        return len(state.render(play(*turns)[0]))
+        return len(record.to_markdown(play(*turns)[0]))
 
     assert size(200) == size(60)
 

@@ -8,8 +8,9 @@ from ..errors import Failure
 from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..session.events import Reading
+    from ..sessions.events import Reading
     from .adapter import Adapter
+
 
 # A host's name, and the module that has its ADAPTER.
 MODULES = {

@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 import re
 
-from ..session.events import TURN_END, Event, Host, Past
+from ..sessions.events import TURN_END, Event, Host, Past
 from ..store import files
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, tokens_in
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, tokens_in, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
 
-_EVENTS = {**command_hooks.EVENTS, "StopFailure": TURN_END}
+
+_EVENTS = {**adapter.USUAL_EVENTS, "StopFailure": TURN_END}
 _REFUSED = "The user doesn't want to proceed"
 _BEFORE_THEIR_WORDS = "the user said:\n"
 _NOT_THEIR_WORDS = "The user wants to clarify"
@@ -148,7 +148,7 @@ def _notes_of(project: str) -> str:
 def _read(payload: Json) -> Event | None:
     if "cursor_version" in payload or "conversation_id" in payload:  # Cursor runs these hooks besides its own.
         return None
-    event = command_hooks.read(payload, _EVENTS)
+    event = adapter.read_event(payload, _EVENTS)
     if event and _is_unsaved(event):
         event.unsaved = True
     return event
@@ -174,7 +174,7 @@ def _setup() -> Setup:
         _folder(),
         hooks=os.path.join(_folder(), "settings.json"),
         servers=os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
-        handler=lambda event, command: command_hooks.handler(command, 10),  # By default SessionEnd gets 1.5 s.
+        handler=lambda event, command: adapter.command_handler(command, 10),  # By default SessionEnd gets 1.5 s.
         has_plugin=_has_plugin,
     )
 
@@ -187,7 +187,7 @@ ADAPTER = Adapter(
     Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),  # It cuts at 10,000 characters.
     _EVENTS,
     _read,
-    command_hooks.reply,
+    adapter.context_reply,
     History(_folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
     _setup,
     is_borrowed=lambda: "CURSOR_VERSION" in os.environ and "CLAUDECODE" not in os.environ,

@@ -6,19 +6,19 @@ import json
 import os
 import re
 
-from ..session.events import Host, Past
+from ..sessions.events import Host, Past
 from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 # The role of each kind of event that is a message. Later versions wrap these in an `item_completed`.
 _ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assistant", "AgentMessage": "assistant"}
@@ -172,7 +172,7 @@ def _setup() -> Setup:
         hooks=os.path.join(_folder(), "hooks.json"),
         servers=os.path.join(_folder(), "config.toml"),
         # It allows SessionEnd no more than 3 s.
-        handler=lambda event, command: command_hooks.handler(command, 3 if event == "SessionEnd" else 10),
+        handler=lambda event, command: adapter.command_handler(command, 3 if event == "SessionEnd" else 10),
         server=lambda argv: {**plain_server(argv), "env_vars": passed},
         obstacles=_obstacles,
     )
@@ -190,9 +190,9 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 
 ADAPTER = Adapter(
     Host("codex", 9000, loads=("*/AGENTS.md",), counts_bytes=True),  # It cuts at about 2,500 tokens.
-    command_hooks.EVENTS,
-    lambda payload: command_hooks.read(payload, command_hooks.EVENTS, says_unsaved=True),
-    command_hooks.reply,
+    adapter.USUAL_EVENTS,
+    lambda payload: adapter.read_event(payload, adapter.USUAL_EVENTS, says_unsaved=True),
+    adapter.context_reply,
     History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
     _setup,
 )

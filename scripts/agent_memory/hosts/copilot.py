@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 import sys
 
-from ..session import events
-from ..session.events import Event, Host, Past
+from ..sessions import events
+from ..sessions.events import Event, Host, Past
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 _EVENTS = {
     "SessionStart": events.START,
@@ -92,7 +92,7 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
 def _read(payload: Json) -> Event | None:
     """A subagent's prompt and Stop come under its own id. Its result comes with SubagentStop."""
     session = payload.get("parent_agent_id") or payload.get("session_id")
-    event = command_hooks.read({**payload, "session_id": session}, _EVENTS)
+    event = adapter.read_event({**payload, "session_id": session}, _EVENTS)
     if event is None or event.subagent:
         return None if event and event.kind == events.TURN_END else event
     event.source = "startup" if event.source == "new" else event.source

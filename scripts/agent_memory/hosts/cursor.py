@@ -6,19 +6,19 @@ import os
 import re
 from datetime import datetime
 
-from ..session import events
-from ..session.events import Event, Host, Past
+from ..sessions import events
+from ..sessions.events import Event, Host, Past
 from ..store.jsonfile import list_at, object_at, strings_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 _EVENTS = {
     "sessionStart": events.START,
@@ -107,7 +107,7 @@ def _read(payload: Json) -> Event | None:
         "cwd": re.sub(r"^/(?=[A-Za-z]:/)", "", root),  # As in /c:/Users.
         "last_assistant_message": payload.get("text"),
     }
-    event = command_hooks.read(told, _EVENTS)
+    event = adapter.read_event(told, _EVENTS)
     if event and event.kind == events.START:
         event.source = "startup"
     if event and event.ending and payload.get("status") == "error":

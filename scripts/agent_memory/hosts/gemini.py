@@ -6,20 +6,20 @@ import json
 import os
 import re
 
-from ..session import events
-from ..session.events import Event, Host, Past
+from ..sessions import events
+from ..sessions.events import Event, Host, Past
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 _EVENTS = {
     "SessionStart": events.START,
@@ -111,7 +111,7 @@ def _project_of(path: str) -> str:
 def _read(payload: Json) -> Event | None:
     """PreCompress also fires before every model call, so only /compress tells anything."""
     is_routine = payload.get("hook_event_name") == "PreCompress" and payload.get("trigger") != "manual"
-    return None if is_routine else command_hooks.read(payload, _EVENTS)
+    return None if is_routine else adapter.read_event(payload, _EVENTS)
 
 
 def _folder() -> str:
@@ -125,7 +125,7 @@ def _setup() -> Setup:
         _folder(),
         hooks=settings,
         servers=settings,
-        handler=lambda event, command: command_hooks.handler(command, 10_000),  # It counts milliseconds.
+        handler=lambda event, command: adapter.command_handler(command, 10_000),  # It counts milliseconds.
         matchers={"PreCompress": "manual"},
         obstacles=_obstacles,
     )
@@ -145,7 +145,7 @@ ADAPTER = Adapter(
     Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True),
     _EVENTS,
     _read,
-    command_hooks.reply,
+    adapter.context_reply,
     History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
     _setup,
 )

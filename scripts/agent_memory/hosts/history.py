@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import glob
 import os
+import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from ..errors import Failure, explain
-from ..session.events import Past
+from ..sessions.events import Past
 from ..value import TYPE_CHECKING, value
 from . import adapter_for
-from .dialogue import Dialogue
-from .transcript import row_of
+from .transcript import Dialogue, row_of
 
 if TYPE_CHECKING:
-    from typing import Generator, Iterator
+    from typing import Any, Generator, Iterator
 
+    from ..sessions.events import Turn
     from ..store.jsonfile import Json
-    from ..work.turn import Turn
+
 
 _HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
 _LONGEST_LINE = 16_000_000
@@ -104,3 +106,16 @@ def turns_of(past: Past) -> Iterator[Turn]:
             held += len(line)
     history.read_rows(rows, dialogue)
     yield from dialogue.turns()
+
+
+def query_database(path: str, statement: str, *parameters: object) -> Iterator[Any]:
+    """Even a reader makes files beside a database that nobody has open, unless it is told that nobody will write."""
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield from database.execute(statement, parameters)
+    except sqlite3.Error as error:
+        raise Failure(
+            f"cannot read {path} ({error}); unless it is damaged, try a later Python or agent-memory"
+        ) from None

@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 import re
 
-from ..session import events
-from ..session.events import Event, Host, Past, Reading
+from ..sessions import events
+from ..sessions.events import Event, Host, Past, Reading, Turn
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from . import wrappers
+from . import adapter, openclaw_files
 from .adapter import RUN_FAILED, Adapter, History, text_of, time_from, tokens_in, unknown_event
-from .openclaw_config import configured_workspace, state_folder
+from .openclaw_files import configured_workspace, state_folder
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 # The hooks that the plugin registers.
 EVENTS = {
@@ -145,7 +146,7 @@ def _is_from_another_session(ctx: Json) -> bool:
 def typed_by_user(text: str) -> str:
     if text.startswith("[Subagent Context]"):
         return text.partition("\n[Subagent Task]")[2].lstrip(": \n").split("\n\n")[0]
-    text = wrappers.typed_by_user(_unwrapped(text))
+    text = adapter.typed_by_user(_unwrapped(text))
     return "" if text.startswith(_HOST_WRITTEN) or text.partition(" ")[0] in ("/new", "/reset") else text
 
 
@@ -206,8 +207,7 @@ def _read_assistant(message: Json, dialogue: Dialogue) -> None:
 
 
 def _read_history(event: Event, body: Json, ctx: Json) -> None:
-    from ..work.turn import Turn
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
 
     messages = [message for message in list_at(body, "messages") if isinstance(message, dict)]
     dialogue = Dialogue()
@@ -233,9 +233,7 @@ def _reply(payload: Json, text: str) -> Json:
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
-    from . import openclaw_history
-
-    return openclaw_history.sessions_in(path, rows, _is_a_persons)
+    return openclaw_files.sessions_in(path, rows, _is_a_persons)
 
 
 def _is_a_persons(key: str) -> bool:

@@ -7,23 +7,23 @@ import re
 from functools import partial
 
 from ..errors import Failure
-from ..session import events
-from ..session.events import Event, Host, Past, Reading
+from ..sessions import events
+from ..sessions.events import Event, Host, Past, Reading
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, time_from
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, time_from, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 _EVENTS = {
-    name: command_hooks.EVENTS[name]
+    name: adapter.USUAL_EVENTS[name]
     for name in ("SessionStart", "UserPromptSubmit", "Stop", "PostCompact", "SubagentStop")
 }
 _SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM message
@@ -90,21 +90,21 @@ def _read_call(part: Json, dialogue: Dialogue) -> None:
 
 
 def _messages(database: str, session: str, after: int = 0, most: int = -1) -> Iterator[Json]:
-    from .database import query
+    from .history import query_database
     from .transcript import row_of
 
-    for message_id, created, data in query(database, _MESSAGES, session, after, most):
-        stored = query(database, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id)
+    for message_id, created, data in query_database(database, _MESSAGES, session, after, most):
+        stored = query_database(database, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id)
         parts = [row_of(str(part).encode()) for (part,) in stored]
         yield {**(row_of(str(data).encode()) or {}), "id": message_id, "created": created, "parts": parts}
 
 
 def _read_stored(session: str, cursor: int) -> Reading:
-    from .database import query
+    from .history import query_database
 
     try:
         for database in _databases():
-            for about in list(query(database, "SELECT * FROM session WHERE id = ?", session)):
+            for about in list(query_database(database, "SELECT * FROM session WHERE id = ?", session)):
                 return _reading(list(_messages(database, session, cursor, _MOST_MESSAGES)), dict(about), cursor)
     except Failure as error:
         return Reading(cursor=cursor, problem=str(error))
@@ -113,7 +113,7 @@ def _read_stored(session: str, cursor: int) -> Reading:
 
 def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
     """The cursor is the time of the last message that will not change any more."""
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
 
     dialogue = Dialogue()
     read_rows(rows, dialogue)
@@ -134,7 +134,7 @@ def _databases() -> list[str]:
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
-    from .database import query
+    from .history import query_database
 
     def lines(session: str) -> Iterator[bytes]:
         return (jsonfile.render_line(row).encode("utf-8", "replace") for row in _messages(path, session))
@@ -149,12 +149,12 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
             version=f"{about['id']} {about['extent']}",
             lines=partial(lines, about["id"]),
         )
-        for about in query(path, _SESSIONS)
+        for about in query_database(path, _SESSIONS)
     ]
 
 
 def _read(payload: Json) -> Event | None:
-    event = command_hooks.read({**payload, "prompt": _typed(text_at(payload, "prompt"))}, _EVENTS)
+    event = adapter.read_event({**payload, "prompt": _typed(text_at(payload, "prompt"))}, _EVENTS)
     if event:
         event.transcript = text_at(payload, "agent_id") or event.session
     return None if event and event.kind == events.PROMPT and not event.prompt else event
@@ -183,7 +183,7 @@ ADAPTER = Adapter(
     Host("opencode", 9500, loads=("*/AGENTS.md",), promises_transcript=True),
     _EVENTS,
     _read,
-    command_hooks.reply,
+    adapter.context_reply,
     History(_data_folder, ("opencode*.db",), _sessions_in, read_rows),
     _setup,
     read_stored=_read_stored,

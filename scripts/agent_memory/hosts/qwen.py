@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 import sys
 
-from ..session.events import PROMPT, SUBAGENT_START, TURN_END, Event, Host, Past
+from ..sessions.events import PROMPT, SUBAGENT_START, TURN_END, Event, Host, Past
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
-from . import command_hooks
-from .adapter import Adapter, History, Setup, folder_from
-from .wrappers import typed_by_user
+from . import adapter
+from .adapter import Adapter, History, Setup, folder_from, typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
 
     from ..store.jsonfile import Json
-    from .dialogue import Dialogue
+    from .transcript import Dialogue
+
 
 # What SubagentStart returns does not reach its built-in subagents.
-_EVENTS = {name: kind for name, kind in command_hooks.EVENTS.items() if kind != SUBAGENT_START}
+_EVENTS = {name: kind for name, kind in adapter.USUAL_EVENTS.items() if kind != SUBAGENT_START}
 _EVENTS["StopFailure"] = TURN_END
 _INJECTED = "<qwen:user-prompt-submit-context>"
 _TOOLS = {"notebook_edit": "notebookedit"}
@@ -85,7 +85,7 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
 
 def _read(payload: Json) -> Event | None:
     """The prompt hook fires again, with no prompt, after each result of a tool."""
-    event = command_hooks.read(payload, _EVENTS, says_unsaved=True)
+    event = adapter.read_event(payload, _EVENTS, says_unsaved=True)
     if event and event.kind == PROMPT:
         typed = text_at(payload, "submitted_prompt")
         event.prompt = typed_by_user(typed) if typed and "[Pasted" not in typed else event.prompt
@@ -106,7 +106,7 @@ def _setup() -> Setup:
         hooks=settings,
         servers=settings,
         # Every version reads this as milliseconds.
-        handler=lambda event, command: {**command_hooks.handler(command, 10_000), **shell},
+        handler=lambda event, command: {**adapter.command_handler(command, 10_000), **shell},
     )
 
 
@@ -114,7 +114,7 @@ ADAPTER = Adapter(
     Host("qwen", 9500, loads=("*/QWEN.md", "*/AGENTS.md"), drops_context_on_resume=True, writes_late=True),
     _EVENTS,
     _read,
-    command_hooks.reply,
+    adapter.context_reply,
     History(lambda: folder_from("QWEN_RUNTIME_DIR", _folder()), ("projects/*/chats/*.jsonl",), _sessions_in, read_rows),
     _setup,
 )

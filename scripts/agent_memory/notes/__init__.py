@@ -1,1 +1,1 @@
-"""Saving, recalling, curating and forgetting."""
+"""What is written down on purpose: entries, facts and daily logs."""

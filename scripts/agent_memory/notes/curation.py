@@ -1,21 +1,28 @@
-"""Notes in the daily log, and facts in MEMORY.md."""
+"""Adding a timed note to the daily log, which is append only, or a fact to MEMORY.md."""
 
 from __future__ import annotations
 
+import re
+
+from .. import clock, markdown
 from ..errors import Failure
-from ..formats import curated, daily_log, tombstones
+from ..forget import tombstones
 from ..search import splitting
 from ..search.cache import with_index
-from ..store import files
-from ..store.memory import Memory
-from ..text.masking import mask, storable, unclosed_lines
-from ..text.strings import gist, one_line
+from ..secrets.masking import mask, storable, unclosed_lines
+from ..secrets.withholding import as_saved, tell_of_masking
+from ..store import editing, files, git, seal
+from ..store.context import Memory
+from ..store.layout import Store
+from ..store.scope import DEFAULT_AGENT, Scope
+from ..text import gist, one_line
 from ..value import TYPE_CHECKING, value
+from . import facts
 from .save import note_origin
-from .withholding import as_saved, tell_of_masking
 
 if TYPE_CHECKING:
-    from .lookup import Item
+    from ..search.lookup import Item
+
 
 _TITLE_LENGTH = 200
 _UNDER_A_MARKER = "it is saved, but an unclosed <private> above it hides it; `doctor` names the line to mend"
@@ -34,8 +41,8 @@ class Written:
 def note(memory: Memory, text: str) -> Written:
     text = _checked(memory, text, "note")
     with memory.store.writing():
-        line, changed = daily_log.append(memory.store, memory.scope, text)
-        return _written(memory, daily_log.file_for(memory.store, memory.scope), line, changed, text)
+        line, changed = _append_to_log(memory.store, memory.scope, text)
+        return _written(memory, _todays_log(memory.store, memory.scope), line, changed, text)
 
 
 def remember(memory: Memory, section: str, text: str, replace: bool = False) -> Written:
@@ -46,12 +53,12 @@ def remember(memory: Memory, section: str, text: str, replace: bool = False) -> 
     tell_of_masking(memory, section)
     text = _checked(memory, text, "fact")
     with memory.store.writing():
-        line, changed, old = curated.remember(memory.store, title, text, replace)
+        line, changed, old = facts.remember(memory.store, title, text, replace)
         return _written(memory, memory.store.curated_file(), line, changed, text, mask(old))
 
 
 def fact_to_correct(memory: Memory, reference: str) -> Item:
-    from .lookup import names_a_file, refuse_global, resolve_meant
+    from ..search.lookup import names_a_file, refuse_global, resolve_meant
 
     item = with_index(memory, lambda index: resolve_meant(memory, index, reference))
     refuse_global(memory, item)
@@ -69,7 +76,7 @@ def correct(memory: Memory, old: Item, text: str) -> Written:
         fact = next((passage for passage in present if passage.id == old.id), None)
         if fact is None:
             raise Failure(f"{old.id} has just been changed; find it again with `search`")
-        line = curated.correct(memory.store, fact.line, fact.last_line, splitting.without_label(fact), text)
+        line = facts.correct(memory.store, fact.line, fact.last_line, splitting.without_label(fact), text)
         return _written(memory, memory.store.curated_file(), line, True, text, fact.text)
 
 
@@ -95,9 +102,52 @@ def _written(memory: Memory, file: str, line: int, changed: bool, text: str, rep
     if changed:
         note_origin(memory, ids)
     if tombstones.load(memory.store).ids:
-        from .forgetting import bring_back
-        from .lookup import Item
+        from ..forget.hiding import bring_back
+        from ..search.lookup import Item
 
         for passage in ours:
             changed = bring_back(memory, Item(document, passage)) or changed
     return Written(ids[0] if ids else "", file, line, changed, ids, replaced)
+
+
+def _todays_log(store: Store, scope: Scope) -> str:
+    """One file has one scope, so another agent keeps a log of its own."""
+    return store.apart(f"{clock.today()}.md" if scope.agent == DEFAULT_AGENT else f"{clock.today()}.{scope.agent}.md")
+
+
+def _append_to_log(store: Store, scope: Scope, text: str) -> tuple[int, bool]:
+    """The note's line number, and whether anything was new.
+
+    A caller that sends the whole day again, with more at its end, adds only that end.
+    """
+    path = store.path(_todays_log(store, scope))
+    present, text = files.read_optional(path), _as_written(text)
+    for earlier in re.split(r"(?m)^## \d\d:\d\d — ", present)[1:]:
+        said = earlier.partition(f"\n{seal.MARKER}")[0].strip()
+        if _opens_with(text, said):
+            text = _as_written(text[len(said) :].strip())
+            if not text:
+                return present.count("\n", 0, present.rfind(earlier)) + 1, False
+    owner = "" if scope.agent == DEFAULT_AGENT else markdown.render_front_matter(scope.fields())
+    header = f"{owner}# Daily Log — {clock.today()}\n"
+    # Git would fold the equal last lines of two clones' notes into one, unless a line after them differs.
+    end = ""
+    if "\n" in text and git.find_checkout(store.root):
+        end = f"\n{seal.MARKER} clone={store.machine()} -->"
+    editing.append(path, f"\n## {clock.now():%H:%M} — {text}{end}", header)
+    return files.read_text(path).count("\n") - (text + end).count("\n"), True
+
+
+def _as_written(text: str) -> str:
+    first, newline, more = text.partition("\n")
+    if markdown.fence_opened_by(first):  # It must have a line of its own, and the first goes into the heading.
+        return "Code:\n" + markdown.inert(text)
+    return first + newline + markdown.inert(more)
+
+
+def _opens_with(text: str, said: str) -> bool:
+    """Only whole lines or sentences count: "Fixed it" does not open "Fixed items"."""
+    if not said or not text.startswith(said):
+        return False
+    following = text[len(said) : len(said) + 1]
+    return following in ("", "\n") or (following == " " and said[-1] in ".!?。")

@@ -1,24 +1,34 @@
-"""Handing old daily logs to the agent, a batch at a time, so that it can keep their lasting facts."""
+"""Handing old daily logs to the agent, a batch at a time, so that it can keep their lasting facts.
+
+Candidates are only offered, so a loose cue does no harm. Logs only grow, so a line count says how far each is done.
+"""
 
 from __future__ import annotations
 
+import re
+
+from .. import clock
+from ..briefing.statements import statements
 from ..errors import Failure
-from ..formats import block, distilled, dreaming
-from ..formats.document import Document
-from ..language import lasting, reporting
+from ..recall import block
 from ..search.cache import with_index
+from ..search.document import MODEL, Document
 from ..search.index import Index
-from ..search.passage import MODEL
+from ..search.lookup import visible_lines
 from ..search.visibility import Visibility, own
-from ..store.memory import Memory
-from ..text import clock
-from ..text.strings import one_line
+from ..store import files, jsonfile
+from ..store.context import Memory
+from ..store.layout import Store
+from ..store.scope import Scope
+from ..summaries import wording
+from ..text import one_line, sentences
 from ..value import TYPE_CHECKING, value
-from .lookup import visible_lines
+from . import prose
 from .prose import statements_in
 
 if TYPE_CHECKING:
     from typing import Iterator
+
 
 BUDGET = 15_000
 DAYS = 30  # A younger log is not handed out.
@@ -31,6 +41,27 @@ INSTRUCTION = (
     "Read the logs above. For each fact that will still matter in a year, run `remember SECTION TEXT`. "
     "Then run `distill --done`. The logs stay searchable."
 )
+
+_STRONG, _WEAK = 2, 1  # A choice, a habit or a lesson; how something is.
+_SHORT = 160  # Characters.
+_HEADING = (
+    r"(?i)\b(?:decision|decided|lesson|learned|learning|preference|takeaway|insight|rule|fact|remember)s?\b"
+    r"|决定|教训|经验|偏好"
+)
+_CHOICES_AND_HABITS = (
+    r"(?i)\b(?:decided|decision|agreed|chose|going with|switched to|settled on|prefers?|preferred|preference|likes|"
+    r"dislikes|hates|wants|always|never|from now on|in future|don't|do not|doesn't|must|has to|have to|stop \w+ing|"
+    r"lessons?|learned|learnt|root cause|turn(?:s|ed) out|remember|rule|allerg\w+|birthday|anniversary|"
+    r"every (?:day|week|month|morning|\w+day))\b"
+    r"|决定|以后|偏好|喜欢|不要|必须|记住|教训|过敏|生日|每[天周月]|решил|договорил|всегда|никогда|предпочита|больше не"
+)
+_STANDING = (
+    r"(?i)\b(?:is|are|uses?|runs (?:on|at|in)|lives (?:in|at)|works (?:at|for)|needs|requires|costs|stays|owns)\b"
+    r"|是|使用|位于|住在"
+)
+_PASSING = r"(?i)\b(?:today|tonight|tomorrow|yesterday|this (?:morning|week)|still|now|waiting)\b|今天|明天"
+
+_PROGRESS = "distilled.jsonl"
 
 
 @value
@@ -52,7 +83,7 @@ def next_batch(memory: Memory, days: int = DAYS, budget: int = BUDGET) -> Batch:
     batch, through = with_index(memory, lambda index: _gather(memory, index, days, budget))
     if batch.files:
         with memory.store.writing():
-            distilled.offer(memory.store, memory.scope, through)
+            _offer(memory.store, memory.scope, through)
     return batch
 
 
@@ -94,11 +125,11 @@ def _waiting_logs(
     memory: Memory, index: Index, visible: Visibility, days: int
 ) -> Iterator[tuple[Document, list[tuple[int, str]]]]:
     """Each log that is old enough, with the lines not yet distilled, numbered and quoted."""
-    lines_done = distilled.lines_done(memory.store, memory.scope)
+    lines_done = _lines_done(memory.store, memory.scope)
     for log in _logs(memory, index):
         if visible.shows(log) and (clock.today() - log.date).days > days:
             lines = visible_lines(memory, visible, log.file)
-            own_lines = ["" if dreamed else line for line, dreamed in zip(lines, dreaming.dreamed(lines))]
+            own_lines = ["" if dreamed else line for line, dreamed in zip(lines, prose.dreamed(lines))]
             undone = list(enumerate(own_lines, 1))[lines_done.get(log.file, 0) :]
             waiting = [(number, "> " + block.inline(line)) for number, line in undone if line.strip()]
             if waiting:
@@ -109,7 +140,7 @@ def _logs(memory: Memory, index: Index) -> list[Document]:
     """Oldest first. A note whose name starts with its day is a log too, in any folder."""
     dated = (each for each in index.documents() if each.role in ("log", "note") and each.dated)
     named = (each for each in dated if each.file.rpartition("/")[2].startswith(str(each.date)))
-    return [log for log in own(memory, named) if not dreaming.is_report(log.file)]
+    return [log for log in own(memory, named) if not prose.is_dream_report(log.file)]
 
 
 def _candidates(index: Index, visible: Visibility, document: Document, lines: range) -> list[tuple[int, str]]:
@@ -117,12 +148,12 @@ def _candidates(index: Index, visible: Visibility, document: Document, lines: ra
     passages = [passage for passage in index.passages(document.file) if visible.shows_passage(document, passage)]
     found = []
     for statement in statements_in(passages):
-        text, heading = reporting.without_time(statement.text), statement.label or "".join(statement.headings[-1:])
-        is_a_task = statement.box or reporting.kind_of(heading) == reporting.OPEN
-        if statement.line not in lines or is_a_task or statement.passage.speaker in MODEL or reporting.is_routine(text):
+        text, heading = wording.without_time(statement.text), statement.label or "".join(statement.headings[-1:])
+        is_a_task = statement.box or wording.kind_of(heading) == wording.OPEN
+        if statement.line not in lines or is_a_task or statement.passage.speaker in MODEL or wording.is_routine(text):
             continue
-        likelihood, fact = lasting.lasting_part(text, heading)
-        if likelihood and reporting.size(fact) >= _FEWEST_WORDS:
+        likelihood, fact = lasting_part(text, heading)
+        if likelihood and wording.size(fact) >= _FEWEST_WORDS:
             cited = f"{one_line(fact, _FACT_WIDTH)} ({document.file}:{statement.line})"
             found.append((likelihood, f"- {block.inline(cited)}"))
     return found
@@ -130,9 +161,56 @@ def _candidates(index: Index, visible: Visibility, document: Document, lines: ra
 
 def finish(memory: Memory) -> list[str]:
     """Mark the batch that was last handed out, and nothing else."""
-    marked = distilled.offered(memory.store, memory.scope)
+    marked = _offered(memory.store, memory.scope)
     if not marked:
         raise Failure("no batch is waiting; run `distill` first")
     with memory.store.writing():
-        distilled.mark(memory.store, memory.scope, marked)
+        _mark_done(memory.store, memory.scope, marked)
     return list(marked)
+
+
+def lasting_part(text: str, heading: str) -> tuple[int, str]:
+    """How likely it is to last, and the text; of a long paragraph, only the likeliest sentences."""
+    rated = [(_likelihood(sentence, heading), sentence) for sentence in sentences(text)]
+    best = max((likelihood for likelihood, _ in rated), default=0)
+    return best, text if len(text) <= _SHORT else " ".join(part for likelihood, part in rated if likelihood == best)
+
+
+def _likelihood(sentence: str, heading: str) -> int:
+    said = statements(sentence)
+    if said.pending or sentence.endswith(("?", "？")):
+        return 0
+    plain = sentence.replace("\u2019", "'")
+    if said.decisions or said.wishes or re.search(_HEADING, heading) or re.search(_CHOICES_AND_HABITS, plain):
+        return _STRONG
+    return _WEAK if re.search(_STANDING, plain) and not re.search(_PASSING, plain) else 0
+
+
+def _lines_done(store: Store, scope: Scope) -> dict[str, int]:
+    done: dict[str, int] = {}
+    for record in jsonfile.read_records(store.path(_PROGRESS)):
+        file = jsonfile.text_at(record, "file")
+        lines = record.get("lines")
+        if record.get("agent_id") == scope.agent and isinstance(lines, int):
+            done[file] = max(lines, done.get(file, 0))
+    return done
+
+
+def _offer_path(store: Store, scope: Scope) -> str:
+    return store.local(f"distill-{scope.agent}.json")
+
+
+def _offer(store: Store, scope: Scope, through: dict[str, int]) -> None:
+    files.write(_offer_path(store, scope), jsonfile.render(through))
+
+
+def _offered(store: Store, scope: Scope) -> dict[str, int]:
+    return jsonfile.read_object(_offer_path(store, scope))
+
+
+def _mark_done(store: Store, scope: Scope, through: dict[str, int]) -> None:
+    records = [
+        {"file": file, "lines": lines, "agent_id": scope.agent, "at": clock.stamp()} for file, lines in through.items()
+    ]
+    jsonfile.append_records(store.path(_PROGRESS), records)
+    files.remove(_offer_path(store, scope))

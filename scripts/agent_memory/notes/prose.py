@@ -1,23 +1,30 @@
-"""What a note says, one statement at a time, without its code, tables and markup."""
+"""What a note says, one statement at a time, without its code, tables and markup.
+
+What OpenClaw's dreaming wrote into it is left out too, since that repeats other days.
+"""
 
 from __future__ import annotations
 
 import re
 
-from ..formats import dreaming
-from ..language import reporting
-from ..search.passage import HUMAN, MODEL, Passage
+from .. import markdown
+from ..search.document import HUMAN, MODEL, Passage
 from ..search.splitting import SEPARATOR, without_label
-from ..text import markdown
+from ..summaries import wording
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
     from typing import Iterator
 
+
 _MARGIN = r"(\s*)((?:[-*+•]|\d{1,3}[.)])\s+)?(?:\[([ xX])\](?:\s+|$))?"
 _NOT_PROSE = ("|", "<", "![", "$ ", "{", "}")
 _CELLS_OF_A_ROW = 3
 _WRAPPED_AT = 60  # Characters. A shorter line did not end for lack of room.
+
+_MARKER = r"\s*<!--\s*openclaw:dreaming:[\w-]+:(start|end)\s*-->"
+_PROMOTION = "<!-- openclaw-memory-promotion:"  # Stands above each line that it copies into MEMORY.md.
+_REPORT = r"(?:^|/)dreaming/(?:light|rem|deep)/"
 
 
 @value
@@ -45,7 +52,7 @@ def own_lines(passages: list[Passage]) -> list[tuple[Passage, int, str]]:
         text = without_label(passage) if passage.speaker in HUMAN + MODEL else passage.text
         rows += [(passage, number, line) for number, line in enumerate(text.split("\n"), passage.line)]
     lines = [line for _, _, line in rows]
-    left_out = zip(markdown.fenced(lines), dreaming.dreamed(lines))
+    left_out = zip(markdown.fenced(lines), dreamed(lines))
     return [row for row, reasons in zip(rows, left_out) if row[1] and not any(reasons)]
 
 
@@ -58,7 +65,7 @@ def statements_in(passages: list[Passage]) -> list[Statement]:
         if lead and not _goes_on(lead, statement, last_line):
             lead = None
         last_line = statement.passage.last_line
-        if reporting.is_a_lead_in(statement.text) and not statement.box:
+        if wording.is_a_lead_in(statement.text) and not statement.box:
             lead, last_line = statement, statement.line + 1  # An empty line may follow it.
         else:
             statement.label = markdown.plain(lead.text) if lead else ""
@@ -92,3 +99,19 @@ def _joined(rows: list[tuple[Passage, int, str]]) -> Iterator[Statement]:
             statement = Statement(text, passage, number, box.lower(), nested=bool(indent))
         above = line
     yield from [statement] if statement else []
+
+
+def is_dream_report(file: str) -> bool:
+    return bool(re.search(_REPORT, file))
+
+
+def dreamed(lines: list[str]) -> list[bool]:
+    """Which lines it wrote. A block without an end runs to the next `## ` heading."""
+    marked = [False] * len(lines)
+    markers = [(at, found[1]) for at, line in enumerate(lines) if "<!--" in line and (found := re.match(_MARKER, line))]
+    for (start, kind), (stop, next_kind) in zip(markers, [*markers[1:], (len(lines), "")]):
+        if kind == "start":
+            if next_kind != "end":
+                stop = next((at for at in range(start, stop) if lines[at].startswith("## ")), stop) - 1
+            marked[start : stop + 1] = [True] * (stop + 1 - start)
+    return [inside or above.startswith(_PROMOTION) for inside, above in zip(marked, ["", *lines])]

@@ -6,23 +6,26 @@ import re
 from collections import Counter
 from math import log
 
+from .. import clock, markdown
 from ..errors import Failure, explain
-from ..formats import entry, ledger, sessions, tombstones
-from ..formats.entry import Entry
+from ..forget import tombstones
+from ..recall import ground
 from ..search.cache import with_index
 from ..search.index import Index
+from ..search.terms import FRAMING, terms_of_word, words
+from ..secrets.masking import storable
+from ..secrets.withholding import as_saved
+from ..sessions import ledger, registry
 from ..store import files
+from ..store.context import Memory
 from ..store.layout import is_global
-from ..store.memory import Memory
-from ..text import clock, markdown
-from ..text.masking import storable
-from ..text.terms import FRAMING, terms_of_word, words
 from ..value import TYPE_CHECKING, value
-from . import grounding
-from .withholding import as_saved
+from . import entry
+from .entry import Entry
 
 if TYPE_CHECKING:
-    from .lookup import Item
+    from ..search.lookup import Item
+
 
 _AUTOMATIC_TAGS = 4
 _MOST_HASHTAGS = 20
@@ -68,7 +71,7 @@ def save(
     if len(new.body().encode()) > files.MAX_BYTES - _FRONT_MATTER_BYTES:
         raise Failure("the entry would be over 10 MB; save a summary of the result instead")
     replaced = _name_replaced(memory, new, supersedes) if supersedes else []
-    new.ground = grounding.of_now(memory, text)
+    new.ground = ground.of_now(memory, text)
     distinctive = _distinctive_words(memory, task, result)
     with memory.store.writing():
         twins = entry.find_twins(memory.store, memory.scope, new)
@@ -81,7 +84,7 @@ def save(
             new.tags, text = entry.make_correction(memory.store, file, new.supersedes, given + inherited)
         note_origin(memory, [] if twins else [entry_id])
     if replaced:
-        from .linking import hand_over
+        from ..links.manual import hand_over
 
         hand_over(memory, {old.id for old in replaced}, entry_id)
     return Saved(entry_id, memory.store.cite(file), new.tags, new.title, text, replaced)
@@ -90,9 +93,9 @@ def save(
 def note_origin(memory: Memory, ids: list[str]) -> None:
     """So that forgetting them can tell their own session from other work."""
     project = memory.asked_from or memory
-    asking = sessions.asking(project)
+    asking = registry.asking(project)
     try:
-        ledger.add_saved(memory.store, ids, clock.stamp(), sessions.key_for(project, asking) if asking else "")
+        ledger.add_saved(memory.store, ids, clock.stamp(), registry.key_for(project, asking) if asking else "")
     except OSError as error:
         memory.warn(f"saved, but not where it came from: {explain(error)}")
 
@@ -111,7 +114,7 @@ def _named_tags(tags: list[str]) -> list[str]:
 
 def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> list[Item]:
     """Fill in the whole chain, so that purging its middle revives nothing."""
-    from .lookup import resolve_meant  # Most saves do not need it.
+    from ..search.lookup import resolve_meant  # Most saves do not need it.
 
     items = with_index(memory, lambda index: [resolve_meant(memory, index, reference) for reference in references])
     if not memory.store.is_users and any(is_global(item.document.file) for item in items):

@@ -1,1 +1,1 @@
-"""Text in, ranked passages out."""
+"""Search: from files to an index, and from a question to the passages that answer it."""

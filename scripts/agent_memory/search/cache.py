@@ -1,4 +1,4 @@
-"""Running a job on an index that is up to date, whatever state the cache is in."""
+"""Keeping the index in line with the files, whatever state it is in, so that search needs no `build`."""
 
 from __future__ import annotations
 
@@ -6,17 +6,20 @@ import os
 import sqlite3
 import time
 
-from ..errors import Failure
-from ..store import files
-from ..store.layout import Store, make_untracked_folder
-from ..store.memory import Memory
-from ..text.strings import digest
+from ..errors import Failure, explain
+from ..store import files, sources
+from ..store.context import Memory
+from ..store.layout import CURATED, MIRROR, Store, make_untracked_folder
+from ..store.scope import Owner
+from ..text import digest
 from ..value import TYPE_CHECKING
-from .index import Index
-from .refresh import CHECK_ALL_UP_TO, refresh, refresh_files
+from . import chunks
+from .document import Document
+from .index import Index, Repeats, Scanned, join_path, require, split_path
+from .redating import misdated
 
 if TYPE_CHECKING:
-    from typing import Callable, TypeVar
+    from typing import Callable, Container, TypeVar
 
     Result = TypeVar("Result")
 
@@ -24,6 +27,22 @@ PARTIAL = "This answer is partial: the index is still catching up. `build` compl
 _NOT_DAMAGE = ("locked", "readonly", "unable to open", "disk is full", "disk i/o", "no such module", "locking protocol")
 _MIN_PATIENCE, _MAX_PATIENCE = 0.1, 5.0  # Seconds to wait for another writer.
 _WAITS_PER_DEADLINE = 3  # So that one wait leaves time for a scan.
+
+CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
+_RECENT = 150
+LARGE = 64_000  # Bytes. A larger file is indexed in parts.
+# A batch's characters. It cannot stop at the deadline, so it shrinks as that comes near.
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_PER_SECOND = 50_000, 2_000_000, 400_000
+_SHARE_OF_A_SCAN = 0.3  # Of the time left, for large files, where nothing is kept and searching them is slow.
+_FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
+_COMPACT_ABOVE_FILES = 500
+_SECONDS_TO_COMPACT = 5
+_PLACES_PER_QUERY = 200  # Folders and names.
+_RULES = ".rules"  # A row among the folders, with the signature of the sources and globs that they were listed by.
+_WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
+    UNION ALL SELECT n FROM files WHERE problem != ''
+    UNION ALL SELECT file FROM large
+    UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
 
 
 def path_of(store: Store) -> str:
@@ -115,3 +134,249 @@ def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough:
 def require_store(memory: Memory) -> None:
     if not memory.store.exists():
         raise Failure(f"there is no store at {memory.store.root}; save with `after-task` first, or pass --workspace")
+
+
+def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
+    """Says whether the deadline left anything undone."""
+    store = memory.store
+    known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
+    require("\0" not in "".join(known_folders))
+    rules = sources.signature_of_rules(store)
+    new_rules = known_folders.pop(_RULES, 0) != rules
+    for problem in store.source_problems:
+        memory.warn(str(problem))
+    if new_rules and index.path and any(source.personal for source in store.sources()):
+        store.leave_address()  # This index is about to hold text that a global purge must reach.
+    listed, folders = _list_changed_folders(memory, known_folders, thorough or new_rules)
+    known = _files_to_check(index, folders, thorough or new_rules)
+    listed.update(file for file in sources.lone_files(store) if sources.covers(store, file))
+    current = {file: sources.signature_of(store, file) for file in (*listed, *known)}
+    if folders:
+        for file in known.keys() - listed:
+            if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
+                current[file] = None
+    for file in misdated(store, index, listed - known.keys()):
+        known[file] = sources.UNSETTLED
+        current.setdefault(file, sources.signature_of(store, file))
+    unread = _apply(memory, index, known, current)
+    if new_rules:
+        folders[_RULES] = rules or None
+    if folders:
+        _record_folders(index, folders, unread)
+    return bool(unread) or not _finish(memory, index, current)
+
+
+def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
+    """With the signatures that the index has for them."""
+    if thorough or index.file_count() <= CHECK_ALL_UP_TO:
+        return _signatures(index, "1", ())
+    known = _signatures(index, _WATCHED, (CURATED, MIRROR, _RECENT))
+    for folder in changed_folders:
+        known.update(_signatures(index, "folder = ?", (folder,)))
+    return known
+
+
+def _record_folders(index: Index, folders: dict[str, int | None], unread: list[str]) -> None:
+    """A folder with unread files stays unsettled, so that the next search lists it again."""
+    unfinished = {file.rpartition("/")[0] for file in unread}
+    with index.transaction():
+        for folder, signature in folders.items():
+            index.db.execute("DELETE FROM folders WHERE path=?", (folder,))
+            if signature is not None:
+                row = (folder, sources.UNSETTLED if folder in unfinished else signature)
+                index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
+
+
+def refresh_files(memory: Memory, index: Index, files: set[str]) -> bool:
+    """Index just these, which may be new. Says whether the deadline left anything undone."""
+    files = {file for file in files if sources.covers(memory.store, file)}
+    current = {file: sources.signature(memory.store.path(file)) for file in files}
+    return bool(_apply(memory, index, _signatures_of(index, files), current)) or not _finish(memory, index, files)
+
+
+def outdated(memory: Memory, index: Index, files: set[str]) -> set[str]:
+    """Those that have changed since they were indexed."""
+    known = _signatures_of(index, files)
+    return {file for file in known if sources.signature_of(memory.store, file) != known[file]}
+
+
+def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
+    known: dict[str, int] = {}
+    places = [part for file in files for part in split_path(file)]
+    for start in range(0, len(places), _PLACES_PER_QUERY):
+        some = tuple(places[start : start + _PLACES_PER_QUERY])
+        known.update(_signatures(index, " OR ".join(["folder = ? AND name = ?"] * (len(some) // 2)), some))
+    return known
+
+
+def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) -> dict[str, int]:
+    rows = index.rows(f"SELECT folder, name, signature FROM files WHERE {condition}", parameters, str, str, int)
+    known = {join_path(folder, name): signature for folder, name, signature in rows}
+    require("\0" not in "".join(known))
+    return known
+
+
+def _list_changed_folders(
+    memory: Memory, known: dict[str, int], thorough: bool
+) -> tuple[set[str], dict[str, int | None]]:
+    """The files in folders that changed, and each such folder's new signature: None if it is gone."""
+    store = memory.store
+    waiting = list(known) if thorough else sources.changed(store, known)
+    waiting += [path for path in sources.top_folders(store) if path not in known and sources.covers(store, path)]
+    listed: set[str] = set()
+    folders: dict[str, int | None] = {}
+    while waiting:
+        folder = waiting.pop()
+        if not sources.covers(store, folder):
+            folders[folder] = None
+            continue
+        folders[folder] = sources.signature_of(store, folder)
+        try:
+            files, subfolders = sources.list_folder(store, folder)
+        except (FileNotFoundError, NotADirectoryError):
+            folders[folder] = None
+        except OSError as error:
+            folders[folder] = sources.UNSETTLED
+            memory.warn(f"skipped a folder: {explain(error)}")
+        else:
+            listed.update(_indexable(memory, files))
+            waiting += [path for path in _indexable(memory, subfolders) if path not in known]
+    return listed, folders
+
+
+def _indexable(memory: Memory, paths: list[str]) -> list[str]:
+    """Less what is excluded. SQLite cannot hold a name that is not Unicode."""
+    paths = [path for path in paths if sources.covers(memory.store, path)] if memory.store.exclude else paths
+    broken = [path for path in paths if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path)]
+    for path in broken:
+        memory.warn(f"skipped {path!a}: its name is not UTF-8; rename it")
+    return [path for path in paths if path not in broken]
+
+
+def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[str, int | None]) -> list[str]:
+    """Index what differs, newest first and in committed batches. Returns what the deadline left."""
+    gone = [file for file in known if current[file] is None]
+    changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
+    waiting = sorted((_modified(memory, file), file) for file in changed)
+    while waiting or gone:
+        batch = _scan_batch(memory, index, waiting, current)
+        with index.transaction():
+            index.update(gone, batch, _batch_size(memory.deadline))
+        gone = []
+        if memory.progress:
+            memory.progress(len(changed) - len(waiting), len(changed))
+        if time.monotonic() >= memory.deadline:
+            break
+    if len(changed) > _COMPACT_ABOVE_FILES and memory.deadline - time.monotonic() > _SECONDS_TO_COMPACT:
+        index.compact()
+    return [file for _, file in waiting]
+
+
+def _scan_batch(
+    memory: Memory, index: Index, waiting: list[tuple[int, str]], current: dict[str, int | None]
+) -> list[Scanned]:
+    """Takes files off the end of `waiting`: one even past the deadline, so that every search gets further."""
+    batch = []
+    room = _batch_size(memory.deadline)
+    while waiting and room > 0:
+        modified, file = waiting.pop()
+        scanned = _scan(memory, file, current[file] or sources.UNSETTLED, modified, index)
+        batch.append(scanned)
+        room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
+        if time.monotonic() >= memory.deadline:
+            break
+    return batch
+
+
+def _batch_size(deadline: float) -> int:
+    return int(min(_LARGEST_BATCH, max(_SMALLEST_BATCH, (deadline - time.monotonic()) * _BATCH_PER_SECOND)))
+
+
+def _finish(memory: Memory, index: Index, files: Container[str]) -> bool:
+    """The slow work, once every small file is in: one step even past the deadline. Says whether all is done."""
+    deadline = memory.deadline
+    if not index.path:
+        deadline = time.monotonic() + (deadline - time.monotonic()) * _SHARE_OF_A_SCAN
+    try:
+        while True:
+            large = [file for file in index.unfinished() if file in files]
+            if index.needs_sweeping():
+                with index.transaction():
+                    index.update([], [], _batch_size(deadline))
+            elif large:
+                _extend(memory, index, large[0], deadline)
+            else:
+                return True
+            if time.monotonic() >= deadline:
+                return not index.needs_sweeping() and not any(file in files for file in index.unfinished())
+    except sqlite3.OperationalError as error:
+        if "locked" not in str(error) or deadline == float("inf"):
+            raise
+        return False  # Another process is at it, and a scan would have less to answer from.
+
+
+def _extend(memory: Memory, index: Index, file: str, deadline: float) -> None:
+    """Go on with a large file until it is done, the time is up, or another process has got ahead."""
+    from . import parts
+    from .large import LargeFile
+
+    number, saved, _ = index.large(file)
+    try:
+        large = LargeFile(parts.Parts(memory.store, file), saved)
+    except (Failure, OSError):
+        large = None
+    while large and large.fits:
+        repeats = Repeats(index, number)
+        new: list[chunks.Chunk] = []
+        room = _batch_size(deadline)
+        while room > 0 and large.fits and not large.at_tail:
+            made = large.step(repeats)
+            new += made
+            room -= max(parts.SIZE, sum(chunk.size for chunk in made))
+            if time.monotonic() >= deadline and new:
+                break
+        if not large.fits:
+            break
+        with index.transaction():
+            if index.large(file) != (number, saved, False):
+                return
+            saved = large.saved()
+            index.extend(number, new, saved, repeats)
+            if large.at_tail:
+                index.finish(number, large.tail(Repeats(index, number)), large.tags)
+        if large.at_tail or time.monotonic() >= deadline:
+            return
+    signature = sources.signature(memory.store.path(file))  # What the index has of it is wrong now, so it starts again.
+    afresh = [] if signature is None else [_scan(memory, file, signature, _modified(memory, file))]
+    with index.transaction():
+        if index.large(file) == (number, saved, False):
+            index.update([file], afresh, _batch_size(deadline))
+
+
+def _modified(memory: Memory, file: str) -> int:
+    try:
+        return int(os.path.getmtime(memory.store.path(file)))
+    except OSError:
+        return 0
+
+
+def _scan(memory: Memory, file: str, signature: int, modified: int, index: Index | None = None) -> Scanned:
+    """Given the index, a large file that has only grown keeps what is there."""
+    from . import splitting  # Most searches find nothing changed, and never load the readers.
+
+    try:
+        if (size := os.path.getsize(memory.store.path(file))) > LARGE:
+            from .large import LargeFile
+            from .parts import Parts
+
+            parts = Parts(memory.store, file)
+            _, saved, _ = index.large(file) if index else (0, "", True)
+            grown = bool(saved) and LargeFile(parts, saved).fits
+            progress = saved if grown else LargeFile(parts).saved()
+            return Scanned(parts.document, signature, modified, [], size=size, progress=progress, grown=grown)
+        document, passages = splitting.read(memory.store, file)
+        return Scanned(document, signature, modified, chunks.pack(document, passages))
+    except (Failure, OSError) as error:
+        transient = isinstance(error, OSError)  # Such as a file that a sync client has evicted.
+        unread = Document(file, "note", Owner(), day=1)
+        return Scanned(unread, sources.UNSETTLED if transient else signature, modified, [], explain(error))

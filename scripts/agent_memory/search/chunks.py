@@ -9,11 +9,10 @@ from __future__ import annotations
 import json
 import sqlite3
 
-from ..formats.document import WRITTEN_ROLES, Document
 from ..store.layout import SESSIONS, is_absolute
-from ..text.terms import terms
 from ..value import value
-from .passage import FRONT_MATTER, HUMAN, MODEL, Passage
+from .document import FRONT_MATTER, HUMAN, MODEL, WRITTEN_ROLES, Document, Passage
+from .terms import terms
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
 TIER_MASK = (1 << TIER_BITS) - 1

@@ -1,26 +1,26 @@
-"""From a question to ranked passages that the caller may see."""
+"""From a question to ranked passages that the caller may see. Postings alone choose the chunks that are ranked."""
 
 from __future__ import annotations
 
 import sqlite3
 import time
 from collections import Counter
+from itertools import islice
 
-from ..formats.document import KINDS, Document
-from ..store.memory import Memory
-from ..text import clock
+from .. import clock
+from ..store.context import Memory
 from ..value import TYPE_CHECKING, value
 from . import cache, chunks
-from .candidates import rough_order
+from .cache import outdated, refresh_files
+from .chunks import POSITION_BITS, TIER_MASK
+from .document import KINDS, Document, Passage, body_first
 from .index import LAST_DAY, Index
-from .passage import Passage, body_first
-from .query import Query, prepare
-from .ranking import Hit, Loaded, combined, rank, weight_of
-from .refresh import outdated, refresh_files
+from .ranking import SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, prepare_query, rank, weight_of
 from .visibility import Visibility
 
 if TYPE_CHECKING:
     from typing import Callable, Iterator
+
 
 _PASSAGES = 1500
 _ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
@@ -28,6 +28,13 @@ _CHUNKS_PER_READ = 25
 _GRACE = 0.5  # Seconds past the indexing deadline in which a search still looks further.
 _POSTINGS_PER_SECOND = 200_000  # On a slow machine.
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
+
+_POSTINGS_BUDGET = 6000  # Keys read in all. Terms that do not fit are read only where they meet a rarer one.
+_COMMON_POSTINGS = 1500
+_COMMON_TERMS = 3
+_DATED_CHUNKS = 300
+_BEST_PASSAGES = 1000
+_KEPT_FOR_SAVED = 4  # Places. A fact says a thing once, and many pages may repeat it.
 
 
 @value
@@ -53,7 +60,7 @@ def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) 
     for _ in range(_ATTEMPTS):
         index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
         with index.db:
-            query = prepare(index, text)
+            query = prepare_query(index, text)
             visible = Visibility(memory, index, filters.shared, filters.history)
             hits = _search(index, query, filters, visible, files, memory.deadline)
         changed = outdated(memory, index, {hit.document.file for hit in hits})
@@ -179,3 +186,69 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
             seen.add(key)
             kept.append(hit)
     return kept
+
+
+def rough_order(index: Index, query: Query, days: tuple[int, int], exhaustive: bool) -> tuple[list[int], bool]:
+    """Chunk ids, best first, and whether any postings were left unread."""
+    passages, cut = _passage_scores(index, query, chunks.key_range(*days), exhaustive)
+    weak = not exhaustive and len(passages) > _BEST_PASSAGES
+    best = _chunk_scores(passages, sorted(passages.values())[-_BEST_PASSAGES] if weak else 0.0)
+    if query.days and SIGNALS["date"]:
+        _favour_named_days(index, best, query.days, days)
+    standing = [1 + weight for weight in TIER_WEIGHTS]
+    ranked = sorted(((score * standing[chunk & TIER_MASK], chunk) for chunk, score in best.items()), reverse=True)
+    order = [chunk for _, chunk in ranked]
+    saved = list(islice((chunk for chunk in order if chunk & TIER_MASK == chunks.SAVED), _KEPT_FOR_SAVED))
+    return list(dict.fromkeys(saved + order)), cut or weak
+
+
+def _chunk_scores(passages: dict[int, float], least: float) -> dict[int, float]:
+    """A chunk scores as its best passage, helped by that one's neighbours. One below `least` only helps."""
+    best: dict[int, float] = {}
+    lent = SIGNALS["previous"]
+    get = passages.get
+    for key, score in [(key, score) for key, score in passages.items() if score >= least]:
+        chunk = key >> POSITION_BITS
+        score += lent * (get(key - 1, 0.0) + get(key + 1, 0.0))
+        if score > best.get(chunk, 0.0):
+            best[chunk] = score
+    return best
+
+
+def _favour_named_days(index: Index, best: dict[int, float], named: tuple[int, int], allowed: tuple[int, int]) -> None:
+    """Chunks of those days are candidates even with none of the question's words."""
+    first_named, last_named = named
+    since, until = allowed
+    first, last = max(first_named, since), min(last_named, until)
+    bonus = SIGNALS["date"] * max(best.values(), default=1.0)
+    for chunk in {*index.chunks_on(first_named, last_named, _DATED_CHUNKS), *best}:
+        if first <= chunks.day_of(chunk) <= last:
+            best[chunk] = best.get(chunk, 0.0) + bonus
+
+
+def _passage_scores(
+    index: Index, query: Query, keys: tuple[int, int], exhaustive: bool
+) -> tuple[dict[int, float], bool]:
+    scores: dict[int, float] = {}
+    get = scores.get
+    budget = _POSTINGS_BUDGET
+    common = 0  # Terms that were read only in part.
+    read: list[str] = []
+    for form in sorted(query.forms, key=lambda form: (query.frequencies[form], form)):
+        budget -= query.frequencies[form]
+        if budget >= 0 or exhaustive:
+            found = index.postings(form, keys)
+        elif not read:
+            found = index.postings(form, keys, _POSTINGS_BUDGET)
+            common += 1
+        elif common < _COMMON_TERMS:
+            found = index.postings(form, keys, _COMMON_POSTINGS, beside=read)
+            common += 1
+        else:
+            break
+        read.append(form)
+        term, strength = query.forms[form]
+        weight = query.weights[term] * strength
+        for key in found:
+            scores[key] = get(key, 0.0) + weight
+    return scores, common > 0

@@ -12,17 +12,18 @@ from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
-from ..formats.document import KINDS, WRITTEN_ROLES, Document
 from ..store.scope import Owner
-from ..text.terms import EXTRA_TOKEN_CHARACTERS
 from ..value import TYPE_CHECKING, value
 from . import chunks
 from .chunks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Chunk
+from .document import KINDS, WRITTEN_ROLES, Document
+from .terms import EXTRA_TOKEN_CHARACTERS
 
 if TYPE_CHECKING:
     from typing import Any, Iterable, Iterator, Sequence
 
-    from .passage import Passage
+    from .document import Passage
+
 
 OUTDATED = "made by another release"
 VERSION = 7  # Raise it whenever the tables, terms, passages or masking change.

@@ -9,16 +9,17 @@ from __future__ import annotations
 import json
 from collections import Counter
 
-from ..formats.parts import Parts
-from ..text.strings import digest
+from ..text import digest
 from ..value import TYPE_CHECKING, replace, value
 from . import chunks, splitting
 from .chunks import Chunk
+from .document import HUMAN, MODEL, Passage
 from .index import require
-from .passage import HUMAN, MODEL, Passage
+from .parts import Parts
 
 if TYPE_CHECKING:
     from typing import Any
+
 
 _MOST_TAGS = 1000  # They are loaded with every chunk.
 

@@ -1,16 +1,64 @@
-"""The second pass: scoring every passage of the candidate chunks by named signals."""
+"""The ranker: a question's terms, and the score of each candidate passage by named signals.
+
+`tests/bench/recall.py --ablate` measures what each signal adds.
+"""
 
 from __future__ import annotations
 
+from collections import Counter
 from math import log
 
-from ..formats.document import RECORD_ROLES, TOOL_CALLS, Document
-from ..text.terms import terms
+from .. import clock
+from ..errors import Failure
+from ..text import MAX_QUERY, sentences
 from ..value import value
 from . import chunks
-from .passage import HUMAN, MODEL, Passage
-from .query import Query
-from .weights import FADE, K1, LIFETIMES, MIX, PERMANENT_WEIGHT, SIGNALS, TIER_WEIGHTS, B
+from .dates import named_days
+from .document import HUMAN, MODEL, RECORD_ROLES, TOOL_CALLS, Document, Passage
+from .index import Index
+from .rarity import UNKNOWN, in_language
+from .terms import FRAMING, joined_forms, marks_for, terms
+
+K1, B = 1.2, 0.6  # BM25: how fast repeats stop counting, and how much length does.
+MIX = {"bm25": 0.6, "weight": 0.2, "overlap": 0.2}
+
+# Zero turns a signal off.
+SIGNALS = {
+    "previous": 0.5,  # The passage before lends its terms: an answer follows its question.
+    "following": 0.3,
+    "second": 0.3,  # Two passages away.
+    "note": 0.3,  # How well the whole note matches.
+    "date": 0.6,  # Written on the days that the question names.
+    "speaker": 0.33,  # Taken off when the question names another speaker.
+    "assistant": 0.5,  # Taken off a model's words, unless the question asks for them.
+    "tools": 0.3,  # Taken off tool calls too, whose paths and commands share words with any question.
+    "unanswered": 0.6,  # Taken off a question that got no reply.
+    "captured": 0.3,  # Taken off transcripts and summaries.
+    "variant": 0.5,  # What a longer or shorter form of a word counts for.
+    "spread": 0.5,  # The part of a term's rarity that is counted by notes instead of passages.
+    "framing": 0.6,  # Taken off words that only frame a question.
+    "pasted": 0.7,  # Taken off the words in the body of a long prompt.
+    "length": 0.1,  # In a conversation, a passage that says more is likelier to hold the answer.
+    "opening": 0.3,  # In a written note, the first passage says what it is about.
+    "everyday": 0.4,  # Taken off the commonest words of the language, and less off rarer ones.
+    "rare": 0.3,  # Added to the power of a term's IDF: one rare word says more than two common ones.
+}
+
+TIER_WEIGHTS = (0.2, 0.4, 0.8, 0.8)  # Derived, captured, written, saved.
+PERMANENT_WEIGHT = 1.0  # Of P0.
+LIFETIMES = {"P1": 90, "P2": 30}  # Days until the weight starts to fade.
+FADE = {"entry": 0.5, "other": 0.1}  # The most that age takes from it.
+
+_MAX_TERMS = 40
+_SHORT = 300  # Characters. A longer prompt is a request with something pasted in.
+_SHORTEST_VARIED = 4  # Letters. A shorter term is the start of too many unrelated words.
+_SHORTEST_ROOT = 5  # From this length, a shared start or a near miss is likely the same word.
+_MAX_LONGER_FORMS = 6
+_LONGEST_ENDING = 4  # Of a file's name.
+_STATUS_CODES = {f"{kind}xx": [f"{kind}{number:02d}" for number in range(32)] for kind in "45"}  # Of HTTP.
+_SMOOTHING = 0.5  # As in BM25's IDF.
+
+_DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
 
 _ASKS_FOR_MODEL = (
     "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
@@ -20,6 +68,137 @@ _OUTCOMES_OF_TOOLS = ("Completed: edit: ", "Completed: tests: ")  # In a workflo
 _TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
 _OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
 _FALL_OFF_AFTER, _FALL_OFF_BEFORE = 10, 3  # Days from the named ones until closeness is zero.
+
+
+@value
+class Query:
+    text: str
+    weights: dict[str, float]  # The terms that are searched for, by how informative they are.
+    forms: dict[str, tuple[str, float]]  # A form in the notes: the term it stands for, and how fully.
+    frequencies: dict[str, int]  # Passages that hold each form.
+    uses: dict[str, int]  # Passages that hold each term of the text, but for those that name its days.
+    asked: set[str]  # The terms of its request, as against what was pasted in.
+    days: tuple[int, int] | None
+    today: int
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_QUERY:
+        raise Failure(f"the query has {len(text):,} characters; shorten it to {MAX_QUERY:,}")
+
+
+def prepare_query(index: Index, text: str) -> Query:
+    counts = Counter(terms(text))
+    request = _request(text)
+    today = clock.today()
+    days = named_days(request, today)
+    forms, frequencies = _forms(index, counts)
+    holders = _holders(forms, frequencies)
+    _, chunk_count, passage_count, _ = index.totals()
+    worth = {
+        term: _idf(passages, passage_count, spread, chunk_count) * _topicality(term, bool(days))
+        for term, (passages, spread) in holders.items()
+    }
+    asked = set(terms(request))
+    central = asked | set(filter(_names_a_file, worth))
+    ranked = sorted(worth, key=lambda term: (term not in central, -worth[term] * (1 + log(counts[term])), term))
+    pasted = 1 - SIGNALS["pasted"]
+    weights = {term: worth[term] if term in central else worth[term] * pasted for term in ranked[:_MAX_TERMS]}
+    uses = {term: frequencies.get(term, (0, 0))[0] for term in counts if not (days and term in _DATING)}
+    forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
+    sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
+    return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal())
+
+
+def _forms(index: Index, counts: Counter[str]) -> tuple[dict[str, tuple[str, float]], dict[str, tuple[int, int]]]:
+    """The forms that the notes have of these terms, as in `Query.forms`, and the frequencies of those forms."""
+    frequencies = index.frequencies(counts)
+    forms = {term: (term, 1.0) for term in frequencies}
+    if len(counts) > _MAX_TERMS or not SIGNALS["variant"]:
+        return forms, frequencies
+    for term in counts:
+        for form, frequency in _variants(index, term, known=term in frequencies).items():
+            if form not in counts:
+                forms[form] = term, SIGNALS["variant"]
+                frequencies[form] = frequency
+    return forms, frequencies
+
+
+def _holders(
+    forms: dict[str, tuple[str, float]], frequencies: dict[str, tuple[int, int]]
+) -> dict[str, tuple[float, float]]:
+    """How many passages and how many chunks hold each term, where a variant counts in part."""
+    holders: dict[str, tuple[float, float]] = {}
+    for form, (term, strength) in forms.items():
+        passages, spread = frequencies[form]
+        passages_so_far, spread_so_far = holders.get(term, (0, 0))
+        holders[term] = passages_so_far + strength * passages, spread_so_far + strength * spread
+    return holders
+
+
+def _request(text: str) -> str:
+    """What a long prompt asks: it stands at one end, as a short line or else as a sentence."""
+    if len(text) <= _SHORT:
+        return text
+    ends = []
+    first, _, rest = text.lstrip().partition("\n")
+    if first.rstrip().endswith(":") and rest.lstrip().startswith("#"):  # It hands over a document with a title.
+        first = rest.lstrip().partition("\n")[0]
+    if len(first) <= _SHORT:
+        ends.append(first)
+    else:
+        uncut = sentences(first[:_SHORT])[:-1]
+        ends += uncut[:1]
+    last = text.rstrip().rpartition("\n")[2]
+    if len(last) <= _SHORT:
+        ends.append(last)
+    else:
+        uncut = sentences(last[-_SHORT:])[1:]
+        ends += uncut[-1:]
+    return "\n".join(ends)
+
+
+def _names_a_file(term: str) -> bool:
+    name, _, ending = term.rpartition(".")
+    return len(name) > 1 and ending.isalpha() and len(ending) <= _LONGEST_ENDING
+
+
+def _idf(passages: float, passage_count: int, spread: float, chunk_count: int) -> float:
+    """IDF over passages and over chunks: a topic gathers in a few notes, while filler spreads over all."""
+    by_passage = log((passage_count + 1) / (min(passages, passage_count) + _SMOOTHING))
+    by_chunk = log((chunk_count + 1) / (min(spread, chunk_count) + _SMOOTHING))
+    return float((by_passage + SIGNALS["spread"] * (by_chunk - by_passage)) ** (1 + SIGNALS["rare"]))
+
+
+def _topicality(term: str, dated: bool) -> float:
+    """A store, above all a small one, may seldom use a word that says nothing."""
+    frames = term in FRAMING or (dated and term in _DATING)
+    return (1 - SIGNALS["framing"] * frames) * (1 - SIGNALS["everyday"] * (1 - in_language(term) / UNKNOWN))
+
+
+def _variants(index: Index, term: str, known: bool) -> dict[str, tuple[int, int]]:
+    """What stemming misses: postgres and postgresql, photo and photographer, and a word's typos."""
+    if term[0].isdigit():
+        kind = f"{term[0]}xx"
+        return index.frequencies([kind] if term in _STATUS_CODES.get(kind, ()) else _STATUS_CODES.get(term, ()))
+    near = joined_forms(term, known)
+    if len(term) < _SHORTEST_VARIED or not (term.isalpha() or marks_for(term)):
+        return index.frequencies(near)
+    is_root = len(term) >= _SHORTEST_ROOT
+    found = index.terms_starting(term, _MAX_LONGER_FORMS) if is_root or not known else {}
+    near += [term[:size] for size in range(_SHORTEST_ROOT, len(term))]
+    if is_root and not known and term.isascii():
+        near += _respellings(term)
+    return {**found, **index.frequencies(near)} if near else found
+
+
+def _respellings(term: str) -> list[str]:
+    """With a letter dropped, two swapped, or a vowel or a doubled letter put in. The first letter stays."""
+    cuts = [(term[:at], term[at:]) for at in range(1, len(term))]
+    dropped = [head + tail[1:] for head, tail in cuts]
+    swapped = [head + tail[1:2] + tail[0] + tail[2:] for head, tail in cuts]
+    inserted = [head + letter + tail for head, tail in cuts for letter in {*"aeiou", head[-1]}]
+    return dropped + swapped + inserted
 
 
 @value

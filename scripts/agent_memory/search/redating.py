@@ -22,7 +22,7 @@ def misdated(store: Store, index: Index, new_files: set[str]) -> list[str]:
 
 
 def _day_now(store: Store, file: str) -> int:
-    from ..formats.dating import day_of  # Most stores have no such name.
+    from .dating import day_of  # Most stores have no such name.
 
     try:
         day = day_of(store, file)

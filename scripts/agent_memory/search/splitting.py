@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..formats import reader
-from ..formats.document import Document
+from .. import markdown
+from ..secrets import masking
 from ..store.layout import CLASSIC_SECTIONS, Store
-from ..text import markdown, masking, spelled_dates
-from ..text.essence import essence_key
-from ..text.strings import digest, one_line
-from .passage import FRONT_MATTER, HUMAN, MODEL, Passage, lasting_name, spot_of
+from ..text import digest, essence_key, one_line
+from . import dating, reader
+from .document import FRONT_MATTER, HUMAN, MODEL, Document, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
@@ -153,7 +152,7 @@ class Splitter:
         self.close_section(level)
         while self._innermost_level() >= level:
             self._path.pop()
-        day = spelled_dates.find(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
+        day = dating.find_date(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
         if TIMED.match(text):  # In a daily log, the heading is the note's first line.
             self._lines.append((number, text))
         elif not _SCAFFOLD.match(text):

@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 from ..errors import Failure
-from ..formats import corrections, tombstones
-from ..formats.document import WRITTEN_ROLES, Document
-from ..store import walk
-from ..store.layout import Store, is_global, role_of
-from ..store.memory import Memory
-from ..store.user import UserStore
-from ..text.strings import digest, sentences
+from ..forget import tombstones
+from ..store import sources
+from ..store.context import Memory
+from ..store.layout import Store, UserStore, is_global, role_of
+from ..text import digest, sentences
 from ..value import TYPE_CHECKING, replace
 from . import chunks
+from .document import WRITTEN_ROLES, Document, Passage, ids_of, lasting_name, spot_of
 from .index import Index
-from .passage import Passage, ids_of, lasting_name, spot_of
 
 if TYPE_CHECKING:
     from typing import Iterable
+
 
 _MORE_TO_SAY = 40  # Characters.
 
 
 def own(memory: Memory, documents: Iterable[Document]) -> list[Document]:
     """For reports, which may be committed or passed on: not the user's global notes, nor those of `sources`."""
-    return [document for document in documents if not walk.is_borrowed(memory.store, document.file)]
+    return [document for document in documents if not sources.is_borrowed(memory.store, document.file)]
 
 
 class _Arrived:
@@ -48,7 +47,7 @@ class _Arrived:
         return self._forgotten is None or not self._hidden.isdisjoint(ids)
 
     def without_copies(self, document: Document, text: str) -> str:
-        from ..formats import origins
+        from ..forget import origins
 
         if not (self._forgotten and self._forgotten.has_copies):
             return text
@@ -113,7 +112,9 @@ class Visibility:
         text = self.without_copies(document, passage.text)
         if text == passage.text:
             return passage
-        more = sum(len(sentence) for sentence in sentences(text) if corrections.MARK not in sentence) >= _MORE_TO_SAY
+        more = (
+            sum(len(sentence) for sentence in sentences(text) if tombstones.SUPERSEDED not in sentence) >= _MORE_TO_SAY
+        )
         return replace(passage, text=text) if more and tombstones.GONE not in text else None
 
     def hides_itself(self, document: Document, passage: Passage) -> bool:
@@ -132,7 +133,7 @@ class Visibility:
         if document.role in WRITTEN_ROLES or not self.forgotten.has_copies:
             return text
         if document.file not in self._origins:
-            from ..formats import origins
+            from ..forget import origins
 
             self._origins[document.file] = origins.of_file(self._store, document.file)
         return self.forgotten.without(self._origins[document.file], text)

@@ -1,1 +1,1 @@
-"""Finding a store, its settings and scopes, and safe files under one lock."""
+"""Stores: finding one, its files and settings, and looking after it."""

@@ -7,7 +7,7 @@ import os
 import re
 
 from ..errors import Failure
-from ..text import encoding
+from ..text import detect
 from . import files
 
 _MARKED = {
@@ -26,7 +26,7 @@ class Editable:
         self.path = path
         data = files.read_bytes(path) if os.path.exists(path) else b""
         self._mark = next((mark for mark in _MARKED if data.startswith(mark)), b"")
-        self._encoding = _MARKED.get(self._mark) or encoding.detect(data)
+        self._encoding = _MARKED.get(self._mark) or detect(data)
         try:
             text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
             intact = self._encode(text) == data

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
+from .. import clock
 from ..errors import Failure
-from ..text import clock, masking
-from ..text.strings import one_line
+from ..secrets import masking
+from ..text import one_line
 from ..value import value
 from . import files, jsonfile
 from .layout import Store

@@ -1,4 +1,4 @@
-"""Bounded reads, and writes that either happen whole or not at all.
+"""Bounded reads, writes that either happen whole or not at all, and the lock that writers hold.
 
 A link that git brought, and that leads out of its repository, counts as nothing: a write takes its place.
 """
@@ -11,8 +11,8 @@ import stat
 import sys
 import time
 
+from .. import text
 from ..errors import Failure
-from ..text import encoding
 from ..value import TYPE_CHECKING
 from .ownership import foreign_link
 
@@ -22,12 +22,45 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
+_RETRY_SECONDS = 0.005
+_LOCKED_BYTE = 2**30  # Far past the end, since nobody else can read a byte that is locked.
+
 MAX_BYTES = 10 * 1024 * 1024
 CLOCK_TICK = 0.02  # Seconds. Two changes closer than this can get the same time from the file system.
 TEMPORARY = ".agent-memory-tmp"
 _RANDOM_NAME_BYTES = 6
 _READ_PATIENCE, _CHANGE_PATIENCE = 1.0, 3.0  # Seconds to wait for another process to close a file.
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+
+_PATIENCE_SECONDS = 30.0
+
+
+def _retry(action: Callable[[], Result], path: str, seconds: float) -> Result:
+    """Windows denies access alike to a file that is in use and to one that is protected, so both are waited for."""
+    deadline = time.monotonic() + seconds
+    while True:
+        late = time.monotonic() > deadline  # Asked first, so that a process that was held up still gets a last try.
+        try:
+            return action()
+        except PermissionError as error:
+            if os.path.isdir(path) or _is_read_only(path):
+                raise
+            if late:
+                raise OSError(errno.EBUSY, "another program has it open, or it is protected", path) from error
+        time.sleep(_RETRY_SECONDS)
+
+
+def _is_read_only(path: str) -> bool:
+    return os.access(path, os.R_OK) and not os.access(path, os.W_OK)
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock_byte(descriptor: int) -> None:
+        """Until the descriptor is closed. Raises PermissionError while another has the lock."""
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 
 class ForeignLink(Failure, FileNotFoundError):
@@ -48,9 +81,7 @@ def make_way(path: str) -> None:
 
 def _when_free(action: Callable[[], Result], path: str, seconds: float = _CHANGE_PATIENCE) -> Result:
     if sys.platform == "win32":
-        from . import sharing
-
-        return sharing.retry(action, path, seconds)
+        return _retry(action, path, seconds)
     return action()
 
 
@@ -73,9 +104,9 @@ def read_bytes(path: str) -> bytes:
 def to_text(data: bytes, source: str) -> str:
     if len(data) > MAX_BYTES:
         raise Failure(f"{source} is over 10 MB; save a summary of it instead")
-    if encoding.is_binary(data):
+    if text.is_binary(data):
         raise Failure(f"{source} is binary, not text; convert it to text first")
-    return encoding.decode(data)
+    return text.decode(data)
 
 
 def read_text(path: str) -> str:
@@ -183,9 +214,7 @@ def append(path: str, data: bytes) -> int:
     make_folder(os.path.dirname(path))
     with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
         if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
-            from . import sharing
-
-            _when_free(lambda: sharing.lock(file.fileno()), path)
+            _when_free(lambda: _lock_byte(file.fileno()), path)
         while data:
             data = data[file.write(data) :]
         return file.tell()
@@ -242,3 +271,59 @@ def _sync_folder(folder: str) -> None:
         return  # Some network file systems cannot sync one.
     finally:
         os.close(descriptor)
+
+
+if sys.platform == "win32":
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            _lock_byte(descriptor)
+        except PermissionError:
+            return False
+        return True
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+
+class Busy(Failure):
+    """Another process kept the lock for longer than we could wait."""
+
+
+class Lock:
+    """A context manager that its holder may enter again."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.patience = _PATIENCE_SECONDS
+        self._descriptor = -1
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+            try:
+                self._wait()
+            except BaseException:
+                os.close(self._descriptor)
+                raise
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            os.close(self._descriptor)
+
+    def _wait(self) -> None:
+        deadline = time.monotonic() + self.patience
+        while not _try_lock(self._descriptor):
+            if time.monotonic() > deadline:
+                raise Busy(f"another process holds the lock {self.path}; let it finish, then try again")
+            time.sleep(_RETRY_SECONDS)

@@ -6,7 +6,7 @@ import json
 import re
 
 from ..errors import Failure
-from ..text.strings import whole
+from ..text import whole
 from ..value import TYPE_CHECKING
 from . import files
 
@@ -28,7 +28,7 @@ def parse(text: str, source: str, commented: bool = False) -> Any:
 
 
 def _json5(text: str) -> Any:
-    from . import json5
+    from ..install import json5
 
     return json5.parse(text).value if json5.skip(text, 0) < len(text) else {}
 

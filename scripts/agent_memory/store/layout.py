@@ -1,18 +1,19 @@
-"""What lives where in a store. Relative paths use `/` on every system."""
+"""What lives where in a project's store, and in the global one. Relative paths use `/` on every system."""
 
 from __future__ import annotations
 
 import os
 
 from ..errors import Failure
-from ..text.strings import digest
+from ..text import digest
 from ..value import TYPE_CHECKING, value
 from . import files, git, jsonfile
-from .lock import Lock
+from .files import Lock
 from .ownership import user_folder
 
 if TYPE_CHECKING:
     from typing import Callable
+
 
 FORMAT = 1
 FORMAT_FILE = "format.json"
@@ -292,7 +293,8 @@ class Store:
 
     def set_up(self) -> None:
         """Hold the lock."""
-        from . import aliases, editing
+        from ..links import aliases
+        from . import editing
 
         aliases.keep(self.root)
         if self.path(CONFIG) == self.local(_SETTINGS_COPY) and os.path.exists(self.path(CONFIG)):
@@ -312,3 +314,45 @@ def _relative(path: str, start: str) -> str:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # On another of Windows's drives.
         return path
+
+
+class UserStore(Store):
+    """Its notes have the names that projects know them by, so an id or a tombstone means the same everywhere.
+
+    No search for a project's store looks at a folder of this name, so no session is ever captured into it.
+    """
+
+    is_users = True
+
+    def __init__(self) -> None:
+        folder, _ = global_names()
+        super().__init__(os.path.normpath(folder), os.path.normpath(folder))
+        self.search_with(global_sources, [])
+
+    def outside_file(self) -> str:
+        return self.cite(CURATED)
+
+    def curated_file(self) -> str:
+        return self.outside_file()
+
+    def older_branch(self) -> None:
+        """It is in no project's repository."""
+
+    def cite(self, relative: str) -> str:
+        folder, _ = global_names()
+        return f"{folder}/{relative}"
+
+    def identity_files(self) -> list[str]:
+        return []
+
+
+def global_sources() -> list[Source]:
+    """Whether or not they exist."""
+    folder, profile = global_names()
+    return [Source(folder, folder, personal=True), Source(profile, profile, is_file=True, personal=True)]
+
+
+def standing_files() -> list[str]:
+    """Those that every session starts with, if they exist."""
+    folder, profile = global_names()
+    return [file for file in (profile, f"{folder}/{CURATED}") if os.path.isfile(file)]

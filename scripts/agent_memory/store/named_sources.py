@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from ..errors import Failure
-from ..text.strings import digest
+from ..text import digest
 from . import files, folders, git, projects
+from .git import staged
 from .layout import CONFIG, IN_PLACE, Source, Store, role_of
 from .ownership import user_folder
 from .settings import Settings, sources_in
@@ -101,8 +102,6 @@ def _is_own_edit(store: Store, typed: str) -> bool:
         return False  # The copy that serves on an older branch.
     real = os.path.realpath(config)
     checkout = git.find_checkout(os.path.dirname(real))
-    from .history import staged
-
     try:
         return checkout is None or typed not in sources_in(files.to_text(staged(checkout.top, real), real))
     except (Failure, OSError):

@@ -9,8 +9,9 @@ import os
 from functools import lru_cache
 
 from ..errors import Failure
-from ..text.strings import digest
+from ..text import digest
 from . import git
+from .git import ask, links_of_others, only
 
 _OF_ANY_FOLDER = ("README.md", ".gitkeep", ".gitignore")  # Tracking these is not tracking a store.
 
@@ -55,8 +56,6 @@ def known_as_tracked(path: str) -> list[str]:
 
 @lru_cache(maxsize=None)
 def _listed(top: str, name: str, _version: int) -> list[str]:
-    from .history import ask, only
-
     return os.fsdecode(ask(top, "ls-files", "-z", *only(name))).split("\0")[:-1]
 
 
@@ -67,15 +66,13 @@ def is_users_store(root: str, has_machine: bool) -> bool:
     on_an_older_branch = has_machine and not os.path.exists(os.path.join(root, "format.json"))
     if not (checkout and (names or on_an_older_branch)):
         return True
-    from . import history
-
     # Anyone can put the user's address on a commit, so that alone proves nothing.
-    made_here = history.made_here(checkout.top, name)
+    made_here = git.made_here(checkout.top, name)
     written_here = has_machine and not tracked(os.path.join(root, ".local", "machine"))
     if not (made_here or written_here):
         return False
-    commit, author = history.first_to_add(checkout.top, name, _OF_ANY_FOLDER)
-    user = history.user(checkout.top)
+    commit, author = git.first_to_add(checkout.top, name, _OF_ANY_FOLDER)
+    user = git.user(checkout.top)
     return not commit or (author == user if user else commit in made_here)
 
 
@@ -107,6 +104,4 @@ def _is_foreign(link: str) -> bool:
 
 @lru_cache(maxsize=None)
 def _brought_links(top: str, _version: int) -> set[str]:
-    from .history import links_of_others
-
     return links_of_others(top)

@@ -6,7 +6,7 @@ import os
 import time
 
 from ..errors import Failure
-from ..text.strings import digest
+from ..text import digest
 from ..value import value
 from . import files, folders, git, jsonfile
 from .layout import Store

@@ -1,18 +1,20 @@
-"""The projects under ~/.agent-memory, each known by what it is as well as by its path."""
+"""The projects on this machine, each known by what it is as well as by its path, and their stores."""
 
 from __future__ import annotations
 
 import os
 
 from ..errors import Failure
-from ..text.strings import digest
+from ..text import digest
 from ..value import TYPE_CHECKING, replace, value
 from . import files, folders, git, jsonfile, ownership
-from .layout import ADDRESSES, CONFIG
+from .git import first_commit, has_commit
+from .layout import ADDRESSES, CONFIG, Store
 from .ownership import user_folder
 
 if TYPE_CHECKING:
     from typing import Iterator
+
 
 _FILE = "project.json"
 _LABEL_LENGTH = 40
@@ -211,8 +213,6 @@ def _goes_on(project: Project, now: Project) -> bool:
     """Whether what is now at a project's path is that project: its folder, a new clone of it, or a restored one."""
     if (project.mark, project.inode) == (now.mark, now.inode) or _is_same_folder(project, now.path):
         return True
-    from .history import has_commit
-
     alike = not project.mark or (project.origin and project.origin == now.origin)
     return bool(alike or (now.mark and has_commit(now.path, project.first_commit))) and not _was_renamed(project)
 
@@ -262,8 +262,6 @@ def _with_first_commit(project: Project) -> Project:
     checkout = None if project.first_commit or not project.mark else git.find_checkout(project.path)
     if not (checkout and (head := checkout.position()[1])):
         return project
-    from .history import first_commit
-
     return replace(project, first_commit=first_commit(checkout.top) or head)  # A long history may take too long.
 
 
@@ -281,3 +279,42 @@ def _seen(project: Project, path: str, checkout: git.Checkout | None) -> Project
     if now != project:
         now.save_if_possible()
     return now
+
+
+def all_stores() -> list[Store]:
+    """By the project's folder. One that cannot be read is listed; one that is gone or merged is not."""
+    found: dict[str, Store] = {}
+    for store in (*_of_projects(), *_by_address()):
+        unreadable = store.exists() and not os.access(store.root, os.R_OK | os.X_OK)
+        if unreadable or _is_a_store(store.root):
+            found.setdefault(os.path.realpath(store.root), store)
+    return sorted(found.values(), key=lambda store: (store.folder, store.root))
+
+
+def _is_a_store(root: str) -> bool:
+    try:
+        return bool(folders.kind_of(root)) or (os.path.isdir(f"{root}/.index") and not folders.merged_into(root))
+    except (Failure, OSError):
+        return True  # Whoever opens it reports it.
+
+
+def _of_projects() -> list[Store]:
+    stores = []
+    for project in every():
+        store = Store(project.home, project.root)
+        store.folder = store.reached_from = project.path
+        stores.append(store)
+    return stores
+
+
+def _by_address() -> list[Store]:
+    stores = []
+    for name in files.names_in(user_folder(ADDRESSES)):
+        try:
+            address = jsonfile.read_object(user_folder(ADDRESSES, name))
+        except (Failure, OSError):
+            continue
+        workspace, root = jsonfile.text_at(address, "workspace"), jsonfile.text_at(address, "root")
+        if workspace and root and os.path.isdir(root) and is_own(root):
+            stores.append(Store(workspace, root))
+    return stores

@@ -9,6 +9,7 @@ from ..value import TYPE_CHECKING
 if TYPE_CHECKING:
     from typing import BinaryIO, Iterator
 
+
 _HEADER_BYTES = {1: 24, 2: 28}  # By version. The second ends in the name of its hash.
 _SHA1_BYTES, _SHA256_BYTES = 20, 32
 _BLOCK_HEAD_BYTES = 4

@@ -9,12 +9,12 @@ from math import prod
 from ..errors import Failure, explain
 from ..value import TYPE_CHECKING
 from . import files, jsonfile
-from .layout import CONFIG, Store
+from .layout import CONFIG, Store, UserStore
 from .scope import DEFAULT_AGENT, check_agent
-from .user import UserStore
 
 if TYPE_CHECKING:
     from typing import Any
+
 
 TABLE: dict[str, tuple[Any, str]] = {
     "agentId": (DEFAULT_AGENT, "the agent, where the host names none"),
@@ -283,7 +283,7 @@ def carry(source: Store, target: Store, names: tuple[str, ...] = tuple(TABLE)) -
 
 def save(store: Store, name: str, raw: str) -> None:
     """The rest of the file stays as it was written. One that does not parse is left alone."""
-    from .json_in_place import rewritten
+    from ..install.json5 import rewritten
 
     converted = convert(name, raw)
     with store.writing():

@@ -14,6 +14,7 @@ from .projects import Project
 if TYPE_CHECKING:
     from typing import Iterator
 
+
 _NOT_WALKED = (".", "node_modules", "fixtures", "testdata")
 _FOLDERS_WALKED = 5000
 _MOST_TOLD = 3

@@ -1,0 +1,1 @@
+"""The work state: each session's record, and the briefing that is made of it."""

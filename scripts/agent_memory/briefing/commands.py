@@ -1,0 +1,124 @@
+"""Reading and changing the work state."""
+
+from __future__ import annotations
+
+from .. import clock
+from ..cli.commands import Arguments, Reply, UsageError, command, is_number
+from ..recall import block
+from ..store.context import Memory
+from ..text import one_line
+from . import checkpoints
+from .record import CUT_OFF, DONE, OPEN, SECTIONS, Record
+from .records import Records, without_forgotten
+
+_FLAGS = {
+    "objective": "objective",
+    "step": "step",
+    "decision": "decisions",
+    "next": "next",
+    "blocker": "blockers",
+    "result": "results",
+}
+_SUBJECT_LENGTH = 100
+_NO_WORK = "No work state is open."
+
+
+def _as_json(record: Record) -> dict[str, object]:
+    return {
+        "agent": record.scope.agent,
+        "status": OPEN if record.unfinished else record.status,
+        **{name: record.section(name) for name in SECTIONS},
+        "decisions": record.all_decisions,
+        "files": record.edited,
+        **{name: getattr(record, name) for name in ("updated", "session", "branch", "head", "file")},
+        "cut_off": record.status == CUT_OFF,
+        "requests": record.requests,
+        "plan": record.plan,
+    }
+
+
+def _described(memory: Memory, record: Record | None, lead: str = "") -> Reply:
+    if record is None:
+        return Reply(None, _NO_WORK)
+    shown = without_forgotten(memory, record)
+    lines = [lead] if lead else []
+    for name, title in SECTIONS.items():
+        if name == "decisions" and shown.all_decisions:
+            lines += [f"{title}:", *(f"- {block.inline(decision)}" for decision in shown.all_decisions)]
+        else:
+            lines.append(f"{title}: {block.quote(shown.section(name)) or 'None'}")
+    ending = {OPEN: "", DONE: ", finished"}.get(shown.status, f", {shown.status}")
+    return Reply(_as_json(shown), "\n".join([*lines, f"Updated {clock.age(shown.updated)}{ending}"]))
+
+
+def _subject(record: Record) -> str:
+    return block.inline(one_line(record.section("objective") or record.section("next"), _SUBJECT_LENGTH))
+
+
+def _listed(memory: Memory, records: list[Record], labels: list[str], empty: str) -> Reply:
+    shown = [without_forgotten(memory, record) for record in records]
+    lines = [f"{label} {_subject(record)} ({clock.age(record.updated)})" for label, record in zip(labels, shown)]
+    return Reply([_as_json(record) for record in shown], "\n".join(lines) or empty)
+
+
+def _of_every_agent(memory: Memory) -> list[Record]:
+    from ..cli.access import reaches
+
+    return [record for record in Records(memory).of_every_agent() if reaches(memory, record.scope.agent)]
+
+
+@command(
+    "checkpoint",
+    "[--objective TEXT] [--step TEXT] [--decision TEXT] [--next TEXT] [--blocker TEXT] "
+    "[--result TEXT] [--done] [--session NAME]",
+    "Set the objective, next action or other parts of the work state.\n"
+    "Decisions add up, an empty TEXT clears its part, and --done closes the work.",
+    '--objective "Move the ledger" --next "Backfill March"',
+)
+def checkpoint(memory: Memory, given: Arguments) -> Reply:
+    parts = {name: given.all(flag) for flag, name in _FLAGS.items()}
+    return _described(memory, checkpoints.checkpoint(memory, given.text("session"), parts, given.has("done")))
+
+
+@command("state", "[AGENT] [--all]", "Print the work state; with --all, a line for each agent.", "--all")
+def state(memory: Memory, given: Arguments) -> Reply:
+    if given.has("all"):
+        records = _of_every_agent(memory)
+        return _listed(memory, records, [f"{record.scope.agent}:" for record in records], _NO_WORK)
+    memory = memory.as_agent(given.word(0))
+    return _described(memory, Records(memory).latest())
+
+
+@command("history", "[AGENT]", "List earlier work states, newest first.")
+def history(memory: Memory, given: Arguments) -> Reply:
+    records = checkpoints.history(memory.as_agent(given.word(0)))
+    return _listed(memory, records, [f"{number}." for number in range(1, len(records) + 1)], "No archives.")
+
+
+@command("restore", "N [AGENT] [--session NAME]", "Make number N of `history` the work state.", "1")
+def restore(memory: Memory, given: Arguments) -> Reply:
+    if not is_number(given.word(0), least=0):
+        raise UsageError("N is a number from `history`")
+    restored = checkpoints.restore(memory.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
+    return _described(memory, restored, "Restored.")
+
+
+@command("clear", "[AGENT] [--session NAME]", "Archive the work state, then blank it.")
+def clear(memory: Memory, given: Arguments) -> Reply:
+    cleared = checkpoints.clear(memory.as_agent(given.word(0)), given.text("session"))
+    return Reply({"cleared": cleared}, "Cleared. `restore 1` brings it back." if cleared else _NO_WORK)
+
+
+@command("compact", "[AGENT] [--session NAME]", "Archive the work state, then shorten each section.")
+def compact(memory: Memory, given: Arguments) -> Reply:
+    return _described(memory, checkpoints.compact(memory.as_agent(given.word(0)), given.text("session")))
+
+
+@command("subagents", "", "List each agent's objective and results not yet passed on.")
+def subagents(memory: Memory, given: Arguments) -> Reply:
+    shown = [without_forgotten(memory, record) for record in _of_every_agent(memory)]
+    lines = [
+        f"{record.scope.agent}: {_subject(record)}\n  Unsurfaced: {block.quote(record.section('results')) or 'None'}"
+        for record in shown
+    ]
+    return Reply([_as_json(record) for record in shown], "\n".join(lines) or _NO_WORK)

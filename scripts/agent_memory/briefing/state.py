@@ -1,0 +1,245 @@
+"""The one way to change records. It locks, adopts the mirror, and on leaving archives, writes and mirrors.
+
+Archives move to cold/ with age, and are never deleted.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import timezone
+
+from .. import clock
+from ..secrets import masking
+from ..sessions.registry import Session
+from ..store import files, jsonfile
+from ..store.context import Memory, keep_stamps, next_stamp
+from ..store.layout import ARCHIVE, MIRROR, UNLISTED
+from ..store.scope import Scope
+from ..text import digest
+from ..value import replace
+from . import records, transitions
+from .record import DONE, OPEN, SECTIONS, Record, six_sections, to_markdown
+from .records import CONTINUED_FILE, Records, file_for, own_file, without_forgotten
+
+_KEPT_RECORDS = 10  # For each worktree, beside the one being written and all of the past day.
+_KEPT_HOURS = 24
+_WORKTREE_HOURS = 30 * 24  # After that a worktree's records count with all the others.
+_RETIRED_AT_ONCE = 10  # A hook cannot wait for more.
+
+_COLD = f"{ARCHIVE}/cold"
+_OLD_PREFIX = "STATE_ARCHIVE_"
+_PLACE = r"(20\d\d)-?(\d\d)-?(\d\d)(?:[_T-](\d\d)-?(\d\d)(?:-(\d{3,9})-)?)?"
+
+
+class Board(Records):
+    _MASKS_FACTS = False  # Every turn reads its record, only to write it back.
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._changed: dict[str, Record] = {}
+        self._to_archive: list[Record] = []
+
+    def __enter__(self) -> Board:
+        self.memory.store.writing().__enter__()
+        try:
+            super().__init__(self.memory)
+            if self._mirror.edited:
+                self._adopt(self._mirror.edited)
+        except BaseException:
+            self.memory.store.lock.__exit__()
+            raise
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        try:
+            if error is None and (self._changed or self._to_archive):
+                self._write()
+        finally:
+            self.memory.store.lock.__exit__()
+
+    @property
+    def written(self) -> list[str]:
+        return [*self._changed, MIRROR] if self._changed else []
+
+    def record_of(self, session: Session) -> Record:
+        """The session's own record; or a new one, which is not kept until it is `put`."""
+        file = own_file(self.memory, session)
+        if record := self.get(file):
+            return record
+        previous, latest = self.in_scope(session.offered), self.latest()
+        if latest and latest.checkpoint and session.started and not previous:  # Set since the session began.
+            previous = latest
+        return self.begin(session.name, file, previous)
+
+    def begin(self, name: str, file: str, previous: Record | None) -> Record:
+        began = self.next_stamp(previous.updated if previous else "")
+        previous = without_forgotten(self.memory, previous) if previous else None
+        return transitions.begin(Record(self.memory.scope, name, file, began=began), previous)
+
+    def put(self, record: Record, at: str = "") -> Record:
+        """Keep it, with the repository's position, as of `at` or else of now."""
+        updated = at or self.next_stamp(record.updated, record.began)
+        record = replace(record, machine=self.memory.store.machine(), updated=updated)
+        checkout = self.memory.checkout()
+        if checkout and not (at and record.head):  # Where it stood at an earlier time is not known.
+            record.project, record.worktree = os.path.basename(checkout.main), checkout.worktree
+            record.branch, record.head = checkout.position()
+        self._whole[record.file] = self._changed[record.file] = record
+        return record
+
+    def next_stamp(self, *known: str) -> str:
+        return next_stamp(self.memory, *known, *(record.updated for record in self._changed.values()))
+
+    def share_checkpoint(self, inherited: Record, changed: Record) -> Record:
+        """A checkpoint is one thing across sessions: a change to it reaches the record that set it.
+
+        Only a new objective makes a new checkpoint.
+        """
+        holder = self.in_scope(inherited.checkpoint_from)
+        objective = changed.checkpoint.get("objective")
+        if holder is None or self.is_foreign(holder) or objective not in (None, inherited.checkpoint.get("objective")):
+            return changed
+        shared = replace(holder, checkpoint={} if changed.status == DONE else changed.checkpoint)
+        self.put(transitions.settled(shared) if holder.status == OPEN else shared, at=holder.updated)
+        return changed if changed.status == DONE else replace(changed, checkpoint_from=holder.file)
+
+    def archive(self, record: Record) -> None:
+        self._to_archive.append(record)
+
+    def is_foreign(self, record: Record) -> bool:
+        return record.machine != self.memory.store.machine()
+
+    def release(self, file: str) -> None:
+        """If another clone wrote the record, tell that clone that its work was closed or changed here."""
+        record = self.get(file)
+        if record and self.is_foreign(record):
+            jsonfile.append_records(self.memory.store.path(CONTINUED_FILE), [{"file": file, "updated": record.updated}])
+
+    def _adopt(self, edited: Record) -> None:
+        memory, text = self.memory, self._mirror.text
+        del self._whole[edited.file]
+        self._mirror.edited = None
+        source = self.get(edited.file)
+        if source:
+            self.archive(source)
+            edited = self.share_checkpoint(source, edited)
+        if text.strip() != six_sections(Record(Scope(), updated=edited.updated)).strip():
+            _archive_text(memory, masking.mask(text), ".md")  # It may hold text outside the six sections.
+        if self.is_foreign(edited):
+            name = "mirror " + digest(text, length=6)
+            edited = replace(edited, session=name, file=file_for(memory, name), machine=memory.store.machine())
+            self.release(self._mirror.source)
+        stamps = [head.updated for head in self.heads()]
+        if stamps and edited.updated <= max(stamps):
+            edited = replace(edited, updated=self.next_stamp(*stamps))
+        self._whole[edited.file] = self._changed[edited.file] = edited
+
+    def _write(self) -> None:
+        store = self.memory.store
+        for record in self._to_archive:  # First, so that a crash loses nothing that is being replaced.
+            _add_archive(self.memory, record)
+        for record in self._changed.values():
+            files.write(store.path(record.file), to_markdown(record))
+        if self._changed:
+            keep_stamps(self.memory, *(record.updated for record in self._changed.values()))
+            self.write_mirror(everything=False)
+        if self._heads is not None and not self._to_archive:  # What was just archived stays number 1 for `restore`.
+            self._retire()
+
+    def write_mirror(self, everything: bool = True) -> None:
+        """After a turn it can only be of that record or of the one that it showed, so no other is read."""
+        whose = records.resident(self.memory)
+        candidates = [record for record in self._changed.values() if record.scope == whose]
+        if not (candidates or everything):
+            return
+        candidates += filter(None, [self.get(self._mirror.source)])
+        simple = len(candidates) > 1 and all(record.has_work and record.status != DONE for record in candidates)
+        if simple and not everything:
+            shown: Record | None = max(candidates, key=lambda record: (not record.scripted, record.updated))
+        else:
+            shown = self.latest([head for head in self.heads() if head.scope == whose])
+        records.write_mirror(self.memory, shown)
+        self._mirror.source = shown.file if shown else ""
+
+    def _retire(self) -> None:
+        """Move old records to the archive, so that a session starts as quickly after a year."""
+        ours = [head for head in self.heads() if head.scope == self.memory.scope and head.file not in self._changed]
+        counts: dict[str, int] = {}
+        old = []
+        for position, head in enumerate(ours):
+            counts[head.worktree] = counts.get(head.worktree, 0) + 1
+            if position >= _KEPT_RECORDS and not self.is_foreign(head) and head.file != self._mirror.source:
+                hours = _KEPT_HOURS if counts[head.worktree] > _KEPT_RECORDS else _WORKTREE_HOURS
+                if clock.hours_since(head.updated) > hours:
+                    old.append(head.file)
+        for file in old[::-1][:_RETIRED_AT_ONCE]:
+            record = self.get(file)
+            if record and record.status != DONE:
+                _add_archive(self.memory, record)
+            if record:
+                files.remove(self.memory.store.path(file))
+
+
+def _add_archive(memory: Memory, record: Record) -> None:
+    """What capture quoted from a conversation stays out of a host's own search."""
+    if record.has_work:
+        only_checkpoint = Record(record.scope, checkpoint=record.checkpoint)
+        typed = all(record.section(name) == only_checkpoint.section(name) for name in SECTIONS)
+        extension = ".md" if typed and record.scope.is_default else UNLISTED
+        _archive_text(memory, to_markdown(record, conversation=False), extension)
+
+
+def _archive_text(memory: Memory, content: str, extension: str) -> None:
+    store = memory.store
+    newest = next(iter(archive_files(memory)), "")
+    if newest.rpartition("/")[0] == ARCHIVE and files.read_optional(store.path(newest)) == content:
+        return
+    name = f"{_place_after(newest)}-{store.machine()}{extension}"
+    files.write(files.free_name(store.path(f"{ARCHIVE}/{name}")), content)
+    _cool(memory)
+
+
+def _place_after(newest: str) -> str:
+    """The minute in UTC and a counter. Where the clock is behind the newest name, that name's minute goes on."""
+    now = f"{clock.now().astimezone(timezone.utc):%Y-%m-%d_%H-%M}"
+    minute, counter = max(_place(newest), (now, 0))
+    return f"{minute}-{counter + 1:03d}"
+
+
+def _place(path: str) -> tuple[str, int]:
+    """The minute and counter in a name. One without a date is the oldest."""
+    found = re.search(_PLACE, path)
+    year, month, day, hour, minute, counter = found.groups("00") if found else ("0",) * 6
+    return f"{year}-{month}-{day}_{hour}-{minute}", int(counter)
+
+
+def _newest_first(paths: list[str]) -> list[str]:
+    archives = (path for path in paths if path.endswith((".md", UNLISTED)))
+    return sorted(archives, key=lambda path: (_place(path), path.rpartition("/")[2].rpartition(".")[0]), reverse=True)
+
+
+def archives_in_order(records: list[Record]) -> list[Record]:
+    """Given and returned newest first. Release 1 named them in local time, but one session's stamps only rise."""
+    by_session: dict[tuple[str, str], list[Record]] = {}
+    for record in sorted(records, key=lambda record: record.updated, reverse=True):
+        by_session.setdefault((record.machine, record.session), []).append(record)
+    return [by_session[record.machine, record.session].pop(0) if record.session else record for record in records]
+
+
+def _cool(memory: Memory) -> None:
+    store = memory.store
+    most = max(1, memory.settings.number("maxArchiveCount"))
+    days = memory.settings.number("archiveDecayDays")
+    names = _newest_first(files.names_in(store.path(ARCHIVE)))
+    dated = [(name, day) for name in names if (day := clock.find_day(name))]
+    for position, (name, day) in enumerate(dated):
+        if position >= most or 0 < days < (clock.today() - day).days:
+            files.move(store.path(f"{ARCHIVE}/{name}"), files.free_name(store.path(f"{_COLD}/{name}")))
+
+
+def archive_files(memory: Memory) -> list[str]:
+    """Newest first."""
+    store = memory.store
+    found = [f"{folder}/{name}" for folder in (ARCHIVE, _COLD) for name in files.names_in(store.path(folder))]
+    return _newest_first(found + [name for name in files.names_in(store.root) if name.startswith(_OLD_PREFIX)])

@@ -1,0 +1,165 @@
+"""Running one command: its output, its exit code, and the one error boundary."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sys
+
+from ..errors import Failure, explain
+from ..recall.block import printable
+from ..store import files, pins
+from ..store.context import Memory, open_memory
+from ..store.files import Busy
+from ..store.layout import WAITING
+from ..store.ownership import user_folder
+from ..value import TYPE_CHECKING
+from .commands import Arguments, Command, Reply, UsageError, parse
+
+if TYPE_CHECKING:
+    from .commands import Handler
+
+_INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
+_QUIET_UP_TO = 1000  # Files. So few are indexed too soon to need a progress line.
+_DOCTORS = ("doctor", "continuity_doctor.py")
+# These mean the project's present store, even in a session that began in another.
+_OF_THE_PROJECT = (*_DOCTORS, "install", "merge")
+_NEED_NO_STORE = ("mcp", "uninstall")
+_TEXT_STARTS = {"note": 0, "remember": 1}  # Read here and not by them, since a tool's stdin is its host's.
+
+
+def meant(memory: Memory, given: Arguments) -> Memory:
+    """The store that a command with --global acts on."""
+    return memory.in_users_store() if given.has("global") else memory
+
+
+def review(memory: Memory, question: str, budget: int) -> str:
+    """For the layers below the reports. Few questions need them loaded."""
+    from ..summaries.review import answer
+
+    return answer(memory, question, budget)
+
+
+def piped_text() -> str:
+    return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the text on stdin")
+
+
+def emit(text: str, error: bool = False) -> None:
+    """UTF-8, whatever the locale says."""
+    stream = sys.stderr if error else sys.stdout
+    if text and stream:
+        try:
+            stream.buffer.write(text.encode("utf-8", "replace") + b"\n")
+            stream.buffer.flush()
+        except OSError as problem:
+            if sys.platform == "win32" and problem.errno == errno.EINVAL:  # Its word for a pipe that nobody reads.
+                raise BrokenPipeError from problem
+            raise
+
+
+def typed_arguments() -> list[str]:
+    """A C locale hands UTF-8 over as escapes, which this undoes."""
+    return [word.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for word in sys.argv[1:]]
+
+
+def run(command: Command, handler: Handler, argv: list[str], program: str = "") -> int:
+    name = program or command.name
+    try:
+        given = parse(command, argv)
+        if given.has("help"):
+            emit(command.help(program))
+            return 0
+        if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
+            given.words[-1] = piped_text()
+        memory = _open(command, given)
+        take_up_waiting(memory)
+        was_empty, was_own = memory.store.is_empty(), memory.store.is_own
+        reply = handler(memory, given)
+        if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
+            point_elsewhere(memory)
+        if memory.store.is_own and not was_own:
+            memory.warn(f"naming {memory.store.root} adopted it, so this project's sessions are now saved there")
+        for warning in memory.warnings + memory.withheld:
+            emit(f"{name}: warning: {printable(warning)}", error=True)
+        if memory.withheld and isinstance(reply.data, dict):
+            reply.data["withheld"] = memory.withheld
+        _emit_reply(reply, as_json=given.has("json"))
+        return reply.code
+    except UsageError as error:
+        typed = f"{program} {command.name}".strip()
+        emit(f"{name}: {error}; see `{typed} --help`", error=True)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has had enough, as with `| head`.
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("MEMORY_DEBUG"):
+            raise
+        emit(f"{name}: {printable(explain(error))}", error=True)
+        return 2 if command.name in _DOCTORS else 1  # From the doctor, 1 would mean a mere warning.
+
+
+def point_elsewhere(memory: Memory) -> None:
+    """Where little or nothing is found, say so if the notes may be in another store."""
+    from ..store import strays
+
+    for stray in strays.worth_telling(memory.store):
+        memory.warn(str(stray))
+
+
+def _open(command: Command, given: Arguments) -> Memory:
+    if given.has("agent-id") and not given.text("agent-id"):
+        raise UsageError("--agent-id needs a name")
+    pin = pins.of_this_shell()
+    if pin and command.name in _OF_THE_PROJECT:
+        pin = pin.renewed()
+    chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
+    memory = open_memory(chosen, given.text("agent-id"), pin=pin).in_named_project()
+    if sys.stderr and sys.stderr.isatty():
+        memory.progress = _show_progress
+    return memory
+
+
+def _emit_reply(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        emit(json.dumps(reply.data, ensure_ascii=False, indent=2))
+    else:
+        emit(printable(reply.text))
+        emit(reply.aside, error=True)
+
+
+def run_script(command: Command, handler: Handler) -> None:
+    sys.exit(run(command, handler, typed_arguments()))
+
+
+def _show_progress(done: int, total: int) -> None:
+    if total > _QUIET_UP_TO:
+        sys.stderr.write(f"\rIndexing: {done:,} of {total:,} files" + ("\n" if done == total else ""))
+        sys.stderr.flush()
+
+
+def take_up_waiting(memory: Memory, wait: bool = False) -> None:
+    """Without `wait`, a reader never stands in line for the lock."""
+    if not files.names_in(memory.store.local(WAITING)):
+        return
+    from ..hosts import read_transcript
+    from ..sessions.lifecycle import Lifecycle
+    from ..summaries.review import answer
+
+    lock = memory.store.lock
+    problems: list[str] = []
+    patience = lock.patience
+    lock.patience = patience if wait else 0
+    try:
+        Lifecycle(read_transcript, answer, problems).take_up_waiting(memory)
+    except Busy:
+        pass  # The next command or hook has its turn.
+    except (Failure, OSError) as error:
+        problems.append(f"a turn still waits to be saved: {explain(error)}")
+    finally:
+        lock.patience = patience
+    for problem in problems:
+        memory.warn(problem)

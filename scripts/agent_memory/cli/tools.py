@@ -1,0 +1,184 @@
+"""The tools that a model can call, declared once for MCP and OpenClaw. Each runs a command."""
+
+from __future__ import annotations
+
+from ..errors import Failure, explain
+from ..notes.commands import save_result
+from ..store import jsonfile
+from ..store.context import Memory
+from ..value import TYPE_CHECKING, value
+from . import running
+from .commands import Arguments, UsageError, find
+from .running import point_elsewhere
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+
+_PYTHON_TYPES = {"string": str, "boolean": bool, "array": list}
+WORD, OPTIONAL_WORD = "word", "optional word"
+
+
+@value
+class Tool:
+    name: str
+    command: str
+    effect: str  # reads, adds or destroys
+    description: str
+    # Name, JSON type, the command's option (or WORD, which is required), and description.
+    parameters: list[tuple[str, str, str, str]]
+
+    def schema(self) -> Json:
+        extras: dict[str, Json] = {"array": {"items": {"type": "string"}}, "integer": {"minimum": 1}}
+        properties = {
+            name: {"type": kind, "description": about, **extras.get(kind, {})}
+            for name, kind, _, about in self.parameters
+        }
+        required = [name for name, _, target, _ in self.parameters if target == WORD]
+        return {"type": "object", "properties": properties, "required": required}
+
+
+_TABLE = [
+    Tool("memory_recall", "before-task", "reads",
+         "Recall the work state and the saved notes that bear on a task. Call it before starting one.",
+         [("task", "string", WORD, "What you are about to do, in the words that a note would use."),
+          ("top", "integer", "top", "The most notes to quote."),
+          ("budget", "integer", "budget", "The most characters to return; 4000 by default.")]),
+    Tool("memory_save", "after-task", "adds",
+         "Save a finished task: what was done, what was decided and why, and what would save time next time.",
+         [("task", "string", WORD, "A one-line title."),
+          ("result", "string", OPTIONAL_WORD, "The outcome, in Markdown."),
+          ("tags", "array", "tag", "Tags to add to the automatic ones."),
+          ("shared", "boolean", "shared", "Show it to other agents too."),
+          ("priority", "string", "priority", "P0 never fades, P1 (the default) after 90 days, P2 after 30."),
+          ("supersedes", "string", "supersedes", "The id of an older entry that this one corrects."),
+          ("global", "boolean", "global", "Save it for every project, when it is not about this one.")]),
+    Tool("memory_search", "search", "reads",
+         "Search all saved notes and past conversations by keywords. Returns ids for memory_show.",
+         [("query", "string", OPTIONAL_WORD, "Keywords or a question. Without it, since or file lists the latest."),
+          ("top", "integer", "top", "The most results; 5 by default."),
+          ("includeShared", "boolean", "no-shared", "Include what other agents shared; true by default."),
+          ("since", "string", "since", "The first day, as YYYY-MM-DD or a phrase such as last week."),
+          ("until", "string", "until", "The last day, as YYYY-MM-DD."),
+          ("file", "string", "file", "Only what was saved, said and done about this file of the project."),
+          ("literal", "boolean", "literal", "Find the exact text instead of ranking."),
+          ("allProjects", "boolean", "all-projects", "Search the user's other projects too, when they ask for it.")]),
+    Tool("memory_build", "build", "adds",
+         "Check the whole index and write links and summaries. Search does not need it.",
+         [("agentId", "string", "agent-id", "The agent whose links are built; the caller by default.")]),
+    Tool("memory_dag_link", "dag-link", "adds",
+         "Link two saved entries, so that recalling one also shows the other.",
+         [("fromId", "string", WORD, "The id of the first entry."),
+          ("toId", "string", WORD, "The id of the entry that it leads to."),
+          ("reason", "string", OPTIONAL_WORD, "How they are related, such as follow-up.")]),
+    Tool("memory_show", "show", "reads",
+         "Read a whole saved entry, or the section around a recalled passage.",
+         [("id", "string", WORD, "An id, or FILE:LINE, as recall or search printed it.")]),
+    Tool("memory_checkpoint", "checkpoint", "adds",
+         "Record where the work stands, so that it survives a reset. Give only the parts that changed.",
+         [("objective", "string", "objective", "The goal of the work."),
+          ("step", "string", "step", "What is being done now."),
+          ("decision", "string", "decision", "A decision to add, with its reason."),
+          ("next", "string", "next", "The next action."),
+          ("blocker", "string", "blocker", "What is in the way; empty to clear."),
+          ("result", "string", "result", "A result that the user has not been told; empty to clear."),
+          ("done", "boolean", "done", "The work is finished."),
+          ("session", "string", "session", "The session's name; by default the current one.")]),
+    Tool("memory_remember", "remember", "destroys",
+         "Keep a lasting fact or preference in a section of MEMORY.md, which every session loads.",
+         [("section", "string", WORD, "Such as People, Environment or Conventions & Preferences."),
+          ("text", "string", WORD, "The fact."),
+          ("replace", "boolean", "replace", "Replace the whole section instead of adding to it."),
+          ("supersedes", "string", "supersedes", "The id of a fact that this one corrects, in its place."),
+          ("global", "boolean", "global", "Keep it for every project: a fact about the user, not this project.")]),
+    Tool("memory_forget", "forget", "destroys",
+         "Hide a wrong or unwanted memory. Only purge it when the user asks for it to be erased.",
+         [("id", "string", OPTIONAL_WORD, "The id that recall or search printed. Leave it out to list what is hidden."),
+          ("purge", "boolean", "purge", "Erase it and its copies for good."),
+          ("undo", "boolean", "undo", "Bring a forgotten memory back."),
+          ("dryRun", "boolean", "dry-run", "Change nothing, and only name the files that would be reached."),
+          ("global", "boolean", "global", "Needed for a memory that is marked global; it holds in every project.")]),
+    Tool("memory_summary", "summary", "reads",
+         "What was worked on, done, decided and left open in a period.",
+         [("period", "string", OPTIONAL_WORD, "Such as yesterday, last week, in March, 2026-03-02 or 2026-W10.")]),
+    Tool("memory_pending", "pending", "reads",
+         "List what is still open in past sessions and notes, with its age and source.",
+         [("top", "integer", "top", "The most items; 30 by default."),
+          ("since", "string", "since", "The first day, as YYYY-MM-DD or a phrase such as last week.")]),
+]  # fmt: skip
+TOOLS = {tool.name: tool for tool in _TABLE}
+
+
+def call(memory: Memory, tool: Tool, parameters: Json) -> str:
+    """The tool's answer. Raises `Failure` for what the model can correct."""
+    given = arguments(tool, parameters)
+    text = run(memory.as_agent(given.text("agent-id")), tool, given)
+    return with_warnings(text, memory.warnings + memory.withheld)
+
+
+def run(memory: Memory, tool: Tool, given: Arguments) -> str:
+    running.take_up_waiting(memory)
+    if tool.command == "after-task":  # The result is text here, never the name of a file.
+        reply = save_result(memory, given, given.word(1))
+    else:
+        reply = find(tool.command)[1](memory, given)
+    if memory.leaves_project and tool.effect == "reads" and (memory.store.is_empty() or not reply.data):
+        point_elsewhere(memory)
+    return reply.text or reply.aside or "Nothing relevant is saved."
+
+
+def as_result(text: str, failed: bool = False) -> Json:
+    return {"content": [{"type": "text", "text": text}], "isError": failed}
+
+
+def complaint(error: Exception) -> str:
+    return str(error) if isinstance(error, UsageError) else explain(error)
+
+
+def with_warnings(text: str, warnings: list[str]) -> str:
+    return "\n".join([text, *(f"Warning: {warning}" for warning in warnings)])
+
+
+def arguments(tool: Tool, parameters: Json) -> Arguments:
+    names = [name for name, *_ in tool.parameters]
+    unknown = parameters.keys() - names
+    if unknown:  # Ignoring it could drop the very text that was to be saved.
+        raise Failure(f"{tool.name} has no parameter {min(unknown)}; use {', '.join(names)}")
+    given = Arguments()
+    for name, kind, target, _ in tool.parameters:
+        passed = parameters.get(name)
+        if passed is None and target != WORD:
+            continue
+        if isinstance(passed, str) and kind != "string":
+            passed = _meant_by(passed, kind)
+        _check_type(tool, name, kind, passed)
+        if target in (WORD, OPTIONAL_WORD):
+            given.words.append(str(passed))
+        elif kind == "boolean":
+            sets_flag = not passed if target.startswith("no-") else passed
+            if sets_flag:
+                given.options[target] = [""]
+        elif isinstance(passed, list):
+            given.options[target] = [str(item) for item in passed]
+        else:
+            given.options[target] = [str(passed)]
+    return given
+
+
+def _meant_by(text: str, kind: str) -> object:
+    """Some clients send every argument as a string: its JSON, or for a list its items with commas between."""
+    try:
+        parsed = jsonfile.parse(text.lower() if kind == "boolean" else text, "the argument")
+    except Failure:
+        parsed = text
+    if kind == "array" and not isinstance(parsed, list):
+        return [item.strip() for item in text.split(",") if item.strip()]
+    return parsed
+
+
+def _check_type(tool: Tool, name: str, kind: str, passed: object) -> None:
+    if kind == "integer":
+        if type(passed) is not int or passed < 1:
+            raise Failure(f"{tool.name} needs {name} as an integer above 0")
+    elif type(passed) is not _PYTHON_TYPES[kind]:
+        raise Failure(f"{tool.name} needs {name} as a JSON {kind}")

@@ -1,0 +1,1 @@
+"""Forgetting: hiding, purging and correcting a note and its copies."""

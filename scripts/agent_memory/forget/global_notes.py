@@ -1,0 +1,133 @@
+"""Forgetting a global item. The user's store hides or erases the item, and each project its own copies."""
+
+from __future__ import annotations
+
+import glob
+import os
+from contextlib import suppress
+
+from ..errors import Failure
+from ..recall import injection
+from ..search import cache
+from ..search.lookup import Item
+from ..search.projects import in_each_project
+from ..store import files
+from ..store.build import refresh_derived
+from ..store.context import Memory
+from ..store.layout import Store
+from ..store.ownership import user_folder
+from ..value import TYPE_CHECKING
+from . import hiding, tombstones
+from . import purge as purging
+from .copies import Copies
+from .hiding import OF_A_GLOBAL, Forgot, ordinals
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    CatchUp = Callable[[Memory], None]  # Saves the turns that wait in a project, which may hold a copy.
+
+
+def forget(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+    def hide(copies: Copies) -> Forgot:
+        writes = not dry_run and _has_copies(copies)
+        part = hiding.hide(copies, dry_run=not writes)
+        if writes:
+            refresh_derived(copies.memory, part.days)
+        elif not dry_run:  # A block may have quoted it all the same.
+            injection.withdraw(copies.memory.store, copies.item.id, copies.source.phrases)
+        return part
+
+    _check_is_global(memory, reference)
+    done = hiding.forget(memory.in_users_store(), reference, dry_run)
+    _reach_copies(memory, done, hide, catch_up)
+    return done
+
+
+def undo(memory: Memory, reference: str) -> Forgot:
+    def bring_back(project: Memory) -> None:
+        for tombstone in tombstones.load(project.store).standing:
+            if (tombstone.file, tombstone.id) == (OF_A_GLOBAL, done.item.id):
+                with project.store.writing():
+                    tombstones.undo(project.store, tombstone)
+                refresh_derived(project, ordinals(set(tombstone.days)))
+
+    _check_is_global(memory, reference)
+    done = hiding.undo(memory.in_users_store(), reference)
+    for store, why in in_each_project(memory, bring_back):
+        memory.warn(f"its copies in {store.root} stay hidden: {why}")
+    return done
+
+
+def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+    """The copies go first, so that an interrupted purge can be run again."""
+
+    def erase(copies: Copies) -> Forgot:
+        if _has_copies(copies):
+            return purging.erase(copies, dry_run)
+        if not dry_run:
+            injection.withdraw(copies.memory.store, item.id, copies.source.phrases)
+            tombstones.drop_corrections(copies.memory.store, item.id)
+        return Forgot(item, set(), remains=purging.other_places(copies))
+
+    _check_is_global(memory, reference)
+    users = memory.in_users_store()
+    item = purging.item_to_purge(users, reference)
+    done = Forgot(item, set())
+    _reach_copies(memory, done, erase, catch_up)
+    _remove_views(done, dry_run)
+    _add(done, users.store, purging.erase(Copies(users, item), dry_run))
+    for store, _ in [] if dry_run else in_each_project(memory, _scrub):
+        try:
+            cache.discard(store)
+        except OSError:
+            done.remains.append(cache.path_of(store))
+    return done
+
+
+def _remove_views(done: Forgot, dry_run: bool) -> None:
+    """Every project's page shows what is global, even that of a project with no store."""
+    for path in sorted(glob.glob(os.path.join(glob.escape(user_folder("exports")), "*", "*.html"))):
+        try:
+            if not dry_run:
+                files.remove(path)
+            done.cleaned += [] if path in done.cleaned else [path]
+        except OSError:
+            done.remains.append(path)
+
+
+def _check_is_global(memory: Memory, reference: str) -> None:
+    item: Item | None = None
+    with suppress(Failure):
+        item = hiding.target(memory, reference)
+    if item:
+        raise Failure(f"{item.id} is this project's, and not global; run the same command without --global")
+
+
+def _reach_copies(memory: Memory, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:
+    def reach(project: Memory) -> None:
+        if project.store.exists():
+            catch_up(project)
+            copies = Copies(project, done.item)
+            copies.look()
+            _add(done, project.store, remove(copies))
+
+    for store, why in in_each_project(memory, reach):
+        done.remains.append(f"{store.root} (not checked: {why})")
+
+
+def _has_copies(copies: Copies) -> bool:
+    """A project that has none is not written to."""
+    return any(copies.reached.values()) or bool(copies.in_flight())
+
+
+def _add(done: Forgot, store: Store, part: Forgot) -> None:
+    """Places are told by their whole paths, since they are in many stores."""
+    for ours, theirs in ((done.cleaned, part.cleaned), (done.copies, part.copies), (done.remains, part.remains)):
+        places = (f"{place} ({store.folder})" if place == purging.IN_GIT else store.path(place) for place in theirs)
+        ours += [place for place in places if place not in ours]
+
+
+def _scrub(project: Memory) -> None:
+    if os.path.exists(cache.path_of(project.store)):
+        purging.scrub_index(project)

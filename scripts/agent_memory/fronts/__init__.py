@@ -1,1 +1,0 @@
-"""The top layer: parse input, call an operation, print."""

@@ -1,0 +1,1 @@
+"""Setting hosts up, and editing their settings without disturbing the rest."""

@@ -1,0 +1,125 @@
+"""Our MCP server's table in a TOML file. Python cannot write TOML, so whole statements are added and removed."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+
+from ..errors import Failure
+from ..hosts.adapter import LAUNCHER
+from ..value import TYPE_CHECKING
+from .changes import NAME, Config
+
+if TYPE_CHECKING:
+    from ..store.jsonfile import Json
+
+
+_TABLE = f"mcp_servers.{NAME}"
+_TOKEN = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|.'''
+_ECHO_WIDTH = 20  # Of a bad statement, in its error.
+
+
+def config(path: str, server: Json) -> Config:
+    return Config(path, lambda text: _add(path, text, server), lambda text: _remove(path, text))
+
+
+def _add(path: str, text: str, server: Json) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if _remove(path, _checked(path, text)) == text:
+        _check_is_free(path, text)
+        gap = "" if not text else newline if text.endswith("\n") else newline * 2
+        text += f"{gap}[{_TABLE}]{newline}"
+    statements = _statements(path, text)
+    own = [at for at, (section, _) in enumerate(statements) if section == _TABLE]
+    lines, end = [line for _, line in statements], max(at for at in own if _key(statements[at][1]) or at == own[0])
+    for key, setting in server.items():  # Every other key in the table is the user's.
+        at = next((at for at in own if _key(lines[at]) == key), None)
+        line = f"{key} = {json.dumps(setting, ensure_ascii=False)}{newline}"
+        if at is None:
+            lines[end] += line
+        elif key == "env_vars":  # So are the variables that they added to ours.
+            missing = "".join(f'"{name}", ' for name in setting if name not in _strings_in(lines[at]))
+            lines[at] = lines[at].replace("[", f"[{missing}", 1)
+        elif _strings_in(lines[at]) != _strings_in(line):
+            lines[at] = line
+    return _checked(path, "".join(lines))
+
+
+def _key(statement: str) -> str:
+    return "" if statement.lstrip().startswith(("[", "#")) else _plain(statement.partition("=")[0])
+
+
+def _strings_in(statement: str) -> list[str]:
+    return [token[1:-1] for token in re.findall(_TOKEN, statement.partition("=")[2]) if token[0] in "\"'"]
+
+
+def _check_is_free(path: str, text: str) -> None:
+    for section, statement in _statements(path, text):
+        key = _key(statement)
+        name = f"{section}.{key}".strip(".")
+        if _is_ours(name) or (key and name == "mcp_servers"):
+            raise Failure(f"{path} already defines {name}; rename it, or give each server a [mcp_servers.NAME] table")
+
+
+def _remove(path: str, text: str) -> str:
+    marked = [(_is_ours(section), line) for section, line in _statements(path, text)]
+    if not any(ours and LAUNCHER in line for ours, line in marked):
+        return text
+    kept: list[str] = []
+    for ours, line in marked:
+        if ours and line.lstrip().startswith("[") and kept and kept[-1].isspace():
+            kept.pop()  # The empty line that came with the table.
+        elif not ours or line.lstrip().startswith("#") or line.isspace():
+            kept.append(line)
+    return "".join(kept)
+
+
+def _is_ours(name: str) -> bool:
+    """Our table, or anything under it."""
+    return name == _TABLE or name.startswith(f"{_TABLE}.")
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"""[][\s"'\ufeff]""", "", key)
+
+
+def _statements(path: str, text: str) -> list[tuple[str, str]]:
+    """Each statement, which may span lines, with the table that it is in."""
+    found = []
+    section = ""
+    statement = ""
+    bare = ""  # The statement without its comments.
+    depth = 0
+    for token in re.findall(_TOKEN, text if text.endswith("\n") else text + "\n"):
+        statement += token
+        if not token.startswith("#"):
+            bare += token
+        if token in ("[", "{"):
+            depth += 1
+        elif token in ("]", "}"):
+            depth -= 1
+        elif token in ("'", '"'):
+            break  # A string that never ends.
+        elif token == "\n" and not depth:
+            if not re.fullmatch(r"(?s)(\[.+\]|[^=]+=.+)?", bare.strip("\ufeff \t\r\n")):
+                break
+            if bare.lstrip("\ufeff \t").startswith("["):
+                section = _plain(bare)
+            found.append((section, statement))
+            statement = bare = ""
+    if statement:
+        raise Failure(f"{path} is not valid TOML at {statement.strip()[:_ECHO_WIDTH]!r}; correct it")
+    return found
+
+
+def _checked(path: str, text: str) -> str:
+    _statements(path, text)
+    if sys.version_info >= (3, 11):
+        import tomllib
+
+        try:
+            tomllib.loads(text.lstrip("\ufeff"))
+        except tomllib.TOMLDecodeError as error:
+            raise Failure(f"{path} is not valid TOML ({error}); correct it") from None
+    return text

@@ -1,1 +1,0 @@
-"""Every rule about wording. Pure."""

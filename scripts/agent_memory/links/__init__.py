@@ -1,0 +1,1 @@
+"""What ties notes together: links, tags, index.json and exports."""

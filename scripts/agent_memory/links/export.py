@@ -1,0 +1,127 @@
+"""Everything in scope as one portable Markdown file."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import date
+
+from .. import clock
+from ..errors import Failure, explain
+from ..search.cache import with_index
+from ..search.document import Document
+from ..search.find import Filters
+from ..search.index import Index
+from ..search.lookup import visible_lines
+from ..search.visibility import Visibility, own
+from ..secrets import masking
+from ..store import files
+from ..store.context import Memory
+
+_SECTIONS = {
+    "curated": "Curated Memory",
+    "state": "Current State",
+    "archive": "Archives ({})",
+    "session": "Session Logs ({} days)",
+    "daily-summary": "Daily Summaries ({})",
+    "weekly-summary": "Weekly Summaries ({})",
+    "workflow": "Workflow Summaries ({})",
+    "log": "Daily Logs ({})",
+    "entry": "Entries ({})",
+    "note": "Notes ({})",
+}
+_SIGNATURE = 25  # Bytes. Every export starts with the same ones, and so does every view.
+
+
+def export(memory: Memory, filters: Filters, every_agent: bool = False) -> str:
+    head = _head(filters)
+    with_identity = not (_has_range(filters) or filters.tags or memory.scope.chat)
+
+    def gather(index: Index) -> str:
+        documents = own(memory, filter(filters.allow, index.documents((filters.since, filters.until))))
+        others = _other_agents(memory, documents) if every_agent else []
+        parts = [head]
+        for agent in [memory.scope.agent, *others]:
+            theirs = memory.as_agent(agent)
+            visible = Visibility(theirs, index, history=True)
+            parts.append(f"---\n# Agent: {agent}")
+            if agent == memory.scope.agent and with_identity:
+                for path in memory.store.identity_files():
+                    parts.append(f"## {os.path.basename(path)}\n\n{_fenced(masking.mask(files.read_text(path)))}")
+            parts += _sections(theirs, visible, list(filter(visible.shows, documents)))
+            documents = [document for document in documents if not visible.in_scope(document)]
+        return "\n\n".join(parts) + "\n"
+
+    return with_index(memory, gather, thorough=True)
+
+
+def _has_range(filters: Filters) -> bool:
+    return (filters.since, filters.until) != (Filters.since, Filters.until)
+
+
+def _head(filters: Filters) -> str:
+    lines = ["# Memory Continuity Export", f"> Exported: {clock.stamp()}"]
+    if _has_range(filters):
+        days = f"{date.fromordinal(filters.since)} to {date.fromordinal(filters.until)}"
+        lines.append("> Date range: " + days.replace(str(date.min), "start").replace(str(date.max), "now"))
+    lines += [f"> Tag filter: #{tag.lstrip('#')}" for tag in filters.tags]
+    return "\n".join(lines)
+
+
+def _other_agents(memory: Memory, documents: list[Document]) -> list[str]:
+    owners = (document.owner for document in documents)
+    agents = {owner.agent for owner in owners if owner.agent and not memory.scope.owns(owner)}
+    return sorted(agents - {memory.scope.agent})
+
+
+def _sections(memory: Memory, visible: Visibility, documents: list[Document]) -> list[str]:
+    parts = []
+    for role, title in _SECTIONS.items():
+        group = [document for document in documents if document.role == role]
+        if group:
+            count = len({document.day for document in group}) if role == "session" else len(group)
+            parts.append("## " + title.format(count))
+        for document in group:
+            try:
+                text = "\n".join(visible_lines(memory, visible, document.file))
+            except (Failure, OSError) as error:
+                memory.warn(f"skipped a file: {explain(error)}")
+                continue
+            later = visible.superseded.get(document.id)
+            parts.append(title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
+    return parts
+
+
+def title_of(file: str) -> str:
+    return f"### {' '.join(file.replace('../', '').rpartition('.')[0].split())}\n\n"
+
+
+def parts_of(exported: str) -> list[tuple[str, str]]:
+    """The whole text in order: each file with its title, and what lies between them with none."""
+    parts, position = [], 0
+    for file in re.finditer(r"(?sm)^(### [^\n]*\n\n)(`+)markdown\n.*?\n\2\n", exported):
+        parts += [("", exported[position : file.start()]), (file[1], file[0])]
+        position = file.end()
+    return [*parts, ("", exported[position:])]
+
+
+def _fenced(text: str) -> str:
+    """Verbatim, in a fence longer than any inside, so that its headings are not taken for ours."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(len("```"), longest + 1)
+    return f"{fence}markdown\n{text.rstrip()}\n{fence}"
+
+
+def write(memory: Memory, text: str, out: str, default_name: str) -> str:
+    """Returns the path. A file that is not an earlier export or view is never replaced."""
+    path = os.path.abspath(os.path.expanduser(out)) if out else os.path.join(memory.store.exports(), default_name)
+    files.refuse_foreign(path)
+    if os.path.isdir(path):
+        path = os.path.join(path, default_name)
+    if os.path.exists(path):
+        with files.reading(path) as file:
+            start = file.read(_SIGNATURE)
+        if start and start != text[:_SIGNATURE].encode():
+            raise Failure(f"{path} exists and is not an earlier one of these; choose another --out")
+    files.write(path, text)
+    return path

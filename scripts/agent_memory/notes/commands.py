@@ -1,0 +1,212 @@
+"""The commands that save entries, notes and facts, and distil old logs."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from datetime import date
+
+from ..cli.commands import Arguments, Reply, UsageError, command
+from ..cli.running import meant, piped_text
+from ..errors import Failure
+from ..recall import block
+from ..store import files
+from ..store.context import Memory
+from ..text import one_line
+from ..value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..search.ranking import Hit
+    from .curation import Written
+
+
+_ECHO_WIDTH = 200  # Of a bad file name, in its error.
+_SUMMARY_WIDTH = 120
+_C_INT_BYTES = 4
+
+
+@command(
+    "after-task",
+    "TASK [FILE] [--tag TAG] [--shared] [--priority P0|P1|P2] [--supersedes ID] [--global]",
+    "Save a finished task as an entry.\n"
+    "TASK is its title. Its text comes from FILE, or from stdin if FILE is -.\n"
+    "--shared shows it to other agents.\n"
+    "With age, --priority P1 (the default) ranks lower after 90 days, P2 after 30, and P0 never.\n"
+    "--supersedes hides an older entry or passage that this one corrects, and takes over its tags and links.\n"
+    "--global saves it in the global store, for every project.",
+    '"Fix invoice rounding" result.md --tag billing',
+)
+def after_task(memory: Memory, given: Arguments) -> Reply:
+    if not given.word(1) and _input_waits():
+        memory.warn("the text on stdin was not saved; pass - after the task to save it as the result")
+    return save_result(memory, given, _read_result(given.word(1)))
+
+
+def _input_waits() -> bool:
+    """Without reading it, which could hang or take it from a calling loop."""
+    if not sys.stdin or sys.stdin.isatty():
+        return False
+    try:
+        if sys.platform == "win32":
+            import _winapi
+            import msvcrt
+
+            if stat.S_ISREG((info := os.fstat(0)).st_mode):
+                return os.lseek(0, 0, os.SEEK_CUR) < info.st_size
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0])
+        import fcntl
+        import termios
+
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(_C_INT_BYTES)))
+    except OSError:
+        return False
+
+
+def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
+    from .save import save
+
+    project, memory = memory, meant(memory, given)
+    saved = save(
+        memory,
+        task=given.word(0),
+        result=result,
+        tags=given.all("tag"),
+        shared=given.has("shared"),
+        priority=given.text("priority"),
+        supersedes=given.all("supersedes"),
+    )
+    data: dict[str, object] = {"id": saved.id, "file": saved.file, "tags": saved.tags}
+    if saved.replaced:
+        from ..forget import correcting
+
+        shared = given.has("shared") and not memory.scope.chat
+        for old in saved.replaced:
+            correcting.mark(correcting.copies_of(project, memory, old, saved.text), saved.id, shared)
+    rivals = [] if saved.replaced else _rivals(memory, saved.text, [saved.id])
+    told = f"Saved → {memory.store.path(saved.file)} (id {saved.id})"
+    told += "".join(_went(old.summary) for old in saved.replaced)
+    return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
+
+
+def _read_result(source: str) -> str:
+    if not source:
+        return ""
+    if source == "-":
+        return piped_text()
+    try:
+        with open(source, "rb") as file:  # It may be a pipe.
+            return files.to_text(file.read(files.MAX_BYTES + 1), source)
+    except OSError as error:
+        cause = f"cannot read the result file {source[:_ECHO_WIDTH]!r}: {error.strerror}"
+        raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
+
+
+@command(
+    "note",
+    "TEXT...",
+    "Add a passing remark to today's daily log.\nIf TEXT is -, it comes from stdin.",
+    '"Staging moved to port 8443"',
+)
+def note(memory: Memory, given: Arguments) -> Reply:
+    from . import curation
+
+    return _written(memory, curation.note(memory, " ".join(given.words)))
+
+
+@command(
+    "remember",
+    "SECTION TEXT... [--replace] [--supersedes ID] [--global]",
+    "Add a lasting fact to a section of MEMORY.md.\n"
+    "If TEXT is -, it comes from stdin.\n"
+    "--supersedes corrects that fact in place, and --replace replaces the whole section.\n"
+    "--global keeps it for every project.",
+    'People "Mira prefers short answers"',
+)
+def remember(memory: Memory, given: Arguments) -> Reply:
+    from ..secrets.masking import storable
+    from . import curation
+
+    project, memory = memory, meant(memory, given)
+    section, text = given.word(0), " ".join(given.words[1:])
+    if given.has("supersedes"):
+        from ..forget import correcting
+
+        if given.has("replace") or len(given.all("supersedes")) > 1:
+            raise UsageError("pass one --supersedes, and no --replace with it")
+        old = curation.fact_to_correct(memory, given.text("supersedes"))
+        copies = correcting.copies_of(project, memory, old, text)
+        written = curation.correct(memory, old, text)
+        correcting.mark(copies, written.id, shared=True)
+    else:
+        written = curation.remember(memory, section, text, given.has("replace"))
+    section, text = storable(section), storable(text)
+    rivals = [] if given.has("supersedes") or given.has("replace") else _rivals(memory, text, written.ids)
+    commands = [
+        ["remember", section, text] if hit.document.role == "curated" else ["after-task", text] for hit in rivals
+    ]
+    return _with_rivals(_written(memory, written).text, vars(written), given, list(zip(rivals, commands)))
+
+
+def _written(memory: Memory, written: Written) -> Reply:
+    verb = "Saved →" if written.changed else "Already in"
+    place = f"{memory.store.path(written.file)}:{written.line}"
+    return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})" + _went(written.replaced))
+
+
+def _went(text: str) -> str:
+    size = f" {text.count(chr(10)) + 1} lines" if "\n" in text else ""
+    return f"\nIt replaces{size}: {block.inline(one_line(text, _SUMMARY_WIDTH))}" if text else ""
+
+
+def _rivals(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
+    from . import similar
+
+    return similar.of(memory, text, own_ids)
+
+
+def _with_rivals(told: str, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:
+    """The reply to a save. Each rival is a note that it may replace, with the start of the command that would."""
+    listed, lines = [], [told]
+    for hit, (name, *words) in rivals:
+        command = _superseding(hit.id, name, words, given)
+        title = f"{hit.document.title}: " if hit.document.id and hit.passage.heading else ""
+        day, summary = str(date.fromordinal(hit.day)), one_line(title + hit.passage.text, _SUMMARY_WIDTH)
+        listed.append({"id": hit.id, "file": hit.document.file, "date": day, "summary": summary, "command": command})
+        lines += [
+            f"It may replace {hit.id} ({day}): {block.inline(summary)}",
+            f"  If none of it still holds: {command}",
+        ]
+    return Reply({**data, "may_replace": listed}, "\n".join(lines))
+
+
+def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str:
+    """The command, for the same store and readers as the one that was given."""
+    options = ["--supersedes", old, *given.store_and_agent()]
+    options += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
+    rest = [*options, "--", *words] if any(word.startswith("-") for word in words) else words + options
+    return " ".join(map(_quoted, ["memory-hook", name, *rest]))
+
+
+def _quoted(word: str) -> str:
+    """For a POSIX shell. Importing `shlex` would compile a pattern on every save."""
+    return word if word.replace("-", "").isalnum() else "'" + word.replace("'", "'\\''") + "'"
+
+
+@command(
+    "distill",
+    "[--days N] [--budget CHARS] [--done]",
+    "Print a batch of old daily logs, to pick lasting facts from.\n"
+    "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
+    "--days 60",
+)
+def distill(memory: Memory, given: Arguments) -> Reply:
+    from . import distill as distilling
+
+    if given.has("done"):
+        marked = distilling.finish(memory)
+        return Reply({"files": marked}, f"Marked as distilled: {', '.join(marked)}")
+    days = given.number("days", distilling.DAYS)
+    batch = distilling.next_batch(memory, days, given.number("budget", distilling.BUDGET))
+    data = {**vars(batch), "instruction": distilling.INSTRUCTION if batch.files else ""}
+    return Reply(data, batch.render() if batch.files else f"No daily log over {days} days old is waiting.")

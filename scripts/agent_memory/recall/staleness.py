@@ -1,0 +1,171 @@
+"""What is known to have moved since a note was written. Knowing of nothing does not make the note true."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+
+from ..errors import Failure
+from ..forget import tombstones
+from ..search.document import RECORD_ROLES, WRITTEN_ROLES
+from ..search.ranking import Hit
+from ..sessions import log
+from ..sessions.log import LoggedTurn
+from ..store import files
+from ..store.context import Memory
+from ..store.layout import MIRROR, STATES, is_in_place, role_of
+from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
+
+_LARGEST = 200_000  # Bytes. Our own logs go on in a new file long before that.
+_HEAD_LINES = 20  # The mirror names its source within these.
+_MIRRORED = rf" source=({STATES}/[\w.-]+) "
+_CITED = r" \(([^()\s]{1,300}):(\d{1,9})\)$"
+
+CHANGED = "has changed since"
+_GIT_SECONDS = 1.0  # For one answer. After that, only files are checked.
+_SHORTEST_COMMIT = 7
+
+
+class Surroundings:
+    """Each file is read once."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._lines: dict[str, list[str]] = {}
+        self._turns: dict[str, list[LoggedTurn]] = {}
+
+    def lines(self, file: str) -> list[str]:
+        """Not masked, so not to be shown."""
+        if file not in self._lines:
+            path = self.memory.store.path(file)
+            try:
+                self._lines[file] = files.read_text(path).split("\n") if os.path.getsize(path) <= _LARGEST else []
+            except (Failure, OSError, ValueError):
+                self._lines[file] = []  # The search warns of a file that cannot be read.
+        return self._lines[file]
+
+    def line(self, hit: Hit) -> str:
+        return "".join(self.lines(hit.document.file)[hit.passage.line - 1 : hit.passage.line])
+
+    def turns(self, file: str) -> list[LoggedTurn]:
+        if file not in self._turns:
+            self._turns[file] = log.turns(self.lines(file)) if role_of(file) == "session" else []
+        return self._turns[file]
+
+    def turn(self, file: str, line: int) -> LoggedTurn | None:
+        return next((turn for turn in self.turns(file) if turn.first <= line <= turn.last), None)
+
+    def ground(self, hit: Hit) -> Ground:
+        document = hit.document
+        if document.role in WRITTEN_ROLES:
+            return parse_ground(document.ground)
+        return self._ground_at(document.file, document.role, hit.passage.line)
+
+    def _ground_at(self, file: str, role: str, line: int) -> Ground:
+        if role.endswith("summary"):
+            cited = re.search(_CITED, "".join(self.lines(file)[line - 1 : line]))
+            if not cited or ".." in cited[1]:
+                return Ground()
+            file, role, line = cited[1], role_of(cited[1]).replace("note", "entry"), int(cited[2])
+        if role == "entry":
+            return parse_ground(self._field(file, GROUND_FIELD))
+        if role in RECORD_ROLES:
+            shown = re.search(_MIRRORED, "".join(self.lines(file)[:_HEAD_LINES])) if file == MIRROR else None
+            file = shown[1] if shown else file
+            return Ground(self._field(file, "branch"), self._field(file, "head"))
+        if role == "workflow":
+            return parse_ground(_in_workflow_entry(self.lines(file)[line:]))
+        turn = self.turn(file, line)
+        if turn and not turn.ground and self.memory.checkout():  # An imported turn: its edited files were there.
+            return Ground(files=dict.fromkeys(turn.edited, ""))
+        return parse_ground(turn.ground if turn else "")
+
+    def _field(self, file: str, name: str) -> str:
+        from ..markdown import front_matter  # Most hits need none.
+
+        return front_matter(self.lines(file))[0].get(name, "")
+
+
+def _in_workflow_entry(rest: list[str]) -> str:
+    """It is an entry's last field."""
+    for line in map(str.strip, rest):
+        if line.startswith(f'"{GROUND_FIELD}": "'):
+            return line.split('"')[3]
+        if line.startswith("}"):
+            break
+    return ""
+
+
+def mark(around: Surroundings, hits: list[Hit]) -> None:
+    staleness = _Staleness(around)
+    for hit in hits:
+        hit.stale = staleness.reasons(hit)
+
+
+class _Staleness:
+    def __init__(self, around: Surroundings) -> None:
+        self._around, self._memory = around, around.memory
+        self._top, self._checkout = self._memory.top(), self._memory.checkout()
+        self._states: dict[str, str] = {}
+        self._held: dict[str, bool | None] = {}
+        self._git_seconds = _GIT_SECONDS
+
+    def reasons(self, hit: Hit) -> list[str]:
+        """The gravest first."""
+        corrected = hit.document.role not in WRITTEN_ROLES and tombstones.SUPERSEDED in hit.passage.text
+        return ["repeats a claim that was corrected"] * corrected + self._moved(hit)
+
+    def _moved(self, hit: Hit) -> list[str]:
+        """A guest or a group learns nothing of the owner's files."""
+        document = hit.document
+        has_none = document.role in WRITTEN_ROLES and not document.ground
+        if has_none or not self._memory.leaves_project or is_in_place(document.file):
+            return []
+        ground = self._around.ground(hit)
+        paths = sorted(ground.files, key=lambda path: path.rpartition("/")[2] not in hit.passage.text)
+        paths = [path for path in paths if stays_inside(path)]
+        gone = [path for path in paths if not os.path.lexists(os.path.join(self._top, path))]
+        changed = [path for path in paths if path not in gone and self._differs(path, ground.files[path])]
+        moved = [f"{path} is gone" for path in gone] + [f"{path} {CHANGED}" for path in changed]
+        if self._is_elsewhere(ground, files_agree=bool(paths) and not moved):
+            return [f"saved on branch {ground.branch}, whose work is not here", *moved]
+        return moved
+
+    def _differs(self, path: str, recorded: str) -> bool:
+        if recorded and path not in self._states:
+            self._states[path] = state_of(self._top, path)
+        return bool(recorded) and self._states[path] not in (recorded, "")
+
+    def _is_elsewhere(self, ground: Ground, files_agree: bool) -> bool:
+        checkout = self._checkout
+        if not (checkout and ground.branch and ground.commit) or checkout.position()[0] == ground.branch:
+            return False
+        if tip := checkout.tip_of(ground.branch):  # It may have moved on since its work came here, or been squashed.
+            commits = [ground.commit, tip]
+        else:  # The note may be older than the first commit of a branch that is now deleted.
+            commits = [checkout.last_seen(ground.branch) or ground.commit]
+        verdicts = []
+        for commit in commits:
+            verdicts.append(self._holds(commit))
+            if verdicts[-1]:
+                return False
+        return False in verdicts or not files_agree
+
+    def _holds(self, commit: str) -> bool | None:
+        """None if this repository does not know the commit. When git cannot be asked, nothing is held against it."""
+        if commit in self._held:
+            return self._held[commit]
+        checkout, started = self._checkout, time.monotonic()
+        if not checkout or checkout.position()[1] == commit or self._git_seconds <= 0:
+            return True
+        if len(commit) < _SHORTEST_COMMIT or commit.strip("0123456789abcdef"):
+            return None
+        from ..store import git
+
+        try:
+            self._held[commit] = git.holds_work_of(checkout.top, commit, self._git_seconds)
+        except Failure as error:
+            self._held[commit] = None if isinstance(error, git.Refused) else True
+        self._git_seconds -= time.monotonic() - started
+        return self._held[commit]

@@ -1,0 +1,210 @@
+"""Recall for a task: the work state, then the passages that bear on it, inside a budget."""
+
+from __future__ import annotations
+
+import os
+
+from ..search import precedence
+from ..search.cache import PARTIAL, with_index
+from ..search.document import RECORD_ROLES, WRITTEN_ROLES, Document, Passage, body_first
+from ..search.find import Filters, find
+from ..search.index import Index
+from ..search.quoting import ID_LENGTH, Exchanges, pack
+from ..search.ranking import Hit, check_length
+from ..search.visibility import Visibility
+from ..sessions import prompts
+from ..store.context import Memory
+from ..store.layout import MIRROR, STATES
+from ..text import essence
+from ..value import TYPE_CHECKING, replace, value
+from . import block
+from .staleness import Surroundings
+
+if TYPE_CHECKING:
+    from typing import Callable
+
+    from ..sessions.events import Review
+    from .gate import Situation
+
+
+_STRONG = 0.8  # Of the best passage's score.
+_FLOOR = 0.3  # Of the same. Weaker ones are not worth their space.
+_FEWEST_FILES = 5  # To rank, however few will be quoted.
+_CHECKED_FOR_REPEATS = 60  # Hits. Each is compared with all the text before it.
+_CHARACTERS_PER_HIT = 80  # No more hits than this allows can be quoted.
+_CHARACTERS_PER_NOTE = 160  # With its heading, in the shortest case.
+_LABEL_WIDTH = 14  # Room for a label such as "Assistant: ".
+_CHECKED_FOR_REVERSALS = 3  # Hits.
+_LATEST_LINKS = 2  # Followed from one hit.
+_OPENING_PASSAGES = 2
+_OPENING_CHUNKS = 2  # Front matter may have one to itself.
+_REASON_WIDTH = 60
+_GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
+_LIST_OF_FILES = "Completed: edit: "  # In a workflow summary.
+_LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
+
+BUDGET = 4000
+_SHARES_OF_NO_TOPIC = 3  # For a task with no topic, notes get one part in this many, and the briefing the rest.
+
+
+@value
+class Recalled:
+    text: str = ""
+    hits: list[Hit] = []
+    state: str = ""
+
+
+def passages(
+    memory: Memory,
+    task: str,
+    budget: int,
+    most_files: int = 0,
+    known: str = "",
+    skip: Callable[[Document, Passage], bool] | None = None,
+    unasked: Situation | None = None,
+) -> Recalled:
+    """`known` is text that the model is getting anyway, and `skip` names passages that it already has.
+
+    Recall that nobody asked for must pass the gate.
+    """
+
+    def unwanted(document: Document, passage: Passage) -> bool:
+        outdated = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
+        lists_files = document.role == "workflow" and passage.text.startswith(_LIST_OF_FILES)
+        return outdated or lists_files or bool(skip and skip(document, passage))
+
+    def gather(index: Index) -> Recalled:
+        filters = Filters(
+            history=True,
+            skip=unwanted,
+            depth=_GATED_DEPTH if unasked else max(_GATED_DEPTH, budget // _CHARACTERS_PER_NOTE),
+        )
+        query, found = find(memory, index, task, filters, max(_FEWEST_FILES, most_files))
+        around, visible = Surroundings(memory), Visibility(memory, index)
+        if unasked:
+            from .gate import relevant
+
+            hits = relevant(around, index, query, found, unasked)
+        else:
+            hits = _without_repeats(found, essence(known))
+        hits = precedence.contenders(_with_sequels(memory, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
+        hits = precedence.in_order(around, query, hits, 0.0 if unasked else _FLOOR)
+        exchanges = Exchanges(around, index, visible, found)
+        hits = _without_repeats(hits, essence(known)) if unasked else hits
+        quotes = (
+            quote if quote and not unwanted(quote[-1].document, quote[-1].passage) else []
+            for quote in map(exchanges.of, hits)
+        )
+        notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
+        room = budget - len(notice) - 1 if notice else budget
+        text, quoted = pack(query, quotes, len(hits), room, most_files)
+        return Recalled("\n".join(filter(None, (text, notice))), quoted)
+
+    return with_index(memory, gather)
+
+
+def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
+    """Drop captured text that a better passage already says, and summaries unless they are all there is."""
+    sources = [hit for hit in hits if not hit.document.role.endswith("summary")]
+    if any(hit.matched for hit in sources):
+        hits = sources
+    kept: list[Hit] = []
+    for hit in hits:
+        if len(kept) < _CHECKED_FOR_REPEATS and hit.document.kind in ("session", "state", "archive"):
+            text = hit.passage.text
+            said = essence(text.partition(": ")[2] if ": " in text[:_LABEL_WIDTH] else text)
+            if said in known:
+                continue
+            known += said
+        kept.append(hit)
+    return kept
+
+
+def _with_sequels(memory: Memory, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:
+    """A superseded hit gives way to its correction, and a strong hit brings what it describes or is linked to."""
+    linked = _linked(memory, index) if hits and os.path.isdir(memory.store.path("dag")) else {}
+    result: list[Hit] = []
+    handled: set[str] = set()
+    for hit in hits:
+        if hit.id not in visible.superseded:
+            result.append(hit)
+            result += precedence.reversal_of(index, visible, hit) if len(result) <= _CHECKED_FOR_REVERSALS else []
+        if hit.bm25 >= _STRONG and hit.id not in handled:
+            handled.add(hit.id)
+            if hit.passage.is_property:
+                result += _described(index, visible, hit)
+            sequels = [(hit.id, "corrects an older note")] if hit.id in visible.superseded else linked.get(hit.id, [])
+            for other, relation in sequels[-_LATEST_LINKS:]:
+                result += _opening(index, visible, visible.superseded.get(other, other), hit, relation)
+    return _first_at_each_place(result)
+
+
+def _described(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
+    """An alias says little without the opening of its note."""
+    body = [passage for passage in index.opening(hit.document.file, _OPENING_CHUNKS) if not passage.is_property]
+    shown = [passage for passage in body[:_OPENING_PASSAGES] if visible.shows_passage(hit.document, passage)]
+    return [replace(hit, passage=passage) for passage in shown if passage.id not in visible.superseded]
+
+
+def _first_at_each_place(hits: list[Hit]) -> list[Hit]:
+    firsts: dict[tuple[str, int, str], Hit] = {}
+    for hit in hits:
+        firsts.setdefault((hit.document.file, hit.passage.line, hit.passage.fingerprint), hit)
+    return list(firsts.values())
+
+
+def _linked(memory: Memory, index: Index) -> dict[str, list[tuple[str, str]]]:
+    from ..links.manual import manual_links
+
+    linked: dict[str, list[tuple[str, str]]] = {}
+    for link in manual_links(memory, index):
+        reason = link.reason[:_REASON_WIDTH] or "related"
+        for one, other in ((link.source, link.target), (link.target, link.source)):
+            linked.setdefault(one, []).append((other, f"linked to {one[:ID_LENGTH]}: {reason}"))
+    return linked
+
+
+def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relation: str) -> list[Hit]:
+    document = next(index.entries_with_id(target), None) or next(index.mentioning(f'"{target}"'), None)
+    if document is None or not visible.shows(document):
+        return []
+    own = [passage for passage in body_first(index.passages(document.file)) if passage.id in ("", target)]
+    sequel = replace(cause, document=document, day=document.day, relation=relation, terms=[])
+    shown = [passage for passage in own[:_OPENING_PASSAGES] if visible.shows_passage(document, passage)]
+    return [replace(sequel, passage=passage) for passage in shown]
+
+
+def before_task(
+    memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0, review: Review | None = None
+) -> Recalled:
+    """Empty when there is nothing to say."""
+    check_length(task)
+    if prompts.is_bare_acknowledgement(task):
+        return Recalled()
+    if review and prompts.asks_for_review(task) and (answer := review(memory, task, block.room(budget, []))):
+        state = _work_state(memory, task, block.room(budget, [answer]))
+        return Recalled(block.wrap([state, answer]), [], state)
+    if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
+        room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
+        found = passages(memory, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)
+        state = _work_state(memory, task, block.room(budget, [found.text]))
+    else:
+        state = _work_state(memory, task, block.room(budget, []))
+        found = passages(memory, task, block.room(budget, [state]), most_files, known=state)
+    return Recalled(block.wrap([state, found.text]), found.hits, state)
+
+
+def _work_state(memory: Memory, task: str, room: int) -> str:
+    """A task with a subject of its own hears only of work that is still open, and leaves room for notes."""
+    if not any(os.path.exists(memory.store.path(name)) for name in (STATES, MIRROR)):
+        return ""  # A store without work spares the imports.
+    from ..briefing.records import Records
+    from ..briefing.render import Occasion, briefing
+
+    records = Records(memory)
+    lead = records.latest()
+    if prompts.names_no_topic(task):
+        return briefing(records, lead, room, Occasion())
+    if prompts.has_subject(task):
+        return briefing(records, lead if lead and lead.unfinished else None, room // 2, Occasion(conversation=False))
+    return briefing(records, lead, room // 2, Occasion(brief=True))

@@ -1,1 +1,0 @@
-"""A day as pieces of work, read from its sessions and notes. Every line is quoted, with its source."""

@@ -1,1 +1,0 @@
-"""The viewer: the cards and lists that `view.py` gathers, and the page that shows them."""

@@ -1,0 +1,104 @@
+"""A document is what is known about one file. Its passages are what is ranked, quoted and forgotten."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import date
+
+from ..store.layout import is_absolute
+from ..store.scope import Owner
+from ..text import digest
+from ..value import value
+
+# A file's role, and the kind that users see and filter by.
+KINDS = {
+    "state": "state",
+    "archive": "archive",
+    "session": "session",
+    "workflow": "session",
+    "log": "daily",
+    "daily-summary": "daily",
+    "weekly-summary": "weekly",
+    "entry": "entry",
+    "note": "note",
+    "curated": "note",
+}
+WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
+RECORD_ROLES = ("state", "archive")
+TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
+
+HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
+FRONT_MATTER = "front matter: "  # With a field's name, the heading of its value.
+_MIGRATED = r"^\./(?:memory/)?|\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
+
+
+@value
+class Document:
+    file: str
+    role: str
+    owner: Owner
+    day: int  # An ordinal.
+    dated: bool = True  # False when the day is only the file's modification time.
+    id: str = ""  # Entries only.
+    title: str = ""
+    priority: str = "P1"
+    tags: list[str] = []
+    supersedes: list[str] = []
+    created: str = ""  # Orders the entries of one day.
+    ground: str = ""  # Of an entry.
+    properties: tuple[tuple[int, str, str], ...] = ()  # From `properties.values`. Empty when read from the index.
+
+    @property
+    def kind(self) -> str:
+        return KINDS[self.role]
+
+    @property
+    def is_of_a_day(self) -> bool:
+        """Whether it belongs in its day's summary."""
+        return self.role in ("session", "workflow", "entry", "log") or (self.role == "note" and self.dated)
+
+    @property
+    def date(self) -> date:
+        return date.fromordinal(self.day)
+
+
+@value
+class Passage:
+    line: int
+    last_line: int
+    heading: str  # The path of headings above it, outermost first.
+    speaker: str  # Lower case.
+    text: str
+    id: str = ""  # Empty in an entry, which has one id for the whole file.
+    fingerprint: str = ""
+    day: int = 0  # Set where a heading dates it.
+
+    @property
+    def is_property(self) -> bool:
+        return self.heading.startswith(FRONT_MATTER)
+
+
+def body_first(passages: list[Passage]) -> list[Passage]:
+    """The body's first passage stands for its file."""
+    return sorted(passages, key=lambda passage: passage.is_property)
+
+
+def lasting_name(file: str) -> str:
+    """A file keeps its passages' ids, and so their tombstones, through a migration, `install --here` or a new home."""
+    if is_absolute(file):
+        home = os.path.expanduser("~/").replace(os.sep, "/")
+        return "~/" + file[len(home) :] if file.startswith(home) else file
+    return re.sub(_MIGRATED, "", file) if "./" in file or ".from-" in file else file
+
+
+def spot_of(name: str, passage: Passage, number: int = 1) -> str:
+    """Tells equal passages of one file apart: by their headings, and under one heading by their order."""
+    return digest(name, passage.text, passage.heading, str(number))
+
+
+def ids_of(file: str, passage: Passage) -> tuple[str, str]:
+    """The id of its text, which the first passage with that text has; and its spot, which is the id of any other."""
+    name = lasting_name(file)
+    of_text = digest(name, passage.text)
+    return of_text, spot_of(name, passage) if passage.id == of_text else passage.id

@@ -1,0 +1,248 @@
+"""Reads any file of the store into one shape: whose it is, when it is from, its prose and its front matter."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import date
+
+from .. import clock, markdown
+from ..briefing import record
+from ..errors import Failure
+from ..notes import entry
+from ..notes.entry import PRIORITIES
+from ..recall import ground
+from ..secrets import masking
+from ..sessions import log, workflow
+from ..store import files, scope, seal
+from ..store.layout import STATES, Store, is_global, is_in_place, role_of
+from ..store.scope import DEFAULT_AGENT, Owner, owner_from
+from ..text import digest, whole
+from . import dating
+from .document import RECORD_ROLES, Document
+
+_TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
+_NAMED_BY_PEOPLE = ("note", "log")
+_DERIVED_ROLES = (
+    ("# Current State", "archive"),
+    ("# Daily Summary", "daily-summary"),
+    ("# Weekly Summary", "weekly-summary"),
+)
+_TITLE_LENGTH = 200
+
+_ALWAYS_OURS = ("id", "created")
+_OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags", "ground")
+_LINE = r"(\s*(?:-\s+)?)(?:([\w-]+):(?:\s+|$))?(.*)"
+_BLOCK_OPENER = r"[|>][-+\d]{0,2}(?:\s+#.*)?"
+_NO_PROSE = r"""(?i)["']?(?:true|false|yes|no|null|\d{4}-\d\d-\d\d[\d:.TZ +-]*)["']?"""
+
+
+def read(store: Store, file: str) -> tuple[Document, list[str]]:
+    """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
+    document, lines = parse(store, file, files.read_text(store.path(file)))
+    document.tags = list(dict.fromkeys(document.tags + hashtags(document, "\n".join(lines), "")))
+    return document, lines
+
+
+def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
+    """As `read`, for a file's text or its first part, and without the tags in its prose."""
+    keeper, name = store.as_kept(file)
+    document = Document(name, role_of(name), Owner(), 0)
+    if document.role == "workflow":
+        fields, lines = _read_workflow(document, text)
+    else:
+        _recognise_derived(store, document, text)
+        if document.role in RECORD_ROLES:  # The session log has all that follows the sections.
+            text = text.partition(f"\n## {record.EXCHANGES}\n")[0]
+        elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
+            text = ""
+        fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
+    document.file = file
+    # Only a store's own entries are entries. What we never write to is a note, whatever it is where it is kept.
+    if is_in_place(file) and not is_global(file) and not (document.id and keeper is not store):
+        document.role, document.id, document.supersedes = "note", "", []
+    day = _day_of(store, document, fields)
+    document.dated = day is not None
+    document.day = (day or dating.modified_on(store.path(file))).toordinal()
+    if document.role in _TAGGED_ROLES:
+        listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
+        document.tags = list(dict.fromkeys(listed + hashtags(document, "", fields.get("topics", ""))))
+    return document, lines
+
+
+def parse_more(document: Document, text: str) -> tuple[list[str], str]:
+    """The lines and the session topics of a later part, whose private spans are hidden already."""
+    lines = _without_seals(masking.mask(text).split("\n"))
+    return lines, _blank_session(lines) if document.role == "session" else ""
+
+
+def hashtags(document: Document, prose: str, topics: str) -> list[str]:
+    if document.role not in _TAGGED_ROLES:
+        return []
+    return markdown.hashtags(topics if document.role == "session" else prose)
+
+
+def _recognise_derived(store: Store, document: Document, text: str) -> None:
+    """A sync client's copy can have any name, so a file that we derived is known by its seal."""
+    if document.role in ("log", "curated") or seal.MARKER not in text:
+        return
+    facts, _ = seal.opened(text)
+    if "hash" in facts:
+        document.owner = _owner_of_source(store, facts.get("source", ""))
+        if document.role == "note":
+            document.role = next((role for title, role in _DERIVED_ROLES if text.startswith(title)), "note")
+
+
+def _owner_of_source(store: Store, source: str) -> Owner:
+    """What is derived is the default agent's, except that the mirror in an agent's own workspace shows its record."""
+    try:
+        text = files.read_optional(store.path(f"{STATES}/{os.path.basename(source)}")) if source else ""
+    except (Failure, OSError, ValueError):
+        text = ""
+    owner = scope.owner_from(markdown.front_matter(text.split("\n"))[0])
+    return owner if owner.agent else Owner(DEFAULT_AGENT)
+
+
+def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | None:
+    """In a note of the user's own, the name of the file beats the front matter."""
+    created = fields.get("created", "")
+    if document.role not in _NAMED_BY_PEOPLE and (day := clock.find_day(created) or clock.find_day(document.file)):
+        return day
+    return dating.day_of(store, document.file, fields.get("date") or created)
+
+
+def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
+    fields, size = markdown.front_matter(lines)
+    ours = record.is_ours(lines)
+    if size and document.role not in RECORD_ROLES:
+        document.properties = tuple(_property_values(fields, lines[:size]))
+    lines[:size] = [""] * size
+    if "agent_id" in fields or not document.owner.agent:
+        document.owner = scope.owner_from(fields)
+    old = entry.read_old(document.file, lines) if document.role == "note" else None
+    if old:
+        document.owner, fields, lines = old
+        document.role, document.id = "entry", digest(document.file)
+    elif document.role == "note" and _is_entry(fields):
+        document.role, document.id = "entry", fields["id"].lower()
+    elif document.role in RECORD_ROLES:
+        fields["created"] = _blank_state(lines, ours)
+    elif document.role == "session":
+        fields["topics"] = _blank_session(lines)
+    elif document.role.endswith("summary"):
+        lines = [re.sub(seal.CITATION, "", line) for line in lines]
+    lines = _without_seals(lines)
+    _describe(document, fields, lines)
+    return fields, lines
+
+
+def _is_entry(fields: dict[str, str]) -> bool:
+    return fields.get("id", "").isalnum() and bool(scope.owner_from(fields).agent)
+
+
+def _without_seals(lines: list[str]) -> list[str]:
+    return ["" if line.startswith(seal.MARKER) else line for line in lines]
+
+
+def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> None:
+    priority = fields.get("p", "").upper()
+    if priority in entry.PRIORITIES:
+        document.priority = priority
+    elif document.role == "curated":
+        document.priority = "P0"
+    if document.id:
+        document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
+        document.ground = fields.get(ground.GROUND_FIELD, "")
+        created = fields.get("created", "").replace(" ", "T")
+        moment = clock.parse_time(created) if "T" in created else None
+        document.created = clock.stamp(moment) if moment else created  # In UTC, since local time can go back.
+    _, heading = markdown.heading(next((line for line in lines if line.strip()), "")) or (0, "")
+    document.title = (heading or fields.get("title", ""))[:_TITLE_LENGTH]
+
+
+def _blank_state(lines: list[str], ours: bool) -> str:
+    """Returns the local time of the last update."""
+    updated = ""
+    for number, line in enumerate(lines):
+        if record.is_placeholder(line, ours):
+            lines[number] = ""
+        elif line.startswith(record.UPDATED):
+            updated = str(clock.parse_time(line[len(record.UPDATED) :]) or "")
+            lines[number] = ""
+    return updated
+
+
+def _blank_session(lines: list[str]) -> str:
+    """Returns the topics. One that the quoted exchange repeats is no passage of its own."""
+    topics = []
+    for number, line in enumerate(lines):
+        if line.startswith(log.TOPIC):
+            topics.append(line[len(log.TOPIC) :])
+            quoted = any(later.startswith("> ") for later in lines[number + 3 : number + 5])
+            lines[number] = "" if quoted or topics[-1] == log.NO_TOPIC else topics[-1]
+        elif line.startswith((log.MESSAGES, log.TOKENS)):
+            lines[number] = ""
+    return "\n".join(topics)
+
+
+def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
+    whose, entries = workflow.parse(text, document.file)
+    document.owner = Owner(whose.agent, whose.chat)
+    lines = [""] * (text.count("\n") + 1)
+    for line, title, item in workflow.as_lines(text, entries):
+        # The session log has our labels. An old one names its run, and matters only if it tells of a failure.
+        if title != "Task" or "(failed" in item:
+            lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "
+    return {}, lines
+
+
+def _bookkeeping(fields: dict[str, str]) -> set[str]:
+    owner = owner_from(fields)
+    if owner.agent and "id" in fields:
+        return {*_ALWAYS_OURS, *_OF_AN_ENTRY}
+    if owner.agent and ("machine" in fields or "explicit" in fields):  # A record, wherever it has been copied to.
+        return set(fields)
+    meant = {"agent_id": owner.agent, "chat": owner.chat, "shared": owner.agent}
+    priority = ["p"] if fields.get("p", "").upper() in PRIORITIES else []
+    return {*_ALWAYS_OURS, *priority, *filter(meant.get, meant)}
+
+
+def without_bookkeeping(lines: list[str]) -> list[str]:
+    """A file's lines, with our fields and the front matter's own rules blanked."""
+    fields, size = markdown.front_matter(lines)
+    return _theirs(fields, lines[:size]) + lines[size:]
+
+
+def _theirs(fields: dict[str, str], head: list[str]) -> list[str]:
+    ours = _bookkeeping(fields)
+    kept = [""] * len(head)
+    if not ours.issuperset(fields):
+        name = ""
+        for number, line in enumerate(head[1:-1], 1):
+            if line[:1].strip() and not line.startswith("- "):
+                name = line.partition(":")[0].lower()
+            kept[number] = "" if name in ours else line
+    return kept
+
+
+def _property_values(fields: dict[str, str], head: list[str]) -> list[tuple[int, str, str]]:
+    """First line, name and text of each value or list item in the front matter's lines. Tags are searched apart."""
+    found: list[tuple[int, str, list[str]]] = []
+    name, depth, is_open = "", 0, False
+    for number, line in enumerate(_theirs(fields, head), 1):
+        bare = line.strip()
+        indent = len(line) - len(line.lstrip())
+        if is_open and (not bare or indent > depth):
+            found[-1][2].append(bare)
+        elif bare and not bare.startswith("#"):
+            margin, key, text = re.findall(_LINE, line)[0]
+            if not (margin or key):  # As in `name:value`.
+                key, _, text = text.partition(":")
+            if key or margin.strip():
+                depth = len(margin) if key else indent
+            name, text = key.lower() or name, text.strip()
+            is_open = bool(text)
+            if is_open:
+                found.append((number, name, ["" if re.fullmatch(_BLOCK_OPENER, text) else text]))
+    joined = ((number, name, "\n".join(texts).rstrip()) for number, name, texts in found if name != "tags")
+    return [(number, name, text) for number, name, text in joined if not re.fullmatch(_NO_PROSE, text)]

@@ -1,1 +1,0 @@
-"""What each event of a host's session captures and injects."""

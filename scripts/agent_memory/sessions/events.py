@@ -1,0 +1,178 @@
+"""The neutral model that every host's adapter translates into: events, turns and past sessions."""
+
+from __future__ import annotations
+
+from ..text import one_line
+from ..value import TYPE_CHECKING, replace, value
+
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterator
+
+    from ..store.context import Memory
+
+    # Given a host's name, the path of its transcript, how far that has been read, and where to stop.
+    ReadTranscript = Callable[[str, str, int, int], "Reading"]
+    # Given a question about past days or open work, and a budget. Empty if it has no answer.
+    Review = Callable[[Memory, str, int], str]
+
+_TITLE_LENGTH = 200
+
+START, PROMPT, TURN_END, END, RESET = "start", "prompt", "turn_end", "end", "reset"
+BEFORE_COMPACTION, AFTER_COMPACTION = "before_compaction", "after_compaction"
+SUBAGENT_START, SUBAGENT_END = "subagent_start", "subagent_end"
+TOOL, COMMAND = "tool", "command"  # Requests, which a front answers.
+
+
+@value
+class ToolCall:
+    name: str
+    arguments: dict[str, Any]
+    output: str = ""
+    succeeded: bool = False
+    failed: bool = False  # A call that is still running, or was refused, has done neither.
+
+
+@value
+class Turn:
+    """One message from the person, and all that the model said and did until the next."""
+
+    request: str = ""  # Empty when the host wrote it, or when the turn began before what was read.
+    replies: list[str] = []
+    calls: list[ToolCall] = []
+    id: str = ""
+    at: str = ""  # When it began, and when it was last heard of; empty if the host does not say.
+    until: str = ""
+    aside: bool = False  # Said while the model was at work: typed, or given through one of the host's tools.
+    plan: str = ""  # One that the person approved.
+    narrated: int = 0  # How many replies came before the last tool call.
+    stopped: bool = False  # The host said that the turn is over.
+    interrupted: bool = False
+    error: str = ""
+    automated: bool = False  # A heartbeat or a scheduled run.
+    notice: str = ""  # What the host told the model in place of a request.
+    context_tokens: int = 0
+    marks: list[str] = []  # By which it is known when it is told again.
+
+    @property
+    def conclusion(self) -> str:
+        return "\n\n".join(self.replies[self.narrated :])
+
+    @property
+    def answered(self) -> bool:
+        return not (self.error or self.interrupted) and (self.stopped or len(self.replies) > self.narrated)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.request or self.replies or self.calls)
+
+    def with_texts(self, change: Callable[[str], str]) -> Turn:
+        """With every text that was said, passed to a tool or printed by one changed."""
+        calls = [
+            replace(call, arguments=changed_in(call.arguments, change), output=change(call.output))
+            for call in self.calls
+        ]
+        said = {
+            name: changed_in(getattr(self, name), change) for name in ("request", "replies", "plan", "error", "notice")
+        }
+        return replace(self, calls=calls, **said)
+
+
+def changed_in(node: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(node, dict):
+        return {key: changed_in(child, change) for key, child in node.items()}
+    if isinstance(node, list):
+        return [changed_in(child, change) for child in node]
+    return change(node) if isinstance(node, str) else node
+
+
+def title_of(plan: str) -> str:
+    return one_line(plan.strip().partition("\n")[0].lstrip("# "), _TITLE_LENGTH)
+
+
+@value
+class Host:
+    name: str
+    cap: int  # UTF-16 units that it passes to the model whole.
+    keeps_injections: bool = True  # Whether injected text is still there on later turns.
+    loads_curated: bool = False  # Whether it puts identity files and MEMORY.md into the prompt itself.
+    loads: tuple[str, ...] = ()  # Patterns for the whole paths of other notes that it gives the model itself.
+    injects_at_start: bool = True
+    drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
+    drops_context_on_resume: bool = False  # What its start hook returned is not saved with the session.
+    awaits_start: bool = True  # Otherwise its start hook may run beside the first prompt's, or after it.
+    writes_late: bool = False  # A turn's end may not be in its transcript yet when the hook starts.
+    counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
+    promises_transcript: bool = False  # Then one that cannot be read is a fault.
+
+
+@value
+class Reading:
+    """The new part of a transcript."""
+
+    turns: list[Turn] = []
+    cursor: int = -1
+    scripted: bool | None = None  # None if this part does not say.
+    summary: str = ""  # The host's, of its latest compaction.
+    problem: str = ""
+
+
+@value
+class Past:
+    """A session in a host's own history."""
+
+    name: str  # As its hooks would be told it.
+    folder: str = ""  # Where it began.
+    began: str = ""
+    is_of: Callable[[str], bool] | None = None  # Recognises its project's folder, if it names none that exists.
+    version: str = ""  # Differs once there is more to read.
+    lines: Callable[[], Iterator[bytes]] | None = None  # Unless they are those of its file.
+    skipped: dict[str, int] = {}  # How many of its lines could not be read, by the cause and remedy.
+    failed: bool = False  # Reading broke off, and is worth another try.
+    host: str = ""
+    path: str = ""
+
+    # As in an event.
+    is_workspace: bool = False  # The host names the folder outright.
+    agent: str = ""
+    chat: str = ""
+    settings: dict[str, Any] = {}
+
+    def skip(self, why: str, count: int = 1) -> None:
+        self.skipped[why] = self.skipped.get(why, 0) + count
+
+
+@value
+class Event:
+    kind: str
+    session: str
+    cwd: str = ""
+    workspace: str = ""
+    agent: str = ""
+    chat: str = ""
+    route: str = ""
+    settings: dict[str, Any] = {}
+    source: str = ""  # Why a session starts: startup, resume, fork, compact or clear.
+    prompt: str = ""
+    empty_context: bool = False  # The model has seen nothing before this prompt.
+    automated: bool = False
+    incognito: bool = False
+    unsaved: bool = False  # The host was told not to save the session, so it recalls and is not captured.
+    guest: bool = False  # The sender is not known to be the owner.
+    window: int = 0  # The context's size in tokens, where the host reveals it.
+
+    transcript: str = ""
+    history: list[Turn] = []  # From a host that sends its messages instead.
+    ending: Turn | None = None  # What the payload says of the turn that ends, which a transcript may lack.
+    summary: str = ""
+
+    subagent: bool = False  # Then `session` names the subagent.
+    parent: str = ""  # Empty if the host does not say.
+    usual_parent: str = ""  # The parent of a subagent that came from no chat.
+    label: str = ""
+    failed: bool = False
+
+    # Of an event that waited for the lock.
+    at: str = ""
+    ignored: bool = False  # Its prompt matched an ignore pattern.
+    masked: list[str] = []  # Marks of the values that were masked in its prompt.
+    transcript_end: int = -1  # What the host wrote past here belongs to later events.

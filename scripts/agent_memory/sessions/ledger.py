@@ -1,0 +1,100 @@
+"""What this machine has dealt with, for good: each turn, captured or not, and where each save came from. No text."""
+
+from __future__ import annotations
+
+import os
+
+from .. import clock
+from ..store import files
+from ..store.layout import Store, make_untracked_folder
+from ..store.ownership import user_folder
+from ..text import digest
+
+FOLDER = "ledger"
+_TURN, _SAVED = "turn", "saved"
+_LEFT_OUT = "left-out.log"  # In ~/.agent-memory.
+
+
+def add_turns(store: Store, marks: list[list[str]]) -> None:
+    _append(store, [[_TURN, *of_one] for of_one in marks])
+
+
+def leave_out(marks: list[str]) -> None:
+    """For turns and sessions that the user chose not to keep. It holds in every store that they might reach."""
+    present = _left_out() if marks else b""
+    if new := [mark for mark in dict.fromkeys(marks) if mark.encode() not in present]:
+        files.append(user_folder(_LEFT_OUT), " ".join(new).encode() + b"\n")
+
+
+def mark_of_session(host: str, name: str) -> str:
+    return digest(host, name, length=16)
+
+
+def is_left_out(mark: str) -> bool:
+    return mark.encode() in _left_out()
+
+
+def _left_out() -> bytes:
+    return _read(user_folder(_LEFT_OUT))
+
+
+def add_saved(store: Store, ids: list[str], at: str, session: str) -> None:
+    """`session` is the key of the one that was in mid-turn, if any was."""
+    _append(store, [[_SAVED, saved, at, session] for saved in ids])
+
+
+def _append(store: Store, records: list[list[str]]) -> None:
+    """One short append needs no lock, and costs the same however long the file is."""
+    if not records:
+        return
+    path = store.path(f"{FOLDER}/{clock.today():%Y-%m}.{store.machine()}.log")
+    lines = "".join(" ".join(record) + "\n" for record in records)
+    if os.path.exists(path):
+        files.append(path, lines.encode())
+    else:
+        make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
+        files.write(path, lines)
+
+
+def _contents(store: Store) -> bytes:
+    return b"\n".join(_read(store.path(f"{FOLDER}/{name}")) for name in files.names_in(store.path(FOLDER)))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with files.reading(path) as file:
+            return file.read()
+    except (FileNotFoundError, IsADirectoryError):
+        return b""
+
+
+def _dealt_with(store: Store) -> bytes:
+    """Also in a store that came with git, which version 1 wrote to. Its logs are searched where they are."""
+    stores = {store, *(source.store for source in store.sources() if source.store)}
+    return b"\n".join([*map(_contents, stores), _left_out()])
+
+
+def known(store: Store, marks: set[str]) -> set[str]:
+    """Those of the marks that some turn has left."""
+    contents = _dealt_with(store)
+    return {mark for mark in marks if mark.encode() in contents}
+
+
+def all_marks(store: Store) -> set[str]:
+    """For one who asks many times."""
+    return set(_dealt_with(store).decode("utf-8", "replace").split())
+
+
+def when_saved(store: Store, ids: set[str]) -> dict[str, str]:
+    """Of those that were saved here. For a few ids, this is quicker than `saved`."""
+    contents = _contents(store) if ids else b""
+    places = {saved: contents.rfind(f"{_SAVED} {saved} ".encode()) for saved in ids}
+    records = {saved: contents[at : contents.find(b"\n", at)].split() for saved, at in places.items() if at >= 0}
+    return {saved: record[2].decode("ascii", "replace") for saved, record in records.items() if len(record) > 2}
+
+
+def saved(store: Store) -> dict[str, tuple[str, str]]:
+    """When and from which session each id was last saved."""
+    lines = _contents(store).decode("utf-8", "replace").split("\n")
+    records = (line.split(" ") for line in lines if line.startswith(_SAVED))
+    return {record[1]: (record[2], record[3]) for record in records if len(record) == 4}

@@ -1,0 +1,106 @@
+"""Checking the whole index, and writing everything that is derived from the notes."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from contextlib import suppress
+
+from .. import clock
+from ..links import aliases, catalog, graph, tags
+from ..search import cache
+from ..search.index import Index
+from ..sessions import registry
+from ..summaries import periods
+from ..value import value
+from . import files
+from .context import Memory
+from .layout import CATALOG, SUMMARIES, TAGS
+
+_ABANDONED_SECONDS = 3600  # A draft this old has no writer any more.
+_LAST_BUILD = "last-build"
+
+
+@value
+class Built:
+    files: int
+    passages: int
+    links: int = 0
+    summaries: list[str] = []
+
+
+def build(memory: Memory, index_only: bool = False) -> Built:
+    cache.require_store(memory)
+    default = memory.as_default_agent()
+    with memory.store.writing():
+        aliases.keep(memory.store.root)
+        registry.prune(memory.store)
+    _sweep(memory)
+
+    def run(index: Index) -> Built:
+        if not index.is_sound():
+            raise sqlite3.DatabaseError("the index failed its check")
+        file_count, _, passages, _ = index.totals()
+        built = Built(file_count, passages)
+        if not index_only:
+            built.links = graph.count_links(memory, index)
+            if memory.settings.on("summaryEnabled"):
+                built.summaries = periods.write_days(default, index, periods.active_days(default, index))
+            tags.write(default, index)
+        catalog.write(default, index)
+        return built
+
+    built = cache.with_index(memory, run, thorough=True)
+    if built.summaries:  # Index them now, so that the next search does not have to.
+        built.files, _, built.passages, _ = cache.with_index(memory, Index.totals)
+    with memory.store.writing():
+        files.write(memory.store.local(_LAST_BUILD), clock.now().isoformat(timespec="seconds"), durable=False)
+    return built
+
+
+def status(memory: Memory) -> tuple[str, int]:
+    """When `build` last ran, if ever, and how many files there are to search."""
+    cache.require_store(memory)
+    old_plugin = files.read_optional(os.path.join(memory.store.workspace, ".memory_wal_state")).partition(":")[2]
+    last = files.read_optional(memory.store.local(_LAST_BUILD)) or old_plugin.strip()
+    return last, cache.with_index(memory, Index.file_count)
+
+
+def write_summaries(memory: Memory) -> list[str]:
+    cache.require_store(memory)
+    default = memory.as_default_agent()
+    if not memory.settings.on("summaryEnabled"):
+        memory.warn("summaries are off; `settings summaryEnabled true` turns them on")
+        return []
+
+    def run(index: Index) -> list[str]:
+        tags.write(default, index)
+        return periods.write_days(default, index, periods.active_days(default, index))
+
+    return cache.with_index(memory, run, thorough=True)
+
+
+def refresh_derived(memory: Memory, days: set[int]) -> None:
+    """After something was hidden or brought back: rewrite the derived files that exist and could hold it."""
+    default = memory.as_default_agent()
+    store = memory.store
+
+    def run(index: Index) -> None:
+        if os.path.isdir(store.path(SUMMARIES)):
+            periods.write_days(default, index, sorted(days))
+        if os.path.exists(store.path(TAGS)):
+            tags.write(default, index)
+        if os.path.exists(store.path(CATALOG)):
+            catalog.write(default, index)
+
+    cache.with_index(memory, run)
+
+
+def _sweep(memory: Memory) -> None:
+    """Remove what killed writers left. Another `build` may be writing a young one."""
+    for folder, _, names in os.walk(memory.store.root):
+        for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
+            with suppress(FileNotFoundError):
+                if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
+                    files.remove(path)

@@ -1,0 +1,1 @@
+"""Summaries of days and weeks, and what is still open."""

@@ -1,0 +1,119 @@
+"""What is still open: in the sessions' records and workflow summaries, and as unticked boxes or to-dos in notes."""
+
+from __future__ import annotations
+
+import re
+
+from .. import clock, markdown
+from ..briefing.record import DONE, bullets
+from ..briefing.records import Records, without_forgotten
+from ..briefing.statements import CUES_OF_OPEN_ITEMS, is_reported_done, statements
+from ..errors import Failure, explain
+from ..search.cache import with_index
+from ..search.document import WRITTEN_ROLES, Document
+from ..search.index import Index
+from ..search.lookup import visible_lines
+from ..search.splitting import without_label
+from ..search.visibility import Visibility
+from ..store.context import Memory
+from ..store.layout import is_global
+from ..text import essence, one_line, sentences
+from ..value import TYPE_CHECKING, value
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+
+_BOX = r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]\s+(\S.*)"
+_TIMED = r"^#+ \d\d?:\d\d — "  # A note's first line in a daily log.
+_LABEL = r"(?i)(?:todo|to-do|to do|next|next steps?|pending)\s*:\s*"
+_ITEM_WIDTH = 300
+_LATEST_ENTRIES = 200  # Read for a report that an item is done.
+
+
+@value
+class Open:
+    text: str
+    file: str
+    line: int
+    day: int
+    kind: str
+    is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
+
+
+def pending(memory: Memory, most: int, since: int = 1) -> list[Open]:
+    """The live sessions' items, then the others, newest first. An item that was carried over is listed once."""
+
+    def read(index: Index) -> list[Open]:
+        visible = Visibility(memory, index)
+        reports = _reports(index, visible)
+        seen: set[str] = set()
+        found = []
+        for item, is_open in _mentions(memory, index, visible):
+            key = essence(re.sub(_LABEL, "", item.text))
+            if is_open and key not in seen and item.day >= since:
+                later = [text for day, file, text in reports if day >= item.day and file != item.file]
+                if not (item.is_prose and is_reported_done(item.text, later)):
+                    found.append(item)
+            seen.add(key)
+            if len(found) == most:
+                break
+        return found
+
+    return with_index(memory, read)
+
+
+def _mentions(memory: Memory, index: Index, visible: Visibility) -> Iterator[tuple[Open, bool]]:
+    """Each with whether it is open there."""
+    records = Records(memory)
+    for record in records.standing([head for head in records.heads() if head.scope == memory.scope]):
+        shown, updated = without_forgotten(memory, record), clock.parse_time(record.updated) or clock.now()
+        set_by_hand = [*_items_in(shown.checkpoint.get("next", "")), *_items_in(shown.section("blockers"))]
+        for text in set_by_hand + shown.open_items:
+            yield Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state"), record.status != DONE
+    for document in index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS)):
+        if visible.shows(document) and not is_global(document.file):
+            if document.role == "workflow":
+                yield from _of_workflow(index, visible, document)
+            elif document.role in WRITTEN_ROLES:
+                yield from _of_note(memory, visible, document)
+
+
+def _items_in(section: str) -> list[str]:
+    return bullets(section) if section.startswith("- ") else [section] * bool(section)
+
+
+def _of_workflow(index: Index, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:
+    for passage in reversed(index.passages(document.file)):
+        is_open = passage.text.startswith("Pending: ")
+        if (is_open or passage.text.startswith("Completed: finished: ")) and visible.shows_passage(document, passage):
+            text = without_label(passage) if is_open else passage.text.split(": ", 2)[2]
+            yield Open(text, document.file, passage.line, document.day, document.kind, is_prose=True), is_open
+
+
+def _of_note(memory: Memory, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:
+    try:
+        lines = visible_lines(memory, visible, document.file)
+    except (Failure, OSError) as error:
+        memory.warn(f"skipped a file: {explain(error)}")
+        return
+    _, start = markdown.front_matter(lines)
+    prose = ["" if code or at < start else line for at, (line, code) in enumerate(zip(lines, markdown.fenced(lines)))]
+    prose = [re.sub(_TIMED, "", line) for line in prose]
+    for number, line in enumerate(prose, 1):
+        if box := re.match(_BOX, line):
+            yield Open(one_line(box[2], _ITEM_WIDTH), document.file, number, document.day, document.kind), box[1] == " "
+            prose[number - 1] = ""
+    if document.role != "note":  # A page that was copied in may have next steps of its own.
+        for text in statements("\n".join(prose)).pending:
+            number = next((at for at, line in enumerate(prose, 1) if text[:20] in line.replace("**", "")), 1)
+            yield Open(text, document.file, number, document.day, document.kind, is_prose=True), True
+
+
+def _reports(index: Index, visible: Visibility) -> list[tuple[int, str, str]]:
+    """The day, file and opening sentences of the latest entries."""
+    found = []
+    for entry in filter(visible.shows, index.latest_entries(_LATEST_ENTRIES)):
+        opening = [entry.title, *(passage.text for passage in index.opening(entry.file, 1)[:1])]
+        found += [(entry.day, entry.file, sentence) for text in opening for sentence in sentences(text)]
+    return found

@@ -1,0 +1,62 @@
+"""Answers to "what did we do last week?" and "what is still open?", as a part of a block."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from .. import clock
+from ..errors import Failure
+from ..recall import block
+from ..search.dates import named_days
+from ..sessions import prompts
+from ..store.context import Memory
+from ..value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .pending import Open
+
+
+_MOST_ITEMS = 30
+
+
+def answer(memory: Memory, question: str, budget: int) -> str:
+    """Empty for any other question, and where nothing is recorded."""
+    if prompts.asks_what_is_open(question):
+        return _open_items(memory, budget)
+    days = named_days(question, clock.today()) if prompts.asks_what_was_done(question) else None
+    return _summary(memory, days, budget) if days else ""
+
+
+def line_of(item: Open) -> str:
+    age = clock.today().toordinal() - item.day
+    when = {0: "today", 1: "yesterday"}.get(age, f"{age} days ago" if age > 0 else str(date.fromordinal(item.day)))
+    return "- " + block.inline(f"{item.text} ({when}, {item.file}:{item.line})")
+
+
+def _open_items(memory: Memory, budget: int) -> str:
+    from .pending import pending
+
+    title = "## Still open, as far as was recorded\n"
+    lines = block.fit(list(map(line_of, pending(memory, _MOST_ITEMS))), budget - len(title), "`pending`")
+    return title + lines if lines else ""
+
+
+def _summary(memory: Memory, days: tuple[int, int], budget: int) -> str:
+    from .periods import summary_of_days
+
+    try:
+        name, text = summary_of_days(memory, *days)
+    except Failure:
+        return ""
+    _, *sections = text.split("\n## ")
+    title = f"## Summary of {name}"
+    room, parts = budget - len(title), {}
+    for number, section in enumerate(sorted(sections, key=len)):  # A short one leaves more for the rest.
+        heading, *lines = (block.quote(line.lstrip("#")) for line in section.split("\n") if line.strip())
+        share = room // (len(sections) - number) - len(heading) - len("\n:\n")
+        if sum(map(len, lines)) + len(lines) > share:  # Every piece of work, before any one's details.
+            lines = [line for line in lines if not line.startswith(" ")]
+        fitted = block.fit(lines, share, f"`summary {name}`")
+        parts[section] = f"\n{heading}:\n{fitted}" if fitted else ""
+        room -= len(parts[section])
+    return title + "".join(map(parts.__getitem__, sections)) if any(parts.values()) else ""

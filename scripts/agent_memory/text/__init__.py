@@ -1,1 +1,0 @@
-"""Pure functions of text: Markdown, masking, terms and dates."""

@@ -1,1 +1,0 @@
-"""Work on a whole store: build, doctor, import, purge, migrate and merge."""

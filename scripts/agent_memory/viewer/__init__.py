@@ -1,0 +1,1 @@
+"""The viewer: the memory as one page for a person."""

@@ -1,0 +1,226 @@
+"""A file as the cards of the timeline. The text is the file's own; passages only give the ids and the days.
+
+A card's stale marks are the reasons that a search would give.
+"""
+
+from __future__ import annotations
+
+import os
+from datetime import date
+
+from .. import clock, markdown
+from ..recall import staleness
+from ..recall.staleness import Surroundings
+from ..search import dating, reader, splitting
+from ..search.document import HUMAN, MODEL, Document, Passage, body_first
+from ..search.ranking import Hit
+from ..search.visibility import Visibility
+from ..secrets import masking
+from ..store.context import Memory
+from ..store.layout import is_global
+from ..text import one_line
+from ..value import value
+from .blocks import TIMED, Block, blocks_of, clipped, is_hidden, lines_in_code, shown_lines
+
+# A card is drawn whole when it is opened, so its size is bounded.
+_MAX_CHARACTERS = 50_000
+_MAX_PARTS = 200
+_TITLE_WIDTH = 200
+_BY_SECTION = ("log", "curated")
+_BETWEEN_HEADINGS = " › "
+
+
+@value
+class Part:
+    """What one id names: a whole entry, or one passage of any other file."""
+
+    id: str
+    line: int
+    last: int
+    text: str = ""  # What a correction starts from, where that is not just its lines.
+    is_fact: bool = False  # `remember` can correct it in its place.
+
+
+@value
+class Card:
+    """An entry, a note in a daily log, a section of MEMORY.md, or one day of any other file."""
+
+    role: str
+    file: str
+    line: int  # The first that belongs to it.
+    day: str
+    time: str
+    title: str
+    blocks: list[Block]
+    parts: list[Part]
+    tags: list[str]
+    priority: str
+    shared: bool
+    author: str  # Set only where another agent shared it.
+    is_global: bool
+    is_cut: bool = False
+    stale: list[str] = []  # Of an entry: what has changed since it was written.
+
+
+def cards_of(memory: Memory, visible: Visibility, document: Document) -> list[Card]:
+    document, lines = reader.read(memory.store, document.file)
+    if document.id:
+        return [_entry_card(memory, document, lines)]
+    return _File(memory, visible, document, lines).cards()
+
+
+def _card(memory: Memory, document: Document, day: int, title: str, blocks: list[Block], parts: list[Part]) -> Card:
+    return Card(
+        role=document.role,
+        file=document.file,
+        line=1,
+        day=str(date.fromordinal(day)),
+        time="",
+        title=one_line(title, _TITLE_WIDTH),
+        blocks=blocks,
+        parts=parts,
+        tags=document.tags,
+        priority=document.priority,
+        shared=document.owner.shared,
+        author="" if memory.scope.owns(document.owner) else document.owner.agent,
+        is_global=is_global(document.file),
+    )
+
+
+def _entry_card(memory: Memory, document: Document, lines: list[str]) -> Card:
+    first = next((line for line in lines if line.strip()), "")
+    if markdown.heading(first) == (1, document.title):
+        lines[lines.index(first)] = ""
+    text = "\n".join(lines)
+    blocks = clipped(Block(1, ""), 1, text[:_MAX_CHARACTERS].split("\n"))
+    card = _card(memory, document, document.day, document.title or first, blocks, [Part(document.id, 1, len(lines))])
+    card.is_cut = len(text.rstrip()) > _MAX_CHARACTERS
+    if created := clock.parse_time(document.created) if "T" in document.created else None:
+        card.time = f"{created:%H:%M}"
+    return card
+
+
+class _File:
+    """Any but an entry."""
+
+    def __init__(self, memory: Memory, visible: Visibility, document: Document, lines: list[str]) -> None:
+        self._memory, self._visible, self._document = memory, visible, document
+        self._passages = splitting.identified(document, lines)
+        shown = shown_lines(visible, document, lines, self._passages)
+        self._blocks = [(block, block.lines) for block in blocks_of(document.role, shown)]
+        self._text_at = {at: line for block, own in self._blocks for at, line in enumerate(own, block.line)}
+        self._headings = {at + 1: text for at, _, text in markdown.headings(lines)}
+        self._end = len(lines) + 1
+        # A hashtag belongs to the card that holds it, and is forgotten with its passage.
+        listed = set() if document.role == "session" else set(document.tags)
+        self._tags_of_all = listed - set(markdown.hashtags("\n".join(lines)))
+        self._holds_facts = document.role == "curated" and _is_remembered_in(memory, document.file)
+
+    def cards(self) -> list[Card]:
+        groups = self._groups()
+        cards, start = [], 1
+        for group, following in zip(groups, [*(group[0].line for group in groups[1:]), self._end]):
+            # The headings above a passage are its own, and those that head nothing are nobody's.
+            stop = next((at for at in range(group[-1].last_line + 1, following) if at in self._headings), following)
+            if shown := [passage for passage in group if not is_hidden(self._visible, self._document, passage)]:
+                cards.append(self._card(shown, start, stop))
+            start = stop
+        return cards
+
+    def _groups(self) -> list[list[Passage]]:
+        in_code = lines_in_code([block for block, _ in self._blocks])
+        groups: list[list[Passage]] = []
+        for passage in self._passages:
+            may_part = groups and passage.line > groups[-1][-1].last_line
+            is_full = may_part and len(groups[-1]) >= _MAX_PARTS and passage.line not in in_code
+            if not groups or is_full or (may_part and self._starts_card(groups[-1], passage)):
+                groups.append([])
+            groups[-1].append(passage)
+        return groups
+
+    def _starts_card(self, group: list[Passage], passage: Passage) -> bool:
+        if passage.day != group[0].day:
+            return True
+        if self._document.role not in _BY_SECTION:
+            return False
+        since_last = range(group[-1].last_line + 1, passage.line + 1)
+        return any(at in self._headings for at in since_last)
+
+    def _card(self, passages: list[Passage], start: int, stop: int) -> Card:
+        document, first = self._document, body_first(passages)[0]
+        headings = self._naming_headings(first)
+        title = _BETWEEN_HEADINGS.join(headings) or self._title_of(first)
+        # The headings that name a card are not drawn again under its title.
+        above = [at for at in range(start, first.line) if at in self._headings]
+        left_out = {at for at in above if document.role in _BY_SECTION or self._headings[at] in headings}
+        blocks = self._blocks_between(start, stop, left_out)
+        card = _card(self._memory, document, first.day or document.day, title, blocks, list(map(self._part, passages)))
+        timed = TIMED.match(first.text)
+        time = timed[1] if timed else next((block.time for block in blocks), "")
+        card.line, card.time = start, time and time[: len("HH:MM")].zfill(len("HH:MM"))
+        in_text = {tag for block in blocks for tag in markdown.hashtags(block.text)}
+        card.tags = sorted(set(document.tags) & (self._tags_of_all | in_text))
+        return card
+
+    def _blocks_between(self, start: int, stop: int, left_out: set[int]) -> list[Block]:
+        found = []
+        for block, lines in self._blocks:
+            numbers = range(max(start, block.line), min(stop, block.line + len(lines)))
+            found += clipped(block, numbers.start, ["" if at in left_out else self._text_at[at] for at in numbers])
+        return found
+
+    def _naming_headings(self, first: Passage) -> list[str]:
+        """Not the document's title: a heading with nothing under it can have been forgotten."""
+        role = self._document.role
+        if first.is_property or not first.heading or TIMED.match(first.text):
+            return []
+        path = first.heading.split(splitting.SEPARATOR)
+        if role == "curated":  # Every section is under the file's own title.
+            return path[1:] if path[1:] and path[0] == self._document.title else path
+        if role == "note" and first.day:  # Down to the heading that dates it.
+            dated = (n for n, heading in enumerate(path, 1) if dating.find_date(heading).sure)
+            return path[: next(dated, len(path))]
+        return {"note": path[:1], "log": path[-1:]}.get(role, [])
+
+    def _title_of(self, first: Passage) -> str:
+        if self._document.role.endswith("summary"):
+            return os.path.splitext(os.path.basename(self._document.file))[0]
+        lines = self._visible.without_copies(self._document, _words(first)).split("\n")
+        return next((line for line in lines if line.strip() and not markdown.fence_opened_by(line)), lines[0])
+
+    def _part(self, passage: Passage) -> Part:
+        is_fact = self._holds_facts and not passage.is_property
+        words = splitting.without_label(passage) if is_fact else _words(passage)
+        words = self._visible.without_copies(self._document, words)
+        lines = "\n".join(self._text_at.get(at, "") for at in range(passage.line, passage.last_line + 1))
+        words = markdown.unescape(words) if self._document.role in _BY_SECTION else words
+        return Part(passage.id, passage.line, passage.last_line, "" if words == lines else words, is_fact)
+
+
+def _is_remembered_in(memory: Memory, file: str) -> bool:
+    """A store can have several files named MEMORY.md, and `remember` writes one."""
+    store = (memory.in_users_store() if is_global(file) else memory).store
+    return store.path(file) == store.path(store.curated_file())
+
+
+def _words(passage: Passage) -> str:
+    is_labelled = passage.speaker in HUMAN + MODEL or TIMED.match(passage.text)
+    return splitting.without_label(passage) if is_labelled else passage.text
+
+
+def mark_stale(memory: Memory, cards: list[Card], documents: dict[str, Document]) -> None:
+    """Give the newest first: git is asked only for a short while."""
+    asked: list[tuple[Card | Block, Hit]] = []
+    for card in cards:
+        document = documents[card.file]
+        if document.ground:
+            asked.append((card, _hit_at(document, card.line)))
+        asked += [(block, _hit_at(document, block.line)) for block in card.blocks if block.time]
+    staleness.mark(Surroundings(memory), [hit for _, hit in asked])
+    for marked, hit in asked:
+        marked.stale = list(map(masking.mask, hit.stale))
+
+
+def _hit_at(document: Document, line: int) -> Hit:
+    place = Passage(line, line, heading="", speaker="", text="")
+    return Hit(document, place, document.day, tier=0, matched=set(), nearby=set(), signals={})

@@ -1,0 +1,161 @@
+"""The page's lists: work in flight and open items, what the hooks injected, and what has been forgotten.
+
+The last is named without any of its words, since a page is kept and passed on.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from datetime import date
+
+from .. import clock
+from ..briefing.record import SECTIONS
+from ..briefing.records import Records, without_forgotten
+from ..forget import hiding, tombstones
+from ..forget.phrases import Finder, is_telling, mark_of, phrase_of
+from ..forget.tombstones import Tombstone
+from ..notes import facts
+from ..recall import injection as injecting
+from ..recall.stats import Tally, tallies
+from ..search.lookup import Item
+from ..secrets import masking
+from ..store import sources
+from ..store.context import Memory
+from ..store.layout import UserStore, is_global
+from ..summaries.pending import pending
+from ..value import value
+
+_MOST_OPEN = 200
+
+_MOST_BLOCKS = 20
+_MOST_NOTES = 10
+_BEYOND_THE_PROJECT = r"(?m)(?:^## |\()(?:/|[A-Za-z]:/|(?:SOUL|IDENTITY|USER)\.md:)"  # How a block cites such a file.
+
+
+@value
+class Work:
+    updated: str
+    branch: str
+    unfinished: bool
+    objective: str
+    sections: dict[str, str]  # The others, by title.
+
+
+@value
+class OpenItem:
+    text: str
+    day: str
+    file: str
+    line: int
+
+
+@value
+class OpenItems:
+    items: list[OpenItem]
+    has_more: bool
+
+
+def in_flight(memory: Memory) -> list[Work]:
+    """Every worktree's, since a person may look from any folder."""
+    records = Records(memory)
+    standing = records.standing([head for head in records.heads() if head.scope == memory.scope])
+    shown = [record for record in standing if record.unfinished] or filter(None, [records.latest()])
+    found = []
+    for record in (without_forgotten(memory, record) for record in shown):
+        objective = record.section("objective")
+        in_title = ("objective", "step") if record.section("step") == objective else ("objective",)
+        sections = {title: record.section(name) for name, title in SECTIONS.items() if name not in in_title}
+        others = {title: text for title, text in sections.items() if text}
+        if record.has_work:
+            found.append(Work(clock.age(record.updated), record.branch, record.unfinished, objective, others))
+    return found
+
+
+def open_items(memory: Memory) -> OpenItems:
+    """As `pending` lists them, but for those of sources, which the page leaves out."""
+    found = pending(memory, _MOST_OPEN + 1)
+    own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(memory.store, item.file)]
+    items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
+    return OpenItems(items, has_more=len(found) > _MOST_OPEN)
+
+
+@value
+class Sent:
+    at: str  # Local.
+    event: str
+    characters: int
+    notes: list[str]  # Ids.
+    text: str  # Empty if it may not be shown.
+
+
+@value
+class Injected:
+    since: str
+    events: dict[str, Tally]
+    recalled: list[tuple[str, int]]  # The most frequent ids, with how often.
+    latest: list[Sent]  # Newest first.
+
+
+def injected(memory: Memory, ids: set[str], forgotten: list[Item], with_global: bool) -> Injected:
+    """`ids` are those in the page. A block is made of excerpts, so one with anything else is left out whole."""
+    logged = injecting.logged(memory)
+    spoken = [injection for injection in reversed(logged) if injection.characters][:_MOST_BLOCKS]
+    withdrawn = Finder(_withdrawn_marks(memory, forgotten) if spoken else set())
+    latest = []
+    for injection in spoken:
+        notes = [note for note in injection.notes if note in ids]
+        is_current = len(notes) == len(injection.notes) and not withdrawn.marks_in(injection.block)
+        is_personal = not with_global and re.search(_BEYOND_THE_PROJECT, injection.block)
+        text = masking.mask(injection.block) if is_current and not is_personal else ""
+        latest.append(Sent(_local(injection.at), injection.event, injection.characters, notes, text))
+    counts = Counter(note for injection in logged for note in injection.notes if note in ids)
+    return Injected(_local(logged[0].at) if logged else "", tallies(logged), counts.most_common(_MOST_NOTES), latest)
+
+
+def _withdrawn_marks(memory: Memory, forgotten: list[Item]) -> set[str]:
+    """Of what was corrected, or forgotten in another clone: the log of blocks knows of neither."""
+    texts = [item.summary for item in forgotten]
+    marks: set[str] = set()
+    for store in (memory.store, UserStore()):
+        texts += facts.replaced_texts(store)
+        known = tombstones.load(store)
+        for reach in [one.reach for one in known.standing] + [one.reach for one in known.corrected]:
+            marks.update(*reach.values())
+    phrases = (phrase_of(line) for text in texts for line in text.split("\n"))
+    return marks | set(map(mark_of, filter(is_telling, phrases)))
+
+
+def _local(stamp: str) -> str:
+    return f"{clock.parse_time(stamp) or clock.now():%Y-%m-%d %H:%M}"
+
+
+@value
+class Hidden:
+    id: str
+    role: str
+    day: str
+    place: str  # Empty for an entry, whose file is named after its title.
+    age: str  # Of the tombstone.
+    is_global: bool
+    is_purged: bool  # Only the user's own file still has it.
+
+
+def forgotten(memory: Memory) -> list[tuple[Item, Tombstone]]:
+    """What `forget` and `forget --global` list, the latest first."""
+    places = [memory, memory.in_users_store()] if memory.leaves_project else [memory]
+    found = [pair for place in places if tombstones.load(place.store).standing for pair in hiding.hidden(place)]
+    return sorted(found, key=lambda pair: pair[1].at, reverse=True)
+
+
+def described(item: Item, tombstone: Tombstone) -> Hidden:
+    document = item.document
+    return Hidden(
+        id=item.id,
+        role=document.role,
+        day=str(document.date),
+        place="" if document.id else f"{document.file}:{item.line}",
+        age=clock.age(tombstone.at),
+        is_global=is_global(document.file),
+        is_purged=tombstone.action == tombstones.PURGE,
+    )
