@@ -38,7 +38,7 @@ named=
 for argument; do
     [ ! -e "${argument%%::*}" ] || named=yes
 done
-[ -n "$named" ] || set -- "$@" @tests/windows/selection.txt tests/fronts/test_install*.py
+[ -n "$named" ] || set -- "$@" @tests/windows/selection.txt tests/install/test_install*.py
 
 # Python cannot use a Linux file or terminal as a standard stream there, so all three are pipes.
 status=$(mktemp)
