@@ -12,7 +12,7 @@ from agent_memory.cli.commands import Arguments, Command, Reply, UsageError
 from agent_memory.cli.running import run_script
 from agent_memory.search.commands import search
 from agent_memory.store.commands import build_index
-from agent_memory.store.context import Memory
+from agent_memory.store.context import Context
 
 COMMAND = Command(
     "bm25_search.py",
@@ -22,14 +22,14 @@ COMMAND = Command(
 )
 
 
-def run(memory: Memory, given: Arguments) -> Reply:
+def run(context: Context, given: Arguments) -> Reply:
     if given.has("build"):
-        built = build_index(memory)
+        built = build_index(context)
         if not given.has("search"):
             return built
     if not (given.has("search") and given.words):
         raise UsageError("pass --search WORD... or --build")
-    return search(memory, given, default_top=3)
+    return search(context, given, default_top=3)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from agent_memory.links.commands import dag_link
 from agent_memory.links.manual import Link
 from agent_memory.recall import block
 from agent_memory.search.cache import require_store
-from agent_memory.store.context import Memory
+from agent_memory.store.context import Context
 
 COMMAND = Command(
     "dag-builder.py",
@@ -28,15 +28,15 @@ COMMAND = Command(
 _IDS = {"build": (0,), "stats": (0,), "paths": (2,), "query": (1,), "neighbors": (1,), "mermaid": (0, 1), "dot": (0, 1)}
 
 
-def run(memory: Memory, given: Arguments) -> Reply:
+def run(context: Context, given: Arguments) -> Reply:
     action = given.words.pop(0)
     if action == "link" and len(given.words) >= 2:
-        return dag_link(memory, given)
+        return dag_link(context, given)
     if len(given.words) not in _IDS.get(action, ()):
         raise UsageError(f"cannot run {action!r} with {len(given.words)} id(s)")
     if action == "build":
-        require_store(memory)
-    whole, ids = graph.with_nodes(memory, given.words)
+        require_store(context)
+    whole, ids = graph.with_nodes(context, given.words)
     if action == "paths":
         reply, links = _path(whole, *ids)
     elif action == "query":

@@ -13,7 +13,7 @@ from agent_memory.cli.running import run_script
 from agent_memory.errors import Failure
 from agent_memory.search.commands import search
 from agent_memory.store.commands import build_index
-from agent_memory.store.context import Memory
+from agent_memory.store.context import Context
 
 COMMAND = Command(
     "memory-indexer.py",
@@ -23,16 +23,16 @@ COMMAND = Command(
 )
 
 
-def run(memory: Memory, given: Arguments) -> Reply:
+def run(context: Context, given: Arguments) -> Reply:
     action = "search" if given.has("search") else "build" if given.has("build") else ""
     if not action and not given.words:
         raise Failure("nothing to do; pass `build` or `search WORD...`")
     action = action or given.words.pop(0)
     if action == "build":
-        return build_index(memory)
+        return build_index(context)
     if action != "search" or not given.words:
         raise UsageError("pass `build` or `search WORD...`")
-    return search(memory, given, default_top=3)
+    return search(context, given, default_top=3)
 
 
 if __name__ == "__main__":

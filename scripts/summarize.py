@@ -11,7 +11,7 @@ sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 from agent_memory.cli.commands import Arguments, Command, Reply
 from agent_memory.cli.running import run_script
 from agent_memory.store.build import write_summaries
-from agent_memory.store.context import Memory
+from agent_memory.store.context import Context
 from agent_memory.summaries.commands import summary
 
 COMMAND = Command(
@@ -22,10 +22,10 @@ COMMAND = Command(
 )
 
 
-def run(memory: Memory, given: Arguments) -> Reply:
-    written = write_summaries(memory)
+def run(context: Context, given: Arguments) -> Reply:
+    written = write_summaries(context)
     if given.words:
-        return summary(memory, given)
+        return summary(context, given)
     return Reply({"written": written}, "\n".join(written) or "Nothing to write.")
 
 

@@ -130,11 +130,11 @@ def in_process(asked):
     from agent_memory.recall.task import before_task
     from agent_memory.search import results
     from agent_memory.search.find import Filters
-    from agent_memory.store.context import open_memory
+    from agent_memory.store.context import open_context
 
     for folder, question in asked:
         os.environ["MEMORY_NOW"] = question.now.isoformat()
-        memory = open_memory(str(folder))
+        memory = open_context(str(folder))
         files = [hit.document.file for hit in results.search(memory, question.text, Filters(), 5)]
         yield scores(question, files, before_task(memory, question.text).text if question.turns else "")
 

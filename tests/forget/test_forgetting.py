@@ -4,7 +4,7 @@ import pytest
 
 from agent_memory.links import catalog
 from agent_memory.store.build import build
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import holders, snapshot
 from replay import OpenClaw, session_logs
 
@@ -150,5 +150,5 @@ def test_a_build_that_a_purge_overtakes_succeeds_without_the_purged_text(user, m
         yield from draft
 
     monkeypatch.setattr(catalog, "_pieces", overtaken)
-    build(open_memory(str(user.workspace)))
+    build(open_context(str(user.workspace)))
     assert holders(user.workspace, "zebra") == [] and (user.store / "index.json").exists()

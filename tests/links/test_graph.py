@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agent_memory.links import graph
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 
 
 def entries(user, count, tags=""):
@@ -29,7 +29,7 @@ def test_a_cycle_and_an_unknown_id_are_refused_with_the_reason(user):
 
 def test_automatic_links_are_few_point_back_in_time_and_never_block_a_manual_one(user):
     ids = entries(user, 20, "billing")
-    links = graph.with_nodes(open_memory(str(user.workspace)), [])[0].links
+    links = graph.with_nodes(open_context(str(user.workspace)), [])[0].links
     assert all(each.source > each.target for each in links)
     assert max(Counter(each.source for each in links).values()) == 5
     user("dag-link", ids[0], ids[-1])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent_memory.search.find import Filters
 from agent_memory.search.results import search
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import posix_only
 
 NOTES = {
@@ -44,7 +44,7 @@ def test_any_text_around_a_word_still_finds_it(user):
 
     @given(st.text(max_size=30))
     def finds(noise):
-        hits = search(open_memory(str(user.workspace)), f"{noise} quokka {noise}", Filters(), 5)
+        hits = search(open_context(str(user.workspace)), f"{noise} quokka {noise}", Filters(), 5)
         assert [hit.document.file for hit in hits] == ["note.md"]
 
     finds()

@@ -20,7 +20,7 @@ from agent_memory.search import cache, index
 from agent_memory.search.find import Filters
 from agent_memory.search.results import search
 from agent_memory.store import files
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import WINDOWS, obey_permissions
 
 WORDS = ["quokka", "ledger", "缓存", "3.2.1", "deploy", "user_id"]
@@ -119,7 +119,7 @@ def test_a_callers_bug_leaves_the_index_alone(user, job, error):
     with closing(sqlite3.connect(index_file(user))) as db:
         db.execute("CREATE TABLE witness(of_this_file)")
     with pytest.raises(error):
-        cache.with_index(open_memory(str(user.workspace)), job)
+        cache.with_index(open_context(str(user.workspace)), job)
     assert b"witness" in index_file(user).read_bytes()
 
 
@@ -140,7 +140,7 @@ def test_without_fts5_recall_is_still_ranked(user, monkeypatch):
     monkeypatch.setattr(index, "_POSTINGS", index._POSTINGS.replace("fts5", "fts_missing"))
     user.write("weak.md", "A quokka")
     user.write("strong.md", "The quokka rota")
-    hits = search(open_memory(str(user.workspace)), "quokka rota", Filters(), 5)
+    hits = search(open_context(str(user.workspace)), "quokka rota", Filters(), 5)
     assert [hit.document.file for hit in hits] == ["strong.md", "weak.md"]
 
 
@@ -164,7 +164,7 @@ def test_the_index_can_live_elsewhere(user, tmp_path):
 def test_past_its_deadline_recall_indexes_the_newest_and_says_that_it_is_partial(user):
     for number in range(3):
         os.utime(user.write(f"{number}.md", f"The quokka rota {number}"), (1e9, 1e9 + number))
-    memory = open_memory(str(user.workspace))
+    memory = open_context(str(user.workspace))
     memory.deadline = time.monotonic()
     found = before_task(memory, "quokka rota")
     assert [hit.document.file for hit in found.hits] == ["2.md"] and cache.PARTIAL in found.text
@@ -183,7 +183,7 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
     def memory(self):
-        return open_memory(str(self.folder))
+        return open_context(str(self.folder))
 
     def notes(self):
         return sorted(self.store.rglob("*.md"), key=lambda path: (path.stat().st_size, path.name))
@@ -236,7 +236,7 @@ TestIncrementalEqualsFresh.settings = settings(max_examples=20, stateful_step_co
 
 
 def test_an_edit_right_after_we_wrote_and_indexed_a_file_shows(user):
-    memory, path = open_memory(str(user.workspace)), user.store / "note.md"
+    memory, path = open_context(str(user.workspace)), user.store / "note.md"
     for port in range(5000, 5020):
         files.write(str(path), "port 4999")
         assert search(memory, "4999", Filters(), 5)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from agent_memory.recall.task import before_task
 from agent_memory.search import cache, chunks, parts
 from agent_memory.search.visibility import Visibility
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import holders, obey_permissions
 from replay import ClaudeCode
 
@@ -46,12 +46,12 @@ def read_whole(workspace):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cache, "LARGE", 10**9)
         patch.setenv("MEMORY_INDEX", "false")
-        return contents(open_memory(str(workspace)))
+        return contents(open_context(str(workspace)))
 
 
 def hurried(workspace, task="quokka rota ledger zebrafinch"):
     """Recall with no time at all, as on the slowest machine: the files that it quotes, and whether it is partial."""
-    memory = open_memory(str(workspace))
+    memory = open_context(str(workspace))
     memory.deadline = time.monotonic()
     found = before_task(memory, task)
     return {hit.document.file for hit in found.hits}, cache.PARTIAL in found.text
@@ -77,7 +77,7 @@ def test_each_call_answers_from_the_rest_and_gets_further(user, small, file):
     user.write(file, SHAPES[file] + ENDING)
     assert catch_up(user) > 2
     assert hurried(user.workspace, "zebrafinch") == ({file}, False)
-    assert contents(open_memory(str(user.workspace))) == read_whole(user.workspace)
+    assert contents(open_context(str(user.workspace))) == read_whole(user.workspace)
     assert "zebrafinch" in user("show", user.json("search", "zebrafinch")[0]["id"])
 
 
@@ -98,7 +98,7 @@ def test_wherever_the_parts_end_and_however_it_grew_they_give_what_the_whole_doe
         for pieces in additions:
             text += "".join(pieces)
             (Path(folder) / "memory" / name).write_text(text, encoding="utf-8")
-            assert contents(open_memory(folder)) == read_whole(folder)
+            assert contents(open_context(folder)) == read_whole(folder)
 
 
 @pytest.mark.parametrize("file", ["prose.md", "line.md", "sessions/2026-03-04/old.txt"])
@@ -110,14 +110,14 @@ def test_one_that_grows_before_every_call_is_caught_up_with_and_stays_so(user, s
             growing.write(f"{'Also the ledger. ' * 40}The walrus{number} came. ")
         current.append(hurried(user.workspace, f"walrus{number}") == ({file}, False))
     assert not current[0] and sum(current[-10:]) >= 8  # A call that makes a new cut has no time left for the tail.
-    assert contents(open_memory(str(user.workspace))) == read_whole(user.workspace)
+    assert contents(open_context(str(user.workspace))) == read_whole(user.workspace)
 
 
 def test_forgetting_one_of_many_equal_lines_hides_only_that_one(user):
     filler = "\n\n".join(SHAPES["prose.md"].split("\n\n")[:150])
     user.write("large.md", "".join(f"## Week {week // 2}\n- Fed the walrus\n\n{filler}\n" for week in range(4)))
     user.found("walrus")
-    memory = open_memory(str(user.workspace))
+    memory = open_context(str(user.workspace))
 
     def shown(index):
         visible, document = Visibility(memory, index), index.document("large.md")
@@ -139,12 +139,12 @@ def test_it_may_change_or_go_at_any_stage(user, small, calls_before, new):
     path.write_text(new) if new else path.unlink()
     assert hurried(user.workspace, "walrus")[0] == set()
     catch_up(user)
-    assert contents(open_memory(str(user.workspace))) == read_whole(user.workspace)
+    assert contents(open_context(str(user.workspace))) == read_whole(user.workspace)
 
 
 def test_garbage_in_the_saved_progress_heals(user, small):
     user.write("large.md", SHAPES["prose.md"] + ENDING)
-    memory = open_memory(str(user.workspace))
+    memory = open_context(str(user.workspace))
     memory.deadline = time.monotonic()
     cache.with_index(memory, lambda index: index.db.execute("UPDATE large SET progress = '[]'").rowcount)
     assert user.found("zebrafinch") == ["large.md"]

@@ -7,7 +7,7 @@ import pytest
 from agent_memory.search import cache
 from agent_memory.search.find import Filters
 from agent_memory.search.literal import search_literal
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_an_old_note_edited_in_place_has_its_new_words_day_and_scope(user, monke
         os.utime(path, (1e9 + number * 1e6,) * 2)
 
     def found(needle, top=5):
-        hits = search_literal(open_memory(str(user.workspace)), needle, Filters(), top)
+        hits = search_literal(open_context(str(user.workspace)), needle, Filters(), top)
         return [hit.document.file for hit in hits]
 
     assert found("rota") == ["old/c.md", "old/b.md", "old/a.md"]

@@ -8,7 +8,7 @@ from agent_memory.search import find
 from agent_memory.search.find import Filters
 from agent_memory.search.ranking import SIGNALS
 from agent_memory.search.results import search
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import FIXTURES
 
 QUESTIONS = [
@@ -20,7 +20,7 @@ QUESTIONS = [
 
 
 def best(user, question, **filters):
-    hits = search(open_memory(str(user.workspace)), question, Filters(**filters), 5)
+    hits = search(open_context(str(user.workspace)), question, Filters(**filters), 5)
     return hits[0].passage.text if hits else ""
 
 

@@ -8,7 +8,7 @@ import pytest
 from agent_memory.search.find import Filters
 from agent_memory.search.results import search
 from agent_memory.store import files
-from agent_memory.store.context import open_memory
+from agent_memory.store.context import open_context
 from conftest import obey_permissions, posix_only
 
 
@@ -99,7 +99,7 @@ def test_an_evicted_file_is_skipped_and_read_once_it_is_back(user, monkeypatch):
         return read(path)
 
     monkeypatch.setattr(files, "read_bytes", evicted)
-    memory = open_memory(str(user.workspace))
+    memory = open_context(str(user.workspace))
     assert [hit.document.file for hit in search(memory, "quokka", Filters(), 5)] == ["here.md"]
     assert len(memory.warnings) == 1
     assert len(user.found("quokka")) == 2

@@ -8,7 +8,7 @@ from ..secrets.withholding import as_saved
 from ..sessions import registry, workflow
 from ..sessions.registry import Session
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import MIRROR
 from ..text import one_line
 from ..value import replace
@@ -24,15 +24,15 @@ _LIVE_HOURS = 1
 _RECENT_SESSIONS = 12
 
 
-def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: bool = False) -> Record:
+def checkpoint(context: Context, session: str, parts: dict[str, list[str]], done: bool = False) -> Record:
     """Set the named sections. Decisions add up; an empty text clears a section."""
-    saved = iter(as_saved(memory, *(text for texts in parts.values() for text in texts)))
+    saved = iter(as_saved(context, *(text for texts in parts.values() for text in texts)))
     given = {name: _section_text(name, [next(saved) for _ in texts]) for name, texts in parts.items() if texts}
     if not given and not done:
         raise Failure('nothing to set; pass for example --objective "Move the ledger" or --done')
     if sum(map(len, given.values())) > _MOST_CHARACTERS:
         raise Failure("the checkpoint is over 100,000 characters; save long text with `after-task`")
-    with Board(memory) as board:
+    with Board(context) as board:
         record = before = _to_change(board, session)
         new_work = record.borrowed and "objective" in given  # What it was told of stays as it is.
         if not new_work and any(_overwrites(record, name, text) for name, text in given.items()):
@@ -44,11 +44,11 @@ def checkpoint(memory: Memory, session: str, parts: dict[str, list[str]], done: 
         record = board.put(
             board.share_checkpoint(before, replace(record, status=DONE if done else OPEN, borrowed=False))
         )
-        say_again(memory, record, "\n".join(given.values()), record.updated)
+        say_again(context, record, "\n".join(given.values()), record.updated)
         if done:
             board.archive(record)
             board.release(record.after)
-            close_items(memory, record.open_items + bullets(record.section("next")))
+            close_items(context, record.open_items + bullets(record.section("next")))
     return record
 
 
@@ -74,15 +74,15 @@ def _for_another_objective(record: Record) -> Record:
 
 def _to_change(board: Board, name: str) -> Record:
     """The record that a command means: the named or asking session's, else the one that `state` shows."""
-    memory = board.memory
-    name = name or registry.asking(memory)
+    context = board.context
+    name = name or registry.asking(context)
     if name:
-        record = board.record_of(registry.load(memory.store, memory.scope.agent, name))
+        record = board.record_of(registry.load(context.store, context.scope.agent, name))
     elif (latest := board.latest()) and not board.is_foreign(latest):
         record = latest
     else:
         name = f"command line {board.worktree}".strip()
-        record = board.begin(name, records.file_for(memory, name), latest)
+        record = board.begin(name, records.file_for(context, name), latest)
         if earlier := board.get(record.file):
             record.after = record.after or earlier.after
             record.stands_alone = latest is None
@@ -91,44 +91,44 @@ def _to_change(board: Board, name: str) -> Record:
     return emptied(record) if record.status == DONE else record
 
 
-def close_items(memory: Memory, items: list[str], *unsaved: Session) -> None:
+def close_items(context: Context, items: list[str], *unsaved: Session) -> None:
     """Take them out of this machine's recent workflow summaries, whichever session opened them."""
     if items:
-        recent = (*unsaved, *registry.recent(memory, _RECENT_SESSIONS))
+        recent = (*unsaved, *registry.recent(context, _RECENT_SESSIONS))
         for file in sorted({file for session in recent for file in session.with_pending}):
-            workflow.close_pending(memory.store, file, items)
+            workflow.close_pending(context.store, file, items)
 
 
-def history(memory: Memory) -> list[Record]:
+def history(context: Context) -> list[Record]:
     found: list[Record] = []
-    for file in state.archive_files(memory):
-        old = records.read(memory, file)
-        if old and old.scope == memory.scope and old.has_work:
+    for file in state.archive_files(context):
+        old = records.read(context, file)
+        if old and old.scope == context.scope and old.has_work:
             found.append(old)
-        if len(found) >= memory.settings.number("maxArchiveCount"):
+        if len(found) >= context.settings.number("maxArchiveCount"):
             break
     return state.archives_in_order(found)
 
 
-def restore(memory: Memory, number: int, session: str = "") -> Record:
-    archives = history(memory)
+def restore(context: Context, number: int, session: str = "") -> Record:
+    archives = history(context)
     if not 1 <= number <= len(archives):
         raise Failure(f"there is no archive {number}; `history` lists {len(archives)}")
-    with Board(memory) as board:
+    with Board(context) as board:
         replaced = _to_change(board, session)
-        if memory.scope == records.resident(memory):
-            files.write(memory.store.path(MIRROR + ".bak"), six_sections(replaced))
+        if context.scope == records.resident(context):
+            files.write(context.store.path(MIRROR + ".bak"), six_sections(replaced))
         board.archive(replaced)
         old = archives[number - 1]
         fields = ("checkpoint", "objective", "step", "blockers", "decisions", "items", "results", "edited")
         return board.put(replace(emptied(replaced), **{name: getattr(old, name) for name in fields}))
 
 
-def clear(memory: Memory, session: str = "") -> bool:
+def clear(context: Context, session: str = "") -> bool:
     """Says whether there was anything to clear."""
-    if Records(memory).latest() is None:
+    if Records(context).latest() is None:
         return False
-    with Board(memory) as board:
+    with Board(context) as board:
         record = _to_change(board, session)
         board.archive(record)
         board.put(board.share_checkpoint(record, replace(emptied(record), status=DONE)))
@@ -136,11 +136,11 @@ def clear(memory: Memory, session: str = "") -> bool:
     return True
 
 
-def compact(memory: Memory, session: str = "") -> Record | None:
+def compact(context: Context, session: str = "") -> Record | None:
     """Keep each section's first lines and its bullets. The full text is archived."""
-    if Records(memory).latest() is None:
+    if Records(context).latest() is None:
         return None
-    with Board(memory) as board:
+    with Board(context) as board:
         record = _to_change(board, session)
         board.archive(record)
         shortened = replace(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command, is_number
 from ..recall import block
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import one_line
 from . import checkpoints
 from .record import CUT_OFF, DONE, OPEN, SECTIONS, Record
@@ -37,10 +37,10 @@ def _as_json(record: Record) -> dict[str, object]:
     }
 
 
-def _described(memory: Memory, record: Record | None, lead: str = "") -> Reply:
+def _described(context: Context, record: Record | None, lead: str = "") -> Reply:
     if record is None:
         return Reply(None, _NO_WORK)
-    shown = without_forgotten(memory, record)
+    shown = without_forgotten(context, record)
     lines = [lead] if lead else []
     for name, title in SECTIONS.items():
         if name == "decisions" and shown.all_decisions:
@@ -55,16 +55,16 @@ def _subject(record: Record) -> str:
     return block.inline(one_line(record.section("objective") or record.section("next"), _SUBJECT_LENGTH))
 
 
-def _listed(memory: Memory, records: list[Record], labels: list[str], empty: str) -> Reply:
-    shown = [without_forgotten(memory, record) for record in records]
+def _listed(context: Context, records: list[Record], labels: list[str], empty: str) -> Reply:
+    shown = [without_forgotten(context, record) for record in records]
     lines = [f"{label} {_subject(record)} ({clock.age(record.updated)})" for label, record in zip(labels, shown)]
     return Reply([_as_json(record) for record in shown], "\n".join(lines) or empty)
 
 
-def _of_every_agent(memory: Memory) -> list[Record]:
+def _of_every_agent(context: Context) -> list[Record]:
     from ..cli.access import reaches
 
-    return [record for record in Records(memory).of_every_agent() if reaches(memory, record.scope.agent)]
+    return [record for record in Records(context).of_every_agent() if reaches(context, record.scope.agent)]
 
 
 @command(
@@ -75,48 +75,48 @@ def _of_every_agent(memory: Memory) -> list[Record]:
     "Decisions add up, an empty TEXT clears its part, and --done closes the work.",
     '--objective "Move the ledger" --next "Backfill March"',
 )
-def checkpoint(memory: Memory, given: Arguments) -> Reply:
+def checkpoint(context: Context, given: Arguments) -> Reply:
     parts = {name: given.all(flag) for flag, name in _FLAGS.items()}
-    return _described(memory, checkpoints.checkpoint(memory, given.text("session"), parts, given.has("done")))
+    return _described(context, checkpoints.checkpoint(context, given.text("session"), parts, given.has("done")))
 
 
 @command("state", "[AGENT] [--all]", "Print the work state; with --all, a line for each agent.", "--all")
-def state(memory: Memory, given: Arguments) -> Reply:
+def state(context: Context, given: Arguments) -> Reply:
     if given.has("all"):
-        records = _of_every_agent(memory)
-        return _listed(memory, records, [f"{record.scope.agent}:" for record in records], _NO_WORK)
-    memory = memory.as_agent(given.word(0))
-    return _described(memory, Records(memory).latest())
+        records = _of_every_agent(context)
+        return _listed(context, records, [f"{record.scope.agent}:" for record in records], _NO_WORK)
+    context = context.as_agent(given.word(0))
+    return _described(context, Records(context).latest())
 
 
 @command("history", "[AGENT]", "List earlier work states, newest first.")
-def history(memory: Memory, given: Arguments) -> Reply:
-    records = checkpoints.history(memory.as_agent(given.word(0)))
-    return _listed(memory, records, [f"{number}." for number in range(1, len(records) + 1)], "No archives.")
+def history(context: Context, given: Arguments) -> Reply:
+    records = checkpoints.history(context.as_agent(given.word(0)))
+    return _listed(context, records, [f"{number}." for number in range(1, len(records) + 1)], "No archives.")
 
 
 @command("restore", "N [AGENT] [--session NAME]", "Make number N of `history` the work state.", "1")
-def restore(memory: Memory, given: Arguments) -> Reply:
+def restore(context: Context, given: Arguments) -> Reply:
     if not is_number(given.word(0), least=0):
         raise UsageError("N is a number from `history`")
-    restored = checkpoints.restore(memory.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
-    return _described(memory, restored, "Restored.")
+    restored = checkpoints.restore(context.as_agent(given.word(1)), int(given.word(0)), given.text("session"))
+    return _described(context, restored, "Restored.")
 
 
 @command("clear", "[AGENT] [--session NAME]", "Archive the work state, then blank it.")
-def clear(memory: Memory, given: Arguments) -> Reply:
-    cleared = checkpoints.clear(memory.as_agent(given.word(0)), given.text("session"))
+def clear(context: Context, given: Arguments) -> Reply:
+    cleared = checkpoints.clear(context.as_agent(given.word(0)), given.text("session"))
     return Reply({"cleared": cleared}, "Cleared. `restore 1` brings it back." if cleared else _NO_WORK)
 
 
 @command("compact", "[AGENT] [--session NAME]", "Archive the work state, then shorten each section.")
-def compact(memory: Memory, given: Arguments) -> Reply:
-    return _described(memory, checkpoints.compact(memory.as_agent(given.word(0)), given.text("session")))
+def compact(context: Context, given: Arguments) -> Reply:
+    return _described(context, checkpoints.compact(context.as_agent(given.word(0)), given.text("session")))
 
 
 @command("subagents", "", "List each agent's objective and results not yet passed on.")
-def subagents(memory: Memory, given: Arguments) -> Reply:
-    shown = [without_forgotten(memory, record) for record in _of_every_agent(memory)]
+def subagents(context: Context, given: Arguments) -> Reply:
+    shown = [without_forgotten(context, record) for record in _of_every_agent(context)]
     lines = [
         f"{record.scope.agent}: {_subject(record)}\n  Unsurfaced: {block.quote(record.section('results')) or 'None'}"
         for record in shown

@@ -15,7 +15,7 @@ from ..secrets import masking
 from ..sessions.log import Message
 from ..sessions.registry import Session, key_for
 from ..store import files, jsonfile, seal
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import MIRROR, STATES, UNLISTED
 from ..store.scope import Scope
 from ..text import sentences
@@ -40,27 +40,27 @@ class Mirror:
     edited: Record | None = None  # What it says, if that is news: a person edited it or copied it in.
 
 
-def resident(memory: Memory) -> Scope:
+def resident(context: Context) -> Scope:
     """Whose the mirror and old archives are: the default agent's, unless this is the asker's own workspace."""
-    parent, name = os.path.split(memory.store.named or memory.store.workspace)
-    agent = memory.scope.agent
+    parent, name = os.path.split(context.store.named or context.store.workspace)
+    agent = context.scope.agent
     own = name == f"workspace-{agent}" or (name == agent and os.path.basename(parent) == "workspaces")
     return Scope(agent) if own else Scope()
 
 
-def look_at_mirror(memory: Memory, get: Callable[[str], Record | None]) -> Mirror:
-    path = memory.store.path(MIRROR)
+def look_at_mirror(context: Context, get: Callable[[str], Record | None]) -> Mirror:
+    path = context.store.path(MIRROR)
     try:
         text = files.read_optional(path)
     except (Failure, OSError) as error:
-        memory.warn(f"skipped a file: {explain(error)}")
+        context.warn(f"skipped a file: {explain(error)}")
         return Mirror()
     if not text:
         return Mirror()
     facts, intact = seal.opened(text)
     mirror = Mirror(text, facts.get("source", ""))
     source = get(mirror.source)
-    shown = from_markdown(masking.mask(text), MIRROR, resident(memory))
+    shown = from_markdown(masking.mask(text), MIRROR, resident(context))
     if intact and (not shown.has_work or (source and source.updated >= shown.updated)):
         return mirror
     if (facts and not intact) or not clock.parse_time(shown.updated):
@@ -83,32 +83,32 @@ def _with_edits(source: Record, shown: Record) -> Record:
     return edited
 
 
-def write_mirror(memory: Memory, record: Record | None) -> None:
-    shown = record or Record(resident(memory), updated=clock.stamp())
+def write_mirror(context: Context, record: Record | None) -> None:
+    shown = record or Record(resident(context), updated=clock.stamp())
     facts = {"source": shown.file, "status": "" if shown.unfinished else shown.status}
-    files.write_if_changed(memory.store.path(MIRROR), seal.sealed(six_sections(shown), facts, _SEAL_LINE))
+    files.write_if_changed(context.store.path(MIRROR), seal.sealed(six_sections(shown), facts, _SEAL_LINE))
 
 
-def file_for(memory: Memory, name: str) -> str:
+def file_for(context: Context, name: str) -> str:
     """A clone writes only files named for itself, so that two clones merge cleanly."""
-    return f"{STATES}/{key_for(memory, name)}{UNLISTED}"
+    return f"{STATES}/{key_for(context, name)}{UNLISTED}"
 
 
-def own_file(memory: Memory, session: Session) -> str:
-    if session.record and memory.store.older_branch() and not os.path.exists(memory.store.path(session.record)):
-        return file_for(memory, session.record)  # Git has taken it away, and would not switch back over a new one.
-    return session.record or file_for(memory, session.name)
+def own_file(context: Context, session: Session) -> str:
+    if session.record and context.store.older_branch() and not os.path.exists(context.store.path(session.record)):
+        return file_for(context, session.record)  # Git has taken it away, and would not switch back over a new one.
+    return session.record or file_for(context, session.name)
 
 
-def read(memory: Memory, file: str, mask_facts: bool = True) -> Record | None:
+def read(context: Context, file: str, mask_facts: bool = True) -> Record | None:
     """The sections invite a person's edit, so they are always masked. The facts below them were masked when written."""
     try:
-        text = files.read_optional(memory.store.path(file))
+        text = files.read_optional(context.store.path(file))
     except (Failure, OSError) as error:
-        memory.warn(f"skipped a file: {explain(error)}")
+        context.warn(f"skipped a file: {explain(error)}")
         return None
     sections, heading, facts = (text, "", "") if mask_facts else text.partition(f"\n## {EXCHANGES}\n")
-    return from_markdown(masking.mask(sections) + heading + facts, file, resident(memory)) if text else None
+    return from_markdown(masking.mask(sections) + heading + facts, file, resident(context)) if text else None
 
 
 class Records:
@@ -116,13 +116,13 @@ class Records:
 
     _MASKS_FACTS = True
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
-        checkout = memory.checkout()
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        checkout = context.checkout()
         self.worktree = checkout.worktree if checkout else ""
         self._whole: dict[str, Record | None] = {}
         self._heads: dict[str, Record] | None = None
-        self._mirror = look_at_mirror(memory, self.get)
+        self._mirror = look_at_mirror(context, self.get)
         if self._mirror.edited:
             self._whole[self._mirror.edited.file] = self._mirror.edited
 
@@ -142,12 +142,12 @@ class Records:
         if file not in self._whole:
             folder, _, name = file.partition("/")  # The name may come from a synced file, so it stays in the folder.
             is_a_record = folder == STATES and "/" not in name
-            self._whole[file] = read(self.memory, file, self._MASKS_FACTS) if is_a_record else None
+            self._whole[file] = read(self.context, file, self._MASKS_FACTS) if is_a_record else None
         return self._whole[file]
 
     def in_scope(self, file: str) -> Record | None:
         record = self.get(file)
-        return record if record and record.scope == self.memory.scope else None
+        return record if record and record.scope == self.context.scope else None
 
     def heads(self) -> list[Record]:
         """Whose and from when every record is, newest first. This is the one step that grows with their number."""
@@ -158,7 +158,7 @@ class Records:
         return sorted(known.values(), key=lambda head: (head is edited, head.updated), reverse=True)
 
     def _read_heads(self) -> dict[str, Record]:
-        folder, whose = self.memory.store.path(STATES), resident(self.memory)
+        folder, whose = self.context.store.path(STATES), resident(self.context)
         heads = {}
         for name in files.names_in(folder):
             file = f"{STATES}/{name}"
@@ -181,7 +181,7 @@ class Records:
     def _followed(self) -> set[str]:
         """A record that changed after its successor began belongs to a parallel session, and still stands."""
         heads = {head.file: head for head in self.heads()}
-        marked = jsonfile.read_records(self.memory.store.path(CONTINUED_FILE))
+        marked = jsonfile.read_records(self.context.store.path(CONTINUED_FILE))
         continued = {(jsonfile.text_at(line, "file"), jsonfile.text_at(line, "updated")) for line in marked}
         followed = set()
         for head in heads.values():
@@ -194,7 +194,7 @@ class Records:
 
     def here(self) -> list[Record]:
         """The heads of this agent, chat and worktree."""
-        ours = (head for head in self.heads() if head.scope == self.memory.scope)
+        ours = (head for head in self.heads() if head.scope == self.context.scope)
         return [head for head in ours if head.worktree == self.worktree or head.file == MIRROR]
 
     def latest(self, heads: list[Record] | None = None) -> Record | None:
@@ -210,11 +210,11 @@ class Records:
 
     def for_session(self, session: Session) -> Record | None:
         """Its own record, or else the one that it was briefed from."""
-        return self.get(own_file(self.memory, session)) or self.in_scope(session.offered)
+        return self.get(own_file(self.context, session)) or self.in_scope(session.offered)
 
     def of_every_agent(self) -> list[Record]:
         """Each agent's latest. A group sees only its own."""
-        scope = self.memory.scope
+        scope = self.context.scope
         by_agent: dict[str, list[Record]] = {}
         for head in self.heads():
             if head.scope == scope if scope.chat else not head.scope.chat:
@@ -230,12 +230,12 @@ def _first_lines(path: str) -> list[str]:
         return []  # Reading it whole will say why.
 
 
-def without_forgotten(memory: Memory, record: Record) -> Record:
-    forgotten = tombstones.load(memory.store)
+def without_forgotten(context: Context, record: Record) -> Record:
+    forgotten = tombstones.load(context.store)
     if not forgotten.has_copies:
         return record
     origin = origins.of_record(record)
-    holder = origins.of_file(memory.store, record.checkpoint_from) if record.checkpoint_from else origin
+    holder = origins.of_file(context.store, record.checkpoint_from) if record.checkpoint_from else origin
 
     def kept(text: str, of: str = origin, traced_only: bool = False) -> str:
         shown = forgotten.without(of, text, traced_only)
@@ -261,11 +261,11 @@ def without_forgotten(memory: Memory, record: Record) -> Record:
     return shown
 
 
-def say_again(memory: Memory, record: Record, text: str, at: str) -> None:
+def say_again(context: Context, record: Record, text: str, at: str) -> None:
     """Words that the person gives a session after they were forgotten are that session's own. Hold the lock."""
     places = [origins.of_record(record), origins.of_log(origins.session_of(record), str(clock.today()))]
-    places += [origins.of_file(memory.store, record.checkpoint_from)] if record.checkpoint_from else []
-    for tombstone in tombstones.load(memory.store).standing:
+    places += [origins.of_file(context.store, record.checkpoint_from)] if record.checkpoint_from else []
+    for tombstone in tombstones.load(context.store).standing:
         if tombstone.at >= at:
             continue
         reach = dict(tombstone.reach)
@@ -277,4 +277,4 @@ def say_again(memory: Memory, record: Record, text: str, at: str) -> None:
             elif any(tombstone.covers(origin, part) for part in (text, *sentences(text))):
                 reach[origin] = []
         if reach != tombstone.reach:
-            tombstones.add(memory.store, replace(tombstone, reach=reach))
+            tombstones.add(context.store, replace(tombstone, reach=reach))

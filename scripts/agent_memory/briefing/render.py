@@ -10,7 +10,7 @@ from ..recall import block
 from ..sessions import prompts
 from ..sessions.events import title_of
 from ..sessions.log import ASSISTANT, USER, Message
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import clip, one_line
 from ..value import replace, value
 from .record import CUT_OFF, DONE, SECTIONS, Record
@@ -305,20 +305,20 @@ def _text(title: str, text: str, room: int) -> list[str]:
 
 def briefing(records: Records, lead: Record | None, budget: int, occasion: Occasion) -> str:
     """The lead record, then its predecessors while there is room, then a line for each parallel session."""
-    memory, chain = records.memory, _chain(records, lead)
+    context, chain = records.context, _chain(records, lead)
     others = fitting(_others(records, chain), int(budget * _FOR_OTHERS) if chain else budget)
     if not chain:
         return "\n".join(others)
     room = budget - size(others)
     if occasion.brief and not chain[0].unfinished:
         room = min(room, _BRIEF_BUDGET)
-    first, *earlier = (without_forgotten(memory, record) for record in chain)
+    first, *earlier = (without_forgotten(context, record) for record in chain)
     same_work = bool(earlier) and earlier[0].objective == first.objective
     if not occasion.conversation or (occasion.compacted and not same_work):
         earlier, same_work = [], False
-    first = replace(first, read=_still_there(memory, first.read))
+    first = replace(first, read=_still_there(context, first.read))
     lead_room = int(room * (1 - _FOR_SAME_WORK)) if same_work else room
-    lines = _of_lead(first, lead_room, occasion, _moved_on(memory, first))
+    lines = _of_lead(first, lead_room, occasion, _moved_on(context, first))
     for position, record in enumerate(earlier):
         only_went_on = position + 1 < len(earlier) and earlier[position + 1].objective == record.objective
         left = room - size(lines)
@@ -342,7 +342,7 @@ def _others(records: Records, chain: list[Record]) -> list[str]:
     for record in records.standing([head for head in recent if not chain or head.file != chain[0].file]):
         ran_beside = record.status != DONE and chain and record.updated > chain[0].began
         if record.unfinished or ran_beside:
-            lines.append(_in_a_line(without_forgotten(records.memory, record)))
+            lines.append(_in_a_line(without_forgotten(records.context, record)))
         if len(lines) == _MOST_OTHERS:
             break
     return lines
@@ -359,15 +359,15 @@ def _in_a_line(record: Record) -> str:
     return block.inline(line)
 
 
-def _still_there(memory: Memory, paths: list[str]) -> list[str]:
+def _still_there(context: Context, paths: list[str]) -> list[str]:
     """Without what was deleted, or only looked like a file. If none is here, they belong to another folder."""
-    checkout = memory.checkout()
-    root = checkout.top if checkout else memory.cwd
+    checkout = context.checkout()
+    root = checkout.top if checkout else context.cwd
     return [path for path in paths if os.path.exists(os.path.join(root, path))] or paths
 
 
-def _moved_on(memory: Memory, record: Record) -> list[str]:
-    checkout = memory.checkout()
+def _moved_on(context: Context, record: Record) -> list[str]:
+    checkout = context.checkout()
     if not (checkout and record.head and record.project == os.path.basename(checkout.main)):
         return []
     branch, head = checkout.position()

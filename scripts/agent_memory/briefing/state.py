@@ -13,7 +13,7 @@ from .. import clock
 from ..secrets import masking
 from ..sessions.registry import Session
 from ..store import files, jsonfile
-from ..store.context import Memory, keep_stamps, next_stamp
+from ..store.context import Context, keep_stamps, next_stamp
 from ..store.layout import ARCHIVE, MIRROR, UNLISTED
 from ..store.scope import Scope
 from ..text import digest
@@ -35,19 +35,19 @@ _PLACE = r"(20\d\d)-?(\d\d)-?(\d\d)(?:[_T-](\d\d)-?(\d\d)(?:-(\d{3,9})-)?)?"
 class Board(Records):
     _MASKS_FACTS = False  # Every turn reads its record, only to write it back.
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self._changed: dict[str, Record] = {}
         self._to_archive: list[Record] = []
 
     def __enter__(self) -> Board:
-        self.memory.store.writing().__enter__()
+        self.context.store.writing().__enter__()
         try:
-            super().__init__(self.memory)
+            super().__init__(self.context)
             if self._mirror.edited:
                 self._adopt(self._mirror.edited)
         except BaseException:
-            self.memory.store.lock.__exit__()
+            self.context.store.lock.__exit__()
             raise
         return self
 
@@ -56,7 +56,7 @@ class Board(Records):
             if error is None and (self._changed or self._to_archive):
                 self._write()
         finally:
-            self.memory.store.lock.__exit__()
+            self.context.store.lock.__exit__()
 
     @property
     def written(self) -> list[str]:
@@ -64,7 +64,7 @@ class Board(Records):
 
     def record_of(self, session: Session) -> Record:
         """The session's own record; or a new one, which is not kept until it is `put`."""
-        file = own_file(self.memory, session)
+        file = own_file(self.context, session)
         if record := self.get(file):
             return record
         previous, latest = self.in_scope(session.offered), self.latest()
@@ -74,14 +74,14 @@ class Board(Records):
 
     def begin(self, name: str, file: str, previous: Record | None) -> Record:
         began = self.next_stamp(previous.updated if previous else "")
-        previous = without_forgotten(self.memory, previous) if previous else None
-        return transitions.begin(Record(self.memory.scope, name, file, began=began), previous)
+        previous = without_forgotten(self.context, previous) if previous else None
+        return transitions.begin(Record(self.context.scope, name, file, began=began), previous)
 
     def put(self, record: Record, at: str = "") -> Record:
         """Keep it, with the repository's position, as of `at` or else of now."""
         updated = at or self.next_stamp(record.updated, record.began)
-        record = replace(record, machine=self.memory.store.machine(), updated=updated)
-        checkout = self.memory.checkout()
+        record = replace(record, machine=self.context.store.machine(), updated=updated)
+        checkout = self.context.checkout()
         if checkout and not (at and record.head):  # Where it stood at an earlier time is not known.
             record.project, record.worktree = os.path.basename(checkout.main), checkout.worktree
             record.branch, record.head = checkout.position()
@@ -89,7 +89,7 @@ class Board(Records):
         return record
 
     def next_stamp(self, *known: str) -> str:
-        return next_stamp(self.memory, *known, *(record.updated for record in self._changed.values()))
+        return next_stamp(self.context, *known, *(record.updated for record in self._changed.values()))
 
     def share_checkpoint(self, inherited: Record, changed: Record) -> Record:
         """A checkpoint is one thing across sessions: a change to it reaches the record that set it.
@@ -108,16 +108,18 @@ class Board(Records):
         self._to_archive.append(record)
 
     def is_foreign(self, record: Record) -> bool:
-        return record.machine != self.memory.store.machine()
+        return record.machine != self.context.store.machine()
 
     def release(self, file: str) -> None:
         """If another clone wrote the record, tell that clone that its work was closed or changed here."""
         record = self.get(file)
         if record and self.is_foreign(record):
-            jsonfile.append_records(self.memory.store.path(CONTINUED_FILE), [{"file": file, "updated": record.updated}])
+            jsonfile.append_records(
+                self.context.store.path(CONTINUED_FILE), [{"file": file, "updated": record.updated}]
+            )
 
     def _adopt(self, edited: Record) -> None:
-        memory, text = self.memory, self._mirror.text
+        context, text = self.context, self._mirror.text
         del self._whole[edited.file]
         self._mirror.edited = None
         source = self.get(edited.file)
@@ -125,10 +127,10 @@ class Board(Records):
             self.archive(source)
             edited = self.share_checkpoint(source, edited)
         if text.strip() != six_sections(Record(Scope(), updated=edited.updated)).strip():
-            _archive_text(memory, masking.mask(text), ".md")  # It may hold text outside the six sections.
+            _archive_text(context, masking.mask(text), ".md")  # It may hold text outside the six sections.
         if self.is_foreign(edited):
             name = "mirror " + digest(text, length=6)
-            edited = replace(edited, session=name, file=file_for(memory, name), machine=memory.store.machine())
+            edited = replace(edited, session=name, file=file_for(context, name), machine=context.store.machine())
             self.release(self._mirror.source)
         stamps = [head.updated for head in self.heads()]
         if stamps and edited.updated <= max(stamps):
@@ -136,20 +138,20 @@ class Board(Records):
         self._whole[edited.file] = self._changed[edited.file] = edited
 
     def _write(self) -> None:
-        store = self.memory.store
+        store = self.context.store
         for record in self._to_archive:  # First, so that a crash loses nothing that is being replaced.
-            _add_archive(self.memory, record)
+            _add_archive(self.context, record)
         for record in self._changed.values():
             files.write(store.path(record.file), to_markdown(record))
         if self._changed:
-            keep_stamps(self.memory, *(record.updated for record in self._changed.values()))
+            keep_stamps(self.context, *(record.updated for record in self._changed.values()))
             self.write_mirror(everything=False)
         if self._heads is not None and not self._to_archive:  # What was just archived stays number 1 for `restore`.
             self._retire()
 
     def write_mirror(self, everything: bool = True) -> None:
         """After a turn it can only be of that record or of the one that it showed, so no other is read."""
-        whose = records.resident(self.memory)
+        whose = records.resident(self.context)
         candidates = [record for record in self._changed.values() if record.scope == whose]
         if not (candidates or everything):
             return
@@ -159,12 +161,12 @@ class Board(Records):
             shown: Record | None = max(candidates, key=lambda record: (not record.scripted, record.updated))
         else:
             shown = self.latest([head for head in self.heads() if head.scope == whose])
-        records.write_mirror(self.memory, shown)
+        records.write_mirror(self.context, shown)
         self._mirror.source = shown.file if shown else ""
 
     def _retire(self) -> None:
         """Move old records to the archive, so that a session starts as quickly after a year."""
-        ours = [head for head in self.heads() if head.scope == self.memory.scope and head.file not in self._changed]
+        ours = [head for head in self.heads() if head.scope == self.context.scope and head.file not in self._changed]
         counts: dict[str, int] = {}
         old = []
         for position, head in enumerate(ours):
@@ -176,28 +178,28 @@ class Board(Records):
         for file in old[::-1][:_RETIRED_AT_ONCE]:
             record = self.get(file)
             if record and record.status != DONE:
-                _add_archive(self.memory, record)
+                _add_archive(self.context, record)
             if record:
-                files.remove(self.memory.store.path(file))
+                files.remove(self.context.store.path(file))
 
 
-def _add_archive(memory: Memory, record: Record) -> None:
+def _add_archive(context: Context, record: Record) -> None:
     """What capture quoted from a conversation stays out of a host's own search."""
     if record.has_work:
         only_checkpoint = Record(record.scope, checkpoint=record.checkpoint)
         typed = all(record.section(name) == only_checkpoint.section(name) for name in SECTIONS)
         extension = ".md" if typed and record.scope.is_default else UNLISTED
-        _archive_text(memory, to_markdown(record, conversation=False), extension)
+        _archive_text(context, to_markdown(record, conversation=False), extension)
 
 
-def _archive_text(memory: Memory, content: str, extension: str) -> None:
-    store = memory.store
-    newest = next(iter(archive_files(memory)), "")
+def _archive_text(context: Context, content: str, extension: str) -> None:
+    store = context.store
+    newest = next(iter(archive_files(context)), "")
     if newest.rpartition("/")[0] == ARCHIVE and files.read_optional(store.path(newest)) == content:
         return
     name = f"{_place_after(newest)}-{store.machine()}{extension}"
     files.write(files.free_name(store.path(f"{ARCHIVE}/{name}")), content)
-    _cool(memory)
+    _cool(context)
 
 
 def _place_after(newest: str) -> str:
@@ -227,10 +229,10 @@ def archives_in_order(records: list[Record]) -> list[Record]:
     return [by_session[record.machine, record.session].pop(0) if record.session else record for record in records]
 
 
-def _cool(memory: Memory) -> None:
-    store = memory.store
-    most = max(1, memory.settings.number("maxArchiveCount"))
-    days = memory.settings.number("archiveDecayDays")
+def _cool(context: Context) -> None:
+    store = context.store
+    most = max(1, context.settings.number("maxArchiveCount"))
+    days = context.settings.number("archiveDecayDays")
     names = _newest_first(files.names_in(store.path(ARCHIVE)))
     dated = [(name, day) for name in names if (day := clock.find_day(name))]
     for position, (name, day) in enumerate(dated):
@@ -238,8 +240,8 @@ def _cool(memory: Memory) -> None:
             files.move(store.path(f"{ARCHIVE}/{name}"), files.free_name(store.path(f"{_COLD}/{name}")))
 
 
-def archive_files(memory: Memory) -> list[str]:
+def archive_files(context: Context) -> list[str]:
     """Newest first."""
-    store = memory.store
+    store = context.store
     found = [f"{folder}/{name}" for folder in (ARCHIVE, _COLD) for name in files.names_in(store.path(folder))]
     return _newest_first(found + [name for name in files.names_in(store.root) if name.startswith(_OLD_PREFIX)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import Failure
 from ..sessions import registry
 from ..sessions.events import Event
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.scope import from_session_key
 from ..store.settings import PAUSED
 from .commands import Arguments
@@ -34,17 +34,17 @@ _BEYOND_THE_PROJECT = ("global", "all-projects")
 _ASK_THE_OWNER = "ask them, or add yourself to OpenClaw's commands.ownerAllowFrom"
 
 
-class _Confined(Memory):
+class _Confined(Context):
     """Every way of naming an agent ends in `as_agent`, so it is the only one to guard."""
 
-    def as_agent(self, agent: str) -> Memory:
+    def as_agent(self, agent: str) -> Context:
         if not reaches(self, agent or self.scope.agent):
             raise Failure(f"another agent's memory is for the owner; {_ASK_THE_OWNER}")
         return self
 
 
-def reaches(memory: Memory, agent: str) -> bool:
-    return agent == memory.scope.agent or not isinstance(memory, _Confined)
+def reaches(context: Context, agent: str) -> bool:
+    return agent == context.scope.agent or not isinstance(context, _Confined)
 
 
 def check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
@@ -58,7 +58,7 @@ def check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
         raise Failure(f"{command} covers private notes; run it in a direct chat")
 
 
-def admitted(memory: Memory, event: Event, owner: bool, command: str, given: Arguments) -> Memory:
+def admitted(context: Context, event: Event, owner: bool, command: str, given: Arguments) -> Context:
     """The memory that the command gets, if its arguments stay within the asker's reach."""
     if unlisted := given.options.keys() - OPTIONS:
         raise Failure(f"a chat cannot name paths or other stores, as --{min(unlisted)} may; use the command line")
@@ -66,42 +66,42 @@ def admitted(memory: Memory, event: Event, owner: bool, command: str, given: Arg
         raise Failure("the list of what is hidden covers private notes; ask for it in a direct chat")
     for option in filter(given.has, _BEYOND_THE_PROJECT):
         check_asker(event, owner, f"{command} --{option}", OWNER_DIRECT)
-    memory.guest = not owner
-    memory = (memory if owner else _Confined(**vars(memory))).as_agent(given.text("agent-id"))
+    context.guest = not owner
+    context = (context if owner else _Confined(**vars(context))).as_agent(given.text("agent-id"))
     if given.text("session") not in ("", event.session):
-        _check_session(memory, given.text("session"))
+        _check_session(context, given.text("session"))
     if given.has("supersedes") and not owner:
-        _check_superseded(memory, given.all("supersedes"))
-    return memory
+        _check_superseded(context, given.all("supersedes"))
+    return context
 
 
-def _check_session(memory: Memory, name: str) -> None:
+def _check_session(context: Context, name: str) -> None:
     """A session leads to its record, whichever chat that belongs to."""
-    known = registry.load(memory.store, memory.scope.agent, name)
+    known = registry.load(context.store, context.scope.agent, name)
     chats = [known.chat] if known.started else []
     if name.startswith("agent:"):
         named = from_session_key(name)
-        memory.as_agent(named.agent)
+        context.as_agent(named.agent)
         chats.append(named.chat)
-    if any(chat != memory.scope.chat for chat in chats):
+    if any(chat != context.scope.chat for chat in chats):
         raise Failure("that session belongs to another chat; run the command there")
 
 
-def _check_superseded(memory: Memory, references: list[str]) -> None:
+def _check_superseded(context: Context, references: list[str]) -> None:
     """A shared correction would hide another agent's entry from that agent too."""
     from ..search.cache import with_index
     from ..search.lookup import resolve
 
-    for item in with_index(memory, lambda index: [resolve(memory, index, reference) for reference in references]):
-        if not memory.scope.owns(item.document.owner):
-            memory.as_agent(item.document.owner.agent)
+    for item in with_index(context, lambda index: [resolve(context, index, reference) for reference in references]):
+        if not context.scope.owns(item.document.owner):
+            context.as_agent(item.document.owner.agent)
 
 
-def warnings_for(memory: Memory) -> list[str]:
+def warnings_for(context: Context) -> list[str]:
     """A warning can name anyone's file. So a group, or a sender who is not the owner, gets only these fixed ones."""
-    if not (memory.scope.chat or isinstance(memory, _Confined)):
-        return memory.warnings + memory.withheld
+    if not (context.scope.chat or isinstance(context, _Confined)):
+        return context.warnings + context.withheld
     from ..search.cache import PARTIAL
 
-    applies = {PARTIAL: PARTIAL in memory.warnings, PAUSED: memory.settings.paused}
-    return [warning for warning in applies if applies[warning]] + memory.withheld
+    applies = {PARTIAL: PARTIAL in context.warnings, PAUSED: context.settings.paused}
+    return [warning for warning in applies if applies[warning]] + context.withheld

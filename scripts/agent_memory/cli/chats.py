@@ -8,7 +8,7 @@ import shlex
 from ..errors import Failure
 from ..hosts.openclaw import is_owner
 from ..sessions.events import COMMAND, TOOL, Event
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING, replace
 from . import access, running, tools
@@ -25,16 +25,16 @@ TOOLS = {name.replace("memory_search", "memory_find"): tool for name, tool in to
 _ECHO_WIDTH = 40  # Of an unknown command, in the answer.
 
 
-def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Json:
+def answer(payload: Json, event: Event, open_context: Callable[[], Context]) -> Json:
     """For a tool, `event` is `{name, params}`; for the command, `ctx.args` is the text after /mc."""
     body, ctx = object_at(payload, "event"), object_at(payload, "ctx")
     failed = False
     try:
         owner = is_owner(ctx)
         if event.kind == COMMAND:
-            text = _command(open_memory, event, text_at(ctx, "args") or text_at(body, "args"), owner)
+            text = _command(open_context, event, text_at(ctx, "args") or text_at(body, "args"), owner)
         else:
-            text = _tool(open_memory, event, body, owner)
+            text = _tool(open_context, event, body, owner)
     except Exception as error:  # Whoever asked gets the answer, so it is no silent fault.
         text = tools.complaint(error)
         failed = True
@@ -45,16 +45,16 @@ def answer(payload: Json, event: Event, open_memory: Callable[[], Memory]) -> Js
     return {"text": f"{fence}\n{text}\n{fence}"}
 
 
-def _tool(open_memory: Callable[[], Memory], event: Event, body: Json, owner: bool) -> str:
+def _tool(open_context: Callable[[], Context], event: Event, body: Json, owner: bool) -> str:
     tool = TOOLS.get(text_at(body, "name"))
     if tool is None or tool.name not in access.TOOLS:
         raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
     access.check_asker(event, owner, tool.command, access.TOOLS[tool.name])
     given = tools.arguments(replace(tool, name=text_at(body, "name")), object_at(body, "params"))
     given.options.setdefault("session", [event.session])
-    memory = access.admitted(open_memory(), event, owner, tool.command, given)
-    text = tools.run(memory, tool, given)
-    return tools.with_warnings(text, access.warnings_for(memory))
+    context = access.admitted(open_context(), event, owner, tool.command, given)
+    text = tools.run(context, tool, given)
+    return tools.with_warnings(text, access.warnings_for(context))
 
 
 def _words(typed: str) -> list[str]:
@@ -70,7 +70,7 @@ def _words(typed: str) -> list[str]:
         return typed.split()
 
 
-def _command(open_memory: Callable[[], Memory], event: Event, typed: str, owner: bool) -> str:
+def _command(open_context: Callable[[], Context], event: Event, typed: str, owner: bool) -> str:
     name, *words = _words(typed) or ["help"]
     available = list(access.COMMANDS)
     if name in ("help", "--help", "-h"):
@@ -84,8 +84,8 @@ def _command(open_memory: Callable[[], Memory], event: Event, typed: str, owner:
     access.check_asker(event, owner, name, access.COMMANDS[name])
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
-    memory = access.admitted(open_memory(), event, owner, name, given)
-    running.take_up_waiting(memory)
-    reply = handler(memory, given)
+    context = access.admitted(open_context(), event, owner, name, given)
+    running.take_up_waiting(context)
+    reply = handler(context, given)
     text = reply.text or reply.aside or "Nothing found."
-    return tools.with_warnings(text, access.warnings_for(memory))
+    return tools.with_warnings(text, access.warnings_for(context))

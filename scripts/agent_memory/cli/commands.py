@@ -7,9 +7,9 @@ from ..value import TYPE_CHECKING, value
 if TYPE_CHECKING:
     from typing import Any, Callable, TypeVar
 
-    from ..store.context import Memory
+    from ..store.context import Context
 
-    Handler = Callable[[Memory, "Arguments"], "Reply"]
+    Handler = Callable[[Context, "Arguments"], "Reply"]
     Function = TypeVar("Function")
 
 COMMON = "[--workspace PATH] [--agent-id ID] [--json] [--help|-h]"

@@ -12,7 +12,7 @@ from ..hosts import MODULES, adapter_for, read_transcript
 from ..sessions import events
 from ..store import jsonfile, pins
 from ..store.alarm import Overdue, set_alarm
-from ..store.context import Memory, open_memory
+from ..store.context import Context, open_context
 from ..text import detect
 from ..value import TYPE_CHECKING
 from .commands import Arguments, UsageError, command, find, parse
@@ -59,22 +59,22 @@ class _Call:
             return chats.answer(payload, event, lambda: self._open(event))
         from ..sessions.lifecycle import Lifecycle, stand_aside
 
-        memory = self._open_pinned(adapter.host.name, event) if event.cwd else self._open(event)
-        if not memory.settings.on("active"):
-            stand_aside(memory, adapter.host, event, read_transcript)
+        context = self._open_pinned(adapter.host.name, event) if event.cwd else self._open(event)
+        if not context.settings.on("active"):
+            stand_aside(context, adapter.host, event, read_transcript)
             return {}
-        memory.deadline, memory.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
+        context.deadline, context.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, review, self.problems)
-        text = lifecycle.handle(memory, adapter.host, event)
+        text = lifecycle.handle(context, adapter.host, event)
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
             from ..store.after_turn import catch_up
 
-            catch_up(memory, lifecycle.written, new_tags=any("#" in topic for topic in lifecycle.topics))
+            catch_up(context, lifecycle.written, new_tags=any("#" in topic for topic in lifecycle.topics))
         if event.kind == events.START or event.empty_context:
-            self.problems += memory.settings.problems
+            self.problems += context.settings.problems
         return adapter.reply(payload, text) if text else {}
 
-    def _open_pinned(self, host: str, event: Event) -> Memory:
+    def _open_pinned(self, host: str, event: Event) -> Context:
         """In the store of the session's first event. A subagent belongs where its parent does."""
         session = event.parent or event.session
         known = pin = None
@@ -84,20 +84,20 @@ class _Call:
             pin = known or cleared or pins.from_host(host)
         if pin and event.source == "resume":
             pin = pin.renewed()
-        memory = self._open(event, pin, is_known=bool(known))
-        if not memory.settings.on("active"):
-            return memory
-        if not known or known.root != memory.store.root or event.kind == events.START:
-            known = pins.pin_to(memory.store, pin.cwd if pin else memory.cwd)
+        context = self._open(event, pin, is_known=bool(known))
+        if not context.settings.on("active"):
+            return context
+        if not known or known.root != context.store.root or event.kind == events.START:
+            known = pins.pin_to(context.store, pin.cwd if pin else context.cwd)
             pins.save(host, session, known)
         if event.kind == events.RESET:
             pins.hand_over(host, event.cwd, known)
-        if memory.cwd != os.path.realpath(event.cwd):
-            event.cwd = memory.cwd
-        return memory
+        if context.cwd != os.path.realpath(event.cwd):
+            event.cwd = context.cwd
+        return context
 
-    def _open(self, event: Event, pin: pins.Pin | None = None, is_known: bool = False) -> Memory:
-        memory = open_memory(
+    def _open(self, event: Event, pin: pins.Pin | None = None, is_known: bool = False) -> Context:
+        context = open_context(
             self.given.text("workspace"),
             self.given.text("agent-id") or os.environ.get("AGENT_ID") or event.agent,
             cwd=event.cwd or event.workspace,
@@ -107,10 +107,10 @@ class _Call:
             of_session=not is_known,
             pin=pin,
         )
-        self.store, memory.guest = memory.store, event.guest
+        self.store, context.guest = context.store, event.guest
         if event.unsaved:
-            memory.settings.values["autoExtract"] = False
-        return memory
+            context.settings.values["autoExtract"] = False
+        return context
 
 
 @command(

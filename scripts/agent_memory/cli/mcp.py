@@ -10,7 +10,7 @@ from .. import __version__
 from ..errors import Failure
 from ..hosts import adapter_for
 from ..store import jsonfile
-from ..store.context import Memory, open_memory
+from ..store.context import Context, open_context
 from ..value import TYPE_CHECKING, value
 from . import tools
 from .commands import Arguments, Reply, command
@@ -120,8 +120,8 @@ class Server:
 
     def _call(self, tool: tools.Tool, arguments: Json) -> Json:
         try:
-            memory = open_memory(self.workspace, self.agent, cwd=_project()).in_named_project()
-            return tools.as_result(tools.call(memory, tool, arguments))
+            context = open_context(self.workspace, self.agent, cwd=_project()).in_named_project()
+            return tools.as_result(tools.call(context, tool, arguments))
         except Exception as error:  # One bad call must not end the server.
             return tools.as_result(tools.complaint(error), failed=True)
 
@@ -166,7 +166,7 @@ def _declared(tool: tools.Tool) -> Json:
     "--unless-installed is for a plugin: it offers no tools where `install HOST` has set them up too.",
     "--workspace ~/project",
 )
-def mcp(memory: Memory, given: Arguments) -> Reply:
+def mcp(context: Context, given: Arguments) -> Reply:
     is_needless = given.has("unless-installed") and adapter_for(given.text("unless-installed")).is_installed()
     Server(given.text("workspace"), given.text("agent-id"), {} if is_needless else TOOLS).serve()
     return Reply(None, "")

@@ -10,7 +10,7 @@ import sys
 from ..errors import Failure, explain
 from ..recall.block import printable
 from ..store import files, pins
-from ..store.context import Memory, open_memory
+from ..store.context import Context, open_context
 from ..store.files import Busy
 from ..store.layout import WAITING
 from ..store.ownership import user_folder
@@ -29,16 +29,16 @@ _NEED_NO_STORE = ("mcp", "uninstall")
 _TEXT_STARTS = {"note": 0, "remember": 1}  # Read here and not by them, since a tool's stdin is its host's.
 
 
-def meant(memory: Memory, given: Arguments) -> Memory:
+def meant(context: Context, given: Arguments) -> Context:
     """The store that a command with --global acts on."""
-    return memory.in_users_store() if given.has("global") else memory
+    return context.in_users_store() if given.has("global") else context
 
 
-def review(memory: Memory, question: str, budget: int) -> str:
+def review(context: Context, question: str, budget: int) -> str:
     """For the layers below the reports. Few questions need them loaded."""
     from ..summaries.review import answer
 
-    return answer(memory, question, budget)
+    return answer(context, question, budget)
 
 
 def piped_text() -> str:
@@ -72,18 +72,18 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
             return 0
         if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
             given.words[-1] = piped_text()
-        memory = _open(command, given)
-        take_up_waiting(memory)
-        was_empty, was_own = memory.store.is_empty(), memory.store.is_own
-        reply = handler(memory, given)
+        context = _open(command, given)
+        take_up_waiting(context)
+        was_empty, was_own = context.store.is_empty(), context.store.is_own
+        reply = handler(context, given)
         if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
-            point_elsewhere(memory)
-        if memory.store.is_own and not was_own:
-            memory.warn(f"naming {memory.store.root} adopted it, so this project's sessions are now saved there")
-        for warning in memory.warnings + memory.withheld:
+            point_elsewhere(context)
+        if context.store.is_own and not was_own:
+            context.warn(f"naming {context.store.root} adopted it, so this project's sessions are now saved there")
+        for warning in context.warnings + context.withheld:
             emit(f"{name}: warning: {printable(warning)}", error=True)
-        if memory.withheld and isinstance(reply.data, dict):
-            reply.data["withheld"] = memory.withheld
+        if context.withheld and isinstance(reply.data, dict):
+            reply.data["withheld"] = context.withheld
         _emit_reply(reply, as_json=given.has("json"))
         return reply.code
     except UsageError as error:
@@ -102,25 +102,25 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         return 2 if command.name in _DOCTORS else 1  # From the doctor, 1 would mean a mere warning.
 
 
-def point_elsewhere(memory: Memory) -> None:
+def point_elsewhere(context: Context) -> None:
     """Where little or nothing is found, say so if the notes may be in another store."""
     from ..store import strays
 
-    for stray in strays.worth_telling(memory.store):
-        memory.warn(str(stray))
+    for stray in strays.worth_telling(context.store):
+        context.warn(str(stray))
 
 
-def _open(command: Command, given: Arguments) -> Memory:
+def _open(command: Command, given: Arguments) -> Context:
     if given.has("agent-id") and not given.text("agent-id"):
         raise UsageError("--agent-id needs a name")
     pin = pins.of_this_shell()
     if pin and command.name in _OF_THE_PROJECT:
         pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
-    memory = open_memory(chosen, given.text("agent-id"), pin=pin).in_named_project()
+    context = open_context(chosen, given.text("agent-id"), pin=pin).in_named_project()
     if sys.stderr and sys.stderr.isatty():
-        memory.progress = _show_progress
-    return memory
+        context.progress = _show_progress
+    return context
 
 
 def _emit_reply(reply: Reply, as_json: bool) -> None:
@@ -141,20 +141,20 @@ def _show_progress(done: int, total: int) -> None:
         sys.stderr.flush()
 
 
-def take_up_waiting(memory: Memory, wait: bool = False) -> None:
+def take_up_waiting(context: Context, wait: bool = False) -> None:
     """Without `wait`, a reader never stands in line for the lock."""
-    if not files.names_in(memory.store.local(WAITING)):
+    if not files.names_in(context.store.local(WAITING)):
         return
     from ..hosts import read_transcript
     from ..sessions.lifecycle import Lifecycle
     from ..summaries.review import answer
 
-    lock = memory.store.lock
+    lock = context.store.lock
     problems: list[str] = []
     patience = lock.patience
     lock.patience = patience if wait else 0
     try:
-        Lifecycle(read_transcript, answer, problems).take_up_waiting(memory)
+        Lifecycle(read_transcript, answer, problems).take_up_waiting(context)
     except Busy:
         pass  # The next command or hook has its turn.
     except (Failure, OSError) as error:
@@ -162,4 +162,4 @@ def take_up_waiting(memory: Memory, wait: bool = False) -> None:
     finally:
         lock.patience = patience
     for problem in problems:
-        memory.warn(problem)
+        context.warn(problem)

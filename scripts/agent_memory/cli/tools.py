@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import Failure, explain
 from ..notes.commands import save_result
 from ..store import jsonfile
-from ..store.context import Memory
+from ..store.context import Context
 from ..value import TYPE_CHECKING, value
 from . import running
 from .commands import Arguments, UsageError, find
@@ -109,21 +109,21 @@ _TABLE = [
 TOOLS = {tool.name: tool for tool in _TABLE}
 
 
-def call(memory: Memory, tool: Tool, parameters: Json) -> str:
+def call(context: Context, tool: Tool, parameters: Json) -> str:
     """The tool's answer. Raises `Failure` for what the model can correct."""
     given = arguments(tool, parameters)
-    text = run(memory.as_agent(given.text("agent-id")), tool, given)
-    return with_warnings(text, memory.warnings + memory.withheld)
+    text = run(context.as_agent(given.text("agent-id")), tool, given)
+    return with_warnings(text, context.warnings + context.withheld)
 
 
-def run(memory: Memory, tool: Tool, given: Arguments) -> str:
-    running.take_up_waiting(memory)
+def run(context: Context, tool: Tool, given: Arguments) -> str:
+    running.take_up_waiting(context)
     if tool.command == "after-task":  # The result is text here, never the name of a file.
-        reply = save_result(memory, given, given.word(1))
+        reply = save_result(context, given, given.word(1))
     else:
-        reply = find(tool.command)[1](memory, given)
-    if memory.leaves_project and tool.effect == "reads" and (memory.store.is_empty() or not reply.data):
-        point_elsewhere(memory)
+        reply = find(tool.command)[1](context, given)
+    if context.leaves_project and tool.effect == "reads" and (context.store.is_empty() or not reply.data):
+        point_elsewhere(context)
     return reply.text or reply.aside or "Nothing relevant is saved."
 
 

@@ -7,7 +7,7 @@ from ..cli import running
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..cli.running import meant
 from ..recall import block
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
 from ..value import TYPE_CHECKING
@@ -31,40 +31,40 @@ _LISTED = 20
     "--global is for a note of the global store, and holds in every project.",
     "4be81fa0",
 )
-def forget(memory: Memory, given: Arguments) -> Reply:
+def forget(context: Context, given: Arguments) -> Reply:
     reference, dry_run = given.word(0), given.has("dry-run")
     if given.has("undo") and (given.has("purge") or dry_run):
         raise UsageError("pass --undo without --purge or --dry-run")
     if not given.words:
         if given.has("purge") or given.has("undo"):
             raise UsageError("ID is missing")
-        return _hidden(meant(memory, given))
+        return _hidden(meant(context, given))
     action = "purged" if given.has("purge") else "restored" if given.has("undo") else "forgotten"
-    running.take_up_waiting(memory, wait=True)  # A turn that waits may hold a copy.
-    done = (_forget_everywhere if given.has("global") else _forget_here)(memory, reference, action, dry_run)
+    running.take_up_waiting(context, wait=True)  # A turn that waits may hold a copy.
+    done = (_forget_everywhere if given.has("global") else _forget_here)(context, reference, action, dry_run)
     places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies}
     return Reply({"id": done.item.id, "action": action, "dry_run": dry_run, **places}, _told(done, action, dry_run))
 
 
-def _forget_here(memory: Memory, reference: str, action: str, dry_run: bool) -> Forgot:
+def _forget_here(context: Context, reference: str, action: str, dry_run: bool) -> Forgot:
     from ..store import build
     from . import hiding, purge
 
     if action == "purged":
-        return purge.purge(memory, reference, dry_run)
-    done = hiding.undo(memory, reference) if action == "restored" else hiding.forget(memory, reference, dry_run)
+        return purge.purge(context, reference, dry_run)
+    done = hiding.undo(context, reference) if action == "restored" else hiding.forget(context, reference, dry_run)
     if not dry_run:
-        build.refresh_derived(memory, done.days)
+        build.refresh_derived(context, done.days)
     return done
 
 
-def _forget_everywhere(memory: Memory, reference: str, action: str, dry_run: bool) -> Forgot:
+def _forget_everywhere(context: Context, reference: str, action: str, dry_run: bool) -> Forgot:
     from . import global_notes
 
     if action == "restored":
-        return global_notes.undo(memory, reference)
+        return global_notes.undo(context, reference)
     remove = global_notes.purge if action == "purged" else global_notes.forget
-    return remove(memory, reference, dry_run, lambda project: running.take_up_waiting(project, wait=True))
+    return remove(context, reference, dry_run, lambda project: running.take_up_waiting(project, wait=True))
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:
@@ -94,14 +94,14 @@ def _glimpse(item: Item) -> str:
     return " ".join([*("…" if any(map(str.isdigit, word)) else word for word in words), "…"])
 
 
-def _hidden(memory: Memory) -> Reply:
+def _hidden(context: Context) -> Reply:
     from . import hiding
 
     rows, lines = [], []
-    for item, tombstone in hiding.hidden(memory) if memory.store.exists() else ():
+    for item, tombstone in hiding.hidden(context) if context.store.exists() else ():
         file = item.document.file
         summary = "(purged, but still in your own file)" if tombstone.action == "purge" else _summary(item)
         rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": tombstone.at})
         lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(tombstone.at)})")
-    hint = f"`forget ID --undo{' --global' if memory.store.is_users else ''}` brings one back."
+    hint = f"`forget ID --undo{' --global' if context.store.is_users else ''}` brings one back."
     return Reply(rows, "\n".join([*lines, hint]) if rows else "Nothing is hidden.")

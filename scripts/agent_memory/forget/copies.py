@@ -18,7 +18,7 @@ from ..secrets import names
 from ..sessions import ledger, registry
 from ..sessions.registry import Session
 from ..store import files, sources
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import MIRROR, STATES, UserStore, is_global
 from ..store.scope import DEFAULT_AGENT, Owner, Scope
 from ..text import sentences
@@ -147,29 +147,29 @@ class _Tracer:
 
 
 class Copies:
-    def __init__(self, memory: Memory, item: Item, but: set[str] | None = None) -> None:
+    def __init__(self, context: Context, item: Item, but: set[str] | None = None) -> None:
         """`but` are phrases of the item that are not looked for."""
-        self.memory, self.item = memory, item
-        self._saved = ledger.saved(memory.store)
+        self.context, self.item = context, item
+        self._saved = ledger.saved(context.store)
         self._saved.update(ledger.saved(UserStore()) if is_global(item.document.file) else {})
         self._locate()
         self.source = self._source()
         self.source.phrases -= but or set()
-        self.survey = Survey(memory.store, self.source.phrases)
+        self.survey = Survey(context.store, self.source.phrases)
         self.reached: dict[str, set[str]] = {}  # For each captured file, the phrases in it that are copies.
         self.survey.look_at([item.document.file])
         if holder := self.survey.holders.get(item.document.file):
             self._place_source(holder)
 
     def _locate(self) -> None:
-        self._text = files.read_optional(self.memory.store.path(self.item.document.file))
+        self._text = files.read_optional(self.context.store.path(self.item.document.file))
         self.note_lines = self._note_lines()
         self.passages = self._passages()
 
     def locate_again(self) -> None:
         """Its lines may have moved while the store was searched. Hold the lock."""
         if sought := self.item.passage:
-            _, present = splitting.read(self.memory.store, self.source.file)
+            _, present = splitting.read(self.context.store, self.source.file)
             same = [passage for passage in present if (passage.id, passage.heading) == (sought.id, sought.heading)]
             if not same:
                 raise Failure(f"{self.item.id} has just been changed; find it again with `search`")
@@ -189,7 +189,7 @@ class Copies:
     def _passages(self) -> list[Passage]:
         if self.item.passage and not self.note_lines:
             return [self.item.passage]
-        _, passages = splitting.read(self.memory.store, self.item.document.file)
+        _, passages = splitting.read(self.context.store, self.item.document.file)
         return [passage for passage in passages if passage.line in self.note_lines or not self.note_lines]
 
     def _source(self) -> Source:
@@ -220,12 +220,12 @@ class Copies:
 
     def look(self) -> None:
         """Through the whole store, which takes seconds in a large one."""
-        self.survey.look_at(sources.all_files(self.memory.store, with_excluded=True))
+        self.survey.look_at(sources.all_files(self.context.store, with_excluded=True))
         self._trace()
 
     def look_again(self) -> None:
         """At the files that other sessions copy text into."""
-        records = origins.record_files(self.memory.store)
+        records = origins.record_files(self.context.store)
         self.survey.look_at(file for file in [*records, MIRROR] if file.endswith((".txt", ".md")))
         self._trace()
 
@@ -246,7 +246,7 @@ class Copies:
     def _other_items(self, holder: Holder) -> list[str]:
         if holder.role not in WRITTEN_ROLES or not self._saved:
             return []
-        document, passages = splitting.read(self.memory.store, holder.file)
+        document, passages = splitting.read(self.context.store, holder.file)
         lines = {number for numbers in holder.lines.values() for number in numbers}
         holding = (one for one in passages if not lines.isdisjoint(range(one.line, one.last_line + 1)))
         return [other for other in [document.id or passage.id for passage in holding] if other != self.item.id]
@@ -271,7 +271,7 @@ class Copies:
         finder, found = finder_for(self.source.phrases), {}
         for file, holder in self.survey.holders.items():
             if codes and self.reached.get(file) and holder.role != "workflow":  # That repeats a log.
-                lines = prose(files.read_optional(self.memory.store.path(file)), holder.role)
+                lines = prose(files.read_optional(self.context.store.path(file)), holder.role)
                 rests = (phrase_of(finder.without(line, "")).split() for line in lines)
                 found[file] = [number for number, rest in enumerate(rests, 1) if not codes.isdisjoint(rest)]
         return found
@@ -295,9 +295,9 @@ class Copies:
         """The sessions in mid-turn, with the phrases that would be copies in what is not captured yet."""
         source, found = self.source, []
         quotable = set(filter(is_distinctive, source.phrases - source.repeatable))
-        for session in registry.every(self.memory.store):
+        for session in registry.every(self.context.store):
             if session.busy or session.prompt or session.interrupted:
-                if source.is_from(registry.key_of(self.memory.store, session), session.prompt_at, session.prompt_at):
+                if source.is_from(registry.key_of(self.context.store, session), session.prompt_at, session.prompt_at):
                     found.append((session, source.phrases))
                 elif quotable and source.is_shown_to(Owner(session.agent or session.parent_agent, session.chat)):
                     found.append((session, quotable))
@@ -305,7 +305,7 @@ class Copies:
 
     def origins_to_come(self, session: Session) -> list[str]:
         """Where a turn in flight will be written."""
-        store = self.memory.store
+        store = self.context.store
         key = registry.key_of(store, session)
         record = session.record or f"{STATES}/{key}.txt"
         kept = os.path.exists(store.path(record))

@@ -33,7 +33,7 @@ _LIVE_DRAFT_SECONDS = 60
 
 class Eraser:
     def __init__(self, copies: Copies, dry_run: bool) -> None:
-        self._copies, self._store, self._dry_run = copies, copies.memory.store, dry_run
+        self._copies, self._store, self._dry_run = copies, copies.context.store, dry_run
         self._file = copies.source.file
         self.cleaned: list[str] = []
         self.failed: dict[str, str] = {}  # With the reason.

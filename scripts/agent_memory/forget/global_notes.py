@@ -13,7 +13,7 @@ from ..search.lookup import Item
 from ..search.projects import in_each_project
 from ..store import files
 from ..store.build import refresh_derived
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..store.ownership import user_folder
 from ..value import TYPE_CHECKING
@@ -25,59 +25,59 @@ from .hiding import OF_A_GLOBAL, Forgot, ordinals
 if TYPE_CHECKING:
     from typing import Callable
 
-    CatchUp = Callable[[Memory], None]  # Saves the turns that wait in a project, which may hold a copy.
+    CatchUp = Callable[[Context], None]  # Saves the turns that wait in a project, which may hold a copy.
 
 
-def forget(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+def forget(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
     def hide(copies: Copies) -> Forgot:
         writes = not dry_run and _has_copies(copies)
         part = hiding.hide(copies, dry_run=not writes)
         if writes:
-            refresh_derived(copies.memory, part.days)
+            refresh_derived(copies.context, part.days)
         elif not dry_run:  # A block may have quoted it all the same.
-            injection.withdraw(copies.memory.store, copies.item.id, copies.source.phrases)
+            injection.withdraw(copies.context.store, copies.item.id, copies.source.phrases)
         return part
 
-    _check_is_global(memory, reference)
-    done = hiding.forget(memory.in_users_store(), reference, dry_run)
-    _reach_copies(memory, done, hide, catch_up)
+    _check_is_global(context, reference)
+    done = hiding.forget(context.in_users_store(), reference, dry_run)
+    _reach_copies(context, done, hide, catch_up)
     return done
 
 
-def undo(memory: Memory, reference: str) -> Forgot:
-    def bring_back(project: Memory) -> None:
+def undo(context: Context, reference: str) -> Forgot:
+    def bring_back(project: Context) -> None:
         for tombstone in tombstones.load(project.store).standing:
             if (tombstone.file, tombstone.id) == (OF_A_GLOBAL, done.item.id):
                 with project.store.writing():
                     tombstones.undo(project.store, tombstone)
                 refresh_derived(project, ordinals(set(tombstone.days)))
 
-    _check_is_global(memory, reference)
-    done = hiding.undo(memory.in_users_store(), reference)
-    for store, why in in_each_project(memory, bring_back):
-        memory.warn(f"its copies in {store.root} stay hidden: {why}")
+    _check_is_global(context, reference)
+    done = hiding.undo(context.in_users_store(), reference)
+    for store, why in in_each_project(context, bring_back):
+        context.warn(f"its copies in {store.root} stay hidden: {why}")
     return done
 
 
-def purge(memory: Memory, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+def purge(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
     """The copies go first, so that an interrupted purge can be run again."""
 
     def erase(copies: Copies) -> Forgot:
         if _has_copies(copies):
             return purging.erase(copies, dry_run)
         if not dry_run:
-            injection.withdraw(copies.memory.store, item.id, copies.source.phrases)
-            tombstones.drop_corrections(copies.memory.store, item.id)
+            injection.withdraw(copies.context.store, item.id, copies.source.phrases)
+            tombstones.drop_corrections(copies.context.store, item.id)
         return Forgot(item, set(), remains=purging.other_places(copies))
 
-    _check_is_global(memory, reference)
-    users = memory.in_users_store()
+    _check_is_global(context, reference)
+    users = context.in_users_store()
     item = purging.item_to_purge(users, reference)
     done = Forgot(item, set())
-    _reach_copies(memory, done, erase, catch_up)
+    _reach_copies(context, done, erase, catch_up)
     _remove_views(done, dry_run)
     _add(done, users.store, purging.erase(Copies(users, item), dry_run))
-    for store, _ in [] if dry_run else in_each_project(memory, _scrub):
+    for store, _ in [] if dry_run else in_each_project(context, _scrub):
         try:
             cache.discard(store)
         except OSError:
@@ -96,23 +96,23 @@ def _remove_views(done: Forgot, dry_run: bool) -> None:
             done.remains.append(path)
 
 
-def _check_is_global(memory: Memory, reference: str) -> None:
+def _check_is_global(context: Context, reference: str) -> None:
     item: Item | None = None
     with suppress(Failure):
-        item = hiding.target(memory, reference)
+        item = hiding.target(context, reference)
     if item:
         raise Failure(f"{item.id} is this project's, and not global; run the same command without --global")
 
 
-def _reach_copies(memory: Memory, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:
-    def reach(project: Memory) -> None:
+def _reach_copies(context: Context, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:
+    def reach(project: Context) -> None:
         if project.store.exists():
             catch_up(project)
             copies = Copies(project, done.item)
             copies.look()
             _add(done, project.store, remove(copies))
 
-    for store, why in in_each_project(memory, reach):
+    for store, why in in_each_project(context, reach):
         done.remains.append(f"{store.root} (not checked: {why})")
 
 
@@ -128,6 +128,6 @@ def _add(done: Forgot, store: Store, part: Forgot) -> None:
         ours += [place for place in places if place not in ours]
 
 
-def _scrub(project: Memory) -> None:
+def _scrub(project: Context) -> None:
     if os.path.exists(cache.path_of(project.store)):
         purging.scrub_index(project)

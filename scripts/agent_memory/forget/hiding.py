@@ -15,7 +15,7 @@ from ..search.document import RECORD_ROLES, WRITTEN_ROLES, Passage, ids_of
 from ..search.index import Index
 from ..search.lookup import Item, names_a_file, refuse_global, resolve, resolve_meant
 from ..store import files, seal
-from ..store.context import Memory, keep_stamps, next_stamp
+from ..store.context import Context, keep_stamps, next_stamp
 from ..store.layout import is_global, role_of
 from ..value import TYPE_CHECKING, replace, value
 from . import origins, tombstones
@@ -42,43 +42,43 @@ class Forgot:
     size: int = 0  # The item's lines.
 
 
-def target(memory: Memory, reference: str, for_good: bool = False) -> Item:
+def target(context: Context, reference: str, for_good: bool = False) -> Item:
     def find(index: Index) -> Item:
         try:
-            item = resolve_meant(memory, index, reference, for_good)
+            item = resolve_meant(context, index, reference, for_good)
         except Failure:  # A record's passage gets another id when the record moves.
-            if moved := [item for item, tombstone in _hidden(memory, index) if tombstone.id == reference]:
+            if moved := [item for item, tombstone in _hidden(context, index) if tombstone.id == reference]:
                 return moved[0]
             raise
         if item.passage and item.document.role.endswith("summary"):  # It would be written again from its source.
-            line = files.read_text(memory.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
+            line = files.read_text(context.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
             if (cited := re.search(seal.CITATION, line)) and index.document(cited[1]):
                 is_written = role_of(cited[1]) in WRITTEN_ROLES
-                return (resolve_meant if is_written else resolve)(memory, index, cited[0].strip(" ()"))
+                return (resolve_meant if is_written else resolve)(context, index, cited[0].strip(" ()"))
         return item
 
-    item = with_index(memory, find)
+    item = with_index(context, find)
     if not item.id or (names_a_file(reference) and not item.document.id):
         raise Failure(f"{reference} is not one passage; give the id that `search` prints, or FILE:LINE")
-    refuse_global(memory, item)
+    refuse_global(context, item)
     owner = item.document.owner
-    if owner.agent and not memory.scope.owns(owner):
+    if owner.agent and not context.scope.owns(owner):
         raise Failure(f"{item.id} belongs to the agent {owner.agent}; forget it with --agent-id {owner.agent}")
     return item
 
 
-def tombstone_for(memory: Memory, item: Item, passages: list[Passage], action: str) -> Tombstone:
+def tombstone_for(context: Context, item: Item, passages: list[Passage], action: str) -> Tombstone:
     """It hides the passages where they are. One that has no equal in its file stays hidden under any heading."""
     file = item.document.file
     place = tombstones.AN_ENTRY if item.document.id else file
-    tombstone = Tombstone(item.id, action, next_stamp(memory), place, hides=[item.id])
+    tombstone = Tombstone(item.id, action, next_stamp(context), place, hides=[item.id])
     if item.passage:
-        present = splitting.read(memory.store, file)[1] if os.path.exists(memory.store.path(file)) else []
+        present = splitting.read(context.store, file)[1] if os.path.exists(context.store.path(file)) else []
         texts = [passage.text for passage in present]
         _, tombstone.spot = ids_of(file, item.passage)
         tombstone.hides = [ids_of(file, passage)[1] for passage in passages]
         tombstone.hides += [passage.id for passage in passages if texts.count(passage.text) == 1]
-    if is_global(file) and not memory.store.is_users:  # Its own store hides it. This one has only copies.
+    if is_global(file) and not context.store.is_users:  # Its own store hides it. This one has only copies.
         tombstone.file, tombstone.hides = OF_A_GLOBAL, []
     return tombstone
 
@@ -87,41 +87,41 @@ def ordinals(days: set[str]) -> set[int]:
     return {day.toordinal() for day in map(clock.find_day, days) if day}
 
 
-def forget(memory: Memory, reference: str, dry_run: bool = False) -> Forgot:
-    copies = Copies(memory, target(memory, reference))
+def forget(context: Context, reference: str, dry_run: bool = False) -> Forgot:
+    copies = Copies(context, target(context, reference))
     copies.look()
     return hide(copies, dry_run)
 
 
 def hide(copies: Copies, dry_run: bool) -> Forgot:
-    memory = copies.memory
+    context = copies.context
     if not dry_run:
-        with memory.store.writing():
+        with context.store.writing():
             copies.look_again()
-            tombstone = tombstone_for(memory, copies.item, copies.passages, tombstones.FORGET)
-            tombstones.add(memory.store, replace(tombstone, reach=reach_of(copies), days=days_of_logs(copies)))
-            keep_stamps(memory, tombstone.at)
-            injection.withdraw(memory.store, copies.item.id, copies.source.phrases)
+            tombstone = tombstone_for(context, copies.item, copies.passages, tombstones.FORGET)
+            tombstones.add(context.store, replace(tombstone, reach=reach_of(copies), days=days_of_logs(copies)))
+            keep_stamps(context, tombstone.at)
+            injection.withdraw(context.store, copies.item.id, copies.source.phrases)
     holding = sorted(file for file, phrases in copies.reached.items() if phrases and file != copies.source.file)
     return Forgot(copies.item, ordinals(copies.days()), copies=holding, size=copies.size())
 
 
-def reach_further(memory: Memory) -> None:
+def reach_further(context: Context) -> None:
     """After an import: hide the copies that `forget` would have found, had those logs been there."""
-    for item, tombstone in hidden(memory):
+    for item, tombstone in hidden(context):
         if tombstone.action == tombstones.FORGET and tombstone.file:
-            copies = Copies(memory, item)
+            copies = Copies(context, item)
             copies.look()
             logs = {
-                origins.of_file(memory.store, file) for file in copies.reached if _is_logged_by(file, tombstone.day)
+                origins.of_file(context.store, file) for file in copies.reached if _is_logged_by(file, tombstone.day)
             }
             more = {
                 origin: marks for origin, marks in reach_of(copies).items() if origin in logs - set(tombstone.reach)
             }
-            with memory.store.writing():
-                if more and tombstone in tombstones.load(memory.store).standing:
+            with context.store.writing():
+                if more and tombstone in tombstones.load(context.store).standing:
                     days = sorted({*tombstone.days, *days_of_logs(copies)})
-                    tombstones.add(memory.store, replace(tombstone, reach={**tombstone.reach, **more}, days=days))
+                    tombstones.add(context.store, replace(tombstone, reach={**tombstone.reach, **more}, days=days))
 
 
 def _is_logged_by(file: str, day: str) -> bool:
@@ -154,7 +154,7 @@ def covers_its_days(copies: Copies, summary: str) -> bool:
     return not copies.source.first or last >= min(ordinals(copies.days()))
 
 
-def hiding(memory: Memory, forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
+def hiding(context: Context, forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
     """The tombstones that hide it."""
     names, old_name = {item.id}, item.id
     if item.passage and not item.document.id:
@@ -163,7 +163,7 @@ def hiding(memory: Memory, forgotten: tombstones.Forgotten, item: Item) -> list[
     named = [one for one in forgotten.standing if names & set(one.hides) or (not one.file and one.id == old_name)]
     if named or not item.passage or item.document.role not in RECORD_ROLES:
         return named
-    origin, text = origins.of_file(memory.store, item.document.file), item.passage.text
+    origin, text = origins.of_file(context.store, item.document.file), item.passage.text
     of_records = filter(_may_be_of_a_record, forgotten.standing)
     return [one for one in of_records if tombstones.Forgotten([one]).without(origin, text) != text]
 
@@ -173,64 +173,64 @@ def _may_be_of_a_record(tombstone: Tombstone) -> bool:
     return bool(tombstone.copies or (tombstone.reach and role_of(tombstone.file) in RECORD_ROLES))
 
 
-def undo(memory: Memory, reference: str) -> Forgot:
-    item = target(memory, reference)
-    with memory.store.writing():
-        standing = hiding(memory, tombstones.load(memory.store), item)
+def undo(context: Context, reference: str) -> Forgot:
+    item = target(context, reference)
+    with context.store.writing():
+        standing = hiding(context, tombstones.load(context.store), item)
         if not standing:
             raise Failure(f"{item.id} is not forgotten; `show {item.id}` prints it")
         for tombstone in standing:
-            tombstones.undo(memory.store, tombstone)
+            tombstones.undo(context.store, tombstone)
     days = {day for tombstone in standing for day in tombstone.days}
     of_section = item.passage.day if item.passage else 0
     return Forgot(item, {of_section or item.document.day, *ordinals(days)})
 
 
-def bring_back(memory: Memory, item: Item) -> bool:
+def bring_back(context: Context, item: Item) -> bool:
     """What is saved again is no longer forgotten. Says whether it was. Hold the lock."""
-    standing = hiding(memory, tombstones.load(memory.store), item)
+    standing = hiding(context, tombstones.load(context.store), item)
     _, spot = ids_of(item.document.file, item.passage) if item.passage else ("", "")
     for tombstone in standing:
         if tombstone.file and spot not in tombstone.hides:  # A new passage has taken the id of its equal.
-            tombstones.add(memory.store, replace(tombstone, hides=[one for one in tombstone.hides if one != item.id]))
+            tombstones.add(context.store, replace(tombstone, hides=[one for one in tombstone.hides if one != item.id]))
         else:
-            tombstones.undo(memory.store, tombstone)
+            tombstones.undo(context.store, tombstone)
     return bool(standing)
 
 
-def renumber(memory: Memory, file: str, moved: list[tuple[Passage, Passage]]) -> None:
+def renumber(context: Context, file: str, moved: list[tuple[Passage, Passage]]) -> None:
     """Let tombstones follow the passages whose equal was erased, given as they were and are. Hold the lock."""
     spots = {ids_of(file, old)[1]: ids_of(file, new)[1] for old, new in moved}
-    standing = tombstones.load(memory.store).standing
+    standing = tombstones.load(context.store).standing
     affected = [one for one in standing if any(spots.get(spot, spot) != spot for spot in one.hides)]
     for tombstone in affected:
-        tombstones.undo(memory.store, tombstone)
+        tombstones.undo(context.store, tombstone)
     for tombstone in affected:
         hides = [spots.get(spot, spot) for spot in tombstone.hides]
-        tombstones.add(memory.store, replace(tombstone, spot=spots.get(tombstone.spot, tombstone.spot), hides=hides))
+        tombstones.add(context.store, replace(tombstone, spot=spots.get(tombstone.spot, tombstone.spot), hides=hides))
 
 
-def hidden(memory: Memory) -> list[tuple[Item, Tombstone]]:
+def hidden(context: Context) -> list[tuple[Item, Tombstone]]:
     """What the caller has forgotten and is still on disk, the latest first."""
-    return with_index(memory, lambda index: _hidden(memory, index))
+    return with_index(context, lambda index: _hidden(context, index))
 
 
-def _hidden(memory: Memory, index: Index) -> list[tuple[Item, Tombstone]]:
+def _hidden(context: Context, index: Index) -> list[tuple[Item, Tombstone]]:
     found = []
-    for tombstone in sorted(tombstones.load(memory.store).standing, key=lambda tombstone: tombstone.at, reverse=True):
+    for tombstone in sorted(tombstones.load(context.store).standing, key=lambda tombstone: tombstone.at, reverse=True):
         alone = tombstones.Forgotten([tombstone])
-        ours = (item for item in _items_near(memory, index, tombstone) if _may_forget(memory, item))
-        if item := next((item for item in ours if hiding(memory, alone, item)), None):
+        ours = (item for item in _items_near(context, index, tombstone) if _may_forget(context, item))
+        if item := next((item for item in ours if hiding(context, alone, item)), None):
             found.append((item, tombstone))
     return found
 
 
-def _may_forget(memory: Memory, item: Item) -> bool:
+def _may_forget(context: Context, item: Item) -> bool:
     owner = item.document.owner
-    return memory.sees(item.document.file, owner) and (not owner.agent or memory.scope.owns(owner))
+    return context.sees(item.document.file, owner) and (not owner.agent or context.scope.owns(owner))
 
 
-def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> Iterator[Item]:
+def _items_near(context: Context, index: Index, tombstone: Tombstone) -> Iterator[Item]:
     """Every item of its file, which may have moved."""
     if entry := next(index.entries_with_id(tombstone.id), None):
         yield Item(entry)
@@ -238,6 +238,6 @@ def _items_near(memory: Memory, index: Index, tombstone: Tombstone) -> Iterator[
     document = index.document(tombstone.file)
     if document is None and (tombstone.hides or not tombstone.file):
         document = next(index.mentioning(f'"{tombstone.id}"'), None)
-    records = origins.record_files(memory.store) if _may_be_of_a_record(tombstone) else []
+    records = origins.record_files(context.store) if _may_be_of_a_record(tombstone) else []
     for each in filter(None, chain([document], map(index.document, records))):
         yield from (Item(each, passage) for passage in index.passages(each.file))

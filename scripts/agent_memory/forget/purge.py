@@ -20,7 +20,7 @@ from ..search.lookup import Item
 from ..sessions import registry
 from ..store import files
 from ..store.build import refresh_derived
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global, role_of
 from ..store.scope import Owner
 from ..value import replace
@@ -35,23 +35,23 @@ IN_GIT = "git history and other clones, if it was ever committed"
 _SHORTEST_ID = 8
 
 
-def purge(memory: Memory, reference: str, dry_run: bool) -> Forgot:
-    return erase(Copies(memory, item_to_purge(memory, reference)), dry_run)
+def purge(context: Context, reference: str, dry_run: bool) -> Forgot:
+    return erase(Copies(context, item_to_purge(context, reference)), dry_run)
 
 
-def item_to_purge(memory: Memory, reference: str) -> Item:
-    item = _replaced_fact(memory, reference) or target(memory, reference, for_good=True)
-    twins = cache.with_index(memory, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
-    twins = [file for file in twins if memory.store.as_kept(file)[0] is memory.store]
+def item_to_purge(context: Context, reference: str) -> Item:
+    item = _replaced_fact(context, reference) or target(context, reference, for_good=True)
+    twins = cache.with_index(context, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
+    twins = [file for file in twins if context.store.as_kept(file)[0] is context.store]
     if len(twins) > 1:
         raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
     return item
 
 
 def erase(copies: Copies, dry_run: bool) -> Forgot:
-    memory, store, item = copies.memory, copies.memory.store, copies.item
+    context, store, item = copies.context, copies.context.store, copies.item
     if not dry_run:
-        with Board(memory):  # It adopts an edited mirror, whose words must be erased from the record too.
+        with Board(context):  # It adopts an edited mirror, whose words must be erased from the record too.
             aliases.keep(store.root)
             _warn_sessions(copies)
     copies.look()
@@ -69,13 +69,13 @@ def erase(copies: Copies, dry_run: bool) -> Forgot:
     done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or elsewhere))
     done.size = copies.size()
     if not dry_run:
-        refresh_derived(memory, done.days)
-        scrub_index(memory)
+        refresh_derived(context, done.days)
+        scrub_index(context)
     return done
 
 
 def _carry_out(copies: Copies, eraser: Eraser, erasable: bool) -> None:
-    store, item = copies.memory.store, copies.item
+    store, item = copies.context.store, copies.item
     with store.writing():
         copies.look_again()
         tombstone = _bury(copies)
@@ -92,23 +92,23 @@ def _carry_out(copies: Copies, eraser: Eraser, erasable: bool) -> None:
             aliases.drop(store.root, item.document.file)
         else:  # The same words may be written there again.
             tombstones.add(store, replace(tombstone, hides=[]))
-            renumber(copies.memory, item.document.file, list(zip(equals, _equals(copies, but=[]))))
+            renumber(copies.context, item.document.file, list(zip(equals, _equals(copies, but=[]))))
 
 
 def _equals(copies: Copies, but: list[Passage]) -> list[Passage]:
     """The passages of the item's file that have the same text as one of its own."""
     texts = {passage.text for passage in copies.passages}
-    present = splitting.read(copies.memory.store, copies.source.file)[1] if copies.item.passage else []
+    present = splitting.read(copies.context.store, copies.source.file)[1] if copies.item.passage else []
     return [passage for passage in present if passage.text in texts and passage not in but]
 
 
-def _replaced_fact(memory: Memory, reference: str) -> Item | None:
+def _replaced_fact(context: Context, reference: str) -> Item | None:
     """What `remember --replace` took out of MEMORY.md is no longer searched, but is still on disk."""
-    texts = facts.replaced_texts(memory.store)
-    if len(reference) < _SHORTEST_ID or memory.scope.chat or not texts:
+    texts = facts.replaced_texts(context.store)
+    if len(reference) < _SHORTEST_ID or context.scope.chat or not texts:
         return None
-    document = Document(memory.store.curated_file(), "curated", Owner(), clock.today().toordinal(), dated=False)
-    present = splitting.identified(document, files.read_optional(memory.store.path(document.file)).split("\n"))
+    document = Document(context.store.curated_file(), "curated", Owner(), clock.today().toordinal(), dated=False)
+    present = splitting.identified(document, files.read_optional(context.store.path(document.file)).split("\n"))
     if any(passage.id.startswith(reference) for passage in present):
         return None
     for text in texts:
@@ -125,12 +125,12 @@ def _warn_sessions(copies: Copies) -> None:
         session.prompt = finder.without(session.prompt, tombstones.GONE)
         session.interrupted = [finder.without(prompt, tombstones.GONE) for prompt in session.interrupted]
         session.purged = sorted({*session.purged, *map(mark_of, phrases)})
-        registry.save(copies.memory.store, session)
+        registry.save(copies.context.store, session)
 
 
 def _withhold_summaries(copies: Copies) -> None:
     """The host's summary of a session that has the words would bring them back. Hold the lock."""
-    store = copies.memory.store
+    store = copies.context.store
     holding = {copies.survey.holders[file].session for file, phrases in copies.reached.items() if phrases}
     for session in registry.every(store):
         if not session.withheld and registry.key_of(store, session) in {*holding, copies.source.session}:
@@ -139,20 +139,20 @@ def _withhold_summaries(copies: Copies) -> None:
 
 def _bury(copies: Copies) -> Tombstone:
     """Hold the lock."""
-    memory, item = copies.memory, copies.item
-    earlier = hiding(memory, tombstones.load(memory.store), item)
-    tombstone = tombstone_for(memory, item, copies.passages, tombstones.PURGE)
+    context, item = copies.context, copies.item
+    earlier = hiding(context, tombstones.load(context.store), item)
+    tombstone = tombstone_for(context, item, copies.passages, tombstones.PURGE)
     tombstone.days = sorted({*days_of_logs(copies), *(day for one in earlier for day in one.days)})
-    tombstones.add(memory.store, tombstone)
+    tombstones.add(context.store, tombstone)
     same = (one.key for one in earlier if one.id == item.id or role_of(one.file) in RECORD_ROLES)
-    tombstones.drop_marks(memory.store, {tombstone.key, *same})
-    manual.drop(memory.store, item.id)
-    tombstones.drop_corrections(memory.store, item.id)
-    injection.withdraw(memory.store, item.id, copies.source.phrases)
+    tombstones.drop_marks(context.store, {tombstone.key, *same})
+    manual.drop(context.store, item.id)
+    tombstones.drop_corrections(context.store, item.id)
+    injection.withdraw(context.store, item.id, copies.source.phrases)
     return tombstone
 
 
-def scrub_index(memory: Memory) -> None:
+def scrub_index(context: Context) -> None:
     """SQLite and FTS5 keep what was deleted until they rewrite their pages."""
 
     def rewrite(index: Index) -> bool:
@@ -163,17 +163,17 @@ def scrub_index(memory: Memory) -> None:
         still_in_use, _, _ = index.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         return not still_in_use
 
-    if not cache.with_index(memory, rewrite, thorough=True):
-        cache.discard(memory.store)
-        cache.with_index(memory, Index.totals)
+    if not cache.with_index(context, rewrite, thorough=True):
+        cache.discard(context.store)
+        cache.with_index(context, Index.totals)
 
 
 def other_places(copies: Copies) -> list[str]:
     """Where the words stand without being a copy. A chat is told only of its own files."""
-    memory, remains = copies.memory, []
+    context, remains = copies.context, []
     loose = copies.loose_codes()
     for holder in copies.survey.holders.values():
-        told = not memory.scope.chat or memory.sees(holder.file, holder.owner)
+        told = not context.scope.chat or context.sees(holder.file, holder.owner)
         if told and not holder.role.endswith("summary"):
             lines = sorted(set(loose.get(holder.file, [])).union(*copies.elsewhere(holder).values()))
             whole_file = is_captured(holder) and holder.role != "session"
@@ -182,9 +182,9 @@ def other_places(copies: Copies) -> list[str]:
 
 
 def _remains(copies: Copies, eraser: Eraser, erased: bool) -> list[str]:
-    memory, store = copies.memory, copies.memory.store
+    context, store = copies.context, copies.context.store
     remains = ([] if erased else [f"{copies.source.file}:{copies.item.line}"]) + other_places(copies)
-    if not memory.scope.chat:
+    if not context.scope.chat:
         remains += [f"{file} (not checked: {why})" for file, why in {**copies.survey.unread, **eraser.failed}.items()]
     if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):
         remains.append(IN_GIT)

@@ -13,7 +13,7 @@ from ..search.cache import with_index
 from ..search.index import Index
 from ..sessions.commands import invitation
 from ..store import folders, jsonfile, projects, settings, strays, workspace
-from ..store.context import Memory, open_memory
+from ..store.context import Context, open_context
 from ..store.layout import Store
 from ..store.ownership import user_folder
 from . import changes, launching
@@ -31,13 +31,13 @@ from .targets import HOSTS, target_for
     "If a store came with the repository, --here adopts that one.",
     "claude-code --dry-run",
 )
-def install(memory: Memory, given: Arguments) -> Reply:
+def install(context: Context, given: Arguments) -> Reply:
     if given.has("here"):
         if given.words:
             raise UsageError("--here takes no HOST")
-        return _keep_here(memory, given)
+        return _keep_here(context, given)
     if given.word(0) == "cron":
-        return _cron(memory)
+        return _cron(context)
     if given.words and given.word(0) not in HOSTS:
         return _to_paste(given.word(0))
     outcome = _Outcome(given.has("dry-run"))
@@ -48,27 +48,27 @@ def install(memory: Memory, given: Arguments) -> Reply:
             if given.words or target.is_present():
                 outcome.carry_out(target, changes.to_install(target), installing=True)
                 hosts.append(name)
-                _warn_of_obstacles(memory, target)
+                _warn_of_obstacles(context, target)
         except (Failure, OSError) as error:
             if given.words:
                 raise
             outcome.problems.append(f"{name} was left out: {explain(error)}")
     if not (hosts or outcome.problems):
         raise Failure(f"no host was found; name one of {', '.join(HOSTS)}")
-    past_sessions, inviting = invitation(memory, hosts)
-    outcome.lines += [] if outcome.dry_run else _index_stores(memory, hosts)
+    past_sessions, inviting = invitation(context, hosts)
+    outcome.lines += [] if outcome.dry_run else _index_stores(context, hosts)
     if outcome.changes and not inviting:
         outcome.lines.append("Found no past sessions to import.")
     outcome.lines += inviting
-    return outcome.reply(memory, past_sessions=past_sessions)
+    return outcome.reply(context, past_sessions=past_sessions)
 
 
-def _warn_of_obstacles(memory: Memory, target: Target) -> None:
+def _warn_of_obstacles(context: Context, target: Target) -> None:
     for obstacle in target.obstacles():
-        memory.warn(obstacle)
+        context.warn(obstacle)
     for folder in changes.foreign_folders(target):
         if not os.path.realpath(launching.MAIN).startswith(os.path.realpath(folder) + os.sep):
-            memory.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
+            context.warn(f"{folder} holds another skill, which was kept; move it away and run `install` again")
 
 
 def _to_paste(name: str) -> Reply:
@@ -82,33 +82,33 @@ def _to_paste(name: str) -> Reply:
     return Reply(settings, jsonfile.render(settings).rstrip(), advice, code=1)
 
 
-def _index_stores(memory: Memory, hosts: list[str]) -> list[str]:
+def _index_stores(context: Context, hosts: list[str]) -> list[str]:
     """Now, so that the first prompts are neither slow nor partial."""
     lines = []
-    for store in _stores(memory, hosts):
+    for store in _stores(context, hosts):
         try:
-            theirs = memory if store is memory.store else memory.in_store(store)
+            theirs = context if store is context.store else context.in_store(store)
             if theirs.settings.on("index") and (count := with_index(theirs, Index.file_count, thorough=True)):
                 lines.append(f"Indexed {count:,} file(s) in {store.root}")
         except (Failure, OSError) as error:
-            memory.warn(f"did not index {store.root}: {explain(error)}")
+            context.warn(f"did not index {store.root}: {explain(error)}")
     return lines
 
 
-def _stores(memory: Memory, hosts: list[str]) -> list[Store]:
+def _stores(context: Context, hosts: list[str]) -> list[Store]:
     """Those that exist. OpenClaw's workspaces often hold notes before we have written anything."""
     named = filter(os.path.isdir, openclaw_files.workspaces() if "openclaw" in hosts else [])
-    stores = [*filter(None, map(workspace.open_workspace, named)), *projects.all_stores(), memory.store]
+    stores = [*filter(None, map(workspace.open_workspace, named)), *projects.all_stores(), context.store]
     return list({store.root: store for store in stores if store.exists()}.values())
 
 
 @command("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code")
-def uninstall(memory: Memory, given: Arguments) -> Reply:
+def uninstall(context: Context, given: Arguments) -> Reply:
     target, outcome = target_for(given.word(0)), _Outcome(given.has("dry-run"))
     planned, outcome.problems = changes.to_uninstall(target)
     if planned or not outcome.problems:
         outcome.carry_out(target, planned, installing=False)
-    return outcome.reply(memory)
+    return outcome.reply(context)
 
 
 class _Outcome:
@@ -133,9 +133,9 @@ class _Outcome:
             self.lines += [f"{target.name}: {extent}; your notes are untouched", *rows]
         self.changes += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
 
-    def reply(self, memory: Memory, **more: object) -> Reply:
+    def reply(self, context: Context, **more: object) -> Reply:
         for problem in self.problems:
-            memory.warn(problem)
+            context.warn(problem)
         data = {"dry_run": self.dry_run, "changes": self.changes, "problems": self.problems, **more}
         return Reply(data, "\n".join(self.lines), code=1 if self.problems else 0)
 
@@ -150,17 +150,17 @@ def _grouped(planned: list[Change]) -> list[tuple[str, str]]:
     return [(action, path) for path, action in actions.items()]
 
 
-def _cron(memory: Memory) -> Reply:
-    words = [*launching.PYTHON, launching.MAIN, "build", "--workspace", memory.store.workspace]
-    if not memory.scope.is_default:
-        words += ["--agent-id", memory.scope.agent]
+def _cron(context: Context) -> Reply:
+    words = [*launching.PYTHON, launching.MAIN, "build", "--workspace", context.store.workspace]
+    if not context.scope.is_default:
+        words += ["--agent-id", context.scope.agent]
     line = "17 3 * * * " + shlex.join(words).replace("%", r"\%") + " >/dev/null"  # To cron, % ends the command.
     return Reply({"crontab": line}, line, "Add this line with `crontab -e`. It builds at 03:17 each night.")
 
 
-def _keep_here(memory: Memory, given: Arguments) -> Reply:
+def _keep_here(context: Context, given: Arguments) -> Reply:
     chosen = given.text("workspace")
-    start = os.path.realpath(os.path.expanduser(chosen)) if chosen else memory.cwd
+    start = os.path.realpath(os.path.expanduser(chosen)) if chosen else context.cwd
     store = workspace.make_here(start, is_named=bool(chosen))
     store.reached_from = start
     folders.check_reachable(store.root)
@@ -173,13 +173,13 @@ def _keep_here(memory: Memory, given: Arguments) -> Reply:
     if not given.has("dry-run"):
         with store.writing():
             store.set_up()
-            settings.carry(memory.store, store, settings.WHAT_IS_KEPT)
+            settings.carry(context.store, store, settings.WHAT_IS_KEPT)
         if not projects.is_own(store.root):
             raise Failure(f"the adoption could not be recorded in {user_folder()}; make that writable")
     earlier = {stray.root: stray.command for stray in strays.find(store) if stray.command}
     for root, merging in earlier.items():
         lines += [f"This project already has notes in {root}. Bring them here with:", f"  {merging}"]
-    if os.environ.get("WORKSPACE_ROOT") and (selected := open_memory().store.root) not in (store.root, *earlier):
-        memory.warn(f"WORKSPACE_ROOT still selects {selected}; unset it")
+    if os.environ.get("WORKSPACE_ROOT") and (selected := open_context().store.root) not in (store.root, *earlier):
+        context.warn(f"WORKSPACE_ROOT still selects {selected}; unset it")
     data = {"dry_run": given.has("dry-run"), "store": store.root, "earlier_store": next(iter(earlier), None)}
     return Reply(data, "\n".join(lines))

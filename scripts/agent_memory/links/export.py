@@ -16,7 +16,7 @@ from ..search.lookup import visible_lines
 from ..search.visibility import Visibility, own
 from ..secrets import masking
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 
 _SECTIONS = {
     "curated": "Curated Memory",
@@ -33,26 +33,26 @@ _SECTIONS = {
 _SIGNATURE = 25  # Bytes. Every export starts with the same ones, and so does every view.
 
 
-def export(memory: Memory, filters: Filters, every_agent: bool = False) -> str:
+def export(context: Context, filters: Filters, every_agent: bool = False) -> str:
     head = _head(filters)
-    with_identity = not (_has_range(filters) or filters.tags or memory.scope.chat)
+    with_identity = not (_has_range(filters) or filters.tags or context.scope.chat)
 
     def gather(index: Index) -> str:
-        documents = own(memory, filter(filters.allow, index.documents((filters.since, filters.until))))
-        others = _other_agents(memory, documents) if every_agent else []
+        documents = own(context, filter(filters.allow, index.documents((filters.since, filters.until))))
+        others = _other_agents(context, documents) if every_agent else []
         parts = [head]
-        for agent in [memory.scope.agent, *others]:
-            theirs = memory.as_agent(agent)
+        for agent in [context.scope.agent, *others]:
+            theirs = context.as_agent(agent)
             visible = Visibility(theirs, index, history=True)
             parts.append(f"---\n# Agent: {agent}")
-            if agent == memory.scope.agent and with_identity:
-                for path in memory.store.identity_files():
+            if agent == context.scope.agent and with_identity:
+                for path in context.store.identity_files():
                     parts.append(f"## {os.path.basename(path)}\n\n{_fenced(masking.mask(files.read_text(path)))}")
             parts += _sections(theirs, visible, list(filter(visible.shows, documents)))
             documents = [document for document in documents if not visible.in_scope(document)]
         return "\n\n".join(parts) + "\n"
 
-    return with_index(memory, gather, thorough=True)
+    return with_index(context, gather, thorough=True)
 
 
 def _has_range(filters: Filters) -> bool:
@@ -68,13 +68,13 @@ def _head(filters: Filters) -> str:
     return "\n".join(lines)
 
 
-def _other_agents(memory: Memory, documents: list[Document]) -> list[str]:
+def _other_agents(context: Context, documents: list[Document]) -> list[str]:
     owners = (document.owner for document in documents)
-    agents = {owner.agent for owner in owners if owner.agent and not memory.scope.owns(owner)}
-    return sorted(agents - {memory.scope.agent})
+    agents = {owner.agent for owner in owners if owner.agent and not context.scope.owns(owner)}
+    return sorted(agents - {context.scope.agent})
 
 
-def _sections(memory: Memory, visible: Visibility, documents: list[Document]) -> list[str]:
+def _sections(context: Context, visible: Visibility, documents: list[Document]) -> list[str]:
     parts = []
     for role, title in _SECTIONS.items():
         group = [document for document in documents if document.role == role]
@@ -83,9 +83,9 @@ def _sections(memory: Memory, visible: Visibility, documents: list[Document]) ->
             parts.append("## " + title.format(count))
         for document in group:
             try:
-                text = "\n".join(visible_lines(memory, visible, document.file))
+                text = "\n".join(visible_lines(context, visible, document.file))
             except (Failure, OSError) as error:
-                memory.warn(f"skipped a file: {explain(error)}")
+                context.warn(f"skipped a file: {explain(error)}")
                 continue
             later = visible.superseded.get(document.id)
             parts.append(title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
@@ -112,9 +112,9 @@ def _fenced(text: str) -> str:
     return f"{fence}markdown\n{text.rstrip()}\n{fence}"
 
 
-def write(memory: Memory, text: str, out: str, default_name: str) -> str:
+def write(context: Context, text: str, out: str, default_name: str) -> str:
     """Returns the path. A file that is not an earlier export or view is never replaced."""
-    path = os.path.abspath(os.path.expanduser(out)) if out else os.path.join(memory.store.exports(), default_name)
+    path = os.path.abspath(os.path.expanduser(out)) if out else os.path.join(context.store.exports(), default_name)
     files.refuse_foreign(path)
     if os.path.isdir(path):
         path = os.path.join(path, default_name)

@@ -15,7 +15,7 @@ from ..search.document import Document
 from ..search.index import Index
 from ..search.lookup import Item, resolve
 from ..search.visibility import Visibility, own
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import digest, one_line
 from ..value import TYPE_CHECKING, value
 from .manual import Link, manual_links, successors
@@ -69,36 +69,38 @@ class Graph:
         return distance
 
 
-def load(memory: Memory, index: Index) -> Graph:
-    graph, automatic = _read(memory, index)
+def load(context: Context, index: Index) -> Graph:
+    graph, automatic = _read(context, index)
     graph.links += automatic
     return graph
 
 
-def count_links(memory: Memory, index: Index) -> int:
+def count_links(context: Context, index: Index) -> int:
     """Brings the automatic ones up to date without holding them in memory."""
-    graph, automatic = _read(memory, index)
+    graph, automatic = _read(context, index)
     return len(graph.links) + sum(1 for _ in automatic)
 
 
-def _read(memory: Memory, index: Index) -> tuple[Graph, Iterator[Link]]:
+def _read(context: Context, index: Index) -> tuple[Graph, Iterator[Link]]:
     """The graph of what people linked, and the automatic links to add to it."""
-    visible = Visibility(memory, index, history=True)
-    written = list(written_links(memory.store, index, visible))  # First, so that its tables are freed before ours grow.
-    entries = [document for document in own(memory, index.documents()) if document.id and visible.shows(document)]
+    visible = Visibility(context, index, history=True)
+    written = list(
+        written_links(context.store, index, visible)
+    )  # First, so that its tables are freed before ours grow.
+    entries = [document for document in own(context, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
     nodes = {entry.id: Item(entry) for entry in entries}
-    manual = manual_links(memory, index)
+    manual = manual_links(context, index)
     ends = {end for link in manual for end in (link.source, link.target)}
     for end in sorted(ends - nodes.keys() - visible.forgotten.ids):
         try:
-            nodes[end] = resolve(memory, index, end)
+            nodes[end] = resolve(context, index, end)
         except Failure:
             continue  # Edited, deleted, or another agent's.
     manual = [link for link in manual if link.source in nodes and link.target in nodes]
     graph = Graph(nodes, manual)
     _add_written(graph, written)
-    automatic = _cached_automatic_links(memory, index, entries)
+    automatic = _cached_automatic_links(context, index, entries)
     place = _order(list(nodes), graph.links)
     made = {(link.source, link.target) for link in graph.links}
     forward = (
@@ -119,13 +121,13 @@ def _add_written(graph: Graph, written: Iterable[tuple[Item, Item, str]]) -> Non
             graph.links.append(Link(source.id, target.id, how))
 
 
-def _cached_automatic_links(memory: Memory, index: Index, entries: list[Document]) -> Iterable[tuple[str, str, str]]:
+def _cached_automatic_links(context: Context, index: Index, entries: list[Document]) -> Iterable[tuple[str, str, str]]:
     version = digest(str(index.totals()), *(entry.id + ",".join(entry.tags) for entry in entries))
     try:
         if index.links(version) is None:
             index.replace_links(version, automatic_links(index, entries))
     except sqlite3.OperationalError:
-        memory.warn("the index is busy, so the automatic links were not cached")
+        context.warn("the index is busy, so the automatic links were not cached")
     return index.links(version) or automatic_links(index, entries)
 
 
@@ -149,15 +151,15 @@ def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
     return place
 
 
-def with_nodes(memory: Memory, references: list[str]) -> tuple[Graph, list[str]]:
+def with_nodes(context: Context, references: list[str]) -> tuple[Graph, list[str]]:
     """The graph, and the id that each reference means. Any passage of a linked note means that note."""
 
     def read(index: Index) -> tuple[Graph, list[str]]:
-        graph, items = load(memory, index), [resolve(memory, index, reference) for reference in references]
+        graph, items = load(context, index), [resolve(context, index, reference) for reference in references]
         of_file = {graph.nodes[node].document.file: node for node in graph.notes}
         return graph, [one.id if one.id in graph.nodes else of_file.get(one.document.file, one.id) for one in items]
 
-    return with_index(memory, read)
+    return with_index(context, read)
 
 
 def automatic_links(index: Index, oldest_first: list[Document]) -> Iterator[tuple[str, str, str]]:

@@ -16,7 +16,7 @@ from ..search.visibility import Visibility
 from ..secrets.masking import storable
 from ..secrets.withholding import tell_of_masking
 from ..store import files, jsonfile
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..store.scope import Owner, Scope
 from ..text import one_line
@@ -101,10 +101,10 @@ def _walk(following: dict[str, list[str]], source: str, target: str) -> list[str
     return found[::-1]
 
 
-def manual_links(memory: Memory, index: Index) -> list[Link]:
+def manual_links(context: Context, index: Index) -> list[Link]:
     """This scope's, under today's ids. An old file or a merge can hold a cycle: its last link is left out."""
-    stored = [link for link, owner in load(memory.store) if memory.scope.sees(owner)]
-    old_ids = aliases.load(memory.store.root) if stored else {}
+    stored = [link for link, owner in load(context.store) if context.scope.sees(owner)]
+    old_ids = aliases.load(context.store.root) if stored else {}
 
     def current(end: str) -> str:
         return _id_of(index, old_ids[end]) if end in old_ids else end
@@ -126,9 +126,9 @@ def _id_of(index: Index, file: str) -> str:
     return document.id or next((passage.id for passage in body_first(index.passages(file))), "")
 
 
-def hand_over(memory: Memory, old: set[str], new: str) -> None:
+def hand_over(context: Context, old: set[str], new: str) -> None:
     """A correction gets the links of what it corrects."""
-    known = with_index(memory, lambda index: manual_links(memory, index))
+    known = with_index(context, lambda index: manual_links(context, index))
     had = {(link.source, link.target) for link in known}
     moved = []
     for link in known:
@@ -137,23 +137,23 @@ def hand_over(memory: Memory, old: set[str], new: str) -> None:
             moved.append(Link(*ends, link.reason))
             had.add(ends)
     if moved:
-        with memory.store.writing():
-            append(memory.store, memory.scope, moved)
+        with context.store.writing():
+            append(context.store, context.scope, moved)
 
 
-def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, bool]:
+def link(context: Context, source: str, target: str, reason: str) -> tuple[Link, bool]:
     """The link, and whether it is new."""
     from ..search.lookup import resolve
 
     def add(index: Index) -> tuple[Link, bool]:
-        source_id = resolve(memory, index, source).id
-        target_id = resolve(memory, index, target).id
+        source_id = resolve(context, index, source).id
+        target_id = resolve(context, index, target).id
         ends = (source_id, target_id)
-        if not all(ends) or Visibility(memory, index).forgotten.ids.intersection(ends):
+        if not all(ends) or Visibility(context, index).forgotten.ids.intersection(ends):
             raise Failure("a forgotten or empty note cannot be linked; choose another id")
         new = Link(source_id, target_id, one_line(storable(reason), _REASON_LENGTH))
-        with memory.store.writing():
-            known = manual_links(memory, index)
+        with context.store.writing():
+            known = manual_links(context, index)
             cycle = path(known, new.target, new.source)
             if cycle:
                 raise Failure(
@@ -162,8 +162,8 @@ def link(memory: Memory, source: str, target: str, reason: str) -> tuple[Link, b
             for old in known:
                 if (old.source, old.target) == ends:
                     return old, False
-            append(memory.store, memory.scope, [new])
-            tell_of_masking(memory, reason)
+            append(context.store, context.scope, [new])
+            tell_of_masking(context, reason)
             return new, True
 
-    return with_index(memory, add)
+    return with_index(context, add)

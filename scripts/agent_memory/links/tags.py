@@ -6,15 +6,15 @@ from .. import markdown
 from ..search.index import Index
 from ..search.visibility import Visibility, own
 from ..store import seal
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import TAGS
 
 
-def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
+def days_by_tag(context: Context, index: Index) -> dict[str, list[str]]:
     """The most used tag first, and its days newest first."""
-    visible = Visibility(memory, index)
+    visible = Visibility(context, index)
     days: dict[str, set[str]] = {}
-    for document in own(memory, index.documents()):
+    for document in own(context, index.documents()):
         if document.tags and visible.shows(document):
             hidden = []
             if visible.hides_anything and not document.id:
@@ -26,10 +26,10 @@ def days_by_tag(memory: Memory, index: Index) -> dict[str, list[str]]:
     return {tag: sorted(days[tag], reverse=True) for tag in ranked}
 
 
-def write(memory: Memory, index: Index) -> None:
-    """`memory` is the default agent's."""
+def write(context: Context, index: Index) -> None:
+    """`context` is the default agent's."""
     lines = ["# Tag Index"]
-    for tag, days in days_by_tag(memory, index).items():
+    for tag, days in days_by_tag(context, index).items():
         lines += ["", f"## #{tag}", *(f"- {day}" for day in days)]
-    with memory.store.writing():
-        seal.write(memory.store.path(TAGS), "\n".join(lines) + "\n")
+    with context.store.writing():
+        seal.write(context.store.path(TAGS), "\n".join(lines) + "\n")

@@ -12,7 +12,7 @@ from ..cli.running import meant, piped_text
 from ..errors import Failure
 from ..recall import block
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import one_line
 from ..value import TYPE_CHECKING
 
@@ -37,10 +37,10 @@ _C_INT_BYTES = 4
     "--global saves it in the global store, for every project.",
     '"Fix invoice rounding" result.md --tag billing',
 )
-def after_task(memory: Memory, given: Arguments) -> Reply:
+def after_task(context: Context, given: Arguments) -> Reply:
     if not given.word(1) and _input_waits():
-        memory.warn("the text on stdin was not saved; pass - after the task to save it as the result")
-    return save_result(memory, given, _read_result(given.word(1)))
+        context.warn("the text on stdin was not saved; pass - after the task to save it as the result")
+    return save_result(context, given, _read_result(given.word(1)))
 
 
 def _input_waits() -> bool:
@@ -63,12 +63,12 @@ def _input_waits() -> bool:
         return False
 
 
-def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
+def save_result(context: Context, given: Arguments, result: str) -> Reply:
     from .save import save
 
-    project, memory = memory, meant(memory, given)
+    project, context = context, meant(context, given)
     saved = save(
-        memory,
+        context,
         task=given.word(0),
         result=result,
         tags=given.all("tag"),
@@ -80,11 +80,11 @@ def save_result(memory: Memory, given: Arguments, result: str) -> Reply:
     if saved.replaced:
         from ..forget import correcting
 
-        shared = given.has("shared") and not memory.scope.chat
+        shared = given.has("shared") and not context.scope.chat
         for old in saved.replaced:
-            correcting.mark(correcting.copies_of(project, memory, old, saved.text), saved.id, shared)
-    rivals = [] if saved.replaced else _rivals(memory, saved.text, [saved.id])
-    told = f"Saved → {memory.store.path(saved.file)} (id {saved.id})"
+            correcting.mark(correcting.copies_of(project, context, old, saved.text), saved.id, shared)
+    rivals = [] if saved.replaced else _rivals(context, saved.text, [saved.id])
+    told = f"Saved → {context.store.path(saved.file)} (id {saved.id})"
     told += "".join(_went(old.summary) for old in saved.replaced)
     return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
 
@@ -108,10 +108,10 @@ def _read_result(source: str) -> str:
     "Add a passing remark to today's daily log.\nIf TEXT is -, it comes from stdin.",
     '"Staging moved to port 8443"',
 )
-def note(memory: Memory, given: Arguments) -> Reply:
+def note(context: Context, given: Arguments) -> Reply:
     from . import curation
 
-    return _written(memory, curation.note(memory, " ".join(given.words)))
+    return _written(context, curation.note(context, " ".join(given.words)))
 
 
 @command(
@@ -123,34 +123,34 @@ def note(memory: Memory, given: Arguments) -> Reply:
     "--global keeps it for every project.",
     'People "Mira prefers short answers"',
 )
-def remember(memory: Memory, given: Arguments) -> Reply:
+def remember(context: Context, given: Arguments) -> Reply:
     from ..secrets.masking import storable
     from . import curation
 
-    project, memory = memory, meant(memory, given)
+    project, context = context, meant(context, given)
     section, text = given.word(0), " ".join(given.words[1:])
     if given.has("supersedes"):
         from ..forget import correcting
 
         if given.has("replace") or len(given.all("supersedes")) > 1:
             raise UsageError("pass one --supersedes, and no --replace with it")
-        old = curation.fact_to_correct(memory, given.text("supersedes"))
-        copies = correcting.copies_of(project, memory, old, text)
-        written = curation.correct(memory, old, text)
+        old = curation.fact_to_correct(context, given.text("supersedes"))
+        copies = correcting.copies_of(project, context, old, text)
+        written = curation.correct(context, old, text)
         correcting.mark(copies, written.id, shared=True)
     else:
-        written = curation.remember(memory, section, text, given.has("replace"))
+        written = curation.remember(context, section, text, given.has("replace"))
     section, text = storable(section), storable(text)
-    rivals = [] if given.has("supersedes") or given.has("replace") else _rivals(memory, text, written.ids)
+    rivals = [] if given.has("supersedes") or given.has("replace") else _rivals(context, text, written.ids)
     commands = [
         ["remember", section, text] if hit.document.role == "curated" else ["after-task", text] for hit in rivals
     ]
-    return _with_rivals(_written(memory, written).text, vars(written), given, list(zip(rivals, commands)))
+    return _with_rivals(_written(context, written).text, vars(written), given, list(zip(rivals, commands)))
 
 
-def _written(memory: Memory, written: Written) -> Reply:
+def _written(context: Context, written: Written) -> Reply:
     verb = "Saved →" if written.changed else "Already in"
-    place = f"{memory.store.path(written.file)}:{written.line}"
+    place = f"{context.store.path(written.file)}:{written.line}"
     return Reply(vars(written), f"{verb} {place} (id {', '.join(written.ids)})" + _went(written.replaced))
 
 
@@ -159,10 +159,10 @@ def _went(text: str) -> str:
     return f"\nIt replaces{size}: {block.inline(one_line(text, _SUMMARY_WIDTH))}" if text else ""
 
 
-def _rivals(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
+def _rivals(context: Context, text: str, own_ids: list[str]) -> list[Hit]:
     from . import similar
 
-    return similar.of(memory, text, own_ids)
+    return similar.of(context, text, own_ids)
 
 
 def _with_rivals(told: str, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:
@@ -200,13 +200,13 @@ def _quoted(word: str) -> str:
     "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
     "--days 60",
 )
-def distill(memory: Memory, given: Arguments) -> Reply:
+def distill(context: Context, given: Arguments) -> Reply:
     from . import distill as distilling
 
     if given.has("done"):
-        marked = distilling.finish(memory)
+        marked = distilling.finish(context)
         return Reply({"files": marked}, f"Marked as distilled: {', '.join(marked)}")
     days = given.number("days", distilling.DAYS)
-    batch = distilling.next_batch(memory, days, given.number("budget", distilling.BUDGET))
+    batch = distilling.next_batch(context, days, given.number("budget", distilling.BUDGET))
     data = {**vars(batch), "instruction": distilling.INSTRUCTION if batch.files else ""}
     return Reply(data, batch.render() if batch.files else f"No daily log over {days} days old is waiting.")

@@ -12,7 +12,7 @@ from ..search.cache import with_index
 from ..secrets.masking import mask, storable, unclosed_lines
 from ..secrets.withholding import as_saved, tell_of_masking
 from ..store import editing, files, git, seal
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..store.scope import DEFAULT_AGENT, Scope
 from ..text import gist, one_line
@@ -38,75 +38,75 @@ class Written:
     replaced: str = ""  # The text that went.
 
 
-def note(memory: Memory, text: str) -> Written:
-    text = _checked(memory, text, "note")
-    with memory.store.writing():
-        line, changed = _append_to_log(memory.store, memory.scope, text)
-        return _written(memory, _todays_log(memory.store, memory.scope), line, changed, text)
+def note(context: Context, text: str) -> Written:
+    text = _checked(context, text, "note")
+    with context.store.writing():
+        line, changed = _append_to_log(context.store, context.scope, text)
+        return _written(context, _todays_log(context.store, context.scope), line, changed, text)
 
 
-def remember(memory: Memory, section: str, text: str, replace: bool = False) -> Written:
+def remember(context: Context, section: str, text: str, replace: bool = False) -> Written:
     title = one_line(storable(section)).lstrip("# ")
     if not 0 < len(title) <= _TITLE_LENGTH:
         example = 'remember People "Mira prefers email"'
         raise Failure(f"the section needs a name of up to {_TITLE_LENGTH} characters, as in: {example}")
-    tell_of_masking(memory, section)
-    text = _checked(memory, text, "fact")
-    with memory.store.writing():
-        line, changed, old = facts.remember(memory.store, title, text, replace)
-        return _written(memory, memory.store.curated_file(), line, changed, text, mask(old))
+    tell_of_masking(context, section)
+    text = _checked(context, text, "fact")
+    with context.store.writing():
+        line, changed, old = facts.remember(context.store, title, text, replace)
+        return _written(context, context.store.curated_file(), line, changed, text, mask(old))
 
 
-def fact_to_correct(memory: Memory, reference: str) -> Item:
+def fact_to_correct(context: Context, reference: str) -> Item:
     from ..search.lookup import names_a_file, refuse_global, resolve_meant
 
-    item = with_index(memory, lambda index: resolve_meant(memory, index, reference))
-    refuse_global(memory, item)
-    file, store = item.document.file, memory.store
+    item = with_index(context, lambda index: resolve_meant(context, index, reference))
+    refuse_global(context, item)
+    file, store = item.document.file, context.store
     is_fact = item.passage and not item.passage.is_property and not names_a_file(reference)
     if not is_fact or store.path(file) != store.path(store.curated_file()):
         raise Failure(f"{reference} is no fact of MEMORY.md; correct it with `after-task --supersedes`")
     return item
 
 
-def correct(memory: Memory, old: Item, text: str) -> Written:
-    text = _checked(memory, text, "fact")
-    with memory.store.writing():
-        _, present = splitting.read(memory.store, old.document.file)
+def correct(context: Context, old: Item, text: str) -> Written:
+    text = _checked(context, text, "fact")
+    with context.store.writing():
+        _, present = splitting.read(context.store, old.document.file)
         fact = next((passage for passage in present if passage.id == old.id), None)
         if fact is None:
             raise Failure(f"{old.id} has just been changed; find it again with `search`")
-        line = facts.correct(memory.store, fact.line, fact.last_line, splitting.without_label(fact), text)
-        return _written(memory, memory.store.curated_file(), line, True, text, fact.text)
+        line = facts.correct(context.store, fact.line, fact.last_line, splitting.without_label(fact), text)
+        return _written(context, context.store.curated_file(), line, True, text, fact.text)
 
 
-def _checked(memory: Memory, text: str, what: str) -> str:
-    if memory.scope.chat:
+def _checked(context: Context, text: str, what: str) -> str:
+    if context.scope.chat:
         raise Failure(f"a {what} is read in every chat, so a group cannot write one; use `after-task` or memory_save")
-    [text] = as_saved(memory, text)
+    [text] = as_saved(context, text)
     if not text.strip():
         raise Failure(f"the {what} is empty; give its text in quotes")
     return text.strip()
 
 
-def _written(memory: Memory, file: str, line: int, changed: bool, text: str, replaced: str = "") -> Written:
+def _written(context: Context, file: str, line: int, changed: bool, text: str, replaced: str = "") -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
-    document, passages = splitting.read(memory.store, file)
+    document, passages = splitting.read(context.store, file)
     last = line + text.count("\n")
     there = (passage for passage in passages if passage.last_line >= line and (passage.line <= last or not changed))
     ours = [passage for passage in there if gist(splitting.without_label(passage)) in gist(text)]
     ours = [passage for passage in ours if passage.heading == ours[0].heading or document.role == "log"]
     ids = [passage.id for passage in ours]
-    if not ids and unclosed_lines(files.read_text(memory.store.path(file))):
-        memory.withheld.append(_UNDER_A_MARKER)
+    if not ids and unclosed_lines(files.read_text(context.store.path(file))):
+        context.withheld.append(_UNDER_A_MARKER)
     if changed:
-        note_origin(memory, ids)
-    if tombstones.load(memory.store).ids:
+        note_origin(context, ids)
+    if tombstones.load(context.store).ids:
         from ..forget.hiding import bring_back
         from ..search.lookup import Item
 
         for passage in ours:
-            changed = bring_back(memory, Item(document, passage)) or changed
+            changed = bring_back(context, Item(document, passage)) or changed
     return Written(ids[0] if ids else "", file, line, changed, ids, replaced)
 
 

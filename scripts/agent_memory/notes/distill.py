@@ -17,7 +17,7 @@ from ..search.index import Index
 from ..search.lookup import visible_lines
 from ..search.visibility import Visibility, own
 from ..store import files, jsonfile
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..store.scope import Scope
 from ..summaries import wording
@@ -77,25 +77,25 @@ class Batch:
         return f"{block.wrap([self.content, *candidates])}\n{INSTRUCTION}{more}"
 
 
-def next_batch(memory: Memory, days: int = DAYS, budget: int = BUDGET) -> Batch:
+def next_batch(context: Context, days: int = DAYS, budget: int = BUDGET) -> Batch:
     if budget < _SMALLEST_BUDGET:
         raise Failure(f"the budget is too small for a batch; give at least {_SMALLEST_BUDGET}")
-    batch, through = with_index(memory, lambda index: _gather(memory, index, days, budget))
+    batch, through = with_index(context, lambda index: _gather(context, index, days, budget))
     if batch.files:
-        with memory.store.writing():
-            _offer(memory.store, memory.scope, through)
+        with context.store.writing():
+            _offer(context.store, context.scope, through)
     return batch
 
 
-def _gather(memory: Memory, index: Index, days: int, budget: int) -> tuple[Batch, dict[str, int]]:
+def _gather(context: Context, index: Index, days: int, budget: int) -> tuple[Batch, dict[str, int]]:
     """The batch, and the last line that it takes of each log."""
-    visible = Visibility(memory, index)
+    visible = Visibility(context, index)
     batch = Batch()
     parts: list[str] = []
     through: dict[str, int] = {}
     candidates: list[tuple[int, str]] = []
     room = (block.room(budget, [INSTRUCTION]) - _NOTICE_ROOM) * _LOGS_PERCENT // 100
-    for log, waiting in _waiting_logs(memory, index, visible, days):
+    for log, waiting in _waiting_logs(context, index, visible, days):
         file, (first_number, first_line) = log.file, waiting[0]
         heading = f"## {block.inline(file)}:{first_number}"
         room -= len(heading) + 1
@@ -122,13 +122,13 @@ def _gather(memory: Memory, index: Index, days: int, budget: int) -> tuple[Batch
 
 
 def _waiting_logs(
-    memory: Memory, index: Index, visible: Visibility, days: int
+    context: Context, index: Index, visible: Visibility, days: int
 ) -> Iterator[tuple[Document, list[tuple[int, str]]]]:
     """Each log that is old enough, with the lines not yet distilled, numbered and quoted."""
-    lines_done = _lines_done(memory.store, memory.scope)
-    for log in _logs(memory, index):
+    lines_done = _lines_done(context.store, context.scope)
+    for log in _logs(context, index):
         if visible.shows(log) and (clock.today() - log.date).days > days:
-            lines = visible_lines(memory, visible, log.file)
+            lines = visible_lines(context, visible, log.file)
             own_lines = ["" if dreamed else line for line, dreamed in zip(lines, prose.dreamed(lines))]
             undone = list(enumerate(own_lines, 1))[lines_done.get(log.file, 0) :]
             waiting = [(number, "> " + block.inline(line)) for number, line in undone if line.strip()]
@@ -136,11 +136,11 @@ def _waiting_logs(
                 yield log, waiting
 
 
-def _logs(memory: Memory, index: Index) -> list[Document]:
+def _logs(context: Context, index: Index) -> list[Document]:
     """Oldest first. A note whose name starts with its day is a log too, in any folder."""
     dated = (each for each in index.documents() if each.role in ("log", "note") and each.dated)
     named = (each for each in dated if each.file.rpartition("/")[2].startswith(str(each.date)))
-    return [log for log in own(memory, named) if not prose.is_dream_report(log.file)]
+    return [log for log in own(context, named) if not prose.is_dream_report(log.file)]
 
 
 def _candidates(index: Index, visible: Visibility, document: Document, lines: range) -> list[tuple[int, str]]:
@@ -159,13 +159,13 @@ def _candidates(index: Index, visible: Visibility, document: Document, lines: ra
     return found
 
 
-def finish(memory: Memory) -> list[str]:
+def finish(context: Context) -> list[str]:
     """Mark the batch that was last handed out, and nothing else."""
-    marked = _offered(memory.store, memory.scope)
+    marked = _offered(context.store, context.scope)
     if not marked:
         raise Failure("no batch is waiting; run `distill` first")
-    with memory.store.writing():
-        _mark_done(memory.store, memory.scope, marked)
+    with context.store.writing():
+        _mark_done(context.store, context.scope, marked)
     return list(marked)
 
 

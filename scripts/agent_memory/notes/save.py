@@ -17,7 +17,7 @@ from ..secrets.masking import storable
 from ..secrets.withholding import as_saved
 from ..sessions import ledger, registry
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..value import TYPE_CHECKING, value
 from . import entry
@@ -54,9 +54,9 @@ class Saved:
 
 
 def save(
-    memory: Memory, task: str, result: str, tags: list[str], shared: bool, priority: str, supersedes: list[str]
+    context: Context, task: str, result: str, tags: list[str], shared: bool, priority: str, supersedes: list[str]
 ) -> Saved:
-    task, result = as_saved(memory, task, result)
+    task, result = as_saved(context, task, result)
     task = task.strip()
     if not task:
         raise Failure('the task is empty; say what was done, as in: after-task "Fix the login redirect"')
@@ -67,37 +67,37 @@ def save(
     labels = "\n".join(line[:_LABEL_WIDTH] for line in text.split("\n"))
     priority = priority.upper() or entry.priority_in(labels)
     given = [*_named_tags(tags), *markdown.hashtags(text)[:_MOST_HASHTAGS]]
-    new = Entry(task, result, given, shared and not memory.scope.chat, priority, supersedes=[])
+    new = Entry(task, result, given, shared and not context.scope.chat, priority, supersedes=[])
     if len(new.body().encode()) > files.MAX_BYTES - _FRONT_MATTER_BYTES:
         raise Failure("the entry would be over 10 MB; save a summary of the result instead")
-    replaced = _name_replaced(memory, new, supersedes) if supersedes else []
-    new.ground = ground.of_now(memory, text)
-    distinctive = _distinctive_words(memory, task, result)
-    with memory.store.writing():
-        twins = entry.find_twins(memory.store, memory.scope, new)
-        gone = {*new.supersedes, *(tombstones.load(memory.store).ids if twins else ())}
+    replaced = _name_replaced(context, new, supersedes) if supersedes else []
+    new.ground = ground.of_now(context, text)
+    distinctive = _distinctive_words(context, task, result)
+    with context.store.writing():
+        twins = entry.find_twins(context.store, context.scope, new)
+        gone = {*new.supersedes, *(tombstones.load(context.store).ids if twins else ())}
         twins = [(twin_id, file) for twin_id, file in twins if twin_id not in gone]
         inherited = [tag for old in replaced if old.document.id for tag in old.document.tags]
         new.tags = list(dict.fromkeys(given + inherited + distinctive))
-        entry_id, file = twins[0] if twins else entry.write(memory.store, memory.scope, new)
+        entry_id, file = twins[0] if twins else entry.write(context.store, context.scope, new)
         if twins and replaced:
-            new.tags, text = entry.make_correction(memory.store, file, new.supersedes, given + inherited)
-        note_origin(memory, [] if twins else [entry_id])
+            new.tags, text = entry.make_correction(context.store, file, new.supersedes, given + inherited)
+        note_origin(context, [] if twins else [entry_id])
     if replaced:
         from ..links.manual import hand_over
 
-        hand_over(memory, {old.id for old in replaced}, entry_id)
-    return Saved(entry_id, memory.store.cite(file), new.tags, new.title, text, replaced)
+        hand_over(context, {old.id for old in replaced}, entry_id)
+    return Saved(entry_id, context.store.cite(file), new.tags, new.title, text, replaced)
 
 
-def note_origin(memory: Memory, ids: list[str]) -> None:
+def note_origin(context: Context, ids: list[str]) -> None:
     """So that forgetting them can tell their own session from other work."""
-    project = memory.asked_from or memory
+    project = context.asked_from or context
     asking = registry.asking(project)
     try:
-        ledger.add_saved(memory.store, ids, clock.stamp(), registry.key_for(project, asking) if asking else "")
+        ledger.add_saved(context.store, ids, clock.stamp(), registry.key_for(project, asking) if asking else "")
     except OSError as error:
-        memory.warn(f"saved, but not where it came from: {explain(error)}")
+        context.warn(f"saved, but not where it came from: {explain(error)}")
 
 
 def _named_tags(tags: list[str]) -> list[str]:
@@ -112,13 +112,13 @@ def _named_tags(tags: list[str]) -> list[str]:
     return named
 
 
-def _name_replaced(memory: Memory, new: Entry, references: list[str]) -> list[Item]:
+def _name_replaced(context: Context, new: Entry, references: list[str]) -> list[Item]:
     """Fill in the whole chain, so that purging its middle revives nothing."""
     from ..search.lookup import resolve_meant  # Most saves do not need it.
 
-    items = with_index(memory, lambda index: [resolve_meant(memory, index, reference) for reference in references])
-    if not memory.store.is_users and any(is_global(item.document.file) for item in items):
-        memory.warn("this corrects a global note in this project only; add --global to correct it everywhere")
+    items = with_index(context, lambda index: [resolve_meant(context, index, reference) for reference in references])
+    if not context.store.is_users and any(is_global(item.document.file) for item in items):
+        context.warn("this corrects a global note in this project only; add --global to correct it everywhere")
     new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
     return items
 
@@ -134,7 +134,7 @@ def _possible_tags(word: str) -> list[tuple[str, str]]:
     return []
 
 
-def _distinctive_words(memory: Memory, task: str, result: str) -> list[str]:
+def _distinctive_words(context: Context, task: str, result: str) -> list[str]:
     counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     for word in words(task) * _TASK_WEIGHT + words(result[:_TAGGED_CHARACTERS]):
@@ -154,4 +154,4 @@ def _distinctive_words(memory: Memory, task: str, result: str) -> list[str]:
         return sorted(counts, key=worth, reverse=True)[:_AUTOMATIC_TAGS]
 
     # A save does not wait for a cold index, or scan a store, just to choose tags.
-    return [spelling[term] for term in with_index(memory.hurried(_TAGGING_SECONDS), ranked)]
+    return [spelling[term] for term in with_index(context.hurried(_TAGGING_SECONDS), ranked)]

@@ -12,7 +12,7 @@ from ..search.precedence import likeness
 from ..search.ranking import Hit
 from ..search.splitting import without_label
 from ..search.terms import terms
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..text import sentences
 
@@ -23,13 +23,13 @@ _ALIKE = 0.5
 _OF_THE_LONGER = 1 / 3  # Of its terms.
 
 
-def of(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
+def of(context: Context, text: str, own_ids: list[str]) -> list[Hit]:
     """Likeliest first."""
     opening = text[:_READ]
     claims = [set(terms(part)) for part in (opening, *sentences(opening))]
 
     def is_out_of_reach(document: Document, passage: Passage) -> bool:
-        anothers = bool(document.owner.agent) and not memory.scope.owns(document.owner)
+        anothers = bool(document.owner.agent) and not context.scope.owns(document.owner)
         return anothers or is_global(document.file) or bool(passage.speaker) or (document.id or passage.id) in own_ids
 
     def is_alike(hit: Hit) -> bool:
@@ -49,10 +49,10 @@ def of(memory: Memory, text: str, own_ids: list[str]) -> list[Hit]:
         for hit in filter(is_alike, hits[:_CONSIDERED]):
             firsts.setdefault(hit.id, hit)
         likeliest = list(firsts.values())[:_MOST]
-        precedence.date_facts(memory, likeliest)
+        precedence.date_facts(context, likeliest)
         return likeliest
 
-    hurried = memory.hurried(_SECONDS)
+    hurried = context.hurried(_SECONDS)
     return with_index(hurried, run)
 
 

@@ -8,7 +8,7 @@ from ..cli.commands import Arguments, Reply, command
 from ..cli.running import review
 from ..errors import Failure
 from ..search.quoting import as_json
-from ..store.context import Memory
+from ..store.context import Context
 from . import block
 
 _RECALL_SECONDS = 10  # An agent is waiting: a cold, large store answers in part.
@@ -25,15 +25,15 @@ _EVENTS = {"prompt": "Prompts", "start": "Session starts", "subagent_start": "Su
     "The block fits --budget (4,000 characters) and quotes at most --top notes.",
     '"fix invoice rounding"',
 )
-def before_task(memory: Memory, given: Arguments) -> Reply:
+def before_task(context: Context, given: Arguments) -> Reply:
     from . import task as recalling
 
     task = " ".join(given.words)
     if not task.strip():
         raise Failure('the task is empty; say what you are about to do, as in: before-task "fix the login redirect"')
-    memory.deadline = min(memory.deadline, time.monotonic() + _RECALL_SECONDS)
-    top = given.number("top", memory.settings.chosen("topN"))
-    found = recalling.before_task(memory, task, given.number("budget", recalling.BUDGET), top, review)
+    context.deadline = min(context.deadline, time.monotonic() + _RECALL_SECONDS)
+    top = given.number("top", context.settings.chosen("topN"))
+    found = recalling.before_task(context, task, given.number("budget", recalling.BUDGET), top, review)
     data = {"text": found.text, "state": found.state, "results": [as_json(hit) for hit in found.hits]}
     return Reply(data, found.text)
 
@@ -44,10 +44,10 @@ def before_task(memory: Memory, given: Arguments) -> Reply:
     "Print identity files, facts, work state and recent daily logs.\nIt fits --budget (15,000 characters).",
     "--budget 8000",
 )
-def context(memory: Memory, given: Arguments) -> Reply:
+def standing_context(context: Context, given: Arguments) -> Reply:
     from . import startup
 
-    text = startup.context(memory, given.number("budget", startup.BUDGET))
+    text = startup.standing_context(context, given.number("budget", startup.BUDGET))
     return Reply({"text": text}, text, "" if text else _NO_CONTEXT)
 
 
@@ -58,12 +58,12 @@ def context(memory: Memory, given: Arguments) -> Reply:
     "--last prints the latest blocks exactly as they were injected.",
     "--last 3",
 )
-def stats(memory: Memory, given: Arguments) -> Reply:
+def stats(context: Context, given: Arguments) -> Reply:
     from . import injection
     from . import stats as counting
 
-    logged = injection.logged(memory)
-    tallies, notes = counting.tallies(logged), counting.most_recalled(memory, logged)
+    logged = injection.logged(context)
+    tallies, notes = counting.tallies(logged), counting.most_recalled(context, logged)
     last = [each for each in logged if each.block][::-1][: given.number("last")]
     data = {
         "since": logged[0].at if logged else None,

@@ -8,7 +8,7 @@ import stat
 
 from ..secrets.masking import storable
 from ..store import files, git
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import CURATED
 from ..text import digest, one_line
 from ..value import value
@@ -82,17 +82,17 @@ def state_of(top: str, path: str) -> str:
         return ""
 
 
-def of_now(memory: Memory, text: str, used: list[str] | None = None) -> str:
+def of_now(context: Context, text: str, used: list[str] | None = None) -> str:
     """`used` are files that tools edited or read. Only the owner's notes of this project have any ground."""
-    if memory.store.is_users or not memory.leaves_project:
+    if context.store.is_users or not context.leaves_project:
         return ""
-    checkout = memory.checkout()
-    top = memory.top()
+    checkout = context.checkout()
+    top = context.top()
     branch, commit = checkout.position() if checkout else ("", "")
     found = Ground(storable(branch), commit)
-    named = [_locate(memory.cwd, top, checkout, name) for name in _names_in(text)]
+    named = [_locate(context.cwd, top, checkout, name) for name in _names_in(text)]
     for path in dict.fromkeys(filter(None, [*named, *(used or ())])):
-        if len(found.files) < MOST_FILES and _is_the_projects(memory, top, path):
+        if len(found.files) < MOST_FILES and _is_the_projects(context, top, path):
             if state := state_of(top, path):
                 found.files[path] = state
     return render_ground(found)
@@ -111,6 +111,6 @@ def _locate(cwd: str, top: str, checkout: git.Checkout | None, name: str) -> str
     return checkout.only_file_named(name) if checkout else ""
 
 
-def _is_the_projects(memory: Memory, top: str, path: str) -> bool:
+def _is_the_projects(context: Context, top: str, path: str) -> bool:
     """The memory's own files change all the time."""
-    return stays_inside(path) and path != CURATED and not files.is_below(os.path.join(top, path), memory.store.root)
+    return stays_inside(path) and path != CURATED and not files.is_below(os.path.join(top, path), context.store.root)

@@ -12,7 +12,7 @@ from ..sessions import prompts
 from ..sessions.events import Event, Host
 from ..sessions.registry import Session
 from ..store import files, jsonfile
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..store.settings import PAUSED
 from ..value import TYPE_CHECKING, value
@@ -29,29 +29,29 @@ _MOST_BYTES = 500_000  # Of each.
 
 
 def compose(
-    memory: Memory, host: Host, event: Event, session: Session, prompt: str, review: Review
+    context: Context, host: Host, event: Event, session: Session, prompt: str, review: Review
 ) -> tuple[str, dict[str, str]]:
     """What the session is owed, then the notes that bear on the prompt. Also those notes, as the log has them."""
-    parts = [PAUSED] if memory.settings.paused and PAUSED not in session.injected else []
+    parts = [PAUSED] if context.settings.paused and PAUSED not in session.injected else []
     session.injected += parts if host.keeps_injections else []
     if session.due or session.has_results:
         from .startup import opening
 
-        for_recall = min(host.cap // 3, memory.settings.number("recallBudget")) if prompt else 0
-        parts += opening(memory, host, event, session, host.cap - for_recall - sum(len(part) + 1 for part in parts))
-    budget = min(memory.settings.number("recallBudget") - block.OVERHEAD, block.room(host.cap, parts))
-    wanted = memory.settings.on("relevanceInjection") and memory.settings.number("maxRelevanceItems") and budget > 0
+        for_recall = min(host.cap // 3, context.settings.number("recallBudget")) if prompt else 0
+        parts += opening(context, host, event, session, host.cap - for_recall - sum(len(part) + 1 for part in parts))
+    budget = min(context.settings.number("recallBudget") - block.OVERHEAD, block.room(host.cap, parts))
+    wanted = context.settings.on("relevanceInjection") and context.settings.number("maxRelevanceItems") and budget > 0
     bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND  # It finds only its own uses.
     if not (prompt and wanted) or bare_command:
         return block.wrap(parts), {}
-    if prompts.asks_for_review(prompt) and (answer := review(memory, prompt, budget)):
+    if prompts.asks_for_review(prompt) and (answer := review(context, prompt, budget)):
         return block.wrap([*parts, answer]), {}
     names_anything = prompts.names_anything(prompt)
     if not (names_anything or (session.failing and prompts.speaks_of_trouble(prompt))):
         return block.wrap(parts), {}
     from .prompt import recalled
 
-    found = recalled(memory, host, session, prompt, names_anything, "\n".join(parts), budget)
+    found = recalled(context, host, session, prompt, names_anything, "\n".join(parts), budget)
     return block.wrap([*parts, found.text]), {
         hit.id: "" if hit.document.id else hit.document.file for hit in found.hits
     }
@@ -66,23 +66,23 @@ class Injection:
     block: str  # Empty once something in it has been forgotten.
 
 
-def log(memory: Memory, event: str, block: str, notes: dict[str, str]) -> None:
+def log(context: Context, event: str, block: str, notes: dict[str, str]) -> None:
     """One append needs no lock."""
-    record = {**vars(Injection(clock.stamp(), event, len(block), notes, block)), **memory.scope.fields()}
-    path = memory.store.local(_NEWER)
+    record = {**vars(Injection(clock.stamp(), event, len(block), notes, block)), **context.scope.fields()}
+    path = context.store.local(_NEWER)
     if files.append(path, jsonfile.render_record(record).encode("utf-8", "replace")) > _MOST_BYTES:
         try:
-            os.replace(path, memory.store.local(_OLDER))
+            os.replace(path, context.store.local(_OLDER))
         except (FileNotFoundError, PermissionError):
             return  # Another hook was first, or on Windows has it open. No prompt should wait: the next one does it.
 
 
-def logged(memory: Memory) -> list[Injection]:
+def logged(context: Context) -> list[Injection]:
     """This agent's and chat's, oldest first."""
     found = []
     for name in (_OLDER, _NEWER):
-        for record in jsonfile.read_records(memory.store.local(name)):
-            if all(jsonfile.text_at(record, key) == text for key, text in memory.scope.fields().items()):
+        for record in jsonfile.read_records(context.store.local(name)):
+            if all(jsonfile.text_at(record, key) == text for key, text in context.scope.fields().items()):
                 at, event, block = (jsonfile.text_at(record, key) for key in ("at", "event", "block"))
                 size, notes = record.get("characters"), jsonfile.object_at(record, "notes")
                 files_by_id = {note: jsonfile.text_at(notes, note) for note in notes}

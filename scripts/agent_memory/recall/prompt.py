@@ -9,7 +9,7 @@ from ..sessions import prompts, registry
 from ..sessions.events import Host
 from ..sessions.log import LoggedTurn
 from ..sessions.registry import Session
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global, is_in_place
 from ..text import essence_key
 from . import task
@@ -23,15 +23,15 @@ _LATEST_TURNS = 3
 
 
 def recalled(
-    memory: Memory, host: Host, session: Session, prompt: str, names_anything: bool, given: str, budget: int
+    context: Context, host: Host, session: Session, prompt: str, names_anything: bool, given: str, budget: int
 ) -> Recalled:
     """`given` is the rest of the block."""
-    key = registry.key_for(memory, session.name)
-    loaded = _loaded_by_host(memory, host)
+    key = registry.key_for(context, session.name)
+    loaded = _loaded_by_host(context, host)
     injected = set(session.injected)
 
     def unwanted(document: Document, passage: Passage) -> bool:
-        if passage.fingerprint in injected or document.file == loaded or _host_loads(memory, host, document.file):
+        if passage.fingerprint in injected or document.file == loaded or _host_loads(context, host, document.file):
             return True
         if is_global(document.file) and passage.text in given:
             return True
@@ -44,10 +44,10 @@ def recalled(
         return key in document.file and (document.file, passage.line) >= (session.context_file, session.context_line)
 
     def ask(text: str, situation: Situation) -> Recalled:
-        most = memory.settings.number("maxRelevanceItems")
-        return task.passages(memory, text, budget, most, given, unwanted, situation)
+        most = context.settings.number("maxRelevanceItems")
+        return task.passages(context, text, budget, most, given, unwanted, situation)
 
-    turns = Surroundings(memory).turns(session.log)[-_LATEST_TURNS:] if session.log else []
+    turns = Surroundings(context).turns(session.log)[-_LATEST_TURNS:] if session.log else []
     found = Recalled()
     if names_anything:
         files = {path for turn in turns for path in turn.edited + turn.read}
@@ -65,16 +65,16 @@ def _last_error(turns: list[LoggedTurn]) -> str:
     return next((turn.failure.partition(" → ")[2] for turn in reversed(turns) if turn.failure), "")
 
 
-def _host_loads(memory: Memory, host: Host, file: str) -> bool:
+def _host_loads(context: Context, host: Host, file: str) -> bool:
     if not (host.loads and is_in_place(file)) or is_global(file):
         return False
     from fnmatch import fnmatchcase
 
-    path = memory.store.path(file).replace(os.sep, "/")
+    path = context.store.path(file).replace(os.sep, "/")
     return any(fnmatchcase(path, pattern) for pattern in host.loads)
 
 
-def _loaded_by_host(memory: Memory, host: Host) -> str:
-    curated = memory.store.curated_file()
-    path = memory.store.path(curated)
+def _loaded_by_host(context: Context, host: Host) -> str:
+    curated = context.store.curated_file()
+    path = context.store.path(curated)
     return curated if host.loads_curated and os.path.exists(path) and os.path.getsize(path) <= _LOADED_WHOLE else ""

@@ -13,7 +13,7 @@ from ..search.ranking import Hit
 from ..sessions import log
 from ..sessions.log import LoggedTurn
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import MIRROR, STATES, is_in_place, role_of
 from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
 
@@ -30,15 +30,15 @@ _SHORTEST_COMMIT = 7
 class Surroundings:
     """Each file is read once."""
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self._lines: dict[str, list[str]] = {}
         self._turns: dict[str, list[LoggedTurn]] = {}
 
     def lines(self, file: str) -> list[str]:
         """Not masked, so not to be shown."""
         if file not in self._lines:
-            path = self.memory.store.path(file)
+            path = self.context.store.path(file)
             try:
                 self._lines[file] = files.read_text(path).split("\n") if os.path.getsize(path) <= _LARGEST else []
             except (Failure, OSError, ValueError):
@@ -77,7 +77,7 @@ class Surroundings:
         if role == "workflow":
             return parse_ground(_in_workflow_entry(self.lines(file)[line:]))
         turn = self.turn(file, line)
-        if turn and not turn.ground and self.memory.checkout():  # An imported turn: its edited files were there.
+        if turn and not turn.ground and self.context.checkout():  # An imported turn: its edited files were there.
             return Ground(files=dict.fromkeys(turn.edited, ""))
         return parse_ground(turn.ground if turn else "")
 
@@ -105,8 +105,8 @@ def mark(around: Surroundings, hits: list[Hit]) -> None:
 
 class _Staleness:
     def __init__(self, around: Surroundings) -> None:
-        self._around, self._memory = around, around.memory
-        self._top, self._checkout = self._memory.top(), self._memory.checkout()
+        self._around, self._context = around, around.context
+        self._top, self._checkout = self._context.top(), self._context.checkout()
         self._states: dict[str, str] = {}
         self._held: dict[str, bool | None] = {}
         self._git_seconds = _GIT_SECONDS
@@ -120,7 +120,7 @@ class _Staleness:
         """A guest or a group learns nothing of the owner's files."""
         document = hit.document
         has_none = document.role in WRITTEN_ROLES and not document.ground
-        if has_none or not self._memory.leaves_project or is_in_place(document.file):
+        if has_none or not self._context.leaves_project or is_in_place(document.file):
             return []
         ground = self._around.ground(hit)
         paths = sorted(ground.files, key=lambda path: path.rpartition("/")[2] not in hit.passage.text)

@@ -24,7 +24,7 @@ from ..sessions import registry
 from ..sessions.events import Event, Host
 from ..sessions.registry import Session
 from ..store import faults, files, layout, strays
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import CLASSIC_SECTIONS, IDENTITY, Store, is_global, role_of
 from ..text import digest, essence_key, one_line
 from ..value import replace
@@ -45,21 +45,21 @@ _ENDING = 60  # Characters. A passage counts as shown whole if this much of its 
 _LINE_NUMBER_ROOM = 10  # After a heading, with its colon and line end.
 
 
-def opening(memory: Memory, host: Host, event: Event, session: Session, budget: int) -> list[str]:
-    due, records = session.due, Records(memory)
+def opening(context: Context, host: Host, event: Event, session: Session, budget: int) -> list[str]:
+    due, records = session.due, Records(context)
     lead = _lead(records, event, session)
-    if lead and not memory.settings.on("enabled"):  # These are the workflow summary's part of a briefing.
+    if lead and not context.settings.on("enabled"):  # These are the workflow summary's part of a briefing.
         lead = replace(lead, outcomes=[], wishes=[])
     begins = due in (owed.OPENING, owed.AFTER_RESET, owed.COMPACTED)
     begins = begins or (due == owed.RESUMED and host.drops_context_on_resume)
-    parts = [_fault_notice(memory)] if begins and not memory.scope.chat else []
-    if begins and memory.leaves_project:
-        parts += _stray_notices(memory)
+    parts = [_fault_notice(context)] if begins and not context.scope.chat else []
+    if begins and context.leaves_project:
+        parts += _stray_notices(context)
     room = min(render.BUDGET, block.room(budget, parts))
-    if due and (due != owed.HALF_FULL or memory.settings.on("enabled")):
-        parts.insert(0, render.briefing(records, lead, room, _occasion(memory, due, lead)))
+    if due and (due != owed.HALF_FULL or context.settings.on("enabled")):
+        parts.insert(0, render.briefing(records, lead, room, _occasion(context, due, lead)))
     elif lead:
-        parts += render.results(without_forgotten(memory, lead), room)
+        parts += render.results(without_forgotten(context, lead), room)
     if lead and lead.results:
         session.shown_results = results.shown_in("\n".join(parts), lead)
     session.due, session.has_results = owed.owed_after_giving(due, event, host), False
@@ -67,17 +67,17 @@ def opening(memory: Memory, host: Host, event: Event, session: Session, budget: 
     if kept:  # So that recall does not repeat these lines from the logs.
         lines = [line for part in parts for line in part.split("\n")]
         session.injected += [essence_key(text) for line in lines for text in (line, line.partition(": ")[2]) if text]
-    if begins and not memory.scope.chat and (not host.loads_curated or layout.standing_files()):
-        loaded, fingerprints = standing(memory, block.room(budget, parts), only_global=host.loads_curated)
+    if begins and not context.scope.chat and (not host.loads_curated or layout.standing_files()):
+        loaded, fingerprints = standing(context, block.room(budget, parts), only_global=host.loads_curated)
         parts += loaded
         session.injected += fingerprints if kept else []
     return parts
 
 
-def _occasion(memory: Memory, due: str, lead: Record | None) -> Occasion:
+def _occasion(context: Context, due: str, lead: Record | None) -> Occasion:
     if due in (owed.COMPACTED, owed.HALF_FULL):
         title = "This session so far" if due == owed.HALF_FULL else Occasion.title
-        return Occasion(title, compacted=True, most_messages=memory.settings.number("recentMessages"))
+        return Occasion(title, compacted=True, most_messages=context.settings.number("recentMessages"))
     if due == owed.RESUMED:  # The host has given the conversation back.
         return Occasion(conversation=lead is not None and lead.status == CUT_OFF)
     return Occasion(brief=due == owed.OPENING)
@@ -85,11 +85,11 @@ def _occasion(memory: Memory, due: str, lead: Record | None) -> Occasion:
 
 def _lead(records: Records, event: Event, session: Session) -> Record | None:
     """The session's own record. One that has none is told of another, and remembers which."""
-    own = records.get(own_file(records.memory, session))
+    own = records.get(own_file(records.context, session))
     if own:
         return own
     if event.source == "clear":
-        recent = registry.recent(records.memory, _RECENT_SESSIONS)
+        recent = registry.recent(records.context, _RECENT_SESSIONS)
         place = (registry.RESET, session.host, session.worktree)
         cleared = next((other for other in recent if (other.ended, other.host, other.worktree) == place), session)
     else:
@@ -102,39 +102,39 @@ def _lead(records: Records, event: Event, session: Session) -> Record | None:
     return lead
 
 
-def _stray_notices(memory: Memory) -> list[str]:
+def _stray_notices(context: Context) -> list[str]:
     """A store that is surely the project's is told of until it is merged, and any other once."""
-    path = memory.store.local("told")
+    path = context.store.local("told")
     told = files.read_optional(path).split()
-    due = [stray for stray in strays.worth_telling(memory.store) if stray.command or digest(stray.root) not in told]
+    due = [stray for stray in strays.worth_telling(context.store) if stray.command or digest(stray.root) not in told]
     try:
         if due:
-            memory.store.writing()  # Sets the store up.
+            context.store.writing()  # Sets the store up.
             files.write(path, "\n".join({*told, *(digest(stray.root) for stray in due)}), durable=False)
     except (Failure, OSError):
         pass  # The next session is told again.
     return [f"Tell the user, whose choice it is: {block.inline(str(stray))}" for stray in due]
 
 
-def _fault_notice(memory: Memory) -> str:
-    new = [fault for fault in faults.load(memory.store) if not fault.reported]
+def _fault_notice(context: Context) -> str:
+    new = [fault for fault in faults.load(context.store) if not fault.reported]
     if not new:
         return ""
-    faults.mark(memory.store, "reported")
+    faults.mark(context.store, "reported")
     latest = block.inline(one_line(f"{new[-1].hook}: {new[-1].message}", _FAULT_LENGTH))
     return f"Memory hooks had {len(new)} fault(s); work may be unsaved, and `doctor` says more. Latest, {latest}"
 
 
-def context(memory: Memory, budget: int = BUDGET) -> str:
+def standing_context(context: Context, budget: int = BUDGET) -> str:
     """The state is sure of its place. Logs get only what is left once the identity files and MEMORY.md are whole."""
     state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
-    records = Records(memory)
+    records = Records(context)
     state = briefing(records, records.latest(), state_budget, Occasion(brief=True))
-    if memory.scope.chat:
+    if context.scope.chat:
         return block.wrap([state])
-    logs = _latest_logs(memory)
+    logs = _latest_logs(context)
     longest_notice = _left_out(logs) if logs else ""
-    texts, _ = _standing_texts(memory, only_global=False)
+    texts, _ = _standing_texts(context, only_global=False)
     parts = [*_within_shares(texts, block.room(budget, [state])).values(), state]
     is_whole = all(_quoted(name, lines, sys.maxsize) in parts for name, lines in texts.items())
     for number, (file, lines) in enumerate(logs):
@@ -146,7 +146,7 @@ def context(memory: Memory, budget: int = BUDGET) -> str:
                 parts.append(notice)
             break
         parts.append(text)
-    if not logs and len(notes := _other_notes(memory)) <= block.room(budget, parts):
+    if not logs and len(notes := _other_notes(context)) <= block.room(budget, parts):
         parts.append(notes)
     return block.wrap(parts)
 
@@ -155,16 +155,16 @@ def _left_out(logs: list[tuple[str, list[str]]]) -> str:
     return f"(daily logs left out: {', '.join(file for file, _ in logs)})"
 
 
-def _other_notes(memory: Memory) -> str:
+def _other_notes(context: Context) -> str:
     """Where there is no log to quote, this says that there is something to search."""
 
     def newest_first(index: Index) -> list[str]:
-        visible = Visibility(memory, index)
+        visible = Visibility(context, index)
         notes = (each for each in index.documents() if each.role in ("note", "entry") and visible.shows(each))
         return [note.file for note in notes if note.file not in quoted][::-1]
 
     quoted = layout.standing_files()
-    names = with_index(memory, newest_first)
+    names = with_index(context, newest_first)
     latest = ", ".join(name + _mark(name) for name in names[:_LISTED_NOTES])
     return f"## Notes\n{len(names)} to find with `search`. The latest: {block.inline(latest)}" if names else ""
 
@@ -173,9 +173,9 @@ def _mark(file: str) -> str:
     return " (global)" if is_global(file) else ""
 
 
-def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[list[str], list[str]]:
+def standing(context: Context, budget: int, only_global: bool = False) -> tuple[list[str], list[str]]:
     """Identity files and each MEMORY.md, and the fingerprints of the passages that are shown whole."""
-    texts, passages = _standing_texts(memory, only_global)
+    texts, passages = _standing_texts(context, only_global)
     parts = _within_shares(texts, budget)
     whole = [
         passage.fingerprint
@@ -186,13 +186,13 @@ def standing(memory: Memory, budget: int, only_global: bool = False) -> tuple[li
     return list(parts.values()), sorted(whole)
 
 
-def _standing_texts(memory: Memory, only_global: bool) -> tuple[dict[str, list[str]], dict[str, list[Passage]]]:
-    store = memory.store
+def _standing_texts(context: Context, only_global: bool) -> tuple[dict[str, list[str]], dict[str, list[Passage]]]:
+    store = context.store
     identity, curated = ([], []) if only_global else (store.identity_files(), [store.curated_file()])
-    texts = {os.path.basename(path): _lines(memory, store.relative(path)) for path in identity}
+    texts = {os.path.basename(path): _lines(context, store.relative(path)) for path in identity}
     passages = {}
-    for file in (*(layout.standing_files() if memory.leaves_project else ()), *curated):
-        lines, passages[file] = _curated(memory, file)
+    for file in (*(layout.standing_files() if context.leaves_project else ()), *curated):
+        lines, passages[file] = _curated(context, file)
         texts[file] = _without_empty_sections(lines)
     return {name: lines for name, lines in texts.items() if lines}, passages
 
@@ -218,15 +218,15 @@ def _without_empty_sections(lines: list[str]) -> list[str]:
     return kept
 
 
-def _curated(memory: Memory, file: str) -> tuple[list[str], list[Passage]]:
+def _curated(context: Context, file: str) -> tuple[list[str], list[Passage]]:
     """A hook has no time to read a very large one, so its opening comes from the index."""
-    path = memory.store.path(file)
+    path = context.store.path(file)
     if not os.path.isfile(path) or os.path.getsize(path) <= _READ_WHOLE:
-        lines = _lines(memory, file)
-        return lines, splitting.read(memory.store, file)[1] if lines else []
+        lines = _lines(context, file)
+        return lines, splitting.read(context.store, file)[1] if lines else []
 
     def opening(index: Index) -> tuple[list[str], list[Passage]]:
-        document, visible = index.document(file), Visibility(memory, index)
+        document, visible = index.document(file), Visibility(context, index)
         if not (document and visible.shows(document)):
             return [], []
         shown = [each for each in index.opening(file, _OPENING_CHUNKS) if visible.shows_passage(document, each)]
@@ -235,33 +235,33 @@ def _curated(memory: Memory, file: str) -> tuple[list[str], list[Passage]]:
             lines += [heading and f"## {heading}", *(line for each in passages for line in each.text.split("\n"))]
         return [*lines, f"(The rest is left out: `show {file}`)"], shown
 
-    return with_index(memory, opening)
+    return with_index(context, opening)
 
 
-def _latest_logs(memory: Memory) -> list[tuple[str, list[str]]]:
+def _latest_logs(context: Context) -> list[tuple[str, list[str]]]:
     """Newest first, however long ago that was."""
     logs: list[tuple[str, list[str]]] = []
-    for file in reversed(_daily_logs(memory.store)):
+    for file in reversed(_daily_logs(context.store)):
         days = {name[:_DATE_LENGTH] for name, _ in logs} | {file[:_DATE_LENGTH]}
         if len(days) > _LOG_DAYS:
             break
-        if lines := _lines(memory, file):
+        if lines := _lines(context, file):
             logs.append((file, lines))
     return logs
 
 
-def _lines(memory: Memory, file: str) -> list[str]:
+def _lines(context: Context, file: str) -> list[str]:
     """What the caller may see of a file; nothing if it is missing, empty or out of scope."""
     try:
-        text = files.read_optional(memory.store.path(file))
+        text = files.read_optional(context.store.path(file))
         if (os.path.basename(file) in IDENTITY and not is_global(file)) or not text:
             lines = masking.mask(text).split("\n")
         else:
-            visible = with_index(memory, lambda index: Visibility(memory, index))
-            document, _ = reader.read(memory.store, file)
-            lines = visible_lines(memory, visible, file) if visible.shows(document) else []
+            visible = with_index(context, lambda index: Visibility(context, index))
+            document, _ = reader.read(context.store, file)
+            lines = visible_lines(context, visible, file) if visible.shows(document) else []
     except (Failure, OSError) as error:
-        memory.warn(f"skipped a file: {explain(error)}")
+        context.warn(f"skipped a file: {explain(error)}")
         return []
     return lines if any(lines) else []
 

@@ -7,7 +7,7 @@ from collections import Counter
 from ..search.cache import with_index
 from ..search.index import Index
 from ..search.visibility import Visibility
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import one_line
 from ..value import value
 from .injection import Injection
@@ -42,12 +42,12 @@ def tallies(injections: list[Injection]) -> dict[str, Tally]:
     return found
 
 
-def most_recalled(memory: Memory, injections: list[Injection]) -> list[Recalled]:
+def most_recalled(context: Context, injections: list[Injection]) -> list[Recalled]:
     """Of those that are still there to be seen."""
     counts = Counter(note for injection in injections for note in injection.notes.items())
 
     def read(index: Index) -> list[Recalled]:
-        visible = Visibility(memory, index, history=True)
+        visible = Visibility(context, index, history=True)
         found = []
         for (note, file), times in counts.most_common():
             document = index.document(file) if file else next(index.entries_with_id(note), None)
@@ -60,4 +60,4 @@ def most_recalled(memory: Memory, injections: list[Injection]) -> list[Recalled]
                 break
         return found
 
-    return with_index(memory, read) if counts else []
+    return with_index(context, read) if counts else []

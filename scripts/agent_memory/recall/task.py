@@ -13,7 +13,7 @@ from ..search.quoting import ID_LENGTH, Exchanges, pack
 from ..search.ranking import Hit, check_length
 from ..search.visibility import Visibility
 from ..sessions import prompts
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import MIRROR, STATES
 from ..text import essence
 from ..value import TYPE_CHECKING, replace, value
@@ -55,7 +55,7 @@ class Recalled:
 
 
 def passages(
-    memory: Memory,
+    context: Context,
     task: str,
     budget: int,
     most_files: int = 0,
@@ -79,15 +79,15 @@ def passages(
             skip=unwanted,
             depth=_GATED_DEPTH if unasked else max(_GATED_DEPTH, budget // _CHARACTERS_PER_NOTE),
         )
-        query, found = find(memory, index, task, filters, max(_FEWEST_FILES, most_files))
-        around, visible = Surroundings(memory), Visibility(memory, index)
+        query, found = find(context, index, task, filters, max(_FEWEST_FILES, most_files))
+        around, visible = Surroundings(context), Visibility(context, index)
         if unasked:
             from .gate import relevant
 
             hits = relevant(around, index, query, found, unasked)
         else:
             hits = _without_repeats(found, essence(known))
-        hits = precedence.contenders(_with_sequels(memory, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
+        hits = precedence.contenders(_with_sequels(context, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
         hits = precedence.in_order(around, query, hits, 0.0 if unasked else _FLOOR)
         exchanges = Exchanges(around, index, visible, found)
         hits = _without_repeats(hits, essence(known)) if unasked else hits
@@ -95,12 +95,12 @@ def passages(
             quote if quote and not unwanted(quote[-1].document, quote[-1].passage) else []
             for quote in map(exchanges.of, hits)
         )
-        notice = PARTIAL if PARTIAL in memory.warnings and budget > len(PARTIAL) else ""
+        notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
         text, quoted = pack(query, quotes, len(hits), room, most_files)
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
-    return with_index(memory, gather)
+    return with_index(context, gather)
 
 
 def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
@@ -120,9 +120,9 @@ def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
     return kept
 
 
-def _with_sequels(memory: Memory, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:
+def _with_sequels(context: Context, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:
     """A superseded hit gives way to its correction, and a strong hit brings what it describes or is linked to."""
-    linked = _linked(memory, index) if hits and os.path.isdir(memory.store.path("dag")) else {}
+    linked = _linked(context, index) if hits and os.path.isdir(context.store.path("dag")) else {}
     result: list[Hit] = []
     handled: set[str] = set()
     for hit in hits:
@@ -153,11 +153,11 @@ def _first_at_each_place(hits: list[Hit]) -> list[Hit]:
     return list(firsts.values())
 
 
-def _linked(memory: Memory, index: Index) -> dict[str, list[tuple[str, str]]]:
+def _linked(context: Context, index: Index) -> dict[str, list[tuple[str, str]]]:
     from ..links.manual import manual_links
 
     linked: dict[str, list[tuple[str, str]]] = {}
-    for link in manual_links(memory, index):
+    for link in manual_links(context, index):
         reason = link.reason[:_REASON_WIDTH] or "related"
         for one, other in ((link.source, link.target), (link.target, link.source)):
             linked.setdefault(one, []).append((other, f"linked to {one[:ID_LENGTH]}: {reason}"))
@@ -175,33 +175,33 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
 
 
 def before_task(
-    memory: Memory, task: str, budget: int = BUDGET, most_files: int = 0, review: Review | None = None
+    context: Context, task: str, budget: int = BUDGET, most_files: int = 0, review: Review | None = None
 ) -> Recalled:
     """Empty when there is nothing to say."""
     check_length(task)
     if prompts.is_bare_acknowledgement(task):
         return Recalled()
-    if review and prompts.asks_for_review(task) and (answer := review(memory, task, block.room(budget, []))):
-        state = _work_state(memory, task, block.room(budget, [answer]))
+    if review and prompts.asks_for_review(task) and (answer := review(context, task, block.room(budget, []))):
+        state = _work_state(context, task, block.room(budget, [answer]))
         return Recalled(block.wrap([state, answer]), [], state)
     if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
         room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
-        found = passages(memory, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)
-        state = _work_state(memory, task, block.room(budget, [found.text]))
+        found = passages(context, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)
+        state = _work_state(context, task, block.room(budget, [found.text]))
     else:
-        state = _work_state(memory, task, block.room(budget, []))
-        found = passages(memory, task, block.room(budget, [state]), most_files, known=state)
+        state = _work_state(context, task, block.room(budget, []))
+        found = passages(context, task, block.room(budget, [state]), most_files, known=state)
     return Recalled(block.wrap([state, found.text]), found.hits, state)
 
 
-def _work_state(memory: Memory, task: str, room: int) -> str:
+def _work_state(context: Context, task: str, room: int) -> str:
     """A task with a subject of its own hears only of work that is still open, and leaves room for notes."""
-    if not any(os.path.exists(memory.store.path(name)) for name in (STATES, MIRROR)):
+    if not any(os.path.exists(context.store.path(name)) for name in (STATES, MIRROR)):
         return ""  # A store without work spares the imports.
     from ..briefing.records import Records
     from ..briefing.render import Occasion, briefing
 
-    records = Records(memory)
+    records = Records(context)
     lead = records.latest()
     if prompts.names_no_topic(task):
         return briefing(records, lead, room, Occasion())

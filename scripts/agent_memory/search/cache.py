@@ -8,7 +8,7 @@ import time
 
 from ..errors import Failure, explain
 from ..store import files, sources
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import CURATED, MIRROR, Store, make_untracked_folder
 from ..store.scope import Owner
 from ..text import digest
@@ -63,44 +63,44 @@ def is_unavailable(error: Exception) -> bool:
     return isinstance(error, sqlite3.Error) and any(cause in str(error).lower() for cause in _NOT_DAMAGE)
 
 
-def _is_damage(memory: Memory, error: sqlite3.DatabaseError) -> bool:
+def _is_damage(context: Context, error: sqlite3.DatabaseError) -> bool:
     """A wrong statement and a missing table give the same error, so then the file decides."""
     if type(error) is sqlite3.DatabaseError or "decode to UTF-8" in str(error):
         return True
     from contextlib import closing  # Only here, since it costs every search a millisecond.
 
     try:
-        with closing(_open(memory)) as index:
+        with closing(_open(context)) as index:
             return not index.is_sound()
     except sqlite3.DatabaseError as second:
         return not is_unavailable(second)
 
 
 def with_index(
-    memory: Memory, job: Callable[[Index], Result], thorough: bool = False, only: set[str] | None = None
+    context: Context, job: Callable[[Index], Result], thorough: bool = False, only: set[str] | None = None
 ) -> Result:
     """The job may run more than once. A ruined cache is made again; an unusable one gives way to a scan.
 
     With `only`, the cache looks for changes in just those files.
     """
-    if memory.settings.on("index") and memory.store.exists() and memory.store.is_own:
+    if context.settings.on("index") and context.store.exists() and context.store.is_own:
         for _ in range(2):
             try:
-                return _run(memory, _open(memory), job, thorough, only)
+                return _run(context, _open(context), job, thorough, only)
             except sqlite3.DatabaseError as error:
                 if is_unavailable(error):
                     break
-                if not _is_damage(memory, error):
+                if not _is_damage(context, error):
                     raise
                 try:
-                    discard(memory.store)
+                    discard(context.store)
                 except OSError:
                     break
-    return _run(memory, Index(), job, thorough=True, only=None)
+    return _run(context, Index(), job, thorough=True, only=None)
 
 
-def _open(memory: Memory) -> Index:
-    path = path_of(memory.store)
+def _open(context: Context) -> Index:
+    path = path_of(context.store)
     try:
         files.make_way(path)
         make_untracked_folder(os.path.dirname(path))
@@ -108,46 +108,48 @@ def _open(memory: Memory) -> Index:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError as error:
         raise sqlite3.OperationalError("unable to open") from error
-    affordable = (memory.deadline - time.monotonic()) / _WAITS_PER_DEADLINE
+    affordable = (context.deadline - time.monotonic()) / _WAITS_PER_DEADLINE
     return Index(path, patience=min(_MAX_PATIENCE, max(_MIN_PATIENCE, affordable)))
 
 
-def _run(memory: Memory, index: Index, job: Callable[[Index], Result], thorough: bool, only: set[str] | None) -> Result:
+def _run(
+    context: Context, index: Index, job: Callable[[Index], Result], thorough: bool, only: set[str] | None
+) -> Result:
     try:
         try:
-            behind = refresh(memory, index, thorough) if only is None else refresh_files(memory, index, only)
+            behind = refresh(context, index, thorough) if only is None else refresh_files(context, index, only)
         except sqlite3.OperationalError as error:
             # While another process writes, a small store is scanned; a large one answers from what is there.
             if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:
                 raise
             behind = True
         if behind:
-            memory.warn(PARTIAL)
+            context.warn(PARTIAL)
         result = job(index)
         for problem in index.problems().values():
-            memory.warn(f"skipped a file: {problem}")
+            context.warn(f"skipped a file: {problem}")
         return result
     finally:
         index.close()
 
 
-def require_store(memory: Memory) -> None:
-    if not memory.store.exists():
-        raise Failure(f"there is no store at {memory.store.root}; save with `after-task` first, or pass --workspace")
+def require_store(context: Context) -> None:
+    if not context.store.exists():
+        raise Failure(f"there is no store at {context.store.root}; save with `after-task` first, or pass --workspace")
 
 
-def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
+def refresh(context: Context, index: Index, thorough: bool = False) -> bool:
     """Says whether the deadline left anything undone."""
-    store = memory.store
+    store = context.store
     known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
     require("\0" not in "".join(known_folders))
     rules = sources.signature_of_rules(store)
     new_rules = known_folders.pop(_RULES, 0) != rules
     for problem in store.source_problems:
-        memory.warn(str(problem))
+        context.warn(str(problem))
     if new_rules and index.path and any(source.personal for source in store.sources()):
         store.leave_address()  # This index is about to hold text that a global purge must reach.
-    listed, folders = _list_changed_folders(memory, known_folders, thorough or new_rules)
+    listed, folders = _list_changed_folders(context, known_folders, thorough or new_rules)
     known = _files_to_check(index, folders, thorough or new_rules)
     listed.update(file for file in sources.lone_files(store) if sources.covers(store, file))
     current = {file: sources.signature_of(store, file) for file in (*listed, *known)}
@@ -158,12 +160,12 @@ def refresh(memory: Memory, index: Index, thorough: bool = False) -> bool:
     for file in misdated(store, index, listed - known.keys()):
         known[file] = sources.UNSETTLED
         current.setdefault(file, sources.signature_of(store, file))
-    unread = _apply(memory, index, known, current)
+    unread = _apply(context, index, known, current)
     if new_rules:
         folders[_RULES] = rules or None
     if folders:
         _record_folders(index, folders, unread)
-    return bool(unread) or not _finish(memory, index, current)
+    return bool(unread) or not _finish(context, index, current)
 
 
 def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
@@ -187,17 +189,17 @@ def _record_folders(index: Index, folders: dict[str, int | None], unread: list[s
                 index.db.execute("INSERT INTO folders VALUES(?, ?)", row)
 
 
-def refresh_files(memory: Memory, index: Index, files: set[str]) -> bool:
+def refresh_files(context: Context, index: Index, files: set[str]) -> bool:
     """Index just these, which may be new. Says whether the deadline left anything undone."""
-    files = {file for file in files if sources.covers(memory.store, file)}
-    current = {file: sources.signature(memory.store.path(file)) for file in files}
-    return bool(_apply(memory, index, _signatures_of(index, files), current)) or not _finish(memory, index, files)
+    files = {file for file in files if sources.covers(context.store, file)}
+    current = {file: sources.signature(context.store.path(file)) for file in files}
+    return bool(_apply(context, index, _signatures_of(index, files), current)) or not _finish(context, index, files)
 
 
-def outdated(memory: Memory, index: Index, files: set[str]) -> set[str]:
+def outdated(context: Context, index: Index, files: set[str]) -> set[str]:
     """Those that have changed since they were indexed."""
     known = _signatures_of(index, files)
-    return {file for file in known if sources.signature_of(memory.store, file) != known[file]}
+    return {file for file in known if sources.signature_of(context.store, file) != known[file]}
 
 
 def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
@@ -217,10 +219,10 @@ def _signatures(index: Index, condition: str, parameters: tuple[object, ...]) ->
 
 
 def _list_changed_folders(
-    memory: Memory, known: dict[str, int], thorough: bool
+    context: Context, known: dict[str, int], thorough: bool
 ) -> tuple[set[str], dict[str, int | None]]:
     """The files in folders that changed, and each such folder's new signature: None if it is gone."""
-    store = memory.store
+    store = context.store
     waiting = list(known) if thorough else sources.changed(store, known)
     waiting += [path for path in sources.top_folders(store) if path not in known and sources.covers(store, path)]
     listed: set[str] = set()
@@ -237,53 +239,53 @@ def _list_changed_folders(
             folders[folder] = None
         except OSError as error:
             folders[folder] = sources.UNSETTLED
-            memory.warn(f"skipped a folder: {explain(error)}")
+            context.warn(f"skipped a folder: {explain(error)}")
         else:
-            listed.update(_indexable(memory, files))
-            waiting += [path for path in _indexable(memory, subfolders) if path not in known]
+            listed.update(_indexable(context, files))
+            waiting += [path for path in _indexable(context, subfolders) if path not in known]
     return listed, folders
 
 
-def _indexable(memory: Memory, paths: list[str]) -> list[str]:
+def _indexable(context: Context, paths: list[str]) -> list[str]:
     """Less what is excluded. SQLite cannot hold a name that is not Unicode."""
-    paths = [path for path in paths if sources.covers(memory.store, path)] if memory.store.exclude else paths
+    paths = [path for path in paths if sources.covers(context.store, path)] if context.store.exclude else paths
     broken = [path for path in paths if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path)]
     for path in broken:
-        memory.warn(f"skipped {path!a}: its name is not UTF-8; rename it")
+        context.warn(f"skipped {path!a}: its name is not UTF-8; rename it")
     return [path for path in paths if path not in broken]
 
 
-def _apply(memory: Memory, index: Index, known: dict[str, int], current: dict[str, int | None]) -> list[str]:
+def _apply(context: Context, index: Index, known: dict[str, int], current: dict[str, int | None]) -> list[str]:
     """Index what differs, newest first and in committed batches. Returns what the deadline left."""
     gone = [file for file in known if current[file] is None]
     changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
-    waiting = sorted((_modified(memory, file), file) for file in changed)
+    waiting = sorted((_modified(context, file), file) for file in changed)
     while waiting or gone:
-        batch = _scan_batch(memory, index, waiting, current)
+        batch = _scan_batch(context, index, waiting, current)
         with index.transaction():
-            index.update(gone, batch, _batch_size(memory.deadline))
+            index.update(gone, batch, _batch_size(context.deadline))
         gone = []
-        if memory.progress:
-            memory.progress(len(changed) - len(waiting), len(changed))
-        if time.monotonic() >= memory.deadline:
+        if context.progress:
+            context.progress(len(changed) - len(waiting), len(changed))
+        if time.monotonic() >= context.deadline:
             break
-    if len(changed) > _COMPACT_ABOVE_FILES and memory.deadline - time.monotonic() > _SECONDS_TO_COMPACT:
+    if len(changed) > _COMPACT_ABOVE_FILES and context.deadline - time.monotonic() > _SECONDS_TO_COMPACT:
         index.compact()
     return [file for _, file in waiting]
 
 
 def _scan_batch(
-    memory: Memory, index: Index, waiting: list[tuple[int, str]], current: dict[str, int | None]
+    context: Context, index: Index, waiting: list[tuple[int, str]], current: dict[str, int | None]
 ) -> list[Scanned]:
     """Takes files off the end of `waiting`: one even past the deadline, so that every search gets further."""
     batch = []
-    room = _batch_size(memory.deadline)
+    room = _batch_size(context.deadline)
     while waiting and room > 0:
         modified, file = waiting.pop()
-        scanned = _scan(memory, file, current[file] or sources.UNSETTLED, modified, index)
+        scanned = _scan(context, file, current[file] or sources.UNSETTLED, modified, index)
         batch.append(scanned)
         room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
-        if time.monotonic() >= memory.deadline:
+        if time.monotonic() >= context.deadline:
             break
     return batch
 
@@ -292,9 +294,9 @@ def _batch_size(deadline: float) -> int:
     return int(min(_LARGEST_BATCH, max(_SMALLEST_BATCH, (deadline - time.monotonic()) * _BATCH_PER_SECOND)))
 
 
-def _finish(memory: Memory, index: Index, files: Container[str]) -> bool:
+def _finish(context: Context, index: Index, files: Container[str]) -> bool:
     """The slow work, once every small file is in: one step even past the deadline. Says whether all is done."""
-    deadline = memory.deadline
+    deadline = context.deadline
     if not index.path:
         deadline = time.monotonic() + (deadline - time.monotonic()) * _SHARE_OF_A_SCAN
     try:
@@ -304,7 +306,7 @@ def _finish(memory: Memory, index: Index, files: Container[str]) -> bool:
                 with index.transaction():
                     index.update([], [], _batch_size(deadline))
             elif large:
-                _extend(memory, index, large[0], deadline)
+                _extend(context, index, large[0], deadline)
             else:
                 return True
             if time.monotonic() >= deadline:
@@ -315,14 +317,14 @@ def _finish(memory: Memory, index: Index, files: Container[str]) -> bool:
         return False  # Another process is at it, and a scan would have less to answer from.
 
 
-def _extend(memory: Memory, index: Index, file: str, deadline: float) -> None:
+def _extend(context: Context, index: Index, file: str, deadline: float) -> None:
     """Go on with a large file until it is done, the time is up, or another process has got ahead."""
     from . import parts
     from .large import LargeFile
 
     number, saved, _ = index.large(file)
     try:
-        large = LargeFile(parts.Parts(memory.store, file), saved)
+        large = LargeFile(parts.Parts(context.store, file), saved)
     except (Failure, OSError):
         large = None
     while large and large.fits:
@@ -346,35 +348,37 @@ def _extend(memory: Memory, index: Index, file: str, deadline: float) -> None:
                 index.finish(number, large.tail(Repeats(index, number)), large.tags)
         if large.at_tail or time.monotonic() >= deadline:
             return
-    signature = sources.signature(memory.store.path(file))  # What the index has of it is wrong now, so it starts again.
-    afresh = [] if signature is None else [_scan(memory, file, signature, _modified(memory, file))]
+    signature = sources.signature(
+        context.store.path(file)
+    )  # What the index has of it is wrong now, so it starts again.
+    afresh = [] if signature is None else [_scan(context, file, signature, _modified(context, file))]
     with index.transaction():
         if index.large(file) == (number, saved, False):
             index.update([file], afresh, _batch_size(deadline))
 
 
-def _modified(memory: Memory, file: str) -> int:
+def _modified(context: Context, file: str) -> int:
     try:
-        return int(os.path.getmtime(memory.store.path(file)))
+        return int(os.path.getmtime(context.store.path(file)))
     except OSError:
         return 0
 
 
-def _scan(memory: Memory, file: str, signature: int, modified: int, index: Index | None = None) -> Scanned:
+def _scan(context: Context, file: str, signature: int, modified: int, index: Index | None = None) -> Scanned:
     """Given the index, a large file that has only grown keeps what is there."""
     from . import splitting  # Most searches find nothing changed, and never load the readers.
 
     try:
-        if (size := os.path.getsize(memory.store.path(file))) > LARGE:
+        if (size := os.path.getsize(context.store.path(file))) > LARGE:
             from .large import LargeFile
             from .parts import Parts
 
-            parts = Parts(memory.store, file)
+            parts = Parts(context.store, file)
             _, saved, _ = index.large(file) if index else (0, "", True)
             grown = bool(saved) and LargeFile(parts, saved).fits
             progress = saved if grown else LargeFile(parts).saved()
             return Scanned(parts.document, signature, modified, [], size=size, progress=progress, grown=grown)
-        document, passages = splitting.read(memory.store, file)
+        document, passages = splitting.read(context.store, file)
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
         transient = isinstance(error, OSError)  # Such as a file that a sync client has evicted.

@@ -9,7 +9,7 @@ from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..recall import block
 from ..recall.ground import stale_mark
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
 from ..value import TYPE_CHECKING
@@ -27,7 +27,7 @@ _HEADING_WIDTH = 160
 _TEXT_WIDTH = 200  # Of a passage, on its line in `recall`.
 
 
-def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
+def _hits(context: Context, given: Arguments, top: int) -> list[Hit]:
     from .dates import typed_days
     from .find import Filters
 
@@ -39,20 +39,20 @@ def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
     if given.has("file"):
         from .results import about_file
 
-        filters = about_file(memory, filters, given.text("file"), whole_turns=bool(text.strip()))
+        filters = about_file(context, filters, given.text("file"), whole_turns=bool(text.strip()))
     if given.has("since"):
         from . import precedence
 
-        filters = precedence.facts_since(memory, filters)
+        filters = precedence.facts_since(context, filters)
     if given.has("literal"):
         from .literal import search_literal
 
-        return search_literal(memory, text, filters, given.number("top", _LITERAL_TOP))
+        return search_literal(context, text, filters, given.number("top", _LITERAL_TOP))
     from . import results
 
     if not text.strip() and any(map(given.has, _FILTERS)):
-        return results.newest(memory, filters, given.number("top", max(top, _RECALL_TOP)))
-    return results.search(memory, text, filters, given.number("top", top))
+        return results.newest(context, filters, given.number("top", max(top, _RECALL_TOP)))
+    return results.search(context, text, filters, given.number("top", top))
 
 
 @command(
@@ -65,26 +65,26 @@ def _hits(memory: Memory, given: Arguments, top: int) -> list[Hit]:
     "--no-shared leaves out what other agents shared. --all-projects searches every project's store.",
     '"staging port" --since 2026-03-01 --top 10',
 )
-def search(memory: Memory, given: Arguments, default_top: int = 0) -> Reply:
+def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
     if not given.words and (given.has("literal") or not any(map(given.has, _FILTERS))):
         raise UsageError("QUERY is missing; give a query, or a filter such as --since or --file")
-    top = memory.settings.chosen("topN") or default_top or memory.settings.number("topN")
+    top = context.settings.chosen("topN") or default_top or context.settings.number("topN")
     if given.has("all-projects"):
-        return _search_all_projects(memory, given, top)
-    hits = _hits(memory, given, top)
+        return _search_all_projects(context, given, top)
+    hits = _hits(context, given, top)
     lines = []
     for kind, run in groupby(enumerate(hits, 1), lambda ranked: ranked[1].document.kind):
         lines.append(f"[{kind.title()}]")
         for rank, hit in run:
             lines += _listed(rank, hit, given.has("explain"))
     data = [as_json(hit, given.has("explain")) for hit in hits]
-    return Reply(data, "\n".join(lines), "" if hits else _no_match(memory))
+    return Reply(data, "\n".join(lines), "" if hits else _no_match(context))
 
 
-def _search_all_projects(memory: Memory, given: Arguments, top: int) -> Reply:
+def _search_all_projects(context: Context, given: Arguments, top: int) -> Reply:
     from . import projects
 
-    found = projects.search(memory, lambda project: _hits(project, given, top))
+    found = projects.search(context, lambda project: _hits(project, given, top))
     found = found[: given.number("top", _LITERAL_TOP if given.has("literal") else top)]
     lines = []
     for rank, (project, hit) in enumerate(found, 1):
@@ -110,13 +110,13 @@ def _listed(rank: int, hit: Hit, explain: bool) -> list[str]:
     return lines
 
 
-def _no_match(memory: Memory) -> str:
-    return "No match." if memory.store.exists() else f"No match: there is no store yet at {memory.store.root}."
+def _no_match(context: Context) -> str:
+    return "No match." if context.store.exists() else f"No match: there is no store yet at {context.store.root}."
 
 
 @command("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill")
-def recall(memory: Memory, given: Arguments) -> Reply:
-    hits = _hits(memory, given, _RECALL_TOP)
+def recall(context: Context, given: Arguments) -> Reply:
+    hits = _hits(context, given, _RECALL_TOP)
     lines = []
     for hit in hits:
         title = f"{summary_of(hit)}: " if hit.document.id and hit.passage.heading else ""
@@ -124,14 +124,14 @@ def recall(memory: Memory, given: Arguments) -> Reply:
         source += f", {stale_mark(hit.stale)}" if hit.stale else ""
         text = one_line(hit.passage.text, _TEXT_WIDTH)
         lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{text} ({source})"))
-    return Reply([as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(memory))
+    return Reply([as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(context))
 
 
 @command("show", "ID|FILE:LINE", "Print a whole entry, or the section around a passage.", "2026-03-02.md:12")
-def show(memory: Memory, given: Arguments) -> Reply:
+def show(context: Context, given: Arguments) -> Reply:
     from . import projects
 
-    shown = projects.show(memory, given.word(0))
+    shown = projects.show(context, given.word(0))
     document = shown.item.document
     data = {"id": shown.item.id, "file": document.file, "line": shown.line, "text": shown.text}
     data["global"] = is_global(document.file)

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import islice
 
 from .. import clock
-from ..store.context import Memory
+from ..store.context import Context
 from ..value import TYPE_CHECKING, value
 from . import cache, chunks
 from .cache import outdated, refresh_files
@@ -55,31 +55,31 @@ class Filters:
         return tagged and (not self.kinds or document.kind in self.kinds) and document.role in (self.roles or KINDS)
 
 
-def find(memory: Memory, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
+def find(context: Context, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
     """Hits from at least that many files where there are so many, best first, each checked against its file."""
     for _ in range(_ATTEMPTS):
         index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
         with index.db:
             query = prepare_query(index, text)
-            visible = Visibility(memory, index, filters.shared, filters.history)
-            hits = _search(index, query, filters, visible, files, memory.deadline)
-        changed = outdated(memory, index, {hit.document.file for hit in hits})
+            visible = Visibility(context, index, filters.shared, filters.history)
+            hits = _search(index, query, filters, visible, files, context.deadline)
+        changed = outdated(context, index, {hit.document.file for hit in hits})
         if not changed:
             break
-        if time.monotonic() >= memory.deadline + _GRACE or not _read_again(memory, index, changed):
-            memory.warn(cache.PARTIAL)
+        if time.monotonic() >= context.deadline + _GRACE or not _read_again(context, index, changed):
+            context.warn(cache.PARTIAL)
             return query, [hit for hit in hits if hit.document.file not in changed]
     return query, hits
 
 
-def latest(memory: Memory, index: Index, filters: Filters, files: int) -> list[Hit]:
+def latest(context: Context, index: Index, filters: Filters, files: int) -> list[Hit]:
     """With no question: the first passage of each of the newest files. Of one day, what was written down leads."""
-    visible = Visibility(memory, index, filters.shared)
+    visible = Visibility(context, index, filters.shared)
     order = index.chunks_on(filters.since, filters.until, holding=filters.holding)
     order.sort(key=lambda chunk: (chunks.day_of(chunk), chunks.tier_of(chunk)), reverse=True)
     today = clock.today().toordinal()
     hits: dict[str, Hit] = {}
-    for chunk in _shown_chunks(index, order, filters, visible, memory.deadline):
+    for chunk in _shown_chunks(index, order, filters, visible, context.deadline):
         day, tier, file = chunks.day_of(chunk.id), chunks.tier_of(chunk.id), chunk.document.file
         if len(hits) >= files and (day, tier) < min((hit.day, hit.tier) for hit in hits.values()):
             break
@@ -92,10 +92,10 @@ def latest(memory: Memory, index: Index, filters: Filters, files: int) -> list[H
     return sorted(hits.values(), key=lambda hit: (hit.day, hit.tier, hit.document.created), reverse=True)[:files]
 
 
-def _read_again(memory: Memory, index: Index, files: set[str]) -> bool:
+def _read_again(context: Context, index: Index, files: set[str]) -> bool:
     try:
-        if refresh_files(memory, index, files):
-            memory.warn(cache.PARTIAL)
+        if refresh_files(context, index, files):
+            context.warn(cache.PARTIAL)
     except sqlite3.OperationalError as error:
         if not cache.is_unavailable(error):
             raise

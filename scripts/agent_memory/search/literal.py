@@ -16,7 +16,7 @@ from ..recall.staleness import Surroundings
 from ..secrets.masking import PRIVATE
 from ..secrets.names import MASK
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from ..value import TYPE_CHECKING
 from . import precedence, reader
@@ -50,28 +50,28 @@ _ENTRY_HEAD = re.compile(
 _NAMES = "SELECT folder, group_concat(name, '/') FROM files GROUP BY folder"
 
 
-def search_literal(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
+def search_literal(context: Context, text: str, filters: Filters, top: int) -> list[Hit]:
     """A hit for each matching line, newest file first, and notes before what was captured or derived."""
     check_length(text)
     needle = folded(text)
 
     def scan(index: Index) -> list[Hit]:
         """Every file is read, so only those with the text need to be up to date in the index."""
-        found = _candidates(memory, index, needle)
-        hits, reached = _first_hits(memory, index, found, needle, filters, top)
-        if changed := outdated(memory, index, found if len(found) <= _CHECKED else reached):
-            if refresh_files(memory, index, changed):
-                memory.warn(PARTIAL)
-            hits, _ = _first_hits(memory, index, found, needle, filters, top)
-        precedence.date_facts(memory, hits)
-        staleness.mark(Surroundings(memory), hits)
+        found = _candidates(context, index, needle)
+        hits, reached = _first_hits(context, index, found, needle, filters, top)
+        if changed := outdated(context, index, found if len(found) <= _CHECKED else reached):
+            if refresh_files(context, index, changed):
+                context.warn(PARTIAL)
+            hits, _ = _first_hits(context, index, found, needle, filters, top)
+        precedence.date_facts(context, hits)
+        staleness.mark(Surroundings(context), hits)
         return hits
 
-    return with_index(memory, scan) if text.strip() else []
+    return with_index(context, scan) if text.strip() else []
 
 
-def _candidates(memory: Memory, index: Index, needle: str) -> set[str]:
-    found = _holding(memory.store, index, needle)
+def _candidates(context: Context, index: Index, needle: str) -> set[str]:
+    found = _holding(context.store, index, needle)
     for label in (MASK, PRIVATE):  # These are shown, though no file need hold them.
         if _overlap(needle, label):
             found.update(document.file for document in index.mentioning(label))
@@ -79,20 +79,20 @@ def _candidates(memory: Memory, index: Index, needle: str) -> set[str]:
 
 
 def _first_hits(
-    memory: Memory, index: Index, files: set[str], needle: str, filters: Filters, top: int
+    context: Context, index: Index, files: set[str], needle: str, filters: Filters, top: int
 ) -> tuple[list[Hit], set[str]]:
     """Also the files that it looked at."""
-    visible = Visibility(memory, index, filters.shared)
+    visible = Visibility(context, index, filters.shared)
     hits: list[Hit] = []
     reached = set()
     for document in index.documents_among(files):
         reached.add(document.file)
         if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
             try:
-                own = _hits(index, document, visible_lines(memory, visible, document.file), needle)
+                own = _hits(index, document, visible_lines(context, visible, document.file), needle)
                 hits += islice((hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))), top)
             except (Failure, OSError) as error:
-                memory.warn(f"skipped a file: {explain(error)}")
+                context.warn(f"skipped a file: {explain(error)}")
         if len(hits) >= top:
             break
     return hits[:top], reached

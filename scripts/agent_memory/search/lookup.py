@@ -10,7 +10,7 @@ from ..errors import Failure
 from ..links import aliases
 from ..secrets import masking
 from ..store import files, seal
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import IN_PLACE, is_global
 from ..text import whole
 from ..value import value
@@ -57,13 +57,13 @@ def _bare(reference: str) -> str:
     return whole(reference.strip().strip("[]"))
 
 
-def resolve(memory: Memory, index: Index, reference: str) -> Item:
+def resolve(context: Context, index: Index, reference: str) -> Item:
     """By id, unique prefix, old id, FILE or FILE:LINE. What is out of scope does not exist."""
     reference = _bare(reference)
     by_id = reference.isalnum() and reference.isascii()
-    found = _with_id(memory, index, reference.lower()) if by_id else _at_place(memory, index, reference)
+    found = _with_id(context, index, reference.lower()) if by_id else _at_place(context, index, reference)
     found.sort(key=lambda item: item.document.file.startswith(IN_PLACE))  # Of two with one id, the store's own.
-    items = {item.id: item for item in reversed(found) if memory.sees(item.document.file, item.document.owner)}
+    items = {item.id: item for item in reversed(found) if context.sees(item.document.file, item.document.owner)}
     if len(items) > 1:
         raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:_LISTED_IDS])}); give more of it")
     if not items:
@@ -73,7 +73,7 @@ def resolve(memory: Memory, index: Index, reference: str) -> Item:
     return next(iter(items.values()))
 
 
-def resolve_meant(memory: Memory, index: Index, reference: str, for_good: bool = False) -> Item:
+def resolve_meant(context: Context, index: Index, reference: str, for_good: bool = False) -> Item:
     """For a command that hides or erases: a hit's number in a list must not pass for the start of an id."""
     given = _bare(reference).lower()
     least = _SHORTEST_ID_FOR_GOOD if for_good else _SHORTEST_ID
@@ -83,16 +83,16 @@ def resolve_meant(memory: Memory, index: Index, reference: str, for_good: bool =
             raise Failure(
                 f"{given!r} is too short to be an id; give at least {least} characters of the one that `search` prints"
             )
-    item = resolve(memory, index, reference)
+    item = resolve(context, index, reference)
     if line := _file_and_line(given)[1]:
-        _check_line(memory, item, line, for_good)
+        _check_line(context, item, line, for_good)
     return item
 
 
-def _check_line(memory: Memory, item: Item, line: int, for_good: bool) -> None:
+def _check_line(context: Context, item: Item, line: int, for_good: bool) -> None:
     """A line must name all that goes with it. For `show`, the nearest passage is good enough."""
     document = item.document
-    place, (_, passages) = f"{document.file}:{line}", splitting.read(memory.store, document.file)
+    place, (_, passages) = f"{document.file}:{line}", splitting.read(context.store, document.file)
     if document.id:
         body = [each for each in passages if not each.is_property and each.text != document.title]
         if for_good and sum(each.last_line - each.line + 1 for each in body) > 1:
@@ -102,7 +102,7 @@ def _check_line(memory: Memory, item: Item, line: int, for_good: bool) -> None:
     if not there:
         raise Failure(f"no passage is on {place}; name the line or the id that `search` prints")
     first, *others = there
-    is_nested = files.read_text(memory.store.path(document.file)).split("\n")[line - 1].startswith(("  ", "\t"))
+    is_nested = files.read_text(context.store.path(document.file)).split("\n")[line - 1].startswith(("  ", "\t"))
     in_part = first.line < line or (is_nested and first.last_line > line)
     if others or (in_part and document.role in WRITTEN_ROLES):
         ids, extent = " or ".join(each.id for each in there), f"lines {first.line} to {there[-1].last_line}"
@@ -114,21 +114,21 @@ def names_a_file(reference: str) -> bool:
     return "." in reference and ":" not in reference
 
 
-def refuse_global(memory: Memory, item: Item) -> None:
+def refuse_global(context: Context, item: Item) -> None:
     """For a command that would change it from within a project."""
-    if is_global(item.document.file) and not memory.store.is_users:
+    if is_global(item.document.file) and not context.store.is_users:
         raise Failure(f"{item.id} is global, and holds in every project; run the same command with --global")
 
 
-def _with_id(memory: Memory, index: Index, prefix: str) -> list[Item]:
+def _with_id(context: Context, index: Index, prefix: str) -> list[Item]:
     found = [Item(document) for document in index.entries_with_id(prefix)]
-    for old, file in aliases.load(memory.store.root).items():
+    for old, file in aliases.load(context.store.root).items():
         if old.startswith(prefix):
-            found += _at_place(memory, index, file)
+            found += _at_place(context, index, file)
     if not any(item.id == prefix for item in found):
         for document in index.mentioning(f'"{prefix}'):
             if any(passage.id.startswith(prefix) for passage in index.passages(document.file)):
-                _, passages = splitting.read(memory.store, document.file)  # The file decides, not the cache.
+                _, passages = splitting.read(context.store, document.file)  # The file decides, not the cache.
                 found += [Item(document, passage) for passage in passages if passage.id.startswith(prefix)]
     return found
 
@@ -141,8 +141,8 @@ def _file_and_line(place: str) -> tuple[str, int]:
     return place, 0
 
 
-def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
-    store = memory.store
+def _at_place(context: Context, index: Index, place: str) -> list[Item]:
+    store = context.store
     file, line = _file_and_line(os.path.expanduser(place) if place.startswith("~/") else place)
     # Only indexed files can be named, so a path never leads out of the store.
     names = (file, IN_PLACE + file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
@@ -158,12 +158,12 @@ def _at_place(memory: Memory, index: Index, place: str) -> list[Item]:
     return [Item(document, next(iter(at_or_after), None))]
 
 
-def visible_lines(memory: Memory, visible: Visibility, file: str) -> list[str]:
+def visible_lines(context: Context, visible: Visibility, file: str) -> list[str]:
     """A file as it may be shown: masked, and without what was forgotten. Line numbers hold."""
-    lines = masking.mask(files.read_text(memory.store.path(file))).split("\n")
+    lines = masking.mask(files.read_text(context.store.path(file))).split("\n")
     lines = ["" if line.startswith(seal.MARKER) else line for line in lines]
     if visible.hides_anything:
-        document, passages = splitting.read(memory.store, file)
+        document, passages = splitting.read(context.store, file)
         for passage in passages:
             if visible.hides_itself(document, passage):
                 cut(lines, passage)
@@ -188,31 +188,31 @@ def cut(lines: list[str], passage: Passage, replacement: str = "") -> None:
             lines[number] = rest if any(map(str.isalpha, rest)) else ""
 
 
-def show(memory: Memory, reference: str) -> Shown:
+def show(context: Context, reference: str) -> Shown:
     place = _bare(reference)
     by_place = not place.isalnum()
     file, asked = _file_and_line(place)
 
     def read(index: Index) -> Shown:
-        item = _identity_file(memory, file) or resolve(memory, index, reference)
-        visible = Visibility(memory, index, history=True)
+        item = _identity_file(context, file) or resolve(context, index, reference)
+        visible = Visibility(context, index, history=True)
         hidden = visible.hides_itself(item.document, item.passage) if item.passage else item.id in visible.forgotten.ids
         if hidden and (item.document.id or not by_place):
             raise Failure(f"{item.id} was forgotten; `forget {item.id} --undo` brings it back")
-        lines = visible_lines(memory, visible, item.document.file)
+        lines = visible_lines(context, visible, item.document.file)
         start, stop = 0, len(lines)
         in_a_section = item.passage and not item.passage.is_property and item.document.role != "workflow"
         if in_a_section and (asked or not by_place):
             start, stop = markdown.section_around(lines, (asked or item.line) - 1)
         return Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
 
-    return with_index(memory, read)
+    return with_index(context, read)
 
 
-def _identity_file(memory: Memory, name: str) -> Item | None:
+def _identity_file(context: Context, name: str) -> Item | None:
     """`context` cites these by name. They are not indexed, and a group does not see them."""
-    store = memory.store
-    for path in () if memory.scope.chat else store.identity_files():
+    store = context.store
+    for path in () if context.scope.chat else store.identity_files():
         if os.path.basename(path) == name:
             return Item(reader.read(store, store.relative(path))[0])
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..recall import staleness
 from ..recall.staleness import Surroundings
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store, UserStore, is_global
 from ..text import sentences
 from ..value import replace
@@ -45,7 +45,7 @@ def in_order(around: Surroundings, query: Query, hits: list[Hit], floor: float =
     """Best first, with scores to match. A hit below the floor is left out, unless it passes another."""
     weak = {id(hit) for hit in hits if hit.bm25 < floor}
     hits = [hit for at, hit in enumerate(hits) if id(hit) not in weak or at < _COMPARED or _is_saved(hit)]
-    date_facts(around.memory, hits)
+    date_facts(around.context, hits)
     staleness.mark(around, hits)
     for hit in hits:
         if hit.stale:
@@ -189,19 +189,19 @@ def reversal_of(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
     return []
 
 
-def date_facts(memory: Memory, hits: list[Hit]) -> None:
+def date_facts(context: Context, hits: list[Hit]) -> None:
     facts = [hit for hit in hits if _has_its_files_date(hit.document, hit.passage)]
     for file in {hit.document.file for hit in facts}:
         from ..sessions import ledger
 
         own = [hit for hit in facts if hit.document.file == file]
-        stamps = ledger.when_saved(_saved_in(memory, file), {hit.id for hit in own})
+        stamps = ledger.when_saved(_saved_in(context, file), {hit.id for hit in own})
         for hit in own:
             if moment := clock.parse_time(stamps.get(hit.id, "")):
                 hit.day, hit.document = moment.toordinal(), replace(hit.document, dated=True, created=stamps[hit.id])
 
 
-def facts_since(memory: Memory, filters: Filters) -> Filters:
+def facts_since(context: Context, filters: Filters) -> Filters:
     """To the facts that were not saved before `since`."""
     from ..sessions import ledger
 
@@ -210,7 +210,7 @@ def facts_since(memory: Memory, filters: Filters) -> Filters:
     def skip(document: Document, passage: Passage) -> bool:
         if _has_its_files_date(document, passage):
             if document.file not in saved:
-                saved[document.file] = ledger.saved(_saved_in(memory, document.file))
+                saved[document.file] = ledger.saved(_saved_in(context, document.file))
             stamp, _ = saved[document.file].get(passage.id, ("", ""))
             moment = clock.parse_time(stamp)
             if moment and moment.toordinal() < filters.since:
@@ -220,8 +220,8 @@ def facts_since(memory: Memory, filters: Filters) -> Filters:
     return replace(filters, skip=skip)
 
 
-def _saved_in(memory: Memory, file: str) -> Store:
-    return UserStore() if is_global(file) else memory.store
+def _saved_in(context: Context, file: str) -> Store:
+    return UserStore() if is_global(file) else context.store
 
 
 def _has_its_files_date(document: Document, passage: Passage) -> bool:

@@ -9,7 +9,7 @@ from ..errors import Failure
 from ..recall import staleness
 from ..recall.staleness import Surroundings
 from ..store import files
-from ..store.context import Memory
+from ..store.context import Context
 from ..value import replace
 from . import precedence
 from .cache import with_index
@@ -24,22 +24,22 @@ from .visibility import Visibility
 _SPARE = 7  # Hits that may take the place of a stale one.
 
 
-def search(memory: Memory, text: str, filters: Filters, top: int) -> list[Hit]:
+def search(context: Context, text: str, filters: Filters, top: int) -> list[Hit]:
     check_length(text)
 
     def run(index: Index) -> list[Hit]:
-        query, hits = find(memory, index, text, filters, top)
+        query, hits = find(context, index, text, filters, top)
         best: dict[str, Hit] = {}
         for hit in hits:
             # A passage that only stands beside the words asked for is context, not a result.
             if hit.matched or not hit.nearby:
                 best.setdefault(hit.document.file, hit)
-        around = Surroundings(memory)
+        around = Surroundings(context)
         ordered = precedence.in_order(around, query, precedence.contenders(list(best.values()), top + _SPARE))
         shown = [_most_telling(_latest_in_file(around, query, hit, hits), hits) for hit in ordered[:top]]
         return _with_other_halves(around, index, shown, hits)
 
-    return with_index(memory, run)
+    return with_index(context, run)
 
 
 def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hit]) -> Hit:
@@ -59,37 +59,37 @@ def _most_telling(best: Hit, hits: list[Hit]) -> Hit:
     return replace(best, passage=min(alike, key=lambda passage: passage.line))
 
 
-def newest(memory: Memory, filters: Filters, top: int) -> list[Hit]:
+def newest(context: Context, filters: Filters, top: int) -> list[Hit]:
     """What only repeats other files is left out, unless its kind is asked for."""
 
     def run(index: Index) -> list[Hit]:
         roles = None if filters.kinds else (*WRITTEN_ROLES, "session")
-        hits = latest(memory, index, replace(filters, roles=roles), top)
-        precedence.date_facts(memory, hits)
+        hits = latest(context, index, replace(filters, roles=roles), top)
+        precedence.date_facts(context, hits)
         hits.sort(key=lambda hit: -hit.day)
-        around = Surroundings(memory)
+        around = Surroundings(context)
         staleness.mark(around, hits)
         return _with_other_halves(around, index, hits, [])
 
-    return with_index(memory, run, thorough=True)
+    return with_index(context, run, thorough=True)
 
 
 def _with_other_halves(around: Surroundings, index: Index, shown: list[Hit], found: list[Hit]) -> list[Hit]:
     if of_turns := [hit for hit in shown if hit.document.role == "session"]:
-        exchanges = Exchanges(around, index, Visibility(around.memory, index), found)
+        exchanges = Exchanges(around, index, Visibility(around.context, index), found)
         for hit in of_turns:
             hit.beside = [each.passage for each in exchanges.of(hit) if each.passage.line != hit.passage.line]
     return shown
 
 
-def about_file(memory: Memory, filters: Filters, typed: str, whole_turns: bool) -> Filters:
+def about_file(context: Context, filters: Filters, typed: str, whole_turns: bool) -> Filters:
     """To the entries and passages that name it, by its path or by the end of that. It need not exist any more."""
-    path = _from_the_top(memory, typed)
+    path = _from_the_top(context, typed)
     name = path.rpartition("/")[2]
     if not name.strip("."):
         raise Failure(f"--file {typed!r} names no file; give a path such as src/pay.py")
     mention = re.compile(rf"(?<![\w./-])((?:[\w.@\[\]~-]*/)*){re.escape(name)}(?![\w-]|\.\w)")
-    around = Surroundings(memory)
+    around = Surroundings(context)
 
     def names_it(text: str) -> bool:
         folders = mention.findall(text.replace(os.sep, "/"))
@@ -107,8 +107,8 @@ def about_file(memory: Memory, filters: Filters, typed: str, whole_turns: bool) 
     return replace(filters, holding=name, skip=is_about_another)
 
 
-def _from_the_top(memory: Memory, typed: str) -> str:
-    path, top = os.path.normpath(os.path.join(memory.cwd, os.path.expanduser(typed))), memory.top()
+def _from_the_top(context: Context, typed: str) -> str:
+    path, top = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(typed))), context.top()
     from_here = os.path.lexists(path) or os.path.isabs(typed) or typed.replace(os.sep, "/").startswith(("./", "../"))
     for spelling in (path, os.path.realpath(path)) if from_here else ():
         if files.is_below(spelling, top):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import Failure
 from ..forget import tombstones
 from ..store import sources
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store, UserStore, is_global, role_of
 from ..text import digest, sentences
 from ..value import TYPE_CHECKING, replace
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 _MORE_TO_SAY = 40  # Characters.
 
 
-def own(memory: Memory, documents: Iterable[Document]) -> list[Document]:
+def own(context: Context, documents: Iterable[Document]) -> list[Document]:
     """For reports, which may be committed or passed on: not the user's global notes, nor those of `sources`."""
-    return [document for document in documents if not sources.is_borrowed(memory.store, document.file)]
+    return [document for document in documents if not sources.is_borrowed(context.store, document.file)]
 
 
 class _Arrived:
@@ -60,17 +60,17 @@ class _Arrived:
 class Visibility:
     """With `history`, what has been superseded still shows."""
 
-    def __init__(self, memory: Memory, index: Index, shared: bool = True, history: bool = False) -> None:
-        self._store, self._memory = memory.store, memory
+    def __init__(self, context: Context, index: Index, shared: bool = True, history: bool = False) -> None:
+        self._store, self._context = context.store, context
         self._shared = shared
-        self.forgotten = tombstones.load(memory.store)
-        if not memory.store.is_users and any(is_global(source.name) for source in memory.store.sources()):
+        self.forgotten = tombstones.load(context.store)
+        if not context.store.is_users and any(is_global(source.name) for source in context.store.sources()):
             standing = self.forgotten.standing + tombstones.load(UserStore()).standing
             self.forgotten = tombstones.Forgotten(standing, self.forgotten.corrected)
         corrections_in_scope = list(filter(self.in_scope, index.corrections()))
         self._arrived = {
-            source.store.root: _Arrived(source.store, memory.store, corrections_in_scope)
-            for source in memory.store.sources()
+            source.store.root: _Arrived(source.store, context.store, corrections_in_scope)
+            for source in context.store.sources()
             if source.store
         }
         newer = [each for each in corrections_in_scope if not (each.id in self.forgotten.ids or self._keeper(each))]
@@ -96,7 +96,7 @@ class Visibility:
         return bool(self._hidden or self._arrived) or self.forgotten.has_copies
 
     def in_scope(self, document: Document) -> bool:
-        return self._memory.sees(document.file, document.owner, self._shared)
+        return self._context.sees(document.file, document.owner, self._shared)
 
     def shows(self, document: Document) -> bool:
         keeper = self._keeper(document)

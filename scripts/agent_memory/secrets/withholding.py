@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..sessions import registry
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import normalised
 from . import masking, names
 
@@ -15,22 +15,22 @@ _PRIVATE = "the text inside <private>…</private> was left out"
 _SECRET = f"what looked like a secret was stored as {names.MASK}; reword it if it was none"
 
 
-def as_saved(memory: Memory, *texts: str) -> list[str]:
+def as_saved(context: Context, *texts: str) -> list[str]:
     """Masked, also of what is masked in another of them, or was in the prompt of the turn that saves them."""
-    tell_of_masking(memory, *texts)
-    project = memory.asked_from or memory
+    tell_of_masking(context, *texts)
+    project = context.asked_from or context
     marks = registry.load(project.store, project.scope.agent, registry.asking(project)).masked
     stored = list(map(masking.storable, texts))
-    if not (marks or memory.withheld):
+    if not (marks or context.withheld):
         return stored
     values = masking.values_of([found for text in texts for found in masking.masked_in(text)])
     values += masking.recognised("\n".join(stored), set(marks))
     saved = [masking.without_values(text, values) for text in stored]
-    memory.withheld += [_SECRET] if saved != stored and not memory.withheld else []
+    context.withheld += [_SECRET] if saved != stored and not context.withheld else []
     return saved
 
 
-def tell_of_masking(memory: Memory, *texts: str) -> None:
+def tell_of_masking(context: Context, *texts: str) -> None:
     """Give each text that is stored by itself as an argument of its own."""
     notices = []
     for text in map(normalised, texts):
@@ -39,4 +39,4 @@ def tell_of_masking(memory: Memory, *texts: str) -> None:
             notices.append(_UNCLOSED if masking.unclosed_lines(text) else _PRIVATE)
         if masking.without_secrets(public) != public:
             notices.append(_SECRET)
-    memory.withheld[:] = dict.fromkeys(memory.withheld + notices)
+    context.withheld[:] = dict.fromkeys(context.withheld + notices)

@@ -13,7 +13,7 @@ from ..briefing.state import Board
 from ..briefing.transitions import Progress
 from ..recall import ground
 from ..store.alarm import Grace
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import clip, fingerprint
 from ..value import TYPE_CHECKING, replace
 from . import journal, ledger, novelty, registry, turns
@@ -39,7 +39,7 @@ class Capture:
     """Of one session at one event. With `recovering`, another session noticed that this one has unread turns."""
 
     def __init__(self, board: Board, session: Session, recovering: bool = False) -> None:
-        self._board, self._memory, self._session = board, board.memory, session
+        self._board, self._context, self._session = board, board.context, session
         self._recovering = recovering
         self._record: Record | None = None  # Once a turn has changed it.
         self.topics: list[str] = []
@@ -51,8 +51,8 @@ class Capture:
         reading = Reading(cursor=session.cursor)
         if session.transcript or not event.history:
             reading = read_transcript(session.host, session.transcript, session.cursor, event.transcript_end)
-        new = new_turns(self._memory, session, event, reading)
-        if not self._memory.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
+        new = new_turns(self._context, session, event, reading)
+        if not self._context.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
             self._pass_over(new)
             if event.kind == TURN_END:  # The transcript may not have all of it yet.
                 session.paused, session.withheld = registry.PAUSED_EARLIER, True
@@ -67,9 +67,9 @@ class Capture:
     def _pass_over(self, turns: list[Turn]) -> None:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
-        if session.paused != registry.UNSEEN or not self._memory.settings.on("autoExtract"):
+        if session.paused != registry.UNSEEN or not self._context.settings.on("autoExtract"):
             marks = [novelty.marks_to_keep(turn) for turn in turns]
-            ledger.add_turns(self._memory.store, marks)
+            ledger.add_turns(self._context.store, marks)
             _leave_out(marks)
         session.seen = [*session.seen, *(mark for turn in turns for mark in novelty.marks_of(turn))][
             -_REMEMBERED_MARKS:
@@ -95,18 +95,18 @@ class Capture:
             imported = bool(session.imported) and novelty.lasting_marks(turn)[-1] in session.imported
             if self._take_turn(replace(rest, at=rest.at or event.at), imported or position < as_loaded.logged_ahead):
                 marks.append(novelty.marks_to_keep(turn))
-                if session.ignoring or not self._memory.settings.on("sessionLogging"):
+                if session.ignoring or not self._context.settings.on("sessionLogging"):
                     _leave_out(marks[-1:])
             session.seen = (session.seen + novelty.marks_of(turn))[-_REMEMBERED_MARKS:]
             if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
-                registry.save(self._memory.store, replace(as_loaded, logged_ahead=position + 1))
+                registry.save(self._context.store, replace(as_loaded, logged_ahead=position + 1))
         if turns:
             last = turns[-1]
             complete = bool(new) and new[-1].request == last.request and last.answered
             continued = session.latest if len(turns) == 1 and not last.request else []
             session.latest = (continued + novelty.fingerprints(last, complete))[-_REMEMBERED_MARKS:]
         self._keep_record(reading, event, turns[-1].until if turns else "")
-        ledger.add_turns(self._memory.store, marks)
+        ledger.add_turns(self._context.store, marks)
         self.problem = reading.problem
         if event.kind == TURN_END and turns and 0 < event.window < 2 * turns[-1].context_tokens:
             session.due = session.due or (due.NOTHING if session.passed_half else due.HALF_FULL)
@@ -116,24 +116,24 @@ class Capture:
         """Says whether it would matter if the turn were told again."""
         if turn.is_empty or self._is_left_out(turn):
             return self._session.ignoring
-        session, checkout = self._session, self._memory.checkout()
+        session, checkout = self._session, self._context.checkout()
         if session.purged:
             turn = _without_purged(turn, session)
-        cwd = session.cwd or self._memory.cwd
+        cwd = session.cwd or self._context.cwd
         root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
         facts = turns.facts_of(turn, cwd, root, session.masked)
         before = self._record or self._stored_record()
         if facts.is_small_talk and (before is None or before.status == DONE):
             return False
         before = results.without_surfaced(before or self._board.record_of(session), session, turn)
-        after, progress = transitions.advance(before, facts, self._memory.settings.number("tailProtectCount"))
+        after, progress = transitions.advance(before, facts, self._context.settings.number("tailProtectCount"))
         closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
         if not closed_meanwhile:
             self._record = after
         session.failing = bool(after.failure)
         if facts.request:
             asked_at = session.prompt_at if session.busy else self._board.next_stamp()
-            say_again(self._memory, replace(after, machine=self._memory.store.machine()), facts.request, asked_at)
+            say_again(self._context, replace(after, machine=self._context.store.machine()), facts.request, asked_at)
         if not logged and journal.is_worth_logging(facts):
             self._write_down(turn, facts, before, after, progress)
         if facts.answered and not after.borrowed and not facts.is_small_talk:
@@ -142,13 +142,13 @@ class Capture:
 
     def _is_left_out(self, turn: Turn) -> bool:
         session = self._session
-        session.ignoring = journal.is_ignored(self._memory, turn, session.ignoring)
+        session.ignoring = journal.is_ignored(self._context, turn, session.ignoring)
         registry.withhold_if_due(session, turn.request)
         return session.ignoring or journal.is_routine(turn) or novelty.marks_of(turn)[0] in session.passed
 
     def _stored_record(self) -> Record | None:
         session = self._session
-        record = self._board.get(records.own_file(self._memory, session))
+        record = self._board.get(records.own_file(self._context, session))
         if record and session.todos:  # The session began under release 1.
             prose = [item for item in record.items if item.text not in session.todos.values()]
             todos = {todo_key(key) if key == todo else key: todo for key, todo in session.todos.items()}
@@ -157,23 +157,23 @@ class Capture:
         return record
 
     def _write_down(self, turn: Turn, facts: Facts, before: Record, after: Record, progress: Progress) -> None:
-        memory, session, at = self._memory, self._session, journal.time_of(turn.at)
+        context, session, at = self._context, self._session, journal.time_of(turn.at)
         topic = journal.topic_of(facts, after)
         self.topics.append(topic)
         ground = self._ground(facts)
-        if memory.settings.on("sessionLogging"):
-            [session.log] = journal.log(memory, session.name, at.date(), [journal.run_of(at, topic, facts, ground)])
+        if context.settings.on("sessionLogging"):
+            [session.log] = journal.log(context, session.name, at.date(), [journal.run_of(at, topic, facts, ground)])
             self.written.append(session.log)
-        if not memory.settings.on("enabled"):
+        if not context.settings.on("enabled"):
             return
         summary = journal.summary_of(at, facts, before, after, progress.finished)
         summary.ground = ground
         if closed := progress.finished + progress.dropped:
             from ..briefing.checkpoints import close_items
 
-            close_items(memory, closed, session)
+            close_items(context, closed, session)
         if summary.has_items:
-            [file] = journal.summarise(memory, session.name, at.date(), [summary])
+            [file] = journal.summarise(context, session.name, at.date(), [summary])
             self.written.append(file)
             if summary.pending and file not in session.with_pending:
                 session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
@@ -183,7 +183,7 @@ class Capture:
         if self._recovering:
             return ""
         said = "\n".join([*reversed(facts.replies), facts.request])
-        return ground.of_now(self._memory, said, [*reversed(facts.acts.edited), *reversed(facts.acts.read)])
+        return ground.of_now(self._context, said, [*reversed(facts.acts.edited), *reversed(facts.acts.read)])
 
     def _keep_record(self, reading: Reading, event: Event, last_heard: str) -> None:
         summary = self._new_summary(event.summary or reading.summary)
@@ -223,9 +223,9 @@ def _without_purged(turn: Turn, session: Session) -> Turn:
     return turn.with_texts(lambda text: finder.without(text, GONE))
 
 
-def wait_for_reply(memory: Memory, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
+def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
     """A first turn may end before the file is made. What comes too late is read at the next event."""
-    cursor = registry.load(memory.store, memory.scope.agent, event.session).cursor
+    cursor = registry.load(context.store, context.scope.agent, event.session).cursor
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while os.path.isdir(os.path.dirname(event.transcript)) and time.monotonic() < deadline:
         turns = read_transcript(host.name, event.transcript, cursor, -1).turns
@@ -234,34 +234,34 @@ def wait_for_reply(memory: Memory, host: Host, event: Event, read_transcript: Re
         time.sleep(_RETRY_SECONDS)
 
 
-def recover(memory: Memory, behind: list[Session], read_transcript: ReadTranscript) -> None:
+def recover(context: Context, behind: list[Session], read_transcript: ReadTranscript) -> None:
     """Each turn goes into its own session's record. Hold the lock."""
     for session in behind:
         with Grace():
-            with Board(memory) as board:
+            with Board(context) as board:
                 Capture(board, session, recovering=True).take(Event(START, session.name), read_transcript)
-            registry.save(memory.store, replace(session, busy=False))
+            registry.save(context.store, replace(session, busy=False))
 
 
-def start_again(memory: Memory, name: str) -> None:
+def start_again(context: Context, name: str) -> None:
     """The session goes on in a new record. Hold the lock."""
-    session = registry.load(memory.store, memory.scope.agent, name)
-    with Board(memory) as board:
+    session = registry.load(context.store, context.scope.agent, name)
+    with Board(context) as board:
         leave_record(board, session)
-    registry.save(memory.store, session)
+    registry.save(context.store, session)
 
 
 def reset(board: Board, session: Session) -> None:
     cleared = board.for_session(session) or board.latest()
-    if cleared and cleared.status != DONE and board.memory.settings.on("archiveOnNew"):
+    if cleared and cleared.status != DONE and board.context.settings.on("archiveOnNew"):
         board.archive(cleared)
     leave_record(board, session)
     session.ended, session.prompt_at = registry.RESET, board.next_stamp()
 
 
 def leave_record(board: Board, session: Session) -> None:
-    own = records.own_file(board.memory, session)
+    own = records.own_file(board.context, session)
     if board.get(own):
         session.offered = own
-        session.record = records.file_for(board.memory, f"{session.name} {os.urandom(4).hex()}")
+        session.record = records.file_for(board.context, f"{session.name} {os.urandom(4).hex()}")
     session.todos, session.latest, session.withheld = {}, [], False

@@ -19,7 +19,7 @@ from ..search.index import ALL_DAYS, Index
 from ..search.lookup import visible_lines
 from ..search.visibility import Visibility
 from ..store import files, jsonfile
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.ownership import home
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
@@ -50,44 +50,44 @@ _MOST_DAYS = 14
     "--all-projects puts every session into its own project's store. --from reads a copy of a history.",
     "claude-code --since 2026-03-01",
 )
-def import_(memory: Memory, given: Arguments) -> Reply:
+def import_(context: Context, given: Arguments) -> Reply:
     since = clock.parse_day(given.text("since")) if given.has("since") else date.min
     everywhere, dry_run = given.has("all-projects"), given.has("dry-run")
     found = history.find([adapter_for(name).host.name for name in given.words] or list(MODULES), _source(given))
-    projects, unplaced = _chosen(memory, found.sessions, given)
+    projects, unplaced = _chosen(context, found.sessions, given)
     progress = _Progress(sum(len(project.sessions) for project in projects))
-    memory.progress = progress.indexed
-    results: list[tuple[Memory, Imported]] = []
+    context.progress = progress.indexed
+    results: list[tuple[Context, Imported]] = []
     for project in filter(lambda project: project.sessions, projects):
         try:
-            theirs = memory if project.store is memory.store else memory.in_store(project.store)
+            theirs = context if project.store is context.store else context.in_store(project.store)
             theirs = theirs.as_agent(given.text("agent-id") or theirs.settings.values["agentId"])
             results.append((theirs, import_sessions(theirs, project.sessions, progress.read, since, dry_run)))
         except (Failure, OSError) as error:
             if not everywhere:
                 raise
-            memory.warn(f"left out the sessions of {project.store.folder}: {explain(error)}")
+            context.warn(f"left out the sessions of {project.store.folder}: {explain(error)}")
         finally:
             progress.clear()
-    skipped = _warn_of_skipped(memory, found, [*unplaced, *(past for _, done in results for past in done.read)])
-    opened = [theirs for theirs, _ in results] or [memory]
+    skipped = _warn_of_skipped(context, found, [*unplaced, *(past for _, done in results for past in done.read)])
+    opened = [theirs for theirs, _ in results] or [context]
     results = [(theirs, done) for theirs, done in results if done.turns]
     data = {
         "sessions": sum(sum(done.sessions.values()) for _, done in results),
         "turns": sum(done.turns for _, done in results),
         "skipped": skipped,
     }
-    lines = _summary(results, data, dry_run) if results else [_nothing(memory, projects, found, given)]
-    lines += [line for theirs in opened for line in _offers(theirs, is_here=theirs.store is memory.store)]
+    lines = _summary(results, data, dry_run) if results else [_nothing(context, projects, found, given)]
+    lines += [line for theirs in opened for line in _offers(theirs, is_here=theirs.store is context.store)]
     if results and not dry_run:
         lines += _search_to_try(results, given)
     return Reply(data, "\n".join(lines))
 
 
-def invitation(memory: Memory, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
+def invitation(context: Context, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
     """For `install`: how many past sessions there are, and the commands that would import them."""
     sessions = history.find(hosts).sessions
-    placer = Placer(memory.store, memory.cwd)
+    placer = Placer(context.store, context.cwd)
     placer.place(sessions)
     here, *others = (count_unread(project.store, project.sessions) for project in placer.projects)
     total, named = here + sum(others), hosts if len(hosts) == 1 else []
@@ -106,9 +106,9 @@ def _source(given: Arguments) -> str:
     return path
 
 
-def _chosen(memory: Memory, sessions: list[Past], given: Arguments) -> tuple[list[Project], list[Past]]:
+def _chosen(context: Context, sessions: list[Past], given: Arguments) -> tuple[list[Project], list[Past]]:
     """The projects to fill, and the sessions that were wanted and have none."""
-    placer = Placer(memory.store, memory.cwd)
+    placer = Placer(context.store, context.cwd)
     unplaced = placer.place(sessions)
     if given.has("all-projects"):
         return placer.projects, unplaced
@@ -143,7 +143,7 @@ class _Progress:
             sys.stderr.flush()
 
 
-def _warn_of_skipped(memory: Memory, found: history.Found, read: list[Past]) -> int:
+def _warn_of_skipped(context: Context, found: history.Found, read: list[Past]) -> int:
     """One warning for each cause. Returns how many lines, files and sessions that makes."""
     cases = [(path, why, 1) for path, why in found.unread]
     cases += [(past.path, why, count) for past in read for why, count in past.skipped.items()]
@@ -154,11 +154,11 @@ def _warn_of_skipped(memory: Memory, found: history.Found, read: list[Past]) -> 
         counts[kind] += count
         first.setdefault(kind, (path, why))
     for kind, (path, why) in first.items():
-        memory.warn(f"skipped {counts[kind]:,} {why} (the first is in {path})")
+        context.warn(f"skipped {counts[kind]:,} {why} (the first is in {path})")
     return sum(counts.values())
 
 
-def _summary(results: list[tuple[Memory, Imported]], totals: dict[str, int], dry_run: bool) -> list[str]:
+def _summary(results: list[tuple[Context, Imported]], totals: dict[str, int], dry_run: bool) -> list[str]:
     days = [day for _, done in results for day in done.days]
     verb = "Would import" if dry_run else "Imported"
     lines = [f"{verb} {totals['turns']:,} turn(s) of {totals['sessions']:,} session(s), {min(days)} to {max(days)}."]
@@ -169,21 +169,21 @@ def _summary(results: list[tuple[Memory, Imported]], totals: dict[str, int], dry
     return lines
 
 
-def _nothing(memory: Memory, projects: list[Project], found: history.Found, given: Arguments) -> str:
+def _nothing(context: Context, projects: list[Project], found: history.Found, given: Arguments) -> str:
     if any(project.sessions for project in projects):
         return "Nothing new was imported."
     if found.sessions and not given.has("all-projects"):
         source = ["--from", given.text("from")] if given.has("from") else []
         others = f"{len(found.sessions):,} ran elsewhere: {command_line('import', '--all-projects', *source)}"
-        return f"No past session ran in {memory.store.folder}. {others}"
+        return f"No past session ran in {context.store.folder}. {others}"
     if given.has("from"):
         return "No session of yours was found there. Unpack an archive first; subagents' transcripts are left out."
     return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
 
 
-def _offers(memory: Memory, is_here: bool) -> list[str]:
+def _offers(context: Context, is_here: bool) -> list[str]:
     """A host's own notes on the project are searched in place, once the user says so."""
-    store, settings, lines = memory.store, memory.settings, []
+    store, settings, lines = context.store, context.settings, []
     searched = [source.path for source in store.sources()]
     own = [source for source in settings.values["sources"] if source not in settings.inherited["sources"]]
     place = [] if is_here and not store.named else ["--workspace", store.workspace]
@@ -197,7 +197,7 @@ def _offers(memory: Memory, is_here: bool) -> list[str]:
     return lines
 
 
-def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> list[str]:
+def _search_to_try(results: list[tuple[Context, Imported]], given: Arguments) -> list[str]:
     """The longest words of a recent request."""
     _, latest = max(results, key=lambda result: (bool(result[1].topics), max(result[1].days)))
     for topic in reversed(list(filter(prompts.has_subject, latest.topics)) or latest.topics):
@@ -210,17 +210,17 @@ def _search_to_try(results: list[tuple[Memory, Imported]], given: Arguments) -> 
 
 
 @command("sessions", "[DATE] [AGENT]", "List 14 days of sessions, or print the end of one day's.", "2026-03-02")
-def sessions(memory: Memory, given: Arguments) -> Reply:
+def sessions(context: Context, given: Arguments) -> Reply:
     """The words hold a day, an agent, both or neither."""
     days = [word for word in given.words if word[:1].isdigit() or word.lower() in ("today", "yesterday")]
     agents = [word for word in given.words if word not in days]
-    memory = memory.as_agent(agents[0] if agents else "")
-    return _log_of_day(memory, days[0]) if days else _latest_days(memory)
+    context = context.as_agent(agents[0] if agents else "")
+    return _log_of_day(context, days[0]) if days else _latest_days(context)
 
 
-def _log_of_day(memory: Memory, named: str) -> Reply:
+def _log_of_day(context: Context, named: str) -> Reply:
     day = clock.parse_day(named)
-    logs = logs_by_day(memory, (day.toordinal(), day.toordinal()))
+    logs = logs_by_day(context, (day.toordinal(), day.toordinal()))
     text = "\n".join(logs.get(str(day), Logged()).lines).strip()
     lines = text.split("\n")
     if len(lines) > _LOG_LINES:
@@ -228,10 +228,10 @@ def _log_of_day(memory: Memory, named: str) -> Reply:
     return Reply({"date": str(day), "text": text}, "\n".join(lines) or f"No sessions on {day}.")
 
 
-def _latest_days(memory: Memory) -> Reply:
+def _latest_days(context: Context) -> Reply:
     data = []
     rows = []
-    for day, logged in logs_by_day(memory).items():
+    for day, logged in logs_by_day(context).items():
         topics, count = [run.topic for run in log.runs(logged.lines)], len(logged.sessions)
         data.append({"date": day, "sessions": count, "topics": topics})
         rows.append(f"{day}  {count} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
@@ -244,22 +244,22 @@ class Logged:
     sessions: set[str] = set()
 
 
-def logs_by_day(memory: Memory, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
+def logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
     """Each day's logs, newest day first."""
 
     def read(index: Index) -> dict[str, Logged]:
-        visible = Visibility(memory, index)
+        visible = Visibility(context, index)
         found: dict[str, Logged] = {}
         for document in reversed(list(index.documents(days))):
             if document.role != "session" or not visible.shows(document):
                 continue
             day = str(document.date)
             if len(found) < most or day in found:
-                lines = visible_lines(memory, visible, document.file)
+                lines = visible_lines(context, visible, document.file)
                 _, body_start = markdown.front_matter(lines)
                 logged = found.setdefault(day, Logged())
                 logged.lines[:0] = lines[body_start:]
                 logged.sessions |= {origins.session_at(document.file, run.line) for run in log.runs(lines)}
         return found
 
-    return with_index(memory, read)
+    return with_index(context, read)

@@ -21,7 +21,7 @@ from ..search import cache
 from ..search.cache import with_index
 from ..search.index import Index
 from ..store import files, git
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import SESSIONS, WORKFLOWS, Store
 from ..store.scope import Scope, check_agent
 from ..store.settings import Settings
@@ -68,23 +68,23 @@ class Imported:
 
 
 def import_sessions(
-    memory: Memory, sessions: list[Past], read: Callable[[Past], Iterable[Turn]], since: date, dry_run: bool
+    context: Context, sessions: list[Past], read: Callable[[Past], Iterable[Turn]], since: date, dry_run: bool
 ) -> Imported:
-    backfill, done = Backfill(memory.store, since, dry_run), Imported()
+    backfill, done = Backfill(context.store, since, dry_run), Imported()
     unread = [past for past in sessions if not backfill.has_read(past)]
-    waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(memory, past))]
-    logged = origins.logged_sessions(memory.store) if waiting else set()
+    waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(context, past))]
+    logged = origins.logged_sessions(context.store) if waiting else set()
     # A session that has logs goes before its forks, in case the ledger does not know its turns.
     waiting.sort(key=lambda pair: key_for(pair[1], pair[0].name) not in logged)
-    keeps_index = memory.settings.on("index") and not dry_run
-    with _indexing_alongside(memory, wanted=keeps_index and len(waiting) >= _MANY_SESSIONS):
+    keeps_index = context.settings.on("index") and not dry_run
+    with _indexing_alongside(context, wanted=keeps_index and len(waiting) >= _MANY_SESSIONS):
         for past, theirs in waiting:
             new = backfill.take(theirs, past, _readable_turns(past, read), _top_of(past.folder))
-            done.add(past, new, is_callers=theirs.scope == memory.scope)
-    if waiting and memory.store.exists() and not dry_run:
+            done.add(past, new, is_callers=theirs.scope == context.scope)
+    if waiting and context.store.exists() and not dry_run:
         if keeps_index:
-            cache.with_index(memory, Index.totals)
-        if tombstones.load(memory.store).standing:
+            cache.with_index(context, Index.totals)
+        if tombstones.load(context.store).standing:
             for theirs in {(each.scope.agent, each.scope.chat): each for _, each in waiting}.values():
                 reach_further(theirs)
         backfill.close()
@@ -96,14 +96,14 @@ def count_unread(store: Store, sessions: list[Past]) -> int:
     return sum(not backfill.has_read(past) for past in sessions)
 
 
-def _as_its_hooks(memory: Memory, past: Past) -> Memory | None:
+def _as_its_hooks(context: Context, past: Past) -> Context | None:
     """With the session's scope and its host's settings. None if those keep it out."""
-    settings = Settings(memory.store, past.settings) if past.settings else memory.settings
+    settings = Settings(context.store, past.settings) if past.settings else context.settings
     if off := next((name for name in _NEEDED if not settings.on(name)), ""):
         why = "; ".join(settings.problems) if settings.paused else f"{off} is false; set it to true to import them"
-        memory.warn(f"left out the sessions of {memory.store.folder}: {why}")
+        context.warn(f"left out the sessions of {context.store.folder}: {why}")
         return None
-    return replace(memory, scope=Scope(check_agent(past.agent or memory.scope.agent), past.chat), settings=settings)
+    return replace(context, scope=Scope(check_agent(past.agent or context.scope.agent), past.chat), settings=settings)
 
 
 def _readable_turns(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
@@ -148,13 +148,13 @@ class Backfill:
         was_off = not past.is_workspace and ledger.mark_of_session(past.host, past.name) in self._known
         return was_off or _mark_of(past) in self._known
 
-    def take(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
+    def take(self, context: Context, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         """Returns the turns that it logged. `root` is the top of the worktree in which the session ran."""
-        told = self._read(memory, past, turns, root)
+        told = self._read(context, past, turns, root)
         if self._dry_run or not (self._store.exists() or any(turn.run for turn in told)):
-            return self._settle(memory, past, told, write=False)
+            return self._settle(context, past, told, write=False)
         with self._store.writing():
-            return self._settle(memory, past, told, write=True)
+            return self._settle(context, past, told, write=True)
 
     def close(self) -> None:
         """Note the transcripts that were read to their end, so that the next run need not open them."""
@@ -164,11 +164,11 @@ class Backfill:
                 for draft in glob.glob(os.path.join(glob.escape(self._store.root), folder, f".*{files.TEMPORARY}")):
                     files.remove(draft)
 
-    def _read(self, memory: Memory, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
+    def _read(self, context: Context, past: Past, turns: Iterable[Turn], root: str) -> list[Told]:
         told: list[Told] = []
-        record, ignoring, heard = Record(memory.scope), False, past.began
+        record, ignoring, heard = Record(context.scope), False, past.began
         for turn in turns:
-            ignoring, heard = journal.is_ignored(memory, turn, ignoring), turn.at or heard
+            ignoring, heard = journal.is_ignored(context, turn, ignoring), turn.at or heard
             marks = novelty.lasting_marks(turn)
             rest = self._not_dealt_with(turn, marks)
             words = (rest or turn).request[:_READ], "".join(turn.replies[-1:])[-_READ:]
@@ -195,24 +195,24 @@ class Backfill:
                     return replace(turn, request="", plan="", replies=turn.replies[count:], narrated=narrated)
         return None
 
-    def _settle(self, memory: Memory, past: Past, told: list[Told], write: bool) -> list[Told]:
+    def _settle(self, context: Context, past: Past, told: list[Told], write: bool) -> list[Told]:
         """Hold the lock, to write."""
-        session = registry.load(self._store, memory.scope.agent, past.name)
+        session = registry.load(self._store, context.scope.agent, past.name)
         left_to_hooks = len(told) if session.paused not in ("", registry.UNSEEN) else int(session.is_in_a_turn)
         told = told[: len(told) - left_to_hooks]
-        new = self._to_log(memory, session, told) if any(turn.run for turn in told) else []
+        new = self._to_log(context, session, told) if any(turn.run for turn in told) else []
         marks = [list(dict.fromkeys(turn.marks)) for turn in told if turn.is_new]
         if write:
-            _write(memory, session, new)
+            _write(context, session, new)
             ledger.add_turns(self._store, marks)
             if not (left_to_hooks or past.failed) and self._since == date.min:
                 self._finished.append(_mark_of(past))
         self._known.update(*marks)
         return new
 
-    def _to_log(self, memory: Memory, session: Session, told: list[Told]) -> list[Told]:
+    def _to_log(self, context: Context, session: Session, told: list[Told]) -> list[Told]:
         """The ledger lacks what release 1 captured, and what a killed process had just written. The logs do not."""
-        logged = _logged(memory, session.name, {turn.at.date() for turn in told})
+        logged = _logged(context, session.name, {turn.at.date() for turn in told})
         forgotten, was_captured = tombstones.load(self._store), bool(logged)
         purges = _moments_of_purges(self._store, forgotten)
         new = []
@@ -254,9 +254,9 @@ def _recognised(request: str, reply: str) -> str:
     return gist(reply)[-_RECOGNISED_BY:] if prompts.names_no_topic(request) else gist(request)[:_RECOGNISED_BY]
 
 
-def _logged(memory: Memory, session: str, days: set[date]) -> Counter[str]:
+def _logged(context: Context, session: str, days: set[date]) -> Counter[str]:
     """The turns in a session's logs. Those of the days before and after too, which another time zone may have named."""
-    store, key = memory.store, registry.key_for(memory, session)
+    store, key = context.store, registry.key_for(context, session)
     found: Counter[str] = Counter()
     for day in {day + timedelta(days=shift) for day in days for shift in (-1, 0, 1)}:
         for file in log.files_of(store, key, day):
@@ -273,22 +273,22 @@ def _moments_of_purges(store: Store, forgotten: tombstones.Forgotten) -> list[st
     return [at for purge in purges for at in (purge.at, *saved.get(purge.id, ())[:1])]
 
 
-def _write(memory: Memory, session: Session, new: list[Told]) -> None:
+def _write(context: Context, session: Session, new: list[Told]) -> None:
     """The log comes last, since a turn that it has counts as done."""
-    store, key = memory.store, registry.key_for(memory, session.name)
+    store, key = context.store, registry.key_for(context, session.name)
     if new and session.started:
         registry.amend(store, replace(session, imported=session.imported + [turn.own_mark for turn in new]))
     for day, group in groupby(new, lambda turn: turn.at.date()):
         turns = list(group)
-        if memory.settings.on("enabled"):
+        if context.settings.on("enabled"):
             had = {one.timestamp for file in workflow.files_of(store, key, day) for one in workflow.read(store, file)}
             summaries = [turn.summary for turn in turns if turn.summary and turn.summary.has_items]
-            journal.summarise(memory, session.name, day, [one for one in summaries if one.timestamp not in had])
-        journal.log(memory, session.name, day, [turn.run for turn in turns])
+            journal.summarise(context, session.name, day, [one for one in summaries if one.timestamp not in had])
+        journal.log(context, session.name, day, [turn.run for turn in turns])
 
 
 @contextmanager
-def _indexing_alongside(memory: Memory, wanted: bool) -> Iterator[None]:
+def _indexing_alongside(context: Context, wanted: bool) -> Iterator[None]:
     """It only gains time: whatever it leaves undone or fails at, the next use of the index does, and reports."""
     if not (wanted and hasattr(os, "fork") and (os.cpu_count() or 1) > 1):
         yield
@@ -298,8 +298,8 @@ def _indexing_alongside(memory: Memory, wanted: bool) -> Iterator[None]:
         try:
             os.close(running)
             while not select.select([ended], [], [], _PAUSE)[0]:
-                if memory.store.exists():
-                    with_index(replace(memory, progress=None), Index.totals)
+                if context.store.exists():
+                    with_index(replace(context, progress=None), Index.totals)
         finally:
             os._exit(0)
     os.close(ended)

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from .. import clock
 from ..briefing import transitions
 from ..briefing.record import Record
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import clip, estimate_tokens, one_line
 from . import log as session_log
 from . import prompts, registry, workflow
@@ -28,9 +28,9 @@ def is_routine(turn: Turn) -> bool:
     return turn.automated or "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
 
 
-def is_ignored(memory: Memory, turn: Turn, after_ignored: bool) -> bool:
+def is_ignored(context: Context, turn: Turn, after_ignored: bool) -> bool:
     """What belongs to an ignored request is ignored with it."""
-    return memory.settings.ignores(turn.request) or (turn.aside and after_ignored) if turn.request else after_ignored
+    return context.settings.ignores(turn.request) or (turn.aside and after_ignored) if turn.request else after_ignored
 
 
 def is_worth_logging(facts: Facts) -> bool:
@@ -95,11 +95,11 @@ def summary_of(at: datetime, facts: Facts, before: Record, after: Record, finish
     return summary
 
 
-def log(memory: Memory, session: str, day: date, runs: list[str]) -> list[str]:
+def log(context: Context, session: str, day: date, runs: list[str]) -> list[str]:
     """Returns the files."""
-    return session_log.append(memory.store, memory.scope, registry.key_for(memory, session), day, runs)
+    return session_log.append(context.store, context.scope, registry.key_for(context, session), day, runs)
 
 
-def summarise(memory: Memory, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
+def summarise(context: Context, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
     """Returns the files."""
-    return workflow.append(memory.store, memory.scope, registry.key_for(memory, session), session, day, summaries)
+    return workflow.append(context.store, context.scope, registry.key_for(context, session), session, day, summaries)

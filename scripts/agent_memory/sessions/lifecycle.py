@@ -10,7 +10,7 @@ from ..errors import Failure, explain
 from ..recall import block, injection
 from ..store import files
 from ..store.alarm import Grace, Overdue
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.files import Busy
 from ..store.layout import SESSIONS, WAITING
 from ..text import MAX_QUERY, clip
@@ -49,39 +49,39 @@ class Lifecycle:
         self.topics: list[str] = []  # Of the turns that were logged.
         self.written: set[str] = set()  # The files that they went into.
 
-    def handle(self, memory: Memory, host: Host, event: Event) -> str:
+    def handle(self, context: Context, host: Host, event: Event) -> str:
         """Returns the text to inject."""
-        if event.incognito or (event.automated and not _will_be_told_again(memory, event)):
+        if event.incognito or (event.automated and not _will_be_told_again(context, event)):
             return ""
         if event.subagent and event.kind not in (TURN_END, SUBAGENT_END):
             from . import subagents
 
-            if seed := subagents.handle(memory, host, event, self._read_transcript):
-                self._if_possible(memory, lambda: injection.log(memory, SUBAGENT_START, seed, {}))
+            if seed := subagents.handle(context, host, event, self._read_transcript):
+                self._if_possible(context, lambda: injection.log(context, SUBAGENT_START, seed, {}))
             return seed
         if event.kind in (START, PROMPT):
-            return (self._inject if host.awaits_start else self._inject_one_at_a_time)(memory, host, event)
+            return (self._inject if host.awaits_start else self._inject_one_at_a_time)(context, host, event)
         if host.writes_late and event.kind == TURN_END and not event.subagent:
             from .capture import wait_for_reply
 
-            wait_for_reply(memory, host, event, self._read_transcript)
-        self._write_or_leave(memory, host, event, lambda: self._keep(memory, host, event))
+            wait_for_reply(context, host, event, self._read_transcript)
+        self._write_or_leave(context, host, event, lambda: self._keep(context, host, event))
         return ""
 
-    def take_up_waiting(self, memory: Memory) -> None:
+    def take_up_waiting(self, context: Context) -> None:
         """Capture the events that could not get the lock."""
-        if files.names_in(memory.store.local(WAITING)):
+        if files.names_in(context.store.local(WAITING)):
             from . import waiting
 
-            with memory.store.writing():
-                self._problems += waiting.hand_over(memory, self._keep)
+            with context.store.writing():
+                self._problems += waiting.hand_over(context, self._keep)
 
-    def _write_or_leave(self, memory: Memory, host: Host, event: Event, write: Callable[[], None]) -> None:
+    def _write_or_leave(self, context: Context, host: Host, event: Event, write: Callable[[], None]) -> None:
         """Write under the lock, after the events that wait for it. If that takes too long, this one waits too."""
         written = False
         try:
-            with memory.store.writing():
-                self.take_up_waiting(memory)
+            with context.store.writing():
+                self.take_up_waiting(context)
                 with Grace():
                     write()
                     written = True
@@ -90,34 +90,34 @@ class Lifecycle:
                 raise
             from . import waiting
 
-            waiting.leave(memory, host, event)
+            waiting.leave(context, host, event)
             cause = "ran out of time" if isinstance(error, Overdue) else str(error).rpartition("; ")[0]
             raise Busy(f"{cause}; the turn is kept for the next hook") from None
 
-    def _keep(self, memory: Memory, host: Host, event: Event) -> None:
+    def _keep(self, context: Context, host: Host, event: Event) -> None:
         """Hold the lock."""
         if event.subagent:
             from . import subagents
 
-            subagents.handle(memory, host, event, self._read_transcript)
+            subagents.handle(context, host, event, self._read_transcript)
             return
-        session = _placed(memory, host, event, registry.load(memory.store, memory.scope.agent, event.session))
+        session = _placed(context, host, event, registry.load(context.store, context.scope.agent, event.session))
         if event.automated:
             from .novelty import marks_of
 
             session.passed = [*session.passed, marks_of(event.history[-1])[0]][-_MOST_PASSED:]
         elif event.kind == PROMPT:
-            registry.note_prompt(memory, session, event)
+            registry.note_prompt(context, session, event)
         else:
-            self._capture(memory, host, event, session)
-        registry.save(memory.store, session)
+            self._capture(context, host, event, session)
+        registry.save(context.store, session)
 
-    def _capture(self, memory: Memory, host: Host, event: Event, session: Session) -> None:
+    def _capture(self, context: Context, host: Host, event: Event, session: Session) -> None:
         """Capture what is new, then follow the event."""
         from ..briefing.state import Board
         from .capture import Capture
 
-        with Board(memory) as board:
+        with Board(context) as board:
             capture = Capture(board, session)
             capture.take(event, self._read_transcript)
             if event.kind == RESET:
@@ -132,66 +132,66 @@ class Lifecycle:
         if event.kind == BEFORE_COMPACTION:
             session.fresh_context = False
         elif event.kind in (AFTER_COMPACTION, RESET):
-            _follow_context(memory, host, event, session)
+            _follow_context(context, host, event, session)
         if event.kind == END:
             session.ended = session.ended or registry.EXITED
         session.busy = session.busy and event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION)
 
-    def _inject_one_at_a_time(self, memory: Memory, host: Host, event: Event) -> str:
+    def _inject_one_at_a_time(self, context: Context, host: Host, event: Event) -> str:
         """Of a session's start and its first prompt, the one that gets the lock first gives the briefing."""
         from contextlib import ExitStack
 
         def has_begun() -> bool:
-            return registry.load(memory.store, memory.scope.agent, event.session).started
+            return registry.load(context.store, context.scope.agent, event.session).started
 
         with ExitStack() as held:
             if not has_begun():
-                self._if_possible(memory, lambda: held.enter_context(memory.store.writing()))
-            return "" if event.source == "startup" and has_begun() else self._inject(memory, host, event)
+                self._if_possible(context, lambda: held.enter_context(context.store.writing()))
+            return "" if event.source == "startup" and has_begun() else self._inject(context, host, event)
 
-    def _inject(self, memory: Memory, host: Host, event: Event) -> str:
+    def _inject(self, context: Context, host: Host, event: Event) -> str:
         prompt = clip(event.prompt, MAX_QUERY) if event.kind == PROMPT else ""
         speaks = bool(prompt) or (event.kind == START and host.injects_at_start)
-        self._if_possible(memory, lambda: self.take_up_waiting(memory))
-        stored = registry.load(memory.store, memory.scope.agent, event.session)
+        self._if_possible(context, lambda: self.take_up_waiting(context))
+        stored = registry.load(context.store, context.scope.agent, event.session)
         if speaks:
-            self._if_possible(memory, lambda: self._look_back(memory, host, event, stored, prompt))
-        as_loaded = registry.load(memory.store, memory.scope.agent, event.session)
-        session = _placed(memory, host, event, replace(as_loaded, injected=list(as_loaded.injected)))
+            self._if_possible(context, lambda: self._look_back(context, host, event, stored, prompt))
+        as_loaded = registry.load(context.store, context.scope.agent, event.session)
+        session = _placed(context, host, event, replace(as_loaded, injected=list(as_loaded.injected)))
         if not session.started and event.source in ("startup", "clear", "fork"):
             session.cursor, session.began_empty = 0, event.source != "fork"
-        _follow_context(memory, host, event, session)
+        _follow_context(context, host, event, session)
         session.started = True
-        text, notes = injection.compose(memory, host, event, session, prompt, self._review) if speaks else ("", {})
+        text, notes = injection.compose(context, host, event, session, prompt, self._review) if speaks else ("", {})
         if (fitted := block.within(text, host.cap, host.counts_bytes)) != text:
             text, session.injected = fitted, []
-        heard = registry.as_stored(memory, event, prompt)
+        heard = registry.as_stored(context, event, prompt)
 
         def save() -> None:
-            registry.rebase(memory.store, session, as_loaded)
+            registry.rebase(context.store, session, as_loaded)
             if prompt:
-                registry.note_prompt(memory, session, heard)
-            registry.save(memory.store, session)
+                registry.note_prompt(context, session, heard)
+            registry.save(context.store, session)
 
         def save_now() -> None:
-            with memory.store.writing():
+            with context.store.writing():
                 save()
 
-        self._if_possible(memory, (lambda: self._write_or_leave(memory, host, heard, save)) if prompt else save_now)
+        self._if_possible(context, (lambda: self._write_or_leave(context, host, heard, save)) if prompt else save_now)
         if speaks:
-            self._if_possible(memory, lambda: injection.log(memory, event.kind, text, notes))
+            self._if_possible(context, lambda: injection.log(context, event.kind, text, notes))
         return text
 
-    def _if_possible(self, memory: Memory, write: Callable[[], None]) -> None:
+    def _if_possible(self, context: Context, write: Callable[[], None]) -> None:
         """The answer is still good when the store cannot be written, and must not wait for it twice."""
         try:
             write()
         except (Failure, OSError) as error:
-            memory.store.lock.patience = 0
+            context.store.lock.patience = 0
             if not (self._problems and isinstance(error, Busy)) and explain(error) not in self._problems:
                 self._problems.append(explain(error))
 
-    def _look_back(self, memory: Memory, host: Host, event: Event, session: Session, prompt: str) -> None:
+    def _look_back(self, context: Context, host: Host, event: Event, session: Session, prompt: str) -> None:
         """Before a briefing, capture what recent sessions left unread."""
         if not owed.owed_after(event, session, host):
             return
@@ -200,15 +200,15 @@ class Lifecycle:
         # The host may have emptied the context without telling of a reset.
         emptied = event.empty_context and session.started and not session.fresh_context and not session.due
         itself = emptied or not prompt or prompts.names_no_topic(prompt)
-        if emptied or unread(memory, session.name, itself):
-            with memory.store.writing():
-                self.take_up_waiting(memory)
-                capture.recover(memory, unread(memory, session.name, itself), self._read_transcript)
+        if emptied or unread(context, session.name, itself):
+            with context.store.writing():
+                self.take_up_waiting(context)
+                capture.recover(context, unread(context, session.name, itself), self._read_transcript)
                 if emptied:
-                    capture.start_again(memory, session.name)
+                    capture.start_again(context, session.name)
 
 
-def stand_aside(memory: Memory, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
+def stand_aside(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
     """Memory is off here. The session is noted, and so is each of its turns, which a fork would tell again."""
     from .novelty import marks_to_keep
 
@@ -220,27 +220,27 @@ def stand_aside(memory: Memory, host: Host, event: Event, read_transcript: ReadT
     ledger.leave_out(
         [ledger.mark_of_session(host.name, name), *(mark for turn in turns for mark in marks_to_keep(turn))]
     )
-    session = registry.load(memory.store, memory.scope.agent, event.session)
+    session = registry.load(context.store, context.scope.agent, event.session)
     if session.started and session.paused != registry.PAUSED_EARLIER:
-        with memory.store.writing():
-            registry.amend(memory.store, replace(session, paused=registry.PAUSED_EARLIER, withheld=True, prompt=""))
+        with context.store.writing():
+            registry.amend(context.store, replace(session, paused=registry.PAUSED_EARLIER, withheld=True, prompt=""))
 
 
-def _will_be_told_again(memory: Memory, event: Event) -> bool:
+def _will_be_told_again(context: Context, event: Event) -> bool:
     """A later turn replays an automated one as history, with no sign that the host started it."""
     ended = event.kind == TURN_END and bool(event.history) and not event.subagent
-    return ended and registry.load(memory.store, memory.scope.agent, event.session).started
+    return ended and registry.load(context.store, context.scope.agent, event.session).started
 
 
-def _placed(memory: Memory, host: Host, event: Event, session: Session) -> Session:
-    checkout = memory.checkout()
+def _placed(context: Context, host: Host, event: Event, session: Session) -> Session:
+    checkout = context.checkout()
     begins = event.source in ("startup", "clear") or event.empty_context
     if not (session.started or begins or session.paused):
         if ledger.is_left_out(ledger.mark_of_session(host.name, session.name)):
             session.paused, session.withheld = registry.PAUSED_EARLIER, True
-        elif memory.settings.sources["active"] != "default":
+        elif context.settings.sources["active"] != "default":
             session.paused = registry.UNSEEN
-    session.host, session.chat = host.name, memory.scope.chat
+    session.host, session.chat = host.name, context.scope.chat
     session.worktree = checkout.worktree if checkout else ""
     session.route = event.route or session.route
     session.cwd = event.cwd or event.workspace or session.cwd
@@ -250,7 +250,7 @@ def _placed(memory: Memory, host: Host, event: Event, session: Session) -> Sessi
     return session
 
 
-def _follow_context(memory: Memory, host: Host, event: Event, session: Session) -> None:
+def _follow_context(context: Context, host: Host, event: Event, session: Session) -> None:
     """When the model has lost what it had, earlier turns and injected passages may be recalled again."""
     due = owed.owed_after(event, session, host)
     if owed.begins_context(event, session, host):
@@ -260,22 +260,22 @@ def _follow_context(memory: Memory, host: Host, event: Event, session: Session) 
         if session.started or event.empty_context:  # Its name may be that of an imported session.
             from . import log
 
-            key = registry.key_for(memory, session.name)
-            session.context_file, session.context_line = log.next_line(memory.store, key, clock.today())
+            key = registry.key_for(context, session.name)
+            session.context_file, session.context_line = log.next_line(context.store, key, clock.today())
     elif not (session.started or host.injects_at_start):  # One name lasts through resets that we never heard of.
         session.context_file = f"{SESSIONS}/{clock.today()}/"
     session.due = due
 
 
-def unread(memory: Memory, asking: str, itself: bool) -> list[Session]:
+def unread(context: Context, asking: str, itself: bool) -> list[Session]:
     """The sessions of this worktree that have unread turns, oldest first. Usually there is none."""
-    checkout = memory.checkout()
+    checkout = context.checkout()
     worktree = checkout.worktree if checkout else ""
     # Capture may be off for this session alone, which must not cost another its turns.
-    recent = registry.recent(memory, _RECENT_SESSIONS) if memory.settings.on("autoExtract") else ()
+    recent = registry.recent(context, _RECENT_SESSIONS) if context.settings.on("autoExtract") else ()
     found = [other for other in recent if other.name != asking and other.worktree == worktree][::-1]
     if itself:
-        found.append(registry.load(memory.store, memory.scope.agent, asking))
+        found.append(registry.load(context.store, context.scope.agent, asking))
     return list(filter(_has_unread, found))
 
 

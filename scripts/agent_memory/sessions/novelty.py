@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..briefing import records
 from ..forget import tombstones
-from ..store.context import Memory
+from ..store.context import Context
 from ..text import digest, fingerprint, gist
 from ..value import replace
 from . import ledger, registry
@@ -21,7 +21,7 @@ _ENDING = 200  # Letters by which a reply is found there.
 _MARK_LENGTH = 10
 
 
-def new_turns(memory: Memory, session: Session, event: Event, reading: Reading) -> list[Turn]:
+def new_turns(context: Context, session: Session, event: Event, reading: Reading) -> list[Turn]:
     if not event.history and 0 < session.cursor <= reading.cursor:
         return reading.turns
     told = event.history or reading.turns
@@ -34,30 +34,30 @@ def new_turns(memory: Memory, session: Session, event: Event, reading: Reading) 
         return turns
     copied = turns[: len(turns) - len(live)]
     if not event.history:
-        copied = _after_parents(memory, session, copied)
-    new = _never_dealt_with(memory, copied, live)
+        copied = _after_parents(context, session, copied)
+    new = _never_dealt_with(context, copied, live)
     if len(new) < len(turns) and not session.offered:  # Nothing is known of what those turns were allowed to leave.
         session.withheld = True
     return new
 
 
-def _after_parents(memory: Memory, session: Session, copied: list[Turn]) -> list[Turn]:
+def _after_parents(context: Context, session: Session, copied: list[Turn]) -> list[Turn]:
     """Of a fork, or of a resume under a new name."""
-    for other in registry.recent(memory, _POSSIBLE_PARENTS) if copied else ():
+    for other in registry.recent(context, _POSSIBLE_PARENTS) if copied else ():
         position = last_seen(copied, set(other.seen)) if other.name != session.name else -1
         if position >= 0:
-            session.offered = records.own_file(memory, other)
+            session.offered = records.own_file(context, other)
             session.withheld = session.withheld or other.withheld
             copied = copied[position + 1 :]
     return copied
 
 
-def _never_dealt_with(memory: Memory, copied: list[Turn], live: list[Turn]) -> list[Turn]:
+def _never_dealt_with(context: Context, copied: list[Turn], live: list[Turn]) -> list[Turn]:
     """A live turn may repeat the words of an old one, so only its id and time count."""
-    forgotten = tombstones.load(memory.store)
+    forgotten = tombstones.load(context.store)
     marked = [(turn, lasting_marks(turn)) for turn in copied if not forgotten.may_hold(turn.at)]
     marked += [(turn, lasting_marks(turn)[1:]) for turn in live]
-    known = ledger.known(memory.store, {mark for _, marks in marked for mark in marks})
+    known = ledger.known(context.store, {mark for _, marks in marked for mark in marks})
     return [turn for turn, marks in marked if known.isdisjoint(marks)]
 
 

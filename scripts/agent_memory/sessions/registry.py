@@ -10,7 +10,7 @@ from ..errors import Failure
 from ..secrets import masking
 from ..secrets.masking import has_masks, masked_in, storable
 from ..store import files, jsonfile, pins
-from ..store.context import Memory, next_stamp
+from ..store.context import Context, next_stamp
 from ..store.layout import Store
 from ..text import clip, digest
 from ..value import TYPE_CHECKING, replace, value
@@ -101,8 +101,8 @@ def key(machine: str, agent: str, chat: str, session: str) -> str:
     return digest(machine, agent, chat, session)
 
 
-def key_for(memory: Memory, session: str) -> str:
-    return key(memory.store.machine(), memory.scope.agent, memory.scope.chat, session)
+def key_for(context: Context, session: str) -> str:
+    return key(context.store.machine(), context.scope.agent, context.scope.chat, session)
 
 
 def key_of(store: Store, session: Session) -> str:
@@ -160,11 +160,11 @@ def _by_age(store: Store) -> list[tuple[float, str]]:
     return sorted(aged)
 
 
-def recent(memory: Memory, most: int, any_chat: bool = False) -> Iterator[Session]:
+def recent(context: Context, most: int, any_chat: bool = False) -> Iterator[Session]:
     """This agent's and chat's, most recently active first. Subagents are not among them."""
-    for _, path in _by_age(memory.store)[:_KEPT_FILES]:
+    for _, path in _by_age(context.store)[:_KEPT_FILES]:
         session = _read(path)
-        if session and session.agent == memory.scope.agent and (any_chat or session.chat == memory.scope.chat):
+        if session and session.agent == context.scope.agent and (any_chat or session.chat == context.scope.chat):
             yield session
             most -= 1
             if not most:
@@ -175,14 +175,14 @@ def every(store: Store) -> list[Session]:
     return list(filter(None, (_read(path) for _, path in _by_age(store))))
 
 
-def asking(memory: Memory) -> str:
+def asking(context: Context) -> str:
     """The session that a command comes from, if any: the one that its host names, else one that is in mid-turn."""
     for _, name in pins.sessions_of_this_shell():
-        session = load(memory.store, memory.scope.agent, name)
+        session = load(context.store, context.scope.agent, name)
         if session.started and not session.ended:  # A server keeps the name that it was started under.
             return name
-    checkout = memory.checkout()
-    for session in recent(memory, _POSSIBLE_ASKERS):
+    checkout = context.checkout()
+    for session in recent(context, _POSSIBLE_ASKERS):
         if session.is_in_a_turn and session.worktree == (checkout.worktree if checkout else ""):
             return session.name
     return ""
@@ -194,27 +194,27 @@ def prune(store: Store) -> None:
             files.remove(path)
 
 
-def as_stored(memory: Memory, event: Event, prompt: str) -> Event:
+def as_stored(context: Context, event: Event, prompt: str) -> Event:
     """The event with as much of its prompt as may be written down."""
-    ignored = memory.settings.ignores(prompt)
-    kept = storable(prompt).strip() if memory.settings.on("autoExtract") and not ignored else ""
+    ignored = context.settings.ignores(prompt)
+    kept = storable(prompt).strip() if context.settings.on("autoExtract") and not ignored else ""
     event = replace(event, prompt=clip(kept, _PROMPT_LENGTH), ignored=ignored)
     if has_masks(kept):  # The reply may repeat it, where no transcript has the prompt as it was.
         event.masked = masking.marks_of(masking.values_of(masked_in(prompt)))
     return event
 
 
-def note_prompt(memory: Memory, session: Session, event: Event) -> None:
+def note_prompt(context: Context, session: Session, event: Event) -> None:
     """`event` is as it is stored."""
     session.ignoring, session.masked = event.ignored, session.masked + event.masked
-    if not memory.settings.on("autoExtract"):
+    if not context.settings.on("autoExtract"):
         session.paused = PAUSED_NOW
     elif session.paused == PAUSED_NOW:
         session.paused = PAUSED_EARLIER
     withhold_if_due(session, event.prompt)
     if session.prompt not in ("", event.prompt):
         session.interrupted = [*session.interrupted, session.prompt][-_MOST_INTERRUPTED:]
-    session.prompt, session.prompt_at = event.prompt, event.at or next_stamp(memory)
+    session.prompt, session.prompt_at = event.prompt, event.at or next_stamp(context)
     session.started, session.busy, session.fresh_context, session.ended = True, True, False, ""
 
 

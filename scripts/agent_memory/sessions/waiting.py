@@ -9,7 +9,7 @@ from ..errors import explain
 from ..secrets.masking import mask_command, storable
 from ..store import files, jsonfile
 from ..store.alarm import Grace
-from ..store.context import Memory, next_stamp
+from ..store.context import Context, next_stamp
 from ..store.layout import WAITING
 from ..store.scope import Scope
 from ..store.settings import Settings
@@ -27,35 +27,35 @@ if TYPE_CHECKING:
 _TEXT_LENGTH = 20_000
 
 
-def leave(memory: Memory, host: Host, event: Event) -> None:
+def leave(context: Context, host: Host, event: Event) -> None:
     """Only the last turn of a history is new: the ones before it had events of their own."""
-    event = replace(event, history=event.history[-1:], at=next_stamp(memory))
-    if _is_left_out(memory, event):
+    event = replace(event, history=event.history[-1:], at=next_stamp(context))
+    if _is_left_out(context, event):
         blank = [Turn(marks=novelty.marks_of(turn)) for turn in event.history]
-        ledger.add_turns(memory.store, [novelty.marks_to_keep(turn) for turn in event.history])
+        ledger.add_turns(context.store, [novelty.marks_to_keep(turn) for turn in event.history])
         event = replace(event, history=blank, ending=None, summary="")
     fields = {
         **vars(event),
-        "cwd": event.cwd or memory.cwd,
+        "cwd": event.cwd or context.cwd,
         "prompt": event.prompt if event.kind == PROMPT else "",  # The prompt hook has masked it.
         "summary": _masked(event.summary),
         "history": [_stored(turn) for turn in event.history],
         "ending": _stored(event.ending) if event.ending else None,
-        "settings": memory.settings.values,  # The process that takes it up may have another environment.
+        "settings": context.settings.values,  # The process that takes it up may have another environment.
         "transcript_end": os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else -1,
     }
-    document = {"host": vars(host), "agent": memory.scope.agent, "chat": memory.scope.chat, "event": fields}
+    document = {"host": vars(host), "agent": context.scope.agent, "chat": context.scope.chat, "event": fields}
     name = f"{time.time_ns()}-{os.urandom(3).hex()}.json"
-    files.write(memory.store.local(WAITING, name), jsonfile.render_line(document))
+    files.write(context.store.local(WAITING, name), jsonfile.render_line(document))
 
 
-def _is_left_out(memory: Memory, event: Event) -> bool:
+def _is_left_out(context: Context, event: Event) -> bool:
     told = [*event.history, *filter(None, [event.ending])]
-    if not memory.settings.on("autoExtract") or any(memory.settings.ignores(turn.request) for turn in told):
+    if not context.settings.on("autoExtract") or any(context.settings.ignores(turn.request) for turn in told):
         return True
-    if files.names_in(memory.store.local(WAITING)):
+    if files.names_in(context.store.local(WAITING)):
         return False  # The prompt may be among them, and then the session does not know of it yet.
-    session = registry.load(memory.store, memory.scope.agent, event.session)
+    session = registry.load(context.store, context.scope.agent, event.session)
     return event.kind != PROMPT and (session.ignoring or session.paused == registry.PAUSED_NOW)
 
 
@@ -77,34 +77,34 @@ def _masked(text: str) -> str:
     return clip(storable(text), _TEXT_LENGTH)
 
 
-def hand_over(memory: Memory, keep: Callable[[Memory, Host, Event], None]) -> list[str]:
+def hand_over(context: Context, keep: Callable[[Context, Host, Event], None]) -> list[str]:
     """Oldest first. Returns the problems: one bad file must not hold up every later turn. Hold the lock."""
     problems = []
-    for name in files.names_in(memory.store.local(WAITING)):
-        path = memory.store.local(WAITING, name)
+    for name in files.names_in(context.store.local(WAITING)):
+        path = context.store.local(WAITING, name)
         try:
             with Grace():
-                keep(*_read(memory, path))
+                keep(*_read(context, path))
                 files.remove(path)
         except OSError:
             raise  # The next hook tries again.
         except Exception as error:
-            aside = memory.store.local(f"not-captured-{name}")
+            aside = context.store.local(f"not-captured-{name}")
             files.move(path, aside)
             problems.append(f"a turn that waited for the lock was left in {aside}: {explain(error)}")
     return problems
 
 
-def _read(memory: Memory, path: str) -> tuple[Memory, Host, Event]:
+def _read(context: Context, path: str) -> tuple[Context, Host, Event]:
     document = jsonfile.read_object(path)
     fields = document["event"]
     event = Event(**fields)
     event.history = [_turn(turn) for turn in fields["history"]]
     event.ending = _turn(fields["ending"]) if fields["ending"] else None
-    scope, settings = Scope(document["agent"], document["chat"]), Settings(memory.store)
+    scope, settings = Scope(document["agent"], document["chat"]), Settings(context.store)
     settings.values.update(event.settings)
     return (
-        replace(memory, scope=scope, settings=settings, cwd=os.path.realpath(event.cwd)),
+        replace(context, scope=scope, settings=settings, cwd=os.path.realpath(event.cwd)),
         Host(**document["host"]),
         event,
     )

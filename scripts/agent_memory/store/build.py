@@ -15,7 +15,7 @@ from ..sessions import registry
 from ..summaries import periods
 from ..value import value
 from . import files
-from .context import Memory
+from .context import Context
 from .layout import CATALOG, SUMMARIES, TAGS
 
 _ABANDONED_SECONDS = 3600  # A draft this old has no writer any more.
@@ -30,13 +30,13 @@ class Built:
     summaries: list[str] = []
 
 
-def build(memory: Memory, index_only: bool = False) -> Built:
-    cache.require_store(memory)
-    default = memory.as_default_agent()
-    with memory.store.writing():
-        aliases.keep(memory.store.root)
-        registry.prune(memory.store)
-    _sweep(memory)
+def build(context: Context, index_only: bool = False) -> Built:
+    cache.require_store(context)
+    default = context.as_default_agent()
+    with context.store.writing():
+        aliases.keep(context.store.root)
+        registry.prune(context.store)
+    _sweep(context)
 
     def run(index: Index) -> Built:
         if not index.is_sound():
@@ -44,47 +44,47 @@ def build(memory: Memory, index_only: bool = False) -> Built:
         file_count, _, passages, _ = index.totals()
         built = Built(file_count, passages)
         if not index_only:
-            built.links = graph.count_links(memory, index)
-            if memory.settings.on("summaryEnabled"):
+            built.links = graph.count_links(context, index)
+            if context.settings.on("summaryEnabled"):
                 built.summaries = periods.write_days(default, index, periods.active_days(default, index))
             tags.write(default, index)
         catalog.write(default, index)
         return built
 
-    built = cache.with_index(memory, run, thorough=True)
+    built = cache.with_index(context, run, thorough=True)
     if built.summaries:  # Index them now, so that the next search does not have to.
-        built.files, _, built.passages, _ = cache.with_index(memory, Index.totals)
-    with memory.store.writing():
-        files.write(memory.store.local(_LAST_BUILD), clock.now().isoformat(timespec="seconds"), durable=False)
+        built.files, _, built.passages, _ = cache.with_index(context, Index.totals)
+    with context.store.writing():
+        files.write(context.store.local(_LAST_BUILD), clock.now().isoformat(timespec="seconds"), durable=False)
     return built
 
 
-def status(memory: Memory) -> tuple[str, int]:
+def status(context: Context) -> tuple[str, int]:
     """When `build` last ran, if ever, and how many files there are to search."""
-    cache.require_store(memory)
-    old_plugin = files.read_optional(os.path.join(memory.store.workspace, ".memory_wal_state")).partition(":")[2]
-    last = files.read_optional(memory.store.local(_LAST_BUILD)) or old_plugin.strip()
-    return last, cache.with_index(memory, Index.file_count)
+    cache.require_store(context)
+    old_plugin = files.read_optional(os.path.join(context.store.workspace, ".memory_wal_state")).partition(":")[2]
+    last = files.read_optional(context.store.local(_LAST_BUILD)) or old_plugin.strip()
+    return last, cache.with_index(context, Index.file_count)
 
 
-def write_summaries(memory: Memory) -> list[str]:
-    cache.require_store(memory)
-    default = memory.as_default_agent()
-    if not memory.settings.on("summaryEnabled"):
-        memory.warn("summaries are off; `settings summaryEnabled true` turns them on")
+def write_summaries(context: Context) -> list[str]:
+    cache.require_store(context)
+    default = context.as_default_agent()
+    if not context.settings.on("summaryEnabled"):
+        context.warn("summaries are off; `settings summaryEnabled true` turns them on")
         return []
 
     def run(index: Index) -> list[str]:
         tags.write(default, index)
         return periods.write_days(default, index, periods.active_days(default, index))
 
-    return cache.with_index(memory, run, thorough=True)
+    return cache.with_index(context, run, thorough=True)
 
 
-def refresh_derived(memory: Memory, days: set[int]) -> None:
+def refresh_derived(context: Context, days: set[int]) -> None:
     """After something was hidden or brought back: rewrite the derived files that exist and could hold it."""
-    default = memory.as_default_agent()
-    store = memory.store
+    default = context.as_default_agent()
+    store = context.store
 
     def run(index: Index) -> None:
         if os.path.isdir(store.path(SUMMARIES)):
@@ -94,12 +94,12 @@ def refresh_derived(memory: Memory, days: set[int]) -> None:
         if os.path.exists(store.path(CATALOG)):
             catalog.write(default, index)
 
-    cache.with_index(memory, run)
+    cache.with_index(context, run)
 
 
-def _sweep(memory: Memory) -> None:
+def _sweep(context: Context) -> None:
     """Remove what killed writers left. Another `build` may be writing a young one."""
-    for folder, _, names in os.walk(memory.store.root):
+    for folder, _, names in os.walk(context.store.root):
         for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
             with suppress(FileNotFoundError):
                 if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:

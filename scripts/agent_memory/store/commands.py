@@ -13,7 +13,7 @@ from ..recall import block
 from . import doctor as checks
 from . import files, named_sources
 from . import settings as table
-from .context import Memory
+from .context import Context
 from .doctor import LEVELS
 from .layout import CONFIG
 
@@ -26,22 +26,22 @@ from .layout import CONFIG
     "--index-only stops at the index and index.json. --status only reports the last build.",
     "--workspace ~/project",
 )
-def build(memory: Memory, given: Arguments) -> Reply:
+def build(context: Context, given: Arguments) -> Reply:
     from . import build as building
 
     if given.has("status"):
-        last, count = building.status(memory)
-        data = {"store": memory.store.root, "last_build": last or None, "files": count}
-        return Reply(data, f"store: {memory.store.root}\nlast_build: {last or 'never'}\nfiles: {count}")
-    built = building.build(memory, index_only=given.has("index-only"))
-    text = f"Built {memory.store.root}: {built.files} file(s), {built.passages} passage(s)"
+        last, count = building.status(context)
+        data = {"store": context.store.root, "last_build": last or None, "files": count}
+        return Reply(data, f"store: {context.store.root}\nlast_build: {last or 'never'}\nfiles: {count}")
+    built = building.build(context, index_only=given.has("index-only"))
+    text = f"Built {context.store.root}: {built.files} file(s), {built.passages} passage(s)"
     if not given.has("index-only"):
         text += f", {built.links} link(s), {len(built.summaries)} new or changed summaries"
     return Reply(vars(built), text)
 
 
-def build_index(memory: Memory) -> Reply:
-    return build(memory, Arguments([], {"index-only": [""]}))
+def build_index(context: Context) -> Reply:
+    return build(context, Arguments([], {"index-only": [""]}))
 
 
 @command(
@@ -50,36 +50,36 @@ def build_index(memory: Memory) -> Reply:
     "List the settings, print one, or set one in config.json.\n--global means the defaults for every project.",
     "recallBudget 2000",
 )
-def settings(memory: Memory, given: Arguments) -> Reply:
+def settings(context: Context, given: Arguments) -> Reply:
     names = [table.known_name(given.word(0))] if given.words else list(table.TABLE)
-    chosen = meant(memory, given)
+    chosen = meant(context, given)
     if len(given.words) == 2:
-        _set(chosen, memory, names[0], given.word(1))
+        _set(chosen, context, names[0], given.word(1))
     now = chosen.settings
     rows = [_setting_row(now, name) for name in names]
     return Reply({name: now.values[name] for name in names}, "\n".join(rows))
 
 
-def _set(memory: Memory, project: Memory, name: str, raw: str) -> None:
-    store = memory.store
+def _set(context: Context, project: Context, name: str, raw: str) -> None:
+    store = context.store
     table.save(store, name, raw)
     store.copy_settings()
     if store.older_branch():
-        memory.warn("this branch is older than the store, so the setting holds only until you switch back")
+        context.warn("this branch is older than the store, so the setting holds only until you switch back")
     if name == "sources" and not store.is_users:
         named_sources.agree(store, table.convert(name, raw))
     stronger = project.settings.sources[name].partition(" and ")[0]
     if stronger in ("host", "environment"):
-        memory.warn(f"saved, but the {stronger} still overrides {name}")
+        context.warn(f"saved, but the {stronger} still overrides {name}")
         return
     if store.is_users and stronger == CONFIG and not isinstance(project.settings.values[name], list):
-        memory.warn(f"saved, but this project's {CONFIG} still overrides {name} here")
-    for each in (memory, project):
+        context.warn(f"saved, but this project's {CONFIG} still overrides {name} here")
+    for each in (context, project):
         each.reload_settings()
     if name == "sources":
         project.store.sources()
         for problem in project.store.source_problems:
-            memory.warn(str(problem))
+            context.warn(str(problem))
 
 
 def _setting_row(now: table.Settings, name: str) -> str:
@@ -96,7 +96,7 @@ def _setting_row(now: table.Settings, name: str) -> str:
     "PLATFORM: workbuddy, codebuddy, openclaw, qclaw, zeroclaw, copaw, autoclaw or nanoclaw.",
     "--from workbuddy --to openclaw --src ~/project --dst ~/.openclaw/workspace --dry-run",
 )
-def migrate(memory: Memory, given: Arguments) -> Reply:
+def migrate(context: Context, given: Arguments) -> Reply:
     from . import copying
 
     flags = ("from", "to", "src", "dst")
@@ -104,8 +104,8 @@ def migrate(memory: Memory, given: Arguments) -> Reply:
         if not given.text(flag):
             raise UsageError(f"--{flag} is missing")
     source_name, target_name, source, target = map(given.text, flags)
-    for kept in memory.store.sources():
-        around_the_store = files.is_below(os.path.realpath(memory.store.root), kept.path)
+    for kept in context.store.sources():
+        around_the_store = files.is_below(os.path.realpath(context.store.root), kept.path)
         if kept.named and not around_the_store and files.is_at_or_below(_real(target), kept.path):
             raise Failure(f"{target} is in the source {kept.name}, which is never written to; choose another --dst")
     steps = copying.migrate(source_name, target_name, source, target, given.has("dry-run"))
@@ -127,7 +127,7 @@ def _real(path: str) -> str:
     "With no STORE, it takes each second store that `doctor` warns of. It is safe to run again.",
     "~/.agent-memory/projects/app-4be81fa0/memory --dry-run",
 )
-def merge(memory: Memory, given: Arguments) -> Reply:
+def merge(context: Context, given: Arguments) -> Reply:
     from . import build as building
     from . import merge as merging
     from . import strays
@@ -135,23 +135,23 @@ def merge(memory: Memory, given: Arguments) -> Reply:
     for name in table.TABLE:  # It is the stores' own settings that are merged.
         os.environ.pop(table.variable(name), None)
     dry_run = given.has("dry-run")
-    places = given.words or [stray.root for stray in strays.find(memory.store) if stray.command]
-    results = [merging.merge(memory, source, dry_run) for source in list(map(merging.store_at, places))]
+    places = given.words or [stray.root for stray in strays.find(context.store) if stray.command]
+    results = [merging.merge(context, source, dry_run) for source in list(map(merging.store_at, places))]
     lines = []
     for result in results:
         changed = [step for step in result.steps if step.action != "same"]
         if dry_run:
             lines += [f"{step.action:<7}{step.source} → {step.target}" for step in changed]
         verb = "would be" if dry_run else "were"
-        lines.append(f"{len(changed)} file(s) of {result.store} {verb} merged into {memory.store.root}.")
+        lines.append(f"{len(changed)} file(s) of {result.store} {verb} merged into {context.store.root}.")
         if result.left and not dry_run:
             lines.append(f"{result.store} is no longer read, and a purge does not reach it. Remove your notes there.")
-    if results and not dry_run and memory.store.exists():
-        memory.reload_settings()
-        building.build(memory)
+    if results and not dry_run and context.store.exists():
+        context.reload_settings()
+        building.build(context)
     merged = [{**vars(result), "steps": list(map(vars, result.steps))} for result in results]
-    data = {"dry_run": dry_run, "store": memory.store.root, "merged": merged}
-    return Reply(data, "\n".join(lines) or f"This project has one store, {memory.store.root}.")
+    data = {"dry_run": dry_run, "store": context.store.root, "merged": merged}
+    return Reply(data, "\n".join(lines) or f"This project has one store, {context.store.root}.")
 
 
 @command(
@@ -161,24 +161,24 @@ def merge(memory: Memory, given: Arguments) -> Reply:
     "Exits 0, 1 or 2 for healthy, warning or critical. --fix makes the repairs that cannot lose anything.",
     "--fix",
 )
-def doctor(memory: Memory, given: Arguments) -> Reply:
-    fixed = checks.fix(memory) if given.has("fix") else []
-    findings = checks.examine(memory) + canary.examine()
+def doctor(context: Context, given: Arguments) -> Reply:
+    fixed = checks.fix(context) if given.has("fix") else []
+    findings = checks.examine(context) + canary.examine()
     code = max(LEVELS[finding.level] for finding in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
     lines = [f"[FIXED] {repair}" for repair in fixed]
     for finding in findings:
         remedy = f". Remedy: {finding.remedy}" if finding.remedy else ""
         lines.append(f"[{finding.level}] {finding.message}{remedy}")
-    data = {"status": status, "store": memory.store.root, "findings": list(map(vars, findings)), "fixed": fixed}
+    data = {"status": status, "store": context.store.root, "findings": list(map(vars, findings)), "fixed": fixed}
     return Reply(data, "\n".join([*lines, f"Overall status: {status}"]), code=code)
 
 
 @command("projects", "", "List every project's store.", "--json")
-def projects(memory: Memory, given: Arguments) -> Reply:
+def projects(context: Context, given: Arguments) -> Reply:
     from .projects import all_stores
 
-    here = os.path.realpath(memory.store.root)
+    here = os.path.realpath(context.store.root)
     data, rows = [], []
     for store in all_stores():
         current = os.path.realpath(store.root) == here

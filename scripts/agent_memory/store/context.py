@@ -24,7 +24,7 @@ _LAST = "last-update"
 
 
 @value
-class Memory:
+class Context:
     store: Store
     scope: Scope
     settings: Settings
@@ -34,7 +34,7 @@ class Memory:
     deadline: float = float("inf")  # On the monotonic clock: indexing stops here and answers in part.
     progress: Callable[[int, int], None] | None = None
     guest: bool = False  # The asker is not the owner of this machine's memory.
-    asked_from: Memory | None = None  # The caller's project, if this is another store.
+    asked_from: Context | None = None  # The caller's project, if this is another store.
 
     @property
     def leaves_project(self) -> bool:
@@ -47,13 +47,13 @@ class Memory:
             return False
         return self.scope.sees(owner, shared) and sources.covers(self.store, file)
 
-    def in_store(self, store: Store) -> Memory:
+    def in_store(self, store: Store) -> Context:
         """The same asker in the user's own store, or in another project's."""
         if not self.leaves_project:
             raise Failure("memory beyond this project is for the owner in a direct chat; ask there")
         return replace(self, store=store, settings=_set_up(store), cwd=store.folder, asked_from=self)
 
-    def in_users_store(self) -> Memory:
+    def in_users_store(self) -> Context:
         return self.in_store(UserStore())
 
     def reload_settings(self) -> None:
@@ -63,19 +63,19 @@ class Memory:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def hurried(self, seconds: float) -> Memory:
+    def hurried(self, seconds: float) -> Context:
         """For a look at the index that only adds to an answer: it stops early, and reports nothing."""
         return replace(self, deadline=time.monotonic() + seconds, warnings=[], progress=None)
 
-    def as_agent(self, agent: str) -> Memory:
+    def as_agent(self, agent: str) -> Context:
         """The same chat as another agent; an empty name changes nothing."""
         return replace(self, scope=Scope(check_agent(agent or self.scope.agent), self.scope.chat))
 
-    def as_default_agent(self) -> Memory:
+    def as_default_agent(self) -> Context:
         """Derived files are the default agent's, whoever causes them to be written."""
         return replace(self, scope=Scope())
 
-    def in_named_project(self) -> Memory:
+    def in_named_project(self) -> Context:
         """A command that names a project from outside it acts as if it ran there."""
         folder = self.store.folder
         if not self.store.named or files.is_at_or_below(self.cwd, folder) or not os.path.isdir(folder):
@@ -94,7 +94,7 @@ class Memory:
         return checkout.top if checkout else self.store.folder
 
 
-def open_memory(
+def open_context(
     chosen_workspace: str = "",
     agent: str = "",
     *,
@@ -104,7 +104,7 @@ def open_memory(
     chat: str = "",
     of_session: bool = False,
     pin: Pin | None = None,
-) -> Memory:
+) -> Context:
     cwd = os.path.realpath(cwd or os.getcwd())
     env = os.environ
     named = chosen_workspace or env.get("WORKSPACE_ROOT") or host_workspace or env.get("OPENCLAW_WORKSPACE_DIR")
@@ -118,7 +118,7 @@ def open_memory(
         raise Failure(f"{named} is your global store, and no project's workspace; use --global instead")
     settings = _set_up(store, host_settings)
     scope = Scope(check_agent(agent or settings.values["agentId"]), chat)
-    return Memory(store, scope, settings, pin.place_for(cwd) if pin else cwd, list(settings.problems))
+    return Context(store, scope, settings, pin.place_for(cwd) if pin else cwd, list(settings.problems))
 
 
 def _set_up(store: Store, host_settings: dict[str, Any] | None = None) -> Settings:
@@ -130,16 +130,16 @@ def _set_up(store: Store, host_settings: dict[str, Any] | None = None) -> Settin
     return settings
 
 
-def next_stamp(memory: Memory, *known: str) -> str:
+def next_stamp(context: Context, *known: str) -> str:
     """Now, or else just after the latest stamp that was kept or is `known`."""
-    now, latest = clock.stamp(), _latest(memory, known)
+    now, latest = clock.stamp(), _latest(context, known)
     moment = clock.parse_time(latest) if latest >= now else None
     return clock.stamp(moment + timedelta(milliseconds=1)) if moment else now
 
 
-def keep_stamps(memory: Memory, *stamps: str) -> None:
-    files.write(memory.store.local(_LAST), _latest(memory, stamps) + "\n", durable=False)
+def keep_stamps(context: Context, *stamps: str) -> None:
+    files.write(context.store.local(_LAST), _latest(context, stamps) + "\n", durable=False)
 
 
-def _latest(memory: Memory, stamps: tuple[str, ...]) -> str:
-    return max([files.read_optional(memory.store.local(_LAST)).strip(), *stamps])
+def _latest(context: Context, stamps: tuple[str, ...]) -> str:
+    return max([files.read_optional(context.store.local(_LAST)).strip(), *stamps])

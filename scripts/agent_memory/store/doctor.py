@@ -21,7 +21,7 @@ from ..sessions import registry
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
 from . import faults, files, folders, git, ownership, projects, sources, strays
-from .context import Memory
+from .context import Context
 from .layout import ARCHIVE, CURATED, FORMAT_FILE, MIRROR, SESSIONS, STATES, Store, is_dated, is_global, role_of
 
 if TYPE_CHECKING:
@@ -58,8 +58,8 @@ def some_of(places: list[str]) -> str:
     return f"{listed} and {len(places) - _LISTED} more" if len(places) > _LISTED else listed
 
 
-def examine(memory: Memory) -> list[Finding]:
-    store = memory.store
+def examine(context: Context) -> list[Finding]:
+    store = context.store
     if store.named and not (store.exists() or os.path.isdir(store.workspace)):
         remedy = "create it, or correct --workspace or WORKSPACE_ROOT"
         return [Finding("CRITICAL", "store", f"the workspace {store.workspace} does not exist", remedy)]
@@ -67,36 +67,36 @@ def examine(memory: Memory) -> list[Finding]:
     of_contents = (check_state, check_archive, check_index) if store.exists() else ()
     for check in (check_store, check_hooks, *of_contents, check_notes):
         try:
-            found += check(memory)
+            found += check(context)
         except (Failure, OSError) as error:
             name = check.__name__.partition("_")[2]
             found.append(Finding("CRITICAL", name, explain(error), "mend that, then run `doctor` again"))
     return found
 
 
-def fix(memory: Memory) -> list[str]:
+def fix(context: Context) -> list[str]:
     """Repairs that cannot lose anything. Returns what was done."""
     done = []
-    if memory.store.exists():
-        if _index_finding(memory).level == "WARNING":
-            cache.discard(memory.store)
+    if context.store.exists():
+        if _index_finding(context).level == "WARNING":
+            cache.discard(context.store)
             done.append("made the index afresh")
-        with memory.store.writing():
-            before = files.read_optional(memory.store.path(MIRROR))
-            with Board(memory) as board:
+        with context.store.writing():
+            before = files.read_optional(context.store.path(MIRROR))
+            with Board(context) as board:
                 if board.heads():
                     board.write_mirror()
-            if files.read_optional(memory.store.path(MIRROR)) != before:
+            if files.read_optional(context.store.path(MIRROR)) != before:
                 done.append(f"brought {MIRROR} up to date")
-        cache.with_index(memory, Index.totals, thorough=True)
-    if faults.load(memory.store):
-        faults.mark(memory.store, "cleared")
+        cache.with_index(context, Index.totals, thorough=True)
+    if faults.load(context.store):
+        faults.mark(context.store, "cleared")
         done.append("cleared the hook faults")
     return done
 
 
-def check_hooks(memory: Memory) -> Iterator[Finding]:
-    if logged := faults.load(memory.store):
+def check_hooks(context: Context) -> Iterator[Finding]:
+    if logged := faults.load(context.store):
         latest_first = dict.fromkeys(f"{fault.hook}: {fault.message}" for fault in reversed(logged))
         causes = "; ".join(list(latest_first)[:_LISTED_CAUSES])
         message = f"{len(logged)} hook fault(s), the latest {clock.age(logged[-1].at)}: {causes}"
@@ -105,13 +105,13 @@ def check_hooks(memory: Memory) -> Iterator[Finding]:
         yield Finding("OK", "hooks", "no recent hook faults")
 
 
-def check_index(memory: Memory) -> Iterator[Finding]:
-    yield _index_finding(memory)
+def check_index(context: Context) -> Iterator[Finding]:
+    yield _index_finding(context)
 
 
-def _index_finding(memory: Memory) -> Finding:
-    path = cache.path_of(memory.store)
-    if not memory.settings.on("index") or not os.path.exists(path):
+def _index_finding(context: Context) -> Finding:
+    path = cache.path_of(context.store)
+    if not context.settings.on("index") or not os.path.exists(path):
         return Finding("INFO", "index", "there is no index yet, or it is off", "the next search or `build` makes it")
     try:
         with closing(Index(path, patience=_INDEX_PATIENCE)) as index:
@@ -126,8 +126,8 @@ def _index_finding(memory: Memory) -> Finding:
     return Finding("WARNING", "index", "the index is damaged", _AFRESH)
 
 
-def check_store(memory: Memory) -> Iterator[Finding]:
-    store = memory.store
+def check_store(context: Context) -> Iterator[Finding]:
+    store = context.store
     if store.exists():
         yield Finding("OK", "store", f"the store is {store.root}")
     else:
@@ -156,16 +156,16 @@ def check_store(memory: Memory) -> Iterator[Finding]:
         yield Finding("INFO", "store", message, "switch back, or set it up on this branch with `install --here`")
     if store.exists() and not os.access(store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
-    if not memory.settings.on("active"):
+    if not context.settings.on("active"):
         yield Finding("INFO", "settings", "active is false, so the hooks do nothing here", "`settings active true`")
-    for problem in memory.settings.problems:
+    for problem in context.settings.problems:
         yield Finding("WARNING", "settings", problem, "edit config.json, or use `settings NAME VALUE`")
 
 
-def check_state(memory: Memory) -> Iterator[Finding]:
-    store, records = memory.store, Records(memory)
+def check_state(context: Context) -> Iterator[Finding]:
+    store, records = context.store, Records(context)
     now = records.latest()
-    if memory.scope == resident(memory):
+    if context.scope == resident(context):
         if mirror := files.read_optional(store.path(MIRROR)):
             yield from _mirror(mirror)
         elif now:
@@ -175,7 +175,7 @@ def check_state(memory: Memory) -> Iterator[Finding]:
             yield Finding("CRITICAL", "state", "there was work here, but its state is missing", remedy)
             return
     if now and now.unfinished:
-        yield from _work_in_flight(memory, now)
+        yield from _work_in_flight(context, now)
     else:
         yield Finding("OK", "state", "no work state is open")
 
@@ -195,7 +195,7 @@ def _mirror(text: str) -> Iterator[Finding]:
         yield Finding("INFO", "state", f"{MIRROR} still has placeholder text", "fill it in with `checkpoint`")
 
 
-def _work_in_flight(memory: Memory, now: Record) -> Iterator[Finding]:
+def _work_in_flight(context: Context, now: Record) -> Iterator[Finding]:
     objective, results = now.section("objective"), now.section("results")
     hours = clock.hours_since(now.updated)
     told = f"updated {clock.age(now.updated)}: {one_line(objective, _QUOTED_LENGTH)}"
@@ -209,16 +209,16 @@ def _work_in_flight(memory: Memory, now: Record) -> Iterator[Finding]:
     if results:
         remedy = 'tell the user, then `checkpoint --result ""`'
         yield Finding("WARNING", "results", f"unsurfaced results: {one_line(results, _QUOTED_LENGTH)}", remedy)
-    if record.six_sections(now).count("\n") > memory.settings.number("maxStateLines"):
+    if record.six_sections(now).count("\n") > context.settings.number("maxStateLines"):
         yield Finding("INFO", "state", "the work state is longer than maxStateLines", "shorten it with `compact`")
 
 
-def check_archive(memory: Memory) -> Iterator[Finding]:
-    names = state.archive_files(memory)
-    texts = {name: files.read_optional(memory.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
+def check_archive(context: Context) -> Iterator[Finding]:
+    names = state.archive_files(context)
+    texts = {name: files.read_optional(context.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
     damaged = [name for name, text in texts.items() if "objective" not in text.lower()]
-    now = Records(memory).latest()
-    last = next(iter(history(memory)), None)
+    now = Records(context).latest()
+    last = next(iter(history(context)), None)
     if damaged:
         yield Finding("WARNING", "archive", f"not a work state: {some_of(damaged)}", f"move it out of {ARCHIVE}/")
     elif now and last and last.unfinished and last.session in ("", now.session) and last.updated > now.updated:
@@ -228,8 +228,8 @@ def check_archive(memory: Memory) -> Iterator[Finding]:
         yield Finding("OK" if names else "INFO", "archive", f"{len(names)} archived state(s)")
 
 
-def check_notes(memory: Memory) -> Iterator[Finding]:
-    store = memory.store
+def check_notes(context: Context) -> Iterator[Finding]:
+    store = context.store
     found = []
     conflicts = []
     secrets = []

@@ -16,7 +16,7 @@ from ..secrets import masking
 from ..sessions import registry
 from ..value import replace, value
 from . import copying, editing, files, folders, git, jsonfile, layout, named_sources, projects, seal, settings
-from .context import Memory
+from .context import Context
 from .copying import Step
 from .editing import Editable
 from .layout import CONFIG, CURATED, IDENTITY, MERGED, MIRROR, STATES, UNLISTED, WAITING, Store
@@ -53,15 +53,15 @@ def _in_real(workspace: str, root: str) -> str:
     return os.path.join(os.path.realpath(workspace), os.path.relpath(root, workspace))
 
 
-def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
-    target = memory.store
+def merge(context: Context, source: Store, dry_run: bool) -> Merged:
+    target = context.store
     one, other = (os.path.realpath(store.root) for store in (source, target))
     if one == other:
         raise Failure(f"{source.root} is the store in use; name the other one, or the one to keep with --workspace")
     if files.is_below(one, other) or files.is_below(other, one):
         raise Failure(f"one of {source.root} and {target.root} lies inside the other; move it out first")
     source.check_format()
-    old = replace(memory, store=source, scope=Scope(), settings=Settings(source, inherit=False))
+    old = replace(context, store=source, scope=Scope(), settings=Settings(source, inherit=False))
     for store in (source, target):
         if Settings(store, inherit=False).problems:
             raise Failure(f"{store.path(CONFIG)} is faulty, and may protect privacy; correct it first")
@@ -76,7 +76,7 @@ def merge(memory: Memory, source: Store, dry_run: bool) -> Merged:
         # In one order, so that two merges cannot wait on each other.
         first, second = sorted((source, target), key=lambda store: store.root)
         with first.writing(), second.writing():
-            steps = _carry(old, memory)
+            steps = _carry(old, context)
             _retire(source, target)
         if sys.platform == "win32" and source.exists() and _is_ours_alone(source) and not _carried(source, target):
             _discard(source)  # It cannot be renamed there while the lock in it is open.
@@ -118,13 +118,13 @@ def _plan(path: str, file: str, target: Store) -> Step:
     return step
 
 
-def _carry(old: Memory, memory: Memory) -> list[Step]:
+def _carry(old: Context, context: Context) -> list[Step]:
     """What protects and hides goes first, so that nothing shows in between."""
-    source, target = old.store, memory.store
+    source, target = old.store, context.store
     if not folders.merged_into(source.root):
         with Board(old):
             pass  # It adopts an edited mirror.
-        _carry_settings(old, memory)
+        _carry_settings(old, context)
         target.copy_settings()
     carried = _carried(source, target)
     names = {source.relative(path): target.relative(_plan(path, file, target).target) for path, file in carried}
@@ -141,18 +141,18 @@ def _carry(old: Memory, memory: Memory) -> list[Step]:
                 _carry_old_links(source, target)
             copying.carry_out(step)
     _carry_sessions(old, target)
-    with Board(memory) as board:
+    with Board(context) as board:
         if board.heads():
             board.write_mirror()
     return steps
 
 
-def _carry_settings(old: Memory, memory: Memory) -> None:
-    named_sources.agree(memory.store, old.settings.values["sources"])
-    ours, theirs, target = Settings(memory.store, inherit=False), old.settings, memory.store
+def _carry_settings(old: Context, context: Context) -> None:
+    named_sources.agree(context.store, old.settings.values["sources"])
+    ours, theirs, target = Settings(context.store, inherit=False), old.settings, context.store
     if theirs.values["agentId"] != ours.values["agentId"] and not target.is_empty():
         agent = theirs.values["agentId"]
-        memory.warn(f"{old.store.root} was the agent {agent}'s by default; read its entries with --agent-id {agent}")
+        context.warn(f"{old.store.root} was the agent {agent}'s by default; read its entries with --agent-id {agent}")
         settings.save(target, "agentId", ours.values["agentId"])
     if not os.path.exists(target.path(CONFIG)) and os.path.exists(old.store.path(CONFIG)):
         copying.carry_out(Step("copy", old.store.path(CONFIG), target.path(CONFIG)))
@@ -213,7 +213,7 @@ def _carry_old_links(source: Store, target: Store) -> None:
             manual.append(target, Scope() if Scope().owns(owner) or not owner.agent else Scope(owner.agent), [link])
 
 
-def _carry_sessions(old: Memory, target: Store) -> None:
+def _carry_sessions(old: Context, target: Store) -> None:
     """A session that is under way goes on where it was read to, and in its own record."""
     source = old.store
     for folder in (WAITING, "sessions"):
@@ -225,7 +225,7 @@ def _carry_sessions(old: Memory, target: Store) -> None:
                     _point_to_record(old, target, _record(files.read_text(path)))
 
 
-def _point_to_record(old: Memory, target: Store, saved: jsonfile.Json) -> None:
+def _point_to_record(old: Context, target: Store, saved: jsonfile.Json) -> None:
     """A record is named for its store's machine, so the session must be told which is its own."""
     session = registry.load(target, jsonfile.text_at(saved, "agent"), jsonfile.text_at(saved, "name"))
     key = registry.key_for(replace(old, scope=Scope(session.agent, session.chat)), session.name)

@@ -7,7 +7,7 @@ from datetime import date
 from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..search import dates
-from ..store.context import Memory
+from ..store.context import Context
 from . import periods as summaries
 
 _LISTED_PERIODS = 10
@@ -21,23 +21,23 @@ _LISTED_ITEMS = 30
     "PERIOD: a day, a week (2026-W10), a month (2026-03), FIRST..LAST, or a phrase such as 3 days ago.",
     "last week",
 )
-def summary(memory: Memory, given: Arguments) -> Reply:
+def summary(context: Context, given: Arguments) -> Reply:
     kinds = [word for word in given.words if word in ("daily", "weekly")]
-    memory, period = _agent_and_period(memory, [word for word in given.words if word not in kinds])
+    context, period = _agent_and_period(context, [word for word in given.words if word not in kinds])
     if period:
-        name, text = summaries.summary(memory, period, weekly="weekly" in kinds)
+        name, text = summaries.summary(context, period, weekly="weekly" in kinds)
         return Reply({"period": name, "text": text}, text.rstrip())
-    periods = summaries.periods(memory)
+    periods = summaries.periods(context)
     listed = {kind: names[:_LISTED_PERIODS] for kind, names in periods.items() if not kinds or kind in kinds}
     return Reply(listed, "\n".join(f"{kind.title()}: {', '.join(names) or 'none'}" for kind, names in listed.items()))
 
 
-def _agent_and_period(memory: Memory, words: list[str]) -> tuple[Memory, str]:
+def _agent_and_period(context: Context, words: list[str]) -> tuple[Context, str]:
     """A phrase such as `last week` need not be in quotes. One word that cannot be part of it names the agent."""
     agents = [word for word in words if len(word.split()) == 1 and not _may_be_of_a_period(word, len(words) > 1)]
     if len(agents) > 1:
         raise UsageError(f"{' '.join(words)!r} is not a date and an agent")
-    return memory.as_agent("".join(agents)), " ".join(word for word in words if word not in agents)
+    return context.as_agent("".join(agents)), " ".join(word for word in words if word not in agents)
 
 
 def _may_be_of_a_period(word: str, among_others: bool) -> bool:
@@ -53,13 +53,13 @@ def _may_be_of_a_period(word: str, among_others: bool) -> bool:
     "List what is still open, with its age and where it was said.",
     "--since 2026-03-01",
 )
-def pending(memory: Memory, given: Arguments) -> Reply:
+def pending(context: Context, given: Arguments) -> Reply:
     from . import pending as open_work
     from .review import line_of
 
     most, today = given.number("top", _LISTED_ITEMS), clock.today()
     items = open_work.pending(
-        memory, most + 1, dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1
+        context, most + 1, dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1
     )
     data = [
         {

@@ -13,7 +13,7 @@ from ..search.lookup import visible_lines
 from ..search.splitting import SEPARATOR
 from ..search.visibility import Visibility
 from ..sessions import log
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.sources import is_borrowed
 from ..value import value
 from .work import Cited, Work, of_entry, of_note, request_of, work_of
@@ -37,13 +37,13 @@ class _Session:
     outcomes: list[tuple[str, Passage]] = []
 
 
-def sources(memory: Memory, index: Index, days: tuple[int, int] = ALL_DAYS) -> dict[int, list[Document]]:
+def sources(context: Context, index: Index, days: tuple[int, int] = ALL_DAYS) -> dict[int, list[Document]]:
     """For each day, the caller's files that are of that day or have a section of it."""
     whole = [(document.day, document) for document in index.documents(days) if _is_of_its_day(document)]
     found: dict[int, dict[str, Document]] = {}
     for day, document in whole + index.dated_sections(days):
-        borrowed = is_borrowed(memory.store, document.file)
-        if memory.sees(document.file, document.owner) and not (borrowed or prose.is_dream_report(document.file)):
+        borrowed = is_borrowed(context.store, document.file)
+        if context.sees(document.file, document.owner) and not (borrowed or prose.is_dream_report(document.file)):
             found.setdefault(day, {})[document.file] = document
     return {day: list(found[day].values()) for day in sorted(found)}
 
@@ -53,17 +53,17 @@ def _is_of_its_day(document: Document) -> bool:
     return document.is_of_a_day and not is_of_a_month
 
 
-def reports(memory: Memory, index: Index, visible: Visibility, days: tuple[int, int]) -> list[DayReport]:
+def reports(context: Context, index: Index, visible: Visibility, days: tuple[int, int]) -> list[DayReport]:
     """One for each of these days that has a source."""
-    return [_report(memory, index, visible, day, files) for day, files in sources(memory, index, days).items()]
+    return [_report(context, index, visible, day, files) for day, files in sources(context, index, days).items()]
 
 
-def _report(memory: Memory, index: Index, visible: Visibility, day: int, documents: list[Document]) -> DayReport:
+def _report(context: Context, index: Index, visible: Visibility, day: int, documents: list[Document]) -> DayReport:
     report = DayReport(date.fromordinal(day), [document.file for document in documents])
     sessions: dict[str, _Session] = {}
     for document in sorted(filter(visible.shows, documents), key=lambda document: document.created):
         if document.role == "session":
-            _add_log(report, sessions, document.file, visible_lines(memory, visible, document.file))
+            _add_log(report, sessions, document.file, visible_lines(context, visible, document.file))
             continue
         found = index.passages_on(document.file, day, _MOST_CHUNKS)
         passages = [passage for passage in found if visible.shows_passage(document, passage)]

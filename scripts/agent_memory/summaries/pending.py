@@ -15,7 +15,7 @@ from ..search.index import Index
 from ..search.lookup import visible_lines
 from ..search.splitting import without_label
 from ..search.visibility import Visibility
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..text import essence, one_line, sentences
 from ..value import TYPE_CHECKING, value
@@ -41,15 +41,15 @@ class Open:
     is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
 
 
-def pending(memory: Memory, most: int, since: int = 1) -> list[Open]:
+def pending(context: Context, most: int, since: int = 1) -> list[Open]:
     """The live sessions' items, then the others, newest first. An item that was carried over is listed once."""
 
     def read(index: Index) -> list[Open]:
-        visible = Visibility(memory, index)
+        visible = Visibility(context, index)
         reports = _reports(index, visible)
         seen: set[str] = set()
         found = []
-        for item, is_open in _mentions(memory, index, visible):
+        for item, is_open in _mentions(context, index, visible):
             key = essence(re.sub(_LABEL, "", item.text))
             if is_open and key not in seen and item.day >= since:
                 later = [text for day, file, text in reports if day >= item.day and file != item.file]
@@ -60,14 +60,14 @@ def pending(memory: Memory, most: int, since: int = 1) -> list[Open]:
                 break
         return found
 
-    return with_index(memory, read)
+    return with_index(context, read)
 
 
-def _mentions(memory: Memory, index: Index, visible: Visibility) -> Iterator[tuple[Open, bool]]:
+def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[tuple[Open, bool]]:
     """Each with whether it is open there."""
-    records = Records(memory)
-    for record in records.standing([head for head in records.heads() if head.scope == memory.scope]):
-        shown, updated = without_forgotten(memory, record), clock.parse_time(record.updated) or clock.now()
+    records = Records(context)
+    for record in records.standing([head for head in records.heads() if head.scope == context.scope]):
+        shown, updated = without_forgotten(context, record), clock.parse_time(record.updated) or clock.now()
         set_by_hand = [*_items_in(shown.checkpoint.get("next", "")), *_items_in(shown.section("blockers"))]
         for text in set_by_hand + shown.open_items:
             yield Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state"), record.status != DONE
@@ -76,7 +76,7 @@ def _mentions(memory: Memory, index: Index, visible: Visibility) -> Iterator[tup
             if document.role == "workflow":
                 yield from _of_workflow(index, visible, document)
             elif document.role in WRITTEN_ROLES:
-                yield from _of_note(memory, visible, document)
+                yield from _of_note(context, visible, document)
 
 
 def _items_in(section: str) -> list[str]:
@@ -91,11 +91,11 @@ def _of_workflow(index: Index, visible: Visibility, document: Document) -> Itera
             yield Open(text, document.file, passage.line, document.day, document.kind, is_prose=True), is_open
 
 
-def _of_note(memory: Memory, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:
+def _of_note(context: Context, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:
     try:
-        lines = visible_lines(memory, visible, document.file)
+        lines = visible_lines(context, visible, document.file)
     except (Failure, OSError) as error:
-        memory.warn(f"skipped a file: {explain(error)}")
+        context.warn(f"skipped a file: {explain(error)}")
         return
     _, start = markdown.front_matter(lines)
     prose = ["" if code or at < start else line for at, (line, code) in enumerate(zip(lines, markdown.fenced(lines)))]

@@ -15,7 +15,7 @@ from ..search.index import Index
 from ..search.lookup import visible_lines
 from ..search.visibility import Visibility
 from ..store import files, seal
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import SUMMARIES
 from .days import DayReport, reports, sources
 from .rendering import day_text, span_text, week_text
@@ -36,50 +36,50 @@ def _mondays_of(days: list[int]) -> list[date]:
     return list(dict.fromkeys(clock.monday_of(date.fromordinal(day)) for day in days))
 
 
-def _is_irreplaceable(memory: Memory, period: str, days: list[DayReport]) -> bool:
+def _is_irreplaceable(context: Context, period: str, days: list[DayReport]) -> bool:
     """Whether the summary on disk is someone's own, or tells of sources that are gone and lacks none that are here."""
-    path = memory.store.path(file_for(period))
+    path = context.store.path(file_for(period))
     text = files.read_optional(path)
     if not text:
         return False
     if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not days:
         return True
     if seal.MARKER in text:
-        return _cites_what_is_gone(memory, text) and not _has_newer_source(memory, path, days)
+        return _cites_what_is_gone(context, text) and not _has_newer_source(context, path, days)
     topics = {topic_key(run.topic) for day in days for run in day.runs}
     listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
     return not topics or any(topic_key(topic) not in topics for topic in listed)
 
 
-def _cites_what_is_gone(memory: Memory, text: str) -> bool:
-    return not all(os.path.exists(memory.store.path(file)) for file in set(re.findall(seal.CITATION, text)))
+def _cites_what_is_gone(context: Context, text: str) -> bool:
+    return not all(os.path.exists(context.store.path(file)) for file in set(re.findall(seal.CITATION, text)))
 
 
-def _has_newer_source(memory: Memory, path: str, days: list[DayReport]) -> bool:
-    present = filter(os.path.exists, (memory.store.path(file) for day in days for file in day.files))
+def _has_newer_source(context: Context, path: str, days: list[DayReport]) -> bool:
+    present = filter(os.path.exists, (context.store.path(file) for day in days for file in day.files))
     return any(os.path.getmtime(source) > os.path.getmtime(path) for source in present)
 
 
-def _write(memory: Memory, period: str, days: list[DayReport], text: str) -> list[str]:
-    if not days or _is_irreplaceable(memory, period, days):
+def _write(context: Context, period: str, days: list[DayReport], text: str) -> list[str]:
+    if not days or _is_irreplaceable(context, period, days):
         return []
-    path = memory.store.path(file_for(period))
-    with memory.store.writing():
-        changed = seal.write(path, text, keep_old=_cites_what_is_gone(memory, files.read_optional(path)))
+    path = context.store.path(file_for(period))
+    with context.store.writing():
+        changed = seal.write(path, text, keep_old=_cites_what_is_gone(context, files.read_optional(path)))
     return [file_for(period)] if changed else []
 
 
-def write_days(memory: Memory, index: Index, days: list[int], deadline: float = float("inf")) -> list[str]:
+def write_days(context: Context, index: Index, days: list[int], deadline: float = float("inf")) -> list[str]:
     """Bring these days and their weeks up to date, for the default agent. Returns the files that changed."""
-    visible = Visibility(memory, index)
+    visible = Visibility(context, index)
     written: list[str] = []
     for monday in _mondays_of(days):
         first, last = _week_from(monday)
-        week, due = reports(memory, index, visible, (first, last)), [day for day in days if first <= day <= last]
+        week, due = reports(context, index, visible, (first, last)), [day for day in days if first <= day <= last]
         for report in week:
             if report.day.toordinal() in due:
-                written += _write(memory, str(report.day), [report], day_text(report))
-        written += _write(memory, clock.week_of(monday), week, week_text(monday, week))
+                written += _write(context, str(report.day), [report], day_text(report))
+        written += _write(context, clock.week_of(monday), week, week_text(monday, week))
         for day in due:
             index.settle_day(day)
         if time.monotonic() > deadline:
@@ -87,60 +87,60 @@ def write_days(memory: Memory, index: Index, days: list[int], deadline: float = 
     return written
 
 
-def active_days(memory: Memory, index: Index) -> list[int]:
+def active_days(context: Context, index: Index) -> list[int]:
     """Newest first."""
-    return list(sources(memory, index))[::-1]
+    return list(sources(context, index))[::-1]
 
 
-def every(memory: Memory, index: Index, visible: Visibility) -> dict[str, str]:
+def every(context: Context, index: Index, visible: Visibility) -> dict[str, str]:
     """By day or week. Made now, because the files are the default agent's and only as fresh as the last `build`."""
     made = {}
-    for monday in _mondays_of(active_days(memory, index)[::-1]):
-        week = reports(memory, index, visible, _week_from(monday))
+    for monday in _mondays_of(active_days(context, index)[::-1]):
+        week = reports(context, index, visible, _week_from(monday))
         made.update({str(report.day): day_text(report) for report in week})
         made[clock.week_of(monday)] = week_text(monday, week)
     return made
 
 
-def periods(memory: Memory) -> dict[str, list[str]]:
+def periods(context: Context) -> dict[str, list[str]]:
     """The days and weeks that have a summary, newest first."""
 
     def read(index: Index) -> dict[str, list[str]]:
-        days = [date.fromordinal(day) for day in active_days(memory, index)]
+        days = [date.fromordinal(day) for day in active_days(context, index)]
         found = {"daily": set(map(str, days)), "weekly": set(map(clock.week_of, days))}
         for document in index.documents():
-            if document.role.endswith("summary") and memory.scope.sees(document.owner):
+            if document.role.endswith("summary") and context.scope.sees(document.owner):
                 name = document.file.rpartition("/")[2]
                 found[document.kind].add(name[: -len(".md")])
         return {kind: sorted(names, reverse=True) for kind, names in found.items()}
 
-    return with_index(memory, read)
+    return with_index(context, read)
 
 
-def summary(memory: Memory, period: str, weekly: bool = False) -> tuple[str, str]:
+def summary(context: Context, period: str, weekly: bool = False) -> tuple[str, str]:
     """The period's name and summary, made now for the caller's scope."""
     first, last = typed_days(period, clock.today())
     if weekly:
         first, last = _week_from(clock.monday_of(date.fromordinal(first)))
-    return summary_of_days(memory, first, last)
+    return summary_of_days(context, first, last)
 
 
-def summary_of_days(memory: Memory, first: int, last: int) -> tuple[str, str]:
+def summary_of_days(context: Context, first: int, last: int) -> tuple[str, str]:
     start, end = date.fromordinal(first), date.fromordinal(last)
     so_far = first < last < first + _WEEK and end == clock.today()
     is_week = start.weekday() == 0 and (last == first + _WEEK - 1 or so_far)
     name = clock.week_of(start) if is_week else str(start) if first == last else f"{start}..{end}"
 
     def read(index: Index) -> str:
-        visible = Visibility(memory, index)
-        days = reports(memory, index, visible, (first, last))
+        visible = Visibility(context, index)
+        days = reports(context, index, visible, (first, last))
         kept = index.document(file_for(name))
-        if kept and visible.shows(kept) and _is_irreplaceable(memory, name, days):
-            return "\n".join(visible_lines(memory, visible, kept.file))
+        if kept and visible.shows(kept) and _is_irreplaceable(context, name, days):
+            return "\n".join(visible_lines(context, visible, kept.file))
         if not days:
             raise Failure(f"nothing was recorded for {name}; `summary` lists the days and weeks that have something")
         if is_week:
             return week_text(start, days)
         return day_text(days[0]) if first == last else span_text(f"Summary — {name}", start, end, days)
 
-    return name, with_index(memory, read)
+    return name, with_index(context, read)

@@ -9,7 +9,7 @@ from ..errors import Failure
 from ..recall import block
 from ..search.dates import named_days
 from ..sessions import prompts
-from ..store.context import Memory
+from ..store.context import Context
 from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 _MOST_ITEMS = 30
 
 
-def answer(memory: Memory, question: str, budget: int) -> str:
+def answer(context: Context, question: str, budget: int) -> str:
     """Empty for any other question, and where nothing is recorded."""
     if prompts.asks_what_is_open(question):
-        return _open_items(memory, budget)
+        return _open_items(context, budget)
     days = named_days(question, clock.today()) if prompts.asks_what_was_done(question) else None
-    return _summary(memory, days, budget) if days else ""
+    return _summary(context, days, budget) if days else ""
 
 
 def line_of(item: Open) -> str:
@@ -33,19 +33,19 @@ def line_of(item: Open) -> str:
     return "- " + block.inline(f"{item.text} ({when}, {item.file}:{item.line})")
 
 
-def _open_items(memory: Memory, budget: int) -> str:
+def _open_items(context: Context, budget: int) -> str:
     from .pending import pending
 
     title = "## Still open, as far as was recorded\n"
-    lines = block.fit(list(map(line_of, pending(memory, _MOST_ITEMS))), budget - len(title), "`pending`")
+    lines = block.fit(list(map(line_of, pending(context, _MOST_ITEMS))), budget - len(title), "`pending`")
     return title + lines if lines else ""
 
 
-def _summary(memory: Memory, days: tuple[int, int], budget: int) -> str:
+def _summary(context: Context, days: tuple[int, int], budget: int) -> str:
     from .periods import summary_of_days
 
     try:
-        name, text = summary_of_days(memory, *days)
+        name, text = summary_of_days(context, *days)
     except Failure:
         return ""
     _, *sections = text.split("\n## ")

@@ -16,7 +16,7 @@ from ..search.document import HUMAN, MODEL, Document, Passage, body_first
 from ..search.ranking import Hit
 from ..search.visibility import Visibility
 from ..secrets import masking
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
 from ..value import value
@@ -62,14 +62,14 @@ class Card:
     stale: list[str] = []  # Of an entry: what has changed since it was written.
 
 
-def cards_of(memory: Memory, visible: Visibility, document: Document) -> list[Card]:
-    document, lines = reader.read(memory.store, document.file)
+def cards_of(context: Context, visible: Visibility, document: Document) -> list[Card]:
+    document, lines = reader.read(context.store, document.file)
     if document.id:
-        return [_entry_card(memory, document, lines)]
-    return _File(memory, visible, document, lines).cards()
+        return [_entry_card(context, document, lines)]
+    return _File(context, visible, document, lines).cards()
 
 
-def _card(memory: Memory, document: Document, day: int, title: str, blocks: list[Block], parts: list[Part]) -> Card:
+def _card(context: Context, document: Document, day: int, title: str, blocks: list[Block], parts: list[Part]) -> Card:
     return Card(
         role=document.role,
         file=document.file,
@@ -82,18 +82,18 @@ def _card(memory: Memory, document: Document, day: int, title: str, blocks: list
         tags=document.tags,
         priority=document.priority,
         shared=document.owner.shared,
-        author="" if memory.scope.owns(document.owner) else document.owner.agent,
+        author="" if context.scope.owns(document.owner) else document.owner.agent,
         is_global=is_global(document.file),
     )
 
 
-def _entry_card(memory: Memory, document: Document, lines: list[str]) -> Card:
+def _entry_card(context: Context, document: Document, lines: list[str]) -> Card:
     first = next((line for line in lines if line.strip()), "")
     if markdown.heading(first) == (1, document.title):
         lines[lines.index(first)] = ""
     text = "\n".join(lines)
     blocks = clipped(Block(1, ""), 1, text[:_MAX_CHARACTERS].split("\n"))
-    card = _card(memory, document, document.day, document.title or first, blocks, [Part(document.id, 1, len(lines))])
+    card = _card(context, document, document.day, document.title or first, blocks, [Part(document.id, 1, len(lines))])
     card.is_cut = len(text.rstrip()) > _MAX_CHARACTERS
     if created := clock.parse_time(document.created) if "T" in document.created else None:
         card.time = f"{created:%H:%M}"
@@ -103,8 +103,8 @@ def _entry_card(memory: Memory, document: Document, lines: list[str]) -> Card:
 class _File:
     """Any but an entry."""
 
-    def __init__(self, memory: Memory, visible: Visibility, document: Document, lines: list[str]) -> None:
-        self._memory, self._visible, self._document = memory, visible, document
+    def __init__(self, context: Context, visible: Visibility, document: Document, lines: list[str]) -> None:
+        self._context, self._visible, self._document = context, visible, document
         self._passages = splitting.identified(document, lines)
         shown = shown_lines(visible, document, lines, self._passages)
         self._blocks = [(block, block.lines) for block in blocks_of(document.role, shown)]
@@ -114,7 +114,7 @@ class _File:
         # A hashtag belongs to the card that holds it, and is forgotten with its passage.
         listed = set() if document.role == "session" else set(document.tags)
         self._tags_of_all = listed - set(markdown.hashtags("\n".join(lines)))
-        self._holds_facts = document.role == "curated" and _is_remembered_in(memory, document.file)
+        self._holds_facts = document.role == "curated" and _is_remembered_in(context, document.file)
 
     def cards(self) -> list[Card]:
         groups = self._groups()
@@ -154,7 +154,7 @@ class _File:
         above = [at for at in range(start, first.line) if at in self._headings]
         left_out = {at for at in above if document.role in _BY_SECTION or self._headings[at] in headings}
         blocks = self._blocks_between(start, stop, left_out)
-        card = _card(self._memory, document, first.day or document.day, title, blocks, list(map(self._part, passages)))
+        card = _card(self._context, document, first.day or document.day, title, blocks, list(map(self._part, passages)))
         timed = TIMED.match(first.text)
         time = timed[1] if timed else next((block.time for block in blocks), "")
         card.line, card.time = start, time and time[: len("HH:MM")].zfill(len("HH:MM"))
@@ -197,9 +197,9 @@ class _File:
         return Part(passage.id, passage.line, passage.last_line, "" if words == lines else words, is_fact)
 
 
-def _is_remembered_in(memory: Memory, file: str) -> bool:
+def _is_remembered_in(context: Context, file: str) -> bool:
     """A store can have several files named MEMORY.md, and `remember` writes one."""
-    store = (memory.in_users_store() if is_global(file) else memory).store
+    store = (context.in_users_store() if is_global(file) else context).store
     return store.path(file) == store.path(store.curated_file())
 
 
@@ -208,7 +208,7 @@ def _words(passage: Passage) -> str:
     return splitting.without_label(passage) if is_labelled else passage.text
 
 
-def mark_stale(memory: Memory, cards: list[Card], documents: dict[str, Document]) -> None:
+def mark_stale(context: Context, cards: list[Card], documents: dict[str, Document]) -> None:
     """Give the newest first: git is asked only for a short while."""
     asked: list[tuple[Card | Block, Hit]] = []
     for card in cards:
@@ -216,7 +216,7 @@ def mark_stale(memory: Memory, cards: list[Card], documents: dict[str, Document]
         if document.ground:
             asked.append((card, _hit_at(document, card.line)))
         asked += [(block, _hit_at(document, block.line)) for block in card.blocks if block.time]
-    staleness.mark(Surroundings(memory), [hit for _, hit in asked])
+    staleness.mark(Surroundings(context), [hit for _, hit in asked])
     for marked, hit in asked:
         marked.stale = list(map(masking.mask, hit.stale))
 

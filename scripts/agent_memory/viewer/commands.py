@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..cli.commands import Arguments, Reply, command
 from ..links import export
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import Store
 from .page import Place, gather, page
 
@@ -19,21 +19,21 @@ from .page import Place, gather, page
     "A page written with --out has no global notes, unless you add --global.",
     "--out memory.html",
 )
-def view(memory: Memory, given: Arguments) -> Reply:
-    store, out = memory.store, given.text("out")
+def view(context: Context, given: Arguments) -> Reply:
+    store, out = context.store, given.text("out")
     if warning := _doubt_about(store):
-        memory.warn(warning)
+        context.warn(warning)
     # Naming a store that is not made yet would make another.
     workspace = store.workspace if store.exists() else store.named
     with_global = not out or given.has("global")  # A page that is written elsewhere may be committed.
-    seen = gather(memory, with_global)
+    seen = gather(context, with_global)
     text = page(
-        seen, Place(_program(), memory.cwd, workspace, _again(out) + ["--global"] * given.has("global"), warning)
+        seen, Place(_program(), context.cwd, workspace, _again(out) + ["--global"] * given.has("global"), warning)
     )
     if out == "-":
         return Reply({"text": text}, text.rstrip())
     # One name for each agent, so that no older page lingers with what has since been forgotten.
-    path = export.write(memory, text, out, f"view-{memory.scope.agent}.html")
+    path = export.write(context, text, out, f"view-{context.scope.agent}.html")
     left_out = "" if with_global else "Global notes are left out. Add --global to include them."
     address = Path(path).as_uri()
     return Reply(

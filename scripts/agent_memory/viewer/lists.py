@@ -21,7 +21,7 @@ from ..recall.stats import Tally, tallies
 from ..search.lookup import Item
 from ..secrets import masking
 from ..store import sources
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import UserStore, is_global
 from ..summaries.pending import pending
 from ..value import value
@@ -56,13 +56,13 @@ class OpenItems:
     has_more: bool
 
 
-def in_flight(memory: Memory) -> list[Work]:
+def in_flight(context: Context) -> list[Work]:
     """Every worktree's, since a person may look from any folder."""
-    records = Records(memory)
-    standing = records.standing([head for head in records.heads() if head.scope == memory.scope])
+    records = Records(context)
+    standing = records.standing([head for head in records.heads() if head.scope == context.scope])
     shown = [record for record in standing if record.unfinished] or filter(None, [records.latest()])
     found = []
-    for record in (without_forgotten(memory, record) for record in shown):
+    for record in (without_forgotten(context, record) for record in shown):
         objective = record.section("objective")
         in_title = ("objective", "step") if record.section("step") == objective else ("objective",)
         sections = {title: record.section(name) for name, title in SECTIONS.items() if name not in in_title}
@@ -72,10 +72,10 @@ def in_flight(memory: Memory) -> list[Work]:
     return found
 
 
-def open_items(memory: Memory) -> OpenItems:
+def open_items(context: Context) -> OpenItems:
     """As `pending` lists them, but for those of sources, which the page leaves out."""
-    found = pending(memory, _MOST_OPEN + 1)
-    own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(memory.store, item.file)]
+    found = pending(context, _MOST_OPEN + 1)
+    own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(context.store, item.file)]
     items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
     return OpenItems(items, has_more=len(found) > _MOST_OPEN)
 
@@ -97,11 +97,11 @@ class Injected:
     latest: list[Sent]  # Newest first.
 
 
-def injected(memory: Memory, ids: set[str], forgotten: list[Item], with_global: bool) -> Injected:
+def injected(context: Context, ids: set[str], forgotten: list[Item], with_global: bool) -> Injected:
     """`ids` are those in the page. A block is made of excerpts, so one with anything else is left out whole."""
-    logged = injecting.logged(memory)
+    logged = injecting.logged(context)
     spoken = [injection for injection in reversed(logged) if injection.characters][:_MOST_BLOCKS]
-    withdrawn = Finder(_withdrawn_marks(memory, forgotten) if spoken else set())
+    withdrawn = Finder(_withdrawn_marks(context, forgotten) if spoken else set())
     latest = []
     for injection in spoken:
         notes = [note for note in injection.notes if note in ids]
@@ -113,11 +113,11 @@ def injected(memory: Memory, ids: set[str], forgotten: list[Item], with_global: 
     return Injected(_local(logged[0].at) if logged else "", tallies(logged), counts.most_common(_MOST_NOTES), latest)
 
 
-def _withdrawn_marks(memory: Memory, forgotten: list[Item]) -> set[str]:
+def _withdrawn_marks(context: Context, forgotten: list[Item]) -> set[str]:
     """Of what was corrected, or forgotten in another clone: the log of blocks knows of neither."""
     texts = [item.summary for item in forgotten]
     marks: set[str] = set()
-    for store in (memory.store, UserStore()):
+    for store in (context.store, UserStore()):
         texts += facts.replaced_texts(store)
         known = tombstones.load(store)
         for reach in [one.reach for one in known.standing] + [one.reach for one in known.corrected]:
@@ -141,9 +141,9 @@ class Hidden:
     is_purged: bool  # Only the user's own file still has it.
 
 
-def forgotten(memory: Memory) -> list[tuple[Item, Tombstone]]:
+def forgotten(context: Context) -> list[tuple[Item, Tombstone]]:
     """What `forget` and `forget --global` list, the latest first."""
-    places = [memory, memory.in_users_store()] if memory.leaves_project else [memory]
+    places = [context, context.in_users_store()] if context.leaves_project else [context]
     found = [pair for place in places if tombstones.load(place.store).standing for pair in hiding.hidden(place)]
     return sorted(found, key=lambda pair: pair[1].at, reverse=True)
 

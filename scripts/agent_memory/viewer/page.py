@@ -19,7 +19,7 @@ from ..search.index import Index
 from ..search.terms import STOP_WORDS
 from ..search.visibility import Visibility, own
 from ..secrets import masking
-from ..store.context import Memory
+from ..store.context import Context
 from ..store.layout import is_global
 from ..summaries import periods
 from ..value import value
@@ -43,17 +43,17 @@ class View:
     hidden: list[Hidden]
 
 
-def gather(memory: Memory, with_global: bool) -> View:
+def gather(context: Context, with_global: bool) -> View:
     def read(index: Index) -> tuple[list[Card], dict[str, str], list[Link]]:
-        visible = Visibility(memory, index)
-        made = periods.every(memory, index, visible)
-        return _cards(memory, index, visible, made, with_global), made, graph.load(memory, index).links
+        visible = Visibility(context, index)
+        made = periods.every(context, index, visible)
+        return _cards(context, index, visible, made, with_global), made, graph.load(context, index).links
 
-    cards, made, links = with_index(memory, read, thorough=True)
+    cards, made, links = with_index(context, read, thorough=True)
     ids = {part.id for card in cards for part in card.parts}
-    hidden = forgotten(memory)
+    hidden = forgotten(context)
     return View(
-        agent=memory.scope.agent,
+        agent=context.scope.agent,
         made=f"{clock.now():%Y-%m-%d %H:%M}",
         cards=cards,
         summaries=made,
@@ -62,27 +62,27 @@ def gather(memory: Memory, with_global: bool) -> View:
             for link in links
             if link.source in ids and link.target in ids
         ],
-        work=in_flight(memory),
-        open=open_items(memory),
-        injected=injected(memory, ids, [item for item, _ in hidden], with_global),
+        work=in_flight(context),
+        open=open_items(context),
+        injected=injected(context, ids, [item for item, _ in hidden], with_global),
         hidden=[
             described(item, tombstone) for item, tombstone in hidden if with_global or not is_global(item.document.file)
         ],
     )
 
 
-def _cards(memory: Memory, index: Index, visible: Visibility, made: dict[str, str], with_global: bool) -> list[Card]:
+def _cards(context: Context, index: Index, visible: Visibility, made: dict[str, str], with_global: bool) -> list[Card]:
     every = list(filter(visible.shows, index.documents()))
-    documents = own(memory, every) + [document for document in every if with_global and is_global(document.file)]
+    documents = own(context, every) + [document for document in every if with_global and is_global(document.file)]
     cards = []
     for document in documents:
         if document.role != "state" and not _is_made_afresh(document, made):
             try:
-                cards += cards_of(memory, visible, document)
+                cards += cards_of(context, visible, document)
             except (Failure, OSError) as error:
-                memory.warn(f"skipped a file: {explain(error)}")
+                context.warn(f"skipped a file: {explain(error)}")
     cards.sort(key=lambda card: (card.day, card.time), reverse=True)
-    mark_stale(memory, cards, {document.file: document for document in documents})
+    mark_stale(context, cards, {document.file: document for document in documents})
     return cards
 
 
