@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -216,6 +217,14 @@ def repository(folder):
         for name, text in {"HEAD": "ref: refs/heads/main", "refs/heads/main": "1" * 40, "description": ""}.items():
             (folder / ".git" / name).write_bytes(f"{text}\n".encode())
     return folder
+
+
+def wait_until(is_done):
+    """For what a process does that nobody waits for."""
+    deadline = time.monotonic() + 120
+    while not is_done():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.2)
 
 
 def holders(folder, word):

@@ -22,9 +22,7 @@ def test_replacing_people_leaves_people_ops_alone(user):
     assert "Mira likes brevity" in (user.store / "replaced.jsonl").read_text()
 
 
-@pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
-)
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_a_fact_is_added_once_and_every_other_byte_stays(user, encoding, end):
     path = user.workspace / "MEMORY.md"
     path.write_bytes(CURATED.replace("\n", end).encode(encoding))

@@ -59,7 +59,7 @@ def test_a_ruined_index_heals(user, damage):
     data = path.read_bytes()
     if damage in ("newer", "table"):
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE blocks")
+            db.execute("PRAGMA user_version=999" if damage == "newer" else "DROP TABLE chunks")
     elif damage == "deleted":
         shutil.rmtree(path.parent)
     else:
@@ -73,17 +73,17 @@ def test_a_ruined_index_heals(user, damage):
 @pytest.mark.parametrize(
     "garbage",
     [
-        *(f"blocks SET passages = '{text}'" for text in ("junk", "7", "[7]", "[[]]", "[[1, 1, null, 0, 0, 0, 0]]")),
-        "blocks SET passages = CAST(x'ff' AS TEXT)",
-        "blocks SET terms = NULL",
-        "blocks SET file = 99",
+        *(f"chunks SET passages = '{text}'" for text in ("junk", "7", "[7]", "[[]]", "[[1, 1, null, 0, 0, 0, 0]]")),
+        "chunks SET passages = CAST(x'ff' AS TEXT)",
+        "chunks SET terms = NULL",
+        "chunks SET file = 99",
         "files SET role = 'junk'",
         "files SET day = -1",
         "files SET tags = x'00'",
         "files SET name = 7 || char(0)",
         "folders SET path = x'ff' || path",
         "vocabulary SET passages = 'junk'",
-        "vocabulary SET blocks = -5",
+        "vocabulary SET chunks = -5",
         "totals SET terms = NULL",
         "postings_data SET block = x'ffffffffffffffff'",
         "postings_config SET v = 99",
@@ -129,7 +129,7 @@ def test_a_reader_does_not_wait_for_a_writer(user):
     user.write("new.md", "The quokka budget")
     with closing(sqlite3.connect(index_file(user), isolation_level=None)) as builder:
         builder.execute("BEGIN IMMEDIATE")
-        builder.execute("DELETE FROM blocks")
+        builder.execute("DELETE FROM chunks")
         reply = user.hook(
             "codex", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "quokka budget"}
         )

@@ -1,9 +1,8 @@
 """A note's day, from a date as its writer spells it."""
 
+import json
 import os
 from datetime import datetime
-
-import pytest
 
 COPIED = "2027-06-15"
 
@@ -36,32 +35,18 @@ def test_a_name_with_one_reading_dates_its_note(user):
     assert days(user) == wanted
 
 
-@pytest.mark.parametrize(
-    ("neighbours", "day"),
-    [
-        (["25-09-2025_08-00"], "2026-03-07"),
-        (["09-25-2025_08-00"], "2026-07-03"),
-        (["March 5, 2026"], "2026-03-07"),
-        (["2026-07-01 call"], "2026-07-03"),
-        (["25-09-2025", "09-26-2025"], COPIED),
-        (["March 5, 2026", "July 5, 2026"], COPIED),
-        (["elsewhere/25-09-2025"], COPIED),
-        ([], COPIED),
-    ],
-)
-@pytest.mark.parametrize("name", ["07-03-2026_11-20.md", "07-03-2026/call.md"])
-def test_neighbours_settle_the_order_even_when_they_come_later(user, name, neighbours, day):
-    write(user, f"diary/{name}")
-    days(user)
-    for neighbour in neighbours:
-        write(user, f"diary/{neighbour}.md")
-    assert days(user)[f"diary/{name}"] == day
-
-
-def test_without_neighbours_the_file_itself_may_settle_it(user):
-    write(user, "a/07-03-2026.md", modified="2026-07-04")
+def test_a_date_with_two_readings_is_reported_and_only_front_matter_settles_it(user):
+    write(user, "25-09-2025.md")
+    write(user, "07-03-2026_11-20.md", modified="2026-09-01")
+    write(user, "08-03-2026/call.md")
+    write(user, "stated.md", head="---\ndate: 09/03/2026\n---\n")
     write(user, "b/07-03-2026.md", head="---\ndate: 2026-03-07\n---\n")
-    assert days(user) == {"a/07-03-2026.md": "2026-07-03", "b/07-03-2026.md": "2026-03-07"}
+    undated = {"07-03-2026_11-20.md": "2026-09-01", "08-03-2026/call.md": COPIED, "stated.md": COPIED}
+    assert days(user) == {"25-09-2025.md": "2025-09-25", "b/07-03-2026.md": "2026-03-07", **undated}
+    [finding] = [
+        each for each in json.loads(user.run("doctor", "--json").stdout)["findings"] if each["check"] == "dates"
+    ]
+    assert f"the date of {', '.join(undated)} is ambiguous" in finding["message"] and "year first" in finding["remedy"]
 
 
 def test_front_matter_and_headings_take_the_same_spellings(user):

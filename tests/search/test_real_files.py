@@ -12,23 +12,70 @@ from agent_memory.store.context import open_context
 from conftest import obey_permissions, posix_only
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *[
-            ("Le café de Zoë, 東京", name)
-            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-        ],
-        ("Le café de Zoë est fermé", "cp1252"),
-        ("Откатили базу данных вчера", "cp1251"),
-        ("周五回滚了缓存配置", "gbk"),
-        ("きのうキャッシュをもどした", "cp932"),
-    ],
-)
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_any_encoding_reads_the_same(user, text, encoding, end):
-    user.write("note.md", f"# Title{end}{end}{text}{end}".encode(encoding))
-    assert [(hit["line"], hit["text"]) for hit in user.json("search", text)] == [(3, text)]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_any_form_of_unicode_reads_the_same(user, encoding):
+    user.write("note.md", "# Title\r\n\r\nLe café de Zoë, 東京 \ufffd\r\n".encode(encoding))
+    done = user.run("search", "café")
+    assert "note.md:3" in done.stdout and "Le café de Zoë, 東京" in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize(("words", "encoding"), [("café fermé", "cp1252"), ("周五回滚了缓存", "gbk")])
+def test_a_legacy_code_page_is_searched_in_part_and_named_with_its_remedy(user, words, encoding):
+    path = user.write("old note.md", f"The quokka: {words}\n".encode(encoding))
+    done = user.run("search", "quokka")
+    assert "old note.md:1" in done.stdout and words not in done.stdout
+    assert "not UTF-8" in done.stderr and f"iconv -f CODEPAGE -t UTF-8 '{path}'" in done.stderr
+    assert "old note.md is not UTF-8" in user.run("doctor").stdout
+    path.write_bytes(path.read_bytes().decode(encoding).encode())
+    done = user.run("search", "quokka")
+    assert words in done.stdout and done.stderr == ""
+
+
+def test_no_save_rewrites_a_file_in_a_legacy_code_page(user):
+    user("note", "First", now="2026-03-02")
+    old = {"../MEMORY.md": "## People\n- Zoë keeps a quokka\n", "2026-03-02.md": "Café\n"}
+    paths = [user.write(name, text.encode("cp1252")) for name, text in old.items()]
+    assert "not UTF-8" in user.fails("remember", "People", "Mira runs QA")
+    assert "not UTF-8" in user.fails("note", "Second", now="2026-03-02")
+    assert "not UTF-8" in user.fails("forget", "MEMORY.md:2", "--purge")
+    assert [path.read_bytes().decode("cp1252") for path in paths] == list(old.values())
+
+
+def test_settings_that_cannot_be_read_whole_pause_capture(user):
+    content = '{"ignorePatterns": ["Müller"]}'.encode("cp1252")
+    path = user.write("config.json", content)
+    assert "capture is paused" in user.run("settings").stderr
+    assert "not UTF-8" in user.fails("settings", "topN", "3") and path.read_bytes() == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_setting_is_saved_in_the_files_own_encoding_and_line_ends(user, encoding):
+    before = '\ufeff{\r\n  // Zoë\r\n  "topN": 2\r\n}\r\n'
+    path = user.write("config.json", before.encode(encoding))
+    user("settings", "topN", "3")
+    assert path.read_bytes() == before.replace("2", "3").encode(encoding)
+
+
+def test_a_result_in_a_legacy_code_page_is_saved_with_a_warning(user):
+    done = user.run("after-task", "Feed the quokka", "-", stdin="At the café".encode("cp1252"))
+    assert done.returncode == 0 and "not UTF-8" in done.stderr and "iconv" in done.stderr
+    assert "At the caf" in user("before-task", "quokka")
+
+
+def test_a_forgotten_passage_stays_hidden_when_its_letters_can_no_longer_be_read(user):
+    text = "The quokka is in the café\n\nThe quokka is fed at noon\n"
+    user.write("note.md", text)
+    user("forget", "note.md:1")
+    user.write("note.md", text.encode("cp1252"))
+    assert [hit["line"] for hit in user.json("search", "quokka caf")] == [3]
+
+
+def test_a_work_state_that_was_edited_in_a_legacy_code_page_is_kept(user):
+    user("checkpoint", "--objective", "Feed the quokka")
+    edited = (user.store / "CURRENT_STATE.md").read_text().replace("quokka", "quokka at the café").encode("cp1252")
+    user.write("CURRENT_STATE.md", edited)
+    assert "at the caf" in user("checkpoint", "--next", "Buy hay")
+    assert (user.store / "CURRENT_STATE.md.bak").read_bytes() == edited
 
 
 def test_a_note_with_broken_front_matter_is_searchable_and_unchanged(user):

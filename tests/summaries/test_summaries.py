@@ -1,8 +1,10 @@
 import os
 import re
+from datetime import date, timedelta
 
 import pytest
 
+from conftest import holders, wait_until
 from replay import COMMIT, EDIT, ClaudeCode, Codex, OpenClaw, todos
 
 
@@ -119,6 +121,36 @@ def test_a_late_note_refreshes_its_day_and_closes_an_open_item(user):
     OpenClaw(user).say("Something else entirely")
     assert "Renewed" in summary_file(user, "2026-03-03").read_text()
     assert "## Left open" not in summary_file(user, "2026-W10").read_text()
+
+
+def test_a_turns_end_writes_the_last_active_day_and_leaves_the_backlog_to_a_build(user):
+    for week in range(1, 9):
+        user.write(f"2026-0{week}-03.md", f"Audited warehouse number {week} #audit")
+    user.found("warehouse")
+    ClaudeCode(user).say("Repaint the shed", now="2026-09-10T09:00")
+    assert "number 8" in summary_file(user, "2026-08-03").read_text()
+    wait_until(lambda: len(list(user.store.glob("summaries/*/*.md"))) == 16)
+    assert "number 1" in summary_file(user, "2026-01-03").read_text()
+    assert not (user.store / "index.json").exists()
+
+
+def test_a_fault_of_the_build_that_nobody_waits_for_reaches_the_doctor(user):
+    for month in (1, 2):
+        user.write(f"2026-0{month}-03.md", "Audited the warehouse")
+    user.write("summaries/daily/2026-01-03.md/in the way.md", "")
+    user.found("warehouse")
+    ClaudeCode(user).say("Repaint the shed", now="2026-09-10T09:00")
+    wait_until(lambda: "hook fault(s)" in user.run("doctor").stdout)
+
+
+def test_a_purge_during_that_build_leaves_no_copy(user):
+    for number in range(300):
+        user.write(f"{date(2025, 1, 1) + timedelta(number)}.md", f"Audited warehouse number {number}")
+    saved = user.save("The aviary code is zebrafinch", now="2024-06-03")  # The last that the build comes to.
+    ClaudeCode(user).say("Repaint the shed", now="2026-09-10T09:00")
+    user("forget", saved["id"], "--purge")
+    wait_until(summary_file(user, "2025-01-01").exists)
+    assert holders(user.store, "zebrafinch") == []
 
 
 def test_a_summary_outlives_its_source_and_a_persons_edit_is_kept(user):

@@ -18,7 +18,7 @@ from ..store import files, jsonfile, seal
 from ..store.context import Context
 from ..store.layout import MIRROR, STATES, UNLISTED
 from ..store.scope import Scope
-from ..text import sentences
+from ..text import is_unicode, sentences
 from ..value import TYPE_CHECKING, replace, value
 from .record import CONTINUED, DONE, EXCHANGES, OPEN, SECTIONS, Record, from_markdown, parse_head, six_sections
 from .transitions import settled, with_section
@@ -86,7 +86,10 @@ def _with_edits(source: Record, shown: Record) -> Record:
 def write_mirror(context: Context, record: Record | None) -> None:
     shown = record or Record(resident(context), updated=clock.stamp())
     facts = {"source": shown.file, "status": "" if shown.unfinished else shown.status}
-    files.write_if_changed(context.store.path(MIRROR), seal.sealed(six_sections(shown), facts, _SEAL_LINE))
+    path = context.store.path(MIRROR)
+    if files.is_file_named(path) and not is_unicode(data := files.read_bytes(path)):  # Only a part of it was adopted.
+        files.write(files.free_name(path + ".bak"), data)
+    files.write_if_changed(path, seal.sealed(six_sections(shown), facts, _SEAL_LINE))
 
 
 def file_for(context: Context, name: str) -> str:

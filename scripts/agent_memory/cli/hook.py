@@ -13,7 +13,6 @@ from ..sessions import events
 from ..store import jsonfile, pins
 from ..store.alarm import Overdue, set_alarm
 from ..store.context import Context, open_context
-from ..text import detect
 from ..value import TYPE_CHECKING
 from .commands import Arguments, UsageError, command, find, parse
 from .running import emit, review
@@ -47,7 +46,7 @@ class _Call:
             raise Failure("the hook's input is over 64 MB; compact or reset the session")
         if not data.strip():
             raise Failure("the hook got no input; the host must send one JSON event on stdin")
-        payload = jsonfile.parse_object(data.decode(detect(data), "replace"), "the hook's input")
+        payload = jsonfile.parse_object(data.decode(json.detect_encoding(data), "replace"), "the hook's input")
         event = adapter.read(payload)
         if event is None or (self.given.has("unless-installed") and adapter.is_installed()):
             return {}
@@ -67,9 +66,9 @@ class _Call:
         lifecycle = Lifecycle(read_transcript, review, self.problems)
         text = lifecycle.handle(context, adapter.host, event)
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
-            from ..store.after_turn import catch_up
+            from ..summaries.due import after_turn
 
-            catch_up(context, lifecycle.written, new_tags=any("#" in topic for topic in lifecycle.topics))
+            after_turn(context, lifecycle.written, lifecycle.topics)
         if event.kind == events.START or event.empty_context:
             self.problems += context.settings.problems
         return adapter.reply(payload, text) if text else {}

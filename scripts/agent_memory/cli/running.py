@@ -14,10 +14,13 @@ from ..store.context import Context, open_context
 from ..store.files import Busy
 from ..store.layout import WAITING
 from ..store.ownership import user_folder
+from ..text import is_unicode
 from ..value import TYPE_CHECKING
 from .commands import Arguments, Command, Reply, UsageError, parse
 
 if TYPE_CHECKING:
+    from typing import BinaryIO
+
     from .commands import Handler
 
 _INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
@@ -41,8 +44,18 @@ def review(context: Context, question: str, budget: int) -> str:
     return answer(context, question, budget)
 
 
-def piped_text() -> str:
-    return files.to_text(sys.stdin.buffer.read(files.MAX_BYTES + 1), "the text on stdin")
+def text_to_save(context: Context, stream: BinaryIO, source: str) -> str:
+    """One stray byte must not cost a save, so what can be read is kept."""
+    data = stream.read(files.MAX_BYTES + 1)
+    text = files.to_text(data, source)
+    if not is_unicode(data):
+        remedy = "to save them, pipe it through `iconv -f CODEPAGE -t UTF-8` with its code page, such as CP1252 or GBK"
+        context.warn(f"{source} is not UTF-8, so some of its letters were lost; {remedy}")
+    return text
+
+
+def piped_text(context: Context) -> str:
+    return text_to_save(context, sys.stdin.buffer, "the text on stdin")
 
 
 def emit(text: str, error: bool = False) -> None:
@@ -70,9 +83,9 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         if given.has("help"):
             emit(command.help(program))
             return 0
-        if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
-            given.words[-1] = piped_text()
         context = _open(command, given)
+        if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
+            given.words[-1] = piped_text(context)
         take_up_waiting(context)
         was_empty, was_own = context.store.is_empty(), context.store.is_own
         reply = handler(context, given)

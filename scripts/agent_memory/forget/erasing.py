@@ -156,7 +156,7 @@ class Eraser:
                 return
             if not self._dry_run:
                 with self._store.writing():
-                    before = files.read_text(path)
+                    before = files.read_exact(path)
                     files.write(path, _sealed_as(before, edit(before), file))
         except FileNotFoundError:
             return  # Another process has moved it on.

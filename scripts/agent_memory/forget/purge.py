@@ -18,7 +18,7 @@ from ..search.document import RECORD_ROLES, Document, Passage
 from ..search.index import Index
 from ..search.lookup import Item
 from ..sessions import registry
-from ..store import files
+from ..store import background, files
 from ..store.build import refresh_derived
 from ..store.context import Context
 from ..store.layout import is_global, role_of
@@ -49,6 +49,11 @@ def item_to_purge(context: Context, reference: str) -> Item:
 
 
 def erase(copies: Copies, dry_run: bool) -> Forgot:
+    with background.lock(copies.context.store):
+        return _erase(copies, dry_run)
+
+
+def _erase(copies: Copies, dry_run: bool) -> Forgot:
     context, store, item = copies.context, copies.context.store, copies.item
     if not dry_run:
         with Board(context):  # It adopts an edited mirror, whose words must be erased from the record too.

@@ -88,6 +88,7 @@ class Forgotten:
         self.standing = standing
         self.old_ids = {tombstone.id for tombstone in standing if not tombstone.file}
         self.ids = self.old_ids.union(*(tombstone.hides for tombstone in standing))
+        self.files = {tombstone.file for tombstone in standing if tombstone.hides}
         self.corrected = [correction for correction in corrected or () if correction.by not in self.ids]
         self.has_spots = any(tombstone.spot and tombstone.hides for tombstone in standing)
         self._old = [tombstone for tombstone in standing if tombstone.copies]

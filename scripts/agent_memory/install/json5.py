@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import re
-from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from ..text import whole
@@ -21,11 +20,10 @@ if TYPE_CHECKING:
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_BETWEEN = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*", re.DOTALL)
-_STRING = re.compile(_QUOTED, re.DOTALL)
-_NAME = re.compile(r"(?!\d)(?:[\w$]|\\u[0-9a-fA-F]{4})+")
-_WORD = re.compile(r"[\w.+-]+")
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", re.DOTALL)
+_BETWEEN = rf"(?:[\s\ufeff]+|{_COMMENT})*"
+_NAME = r"(?!\d)(?:[\w$]|\\u[0-9a-fA-F]{4})+"
+_WORD = r"[\w.+-]+"
+_ESCAPE = r"(?s)\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)"
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0"}
 _LINE_ENDS = "\r\n\u2028\u2029"
 _NAN = json.loads("NaN")  # Always this one: it equals nothing, but is itself.
@@ -51,10 +49,7 @@ class Item:
 def parse(text: str) -> Item:
     """A whole document, where `comma` is all that follows it. Raises `ValueError`, which names the place."""
     start = skip(text, 0)
-    try:
-        parsed, end = _value(text, start)
-    except RecursionError:
-        raise json.JSONDecodeError("It nests too deeply", text, start) from None
+    parsed, end = _value(text, start)
     if skip(text, end) < len(text):
         raise json.JSONDecodeError("Extra data", text, skip(text, end))
     return Item(text[:start], "", text[start:end], text[end:], "", parsed)
@@ -87,7 +82,7 @@ def items_at(text: str, opening: int) -> tuple[list[Item], int]:
 
 def _label(text: str, at: int) -> tuple[str, int]:
     is_quoted = text.startswith(("'", '"'), at)
-    written = _match(_STRING if is_quoted else _NAME, text, at, "a name")
+    written = _match(_QUOTED if is_quoted else _NAME, text, at, "a name")
     colon = skip(text, at + len(written))
     if not text.startswith(":", colon):
         raise json.JSONDecodeError("Expecting ':'", text, colon)
@@ -96,7 +91,7 @@ def _label(text: str, at: int) -> tuple[str, int]:
 
 def _value(text: str, at: int) -> tuple[Any, int]:
     if text.startswith(("'", '"'), at):
-        written = _match(_STRING, text, at, "a closing quote")
+        written = _match(_QUOTED, text, at, "a closing quote")
         return _unescaped(written[1:-1]), at + len(written)
     if text.startswith(("{", "["), at):
         return _container(text, at)
@@ -119,8 +114,8 @@ def _container(text: str, at: int) -> tuple[Any, int]:
     return parsed, skip(text, end) + 1
 
 
-def _match(pattern: re.Pattern[str], text: str, at: int, expected: str) -> str:
-    if found := pattern.match(text, at):
+def _match(pattern: str, text: str, at: int, expected: str) -> str:
+    if found := re.compile(pattern, re.DOTALL).match(text, at):
         return found[0]
     raise json.JSONDecodeError(f"Expecting {expected}", text, at)
 
@@ -132,7 +127,7 @@ def _unescaped(written: str) -> str:
             return ""
         return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, code)
 
-    halves = _ESCAPE.sub(character, written)  # An emoji is escaped as two.
+    halves = re.sub(_ESCAPE, character, written)  # An emoji is escaped as two.
     return halves.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
@@ -210,6 +205,8 @@ def _plan_members(items: list[Item], wanted: dict[str, Any]) -> Plan:
 
 
 def _plan_elements(items: list[Item], wanted: list[Any]) -> Plan:
+    from difflib import SequenceMatcher  # Every hook reads settings, and few processes write them.
+
     matcher = SequenceMatcher(None, [repr(item.value) for item in items], list(map(repr, wanted)), autojunk=False)
     plan: Plan = []
     for _, start, end, wanted_start, wanted_end in matcher.get_opcodes():

@@ -8,10 +8,9 @@ import sys
 from datetime import date
 
 from ..cli.commands import Arguments, Reply, UsageError, command
-from ..cli.running import meant, piped_text
+from ..cli.running import meant, piped_text, text_to_save
 from ..errors import Failure
 from ..recall import block
-from ..store import files
 from ..store.context import Context
 from ..text import one_line
 from ..value import TYPE_CHECKING
@@ -40,7 +39,7 @@ _C_INT_BYTES = 4
 def after_task(context: Context, given: Arguments) -> Reply:
     if not given.word(1) and _input_waits():
         context.warn("the text on stdin was not saved; pass - after the task to save it as the result")
-    return save_result(context, given, _read_result(given.word(1)))
+    return save_result(context, given, _read_result(context, given.word(1)))
 
 
 def _input_waits() -> bool:
@@ -89,14 +88,14 @@ def save_result(context: Context, given: Arguments, result: str) -> Reply:
     return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
 
 
-def _read_result(source: str) -> str:
+def _read_result(context: Context, source: str) -> str:
     if not source:
         return ""
     if source == "-":
-        return piped_text()
+        return piped_text(context)
     try:
         with open(source, "rb") as file:  # It may be a pipe.
-            return files.to_text(file.read(files.MAX_BYTES + 1), source)
+            return text_to_save(context, file, source)
     except OSError as error:
         cause = f"cannot read the result file {source[:_ECHO_WIDTH]!r}: {error.strerror}"
         raise Failure(f"{cause}; name a text file, or pass - and pipe the text in") from None
@@ -182,15 +181,12 @@ def _with_rivals(told: str, data: dict[str, object], given: Arguments, rivals: l
 
 def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str:
     """The command, for the same store and readers as the one that was given."""
+    import shlex  # Most saves have no rival.
+
     options = ["--supersedes", old, *given.store_and_agent()]
     options += [f"--{flag}" for flag in ("global", "shared") if given.has(flag)]
     rest = [*options, "--", *words] if any(word.startswith("-") for word in words) else words + options
-    return " ".join(map(_quoted, ["memory-hook", name, *rest]))
-
-
-def _quoted(word: str) -> str:
-    """For a POSIX shell. Importing `shlex` would compile a pattern on every save."""
-    return word if word.replace("-", "").isalnum() else "'" + word.replace("'", "'\\''") + "'"
+    return shlex.join(["memory-hook", name, *rest])
 
 
 @command(

@@ -11,15 +11,13 @@ from ..store import files, sources
 from ..store.context import Context
 from ..store.layout import CURATED, MIRROR, Store, make_untracked_folder
 from ..store.scope import Owner
-from ..text import digest
 from ..value import TYPE_CHECKING
 from . import chunks
 from .document import Document
-from .index import Index, Repeats, Scanned, join_path, require, split_path
-from .redating import misdated
+from .index import Index, Scanned, join_path, require, split_path
 
 if TYPE_CHECKING:
-    from typing import Callable, Container, TypeVar
+    from typing import Callable, TypeVar
 
     Result = TypeVar("Result")
 
@@ -30,10 +28,9 @@ _WAITS_PER_DEADLINE = 3  # So that one wait leaves time for a scan.
 
 CHECK_ALL_UP_TO = 2000  # Files. Beyond that: folders, the most recently changed files, and every hit.
 _RECENT = 150
-LARGE = 64_000  # Bytes. A larger file is indexed in parts.
+_ALWAYS_FITS, _BYTES_PER_SECOND = 64_000, 200_000  # A file is indexed whole, so a large one needs time to be left.
 # A batch's characters. It cannot stop at the deadline, so it shrinks as that comes near.
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_PER_SECOND = 50_000, 2_000_000, 400_000
-_SHARE_OF_A_SCAN = 0.3  # Of the time left, for large files, where nothing is kept and searching them is slow.
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
@@ -41,16 +38,11 @@ _PLACES_PER_QUERY = 200  # Folders and names.
 _RULES = ".rules"  # A row among the folders, with the signature of the sources and globs that they were listed by.
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
-    UNION ALL SELECT file FROM large
     UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
 
 
 def path_of(store: Store) -> str:
-    elsewhere = os.environ.get("MEMORY_INDEX_DIR")
-    if elsewhere:
-        folder = os.path.join(os.path.expanduser(elsewhere), digest(os.path.realpath(store.root)))
-        return os.path.join(folder, "index.sqlite")
-    return store.path(".index/index.sqlite")
+    return store.cache("index.sqlite")
 
 
 def discard(store: Store) -> None:
@@ -124,13 +116,26 @@ def _run(
                 raise
             behind = True
         if behind:
-            context.warn(PARTIAL)
+            fall_behind(context, index)
         result = job(index)
+        if garbled := index.garbled():
+            others = f", nor are {len(garbled) - 1} more files that `doctor` lists" if garbled[1:] else ""
+            path = context.store.path(garbled[0])
+            context.warn(f"searched only in part: {path} is not UTF-8{others}; {files.how_to_convert(path)}")
         for problem in index.problems().values():
             context.warn(f"skipped a file: {problem}")
         return result
     finally:
         index.close()
+
+
+def fall_behind(context: Context, index: Index) -> None:
+    """There was no time to index everything. The answer says so, and a `build` does the rest."""
+    context.warn(PARTIAL)
+    if index.path:
+        from ..store import background
+
+        background.start(context, "--index-only")
 
 
 def require_store(context: Context) -> None:
@@ -157,15 +162,12 @@ def refresh(context: Context, index: Index, thorough: bool = False) -> bool:
         for file in known.keys() - listed:
             if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
                 current[file] = None
-    for file in misdated(store, index, listed - known.keys()):
-        known[file] = sources.UNSETTLED
-        current.setdefault(file, sources.signature_of(store, file))
     unread = _apply(context, index, known, current)
     if new_rules:
         folders[_RULES] = rules or None
     if folders:
         _record_folders(index, folders, unread)
-    return bool(unread) or not _finish(context, index, current)
+    return bool(unread) or index.needs_sweeping()
 
 
 def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
@@ -193,7 +195,7 @@ def refresh_files(context: Context, index: Index, files: set[str]) -> bool:
     """Index just these, which may be new. Says whether the deadline left anything undone."""
     files = {file for file in files if sources.covers(context.store, file)}
     current = {file: sources.signature(context.store.path(file)) for file in files}
-    return bool(_apply(context, index, _signatures_of(index, files), current)) or not _finish(context, index, files)
+    return bool(_apply(context, index, _signatures_of(index, files), current)) or index.needs_sweeping()
 
 
 def outdated(context: Context, index: Index, files: set[str]) -> set[str]:
@@ -259,9 +261,14 @@ def _apply(context: Context, index: Index, known: dict[str, int], current: dict[
     """Index what differs, newest first and in committed batches. Returns what the deadline left."""
     gone = [file for file in known if current[file] is None]
     changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
-    waiting = sorted((_modified(context, file), file) for file in changed)
-    while waiting or gone:
-        batch = _scan_batch(context, index, waiting, current)
+    largest = max(_ALWAYS_FITS, (context.deadline - time.monotonic()) * _BYTES_PER_SECOND)
+    about = {file: _time_and_size(context, file) for file in changed}
+    waiting = sorted(
+        (modified, file) for file, (modified, size) in about.items() if not largest < size <= files.MAX_BYTES
+    )
+    too_large = about.keys() - {file for _, file in waiting}
+    while waiting or gone or index.needs_sweeping():
+        batch = _scan_batch(context, waiting, current)
         with index.transaction():
             index.update(gone, batch, _batch_size(context.deadline))
         gone = []
@@ -271,18 +278,16 @@ def _apply(context: Context, index: Index, known: dict[str, int], current: dict[
             break
     if len(changed) > _COMPACT_ABOVE_FILES and context.deadline - time.monotonic() > _SECONDS_TO_COMPACT:
         index.compact()
-    return [file for _, file in waiting]
+    return [*too_large, *(file for _, file in waiting)]
 
 
-def _scan_batch(
-    context: Context, index: Index, waiting: list[tuple[int, str]], current: dict[str, int | None]
-) -> list[Scanned]:
+def _scan_batch(context: Context, waiting: list[tuple[int, str]], current: dict[str, int | None]) -> list[Scanned]:
     """Takes files off the end of `waiting`: one even past the deadline, so that every search gets further."""
     batch = []
     room = _batch_size(context.deadline)
     while waiting and room > 0:
         modified, file = waiting.pop()
-        scanned = _scan(context, file, current[file] or sources.UNSETTLED, modified, index)
+        scanned = _scan(context, file, current[file] or sources.UNSETTLED, modified)
         batch.append(scanned)
         room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
         if time.monotonic() >= context.deadline:
@@ -294,90 +299,18 @@ def _batch_size(deadline: float) -> int:
     return int(min(_LARGEST_BATCH, max(_SMALLEST_BATCH, (deadline - time.monotonic()) * _BATCH_PER_SECOND)))
 
 
-def _finish(context: Context, index: Index, files: Container[str]) -> bool:
-    """The slow work, once every small file is in: one step even past the deadline. Says whether all is done."""
-    deadline = context.deadline
-    if not index.path:
-        deadline = time.monotonic() + (deadline - time.monotonic()) * _SHARE_OF_A_SCAN
+def _time_and_size(context: Context, file: str) -> tuple[int, int]:
     try:
-        while True:
-            large = [file for file in index.unfinished() if file in files]
-            if index.needs_sweeping():
-                with index.transaction():
-                    index.update([], [], _batch_size(deadline))
-            elif large:
-                _extend(context, index, large[0], deadline)
-            else:
-                return True
-            if time.monotonic() >= deadline:
-                return not index.needs_sweeping() and not any(file in files for file in index.unfinished())
-    except sqlite3.OperationalError as error:
-        if "locked" not in str(error) or deadline == float("inf"):
-            raise
-        return False  # Another process is at it, and a scan would have less to answer from.
-
-
-def _extend(context: Context, index: Index, file: str, deadline: float) -> None:
-    """Go on with a large file until it is done, the time is up, or another process has got ahead."""
-    from . import parts
-    from .large import LargeFile
-
-    number, saved, _ = index.large(file)
-    try:
-        large = LargeFile(parts.Parts(context.store, file), saved)
-    except (Failure, OSError):
-        large = None
-    while large and large.fits:
-        repeats = Repeats(index, number)
-        new: list[chunks.Chunk] = []
-        room = _batch_size(deadline)
-        while room > 0 and large.fits and not large.at_tail:
-            made = large.step(repeats)
-            new += made
-            room -= max(parts.SIZE, sum(chunk.size for chunk in made))
-            if time.monotonic() >= deadline and new:
-                break
-        if not large.fits:
-            break
-        with index.transaction():
-            if index.large(file) != (number, saved, False):
-                return
-            saved = large.saved()
-            index.extend(number, new, saved, repeats)
-            if large.at_tail:
-                index.finish(number, large.tail(Repeats(index, number)), large.tags)
-        if large.at_tail or time.monotonic() >= deadline:
-            return
-    signature = sources.signature(
-        context.store.path(file)
-    )  # What the index has of it is wrong now, so it starts again.
-    afresh = [] if signature is None else [_scan(context, file, signature, _modified(context, file))]
-    with index.transaction():
-        if index.large(file) == (number, saved, False):
-            index.update([file], afresh, _batch_size(deadline))
-
-
-def _modified(context: Context, file: str) -> int:
-    try:
-        return int(os.path.getmtime(context.store.path(file)))
+        info = os.stat(context.store.path(file))
     except OSError:
-        return 0
+        return 0, 0
+    return int(info.st_mtime), info.st_size
 
 
-def _scan(context: Context, file: str, signature: int, modified: int, index: Index | None = None) -> Scanned:
-    """Given the index, a large file that has only grown keeps what is there."""
+def _scan(context: Context, file: str, signature: int, modified: int) -> Scanned:
     from . import splitting  # Most searches find nothing changed, and never load the readers.
 
     try:
-        if (size := os.path.getsize(context.store.path(file))) > LARGE:
-            from .large import LargeFile
-            from .parts import Parts
-
-            parts = Parts(context.store, file)
-            _, saved, _ = index.large(file) if index else (0, "", True)
-            grown = bool(saved) and LargeFile(parts, saved).fits
-            progress = saved if grown else LargeFile(parts).saved()
-            return Scanned(parts.document, signature, modified, [], size=size, progress=progress, grown=grown)
         document, passages = splitting.read(context.store, file)
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:

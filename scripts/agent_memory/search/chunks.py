@@ -52,22 +52,13 @@ def key_range(first_day: int, last_day: int) -> tuple[int, int]:
 
 
 def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
-    is_chat = any(passage.speaker in HUMAN + MODEL for passage in passages)
-    return pack_runs(document, runs_of(passages), is_chat, opens_file=True)
-
-
-def runs_of(passages: list[Passage]) -> list[list[Passage]]:
     runs: list[list[Passage]] = []
     for passage in passages:
         if not runs or len(runs[-1]) == _MAX_PASSAGES or passage.day != runs[-1][0].day:
             runs.append([])
         runs[-1].append(passage)
-    return runs
-
-
-def pack_runs(document: Document, runs: list[list[Passage]], is_chat: bool, opens_file: bool) -> list[Chunk]:
-    tier = _tier(document, is_chat)
-    lines = iter(_term_lines(document, [passage for run in runs for passage in run], opens_file))
+    tier = _tier(document, is_chat=any(passage.speaker in HUMAN + MODEL for passage in passages))
+    lines = iter(_term_lines(document, passages))
     packed = []
     for run in runs:
         term_lines = "\n".join(next(lines) for _ in run)
@@ -112,7 +103,7 @@ def _tier(document: Document, is_chat: bool) -> int:
     return WRITTEN if document.role in WRITTEN_ROLES and not dump else CAPTURED
 
 
-def _term_lines(document: Document, passages: list[Passage], opens_file: bool) -> list[str]:
+def _term_lines(document: Document, passages: list[Passage]) -> list[str]:
     """A passage is also found by the headings above it, and the body's first by the file's name and tags."""
     lines: list[str] = []
     first = next((passage for passage in passages if not passage.is_property), passages[0]) if passages else None
@@ -120,7 +111,7 @@ def _term_lines(document: Document, passages: list[Passage], opens_file: bool) -
         own = terms(passage.text)
         heading = passage.heading if document.role in WRITTEN_ROLES and passage.heading not in _USUAL_FIELDS else ""
         context = terms(heading.replace(FRONT_MATTER, ""))[-_MAX_HEADING_TERMS:]
-        if opens_file and passage is first:
+        if passage is first:
             name = document.file.rpartition(".")[0] if document.role == "note" else ""
             name = "/".join(name.split("/")[-2:]) if is_absolute(name) else name  # Not the way to its source.
             context += [term for term in terms(name) if not term[0].isdigit()] + terms(" ".join(document.tags))

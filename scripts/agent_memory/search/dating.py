@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 import re
 from datetime import date
-from functools import lru_cache
 
 from .. import clock
-from ..store import files
 from ..store.layout import Store
 from ..value import value
 from .terms import folded
@@ -47,16 +45,12 @@ _WITH_A_NAME = (
 _SPACED = _YEAR + r"(?: (?=\d\d \d\d)|[年년] ?)(?P<month>\d\d?)(?: |[月월] ?)(?P<day>\d\d?)(?!\d)"
 
 _CONFLICT = r"\.sync-conflict-[\d-]+|\([^()]*(?i:conflict)[^()]*\)"  # A sync client adds the day of its copy.
-_NEAR = 14  # Days. Two readings are at least 27 apart.
-_CACHED_FOLDERS = 64
 _EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can turn into a date.
 
 
 @value
 class Spelled:
     days: list[date]  # Two where the day and the month could be swapped, with the day-first reading first.
-    end: int = 0  # Where it ends in the text.
-    order: int | None = None  # For digits that only one order fits: 0 if the day is first, 1 if the month is.
     dotted: bool = False
 
     @property
@@ -76,11 +70,10 @@ def find_date(text: str) -> Spelled:
         year, first, second = int(found["year"]), int(found["day"]), int(found["month"])
         readings = [_date(year, second, first), _date(year, first, second)]
         if days := list(dict.fromkeys(filter(None, readings))):
-            order = None if all(readings) else readings.index(days[0])
-            return Spelled(days, found.end(), order, found["gap"] == ".")
+            return Spelled(days, found["gap"] == ".")
     for found in (found for form in _WITH_A_NAME for found in re.finditer(form, text)):
         if day := _date(int(found["year"]), _MONTHS.get(found["month"], 0), int(found["day"])):
-            return Spelled([day], found.end())
+            return Spelled([day])
     return _year_first(text)
 
 
@@ -110,50 +103,31 @@ def modified_on(path: str) -> date:
 
 def day_of(store: Store, file: str, stated: str = "") -> date | None:
     """By its path, else by the date that its front matter states, else by a month or week in its path."""
+    name, in_front = _own_path(store, file), find_date(stated)
+    in_name = _in_path(name)
+    if in_front.sure in in_name.days:
+        return in_front.sure
+    if in_name.days or in_front.days:
+        return in_name.sure or in_front.sure
+    return clock.find_period(name) or find_month(name)
+
+
+def is_ambiguous(store: Store, file: str, stated: str) -> bool:
+    """Whether it has no day only because 07-03-2026 may be in March or in July."""
+    return bool(_in_path(_own_path(store, file)).days or find_date(stated).days) and not day_of(store, file, stated)
+
+
+def _own_path(store: Store, file: str) -> str:
     name = re.sub(_CONFLICT, "", file) if "onflict" in file else file
-    if source := store.source_of(file):  # The folders above a source say nothing of its notes.
-        name = name[source.name.rfind("/") + 1 :]
-    in_front = find_date(stated)
-    for text in (name.rpartition("/")[2], name):
-        if (in_name := find_date(text)).days:
-            if len(in_name.days) == 1:
-                return in_name.days[0]
-            if in_front.sure and in_front.sure in in_name.days:
-                return in_front.sure
-            return _judged(in_name, store.path(file), text.count("/", in_name.end)) or in_front.sure
-    if len(in_front.days) > 1:
-        return _judged(in_front, store.path(file), 0)
-    return in_front.sure or clock.find_period(name) or find_month(name)
+    source = store.source_of(file)  # The folders above a source say nothing of its notes.
+    return name[source.name.rfind("/") + 1 :] if source else name
+
+
+def _in_path(name: str) -> Spelled:
+    in_last = find_date(name.rpartition("/")[2])
+    return in_last if in_last.days else find_date(name)
 
 
 def names_a_period(file: str, day: date) -> bool:
     """Whether a file has its day only as the first of a month or week."""
     return not find_date(file).days and day in (clock.find_period(file), find_month(file))
-
-
-def _judged(spelled: Spelled, path: str, levels_up: int) -> date | None:
-    """By the order that its neighbours show, by being near their days or its own last change, or not at all."""
-    folder = os.path.dirname(path)
-    for _ in range(levels_up):
-        folder = os.path.dirname(folder)
-    orders, days = _neighbours(folder, os.stat(folder).st_mtime_ns)
-    if len(orders) == 1:
-        return spelled.days[min(orders)]
-    if spelled.dotted and not orders:
-        return spelled.sure
-    for known in (days, {modified_on(path).toordinal()}):
-        near = [day for day in spelled.days if not known.isdisjoint(_around(day))]
-        if len(near) == 1:
-            return near[0]
-    return None
-
-
-def _around(day: date) -> range:
-    return range(day.toordinal() - _NEAR, day.toordinal() + _NEAR + 1)
-
-
-@lru_cache(maxsize=_CACHED_FOLDERS)
-def _neighbours(folder: str, _version: int) -> tuple[set[int], set[int]]:
-    """The orders and the days of the names that have one reading."""
-    plain = [one for one in map(find_date, files.names_in(folder)) if len(one.days) == 1]
-    return {one.order for one in plain if one.order is not None}, {one.days[0].toordinal() for one in plain}

@@ -47,6 +47,7 @@ class Document:
     supersedes: list[str] = []
     created: str = ""  # Orders the entries of one day.
     ground: str = ""  # Of an entry.
+    garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
     properties: tuple[tuple[int, str, str], ...] = ()  # From `properties.values`. Empty when read from the index.
 
     @property

@@ -95,7 +95,8 @@ def latest(context: Context, index: Index, filters: Filters, files: int) -> list
 def _read_again(context: Context, index: Index, files: set[str]) -> bool:
     try:
         if refresh_files(context, index, files):
-            context.warn(cache.PARTIAL)
+            cache.fall_behind(context, index)
+            return False
     except sqlite3.OperationalError as error:
         if not cache.is_unavailable(error):
             raise

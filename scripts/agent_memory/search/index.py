@@ -26,28 +26,26 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 7  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 8  # Raise it whenever the tables, terms, passages or masking change.
 
-# The tables call a chunk a block. Renaming them would make every user index their store again.
-# A dropped file's chunks are swept out over time. A large file's tail is made again when the file grows.
+# A dropped file's chunks are swept out over time.
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
     problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
-    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, UNIQUE(folder, name));
+    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, garbled INT,
+    UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
 CREATE INDEX corrections ON files(n) WHERE supersedes != '';
+CREATE INDEX garbled ON files(n) WHERE garbled;
 CREATE INDEX problems ON files(n) WHERE problem != '';
-CREATE TABLE blocks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
-CREATE INDEX blocks_by_file ON blocks(file);
+CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
+CREATE INDEX chunks_by_file ON chunks(file);
 CREATE TABLE dropped(file INTEGER PRIMARY KEY);
-CREATE TABLE large(file INTEGER PRIMARY KEY, size INT, finished INT, progress TEXT);
-CREATE TABLE tails(file INT, block INT, PRIMARY KEY(file, block)) WITHOUT ROWID;
-CREATE TABLE repeats(file INT, id TEXT, count INT, PRIMARY KEY(file, id)) WITHOUT ROWID;
-CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, blocks INT) WITHOUT ROWID;
-CREATE TABLE totals(files INT, blocks INT, passages INT, terms INT);
+CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
+CREATE TABLE totals(files INT, chunks INT, passages INT, terms INT);
 INSERT INTO totals VALUES(0, 0, 0, 0);
 CREATE TABLE dated_sections(file INT, day INT, PRIMARY KEY(file, day)) WITHOUT ROWID;
 CREATE TABLE changed_days(day INTEGER PRIMARY KEY);
@@ -58,14 +56,13 @@ INSERT INTO links_version VALUES('')
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
 _DOCUMENT = """folder, name, role, agent, chat, shared, old_format, f.day, dated, f.id, title, priority, tags,
-    supersedes, created, ground"""
+    supersedes, created, ground, garbled"""
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
-_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str)
+_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str, int)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _CACHED_OWNERS = 100
 _PASSAGE_OVERHEAD = 50  # Characters that a passage costs beside its terms.
-_SLOW_TO_SUMMARISE = 300_000  # Bytes.
 ALL_DAYS = (0, 1 << 30)
 
 
@@ -78,9 +75,6 @@ class Scanned:
     modified: int
     chunks: list[Chunk]
     problem: str = ""
-    size: int = 0  # Bytes, of a large file.
-    progress: str = ""  # Of a large file, whose chunks follow in parts.
-    grown: bool = False  # Whether that progress is the one in the index, which still holds.
 
 
 def require(sound: bool) -> None:
@@ -111,17 +105,6 @@ def _document(row: Sequence[Any]) -> Document:
 
 def _marks(items: list[Any]) -> str:
     return ",".join("?" * len(items))
-
-
-class Repeats(Counter):  # type: ignore[type-arg]
-    """How often a large file has had each passage. It holds only the new counts, and asks the index for the rest."""
-
-    def __init__(self, index: Index, number: int) -> None:
-        self._index, self._number = index, number
-
-    def __missing__(self, key: str) -> int:
-        rows = self._index.rows("SELECT count FROM repeats WHERE file=? AND id=?", (self._number, key), int)
-        return sum(count for (count,) in rows)
 
 
 class Index:
@@ -193,10 +176,6 @@ class Index:
 
     def update(self, gone: list[str], scanned: list[Scanned], most_swept: int) -> None:
         """Drop and replace files. Call it, and the other writers, inside a transaction."""
-        for scan in scanned:
-            if scan.grown:
-                self._reopen(scan)
-        scanned = [scan for scan in scanned if not scan.grown]
         dropped = sum(map(self._drop, gone + [scan.document.file for scan in scanned]))
         self._sweep(most_swept)
         self._add([(self._insert(scan), scan.chunks) for scan in scanned])
@@ -207,36 +186,20 @@ class Index:
         if row:
             self.db.execute("INSERT OR IGNORE INTO dropped VALUES(?)", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
-            for table in ("large", "tails", "repeats", "dated_sections"):
-                self.db.execute(f"DELETE FROM {table} WHERE file=?", row)
+            self.db.execute("DELETE FROM dated_sections WHERE file=?", row)
         return bool(row)
-
-    def _reopen(self, scanned: Scanned) -> None:
-        """Take the tail off a file that has grown. One that another process has changed meanwhile is left to that."""
-        number, progress, _ = self.large(scanned.document.file)
-        if progress == scanned.progress:
-            tail = "id IN (SELECT block FROM tails WHERE file=?)"
-            self._remove(dict(self.rows(f"SELECT id, terms FROM blocks WHERE {tail}", (number,), int, str)))
-            self.db.execute("DELETE FROM tails WHERE file=?", (number,))
-            self.db.execute("UPDATE large SET size=?, finished=0 WHERE file=?", (scanned.size, number))
-            row = (scanned.signature, scanned.modified, number)
-            self.db.execute("UPDATE files SET signature=?, modified=? WHERE n=?", row)
-            self._note_day(scanned.document)
 
     def _sweep(self, most: int) -> None:
         """Taking chunks out costs as much as putting them in, so it stops after about so many characters."""
         removed = {}
-        for chunk_id, terms in self.rows("SELECT id, terms FROM blocks WHERE file IN dropped", (), int, str):
+        for chunk_id, terms in self.rows("SELECT id, terms FROM chunks WHERE file IN dropped", (), int, str):
             if most <= 0:
                 break
             removed[chunk_id] = terms
             most -= len(terms) + _PASSAGE_OVERHEAD * (terms.count("\n") + 1)
         else:
             self.db.execute("DELETE FROM dropped")
-        self._remove(removed)
-
-    def _remove(self, removed: dict[int, str]) -> None:
-        self.db.executemany("DELETE FROM blocks WHERE id=?", [(chunk_id,) for chunk_id in removed])
+        self.db.executemany("DELETE FROM chunks WHERE id=?", [(chunk_id,) for chunk_id in removed])
         self._count(removed, -1)
 
     def needs_sweeping(self) -> bool:
@@ -249,58 +212,29 @@ class Index:
             None, *split_path(document.file), scanned.signature, scanned.modified, scanned.problem, document.role,
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
-            document.ground,
+            document.ground, document.garbled,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
-        self._note_day(document)
-        if scanned.progress:
-            self.db.execute("INSERT INTO large VALUES(?, ?, 0, ?)", (number, scanned.size, scanned.progress))
-        return number
-
-    def _note_day(self, document: Document) -> None:
         if document.is_of_a_day:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
+        return number
 
-    def _add(self, by_file: list[tuple[int, list[Chunk]]]) -> list[int]:
+    def _add(self, by_file: list[tuple[int, list[Chunk]]]) -> None:
         added = {}
         for number, new in by_file:
             for chunk in new:
                 chunk_id = self._next_id(chunk)
-                self.db.execute("INSERT INTO blocks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
+                self.db.execute("INSERT INTO chunks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
                 added[chunk_id] = chunk.terms
                 if chunk.dated_by_heading:
                     self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
                     self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (chunk.day,))
         self._count(added, 1)
-        return list(added)
-
-    def unfinished(self) -> list[str]:
-        """Large files that still lack chunks. The smallest is first."""
-        query = "SELECT folder, name FROM large CROSS JOIN files ON n = file WHERE NOT finished ORDER BY size, n"
-        return [join_path(folder, name) for folder, name in self.rows(query, (), str, str)]
-
-    def large(self, file: str) -> tuple[int, str, bool]:
-        """Its number, its progress, and whether it is finished. Any other file has no progress, and is."""
-        query = "SELECT n, progress, finished FROM files JOIN large ON file = n WHERE folder=? AND name=?"
-        rows = list(self.rows(query, split_path(file), int, str, int))
-        number, progress, finished = rows[0] if rows else (0, "", 1)
-        return number, progress, bool(finished)
-
-    def extend(self, number: int, new: list[Chunk], progress: str, repeats: Repeats) -> None:
-        self._add([(number, new)])
-        self.db.execute("UPDATE large SET progress=? WHERE file=?", (progress, number))
-        counts = [(number, *count) for count in sorted(repeats.items())]
-        self.db.executemany("INSERT OR REPLACE INTO repeats VALUES(?,?,?)", counts)
-
-    def finish(self, number: int, tail: list[Chunk], tags: list[str]) -> None:
-        self.db.executemany("INSERT INTO tails VALUES(?,?)", [(number, key) for key in self._add([(number, tail)])])
-        self.db.execute("UPDATE files SET tags=? WHERE n=?", (",".join(tags), number))
-        self.db.execute("UPDATE large SET finished=1 WHERE file=?", (number,))
 
     def _next_id(self, chunk: Chunk) -> int:
         day_start = chunk.day << DAY_SHIFT
         day_end = day_start + (1 << DAY_SHIFT) - 1
-        query = "SELECT max(id) FROM blocks WHERE id BETWEEN ? AND ?"
+        query = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
         last: int = self.db.execute(query, (day_start, day_end)).fetchone()[0] or day_start
         day_and_serial = (last >> TIER_BITS) + 1
         return (day_and_serial << TIER_BITS) | chunk.tier
@@ -322,12 +256,12 @@ class Index:
         self.db.executemany("INSERT OR IGNORE INTO vocabulary VALUES(?, 0, 0)", vocabulary)
         spread = Counter(term for text in changed.values() for term in set(text.split()))
         changes = [(sign * counts[term], sign * spread[term], term) for (term,) in vocabulary]
-        self.db.executemany("UPDATE vocabulary SET passages=passages+?, blocks=blocks+? WHERE term=?", changes)
+        self.db.executemany("UPDATE vocabulary SET passages=passages+?, chunks=chunks+? WHERE term=?", changes)
         if sign < 0:
             self.db.executemany("DELETE FROM vocabulary WHERE term=? AND passages=0", vocabulary)
         term_count = sum(len(text.split()) for text in changed.values())
         sizes = (len(changed), len(rows), term_count)
-        totals = "UPDATE totals SET blocks=blocks+?, passages=passages+?, terms=terms+?"
+        totals = "UPDATE totals SET chunks=chunks+?, passages=passages+?, terms=terms+?"
         self.db.execute(totals, [sign * size for size in sizes])
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
@@ -363,22 +297,22 @@ class Index:
         return found
 
     def _scan(self, term: str) -> Iterator[int]:
-        for chunk_id, text in self.db.execute("SELECT id, terms FROM blocks WHERE instr(terms, ?)", (term,)):
+        for chunk_id, text in self.db.execute("SELECT id, terms FROM chunks WHERE instr(terms, ?)", (term,)):
             for position, line in enumerate(text.split("\n")):
                 if f" {term} " in f" {line} ":
                     yield chunk_id << POSITION_BITS | position
 
     def chunks_on(self, first_day: int, last_day: int, most: int = -1, holding: str = "") -> list[int]:
         """Newest first."""
-        query = """SELECT id FROM blocks WHERE id >= ? AND id < ? AND (? = '' OR instr(passages, ?))
+        query = """SELECT id FROM chunks WHERE id >= ? AND id < ? AND (? = '' OR instr(passages, ?))
             ORDER BY id DESC LIMIT ?"""
         rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, holding, holding, most))
         return [chunk_id for (chunk_id,) in rows]
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages. Those of a dropped file are left out."""
-        query = f"""SELECT {_DOCUMENT}, b.id, terms, passages FROM blocks b JOIN files f ON f.n = b.file
-            WHERE b.id IN ({_marks(chunk_ids)})"""
+        query = f"""SELECT {_DOCUMENT}, c.id, terms, passages FROM chunks c JOIN files f ON f.n = c.file
+            WHERE c.id IN ({_marks(chunk_ids)})"""
         rows = self.rows(query, chunk_ids, *_DOCUMENT_TYPES, int, str, str)
         found = {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
         require(len(found) == len(chunk_ids) or self.needs_sweeping())
@@ -411,12 +345,12 @@ class Index:
 
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
-        return self._documents("n IN (SELECT file FROM blocks WHERE instr(passages, ?))", (text,))
+        return self._documents("n IN (SELECT file FROM chunks WHERE instr(passages, ?))", (text,))
 
     def mentioning_any(self, cues: Sequence[str]) -> Iterator[Document]:
         """As `mentioning`, but case-blind and newest first. In a cue, _ stands for any character."""
         holds = " OR ".join(["passages LIKE ?"] * len(cues))
-        condition = f"n IN (SELECT file FROM blocks WHERE {holds}) ORDER BY day DESC, created DESC, name DESC"
+        condition = f"n IN (SELECT file FROM chunks WHERE {holds}) ORDER BY day DESC, created DESC, name DESC"
         return self._documents(condition, tuple(f"%{cue}%" for cue in cues))
 
     def latest_entries(self, most: int) -> Iterator[Document]:
@@ -432,7 +366,7 @@ class Index:
 
     def passages_on(self, file: str, day: int, most_chunks: int) -> list[Passage]:
         """Those under a heading with that date; on the file's own day, also those under none."""
-        query = """SELECT passages FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)
+        query = """SELECT passages FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)
             AND id >= ? AND id < ? ORDER BY id LIMIT ?"""
         rows = self.rows(query, (*split_path(file), day << DAY_SHIFT, (day + 1) << DAY_SHIFT, most_chunks), str)
         return sorted((each for (stored,) in rows for each in chunks.unpack(stored)), key=lambda each: each.line)
@@ -450,14 +384,12 @@ class Index:
         return max(tiers, default=chunks.WRITTEN)
 
     def _chunks_of(self, file: str, column: str, kind: type) -> Iterator[Any]:
-        query = f"SELECT {column} FROM blocks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
+        query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
         return self.rows(query, split_path(file), kind)
 
     def changed_days(self) -> list[int]:
-        """Days whose summary may be out of date, newest first. A week with a very large file is left to `build`."""
-        query = """SELECT day FROM changed_days WHERE (day - 1) / 7 NOT IN (SELECT (day - 1) / 7
-            FROM large CROSS JOIN files ON n = file WHERE size > ? AND dated) ORDER BY day DESC"""
-        days = [day for (day,) in self.db.execute(query, (_SLOW_TO_SUMMARISE,))]
+        """Days whose summary may be out of date, newest first."""
+        days = [day for (day,) in self.rows("SELECT day FROM changed_days ORDER BY day DESC", (), int)]
         require(all(0 < day <= LAST_DAY for day in days))
         return days
 
@@ -481,6 +413,9 @@ class Index:
             self.db.execute("DELETE FROM links")
             self.db.execute("INSERT INTO links SELECT * FROM gathered")
             self.db.execute("UPDATE links_version SET version=?", (version,))
+
+    def garbled(self) -> list[str]:
+        return [document.file for document in self._documents("garbled", ())]
 
     def problems(self) -> dict[str, str]:
         rows = self.rows("SELECT folder, name, problem FROM files WHERE problem != ''", (), str, str, str)

@@ -29,6 +29,7 @@ _DERIVED_ROLES = (
     ("# Weekly Summary", "weekly-summary"),
 )
 _TITLE_LENGTH = 200
+_MOST_TAGS = 1000  # They are loaded with every chunk.
 
 _ALWAYS_OURS = ("id", "created")
 _OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags", "ground")
@@ -39,15 +40,9 @@ _NO_PROSE = r"""(?i)["']?(?:true|false|yes|no|null|\d{4}-\d\d-\d\d[\d:.TZ +-]*)[
 
 def read(store: Store, file: str) -> tuple[Document, list[str]]:
     """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
-    document, lines = parse(store, file, files.read_text(store.path(file)))
-    document.tags = list(dict.fromkeys(document.tags + hashtags(document, "\n".join(lines), "")))
-    return document, lines
-
-
-def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
-    """As `read`, for a file's text or its first part, and without the tags in its prose."""
+    text = files.read_text(store.path(file))
     keeper, name = store.as_kept(file)
-    document = Document(name, role_of(name), Owner(), 0)
+    document = Document(name, role_of(name), Owner(), 0, garbled=files.is_garbled(store.path(file), text))
     if document.role == "workflow":
         fields, lines = _read_workflow(document, text)
     else:
@@ -66,20 +61,9 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
     document.day = (day or dating.modified_on(store.path(file))).toordinal()
     if document.role in _TAGGED_ROLES:
         listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
-        document.tags = list(dict.fromkeys(listed + hashtags(document, "", fields.get("topics", ""))))
+        prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
+        document.tags = list(dict.fromkeys(listed + markdown.hashtags(prose)))[:_MOST_TAGS]
     return document, lines
-
-
-def parse_more(document: Document, text: str) -> tuple[list[str], str]:
-    """The lines and the session topics of a later part, whose private spans are hidden already."""
-    lines = _without_seals(masking.mask(text).split("\n"))
-    return lines, _blank_session(lines) if document.role == "session" else ""
-
-
-def hashtags(document: Document, prose: str, topics: str) -> list[str]:
-    if document.role not in _TAGGED_ROLES:
-        return []
-    return markdown.hashtags(topics if document.role == "session" else prose)
 
 
 def _recognise_derived(store: Store, document: Document, text: str) -> None:

@@ -35,15 +35,15 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 
 def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, document.role)
-    identify(document, passages, Counter())
-    return of_properties(document) + passages
+    _identify(document, passages)
+    return _of_properties(document) + passages
 
 
-def of_properties(document: Document) -> list[Passage]:
+def _of_properties(document: Document) -> list[Passage]:
     """They are named by their spots, so that they take no id from an equal passage of the body."""
     passages = []
     for line, name, text in document.properties:
-        splitter = Splitter(set(), document.role)
+        splitter = _Splitter(set(), document.role)
         splitter.add(line, text, FRONT_MATTER + name)
         passages += splitter.passages
     repeats: Counter[tuple[str, str]] = Counter()
@@ -57,9 +57,9 @@ def of_properties(document: Document) -> list[Passage]:
     return passages
 
 
-def identify(document: Document, passages: list[Passage], repeats: Counter[str]) -> None:
-    """`repeats` counts the file's passages so far: by their text, and by their text under their heading."""
+def _identify(document: Document, passages: list[Passage]) -> None:
     name = lasting_name(document.file)
+    repeats: Counter[str] = Counter()  # Of the passages so far: by their text, and by their text under their heading.
     for passage in passages:
         if not document.id:
             of_text = digest(name, passage.text)
@@ -81,7 +81,7 @@ def without_label(passage: Passage) -> str:
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:
-    splitter = Splitter(speakers(labels(lines), role), role)
+    splitter = _Splitter(_speakers(lines, role), role)
     for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
         splitter.take(number, line, code)
     splitter.close_section(0)
@@ -94,22 +94,17 @@ def _unquoted(line: str) -> str:
     return line[2:] if line.startswith("> ") else line[1:]
 
 
-def labels(lines: list[str]) -> Counter[str]:
-    matches = (_LABEL.match(_unquoted(line)) for line in lines if ":" in line or "：" in line)
-    return Counter(match[1].lower() for match in matches if match)
-
-
-def speakers(counts: dict[str, int], role: str) -> set[str]:
+def _speakers(lines: list[str], role: str) -> set[str]:
     """Labels that recur at the start of lines. In a chat with a model, other labels are the model's prose."""
+    matches = (_LABEL.match(_unquoted(line)) for line in lines if ":" in line or "：" in line)
+    counts = Counter(match[1].lower() for match in matches if match)
     chat_roles = {*HUMAN, *MODEL} & set(counts)
     if role == "session" or sum(counts[name] for name in chat_roles) > 1:  # One "User: admin" makes no chat.
         return chat_roles
     return {name for name, count in counts.items() if count > 1}
 
 
-class Splitter:
-    """Its state must survive JSON: `large.py` saves it between processes."""
-
+class _Splitter:
     def __init__(self, speakers: set[str], role: str) -> None:
         self.passages: list[Passage] = []
         self._speakers = speakers
@@ -183,7 +178,7 @@ class Splitter:
 
     def add(self, line: int, text: str, heading: str) -> None:
         day = next((day for _, _, day in reversed(self._path) if day), 0)
-        for piece in pieces(text):
+        for piece in _pieces(text):
             bare = piece.strip()
             if any(map(str.isalnum, bare)) and not _NOISE.match(bare):
                 leading_space = len(piece) - len(piece.lstrip())
@@ -196,7 +191,7 @@ class Splitter:
         return SEPARATOR.join(text for _, text, _ in self._path)
 
 
-def pieces(text: str) -> list[str]:
+def _pieces(text: str) -> list[str]:
     found = []
     start = 0
     while len(text) - start > MAX_PASSAGE:

@@ -121,6 +121,8 @@ class Visibility:
         """Whether the passage is forgotten or superseded, and does not just hold a copy of something that is."""
         if (keeper := self._keeper(document)) and keeper.hides(document, passage):
             return True
+        if document.garbled and "\ufffd" in passage.text and document.file in self.forgotten.files:
+            return True  # Its id has changed with its letters, so it may be one that was forgotten.
         if passage.id and (self.forgotten.has_spots or self.forgotten.old_ids):
             of_text, spot = ids_of(document.file, passage)
             if spot in self._hidden or of_text in self.forgotten.old_ids:

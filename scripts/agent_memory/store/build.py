@@ -8,13 +8,14 @@ import time
 from contextlib import suppress
 
 from .. import clock
+from ..errors import explain
 from ..links import aliases, catalog, graph, tags
 from ..search import cache
 from ..search.index import Index
 from ..sessions import registry
-from ..summaries import periods
+from ..summaries import due, periods
 from ..value import value
-from . import files
+from . import background, faults, files
 from .context import Context
 from .layout import CATALOG, SUMMARIES, TAGS
 
@@ -59,11 +60,30 @@ def build(context: Context, index_only: bool = False) -> Built:
     return built
 
 
+def build_due(context: Context, index_only: bool) -> Built:
+    """Only what hooks have left undone. Nobody may be reading its output, so a fault is logged as theirs are."""
+    cache.require_store(context)
+
+    def run(index: Index) -> Built:
+        file_count, _, passages, _ = index.totals()
+        written = [] if index_only else due.write(context, index, due.days(context, index), with_tags=True)
+        return Built(file_count, passages, summaries=written)
+
+    try:
+        with background.lock(context.store):
+            built = cache.with_index(context, run, thorough=True)
+            cache.with_index(context, Index.totals)  # What it wrote, and what changed meanwhile.
+    except Exception as error:
+        if context.store.exists():
+            faults.record(context.store, "build", explain(error))
+        raise
+    return built
+
+
 def status(context: Context) -> tuple[str, int]:
     """When `build` last ran, if ever, and how many files there are to search."""
     cache.require_store(context)
-    old_plugin = files.read_optional(os.path.join(context.store.workspace, ".memory_wal_state")).partition(":")[2]
-    last = files.read_optional(context.store.local(_LAST_BUILD)) or old_plugin.strip()
+    last = files.read_optional(context.store.local(_LAST_BUILD))
     return last, cache.with_index(context, Index.file_count)
 
 
@@ -94,7 +114,8 @@ def refresh_derived(context: Context, days: set[int]) -> None:
         if os.path.exists(store.path(CATALOG)):
             catalog.write(default, index)
 
-    cache.with_index(context, run)
+    with background.lock(store):
+        cache.with_index(context, run)
 
 
 def _sweep(context: Context) -> None:

@@ -20,10 +20,11 @@ from .layout import CONFIG
 
 @command(
     "build",
-    "[--index-only] [--status]",
+    "[--index-only] [--due] [--status]",
     "Check the whole index, then write links, summaries and tags.\n"
     "It also writes index.json.\n"
-    "--index-only stops at the index and index.json. --status only reports the last build.",
+    "--index-only stops at the index and index.json. --status only reports the last build.\n"
+    "--due only updates the index, and the summaries and tags that are out of date. Hooks start it by themselves.",
     "--workspace ~/project",
 )
 def build(context: Context, given: Arguments) -> Reply:
@@ -33,7 +34,7 @@ def build(context: Context, given: Arguments) -> Reply:
         last, count = building.status(context)
         data = {"store": context.store.root, "last_build": last or None, "files": count}
         return Reply(data, f"store: {context.store.root}\nlast_build: {last or 'never'}\nfiles: {count}")
-    built = building.build(context, index_only=given.has("index-only"))
+    built = (building.build_due if given.has("due") else building.build)(context, given.has("index-only"))
     text = f"Built {context.store.root}: {built.files} file(s), {built.passages} passage(s)"
     if not given.has("index-only"):
         text += f", {built.links} link(s), {len(built.summaries)} new or changed summaries"

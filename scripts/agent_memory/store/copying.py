@@ -85,7 +85,7 @@ def plan(source: str, target: str, store_folder: str, label: str) -> Step:
 
 def carry_out(step: Step) -> None:
     if step.action == "merge":
-        editing.append(step.target, "\n".join(missing_lines(files.read_text(step.source), step.target)))
+        editing.append(step.target, "\n".join(missing_lines(files.read_exact(step.source), step.target)))
     elif step.action != "same":
         times = os.stat(step.source)
         path = files.free_name(step.target)  # Two steps may have planned on one name.

@@ -7,14 +7,14 @@ import re
 import sqlite3
 from contextlib import closing
 
-from .. import clock
+from .. import clock, markdown
 from ..briefing import record, state
 from ..briefing.checkpoints import history
 from ..briefing.record import SECTIONS, Record
 from ..briefing.records import Records, resident
 from ..briefing.state import Board
 from ..errors import Failure, explain
-from ..search import cache
+from ..search import cache, dating
 from ..search.index import OUTDATED, Index
 from ..secrets import masking, names
 from ..sessions import registry
@@ -234,12 +234,21 @@ def check_notes(context: Context) -> Iterator[Finding]:
     conflicts = []
     secrets = []
     unclosed = []
+    undated = []
     for file in [*sources.all_files(store), *map(store.relative, store.identity_files())]:
         try:
             text = files.read_text(store.path(file))
         except (Failure, OSError) as error:
             found.append(Finding("WARNING", "notes", f"not searched: {explain(error)}", "mend or move the file"))
             continue
+        if files.is_garbled(store.path(file), text):
+            message = f"{file} is not UTF-8, so it is searched only in part and cannot be added to"
+            found.append(Finding("WARNING", "notes", message, files.how_to_convert(store.path(file))))
+        fields, _ = markdown.front_matter(text.split("\n"))
+        if role_of(file) == "note" and dating.is_ambiguous(
+            store, file, fields.get("date") or fields.get("created", "")
+        ):
+            undated.append(file)
         if conflict := _first_conflict(text):
             conflicts.append(f"{file}:{conflict}")
         checked = re.sub(_SESSION_KEY, "", text) if role_of(file) == "workflow" else text
@@ -259,6 +268,10 @@ def check_notes(context: Context) -> Iterator[Finding]:
     if unclosed:
         message = f"a <private> is never closed in {some_of(unclosed)}, and hides the rest of its section"
         found.append(Finding("WARNING", "private", message, "close it with </private>, or put it in backticks"))
+    if undated:
+        message = f"the date of {some_of(undated)} is ambiguous, since its day and month could be swapped"
+        remedy = "write it year first, as in 2026-03-07, in the name or as `date:` in the front matter"
+        found.append(Finding("WARNING", "dates", f"{message}, so the file's last change stands in for it", remedy))
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]
 
 

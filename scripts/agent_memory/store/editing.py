@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 import re
 
 from ..errors import Failure
-from ..text import detect
 from . import files
 
-_MARKED = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_MARK = "\ufeff"
+
+
+def read(path: str) -> tuple[str, str]:
+    """A file's very text, with any byte order mark, and the encoding that gives its bytes back."""
+    data = files.read_unicode(path) if os.path.exists(path) else b""
+    encoding = json.detect_encoding(data).replace("-sig", "")
+    if encoding in ("utf-16", "utf-32"):  # These would write this machine's byte order.
+        encoding += "-le" if data.startswith(b"\xff") else "-be"
+    return data.decode(encoding), encoding
 
 
 class Editable:
@@ -24,17 +26,9 @@ class Editable:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        data = files.read_bytes(path) if os.path.exists(path) else b""
-        self._mark = next((mark for mark in _MARKED if data.startswith(mark)), b"")
-        self._encoding = _MARKED.get(self._mark) or detect(data)
-        try:
-            text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
-            intact = self._encode(text) == data
-        except UnicodeError:
-            intact = False
-        if not intact:
-            raise Failure(f"{path} cannot be edited without changing other text; save it as UTF-8")
-        self._lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+        text, self._encoding = read(path)
+        self._mark = _MARK if text.startswith(_MARK) else ""
+        self._lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text[len(self._mark) :])
         self._end = "\r\n" if self._lines and self._lines[0].endswith("\r\n") else "\n"
 
     @property
@@ -54,18 +48,10 @@ class Editable:
         self.replace(len(self._lines), len(self._lines), text)
 
     def save(self) -> None:
-        try:
-            data = self._encode("".join(self._lines))
-        except UnicodeError:
-            raise Failure(
-                f"{self.path} is in {self._encoding}, which cannot hold this text; save it as UTF-8"
-            ) from None
+        data = (self._mark + "".join(self._lines)).encode(self._encoding, "replace")
         if len(data) > files.MAX_BYTES:
             raise Failure(f"{self.path} would pass 10 MB; move part of it to another file")
         files.write(self.path, data)
-
-    def _encode(self, text: str) -> bytes:
-        return self._mark + text.encode(self._encoding, "surrogateescape")
 
 
 def append(path: str, text: str, header: str = "") -> None:

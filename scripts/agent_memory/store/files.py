@@ -109,8 +109,33 @@ def to_text(data: bytes, source: str) -> str:
     return text.decode(data)
 
 
+def how_to_convert(path: str) -> str:
+    import shlex
+
+    command = f"iconv -f CODEPAGE -t UTF-8 {shlex.quote(path)}"
+    return f"save it as UTF-8, which `{command}` prints, given its code page, such as CP1252 or GBK"
+
+
+def read_unicode(path: str) -> bytes:
+    """For what is written back or must be understood whole, so that no letter may be lost."""
+    data = read_bytes(path)
+    if not text.is_unicode(data):
+        raise Failure(f"{path} is not UTF-8; {how_to_convert(path)}")
+    return data
+
+
+def read_exact(path: str) -> str:
+    return to_text(read_unicode(path), path)
+
+
 def read_text(path: str) -> str:
+    """What can be read of it."""
     return to_text(read_bytes(path), path)
+
+
+def is_garbled(path: str, as_read: str) -> bool:
+    """Whether `read_text` lost letters. A file may also hold the replacement character itself."""
+    return "\ufffd" in as_read and not text.is_unicode(read_bytes(path))
 
 
 def read_optional(path: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 
 from ..errors import Failure
 from ..text import whole
@@ -15,15 +14,13 @@ if TYPE_CHECKING:
 
     Json = Dict[str, Any]
 
-MAX_DEPTH = 100
-
 
 def parse(text: str, source: str, commented: bool = False) -> Any:
-    if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(text):
-        raise Failure(f"{source} nests more than {MAX_DEPTH} levels deep; flatten it")
     try:
         return _json5(text) if commented else json.loads(text.lstrip("\ufeff"), strict=False)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise Failure(f"{source} nests too deeply; flatten it") from None
+    except ValueError as error:
         raise Failure(f"{source} is not valid JSON ({error}); correct it") from None
 
 
@@ -31,18 +28,6 @@ def _json5(text: str) -> Any:
     from ..install import json5
 
     return json5.parse(text).value if json5.skip(text, 0) < len(text) else {}
-
-
-def _is_too_deep(text: str) -> bool:
-    """Checked first because deep nesting overflows the parser's stack."""
-    without_escapes = text.replace("\\\\", "").replace('\\"', "")
-    unquoted = "".join(without_escapes.split('"')[::2])
-    depth = 0
-    for bracket in re.findall(r"[][{}]", unquoted):
-        depth += 1 if bracket in "[{" else -1
-        if depth > MAX_DEPTH:
-            return True
-    return False
 
 
 def parse_object(text: str, source: str, commented: bool = False) -> Json:
@@ -60,10 +45,7 @@ def read_object(path: str) -> Json:
 
 def parse_commented(text: str, source: str) -> Json:
     """An object as people write a configuration: it may have comments and trailing commas, be JSON5, or be empty."""
-    try:
-        return parse_object(text, source) if text.strip() else {}
-    except Failure:
-        return parse_object(text, source, commented=True)
+    return parse_object(text, source, commented=True) if text else {}
 
 
 def render(document: object) -> str:

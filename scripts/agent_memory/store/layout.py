@@ -193,6 +193,12 @@ class Store:
         """This machine's bookkeeping: never synced, and no part of the cache."""
         return os.path.join(self.root, ".local", *names)
 
+    def cache(self, name: str) -> str:
+        """A file of the index, which can be thrown away."""
+        if elsewhere := os.environ.get("MEMORY_INDEX_DIR"):
+            return os.path.join(os.path.expanduser(elsewhere), digest(os.path.realpath(self.root)), name)
+        return self.path(f".index/{name}")
+
     def exports(self) -> str:
         """Where exports and views go by default: outside the workspace, where no host or push would find them."""
         return user_folder("exports", digest(self.root, length=_EXPORTS_DIGEST_LENGTH))
@@ -285,7 +291,7 @@ class Store:
         """For an older branch, where git takes them away: what was switched off must stay off."""
         if not self.older_branch():
             try:
-                files.write_if_changed(self.local(_SETTINGS_COPY), files.read_text(self.path(CONFIG)))
+                files.write_if_changed(self.local(_SETTINGS_COPY), files.read_exact(self.path(CONFIG)))
             except FileNotFoundError:
                 files.remove(self.local(_SETTINGS_COPY))
             except (Failure, OSError):

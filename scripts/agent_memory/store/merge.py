@@ -162,7 +162,7 @@ def _carry_settings(old: Context, context: Context) -> None:
 
 def _carry_records(step: Step, names: dict[str, str]) -> None:
     """A record that names a file follows it to its new name."""
-    lines = [_renamed(line, names) for line in files.read_text(step.source).split("\n")]
+    lines = [_renamed(line, names) for line in files.read_exact(step.source).split("\n")]
     missing = copying.missing_lines("\n".join(lines), step.target)
     if missing and os.path.basename(step.target) == tombstones.FILE:
         theirs = list(filter(None, map(_record, lines)))
@@ -262,9 +262,8 @@ def _is_ours_alone(source: Store) -> bool:
 
 def _merged_facts(source: str, target: str) -> Editable | None:
     """The target with the facts that it lacks, unsaved. None if some fact would not read as it did in the source."""
-    theirs = files.read_text(source).split("\n")
     try:
-        file = Editable(target)
+        theirs, file = files.read_exact(source).split("\n"), Editable(target)
     except Failure:
         return None
     before = file.lines

@@ -146,7 +146,7 @@ class Settings:
 def _config_text(store: Store) -> str:
     """A link that leads nowhere is a configuration out of reach, not the lack of one."""
     path = store.path(CONFIG)
-    return files.read_text(path) if os.path.islink(path) else files.read_optional(path)
+    return files.read_exact(path) if os.path.islink(path) or files.read_optional(path) else ""
 
 
 def _members(text: str, source: str) -> dict[str, Any]:
@@ -284,10 +284,12 @@ def carry(source: Store, target: Store, names: tuple[str, ...] = tuple(TABLE)) -
 def save(store: Store, name: str, raw: str) -> None:
     """The rest of the file stays as it was written. One that does not parse is left alone."""
     from ..install.json5 import rewritten
+    from . import editing
 
     converted = convert(name, raw)
     with store.writing():
-        text = _config_text(store)
-        members = jsonfile.parse_commented(text, store.path(CONFIG))
+        path, present = store.path(CONFIG), _config_text(store)
+        members = jsonfile.parse_commented(present, path)
         spellings = [key for key in members if _spelling(key) == name] or [name]
-        files.write(store.path(CONFIG), rewritten(text, {**members, **dict.fromkeys(spellings, converted)}))
+        text, encoding = editing.read(path) if present else ("", "utf-8")
+        files.write(path, rewritten(text, {**members, **dict.fromkeys(spellings, converted)}).encode(encoding))

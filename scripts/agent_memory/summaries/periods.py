@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from datetime import date
 
 from .. import clock
@@ -69,7 +68,7 @@ def _write(context: Context, period: str, days: list[DayReport], text: str) -> l
     return [file_for(period)] if changed else []
 
 
-def write_days(context: Context, index: Index, days: list[int], deadline: float = float("inf")) -> list[str]:
+def write_days(context: Context, index: Index, days: list[int]) -> list[str]:
     """Bring these days and their weeks up to date, for the default agent. Returns the files that changed."""
     visible = Visibility(context, index)
     written: list[str] = []
@@ -82,8 +81,6 @@ def write_days(context: Context, index: Index, days: list[int], deadline: float 
         written += _write(context, clock.week_of(monday), week, week_text(monday, week))
         for day in due:
             index.settle_day(day)
-        if time.monotonic() > deadline:
-            break
     return written
 
 
