@@ -109,11 +109,11 @@ def test_a_subagent_gets_the_objective_and_its_result_waits_until_surfaced(user)
     assert user.json("state")["results"] == ""
 
 
-def test_the_older_openclaw_hook_and_its_wrappers_are_understood(user):
+def test_openclaws_wrappers_are_understood(user):
     host = OpenClaw(user)
     host.say(f'Conversation info (untrusted metadata):\n```json\n{{"sender": "42"}}\n```\n\n{TASK}', PROGRESS)
     host.reset()
-    injected = host.send("before_agent_start", {"prompt": "continue"})["prependSystemContext"]
+    injected = host.send("before_prompt_build", {"prompt": "continue"})["prependContext"]
     assert f"Objective: {TASK}\n" in injected and "sender" not in injected
 
 

@@ -161,12 +161,6 @@ def test_a_codex_subagents_prompt_is_its_task_and_not_the_users_request(user):
     assert ["parent agent" in str(reply) for reply in replies[2:4]] == [True, False]
 
 
-def test_a_codex_subagent_is_seeded_by_hooks_that_release_1_installed(user):
-    host = Codex(user)
-    host.ask(TASK)
-    assert f"Objective: {TASK}" in host.ask("Count the files", agent_id="a1", agent_type="default")
-
-
 def test_codexs_scripts_give_their_commands_and_patches(user):
     host = Codex(user)
     host.write(TASK, "")

@@ -442,13 +442,3 @@ def test_here_puts_the_store_at_the_repository_root_and_says_how_to_bring_earlie
     user(*shlex.split(advice)[1:])
     assert user.found("heron", cwd=inner)
     assert "already" in user("install", "--here")
-
-
-def test_the_hooks_that_release_1_installed_in_codex_pass_the_doctor(user):
-    user("install", "codex")
-    path = user.home / ".codex/hooks.json"
-    document = json.loads(path.read_text())
-    del document["hooks"]["SubagentStart"], document["hooks"]["SubagentStop"]
-    path.write_text(json.dumps(document, indent=2))
-    report = user.run("doctor").stdout
-    assert "[OK] codex" in report and "[INFO] codex: subagents" in report and "not as `install`" not in report

@@ -1,6 +1,6 @@
 """A session's record, and its Markdown. The files in state/, the mirror and archives share this one format.
 
-The six sections come first. What they are a view of follows "Last Exchanges", where release 1 stops reading.
+The six sections come first. What they are a view of follows "Last Exchanges".
 """
 
 from __future__ import annotations
@@ -160,8 +160,7 @@ def to_markdown(record: Record, conversation: bool = True) -> str:
 
 def _fields(record: Record) -> dict[str, str]:
     fields = {**record.scope.fields(), **{name: getattr(record, name) for name in _FACTS}}
-    fields["status"] = "" if record.unfinished else record.status
-    fields["cut_off"] = "true" if record.status == CUT_OFF else ""
+    fields["status"] = record.status
     fields["explicit"] = ", ".join(record.checkpoint)
     fields.update({name: "true" for name in _FLAGS if getattr(record, name)})
     return fields

@@ -33,7 +33,7 @@ EVENTS = {
     "subagent_spawned": events.SUBAGENT_START,
     "subagent_ended": events.SUBAGENT_END,
 }
-_KINDS = {**EVENTS, "before_agent_start": events.PROMPT, "tool": events.TOOL, "command": events.COMMAND}
+_KINDS = {**EVENTS, "tool": events.TOOL, "command": events.COMMAND}
 _SUBAGENT_KINDS = (events.SUBAGENT_START, events.SUBAGENT_END)
 _UNUSED = ("message_received", "message_sent", "gateway_start", "gateway_stop")
 _AUTOMATED_KEYS = (":cron:", ":hook:", ":internal-session-effects:")
@@ -229,7 +229,7 @@ def _read_history(event: Event, body: Json, ctx: Json) -> None:
 
 
 def _reply(payload: Json, text: str) -> Json:
-    return {"prependSystemContext" if payload["hook"] == "before_agent_start" else "prependContext": text}
+    return {"prependContext": text}
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:

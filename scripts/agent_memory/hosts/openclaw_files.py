@@ -50,9 +50,7 @@ def config_file() -> str:
 
 
 def _read() -> Json:
-    # The replaced plugin took OPENCLAW_HOME for the state folder itself.
-    paths = (config_file(), os.path.join(os.environ.get("OPENCLAW_HOME") or state_folder(), "openclaw.json"))
-    path = next(filter(os.path.exists, paths), paths[0])
+    path = config_file()
     try:
         return jsonfile.parse_commented(files.read_optional(path), path)
     except (Failure, OSError):

@@ -28,7 +28,6 @@ _TASK, _WORKED = "Migrate the finch4402 ledger to the new schema", "finch4402"
 _REPLY = "I changed the first table. Next: migrate the second table."
 _SECONDS = 20
 _PASSED_ON = ("PATH", "MEMORY_PYTHON", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC")
-_NEWER_EVENTS = {"SubagentStart", "SubagentStop"}  # Release 1 did not register them in Codex. The rest works without.
 
 
 def examine() -> list[Finding]:
@@ -54,9 +53,7 @@ def _examine(target: Target) -> list[Finding]:
         # The launcher may name another copy, and has just been seen to work. The skill's pages stop no hook.
         outdated = (change for change in changes.to_install(target) if change.action != "back up")
         stale = [change.path for change in outdated if not change.folder or change.path.endswith((".js", ".json"))]
-        if adapter_for(name).events.keys() - commands.keys() == _NEWER_EVENTS and len(stale) == 1:
-            found.append(Finding("INFO", name, f"{name}: subagents' results are not kept yet", again))
-        elif stale:
+        if stale:
             found.append(Finding("WARNING", name, f"{name}: {stale[-1]} is not as `install` would leave it", again))
         for cause, _, remedy in (obstacle.partition("; ") for obstacle in target.obstacles()):
             found.append(Finding("WARNING", name, f"{name}: {cause}", remedy))

@@ -45,7 +45,7 @@ def handle(context: Context, host: Host, event: Event, read_transcript: ReadTran
         turns = event.history or read_transcript(host.name, event.transcript, 0, event.transcript_end).turns
         turns = novelty.completed(turns, event.ending, child, []) if turns or event.ending else []
         _deliver(context, parent, child, event, [masked_throughout(turn, parent.masked) for turn in turns])
-    if host.injects_at_start:  # Hooks that release 1 installed in Codex hear only of the subagent's prompt.
+    if host.injects_at_start:  # OpenCode tells only of the subagent's prompt.
         seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.started
         child.started = True
     else:
