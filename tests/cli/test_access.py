@@ -140,7 +140,7 @@ def test_the_table_has_every_command_tool_and_option():
     assert {request.split()[0] for request, _ in TABLE if isinstance(request, str)} == set(FOLDERS)
     assert {request[0] for request, _ in TABLE if not isinstance(request, str)} == set(TOOLS)
     usages = " ".join([COMMON, *(find(name)[0].usage for name in (*access.COMMANDS, "after-task"))])
-    assert set(re.findall(r"--([a-z-]+)", usages)) - access.OPTIONS == {"workspace", "out", "help"}
+    assert set(re.findall(r"--([a-z-]+)", usages)) - access.OPTIONS == {"workspace", "out", "help", "due"}
 
 
 def test_the_page_names_every_command_and_tool_that_a_chat_has():

@@ -80,6 +80,15 @@ def test_the_mode_variable_overrides_the_first_argument(user):
     assert user.found("docker")
 
 
+@pytest.mark.parametrize("text", ["-h is short for help", "--next --done is wrong", "-5", "--a=b c"])
+def test_text_that_starts_with_a_dash_stays_text(user, text):
+    assert user.json("checkpoint", "--step", text, f"--next={text}", "--objective", "--done")["step"] == text
+    state = user.json("state")
+    assert (state["next"], state["objective"], state["status"]) == (text, "--done", "open")
+    user("note", "--json", "--", text, "--top")
+    assert f"{text} --top" in user("context")
+
+
 def test_a_reader_that_has_had_enough_is_no_error(user):
     user.save("Docker cache")
     reader, writer = os.pipe()

@@ -1,26 +1,32 @@
 """Git's layouts, and a store that is committed."""
 
-import shutil
-
 import pytest
 
-from agent_memory.store import reftable
-from conftest import FIXTURES, git, holders, repository, store_of
+from conftest import git, holders, posix_only, repository, store_of
 from replay import ClaudeCode, OpenClaw
 
 
-def test_a_reftable_gives_the_branch_and_the_commit(roamer):
-    git_dir = roamer.workspace / ".git"
-    shutil.copytree(FIXTURES / "reftable", git_dir / "reftable")
-    (git_dir / "HEAD").write_text("ref: refs/heads/.invalid\n")
-    roamer("checkpoint", "--objective", "Move the ledger")
-    record = next(store_of(roamer, None).glob("state/*")).read_text()
-    assert "topic/b33" in record and "06980466e6d0" in record
-    commits = {number: reftable.read(git_dir, f"refs/heads/topic/b{number}")[:4] for number in range(1, 42)}
-    assert commits == {**dict.fromkeys(commits, "534c"), 7: "", 33: "0698", 41: ""}
-    for table in git_dir.glob("reftable/*.ref"):
-        table.write_bytes(table.read_bytes()[:40])
-    roamer("checkpoint", "--next", "Backfill March")
+@pytest.mark.parametrize(("change", "branch"), [("gc", "topic"), ("checkout --detach", "")])
+def test_the_branch_and_the_commit_are_known_however_git_keeps_them(roamer, change, branch):
+    git(roamer.workspace, "checkout", "-b", "topic")
+    git(roamer.workspace, *change.split())
+    state = roamer.json("checkpoint", "--objective", "Move the ledger")
+    assert (state["branch"], state["head"]) == (branch, git(roamer.workspace, "rev-parse", "HEAD")[:12])
+
+
+@posix_only("a script in git's place")
+def test_a_prompt_starts_no_git(roamer, tmp_path):
+    roamer.save("Feed the quokka", "The quokka rota is pinned in the wombat shed.")
+    host = ClaudeCode(roamer)
+    git(roamer.workspace, "gc")
+    (spy := tmp_path / "git").write_text(f"#!/bin/sh\ntouch '{tmp_path}/started'\n")
+    spy.chmod(0o700)
+    roamer.env["PATH"] = f"{tmp_path}:{roamer.env['PATH']}"
+    question = "Where in the wombat shed is the quokka rota?"
+    assert "pinned" in roamer("before-task", question) and "pinned" in str(
+        host.send("UserPromptSubmit", prompt=question)
+    )
+    assert not (tmp_path / "started").exists()
 
 
 def submodule(source, top):

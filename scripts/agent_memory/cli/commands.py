@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
-    from typing import Any, Callable, TypeVar
+    from typing import Any, Callable, NoReturn, TypeVar
 
     from ..store.context import Context
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 COMMON = "[--workspace PATH] [--agent-id ID] [--json] [--help|-h]"
 _NUMBERS = ("N", "CHARS")
 _MAX_DIGITS = 9
+_TEXT = "\0"
+_ERROR_WIDTH = 200
 _ECHO_WIDTH = 60  # Of a bad argument, in its error.
 
 # The commands as `help` groups them, each with the folder whose commands.py declares it.
@@ -84,38 +88,48 @@ class Arguments:
 
 
 def parse(command: Command, argv: list[str]) -> Arguments:
+    """A line without options has nothing to parse, so a hook and the usual `before-task` never load argparse."""
+    end = argv.index("--") if "--" in argv else len(argv)
     positional, _, flags = f"{command.usage} {COMMON}".partition("[--")
-    known = _options_in(flags)
-    given = Arguments()
-    rest = iter(argv)
-    for word in rest:
-        flag, equals, attached = word.partition("=")
-        if word == "--":
-            given.words += rest
-        elif flag and flag in known:
-            name, placeholder = known[flag]
-            text = attached if equals or not placeholder else next(rest, None)
-            given.options.setdefault(name, []).append(_checked(flag, placeholder, text))
-        elif _looks_like_option(flag):
-            raise UsageError(f"unknown option {flag}; put -- before text that starts with a dash")
-        else:
-            given.words.append(word)
+    given = _with_options(flags, argv[:end]) if any(map(_looks_like_option, argv[:end])) else Arguments(argv[:end])
+    given.words += argv[end + 1 :]
     _check_count(given, positional)
     return given
 
 
-def _options_in(flags: str) -> dict[str, tuple[str, str]]:
-    """Each spelling of an option, with its long name and the placeholder of its value."""
-    known = {}
+def _with_options(flags: str, argv: list[str]) -> Arguments:
+    import argparse
+
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            raise UsageError(message[:_ERROR_WIDTH])
+
+    # Given a width, it does not load `shutil` to measure the terminal.
+    parser = Parser(add_help=False, allow_abbrev=False, formatter_class=partial(argparse.HelpFormatter, width=80))
+    with_value: list[str] = []
     for spec in flags.split("[--"):
         names, _, placeholder = spec.strip()[: -len("]")].partition(" ")
-        long, _, short = names.partition("|")
-        known[f"--{long}"] = known[short] = (long, placeholder)
-    return known
+        spellings = f"--{names}".split("|")
+        if placeholder:
+            with_value += spellings
+            parser.add_argument(*spellings, action="append", type=partial(_checked, spellings[0], placeholder))
+        else:
+            parser.add_argument(*spellings, action="append_const", const="")
+    # Text may start with a dash too. Behind a NUL, which no argument can hold, argparse takes it for no option.
+    words: list[str] = []
+    for word in argv:
+        is_text = (words and words[-1] in with_value) or not _looks_like_option(word)
+        words.append(_TEXT + word if is_text else word)
+    options, rest = parser.parse_known_args(words)
+    if unknown := [word for word in rest if not word.startswith(_TEXT)]:
+        raise UsageError(f"unknown option {unknown[0].partition('=')[0]}; put -- before text that starts with a dash")
+    found = {name.replace("_", "-"): texts for name, texts in vars(options).items() if texts}
+    return Arguments([word[len(_TEXT) :] for word in rest], found)
 
 
-def _looks_like_option(flag: str) -> bool:
+def _looks_like_option(word: str) -> bool:
     """A negative number or a phrase that starts with a dash does not."""
+    flag = word.partition("=")[0]
     return flag.startswith("-") and flag.lstrip("-")[:1].isalpha() and len(flag.split()) == 1
 
 
@@ -128,9 +142,8 @@ def _check_count(given: Arguments, positional: str) -> None:
         raise UsageError(f"{given.words[len(slots)][:_ECHO_WIDTH]!r} is one argument too many; put text in quotes")
 
 
-def _checked(flag: str, placeholder: str, text: str | None) -> str:
-    if text is None or (text and not placeholder):
-        raise UsageError(f"{flag} needs {placeholder or 'no value'}")
+def _checked(flag: str, placeholder: str, text: str) -> str:
+    text = text[len(_TEXT) :] if text.startswith(_TEXT) else text
     if placeholder in _NUMBERS and not is_number(text, least=0 if flag == "--days" else 1):
         raise UsageError(f"{flag} needs a whole number above 0, not {text[:_ECHO_WIDTH]!r}")
     if "|" in placeholder and text.lower() not in placeholder.lower().split("|"):

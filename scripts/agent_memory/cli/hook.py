@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_INPUT = 64 * 1024 * 1024
 _HOOK_SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
+_OF_A_PLUGIN = "--unless-installed"  # Read here, so that the plugin's hooks do not load argparse.
 _REQUEST_SECONDS = 600  # A tool call or command is no hook: someone asked for it and is waiting.
 
 
@@ -36,7 +37,7 @@ class _Call:
         self.problems: list[str] = []
 
     def answer(self, argv: list[str]) -> object:
-        self.given = parse(find("hook")[0], argv)
+        self.given = parse(find("hook")[0], [word for word in argv if word != _OF_A_PLUGIN])
         self.name = self.given.word(0)
         adapter = adapter_for(self.name)
         if adapter.is_borrowed():
@@ -48,7 +49,7 @@ class _Call:
             raise Failure("the hook got no input; the host must send one JSON event on stdin")
         payload = jsonfile.parse_object(data.decode(json.detect_encoding(data), "replace"), "the hook's input")
         event = adapter.read(payload)
-        if event is None or (self.given.has("unless-installed") and adapter.is_installed()):
+        if event is None or (_OF_A_PLUGIN in argv and adapter.is_installed()):
             return {}
         self.name += f" {event.kind}"
         if event.kind in (events.TOOL, events.COMMAND):

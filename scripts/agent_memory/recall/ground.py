@@ -7,7 +7,7 @@ import re
 import stat
 
 from ..secrets.masking import storable
-from ..store import files, git
+from ..store import files
 from ..store.context import Context
 from ..store.layout import CURATED
 from ..text import digest, one_line
@@ -90,8 +90,10 @@ def of_now(context: Context, text: str, used: list[str] | None = None) -> str:
     top = context.top()
     branch, commit = checkout.position() if checkout else ("", "")
     found = Ground(storable(branch), commit)
-    named = [_locate(context.cwd, top, checkout, name) for name in _names_in(text)]
-    for path in dict.fromkeys(filter(None, [*named, *(used or ())])):
+    named = {name: _locate(context.cwd, top, name) for name in _names_in(text)}
+    if checkout:
+        named.update(checkout.files_named([name for name, path in named.items() if not path]))
+    for path in dict.fromkeys(filter(None, [*named.values(), *(used or ())])):
         if len(found.files) < MOST_FILES and _is_the_projects(context, top, path):
             if state := state_of(top, path):
                 found.files[path] = state
@@ -102,13 +104,13 @@ def _names_in(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(_PATH, text[:_READ].replace(os.sep, "/"))))[:_MOST_NAMES]
 
 
-def _locate(cwd: str, top: str, checkout: git.Checkout | None, name: str) -> str:
-    """Empty if no file of the project has that name."""
+def _locate(cwd: str, top: str, name: str) -> str:
+    """Empty if it is no path to a file of the project."""
     for folder in (cwd, top):
         path = os.path.normpath(os.path.join(folder, name))
         if files.is_below(path, top) and os.path.isfile(path):
             return path[len(top) + 1 :].replace(os.sep, "/")
-    return checkout.only_file_named(name) if checkout else ""
+    return ""
 
 
 def _is_the_projects(context: Context, top: str, path: str) -> bool:

@@ -12,7 +12,7 @@ from ..search.document import RECORD_ROLES, WRITTEN_ROLES
 from ..search.ranking import Hit
 from ..sessions import log
 from ..sessions.log import LoggedTurn
-from ..store import files
+from ..store import files, git
 from ..store.context import Context
 from ..store.layout import MIRROR, STATES, is_in_place, role_of
 from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
@@ -108,7 +108,7 @@ class _Staleness:
         self._around, self._context = around, around.context
         self._top, self._checkout = self._context.top(), self._context.checkout()
         self._states: dict[str, str] = {}
-        self._held: dict[str, bool | None] = {}
+        self._held: dict[tuple[str, str], bool | None] = {}
         self._git_seconds = _GIT_SECONDS
 
     def reasons(self, hit: Hit) -> list[str]:
@@ -139,33 +139,30 @@ class _Staleness:
 
     def _is_elsewhere(self, ground: Ground, files_agree: bool) -> bool:
         checkout = self._checkout
-        if not (checkout and ground.branch and ground.commit) or checkout.position()[0] == ground.branch:
+        if not (checkout and ground.branch and ground.commit) or checkout.is_plainly_on(ground.branch):
             return False
-        if tip := checkout.tip_of(ground.branch):  # It may have moved on since its work came here, or been squashed.
-            commits = [ground.commit, tip]
-        else:  # The note may be older than the first commit of a branch that is now deleted.
-            commits = [checkout.last_seen(ground.branch) or ground.commit]
-        verdicts = []
-        for commit in commits:
-            verdicts.append(self._holds(commit))
-            if verdicts[-1]:
-                return False
-        return False in verdicts or not files_agree
+        stood_on = ground.branch, ground.commit
+        if stood_on not in self._held:
+            started = time.monotonic()
+            self._held[stood_on] = self._git_seconds <= 0 or self._has_work_of(checkout, *stood_on)
+            self._git_seconds -= time.monotonic() - started
+        return not files_agree if self._held[stood_on] is None else not self._held[stood_on]
 
-    def _holds(self, commit: str) -> bool | None:
+    def _has_work_of(self, checkout: git.Checkout, branch: str, commit: str) -> bool | None:
         """None if this repository does not know the commit. When git cannot be asked, nothing is held against it."""
-        if commit in self._held:
-            return self._held[commit]
-        checkout, started = self._checkout, time.monotonic()
-        if not checkout or checkout.position()[1] == commit or self._git_seconds <= 0:
-            return True
-        if len(commit) < _SHORTEST_COMMIT or commit.strip("0123456789abcdef"):
-            return None
-        from ..store import git
-
-        try:
-            self._held[commit] = git.holds_work_of(checkout.top, commit, self._git_seconds)
-        except Failure as error:
-            self._held[commit] = None if isinstance(error, git.Refused) else True
-        self._git_seconds -= time.monotonic() - started
-        return self._held[commit]
+        if tip := checkout.tip_of(branch):  # It may have moved on since its work came here, or been squashed.
+            commits = [commit, tip]
+        else:  # The note may be older than the first commit of a branch that is now deleted.
+            commits = [checkout.last_seen(branch) or commit]
+        verdict = None
+        for each in commits:
+            if len(each) < _SHORTEST_COMMIT or each.strip("0123456789abcdef"):
+                continue
+            try:
+                if verdict := git.holds_work_of(checkout.top, each, self._git_seconds):
+                    break
+            except git.Refused:
+                continue
+            except Failure:
+                return True
+        return verdict

@@ -1,19 +1,21 @@
-"""What git knows of a project."""
+"""What git knows of a project.
+
+Starting git adds a fifth to a hook's time. So the one-line files that say where we are (.git, commondir, HEAD and the
+branch that it names) are read, and git is asked for everything else.
+"""
 
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
-from contextlib import suppress
+from functools import lru_cache
 
 from ..errors import Failure
 from ..value import value
 
 _COMMIT_LENGTH = 12
-_BYTES_OF_FLAGS = 2
 _COMPRESSED_INDEX = "dirc\0\0\0\4"  # Version 4 does not have whole paths.
-_REF, _GIT_DIR = "ref: ", "gitdir: "
+_BRANCHES, _GIT_DIR = "refs/heads/", "gitdir: "
 
 _SECONDS = 2
 _MOST_PATHS = 50
@@ -40,33 +42,37 @@ class Checkout:
         """Whether every worktree can find `main` as a folder for files. `--separate-git-dir` leaves no way back."""
         return _main_of(self.common_dir) == self.main != self.common_dir
 
+    def is_plainly_on(self, branch: str) -> bool:
+        """As far as can be told without git."""
+        return _read(self.git_dir, "HEAD") == f"ref: {_BRANCHES}{branch}"
+
     def position(self) -> tuple[str, str]:
         """Branch and HEAD; either may be empty."""
-        head = _read_ref(self.git_dir, "HEAD")
-        if not head.startswith(_REF):
-            return "", head[:_COMMIT_LENGTH]
-        ref = head[len(_REF) :]
-        return ref.replace("refs/heads/", "", 1), _read_ref(self.common_dir, ref)[:_COMMIT_LENGTH]
+        branch = _read(self.git_dir, "HEAD").partition(_BRANCHES)[2]
+        commit = _read(self.common_dir, _BRANCHES + branch)
+        if not commit.isalnum():  # The branch is packed, new or in a reftable, or there is none.
+            branch, commit = _answer(self.top, "branch", "--show-current"), self._commit("HEAD")
+        return branch, commit[:_COMMIT_LENGTH]
 
     def tip_of(self, branch: str) -> str:
-        """Empty if there is no such branch."""
-        plain = ".." not in branch and "\0" not in branch  # The name may come from a synced note.
-        return _read_ref(self.common_dir, f"refs/heads/{branch}")[:_COMMIT_LENGTH] if plain else ""
+        """Empty if there is no such branch. The name may come from a synced note, and is never taken as a revision."""
+        found = _answer(self.top, "show-ref", "--verify", "--hash", _BRANCHES + branch.replace("\0", " "))
+        return found[:_COMMIT_LENGTH]
+
+    def _commit(self, revision: str) -> str:
+        return _answer(self.top, "rev-parse", "--verify", revision)[:_COMMIT_LENGTH]
 
     def last_seen(self, branch: str) -> str:
         """The commit at which this worktree last left a branch, which may be deleted by now."""
-        before, found, _ = _read(self.git_dir, "logs/HEAD").rpartition(f"\tcheckout: moving from {branch} to ")
-        return before.rpartition("\n")[2][:_COMMIT_LENGTH] if found else ""
+        moves = _answer(self.top, *_LOG, "--walk-reflogs", "--format=%H %gs", "HEAD", "--")  # The latest first.
+        return moves.partition(f" checkout: moving from {branch} to ")[2].partition("\n")[2][:_COMMIT_LENGTH]
 
-    def only_file_named(self, name: str) -> str:
-        """The one tracked path that ends so, if there is just one. Git's index ends each path with a NUL."""
-        index, ending = _read(self.git_dir, "index"), f"/{name}\0"
-        if index.count(ending) != 1:
-            return ""
-        end = index.index(ending) + len(ending) - 1
-        longest = index[index.rfind("\0", 0, end) + 1 : end]  # It may start with the last bytes of the field before.
-        paths = (longest[start:] for start in range(_BYTES_OF_FLAGS + 1))
-        return next((path for path in paths if os.path.isfile(f"{self.top}/{path}")), "")
+    def files_named(self, names: list[str]) -> dict[str, str]:
+        """For each name that just one tracked path ends in, that path."""
+        patterns = ["*/" + name.replace("[", r"\[") for name in names]
+        paths = _answer(self.top, "ls-files", "-z", "--", *patterns).split("\0") if names else []
+        ending = {name: [path for path in paths if path.endswith(f"/{name}")] for name in names}
+        return {name: found[0] for name, found in ending.items() if len(found) == 1}
 
     def last_switch(self) -> str:
         """Something that differs after each change of branch."""
@@ -86,10 +92,11 @@ class Checkout:
 
     def origin(self) -> str:
         """Where it was cloned from."""
-        return plain_url(_setting(self.common_dir, '[remote "origin"]', "url"))
+        return plain_url(_answer(self.top, "config", "remote.origin.url"))
 
     def is_bare(self) -> bool:
-        return _setting(self.common_dir, "[core]", "bare") == "true"
+        """Only a main worktree has an index there."""
+        return not os.path.exists(os.path.join(self.common_dir, "index"))
 
     def linked_worktrees(self) -> list[str]:
         folder = os.path.join(self.common_dir, "worktrees")
@@ -142,31 +149,14 @@ def _main_of(common: str) -> str:
     around = os.path.dirname(common)
     if _git_dir_of(around) == common:
         return around
-    named = _setting(common, "[core]", "worktree")  # As in a submodule.
-    return os.path.realpath(os.path.join(common, named))
+    has_a_worktree = os.path.exists(os.path.join(common, "index"))
+    return os.path.realpath(os.path.join(common, _named_worktree(common))) if has_a_worktree else common
 
 
-def _setting(git_dir: str, section: str, name: str) -> str:
-    """Only as git itself writes it."""
-    inside = False
-    for line in map(str.strip, _read(git_dir, "config").split("\n")):
-        key, _, text = line.partition("=")
-        if line.startswith("["):
-            inside = line == section
-        elif inside and key.strip() == name:
-            return text.strip().strip('"')
-    return ""
-
-
-def _read_ref(git_dir: str, ref: str) -> str:
-    if os.path.isdir(os.path.join(git_dir, "reftable")):
-        from . import reftable
-
-        return reftable.read(git_dir, ref)
-    if loose := _read(git_dir, ref):
-        return loose
-    packed = _read(git_dir, "packed-refs").split("\n")
-    return next((line for line in packed if line.endswith(" " + ref)), "")
+@lru_cache(maxsize=None)
+def _named_worktree(git_dir: str) -> str:
+    """As in a submodule."""
+    return _answer(git_dir, "config", "--file", "config", "core.worktree")
 
 
 def _read(folder: str, name: str) -> str:
@@ -182,6 +172,8 @@ class Refused(Failure):
 
 
 def ask(top: str, *words: str, seconds: float = _SECONDS) -> bytes:
+    import subprocess
+
     if sys.platform == "win32":  # Else a git.exe that came with the project would be the one to run.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     command = ["git", "-C", top, "-c", "core.fsmonitor=", *words]
@@ -193,6 +185,14 @@ def ask(top: str, *words: str, seconds: float = _SECONDS) -> bytes:
         raise Refused(str(error)) from None
     except (subprocess.SubprocessError, OSError) as error:
         raise Failure(str(error)) from None
+
+
+def _answer(top: str, *words: str) -> str:
+    """Empty where git has none, or cannot be asked."""
+    try:
+        return ask(top, *words).decode("utf-8", "replace").strip()
+    except Failure:
+        return ""
 
 
 def only(name: str) -> tuple[str, str]:
@@ -235,15 +235,11 @@ def links_of_others(top: str) -> set[str]:
 
 
 def first_commit(top: str) -> str:
-    with suppress(Failure):
-        return ask(top, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--").decode().strip()
-    return ""
+    return _answer(top, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
 
 
 def has_commit(top: str, commit: str) -> bool:
-    with suppress(Failure):
-        return ask(top, "cat-file", "-t", "--", commit) == b"commit\n"
-    return False
+    return _answer(top, "cat-file", "-t", "--", commit) == "commit"
 
 
 def holds_work_of(top: str, commit: str, seconds: float) -> bool:

@@ -8,7 +8,7 @@ from ..errors import Failure
 from ..text import digest
 from ..value import TYPE_CHECKING, replace, value
 from . import files, folders, git, jsonfile, ownership
-from .git import first_commit, has_commit
+from .git import has_commit
 from .layout import ADDRESSES, CONFIG, Store
 from .ownership import user_folder
 
@@ -126,8 +126,11 @@ def find(paths: list[str], checkout: git.Checkout | None, of_session: bool = Fal
 
 
 def register(project: Project) -> None:
-    if not load(project.name).path:
-        _with_first_commit(project).save()
+    saved = load(project.name)
+    if not saved.path:
+        _identified(project).save()
+    elif (now := _identified(saved)) != saved:
+        now.save_if_possible()
 
 
 def is_own(root: str) -> bool:
@@ -162,7 +165,7 @@ def _holding(root: str) -> tuple[Project | None, str]:
 
 def _judged(project: Project, name: str, own: bool) -> Project:
     field = "own" if own else "arrived"
-    return _with_first_commit(replace(project, **{field: f"{getattr(project, field)}\n{name}".strip()}))
+    return _identified(replace(project, **{field: f"{getattr(project, field)}\n{name}".strip()}))
 
 
 def _name_for(path: str, mark: str) -> str:
@@ -213,7 +216,7 @@ def _goes_on(project: Project, now: Project) -> bool:
     """Whether what is now at a project's path is that project: its folder, a new clone of it, or a restored one."""
     if (project.mark, project.inode) == (now.mark, now.inode) or _is_same_folder(project, now.path):
         return True
-    alike = not project.mark or (project.origin and project.origin == now.origin)
+    alike = not project.mark or (project.origin and now.mark and project.origin == origin_of(now))
     return bool(alike or (now.mark and has_commit(now.path, project.first_commit))) and not _was_renamed(project)
 
 
@@ -249,20 +252,28 @@ def _inode(path: str) -> str:
 
 
 def described(project: Project, path: str, checkout: git.Checkout | None) -> Project:
-    mark, origin = (checkout.birthmark(), checkout.origin()) if checkout else ("", "")
+    mark = checkout.birthmark() if checkout else ""
     earlier = [each for each in (*project.earlier_marks.split(), project.mark) if each not in ("", mark)]
-    origin = digest(origin) if origin else ""
     left = [each for each in (*project.earlier_paths.splitlines(), project.path) if each not in ("", path)]
-    now = replace(project, path=path, mark=mark, origin=origin, inode=_inode(path))
-    now.first_commit = project.first_commit if mark == project.mark else ""
+    now = replace(project, path=path, mark=mark, inode=_inode(path))
+    if mark != project.mark:
+        now.origin = now.first_commit = ""
     return replace(now, earlier_marks=" ".join(earlier), earlier_paths="\n".join(left))
 
 
-def _with_first_commit(project: Project) -> Project:
+def origin_of(project: Project) -> str:
+    checkout = git.find_checkout(project.path) if project.mark else None
+    origin = checkout.origin() if checkout else ""
+    return digest(origin) if origin else ""
+
+
+def _identified(project: Project) -> Project:
+    """With what only git can tell of it. That is asked when a store is written to, until it has a first commit."""
     checkout = None if project.first_commit or not project.mark else git.find_checkout(project.path)
-    if not (checkout and (head := checkout.position()[1])):
+    if not checkout:
         return project
-    return replace(project, first_commit=first_commit(checkout.top) or head)  # A long history may take too long.
+    first = git.first_commit(checkout.top) or checkout.position()[1]  # A long history may take too long.
+    return replace(project, first_commit=first, origin=origin_of(project))
 
 
 def _still_there(stores: str, path: str) -> str:
@@ -272,7 +283,8 @@ def _still_there(stores: str, path: str) -> str:
 
 def _seen(project: Project, path: str, checkout: git.Checkout | None) -> Project:
     """Saved at once, even by a read: the next thing at its old path must not inherit it."""
-    now = _with_first_commit(described(project, path, checkout))
+    now = described(project, path, checkout)
+    now = now if now.mark == project.mark else _identified(now)
     was_hooked = os.path.isdir(os.path.join(project.root, ".local", "sessions"))
     now.made_by = now.made_by or (_BY_A_HOOK if was_hooked else _BY_A_COMMAND)  # Version 1 did not record it.
     now.own, now.arrived = _still_there(now.own, path), _still_there(now.arrived, path)

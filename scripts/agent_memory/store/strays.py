@@ -109,6 +109,8 @@ def _of_projects(store: Store, start: str, checkout: git.Checkout | None, thorou
     """A mere likeness is told only while this store is empty, or to one who asks."""
     now = projects.described(Project(""), checkout.main if checkout else store.folder, checkout)
     is_empty = store.is_empty()
+    if is_empty or thorough:
+        now.origin = projects.origin_of(now)
     for project in projects.every():
         other, plain = Store(project.home, project.root), not (now.mark or project.mark)
         if project.root == store.root or not os.path.isdir(other.root):
