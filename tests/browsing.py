@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -17,35 +18,92 @@ NOW = "2026-03-12T16:40"
 PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 REQUIRED = os.environ.get("BROWSERS", "").split()
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True}
+# What the browsers do beside the page, such as drawing their own toolbars and starting spare processes.
+LEAN_FIREFOX = {
+    "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
+    "browser.pagethumbnails.capturing_disabled": True,
+    "browser.sessionhistory.max_total_viewers": 0,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "places.history.enabled": False,
+    "ui.caretBlinkTime": 0,
+}
+LEAN_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    # This list takes the place of Playwright's own, so it starts with what is needed of that.
+    "--disable-features=PaintHolding,MediaRouter,OptimizationHints,Translate,RenderDocument,BackForwardCache,"
+    "SpareRendererForSitePerProcess,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,"
+    "WebUIOmniboxAimPopup",
+]
 
 
 def program_of(name):
     return next(filter(None, map(shutil.which, PROGRAMS[name])), None)
 
 
-def launch(playwright, name, home):
+def launch(playwright, name, home, lean=False):
     """The system's own build, with no way to look up a host."""
     common = {"executable_path": program_of(name), "env": {"HOME": str(home), "PATH": os.defpath}}
     if name == "firefox":  # This channel speaks WebDriver BiDi, and so needs no patched Firefox.
-        offline = {"network.dns.disabled": True}
-        return playwright.firefox.launch(channel="moz-firefox", firefox_user_prefs=offline, **common)
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    return playwright.chromium.launch(chromium_sandbox=os.geteuid() != 0, args=offline, **common)
+        settings = {"network.dns.disabled": True, **(LEAN_FIREFOX if lean else {})}
+        return playwright.firefox.launch(channel="moz-firefox", firefox_user_prefs=settings, **common)
+    flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", *LEAN_CHROMIUM * lean]
+    return playwright.chromium.launch(chromium_sandbox=os.geteuid() != 0, args=flags, **common)
 
 
-@pytest.fixture(scope="module", params=REQUIRED or PROGRAMS)
+class Running:
+    """A browser and one tab, kept from test to test, since Firefox takes longer to open either than a test takes."""
+
+    key = pytest.StashKey()
+
+    def __init__(self, name, home):
+        from playwright.sync_api import sync_playwright
+
+        with ExitStack() as stack:
+            self.browser = launch(stack.enter_context(sync_playwright()), name, home, lean=True)
+            stack.callback(self.browser.close)
+            self.tab = self.browser.new_page()
+            self.close = stack.pop_all().close
+
+
+def browser_of(item):
+    return item.callspec.params.get("browser") if hasattr(item, "callspec") else None
+
+
+def pytest_collection_modifyitems(items):
+    """Each browser's tests run together, so that it starts once. They take longest, so they go first."""
+    items.sort(key=lambda item: (not browser_of(item), browser_of(item) or ""))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(item, nextitem):
+    """As soon as it is not needed: Playwright's event loop allows no other."""
+    if Running.key in item.config.stash and browser_of(nextitem) != browser_of(item):
+        item.config.stash[Running.key].close()
+        del item.config.stash[Running.key]
+
+
+def _grouped(names):
+    return [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names]
+
+
+# For a test of what the page is given, which uses no control or layout beyond those that the others try in each.
+in_one_browser = pytest.mark.parametrize(
+    "browser", _grouped(REQUIRED or sorted(PROGRAMS, key=lambda name: not program_of(name)))[:1], indirect=True
+)
+
+
+@pytest.fixture(params=_grouped(REQUIRED or PROGRAMS))
 def browser(request, tmp_path_factory):
     name, give_up = request.param, pytest.fail if REQUIRED else pytest.skip
     if not program_of(name):
         give_up(f"{name} is not on PATH")
     if name == "firefox" and sys.version_info < (3, 10):
         give_up("the Playwright that drives Firefox needs Python 3.10")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        launched = launch(playwright, name, tmp_path_factory.mktemp("browser"))
-        yield launched
-        launched.close()
+    if Running.key not in request.config.stash:
+        request.config.stash[Running.key] = Running(name, tmp_path_factory.mktemp("browser"))
+    return request.config.stash[Running.key].browser
 
 
 @pytest.fixture
@@ -54,23 +112,33 @@ def fixed_clock(user):
 
 
 @pytest.fixture
-def visit(browser, user, fixed_clock):
-    """Writes the page and opens it. Any script error, policy breach or further request fails the test."""
-    pages, problems = [], []
+def visit(request, browser, user, fixed_clock):
+    """Writes the page and opens it. Any script error, policy breach or further request fails the test.
 
-    def open_page(*flags, **options):
-        address = user.json("view", *flags)["url"]
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
-        page.goto(address)
+    It takes the place of the page before, unless it has options, which need a tab of their own.
+    """
+    problems, addresses = [], []
+    listeners = {
+        "pageerror": lambda error: problems.append(error),
+        "console": lambda message: problems.append(message.text),
+        "request": lambda sent: sent.url.startswith(tuple(addresses)) or problems.append(sent.url),
+    }
+
+    def watched(page):
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            stack.callback(page.remove_listener, event, listener)
         return page
 
-    yield open_page
-    for page in pages:
-        page.close()
+    def open_page(*flags, **options):
+        addresses.append(user.json("view", *flags)["url"])
+        page = watched(stack.enter_context(browser.new_page(**options))) if options else tab
+        page.goto(addresses[-1])
+        return page
+
+    with ExitStack() as stack:
+        tab = watched(request.config.stash[Running.key].tab)
+        yield open_page
     assert problems == []
 
 

@@ -36,6 +36,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because some tests wait for a deadline or for a browser's next frame."""
+    return (yield) + ("PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ)
+
+
 def posix_only(needs):
     """Marks a test, or one of its parameters, that cannot hold on Windows."""
     return pytest.mark.skipif(WINDOWS, reason=f"needs {needs}")

@@ -6,6 +6,7 @@ import pytest
 
 from browsing import (
     data_of,
+    in_one_browser,
     needs_chromium,
     open_list,
     read,
@@ -53,6 +54,7 @@ def test_the_commands_work_in_a_shell(user, visit):
     assert not (user.home / "oops").exists()
 
 
+@in_one_browser
 def test_correcting_one_fact_of_an_entry_keeps_the_rest(user, visit):
     body = "It's on port 8443.\n\n- Owned by ops\n\n```make\nall:\n\tprintf 'a\\n' $HOME\n```"
     user.save("Set up staging", body, "--tag", "hosts", "--priority", "P0")
@@ -82,6 +84,7 @@ def test_a_fact_is_corrected_in_its_place(user, visit, store):
     assert path.read_text() == before.replace("8443", "9443") and "port 9443, in Dublin" in user("context")
 
 
+@in_one_browser
 def test_correcting_a_fact_with_a_masked_part_warns_that_it_would_go(user, visit):
     (user.workspace / "MEMORY.md").write_text("## Hosts\n\n- Staging <private>my own box</private>\n- Backups\n")
     page = visit()
@@ -101,6 +104,7 @@ def test_each_piece_of_a_long_passage_has_its_own_commands(user, visit):
     assert "ibis" in text and "heron" not in text
 
 
+@in_one_browser
 def test_a_corrected_claim_is_marked_or_gone_wherever_it_was_captured(user, visit):
     claim = "We decided to keep login sessions in Redis on port 6380."
     host = ClaudeCode(user)
@@ -149,6 +153,7 @@ def test_what_is_hidden_is_listed_with_its_undo(user, visit):
     assert titles(visit()) == everything
 
 
+@in_one_browser
 def test_the_page_tells_what_a_purge_does(user, visit):
     path = user.write("mine.md", "# Mine\n\nThe ibis nests here.\n")
     user("note", "The koala sleeps here")
@@ -175,8 +180,7 @@ def test_copy_fills_the_clipboard(user, browser, visit):
     assert page.evaluate("navigator.clipboard.readText()").endswith(expected)
 
 
-@pytest.mark.parametrize("is_named", [True, False])
-@pytest.mark.parametrize("out", [[], ["--out", "my page.html"]], ids=["default", "out"])
+@pytest.mark.parametrize(("is_named", "out"), [(True, []), (False, ["--out", "my page.html"])], ids=["named", "out"])
 def test_an_empty_memory_says_how_to_start(user, visit, is_named, out):
     if not is_named:
         del user.env["WORKSPACE_ROOT"]
@@ -190,6 +194,7 @@ def test_an_empty_memory_says_how_to_start(user, visit, is_named, out):
     assert page.is_hidden("#warning")
 
 
+@in_one_browser
 def test_open_items_lead_to_their_lines(user, visit):
     user.write("plan.md", "# Plan\n\n- [x] Pick a day\n- [ ] Warn the support team\n")
     user("checkpoint", "--objective", "Move the ledger", "--next", "Compare totals")
@@ -200,6 +205,7 @@ def test_open_items_lead_to_their_lines(user, visit):
     assert page.text_content(".cited") == "Warn the support team"
 
 
+@in_one_browser
 def test_entries_and_turns_are_marked_stale_when_their_files_change(user, visit):
     path = Path(user.workspace, "src/pay.py")
     path.parent.mkdir()

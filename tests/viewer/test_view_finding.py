@@ -4,7 +4,17 @@ import re
 
 import pytest
 
-from browsing import PHONE, is_on_screen, needs_chromium, open_list, read, texts, titles, wait_for_reader
+from browsing import (
+    PHONE,
+    in_one_browser,
+    is_on_screen,
+    needs_chromium,
+    open_list,
+    read,
+    texts,
+    titles,
+    wait_for_reader,
+)
 from replay import ClaudeCode, todos
 
 NOTES = {
@@ -40,6 +50,7 @@ def test_the_filter_finds_other_forms_in_any_order_and_marks_them(user, visit):
     assert texts(page, ".row mark") == ["Café", "menu"]
 
 
+@in_one_browser
 def test_a_file_an_id_a_day_and_a_tag_can_be_typed(user, visit):
     saved = user.save("Fix rounding", "", "--tag", "billing", now="2026-02-10T10:00")
     user.write("standups.md", "Nothing new.\n")
@@ -62,6 +73,7 @@ def test_a_match_deep_in_a_card_is_shown_in_its_row_and_scrolled_to(user, visit)
     assert is_on_screen(page.locator(".body mark", has_text="deployed"))
 
 
+@in_one_browser
 def test_a_dated_section_is_on_its_day(user, visit):
     days = {"9 Mar": "2026-03-09", "10 Mar": "Tuesday, March 10, 2026", "11 Mar": "Standup 2026-03-11"}
     sections = (f"## {heading}\n\n### Done\n\n- Work of {day}\n\n" for day, heading in days.items())
@@ -77,6 +89,7 @@ def test_a_dated_section_is_on_its_day(user, visit):
         assert page.text_content(".cited") == f"Work of {day}"
 
 
+@in_one_browser
 def test_an_open_card_shows_the_new_filters_match_when_it_is_clicked_again(user, visit):
     user.save("Fix rounding", "Half to even.")
     page = visit()

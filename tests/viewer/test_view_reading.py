@@ -2,7 +2,16 @@
 
 import pytest
 
-from browsing import converse, go_back, is_on_screen, open_list, read, texts, wait_for_reader
+from browsing import (
+    converse,
+    go_back,
+    in_one_browser,
+    is_on_screen,
+    open_list,
+    read,
+    texts,
+    wait_for_reader,
+)
 from replay import EDIT, ClaudeCode
 
 HOSTILE = (
@@ -108,6 +117,7 @@ def test_odd_markdown_loses_no_word(user, visit):
     assert [n for n in range(1, 10) if f"a{n}" not in page.text_content(".body")] == []
 
 
+@in_one_browser
 def test_a_sessions_turns_have_their_times_and_speakers(user, visit):
     host = ClaudeCode(user)
     host.say(
@@ -154,6 +164,7 @@ def test_any_line_can_be_addressed(user, visit):
         assert is_on_screen(page.locator(".cited", has_text=words))
 
 
+@in_one_browser
 def test_sections_that_start_alike_are_told_apart(user, visit):
     (user.workspace / "MEMORY.md").write_text("## Staging\n\n- Uses Postgres\n\n## Production\n\n- Uses Postgres\n")
     entry = "---\nid: abc123\nagent_id: main\n---\n# "
@@ -180,6 +191,7 @@ def test_summaries_and_links_lead_to_entries_and_back(user, visit):
     wait_for_reader(page, "Store cents")
 
 
+@in_one_browser
 def test_links_that_notes_make_to_each_other_can_be_followed_round(user, visit):
     user.write("alpha.md", "# Alpha\n\nFirst.\n\nSee [[beta]].\n")
     user.write("beta.md", "# Beta\n\nBack to [the start](alpha.md).\n")
