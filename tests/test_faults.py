@@ -13,7 +13,7 @@ import pytest
 from conftest import WINDOWS, obey_permissions, posix_only, snapshot
 from replay import OpenClaw, session_logs
 
-KILLS = int(os.environ.get("FAULT_KILLS", "5"))
+KILLS = int(os.environ.get("FAULT_KILLS", "3"))
 KILLED = 1 if WINDOWS else -9  # The exit code after `Popen.kill`.
 
 

@@ -12,8 +12,9 @@ PROGRESS = (
 )
 
 
-@every_host
-@pytest.mark.parametrize("earlier_state", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "earlier_state"), [(ClaudeCode, False), (Codex, True), (Gemini, False), (OpenClaw, True)]
+)
 def test_a_secret_survives_two_resets_and_a_forgetful_answer(user, kind, earlier_state):
     if earlier_state:
         user("checkpoint", "--objective", "Repaint the shed", "--next", "Buy primer")
@@ -24,8 +25,10 @@ def test_a_secret_survives_two_resets_and_a_forgetful_answer(user, kind, earlier
         assert "purple elephant 42" in injected
 
 
-@every_host
-@pytest.mark.parametrize("interruption", ["reset", "compact"])
+# The tests on either side of this one reset and compact every host.
+@pytest.mark.parametrize(
+    ("kind", "interruption"), [(ClaudeCode, "compact"), (Codex, "reset"), (Gemini, "compact"), (OpenClaw, "reset")]
+)
 def test_a_task_resumes_with_every_decision_and_next_step(user, kind, interruption):
     host = kind(user)
     host.say(TASK, PROGRESS, [EDIT])
@@ -64,14 +67,17 @@ def test_work_begun_in_claude_code_resumes_in_openclaw(user):
     assert "wire refunds" in OpenClaw(user).ask("let's continue")
 
 
-@pytest.mark.parametrize("prompt", ["hi", "thanks!", "What did we decide?", "继续"])
-def test_small_talk_replaces_nothing(user, prompt):
+def test_small_talk_or_a_wordy_go_ahead_after_a_reset_replaces_nothing(user):
     host = OpenClaw(user)
     host.say(TASK, PROGRESS)
-    host.reset()
-    host.say(prompt, "Hello there.")
-    state = user.json("state")
-    assert state["objective"] == TASK and "wire refunds" in state["next"]
+    for prompt in (
+        "hi", "thanks!", "What did we decide?", "继续", "继续昨天的任务",
+        "Hi Sam", "hey, what's up?", "hello, I'm back", "嗨",
+    ):  # fmt: skip
+        host.reset()
+        host.say(prompt, "Sure. How can I help?")
+        state = user.json("state")
+        assert state["objective"] == TASK and "wire refunds" in state["next"], prompt
 
 
 def test_a_crash_in_the_middle_of_a_turn_keeps_the_request(user):
@@ -117,14 +123,11 @@ def test_openclaws_wrappers_are_understood(user):
     assert f"Objective: {TASK}\n" in injected and "sender" not in injected
 
 
-@pytest.mark.parametrize(
-    "prompt",
-    ["run the tests", "commit and push", "跑一下测试", "hi claude", "晚安", "how's it going"],
-)
-def test_a_chore_or_a_greeting_is_no_new_objective(user, prompt):
+def test_a_chore_or_a_greeting_is_no_new_objective(user):
     host = OpenClaw(user)
     host.say(TASK, PROGRESS)
-    host.say(prompt, "Sure.")
+    for prompt in ("run the tests", "commit and push", "跑一下测试", "hi claude", "晚安", "how's it going"):
+        host.say(prompt, "Sure.")
     assert user.json("state")["objective"] == TASK
 
 
@@ -143,18 +146,6 @@ def test_a_crashed_request_becomes_the_objective_of_the_session_that_goes_on(use
 def test_the_briefing_is_not_recalled_again(user):
     ClaudeCode(user).say(TASK, PROGRESS)
     assert "pgloader" not in ClaudeCode(user).ask("Does pgloader keep the types of the billing tables?")
-
-
-@pytest.mark.parametrize(
-    "prompt",
-    ["继续昨天的任务", "Hi Sam", "hey, what's up?", "hello, I'm back", "嗨"],
-)
-def test_a_wordy_go_ahead_or_greeting_keeps_the_offered_work(user, prompt):
-    host = OpenClaw(user)
-    host.say(TASK, PROGRESS)
-    host.reset()
-    host.say(prompt, "Sure. How can I help?")
-    assert user.json("state")["objective"] == TASK
 
 
 def test_a_new_answer_to_what_was_is_kept(user):
@@ -205,7 +196,7 @@ def test_tasks_that_are_created_one_by_one_open_and_close(user):
     assert user.json("state")["next"] == "Write docs" and open_items(user) == ["Write docs"]
 
 
-@every_host
+@pytest.mark.parametrize("kind", [ClaudeCode, OpenClaw])
 def test_work_that_was_declared_done_is_not_offered(user, kind):
     host = kind(user)
     host.say(TASK, PROGRESS)
@@ -229,11 +220,10 @@ def test_a_retry_after_a_failed_run_is_briefed_again(user):
     assert host.ask("ok") == ""
 
 
-@pytest.mark.parametrize("go_on", ["continue", "weiter", "続けて", "계속", "продолжай"])
-def test_going_on_needs_no_rule_in_any_language_after_any_number_of_resets(user, go_on):
+def test_going_on_needs_no_rule_in_any_language_after_any_number_of_resets(user):
     host = ClaudeCode(user)
     host.say(TASK, PROGRESS, [EDIT])
-    for _ in range(4):
+    for go_on in ("continue", "weiter", "続けて", "계속", "продолжай"):
         host.reset()
         host.say(go_on, "Looking at it.")
     resumed = host.reset()

@@ -1,4 +1,4 @@
-"""The table of docs/privacy.md: every asker by every command and tool."""
+"""The table of docs/privacy.md: who may use each command and tool."""
 
 import re
 import shutil
@@ -113,6 +113,25 @@ def prepared(tmp_path_factory):
     return user, ids, {"clinic": ids["agent:clinic:main"]["one"], "shared": shared}
 
 
+def rows_for(asker):
+    """One who has rights of their own tries every row. For the rest, a row stands for those that it is decided with."""
+
+    def kind(request, served):
+        typed = isinstance(request, str)
+        if asker == "incognito":  # Refused before any argument is read.
+            return request.split()[0] if typed else request[0]
+        if asker not in ALL:  # Refused in the same place.
+            return typed, frozenset(served)
+        if asker.endswith("subagent") and typed:  # It has the rights of a sender in its parent's chat.
+            return frozenset(served)
+        return str(request)
+
+    firsts = {}
+    for row in TABLE:
+        firsts.setdefault(kind(*row), row)
+    return sorted(firsts.values(), key=lambda row: "forget" in str(row))
+
+
 @pytest.mark.parametrize("asker", ASKERS)
 def test_each_asker_gets_what_the_table_says(user, prepared, asker):
     source, own_ids, other_ids = prepared
@@ -125,8 +144,8 @@ def test_each_asker_gets_what_the_table_says(user, prepared, asker):
     (user.home / ".agent-memory/USER.md").write_text("I keep a kestrel.")
     user("search", "payroll")
     heard = ""
-    for request, served in sorted(TABLE, key=lambda row: "forget" in str(row)):
-        before = snapshot(user.workspace), snapshot(user.home)
+    for request, served in rows_for(asker):
+        before = None if asker in served else (snapshot(user.workspace), snapshot(user.home))
         text, was_served = ask(user, ASKERS[asker], request, **ids)
         assert was_served == (asker in served) and "unexpected" not in text, (request, text)
         assert was_served or (snapshot(user.workspace), snapshot(user.home)) == before, request

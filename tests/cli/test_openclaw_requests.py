@@ -39,14 +39,13 @@ def test_tools_show_private_notes_in_a_direct_chat_and_not_in_a_group(user, priv
         assert "tangerine" not in tool(user, name, params, GROUP, senderIsOwner=True)
 
 
-@pytest.mark.parametrize(
-    "args",
-    ["state", "state --all", "state main", "search payroll", "search payroll --literal", "recall payroll", "context",
-     "before-task payroll", "tags", "subagents", "show {id}"],
-)  # fmt: skip
-def test_mc_shows_private_notes_in_a_direct_chat_and_not_in_a_group(user, private, args):
-    assert "tangerine" in mc(user, args.format(id=private))
-    assert "tangerine" not in mc(user, args.format(id=private), GROUP, senderIsOwner=True)
+def test_mc_shows_private_notes_in_a_direct_chat_and_not_in_a_group(user, private):
+    for args in (
+        "state", "state --all", "state main", "search payroll", "search payroll --literal", "recall payroll", "context",
+        "before-task payroll", "tags", "subagents", f"show {private}",
+    ):  # fmt: skip
+        assert "tangerine" in mc(user, args), args
+        assert "tangerine" not in mc(user, args, GROUP, senderIsOwner=True), args
 
 
 def test_what_a_group_saves_stays_in_that_group(user):

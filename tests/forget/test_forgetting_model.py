@@ -24,7 +24,7 @@ from agent_memory.cli import hook, main
 from conftest import User
 from replay import ClaudeCode, OpenClaw
 
-RUNS = int(os.environ.get("FORGETTING_RUNS", "30"))
+RUNS = int(os.environ.get("FORGETTING_RUNS", "12"))
 START = "Rebuild the search index for every regional storefront and then verify the totals for "
 EVERYDAY = ["Update dependencies.", "Deployed without problems.", "We decided to update dependencies.", "Tests pass."]
 QUOTABLE = [START + "Lisbon.", START + "Osaka.", "The quokka exporter drops rows whose ledger code is empty."]

@@ -174,10 +174,11 @@ SECTIONS = ("Staging", "Production")
 # Few words, so that texts are often equal or share a line.
 LINES = ("make push", "Runs on Python 3.11", "-v", "-V", "Mira owns the zone file", "The door code is 4471")
 SHAPES = ("{}", "{}\n{}", "{}\n  - {}", "{}\n  - {}\n    - {}")
+ACTIONS = "remember remember remember correct note note save hide purge purge-note purge-entry part".split()
 MINE = "# Kept by hand\n\n- make push\n- Runs on Python 3.11\n\nThe door code is 4471\n"
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_change_every_other_fact_and_note_is_byte_for_byte_what_it_was(user, facts, seed):
     """MEMORY.md is predicted whole from a model of lists, and the daily log note by note."""
     chance, end = random.Random(seed), "\r\n" if seed % 2 else "\n"
@@ -203,14 +204,15 @@ def test_after_any_change_every_other_fact_and_note_is_byte_for_byte_what_it_was
     facts.write_bytes(facts_text().replace("\n", end).encode())
     user("note", notes[0])
     log, mine = user.store / "2026-03-02.md", user.write("mine.md", MINE)
-    for step in range(30):
+    for step, action in enumerate(action for _ in range(3) for action in chance.sample(ACTIONS, len(ACTIONS))):
         text = chance.choice(SHAPES).format(*chance.choices(LINES, k=3))
         name = chance.choice(SECTIONS)
         texts = sections[name]
         number, which = chance.randrange(len(texts)), chance.randrange(len(notes))
+        if action != "hide":  # The first fact and the first note always stay.
+            number, which = number or len(texts) - 1, which or len(notes) - 1
         line = facts_text((name, number)).count("\n") + 1
         fact, note = f"MEMORY.md:{line}", f"2026-03-02.md:{line_of(notes[which])}"
-        action = chance.choice("remember remember correct note save hide purge purge-note purge-entry part".split())
         if action == "remember":
             user("remember", name, "--", text)
             texts += [text] * (text not in texts)

@@ -31,8 +31,11 @@ def test_an_entry_with_the_same_sentence_stays_whole(user, how):
     assert user.found("deployed problems") == [second["file"]] and "Deployed" in user("summary", "today")
 
 
-@BOTH_WAYS
-@pytest.mark.parametrize("said_at", ["2026-01-10T09:00", "2026-03-02T08:50", "2026-03-02T09:10", JUNE])
+# Hiding and purging decide alike what is a copy, so the times need not each be tried both ways.
+@pytest.mark.parametrize(
+    ("said_at", "how"),
+    [("2026-01-10T09:00", []), ("2026-03-02T08:50", ["--purge"]), ("2026-03-02T09:10", []), (JUNE, ["--purge"])],
+)
 def test_another_session_that_uses_the_words_of_a_title_stays_whole(user, how, said_at):
     saved = user.save("Update dependencies", "Bumped the lock file.", now=MARCH)
     at(user, said_at)
@@ -65,9 +68,12 @@ def test_the_morning_of_a_session_that_goes_on_all_day_is_no_quotation(user, how
     assert captured(user, "quokka")
 
 
-@BOTH_WAYS
 @pytest.mark.parametrize(
-    "routine", ["Committed and pushed the changes to the remote.", "All unit and integration tests pass on main."]
+    ("routine", "how"),
+    [
+        ("Committed and pushed the changes to the remote.", []),
+        ("All unit and integration tests pass on main.", ["--purge"]),
+    ],
 )
 def test_a_routine_sentence_in_later_work_is_no_quotation(user, how, routine):
     saved = user.save("Deploy billing", routine, now=MARCH)
@@ -125,8 +131,7 @@ def test_a_sentence_that_was_said_before_the_entry_is_no_quotation_of_it(user, h
     assert [hit["file"] for hit in captured(user, "quokka")] and FINDING in session_logs(user)
 
 
-@BOTH_WAYS
-@pytest.mark.parametrize("host", [ClaudeCode, OpenClaw])
+@pytest.mark.parametrize(("host", "how"), [(ClaudeCode, ["--purge"]), (OpenClaw, [])])
 def test_the_same_prompt_months_later_is_new_work(user, host, how):
     at(user, MARCH)
     first = host(user)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_memory.hosts import MODULES, adapter_for
@@ -47,6 +47,7 @@ IN_PARTS = st.fixed_dictionaries(
 ROW = st.fixed_dictionaries({"type": st.sampled_from(WORDS), "message": MESSAGE, "payload": TYPED}) | TYPED | IN_PARTS
 
 
+@settings(max_examples=50)
 @given(st.lists(ROW, max_size=4))
 def test_every_transcript_reader_takes_any_shape(rows):
     for read_rows in (adapter_for(host).history.read_rows for host in MODULES):

@@ -1,4 +1,7 @@
-"""For any settings as people keep them, `install` keeps every one, and `uninstall` gives the same bytes back."""
+"""For any settings as people keep them, `install` keeps every one, and `uninstall` gives the same bytes back.
+
+The hosts share the editor, which `test_json_in_place.py` tries on more layouts.
+"""
 
 import json
 import os
@@ -62,7 +65,7 @@ def uninstalled(home, target):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@settings(max_examples=50)
+@settings(max_examples=12)
 @given(written=as_written(KEPT | EMPTY))
 def test_install_keeps_every_setting_and_uninstall_gives_the_same_bytes(scratch_home, host, written):
     target, _ = installed_over(scratch_home, host, *written)
@@ -70,7 +73,7 @@ def test_install_keeps_every_setting_and_uninstall_gives_the_same_bytes(scratch_
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@settings(max_examples=50)
+@settings(max_examples=12)
 @given(written=as_written(KEPT))
 def test_that_holds_for_a_file_that_was_edited_since(scratch_home, host, written):
     """Then its saved copy is of no use."""

@@ -28,10 +28,16 @@ def stale(user, query="quokka", *flags):
     return [hit["stale"] for hit in user.json("search", query, *flags)]
 
 
-@pytest.mark.parametrize("named", ["src/pay.py", "`pay.py`", "./src/pay.py:12", "(WHOLE)"])
-def test_a_named_file_that_changes_or_goes_is_told_of_in_every_reader(coder, named):
+@pytest.mark.parametrize("named", ["`pay.py`", "./src/pay.py:12", "(src/pay.py)"])
+def test_a_file_may_be_named_in_other_ways(coder, named):
+    coder.save("Quokka rounding", f"See {named} for it.")
+    (coder.workspace / "src/pay.py").write_text("def floored(): ...\n")
+    assert stale(coder) == [["src/pay.py has changed since"]]
+
+
+def test_a_named_file_that_changes_or_goes_is_told_of_in_every_reader(coder):
     path = coder.workspace / "src/pay.py"
-    coder.save("Quokka rounding", f"See {named.replace('WHOLE', 'src/pay.py')} for it.")
+    coder.save("Quokka rounding", "See src/pay.py for it.")
     assert stale(coder) == [[]] and "stale" not in coder("before-task", "quokka")
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert stale(coder) == [[]]

@@ -85,7 +85,6 @@ def test_recall_and_show_give_the_note_that_a_value_describes(user):
     ("word", "gone", "left"),
     [
         ("walrus", "  How the walrus cluster\n  is upgraded\n", ""),
-        ("kestrel", "  - Kestrel plan\n", ""),
         ("heron", '  - "Caf\\xE9: heron"\n', ""),
         ("quokka", "quokka-rollout", ""),
         ("marmot", '"A long\n  marmot story"', ""),

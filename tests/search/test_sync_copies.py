@@ -1,19 +1,19 @@
 """A sync client's copy of a file has the scope of its original, whatever it is called."""
 
+import itertools
 import shutil
-
-import pytest
 
 from replay import OpenClaw
 
 SUFFIXES = [" 2", " (conflicted copy 2026-03-02 101500)", ".sync-conflict-20260302-101500-ABCDEFG", "-LAPTOP"]
 
 
-def copy_everything(user, suffix):
-    for path in list(user.store.rglob("*")):
+def copy_everything(user):
+    for path, suffix in itertools.product(list(user.store.rglob("*")), SUFFIXES):
         if path.suffix in (".md", ".txt", ".json") and "/." not in f"/{path.relative_to(user.store)}":
             shutil.copy(path, path.with_name(path.stem + suffix + path.suffix))
-    shutil.copytree(user.store / "summaries", user.store / f"summaries{suffix}")
+    for suffix in SUFFIXES:
+        shutil.copytree(user.store / "summaries", user.store / f"summaries{suffix}")
 
 
 def seen_by(user, agent):
@@ -21,8 +21,7 @@ def seen_by(user, agent):
     return "".join(user(*command.split(), "--agent-id", agent) for command in commands).lower()
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_copies_keep_their_scope(user, suffix):
+def test_copies_keep_their_scope(user):
     user("note", "The walrus scan is booked #walrus", "--agent-id", "clinic")
     OpenClaw(user, "agent:clinic:main").say("Chase the walrus results", "TODO: call the walrus lab.")
     user.save("Kestrel audit", "We decided to audit the kestrel.", "--tag", "kestrel")
@@ -31,11 +30,11 @@ def test_copies_keep_their_scope(user, suffix):
     mirror.write_text(mirror.read_text() + "\n## Mine\nA kestrel in the margin\n")
     user("checkpoint", "--step", "Count the kestrels")  # It archives the edited mirror.
     user("build")
-    copy_everything(user, suffix)
+    copy_everything(user)
     main, clinic = seen_by(user, "main"), seen_by(user, "clinic")
     assert "kestrel" in main and "walrus" not in main
     assert "walrus" in clinic and "kestrel" not in clinic
-    assert f"CURRENT_STATE{suffix}.md" in user.found("Count the kestrels", "--literal")
+    assert {f"CURRENT_STATE{suffix}.md" for suffix in SUFFIXES} <= set(user.found("Count the kestrels", "--literal"))
     assert not [file for file in user.found("kestrel", "--top", 99) if file.startswith("tags")]
 
 

@@ -19,7 +19,7 @@ def test_the_hooks_say_nothing_and_write_only_hashes(user, host):
     assert user.found("walrus")
 
 
-@pytest.mark.parametrize("host", [ClaudeCode, Codex, Gemini, OpenClaw])
+@pytest.mark.parametrize("host", [ClaudeCode, Gemini, OpenClaw])
 def test_what_a_session_said_meanwhile_is_not_captured_afterwards(user, host):
     session = host(user)
     session.say("Rewrite the walrus exporter")
@@ -30,7 +30,7 @@ def test_what_a_session_said_meanwhile_is_not_captured_afterwards(user, host):
     assert session_logs(user).count("**User:**") == 2 and not holders(user.store, "okapi")
 
 
-@pytest.mark.parametrize("host", [ClaudeCode, Codex, Gemini, OpenClaw])
+@pytest.mark.parametrize("host", [Codex, OpenClaw])
 def test_nor_what_a_session_said_that_began_meanwhile(user, host):
     user("settings", "active", "false")
     assert "active is false" in user.run("doctor").stdout

@@ -11,7 +11,6 @@ import pytest
 from conftest import MAIN, holders, posix_only
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
-HOSTS = pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini, OpenClaw])
 # Once the tombstone is written, the system refuses one lock for an hour. The purge is then erasing the copies.
 LOSES_THE_LOCK = """
 import fcntl, os, runpy, sys, time
@@ -43,7 +42,8 @@ def asked(user):
     return re.findall(r"\*\*User:\*\* (.*)", session_logs(user))
 
 
-@HOSTS
+# A turn waits in one of two forms: as a place in a transcript, or as OpenClaw's messages.
+@pytest.mark.parametrize("make", [ClaudeCode, OpenClaw])
 def test_whole_turns_wait_and_are_kept_once_in_order(user, make):
     host = make(user)
     host.say("Order new shelves", "Ordered.")
@@ -56,7 +56,7 @@ def test_whole_turns_wait_and_are_kept_once_in_order(user, make):
     assert [logs.count(text) for text in ("Painted it green.", "Swept the leaves.", "src/pay.py")] == [1, 1, 1]
 
 
-@HOSTS
+@pytest.mark.parametrize("make", [Gemini, OpenClaw])
 def test_a_command_takes_up_the_last_turn_of_a_session_that_is_over(user, make):
     user.save("Shelves", "The oak shelves come from the sawmill in Aveiro.")
     host = make(user)
@@ -83,7 +83,7 @@ def test_a_subagents_result_waits_too(user):
     assert "Refunds round twice." in user("state")
 
 
-@HOSTS
+@pytest.mark.parametrize("make", [Codex, OpenClaw])
 def test_a_turn_that_may_not_be_captured_does_not_wait_on_disk(user, make):
     host = make(user)
     host.say("Order new shelves", "Ordered.")

@@ -110,8 +110,9 @@ def test_a_turn_that_was_still_running_gets_its_end_later(user, host):
     ]
 
 
-@every_host
-@pytest.mark.parametrize("lost", ["", "ledger", ".local"])
+@pytest.mark.parametrize(
+    ("host", "lost"), [(ClaudeCode, ""), *((host, lost) for host in CODING for lost in ("ledger", ".local"))]
+)
 def test_what_the_hooks_logged_is_not_logged_again(user, host, lost):
     session = host(user, hooked=True)
     session.say(ASKED, ANSWER, [EDIT])

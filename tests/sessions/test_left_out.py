@@ -21,8 +21,7 @@ def kept(user, word):
     return holders(user.home / ".agent-memory", word.lower()) + holders(user.workspace, word.lower())
 
 
-@pytest.mark.parametrize("kind", past.CODING)
-@pytest.mark.parametrize("ends", [True, False])
+@pytest.mark.parametrize(("kind", "ends"), [(past.ClaudeCode, True), *((kind, False) for kind in past.CODING)])
 def test_a_session_that_ran_while_memory_was_off_is_never_imported(roamer, kind, ends):
     kind(roamer).said("Rewrite the walrus exporter")
     roamer("settings", "active", "false")
@@ -105,8 +104,15 @@ CALLS = [("Bash", {"command": f"login {VALUE}"}, f"Error: {VALUE} was refused"),
 REPLY = f"Decision: staging takes `{VALUE}` from now on.\nTODO: rotate {VALUE}."
 
 
-@pytest.mark.parametrize("prompt", PROMPTS)
-@pytest.mark.parametrize("way", [ClaudeCode, Codex, OpenClaw, more_hosts.Qwen, "import", "no transcript"])
+@pytest.mark.parametrize(
+    ("way", "prompt"),
+    [
+        *((ClaudeCode, prompt) for prompt in PROMPTS),
+        *((way, prompt) for way in (OpenClaw, "import", "no transcript") for prompt in PROMPTS[:2]),
+        (Codex, PROMPTS[2]),
+        (more_hosts.Qwen, PROMPTS[3]),
+    ],
+)
 def test_a_value_that_is_masked_in_the_prompt_is_masked_in_the_whole_turn(user, way, prompt):
     if way == "import":
         past.ClaudeCode(user).said(prompt, REPLY, CALLS)

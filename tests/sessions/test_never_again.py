@@ -38,8 +38,19 @@ def fork_without_the_local_record(host):
     fork(host)
 
 
-WAYS_BACK = [fork, fork_that_is_called_a_start, resume_without_the_local_record, fork_without_the_local_record]
-COMEBACKS = pytest.mark.parametrize("come_back", WAYS_BACK)
+def go_on(host):
+    pass
+
+
+def comebacks(ways_by_host):
+    return pytest.mark.parametrize(
+        ("make", "come_back"), [(make, way) for make, ways in ways_by_host.items() for way in ways]
+    )
+
+
+# OpenClaw does not say why a session starts. Codex and Gemini each take every way in one of the two tests below.
+OPENCLAWS_WAYS = [fork, resume_without_the_local_record, fork_without_the_local_record]
+ALL_WAYS = [*OPENCLAWS_WAYS, fork_that_is_called_a_start]
 
 
 def assert_only_the_rest_is_kept(user, *prompts):
@@ -47,8 +58,7 @@ def assert_only_the_rest_is_kept(user, *prompts):
     assert [session_logs(user).count(f"**User:** {prompt}") for prompt in prompts] == [1] * len(prompts)
 
 
-@HOSTS
-@COMEBACKS
+@comebacks({ClaudeCode: ALL_WAYS, Codex: ALL_WAYS[:2], Gemini: ALL_WAYS[2:], OpenClaw: OPENCLAWS_WAYS})
 def test_purged_text_does_not_come_back(user, make, come_back):
     host = make(user)
     host.say("Where is the spare cable?", SECRET)
@@ -61,8 +71,9 @@ def test_purged_text_does_not_come_back(user, make, come_back):
     assert_only_the_rest_is_kept(user, "Order new shelves", "Paint the hall")
 
 
-@HOSTS
-@pytest.mark.parametrize("come_back", [lambda host: None, *WAYS_BACK])
+@comebacks(
+    {ClaudeCode: [go_on, *ALL_WAYS], Codex: ALL_WAYS[2:], Gemini: ALL_WAYS[:2], OpenClaw: [go_on, *OPENCLAWS_WAYS]}
+)
 def test_a_turn_made_while_capture_was_off_is_never_captured(user, make, come_back):
     host = make(user)
     host.say("Order new shelves", "Ordered.")
@@ -85,8 +96,9 @@ def test_a_turn_that_began_while_capture_was_off_is_not_captured(user, make):
     assert_only_the_rest_is_kept(user, "Paint the hall")
 
 
-@pytest.mark.parametrize("make", [ClaudeCode, Codex, Gemini])
-@pytest.mark.parametrize("same_session", [True, False])
+@pytest.mark.parametrize(
+    ("make", "same_session"), [(ClaudeCode, True), (ClaudeCode, False), (Codex, False), (Gemini, True)]
+)
 def test_nor_is_one_that_was_interrupted(user, make, same_session):
     host = make(user)
     user("settings", "autoExtract", "false")
@@ -97,7 +109,7 @@ def test_nor_is_one_that_was_interrupted(user, make, same_session):
     assert_only_the_rest_is_kept(user, "Paint the hall")
 
 
-@HOSTS
+@pytest.mark.parametrize("make", [ClaudeCode, OpenClaw])
 def test_the_turn_that_asks_for_a_purge_does_not_bring_the_text_back(user, make):
     saved = user.save("Vault", SECRET)
     host = make(user)

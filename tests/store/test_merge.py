@@ -91,10 +91,12 @@ def test_the_doctors_command_merges_a_split_and_loses_nothing(roamer, second):
     command = remedy(roamer)
     before = snapshot(roamer.home.parent)
     assert "would be" in roamer(*command, "--dry-run") and snapshot(roamer.home.parent) == before
-    for _ in range(2):
-        roamer(*command)
-        assert_whole(roamer)
-    store = store_of(roamer, None)
+    roamer(*command)
+    assert_whole(roamer)
+    store, derived = store_of(roamer, None), (".index", ".local", "index.json")
+    merged = snapshot(store, skip=derived), (store.parent / "MEMORY.md").read_bytes()
+    roamer(*command)
+    assert (snapshot(store, skip=derived), (store.parent / "MEMORY.md").read_bytes()) == merged
     assert store_of(roamer, place) == store_of(roamer, None, "--workspace", place) == store
     assert store_of(roamer, None, "--workspace", command[1] + "/..") == store
 

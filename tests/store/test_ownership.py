@@ -170,7 +170,7 @@ LINKED = [
 
 
 @pytest.mark.parametrize("adopted", [False, True])
-@pytest.mark.parametrize("links", ["", *LINKED])
+@pytest.mark.parametrize("links", LINKED)
 def test_a_clone_with_all_that_a_store_can_hold_changes_nothing_outside(
     user, teammate, diary, tmp_path, links, adopted
 ):

@@ -15,9 +15,10 @@ def as_release_1_recorded(user):
         path.write_text(json.dumps({"path": record["path"], "mark": record["mark"]}))
 
 
-@pytest.mark.parametrize("release_1", [False, True])
-@pytest.mark.parametrize("moved_first", [False, True])
-@pytest.mark.parametrize("to", ["client", "archive/site"])
+@pytest.mark.parametrize(
+    ("to", "moved_first", "release_1"),
+    [("client", False, False), ("client", True, True), ("archive/site", False, True), ("archive/site", True, False)],
+)
 def test_notes_follow_a_moved_repository_and_not_the_one_made_in_its_place(
     roamer, tmp_path, to, moved_first, release_1
 ):

@@ -204,15 +204,15 @@ def test_a_repository_of_dotfiles_claims_no_named_workspace(user):
     assert list(user.home.glob("notes/memory/*.md"))
 
 
-@pytest.mark.parametrize("earlier", [False, True])
 @pytest.mark.parametrize(
-    "files",
+    ("files", "earlier"),
     [
-        {},
-        {"memory/alloc.c": "int x;", "memory/design.md": "The walrus allocator"},
-        {"docs/memory/design.md": "The walrus allocator"},
-        {"memory/2024-roadmap.md": "The walrus allocator", "memory/format.json": '{"indent": 2}'},
-        {"memory/memory.md": "The walrus allocator"},
+        ({}, False),
+        ({}, True),
+        ({"memory/alloc.c": "int x;", "memory/design.md": "The walrus allocator"}, False),
+        ({"docs/memory/design.md": "The walrus allocator"}, True),
+        ({"memory/2024-roadmap.md": "The walrus allocator", "memory/format.json": '{"indent": 2}'}, False),
+        ({"memory/memory.md": "The walrus allocator"}, False),
     ],
 )
 def test_a_folder_called_memory_is_searched_but_never_written_to(roamer, files, earlier):

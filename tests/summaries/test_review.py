@@ -1,21 +1,29 @@
 """Questions about past days and open work, and `stats`."""
 
 import json
+import shutil
 
 import pytest
 
-from conftest import holders
+from conftest import User, holders
 from replay import ClaudeCode, OpenClaw, todos
 
 NOW = "2026-03-11T10:00"  # A Wednesday.
 ROUNDING = "Invoice rounding uses integer cents, because floats drifted."
 
 
-@pytest.fixture
-def worker(user):
+@pytest.fixture(scope="module")
+def three_tasks(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("workspace"))
     user.save("Migrate the ledger", "Rows are in Postgres. TODO: backfill the March invoices.", now="2026-03-03T10:00")
     user.save("Paint the shed", now="2026-02-10T10:00")
     user.save("Rotate the keys", now="2026-03-10T10:00")
+    return user.store
+
+
+@pytest.fixture
+def worker(user, three_tasks):
+    shutil.copytree(three_tasks, user.store)
     user.env["MEMORY_NOW"] = NOW
     return user
 
@@ -128,8 +136,7 @@ def test_stats_tells_what_was_injected_and_what_it_cost(user):
     assert user.json("stats", "--last", 5, "--agent-id", "other")["blocks"] == []
 
 
-@pytest.mark.parametrize("flags", [[], ["--global"]])
-@pytest.mark.parametrize("purge", [[], ["--purge"]])
+@pytest.mark.parametrize(("flags", "purge"), [([], []), ([], ["--purge"]), (["--global"], ["--purge"])])
 def test_forgetting_reaches_the_log_even_in_an_excerpt(user, flags, purge):
     saved = user.save("Quokka", "The quokka feeding " + "rota and " * 200 + "so on.", *flags)
     user.save("Rounding", ROUNDING)

@@ -179,8 +179,15 @@ def test_global_entries_keep_to_their_agent_and_sources_stay_out(user):
     assert [animal for animal in ("walrus", "badger", "camel") if animal in text] == ["walrus"]
 
 
-@pytest.mark.parametrize("change", ["forget", "forget in another clone", "correct"])
-@pytest.mark.parametrize("store", [[], ["--global"]], ids=["project", "global"])
+@pytest.mark.parametrize(
+    ("change", "store"),
+    [
+        ("forget", ["--global"]),
+        ("forget in another clone", []),
+        ("forget in another clone", ["--global"]),
+        ("correct", []),
+    ],
+)
 def test_an_injected_block_is_left_out_once_it_quotes_what_no_longer_holds(user, change, store):
     fact = user.json("remember", "Zoo", "The walrus locker code is 48213", *store)["id"]
     ClaudeCode(user).ask("What is the walrus locker code?")
