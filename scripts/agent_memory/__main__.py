@@ -15,11 +15,6 @@ if __name__ == "__main__":
     if not os.access(package, os.W_OK) and not os.path.exists(compiled):
         # A read-only copy would be compiled again on every call.
         sys.pycache_prefix = os.path.expanduser("~/.agent-memory/bytecode")
-    if sys.argv[1:2] in (["hook"], ["before-task"], ["after-task"], ["search"]):
-        from agent_memory.loader import Loader
-
-        sys.meta_path.insert(0, Loader(sys.argv[1]))
-
     from agent_memory.cli.main import main
 
     main()

@@ -148,9 +148,12 @@ class Session:
 
     numbers = itertools.count()
 
-    def __init__(self, folder, now=None):
-        """`now` fixes the product's clock, as in "2026-01-05T09:00"."""
+    def __init__(self, folder, now=None, project=None):
+        """`now` fixes the product's clock, as in "2026-01-05T09:00". In a `project`, no workspace is named."""
         self.env = environment(folder, MEMORY_NOW=now) if now else environment(folder)
+        self.cwd = str(project or folder)
+        if project:
+            del self.env["WORKSPACE_ROOT"]
         self.id, self.turns_written = f"s{next(self.numbers)}", 0
         self.transcript = Path(folder, f"{self.id}.jsonl")
         self.transcript.write_text("")
@@ -161,7 +164,7 @@ class Session:
         return f"{self.id}-p{self.turns_written}"
 
     def send(self, event, **fields):
-        place = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": self.env["HOME"]}
+        place = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": self.cwd}
         return timed([HOOK, "hook", "claude-code"], self.env, {"hook_event_name": event, **place, **fields})
 
     def write(self, turn):

@@ -1,9 +1,10 @@
 """Whole-process time and memory on a large store, as ratios to a start of Python with three imports.
 
-    python tests/bench/speed.py LONGMEMEVAL LOCOMO [--entries 10000] [--keep FOLDER]
+    python tests/bench/speed.py LONGMEMEVAL LOCOMO [--entries 10000] [--sessions CORPORA] [--keep FOLDER]
 
 Entries are runs of real sentences from the data, in 730 day folders. Tasks are the data's own questions.
-Turns are invented ones, played as Claude Code.
+Turns are invented ones, played as Claude Code. With --sessions, hooks are also timed in a git repository whose store
+holds real sessions. CORPORA is as for sessions.py.
 """
 
 import argparse
@@ -11,16 +12,22 @@ import importlib.util
 import random
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from datetime import date, timedelta
 from pathlib import Path
 
 import datasets
+import importing
 import invented
+from real_sessions import sources
+from real_sessions.readers import read_steps
+from real_sessions.steps import json_object
 from timing import BASELINE, HOOK, environment, medians, peak_megabytes, timed
 
 SESSIONS_IN_A_DAY, TURNS_IN_A_SESSION = 500, 1000
+REAL_PROJECT, REAL_SESSIONS = "entireio+cli", 87
 TURNS_PER_HOOK = 25  # While the long session is made, to save time.
 BM25S_BUILD = """import sys, pathlib, bm25s, Stemmer
 texts = [path.read_text() for path in pathlib.Path(sys.argv[1]).glob("memory/*/main-*.md")]
@@ -110,41 +117,86 @@ def measure(folder, corpora, count, rounds):
 
 
 def measure_turns(folder, rounds):
-    """Each case has its own copy of the store, and all take turns in one run."""
+    """In a copy of the store, which starts with every summary out of date."""
     turns = invented.turns(1, rounds + 1)
     with tempfile.TemporaryDirectory() as scratch:
-        usual, crowded, long = (shutil.copytree(folder, Path(scratch, name)) for name in ("usual", "crowded", "long"))
-        for copy in (usual, crowded, long):
-            timed([HOOK, "build", "--index-only"], environment(copy))
-        for turn in invented.turns(2, SESSIONS_IN_A_DAY):
-            invented.Session(crowded).finish_turn(turn)
-        sessions = {name: invented.Session(name) for name in (usual, crowded, long)}
-        for session in sessions.values():
+        copy = shutil.copytree(folder, Path(scratch, "copy"))
+        timed([HOOK, "build", "--index-only"], environment(copy))
+
+        def started():
+            session = invented.Session(copy)
             session.send("SessionStart", source="startup")
-        for number, turn in enumerate(invented.turns(3, TURNS_IN_A_SESSION), 1):
-            if number % TURNS_PER_HOOK:
-                sessions[long].write(turn)
-            else:
-                sessions[long].finish_turn(turn)
+            return session
 
         def end_of_turn(session, number):
             session.ask(turns[number])
             return session.finish_turn(turns[number])
 
-        def first_turn(number):
-            session = invented.Session(crowded)
-            session.send("SessionStart", source="startup")
-            return end_of_turn(session, number)
+        def measure_now(jobs):
+            report(medians({"baseline": lambda n: timed(BASELINE, environment(copy)), **jobs}, rounds))
 
-        jobs = {
-            "baseline": lambda n: timed(BASELINE, environment(usual)),
-            "end of a turn": lambda n: end_of_turn(sessions[usual], n),
-            f"  with {SESSIONS_IN_A_DAY} sessions in the day": lambda n: end_of_turn(sessions[crowded], n),
-            "  the same, a session's first": first_turn,
-            f"  after {TURNS_IN_A_SESSION:,} turns": lambda n: end_of_turn(sessions[long], n),
-            "session start": lambda n: invented.Session(usual).send("SessionStart", source="startup"),
-        }
-        report(medians(jobs, rounds))
+        behind, usual, long = started(), started(), started()
+        print(f"  the turn that starts a build took {end_of_turn(behind, 0) * 1000:.0f} ms")
+        measure_now({"end of a turn, with a backlog": lambda n: end_of_turn(behind, n)})
+        timed([HOOK, "build", "--due"], environment(copy))  # It waits for the one in the background.
+        for number, turn in enumerate(invented.turns(3, TURNS_IN_A_SESSION), 1):
+            if number % TURNS_PER_HOOK:
+                long.write(turn)
+            else:
+                long.finish_turn(turn)
+        measure_now(
+            {
+                "end of a turn": lambda n: end_of_turn(usual, n),
+                f"  after {TURNS_IN_A_SESSION:,} turns": lambda n: end_of_turn(long, n),
+                "session start": lambda n: invented.Session(copy).send("SessionStart", source="startup"),
+            }
+        )
+        for turn in invented.turns(2, SESSIONS_IN_A_DAY):
+            invented.Session(copy).finish_turn(turn)
+        crowded = started()
+        measure_now(
+            {
+                f"end of a turn, {SESSIONS_IN_A_DAY} sessions a day": lambda n: end_of_turn(crowded, n),
+                "  the same, a session's first": lambda n: end_of_turn(started(), n),
+            }
+        )
+
+
+def import_history(home, corpora, spare):
+    """Returns the project, and the first prompts of so many of its sessions that were not imported."""
+    project, prompts, imported = home / "work" / REAL_PROJECT, [], 0
+    subprocess.run(["git", "init", "--quiet", project], check=True)
+    author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+    subprocess.run(["git", *author, "commit", "--quiet", "--allow-empty", "-m", "Start"], cwd=project, check=True)
+    for session, text in importing.transcripts(corpora, REAL_PROJECT):
+        head = text[: sources.HEADER_CHARS]
+        if not sources.WORKING_FOLDER.search(text) or sources.SUBAGENT.search(head) or "session_meta" in head:
+            continue
+        rows = [row for row in map(json_object, text.split("\n")) if row.get("timestamp")]
+        typed = [step.typed for step in read_steps("claude-code", rows) if step.typed]
+        if typed and imported < REAL_SESSIONS:
+            importing.lay_out(home, project, session, text)
+            imported += 1
+        elif typed and len(prompts) < spare:
+            prompts.append(typed[0])
+    for command in ("import", "build"):
+        subprocess.run([HOOK, command], env=importing.env_of(home), cwd=project, capture_output=True, check=True)
+    return project, prompts
+
+
+def measure_history(home, corpora, rounds):
+    """Each round is a new session, which ends with an invented reply."""
+    project, prompts = import_history(home, corpora, rounds + 1)
+    print(f"{REAL_SESSIONS} real sessions, and the first prompts of {len(prompts)} others")
+    turns = [turn._replace(request=prompt) for turn, prompt in zip(invented.turns(1, len(prompts)), prompts)]
+    sessions = [invented.Session(home, project=project) for _ in turns]
+    jobs = {
+        "baseline": lambda n: timed(BASELINE, importing.env_of(home)),
+        "session start": lambda n: sessions[n].send("SessionStart", source="startup"),
+        "its first prompt": lambda n: sessions[n].ask(turns[n]),
+        "end of that turn": lambda n: sessions[n].finish_turn(turns[n]),
+    }
+    report(medians(jobs, len(turns) - 1))
 
 
 def report(times):
@@ -158,8 +210,12 @@ if __name__ == "__main__":
     parser.add_argument("data", nargs="+")
     parser.add_argument("--entries", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--sessions", metavar="CORPORA")
     parser.add_argument("--keep", help="build the store here, and reuse it next time")
     arguments = parser.parse_args()
     loaded = [corpus for path in arguments.data for corpus in datasets.load(path)]
     with tempfile.TemporaryDirectory() as scratch:
         measure(arguments.keep or scratch, loaded, arguments.entries, arguments.rounds)
+    if arguments.sessions:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure_history(Path(scratch), arguments.sessions, arguments.rounds)
