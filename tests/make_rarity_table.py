@@ -68,10 +68,10 @@ def main(english, multilingual):
     for term, share in everyday(multilingual, FOREIGN_PIECES).items():
         if term.isalpha() and not is_unspaced(term[0]) and len(term) <= LONGEST_FUNCTION_WORD:
             shares[term] = max(shares[term], share * LANGUAGES)
-    by_rarity = {}
-    for term in sorted(shares, key=lambda term: (-shares[term], term))[:STEMS]:
-        by_rarity.setdefault(round(rarity.of_share(shares[term])), []).append(term)
-    lines = [f"{size} {' '.join(sorted(stems))} ." for size, stems in sorted(by_rarity.items())]
+    by_first_byte = {}
+    for term in sorted(sorted(shares, key=lambda term: (-shares[term], term))[:STEMS]):
+        by_first_byte.setdefault(term.encode()[0], []).append(f"{term}:{round(rarity.of_share(shares[term]))}")
+    lines = [f" {' '.join(stems)} ." for stems in by_first_byte.values()]
     Path(rarity.TABLE).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

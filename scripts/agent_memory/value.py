@@ -22,6 +22,7 @@ else:
         names = tuple(cls.__annotations__)
         known = frozenset(names)
         defaults = {name: getattr(cls, name) for name in names if hasattr(cls, name)}
+        required = len(names) - len(defaults)
         mutable = [name for name in defaults if isinstance(defaults[name], (list, dict, set))]
 
         def __init__(self, *args, **fields):
@@ -33,7 +34,9 @@ else:
             for name in mutable:
                 own[name] = own[name].copy()
             own.update(zip(names, args), **fields)
-            given_twice = fields and not fields.keys().isdisjoint(names[: len(args)])
+            if not fields and required <= len(args) <= len(names):
+                return
+            given_twice = not fields.keys().isdisjoint(names[: len(args)])
             if own.keys() != known or len(args) > len(names) or given_twice:
                 raise TypeError(_complaint(cls.__name__, names, own))
 

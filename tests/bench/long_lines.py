@@ -23,7 +23,7 @@ from agent_memory.secrets import masking
 from agent_memory.sessions import log, prompts, turns
 from agent_memory.sessions.acts import acts_of
 from agent_memory.sessions.events import ToolCall
-from agent_memory.store import jsonfile, seal
+from agent_memory.store import seal
 from agent_memory.summaries import wording
 
 READERS = {
@@ -47,7 +47,6 @@ READERS = {
     ],
     "topics": lambda line: wording.without_run_up(markdown.plain(wording.opening_prose(line))),
     "links": lambda line: (re.findall(written._LINK, line), re.findall(seal.CITATION, line)),
-    "JSON depth": jsonfile._is_too_deep,
 }
 KEY_HEADER = "-----BEGIN PRIVATE " + "KEY-----"
 UNITS = [

@@ -179,8 +179,8 @@ def import_history(home, corpora, spare):
             imported += 1
         elif typed and len(prompts) < spare:
             prompts.append(typed[0])
-    for command in ("import", "build"):
-        subprocess.run([HOOK, command], env=importing.env_of(home), cwd=project, capture_output=True, check=True)
+    for command in (["import"], ["remember", "Environment", "Tests run with `mise run test`."], ["build"]):
+        subprocess.run([HOOK, *command], env=importing.env_of(home), cwd=project, capture_output=True, check=True)
     return project, prompts
 
 

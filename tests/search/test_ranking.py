@@ -43,7 +43,7 @@ def test_a_question_about_what_the_model_said_gets_the_models_words(ranked):
 
 
 def test_words_too_common_to_read_whole_still_rank_and_a_filter_loses_no_hit(user):
-    lines_each = find._POSTINGS_BUDGET // 20 + 50
+    lines_each = find.Filters().postings // 20 + 50
     for day in range(2, 22):
         lines = (f"- The deploy of build {day}x{number} passed." for number in range(lines_each))
         user.write(f"2026-03-{day:02d}.md", "\n".join(lines))

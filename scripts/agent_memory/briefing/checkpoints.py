@@ -13,10 +13,9 @@ from ..store.layout import MIRROR
 from ..text import one_line
 from ..value import replace
 from . import records, state
-from .record import DONE, OPEN, Record, bullets, six_sections
+from .record import DONE, OPEN, Record, bullets, emptied, six_sections, with_section
 from .records import Records, say_again
 from .state import Board
-from .transitions import emptied, with_section
 
 _MOST_CHARACTERS = 100_000
 _COMPACT_LINES = 3

@@ -12,8 +12,8 @@ from ..sessions import log
 from ..sessions.log import USER, Message
 from ..store import seal
 from ..store.scope import Scope
-from ..text import one_line
-from ..value import value
+from ..text import clip, essence, one_line
+from ..value import replace, value
 
 # ARCHITECTURE.md has the transitions.
 OPEN = "open"
@@ -44,6 +44,9 @@ _EMPTY = ("", "none", "n/a", "na", "idle")
 # What the old plugin wrote where it had nothing to say.
 _FILLER = r"Auto-extracted from conversation|Continue from where we left off|Conversation ended after \d+ messages"
 _RESULT_START = r"(?m)^(?=\[[\dTZ:.-]{10,30}\] Subagent )"
+
+# A record is bounded, so that a turn costs the same however long the session. The session log has everything.
+_OBJECTIVE_LENGTH = 600
 
 
 @value
@@ -273,3 +276,48 @@ def is_placeholder(text: str, ours: bool = False) -> bool:
 def bullets(text: str) -> list[str]:
     lines = (line.strip() for line in text.split("\n"))
     return [line[2:] if line.startswith(("- ", "* ")) else line for line in lines if line]
+
+
+def emptied(record: Record) -> Record:
+    """The same session, with its work set aside."""
+    return Record(
+        record.scope,
+        record.session,
+        record.file,
+        began=record.began,
+        updated=record.updated,
+        scripted=record.scripted,
+        after=record.after,
+        stands_alone=True,
+    )
+
+
+def with_section(record: Record, name: str, text: str) -> Record:
+    """With a section set on purpose. Decisions add up, and an empty text clears what was captured too."""
+    checkpoint = {other: chosen for other, chosen in record.checkpoint.items() if other != name}
+    if not text:
+        captured = ("todos", "items", "earlier_items") if name == "next" else (name,)
+        blank = Record(record.scope)
+        record = replace(record, **{field: getattr(blank, field) for field in captured})
+    elif name == "decisions":
+        earlier = record.checkpoint.get(name, "").split("\n")
+        checkpoint[name] = "\n".join(dict.fromkeys(filter(None, earlier + text.split("\n"))))
+        record = replace(record, decisions=unknown(record.decisions, text.split("\n")))
+    else:
+        checkpoint[name] = text
+    return replace(record, checkpoint=checkpoint, checkpoint_from="")
+
+
+def settled(record: Record) -> Record:
+    """With the status that follows from what it holds, once its last turn was answered."""
+    left_open = record.checkpoint or record.open_items or record.results
+    return replace(record, status=OPEN if left_open else ANSWERED)
+
+
+def unknown(statements: list[str], known: list[str]) -> list[str]:
+    said = set(map(essence, known))
+    return list({essence(text): text for text in statements if essence(text) not in said}.values())
+
+
+def as_objective(request: str) -> str:
+    return clip(request, _OBJECTIVE_LENGTH)

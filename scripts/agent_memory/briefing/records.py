@@ -20,8 +20,19 @@ from ..store.layout import MIRROR, STATES, UNLISTED
 from ..store.scope import Scope
 from ..text import is_unicode, sentences
 from ..value import TYPE_CHECKING, replace, value
-from .record import CONTINUED, DONE, EXCHANGES, OPEN, SECTIONS, Record, from_markdown, parse_head, six_sections
-from .transitions import settled, with_section
+from .record import (
+    CONTINUED,
+    DONE,
+    EXCHANGES,
+    OPEN,
+    SECTIONS,
+    Record,
+    from_markdown,
+    parse_head,
+    settled,
+    six_sections,
+    with_section,
+)
 
 if TYPE_CHECKING:
     from typing import Callable, Iterator

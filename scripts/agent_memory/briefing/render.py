@@ -13,9 +13,8 @@ from ..sessions.log import ASSISTANT, USER, Message
 from ..store.context import Context
 from ..text import clip, one_line
 from ..value import replace, value
-from .record import CUT_OFF, DONE, SECTIONS, Record
+from .record import CUT_OFF, DONE, SECTIONS, Record, as_objective
 from .records import Records, without_forgotten
-from .transitions import as_objective
 
 _NUMBERED = r"(?m)^[\s#*]{0,6}\d{1,2}[.)、]|^\| ?\d{1,2} ?\|"
 _SHORTEST_LINE = 30

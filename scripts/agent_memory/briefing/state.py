@@ -19,7 +19,7 @@ from ..store.scope import Scope
 from ..text import digest
 from ..value import replace
 from . import records, transitions
-from .record import DONE, OPEN, SECTIONS, Record, six_sections, to_markdown
+from .record import DONE, OPEN, SECTIONS, Record, settled, six_sections, to_markdown
 from .records import CONTINUED_FILE, Records, file_for, own_file, without_forgotten
 
 _KEPT_RECORDS = 10  # For each worktree, beside the one being written and all of the past day.
@@ -101,7 +101,7 @@ class Board(Records):
         if holder is None or self.is_foreign(holder) or objective not in (None, inherited.checkpoint.get("objective")):
             return changed
         shared = replace(holder, checkpoint={} if changed.status == DONE else changed.checkpoint)
-        self.put(transitions.settled(shared) if holder.status == OPEN else shared, at=holder.updated)
+        self.put(settled(shared) if holder.status == OPEN else shared, at=holder.updated)
         return changed if changed.status == DONE else replace(changed, checkpoint_from=holder.file)
 
     def archive(self, record: Record) -> None:

@@ -8,16 +8,13 @@ from ..sessions.events import title_of
 from ..sessions.log import ASSISTANT, USER, Message
 from ..sessions.turns import Facts
 from ..sessions.workflow import TESTS
-from ..text import clip, essence
+from ..text import clip
 from ..value import replace, value
 from . import statements
-from .record import ANSWERED, CUT_OFF, DONE, OPEN, Item, Record
+from .record import CUT_OFF, DONE, Item, Record, as_objective, emptied, settled, unknown
 
 _FADES_AFTER = 2  # Turns of work that do not mention an item. It leaves the record, and is not called finished.
 _MOST_ITEMS = 30
-
-# A record is bounded, so that a turn costs the same however long the session. The session log has everything.
-_OBJECTIVE_LENGTH = 600
 _PLAN_LENGTH = 6000
 _PROTECTED_LENGTH, _CLIPPED_LENGTH = 4000, 600  # Of a message.
 _MOST_MESSAGES = {USER: 20, ASSISTANT: 30}
@@ -99,42 +96,6 @@ def begin(blank: Record, previous: Record | None) -> Record:
     )
 
 
-def emptied(record: Record) -> Record:
-    """The same session, with its work set aside."""
-    return Record(
-        record.scope,
-        record.session,
-        record.file,
-        began=record.began,
-        updated=record.updated,
-        scripted=record.scripted,
-        after=record.after,
-        stands_alone=True,
-    )
-
-
-def with_section(record: Record, name: str, text: str) -> Record:
-    """With a section set on purpose. Decisions add up, and an empty text clears what was captured too."""
-    checkpoint = {other: chosen for other, chosen in record.checkpoint.items() if other != name}
-    if not text:
-        captured = ("todos", "items", "earlier_items") if name == "next" else (name,)
-        blank = Record(record.scope)
-        record = replace(record, **{field: getattr(blank, field) for field in captured})
-    elif name == "decisions":
-        earlier = record.checkpoint.get(name, "").split("\n")
-        checkpoint[name] = "\n".join(dict.fromkeys(filter(None, earlier + text.split("\n"))))
-        record = replace(record, decisions=unknown(record.decisions, text.split("\n")))
-    else:
-        checkpoint[name] = text
-    return replace(record, checkpoint=checkpoint, checkpoint_from="")
-
-
-def settled(record: Record) -> Record:
-    """With the status that follows from what it holds, once its last turn was answered."""
-    left_open = record.checkpoint or record.open_items or record.results
-    return replace(record, status=OPEN if left_open else ANSWERED)
-
-
 def names_subject(record: Record, request: str) -> bool:
     """Whether a request takes the objective's place."""
     if not record.objective:
@@ -172,21 +133,12 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
     return settled(record) if facts.answered else replace(record, status=CUT_OFF), progress
 
 
-def unknown(statements: list[str], known: list[str]) -> list[str]:
-    said = set(map(essence, known))
-    return list({essence(text): text for text in statements if essence(text) not in said}.values())
-
-
 def _with_own_subject(record: Record, facts: Facts) -> Record:
     if record.borrowed:
         record = replace(record, decisions=[], items=[], earlier_items=record.earlier_items + record.items)
     if facts.plan:
         return replace(record, objective=title_of(facts.plan), plan=clip(facts.plan, _PLAN_LENGTH))
     return replace(record, objective=as_objective(facts.request))
-
-
-def as_objective(request: str) -> str:
-    return clip(request, _OBJECTIVE_LENGTH)
 
 
 def _step(record: Record, progress: Progress) -> str:

@@ -15,7 +15,7 @@ from ..store.alarm import Overdue, set_alarm
 from ..store.context import Context, open_context
 from ..value import TYPE_CHECKING
 from .commands import Arguments, UsageError, command, find, parse
-from .running import emit, review
+from .running import emit
 
 if TYPE_CHECKING:
     from ..sessions.events import Event
@@ -64,7 +64,7 @@ class _Call:
             stand_aside(context, adapter.host, event, read_transcript)
             return {}
         context.deadline, context.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
-        lifecycle = Lifecycle(read_transcript, review, self.problems)
+        lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(context, adapter.host, event)
         if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
             from ..summaries.due import after_turn

@@ -37,13 +37,6 @@ def meant(context: Context, given: Arguments) -> Context:
     return context.in_users_store() if given.has("global") else context
 
 
-def review(context: Context, question: str, budget: int) -> str:
-    """For the layers below the reports. Few questions need them loaded."""
-    from ..summaries.review import answer
-
-    return answer(context, question, budget)
-
-
 def text_to_save(context: Context, stream: BinaryIO, source: str) -> str:
     """One stray byte must not cost a save, so what can be read is kept."""
     data = stream.read(files.MAX_BYTES + 1)
@@ -160,14 +153,13 @@ def take_up_waiting(context: Context, wait: bool = False) -> None:
         return
     from ..hosts import read_transcript
     from ..sessions.lifecycle import Lifecycle
-    from ..summaries.review import answer
 
     lock = context.store.lock
     problems: list[str] = []
     patience = lock.patience
     lock.patience = patience if wait else 0
     try:
-        Lifecycle(read_transcript, answer, problems).take_up_waiting(context)
+        Lifecycle(read_transcript, problems).take_up_waiting(context)
     except Busy:
         pass  # The next command or hook has its turn.
     except (Failure, OSError) as error:

@@ -153,5 +153,5 @@ def _distinctive_words(context: Context, task: str, result: str) -> list[str]:
 
         return sorted(counts, key=worth, reverse=True)[:_AUTOMATIC_TAGS]
 
-    # A save does not wait for a cold index, or scan a store, just to choose tags.
-    return [spelling[term] for term in with_index(context.hurried(_TAGGING_SECONDS), ranked)]
+    # Tags need only rough counts, so the index serves as it is, and a scan is cut short.
+    return [spelling[term] for term in with_index(context.hurried(_TAGGING_SECONDS), ranked, only=set())]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from ..briefing.statements import statements
-from ..search import precedence
 from ..search.cache import with_index
 from ..search.document import WRITTEN_ROLES, Document, Passage
 from ..search.find import Filters, find
 from ..search.index import Index
-from ..search.precedence import likeness
 from ..search.ranking import Hit
+from ..search.rarity import likeness
 from ..search.splitting import without_label
 from ..search.terms import terms
 from ..store.context import Context
@@ -19,6 +18,7 @@ from ..text import sentences
 _SECONDS = 0.3  # A save does not wait for a cold index.
 _READ = 280  # Characters of the new note.
 _DEPTH, _CONSIDERED, _MOST = 8, 20, 3
+_POSTINGS = 1000  # A note that says the same shares its rarest words.
 _ALIKE = 0.5
 _OF_THE_LONGER = 1 / 3  # Of its terms.
 
@@ -43,13 +43,15 @@ def of(context: Context, text: str, own_ids: list[str]) -> list[Hit]:
         return any(_say_alike(one, other) for one in claims for other in theirs)
 
     def run(index: Index) -> list[Hit]:
-        filters = Filters(roles=WRITTEN_ROLES, depth=_DEPTH, skip=is_out_of_reach)
+        filters = Filters(roles=WRITTEN_ROLES, depth=_DEPTH, postings=_POSTINGS, skip=is_out_of_reach)
         _, hits = find(hurried, index, opening, filters, 1)
         firsts: dict[str, Hit] = {}
         for hit in filter(is_alike, hits[:_CONSIDERED]):
             firsts.setdefault(hit.id, hit)
-        likeliest = list(firsts.values())[:_MOST]
-        precedence.date_facts(context, likeliest)
+        if likeliest := list(firsts.values())[:_MOST]:
+            from ..search.precedence import date_facts
+
+            date_facts(context, likeliest)
         return likeliest
 
     hurried = context.hurried(_SECONDS)

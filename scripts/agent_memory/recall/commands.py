@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from ..cli.commands import Arguments, Reply, command
-from ..cli.running import review
 from ..errors import Failure
 from ..search.quoting import as_json
 from ..store.context import Context
@@ -33,7 +32,7 @@ def before_task(context: Context, given: Arguments) -> Reply:
         raise Failure('the task is empty; say what you are about to do, as in: before-task "fix the login redirect"')
     context.deadline = min(context.deadline, time.monotonic() + _RECALL_SECONDS)
     top = given.number("top", context.settings.chosen("topN"))
-    found = recalling.before_task(context, task, given.number("budget", recalling.BUDGET), top, review)
+    found = recalling.before_task(context, task, given.number("budget", recalling.BUDGET), top)
     data = {"text": found.text, "state": found.state, "results": [as_json(hit) for hit in found.hits]}
     return Reply(data, found.text)
 
@@ -45,9 +44,9 @@ def before_task(context: Context, given: Arguments) -> Reply:
     "--budget 8000",
 )
 def standing_context(context: Context, given: Arguments) -> Reply:
-    from . import startup
+    from . import standing
 
-    text = startup.standing_context(context, given.number("budget", startup.BUDGET))
+    text = standing.standing_context(context, given.number("budget", standing.BUDGET))
     return Reply({"text": text}, text, "" if text else _NO_CONTEXT)
 
 

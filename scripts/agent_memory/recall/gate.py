@@ -14,9 +14,11 @@ from ..search.index import Index
 from ..search.ranking import Hit, Query
 from ..search.terms import terms
 from ..sessions import prompts
-from ..sessions.log import LoggedTurn
-from ..value import value
+from ..value import TYPE_CHECKING, value
 from .staleness import Surroundings
+
+if TYPE_CHECKING:
+    from ..sessions.log import LoggedTurn
 
 # In points of rarity, as `text/rarity.py` counts them.
 GATE = {
@@ -56,37 +58,39 @@ _MOST_FILES = 3  # That count for one note.
 class Gate:
     def __init__(self, query: Query, totals: tuple[int, int, int, int]) -> None:
         _, _, passages, all_terms = totals
-        self._asked = query.asked
         self.chance = GATE["size"] * log(passages + 1)  # The larger the store, the better its best accident.
         self._in_notes = _rarities(query.uses, passages)
         # Conversations repeat the project's everyday words, so there those say little.
         self._in_talk = {
             term: min(size, rarity.in_store(term, query.uses[term], all_terms)) for term, size in self._in_notes.items()
         }
+        self._of_notes, self._of_talk = (  # The whole prompt and its request, each with its total rarity.
+            [(terms, _total(sizes, terms)) for terms in (set(sizes), query.asked)]
+            for sizes in (self._in_notes, self._in_talk)
+        )
         self._telling = {term: size - _EVERYDAY for term, size in self._in_talk.items() if size > _EVERYDAY}
         self._scale = sqrt(sum(self._telling.values()) + rarity.UNKNOWN)
 
     def found(self, hit: Hit, among: set[str]) -> float:
         """The rarity of those of the terms that stand around the hit."""
-        sizes = self._sizes(hit)
-        return sum(sizes.get(term, 0.0) for term in sorted(hit.nearby & among))
+        return _total(self._in_notes if hit.tier >= WRITTEN else self._in_talk, hit.nearby & among)
 
     def evidence(self, hit: Hit) -> float:
         """What a long prompt asks at its ends is judged by itself too, so that a pasted log does not drown it."""
-        sizes = self._sizes(hit)
+        parts = self._of_notes if hit.tier >= WRITTEN else self._of_talk
         dated = GATE["date"] if hit.signals["date"] else 0.0
-        return max(_evidence(sizes, hit.nearby, terms) for terms in (set(sizes), self._asked)) + dated
+        return max(_evidence(self.found(hit, terms), total) for terms, total in parts) + dated
 
     def telling(self, terms: set[str]) -> float:
         """What these terms share with all of the prompt, beyond the words that any conversation has."""
         return sum(self._telling[term] for term in sorted(terms & self._telling.keys())) / self._scale
 
-    def _sizes(self, hit: Hit) -> dict[str, float]:
-        return self._in_notes if hit.tier >= WRITTEN else self._in_talk
+
+def _total(sizes: dict[str, float], terms: set[str]) -> float:
+    return sum([sizes.get(term, 0.0) for term in sorted(terms)])
 
 
-def _evidence(sizes: dict[str, float], nearby: set[str], terms: set[str]) -> float:
-    found, total = (sum(sizes.get(term, 0.0) for term in sorted(some)) for some in (nearby & terms, terms))
+def _evidence(found: float, total: float) -> float:
     if not found:
         return 0.0
     return found + GATE["share"] * found / total - GATE["long"] * max(0.0, log(total / _USUAL_TOTAL))
@@ -116,10 +120,14 @@ def relevant(around: Surroundings, index: Index, query: Query, hits: list[Hit], 
     """The passages of notes that pass, then those of the surest turn."""
     judge = _Judge(around, index, query, situation)
     notes = []
+    logs: set[str] = set()
     turns: dict[tuple[str, int], tuple[LoggedTurn, list[Hit]]] = {}
     for hit in hits[:_CONSIDERED]:
+        if hit.document.role == "session" and len(turns) >= _TURNS_JUDGED and hit.document.file not in logs:
+            continue  # None of its turns would be judged, so it need not be read.
         if turn := around.turn(hit.document.file, hit.passage.line):
             turns.setdefault((hit.document.file, turn.first), (turn, []))[1].append(hit)
+            logs.add(hit.document.file)
         elif judge.passes(hit):
             notes.append(hit)
     judged = [judge.of_turn(turn, own) for turn, own in list(turns.values())[:_TURNS_JUDGED]]

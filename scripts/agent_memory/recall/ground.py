@@ -6,7 +6,6 @@ import os
 import re
 import stat
 
-from ..secrets.masking import storable
 from ..store import files
 from ..store.context import Context
 from ..store.layout import CURATED
@@ -14,7 +13,6 @@ from ..text import digest, one_line
 from ..value import value
 
 GROUND_FIELD = "ground"  # In an entry's front matter, and in a workflow summary.
-GROUND_LINE = "<!-- agent-memory ground "  # Starts the last line of a logged turn. Readers skip it, as they do a seal.
 MOST_FILES = 12
 _REASONS, _REASON_WIDTH = 2, 160
 _SPECIAL = r"""[%,=>"\\\s]"""
@@ -86,6 +84,8 @@ def of_now(context: Context, text: str, used: list[str] | None = None) -> str:
     """`used` are files that tools edited or read. Only the owner's notes of this project have any ground."""
     if context.store.is_users or not context.leaves_project:
         return ""
+    from ..secrets.masking import storable  # A search only reads grounds.
+
     checkout = context.checkout()
     top = context.top()
     branch, commit = checkout.position() if checkout else ("", "")

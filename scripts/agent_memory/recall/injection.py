@@ -19,7 +19,7 @@ from ..value import TYPE_CHECKING, value
 from . import block
 
 if TYPE_CHECKING:
-    from ..sessions.events import Review
+    pass
 
 
 _WORDS_OF_A_COMMAND = 3
@@ -28,9 +28,7 @@ _OLDER, _NEWER = "injected.1.jsonl", "injected.jsonl"
 _MOST_BYTES = 500_000  # Of each.
 
 
-def compose(
-    context: Context, host: Host, event: Event, session: Session, prompt: str, review: Review
-) -> tuple[str, dict[str, str]]:
+def compose(context: Context, host: Host, event: Event, session: Session, prompt: str) -> tuple[str, dict[str, str]]:
     """What the session is owed, then the notes that bear on the prompt. Also those notes, as the log has them."""
     parts = [PAUSED] if context.settings.paused and PAUSED not in session.injected else []
     session.injected += parts if host.keeps_injections else []
@@ -44,8 +42,11 @@ def compose(
     bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND  # It finds only its own uses.
     if not (prompt and wanted) or bare_command:
         return block.wrap(parts), {}
-    if prompts.asks_for_review(prompt) and (answer := review(context, prompt, budget)):
-        return block.wrap([*parts, answer]), {}
+    if prompts.asks_for_review(prompt):
+        from ..summaries import review
+
+        if answer := review.answer(context, prompt, budget):
+            return block.wrap([*parts, answer]), {}
     names_anything = prompts.names_anything(prompt)
     if not (names_anything or (session.failing and prompts.speaks_of_trouble(prompt))):
         return block.wrap(parts), {}

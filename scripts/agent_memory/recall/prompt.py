@@ -7,15 +7,18 @@ import os
 from ..search.document import RECORD_ROLES, Document, Passage
 from ..sessions import prompts, registry
 from ..sessions.events import Host
-from ..sessions.log import LoggedTurn
 from ..sessions.registry import Session
 from ..store.context import Context
 from ..store.layout import is_global, is_in_place
 from ..text import essence_key
+from ..value import TYPE_CHECKING
 from . import task
 from .gate import Situation
 from .staleness import Surroundings
 from .task import Recalled
+
+if TYPE_CHECKING:
+    from ..sessions.log import LoggedTurn
 
 _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must cover it.
 _REMEMBERED_PASSAGES = 2000
@@ -39,7 +42,8 @@ def recalled(
             return document.owner.agent != ""
         if document.role != "session":
             return key in document.file
-        if injected and essence_key(passage.text.rpartition("\n")[2]) in injected:
+        _, has_more_lines, last_line = passage.text.rpartition("\n")
+        if injected and has_more_lines and essence_key(last_line) in injected:
             return True
         return key in document.file and (document.file, passage.line) >= (session.context_file, session.context_line)
 

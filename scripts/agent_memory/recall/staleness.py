@@ -10,12 +10,14 @@ from ..errors import Failure
 from ..forget import tombstones
 from ..search.document import RECORD_ROLES, WRITTEN_ROLES
 from ..search.ranking import Hit
-from ..sessions import log
-from ..sessions.log import LoggedTurn
 from ..store import files, git
 from ..store.context import Context
 from ..store.layout import MIRROR, STATES, is_in_place, role_of
+from ..value import TYPE_CHECKING
 from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
+
+if TYPE_CHECKING:
+    from ..sessions.log import LoggedTurn
 
 _LARGEST = 200_000  # Bytes. Our own logs go on in a new file long before that.
 _HEAD_LINES = 20  # The mirror names its source within these.
@@ -49,9 +51,11 @@ class Surroundings:
         return "".join(self.lines(hit.document.file)[hit.passage.line - 1 : hit.passage.line])
 
     def turns(self, file: str) -> list[LoggedTurn]:
-        if file not in self._turns:
-            self._turns[file] = log.turns(self.lines(file)) if role_of(file) == "session" else []
-        return self._turns[file]
+        if file not in self._turns and role_of(file) == "session":
+            from ..sessions import log
+
+            self._turns[file] = log.turns(self.lines(file))
+        return self._turns.get(file, [])
 
     def turn(self, file: str, line: int) -> LoggedTurn | None:
         return next((turn for turn in self.turns(file) if turn.first <= line <= turn.last), None)

@@ -23,7 +23,6 @@ from .staleness import Surroundings
 if TYPE_CHECKING:
     from typing import Callable
 
-    from ..sessions.events import Review
     from .gate import Situation
 
 
@@ -174,16 +173,17 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
     return [replace(sequel, passage=passage) for passage in shown]
 
 
-def before_task(
-    context: Context, task: str, budget: int = BUDGET, most_files: int = 0, review: Review | None = None
-) -> Recalled:
+def before_task(context: Context, task: str, budget: int = BUDGET, most_files: int = 0) -> Recalled:
     """Empty when there is nothing to say."""
     check_length(task)
     if prompts.is_bare_acknowledgement(task):
         return Recalled()
-    if review and prompts.asks_for_review(task) and (answer := review(context, task, block.room(budget, []))):
-        state = _work_state(context, task, block.room(budget, [answer]))
-        return Recalled(block.wrap([state, answer]), [], state)
+    if prompts.asks_for_review(task):
+        from ..summaries import review
+
+        if answer := review.answer(context, task, block.room(budget, [])):
+            state = _work_state(context, task, block.room(budget, [answer]))
+            return Recalled(block.wrap([state, answer]), [], state)
     if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
         room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
         found = passages(context, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)

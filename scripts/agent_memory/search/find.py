@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections import Counter
 from itertools import islice
+from math import inf
 
 from .. import clock
 from ..store.context import Context
@@ -29,9 +30,7 @@ _GRACE = 0.5  # Seconds past the indexing deadline in which a search still looks
 _POSTINGS_PER_SECOND = 200_000  # On a slow machine.
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
 
-_POSTINGS_BUDGET = 6000  # Keys read in all. Terms that do not fit are read only where they meet a rarer one.
-_COMMON_POSTINGS = 1500
-_COMMON_TERMS = 3
+_COMMON_POSTINGS = 1500  # Read of a term that is past the budget, and only where it meets a rarer one.
 _DATED_CHUNKS = 300
 _BEST_PASSAGES = 1000
 _KEPT_FOR_SAVED = 4  # Places. A fact says a thing once, and many pages may repeat it.
@@ -48,6 +47,7 @@ class Filters:
     shared: bool = True
     history: bool = False
     depth: int = 50  # Chunks. With enough files, the second pass stops at that many, or at _PASSAGES.
+    postings: int = 6000  # Keys that the first pass reads for the rarest terms, and at most again for common ones.
     skip: Callable[[Document, Passage], bool] | None = None
 
     def allow(self, document: Document) -> bool:
@@ -108,7 +108,7 @@ def _search(
     index: Index, query: Query, filters: Filters, visible: Visibility, files: int, deadline: float
 ) -> list[Hit]:
     for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
-        order, cut = rough_order(index, query, (filters.since, filters.until), exhaustive)
+        order, cut = rough_order(index, query, filters, exhaustive)
         if filters.holding:
             order = list(filter(set(index.chunks_on(1, LAST_DAY, holding=filters.holding)).__contains__, order))
         loaded = _load(index, order, filters, visible, files, deadline)
@@ -189,9 +189,10 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     return kept
 
 
-def rough_order(index: Index, query: Query, days: tuple[int, int], exhaustive: bool) -> tuple[list[int], bool]:
+def rough_order(index: Index, query: Query, filters: Filters, exhaustive: bool) -> tuple[list[int], bool]:
     """Chunk ids, best first, and whether any postings were left unread."""
-    passages, cut = _passage_scores(index, query, chunks.key_range(*days), exhaustive)
+    days = filters.since, filters.until
+    passages, cut = _passage_scores(index, query, chunks.key_range(*days), inf if exhaustive else filters.postings)
     weak = not exhaustive and len(passages) > _BEST_PASSAGES
     best = _chunk_scores(passages, sorted(passages.values())[-_BEST_PASSAGES] if weak else 0.0)
     if query.days and SIGNALS["date"]:
@@ -227,24 +228,21 @@ def _favour_named_days(index: Index, best: dict[int, float], named: tuple[int, i
             best[chunk] = best.get(chunk, 0.0) + bonus
 
 
-def _passage_scores(
-    index: Index, query: Query, keys: tuple[int, int], exhaustive: bool
-) -> tuple[dict[int, float], bool]:
+def _passage_scores(index: Index, query: Query, keys: tuple[int, int], budget: float) -> tuple[dict[int, float], bool]:
     scores: dict[int, float] = {}
     get = scores.get
-    budget = _POSTINGS_BUDGET
+    left = budget
     common = 0  # Terms that were read only in part.
     read: list[str] = []
     for form in sorted(query.forms, key=lambda form: (query.frequencies[form], form)):
-        budget -= query.frequencies[form]
-        if budget >= 0 or exhaustive:
+        left -= query.frequencies[form]
+        common += left < 0
+        if left >= 0:
             found = index.postings(form, keys)
         elif not read:
-            found = index.postings(form, keys, _POSTINGS_BUDGET)
-            common += 1
-        elif common < _COMMON_TERMS:
+            found = index.postings(form, keys, int(budget))
+        elif common * _COMMON_POSTINGS < budget:
             found = index.postings(form, keys, _COMMON_POSTINGS, beside=read)
-            common += 1
         else:
             break
         read.append(form)

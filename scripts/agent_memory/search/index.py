@@ -61,6 +61,7 @@ _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
 _DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str, int)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
+_ROWS_PER_CHECK = 200
 _CACHED_OWNERS = 100
 _PASSAGE_OVERHEAD = 50  # Characters that a passage costs beside its terms.
 ALL_DAYS = (0, 1 << 30)
@@ -150,9 +151,10 @@ class Index:
 
     def rows(self, query: str, parameters: Sequence[object], *types: type) -> Iterator[Any]:
         """SQLite lets any column hold anything, so garbage is caught here, before it can pass for a caller's bug."""
-        for row in self.db.execute(query, parameters):
-            require(tuple(map(type, row)) == types)
-            yield row
+        cursor = self.db.execute(query, parameters)
+        while rows := cursor.fetchmany(_ROWS_PER_CHECK):
+            require(all(set(map(type, column)) == {kind} for column, kind in zip(zip(*rows), types)))
+            yield from rows
 
     def compact(self) -> None:
         """Indexing newest first leaves pages half empty: this takes a third off the file."""

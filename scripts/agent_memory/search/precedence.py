@@ -14,7 +14,7 @@ from .document import MODEL, RECORD_ROLES, WRITTEN_ROLES, Document, Passage
 from .find import Filters
 from .index import LAST_DAY, Index
 from .ranking import MIX, Hit, Query, combined
-from .rarity import UNKNOWN, in_language
+from .rarity import UNKNOWN, in_language, likeness
 from .terms import terms
 from .visibility import Visibility
 
@@ -71,16 +71,6 @@ def contenders(hits: list[Hit], most: int) -> list[Hit]:
     """The best, and the best saved ones however far down: a short fact seldom outscores the pages that repeat it."""
     saved = sorted((hit for hit in hits[most:] if _is_saved(hit) and hit.matched), key=lambda hit: -hit.overlap)
     return hits[:most] + saved[:_SAVED_COMPARED]
-
-
-def likeness(one: set[str], other: set[str]) -> float:
-    """The share of the shorter text's terms, by their rarity, that the other has. Numbers are what changes."""
-    shorter = min(one, other, key=len)
-    words = sorted(term for term in shorter if not term[0].isdigit())
-    shared = [term for term in words if term in one and term in other]
-    if not shared or len(shared) < min(2, len(words)):
-        return 0.0
-    return sum(map(in_language, shared)) / (sum(map(in_language, words)) or 1.0)
 
 
 def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:

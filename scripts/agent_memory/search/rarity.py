@@ -1,6 +1,6 @@
 """How much a term says, from 0 for the commonest words of English to 10 for one that the table lacks.
 
-Each line of the table is a rarity and its stems. `tests/make_rarity_table.py` makes it, and credits the sources.
+The table has a line for each first byte of a stem. `tests/make_rarity_table.py` makes it, and credits the sources.
 """
 
 from __future__ import annotations
@@ -27,9 +27,9 @@ def of_share(share: float) -> float:
 
 
 @lru_cache(maxsize=None)
-def _table() -> bytes:
+def _table() -> dict[bytes, bytes]:
     with open(TABLE, "rb") as file:
-        return b"\n" + file.read()
+        return {line[1:2]: line for line in file}
 
 
 @lru_cache(maxsize=_CACHED_TERMS)
@@ -38,15 +38,23 @@ def in_language(term: str) -> float:
         return _NUMBER
     if is_unspaced(term[0]):
         return _CHARACTER if len(term) == 1 else _PAIR
-    table = _table()
-    at = table.find(f" {term} ".encode("utf-8", "replace"))  # A prompt has few terms, so this beats making a dict.
-    if at < 0:
-        return UNKNOWN
-    line = table.rfind(b"\n", 0, at) + 1
-    return float(table[line : table.find(b" ", line)])
+    key = f" {term}:".encode("utf-8", "replace")
+    line = _table().get(key[1:2], b"")
+    at = line.find(key)  # A prompt has few terms, so this beats making a dict of them all.
+    return UNKNOWN if at < 0 else float(line[at + len(key) : line.find(b" ", at + 1)])
 
 
 def in_store(term: str, uses: int, all_terms: int) -> float:
     """A project's everyday words say little in it, and so do those of a language that the table does not know."""
     usual = in_language(term)
     return min(usual, of_share((uses + _TRUST * exp(-usual - _COMMONEST)) / (all_terms + _TRUST)))
+
+
+def likeness(one: set[str], other: set[str]) -> float:
+    """The share of the shorter text's terms, by their rarity, that the other has. Numbers are what changes."""
+    shorter = min(one, other, key=len)
+    words = sorted(term for term in shorter if not term[0].isdigit())
+    shared = [term for term in words if term in one and term in other]
+    if not shared or len(shared) < min(2, len(words)):
+        return 0.0
+    return sum(map(in_language, shared)) / (sum(map(in_language, words)) or 1.0)

@@ -7,13 +7,11 @@ import re
 from datetime import date
 
 from .. import clock, markdown
-from ..briefing import record
 from ..errors import Failure
 from ..notes import entry
 from ..notes.entry import PRIORITIES
 from ..recall import ground
 from ..secrets import masking
-from ..sessions import log, workflow
 from ..store import files, scope, seal
 from ..store.layout import STATES, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
@@ -29,6 +27,7 @@ _DERIVED_ROLES = (
     ("# Weekly Summary", "weekly-summary"),
 )
 _TITLE_LENGTH = 200
+_HEAD_LINES = 3
 _MOST_TAGS = 1000  # They are loaded with every chunk.
 
 _ALWAYS_OURS = ("id", "created")
@@ -48,7 +47,9 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
     else:
         _recognise_derived(store, document, text)
         if document.role in RECORD_ROLES:  # The session log has all that follows the sections.
-            text = text.partition(f"\n## {record.EXCHANGES}\n")[0]
+            from ..briefing.record import EXCHANGES  # A save reads only entries, and loads no other format.
+
+            text = text.partition(f"\n## {EXCHANGES}\n")[0]
         elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
             text = ""
         fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
@@ -97,7 +98,7 @@ def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | 
 
 def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
     fields, size = markdown.front_matter(lines)
-    ours = record.is_ours(lines)
+    head = lines[:_HEAD_LINES]
     if size and document.role not in RECORD_ROLES:
         document.properties = tuple(_property_values(fields, lines[:size]))
     lines[:size] = [""] * size
@@ -110,7 +111,7 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     elif document.role == "note" and _is_entry(fields):
         document.role, document.id = "entry", fields["id"].lower()
     elif document.role in RECORD_ROLES:
-        fields["created"] = _blank_state(lines, ours)
+        fields["created"] = _blank_state(lines, head)
     elif document.role == "session":
         fields["topics"] = _blank_session(lines)
     elif document.role.endswith("summary"):
@@ -144,8 +145,11 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
     document.title = (heading or fields.get("title", ""))[:_TITLE_LENGTH]
 
 
-def _blank_state(lines: list[str], ours: bool) -> str:
-    """Returns the local time of the last update."""
+def _blank_state(lines: list[str], head: list[str]) -> str:
+    """Returns the local time of the last update. `head` still has its front matter."""
+    from ..briefing import record
+
+    ours = record.is_ours(head)
     updated = ""
     for number, line in enumerate(lines):
         if record.is_placeholder(line, ours):
@@ -158,6 +162,8 @@ def _blank_state(lines: list[str], ours: bool) -> str:
 
 def _blank_session(lines: list[str]) -> str:
     """Returns the topics. One that the quoted exchange repeats is no passage of its own."""
+    from ..sessions import log
+
     topics = []
     for number, line in enumerate(lines):
         if line.startswith(log.TOPIC):
@@ -170,6 +176,8 @@ def _blank_session(lines: list[str]) -> str:
 
 
 def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
+    from ..sessions import workflow
+
     whose, entries = workflow.parse(text, document.file)
     document.owner = Owner(whose.agent, whose.chat)
     lines = [""] * (text.count("\n") + 1)

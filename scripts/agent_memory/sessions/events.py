@@ -8,12 +8,8 @@ from ..value import TYPE_CHECKING, replace, value
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
-    from ..store.context import Context
-
     # Given a host's name, the path of its transcript, how far that has been read, and where to stop.
     ReadTranscript = Callable[[str, str, int, int], "Reading"]
-    # Given a question about past days or open work, and a budget. Empty if it has no answer.
-    Review = Callable[[Context, str, int], str]
 
 _TITLE_LENGTH = 200
 

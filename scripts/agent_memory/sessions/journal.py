@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, datetime
 
 from .. import clock
-from ..briefing import transitions
+from ..briefing import record
 from ..briefing.record import Record
 from ..store.context import Context
 from ..text import clip, estimate_tokens, one_line
@@ -87,7 +87,7 @@ def summary_of(at: datetime, facts: Facts, before: Record, after: Record, finish
         outcomes.append(acts.tests)
     outcomes += [f"finished: {item}" for item in finished]
     summary = TurnSummary(topic, clock.stamp(at), outcomes, context=facts.said.wishes)
-    summary.decisions = transitions.unknown(facts.said.decisions, before.all_decisions)
+    summary.decisions = record.unknown(facts.said.decisions, before.all_decisions)
     summary.pending = [item for item in after.open_items if item not in before.open_items]
     if facts.error and outcomes:
         summary.label = f"{one_line(topic, 50)} (failed: {one_line(facts.error, 38)})"  # As long as a label may be.

@@ -7,7 +7,6 @@ import os
 from .. import clock
 from ..briefing import due as owed
 from ..errors import Failure, explain
-from ..recall import block, injection
 from ..store import files
 from ..store.alarm import Grace, Overdue
 from ..store.context import Context
@@ -34,7 +33,7 @@ from .registry import Session
 if TYPE_CHECKING:
     from typing import Callable
 
-    from .events import ReadTranscript, Review
+    from .events import ReadTranscript
 
 
 _MOST_PASSED = 20
@@ -43,8 +42,8 @@ _RECENT_SESSIONS = 8
 
 
 class Lifecycle:
-    def __init__(self, read_transcript: ReadTranscript, review: Review, problems: list[str]) -> None:
-        self._read_transcript, self._review = read_transcript, review
+    def __init__(self, read_transcript: ReadTranscript, problems: list[str]) -> None:
+        self._read_transcript = read_transcript
         self._problems = problems  # What went wrong without stopping the hook.
         self.topics: list[str] = []  # Of the turns that were logged.
         self.written: set[str] = set()  # The files that they went into.
@@ -54,6 +53,7 @@ class Lifecycle:
         if event.incognito or (event.automated and not _will_be_told_again(context, event)):
             return ""
         if event.subagent and event.kind not in (TURN_END, SUBAGENT_END):
+            from ..recall import injection
             from . import subagents
 
             if seed := subagents.handle(context, host, event, self._read_transcript):
@@ -150,6 +150,8 @@ class Lifecycle:
             return "" if event.source == "startup" and has_begun() else self._inject(context, host, event)
 
     def _inject(self, context: Context, host: Host, event: Event) -> str:
+        from ..recall import block, injection
+
         prompt = clip(event.prompt, MAX_QUERY) if event.kind == PROMPT else ""
         speaks = bool(prompt) or (event.kind == START and host.injects_at_start)
         self._if_possible(context, lambda: self.take_up_waiting(context))
@@ -162,7 +164,7 @@ class Lifecycle:
             session.cursor, session.began_empty = 0, event.source != "fork"
         _follow_context(context, host, event, session)
         session.started = True
-        text, notes = injection.compose(context, host, event, session, prompt, self._review) if speaks else ("", {})
+        text, notes = injection.compose(context, host, event, session, prompt) if speaks else ("", {})
         if (fitted := block.within(text, host.cap, host.counts_bytes)) != text:
             text, session.injected = fitted, []
         heard = registry.as_stored(context, event, prompt)
@@ -195,12 +197,12 @@ class Lifecycle:
         """Before a briefing, capture what recent sessions left unread."""
         if not owed.owed_after(event, session, host):
             return
-        from . import capture
-
         # The host may have emptied the context without telling of a reset.
         emptied = event.empty_context and session.started and not session.fresh_context and not session.due
         itself = emptied or not prompt or prompts.names_no_topic(prompt)
         if emptied or unread(context, session.name, itself):
+            from . import capture
+
             with context.store.writing():
                 self.take_up_waiting(context)
                 capture.recover(context, unread(context, session.name, itself), self._read_transcript)

@@ -7,10 +7,8 @@ import re
 from datetime import date
 from itertools import count, takewhile
 
-from .. import markdown
-from ..recall import ground
 from ..search.document import TOOL_CALLS
-from ..store import editing, files
+from ..store import files
 from ..store.layout import SESSIONS, UNLISTED, Store
 from ..store.scope import Scope
 from ..text import one_line
@@ -19,6 +17,8 @@ from ..value import TYPE_CHECKING, value
 if TYPE_CHECKING:
     from typing import Iterator
 
+
+GROUND_LINE = "<!-- agent-memory ground "  # Starts the last line of a logged turn. Readers skip it, as they do a seal.
 
 USER, ASSISTANT = "User", "Assistant"
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "
@@ -79,12 +79,15 @@ def render(run: Run, messages: list[Message], acts: list[str], stood_on: str = "
         f"{MESSAGES}{run.users} user / {run.assistants} assistant\n{TOKENS}~{run.tokens}"
     )
     tools = ["\n".join([f"#### {TOOL_CALLS}", *map(one_line, acts)])] if acts else []
-    end = [f"{ground.GROUND_LINE}{stood_on} -->"] if stood_on else []
+    end = [f"{GROUND_LINE}{stood_on} -->"] if stood_on else []
     return "\n\n".join([head, *map(quote, messages), *tools, *end])
 
 
 def append(store: Store, scope: Scope, key: str, day: date, turns: list[str]) -> list[str]:
     """Returns the files."""
+    from .. import markdown  # A prompt only reads logs.
+    from ..store import editing
+
     header = markdown.render_front_matter(scope.fields()) + f"# Session Log — {day}\n"
     added: dict[str, list[str]] = {}
     parts, file, size = _parts(key, day), "", _PART_BYTES
@@ -168,6 +171,6 @@ def turns(lines: list[str]) -> list[LoggedTurn]:
             turn.read = line[len(READ) :].split(", ")
         elif line.startswith(FAILED):
             turn.failure = line[len(FAILED) :]
-        elif line.startswith(ground.GROUND_LINE):
-            turn.ground = line[len(ground.GROUND_LINE) :]
+        elif line.startswith(GROUND_LINE):
+            turn.ground = line[len(GROUND_LINE) :]
     return found

@@ -14,10 +14,11 @@ from ..store.context import Context, next_stamp
 from ..store.layout import Store
 from ..text import clip, digest
 from ..value import TYPE_CHECKING, replace, value
-from .events import Event
 
 if TYPE_CHECKING:
     from typing import Iterator
+
+    from .events import Event
 
 
 _KEPT_SECONDS = 30 * 86_400

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import clock
 from ..briefing import results, transitions
-from ..briefing.record import DONE, Record
+from ..briefing.record import DONE, Record, emptied, settled
 from ..briefing.records import Records, without_forgotten
 from ..briefing.state import Board
 from ..recall import block
@@ -101,10 +101,10 @@ def _deliver(context: Context, parent: Session, child: Session, event: Event, tu
     with Board(context) as board:
         record = board.record_of(parent)
         if record.status == DONE:
-            record = transitions.emptied(record)
+            record = emptied(record)
         waiting = [result for result in record.results if not (child.result and result.endswith(child.result))]
         if report:
             waiting.append(results.delivery(clock.stamp(), event.label, report))
-        board.put(transitions.settled(replace(record, results=waiting)))
+        board.put(settled(replace(record, results=waiting)))
         registry.save(context.store, replace(registry.load(context.store, parent.agent, parent.name), has_results=True))
     child.result = report

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 import unicodedata
-from fnmatch import fnmatchcase
 
 from ..text import digest
 from . import files, folders, git, layout, projects
@@ -257,6 +256,8 @@ def _parts(path: str) -> list[str]:
 
 def _glob_covers(pattern: list[str], parts: list[str]) -> bool:
     """Whether the pattern matches the path, or a folder above it."""
+    from fnmatch import fnmatchcase  # Most stores exclude nothing.
+
     ends = {0}  # How many parts the pattern so far can have taken.
     for glob in pattern:
         if glob == _ANY_FOLDERS:
