@@ -116,7 +116,7 @@ class Situation:
     files: set[str] = set()  # That its latest turns edited or read.
 
 
-def relevant(around: Surroundings, index: Index, query: Query, hits: list[Hit], situation: Situation) -> list[Hit]:
+def relevant(situation: Situation, around: Surroundings, index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
     """The passages of notes that pass, then those of the surest turn."""
     judge = _Judge(around, index, query, situation)
     notes = []

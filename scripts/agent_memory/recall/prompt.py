@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from ..search.document import RECORD_ROLES, Document, Passage
 from ..sessions import prompts, registry
@@ -13,7 +14,7 @@ from ..store.layout import is_global, is_in_place
 from ..text import essence_key
 from ..value import TYPE_CHECKING
 from . import task
-from .gate import Situation
+from .gate import Situation, relevant
 from .staleness import Surroundings
 from .task import Recalled
 
@@ -49,7 +50,7 @@ def recalled(
 
     def ask(text: str, situation: Situation) -> Recalled:
         most = context.settings.number("maxRelevanceItems")
-        return task.passages(context, text, budget, most, given, unwanted, situation)
+        return task.passages(context, text, budget, most, given, unwanted, partial(relevant, situation))
 
     turns = Surroundings(context).turns(session.log)[-_LATEST_TURNS:] if session.log else []
     found = Recalled()

@@ -10,7 +10,7 @@ from ..search.document import RECORD_ROLES, WRITTEN_ROLES, Document, Passage, bo
 from ..search.find import Filters, find
 from ..search.index import Index
 from ..search.quoting import ID_LENGTH, Exchanges, pack
-from ..search.ranking import Hit, check_length
+from ..search.ranking import Hit, Query, check_length
 from ..search.visibility import Visibility
 from ..sessions import prompts
 from ..store.context import Context
@@ -22,8 +22,6 @@ from .staleness import Surroundings
 
 if TYPE_CHECKING:
     from typing import Callable
-
-    from .gate import Situation
 
 
 _STRONG = 0.8  # Of the best passage's score.
@@ -60,11 +58,11 @@ def passages(
     most_files: int = 0,
     known: str = "",
     skip: Callable[[Document, Passage], bool] | None = None,
-    unasked: Situation | None = None,
+    unasked: Callable[[Surroundings, Index, Query, list[Hit]], list[Hit]] | None = None,
 ) -> Recalled:
     """`known` is text that the model is getting anyway, and `skip` names passages that it already has.
 
-    Recall that nobody asked for must pass the gate.
+    For recall that nobody asked for, `unasked` is the gate: it gives the hits that pass.
     """
 
     def unwanted(document: Document, passage: Passage) -> bool:
@@ -81,9 +79,7 @@ def passages(
         query, found = find(context, index, task, filters, max(_FEWEST_FILES, most_files))
         around, visible = Surroundings(context), Visibility(context, index)
         if unasked:
-            from .gate import relevant
-
-            hits = relevant(around, index, query, found, unasked)
+            hits = unasked(around, index, query, found)
         else:
             hits = _without_repeats(found, essence(known))
         hits = precedence.contenders(_with_sequels(context, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
