@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_memory.cli import access
+from agent_memory.cli import chats
 from agent_memory.cli.chats import TOOLS
 from agent_memory.cli.commands import COMMON, FOLDERS, find
 from conftest import User, holders, snapshot
@@ -158,14 +158,14 @@ def test_each_asker_gets_what_the_table_says(user, prepared, asker):
 def test_the_table_has_every_command_tool_and_option():
     assert {request.split()[0] for request, _ in TABLE if isinstance(request, str)} == set(FOLDERS)
     assert {request[0] for request, _ in TABLE if not isinstance(request, str)} == set(TOOLS)
-    usages = " ".join([COMMON, *(find(name)[0].usage for name in (*access.COMMANDS, "after-task"))])
-    assert set(re.findall(r"--([a-z-]+)", usages)) - access.OPTIONS == {"workspace", "out", "help", "due"}
+    usages = " ".join([COMMON, *(find(name)[0].usage for name in (*chats.COMMANDS_OPEN_TO, "after-task"))])
+    assert set(re.findall(r"--([a-z-]+)", usages)) - chats.OPTIONS == {"workspace", "out", "help", "due"}
 
 
 def test_the_page_names_every_command_and_tool_that_a_chat_has():
     page = (Path(__file__).parents[2] / "docs/privacy.md").read_text(encoding="utf-8")
     requests = [row.split("|")[1] for row in page.partition("## Tools and")[2].splitlines() if row.startswith("|")]
-    assert set(re.findall(r"`([a-z][a-z_-]*)[` ]", " ".join(requests))) == {*access.COMMANDS, *TOOLS}
+    assert set(re.findall(r"`([a-z][a-z_-]*)[` ]", " ".join(requests))) == {*chats.COMMANDS_OPEN_TO, *TOOLS}
 
 
 def test_the_forget_tool_rehearses_and_lists_what_is_hidden(user):

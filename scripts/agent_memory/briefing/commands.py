@@ -62,7 +62,7 @@ def _listed(context: Context, records: list[Record], labels: list[str], empty: s
 
 
 def _of_every_agent(context: Context) -> list[Record]:
-    from ..cli.access import reaches
+    from ..cli.chats import reaches
 
     return [record for record in Records(context).of_every_agent() if reaches(context, record.scope.agent)]
 

@@ -15,9 +15,10 @@ from ..hosts.openclaw_files import config_file, state_folder
 from ..store import files, jsonfile, settings
 from ..store.jsonfile import list_at, object_at
 from ..value import TYPE_CHECKING
-from . import json_config, launching, toml_config
+from . import launching
+from . import settings as host_settings
 from .changes import NAME, Config, Target, read_config
-from .json_config import Conflict, drop_if_empty, part
+from .settings import Conflict, drop_if_empty, part
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -33,12 +34,12 @@ def _coding_agent(adapter: Adapter, setup: Setup) -> Target:
     home = setup.folder
 
     def settings() -> Json:
-        return {} if setup.script else json_config.load(setup.hooks)
+        return {} if setup.script else host_settings.load_json(setup.hooks)
 
     def commands() -> dict[str, str]:
         if setup.script and LAUNCHER in read_config(setup.hooks):
             return dict.fromkeys(adapter.events, launching.hook_command(home, adapter.host.name))
-        return json_config.commands(settings())
+        return host_settings.commands(settings())
 
     def obstacles() -> list[str]:
         if settings().get("disableAllHooks") is True:
@@ -66,15 +67,17 @@ def _config(adapter: Adapter, setup: Setup, path: str) -> Config:
 
     def edit(document: Json, adding: bool) -> None:
         if path == setup.hooks:
-            json_config.set_ours(document, _handlers(adapter, setup) if adding else {}, setup)
+            host_settings.set_ours(document, _handlers(adapter, setup) if adding else {}, setup)
         if path == setup.servers:
             _set_server(document, setup.servers_key, server if adding else {})
 
     if path == setup.hooks and setup.script:
         return _script(adapter, setup)
     if path.endswith(".toml"):
-        return toml_config.config(path, server)
-    return json_config.config(path, lambda document: edit(document, True), lambda document: edit(document, False))
+        return host_settings.toml_config(path, server)
+    return host_settings.json_config(
+        path, lambda document: edit(document, True), lambda document: edit(document, False)
+    )
 
 
 def _handlers(adapter: Adapter, setup: Setup) -> dict[str, Json]:
@@ -114,10 +117,10 @@ def _openclaw() -> Target:
         name="openclaw",
         program="openclaw",
         home=home,
-        configs=[json_config.config(path, lambda document: _add(document, folder), _remove)],
+        configs=[host_settings.json_config(path, lambda document: _add(document, folder), _remove)],
         folders=lambda: {folder: _plugin(home)},
-        commands=lambda: _commands(json_config.load(path), folder),
-        obstacles=lambda: _obstacles(json_config.load(path), home),
+        commands=lambda: _commands(host_settings.load_json(path), folder),
+        obstacles=lambda: _obstacles(host_settings.load_json(path), home),
         next_step="Restart the gateway: openclaw gateway restart",
     )
 

@@ -1,16 +1,19 @@
-"""index.json, for programs that read the old plugin's. Nothing of ours depends on it."""
+"""The two lists that `build` writes of the whole store: tags.md for people, and index.json for programs.
+
+Nothing of ours depends on either. The layout of index.json is that of the old plugin.
+"""
 
 from __future__ import annotations
 
-from .. import clock
+from .. import clock, markdown
 from ..search.document import Document, Passage
 from ..search.index import Index
 from ..search.ranking import weight_of
 from ..search.terms import terms
 from ..search.visibility import Visibility, own
-from ..store import files, jsonfile
+from ..store import files, jsonfile, seal
 from ..store.context import Context
-from ..store.layout import CATALOG
+from ..store.layout import CATALOG, TAGS
 from ..text import one_line
 from ..value import TYPE_CHECKING
 from . import aliases
@@ -25,7 +28,32 @@ _WEIGHT_DECIMALS = 3
 _ATTEMPTS = 20
 
 
-def write(context: Context, index: Index) -> None:
+def days_by_tag(context: Context, index: Index) -> dict[str, list[str]]:
+    """The most used tag first, and its days newest first."""
+    visible = Visibility(context, index)
+    days: dict[str, set[str]] = {}
+    for document in own(context, index.documents()):
+        if document.tags and visible.shows(document):
+            hidden = []
+            if visible.hides_anything and not document.id:
+                passages = index.passages(document.file)
+                hidden = [passage.text for passage in passages if not visible.shows_passage(document, passage)]
+            for tag in set(document.tags) - set(markdown.hashtags("\n".join(hidden))):
+                days.setdefault(tag, set()).add(str(document.date))
+    ranked = sorted(sorted(days), key=lambda tag: (len(days[tag]), max(days[tag])), reverse=True)
+    return {tag: sorted(days[tag], reverse=True) for tag in ranked}
+
+
+def write_tags(context: Context, index: Index) -> None:
+    """`context` is the default agent's."""
+    lines = ["# Tag Index"]
+    for tag, days in days_by_tag(context, index).items():
+        lines += ["", f"## #{tag}", *(f"- {day}" for day in days)]
+    with context.store.writing():
+        seal.write(context.store.path(TAGS), "\n".join(lines) + "\n")
+
+
+def write_index_json(context: Context, index: Index) -> None:
     with context.store.writing():
         aliases.keep(context.store.root)
     for attempt in range(1, _ATTEMPTS + 1):

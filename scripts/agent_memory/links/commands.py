@@ -8,7 +8,7 @@ from ..search.cache import with_index
 from ..search.find import Filters
 from ..store.context import Context
 from . import export as exporting
-from .tags import days_by_tag
+from .catalog import days_by_tag
 
 _LISTED_TAGS = 30
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from .. import clock
 from ..errors import explain
-from ..links import aliases, catalog, graph, tags
+from ..links import aliases, catalog, graph
 from ..search import cache
 from ..search.index import Index
 from ..sessions import registry
@@ -48,8 +48,8 @@ def build(context: Context, index_only: bool = False) -> Built:
             built.links = graph.count_links(context, index)
             if context.settings.on("summaryEnabled"):
                 built.summaries = periods.write_days(default, index, periods.active_days(default, index))
-            tags.write(default, index)
-        catalog.write(default, index)
+            catalog.write_tags(default, index)
+        catalog.write_index_json(default, index)
         return built
 
     built = cache.with_index(context, run, thorough=True)
@@ -95,7 +95,7 @@ def write_summaries(context: Context) -> list[str]:
         return []
 
     def run(index: Index) -> list[str]:
-        tags.write(default, index)
+        catalog.write_tags(default, index)
         return periods.write_days(default, index, periods.active_days(default, index))
 
     return cache.with_index(context, run, thorough=True)
@@ -110,9 +110,9 @@ def refresh_derived(context: Context, days: set[int]) -> None:
         if os.path.isdir(store.path(SUMMARIES)):
             periods.write_days(default, index, sorted(days))
         if os.path.exists(store.path(TAGS)):
-            tags.write(default, index)
+            catalog.write_tags(default, index)
         if os.path.exists(store.path(CATALOG)):
-            catalog.write(default, index)
+            catalog.write_index_json(default, index)
 
     with background.lock(store):
         cache.with_index(context, run)

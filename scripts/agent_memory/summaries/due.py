@@ -20,13 +20,13 @@ def days(context: Context, index: Index) -> list[int]:
 
 def write(context: Context, index: Index, due: list[int], with_tags: bool) -> list[str]:
     """Returns the summaries that changed."""
-    from ..links import tags
+    from ..links import catalog
     from . import periods
 
     default = context.as_default_agent()
     written = periods.write_days(default, index, due)
     if with_tags:
-        tags.write(default, index)
+        catalog.write_tags(default, index)
     return written
 
 

@@ -16,9 +16,8 @@ from ..search.visibility import Visibility
 from ..store import files, seal
 from ..store.context import Context
 from ..store.layout import SUMMARIES
-from .days import DayReport, reports, sources
+from .days import DayReport, reports, sources, topic_key
 from .rendering import day_text, span_text, week_text
-from .work import topic_key
 
 _WEEK = 7
 

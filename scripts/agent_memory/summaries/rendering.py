@@ -12,8 +12,7 @@ from ..store.layout import is_absolute
 from ..text import essence, one_line
 from ..value import TYPE_CHECKING
 from . import wording
-from .days import DayReport
-from .work import Cited, Work, topic_key
+from .days import Cited, DayReport, Work, topic_key
 
 if TYPE_CHECKING:
     from typing import Callable, TypeVar
