@@ -15,12 +15,12 @@ from ..store.scope import Scope
 from ..text import clip, essence, one_line
 from ..value import replace, value
 
-# ARCHITECTURE.md has the transitions.
-OPEN = "open"
-CUT_OFF = "cut off"
-ANSWERED = "answered"
-DONE = "done"
-CONTINUED = "continued"
+# A record's status. No wording changes it, and small talk starts no record.
+OPEN = "open"  # Something is left open, a subagent has delivered, or a section was set on purpose. Briefed in full.
+CUT_OFF = "cut off"  # A turn failed, was interrupted or has not ended. Briefed in full.
+ANSWERED = "answered"  # A turn ended with nothing open. Briefed in a few lines.
+DONE = "done"  # By `checkpoint --done` or `clear`. Never briefed, and the next turn of work starts afresh.
+CONTINUED = "continued"  # The first release handed its work to another session. Never briefed.
 
 SECTIONS = {
     "objective": "Objective",

@@ -59,7 +59,7 @@ def resident(context: Context) -> Scope:
     return Scope(agent) if own else Scope()
 
 
-def look_at_mirror(context: Context, get: Callable[[str], Record | None]) -> Mirror:
+def _look_at_mirror(context: Context, get: Callable[[str], Record | None]) -> Mirror:
     path = context.store.path(MIRROR)
     try:
         text = files.read_optional(path)
@@ -136,7 +136,7 @@ class Records:
         self.worktree = checkout.worktree if checkout else ""
         self._whole: dict[str, Record | None] = {}
         self._heads: dict[str, Record] | None = None
-        self._mirror = look_at_mirror(context, self.get)
+        self._mirror = _look_at_mirror(context, self.get)
         if self._mirror.edited:
             self._whole[self._mirror.edited.file] = self._mirror.edited
 

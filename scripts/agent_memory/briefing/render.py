@@ -41,11 +41,11 @@ _OBJECTIVE_IN_A_LINE, _NEXT_IN_A_LINE = 140, 100
 _SHORT_HASH = 7
 
 
-def size(lines: list[str]) -> int:
+def _size(lines: list[str]) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
-def fitting(lines: list[str], room: int) -> list[str]:
+def _fitting(lines: list[str], room: int) -> list[str]:
     """The first lines that fit."""
     kept: list[str] = []
     for line in lines:
@@ -56,23 +56,23 @@ def fitting(lines: list[str], room: int) -> list[str]:
     return kept
 
 
-def listed(title: str, items: list[str], room: int) -> list[str]:
+def _listed(title: str, items: list[str], room: int) -> list[str]:
     """As many items as fit, and how many did not."""
     lines = [f"- {block.inline(item)}" for item in items]
-    if size([title, *lines]) > room:
-        lines = fitting(lines, room - len(title) - len("(99 more)") - 2)
+    if _size([title, *lines]) > room:
+        lines = _fitting(lines, room - len(title) - len("(99 more)") - 2)
         lines += [f"({len(items) - len(lines)} more)"] if lines else []
     return [title, *lines] if lines else []
 
 
-def evenly(title: str, items: list[str], room: int) -> list[str]:
+def _evenly(title: str, items: list[str], room: int) -> list[str]:
     """All the items if they can be had, with the longest ones shortened."""
     longest = _longest_that_fits(items, room - len(title) - 1, len("- \n"))
-    return listed(title, [one_line(item, longest) for item in items], room)
+    return _listed(title, [one_line(item, longest) for item in items], room)
 
 
-def paths(title: str, newest_first: list[str], room: int) -> list[str]:
-    named = fitting([block.inline(path) + "," for path in newest_first], room - len(title) - 1)
+def _paths(title: str, newest_first: list[str], room: int) -> list[str]:
+    named = _fitting([block.inline(path) + "," for path in newest_first], room - len(title) - 1)
     return [f"{title} {' '.join(named)[:-1]}"] if named else []
 
 
@@ -84,14 +84,14 @@ def outline(text: str, room: int) -> str:
     items = [line for line in lines if re.match(_NUMBERED, line)]
     longest = _longest_that_fits([*items, closing], room, len("\n  | "))
     quoted = block.quote("\n".join(one_line(line, longest) for line in (*items, closing)))
-    return quoted if room // 2 < len(quoted) <= room else clipped(text, room)
+    return quoted if room // 2 < len(quoted) <= room else _clipped(text, room)
 
 
-def clipped(text: str, room: int) -> str:
+def _clipped(text: str, room: int) -> str:
     return block.inline(clip(one_line(_prose(text, room)), max(room, _SHORTEST_LINE)))
 
 
-def opening(text: str, room: int) -> str:
+def _opening(text: str, room: int) -> str:
     return block.inline(one_line(_prose(text, room), max(room, _SHORTEST_LINE)))
 
 
@@ -116,7 +116,7 @@ def _longest_that_fits(lines: list[str], room: int, overhead: int) -> int:
     return max(lengths, default=0)
 
 
-def conversation(messages: list[Message], room: int) -> list[str]:
+def _conversation(messages: list[Message], room: int) -> list[str]:
     """The latest messages that fit, oldest first."""
     lines: dict[int, str] = {}
     pointed_at = _pointed_at(messages)
@@ -124,15 +124,15 @@ def conversation(messages: list[Message], room: int) -> list[str]:
         share = room if pointed_at == len(messages) - 1 else room // 2
         lines[pointed_at] = f"- {ASSISTANT}: {outline(messages[pointed_at].text, share - _LABEL)}"
     for at in reversed(range(len(messages))):
-        message, left = messages[at], room - size(list(lines.values())) - _LABEL
+        message, left = messages[at], room - _size(list(lines.values())) - _LABEL
         if left < _REQUEST_CUE_LENGTH:
             break
         if message.speaker == USER:
             lines[at] = f"- {USER}: {block.inline(one_line(message.text, _REQUEST_CUE_LENGTH))}"
         elif at != pointed_at:
             length = _REPLY_LENGTH if lines else 2 * _REPLY_LENGTH
-            lines[at] = f"- {ASSISTANT}: {clipped(message.text, min(left, length))}"
-    return fitting([lines[at] for at in sorted(lines)], room)
+            lines[at] = f"- {ASSISTANT}: {_clipped(message.text, min(left, length))}"
+    return _fitting([lines[at] for at in sorted(lines)], room)
 
 
 def _pointed_at(messages: list[Message]) -> int | None:
@@ -164,10 +164,10 @@ class _Page:
         self.held_back = 0
 
     def room(self, share: float = 1) -> int:
-        return min(int(self._budget * share), self._budget - self.held_back - size(self.lines()))
+        return min(int(self._budget * share), self._budget - self.held_back - _size(self.lines()))
 
     def add(self, place: str, lines: list[str]) -> None:
-        self._parts[place] += fitting(lines, self.room())
+        self._parts[place] += _fitting(lines, self.room())
 
     def lines(self) -> list[str]:
         return [line for part in self._parts.values() for line in part]
@@ -179,7 +179,7 @@ def _of_lead(record: Record, budget: int, occasion: Occasion, warnings: list[str
     _add_sections(page, record.checkpoint)
     latest = _latest_request(record)
     if latest and page.room() >= _LEAST_ROOM:  # It may have taken the objective further.
-        page.add("sections", [f"Latest request: {clipped(latest, min(page.room(_SECTION), _REQUEST_LENGTH))}"])
+        page.add("sections", [f"Latest request: {_clipped(latest, min(page.room(_SECTION), _REQUEST_LENGTH))}"])
     captured = {"objective": record.objective, "step": record.step, "blockers": record.blockers}
     if record.step in (record.objective, *record.open_items[:1]):
         del captured["step"]
@@ -187,15 +187,15 @@ def _of_lead(record: Record, budget: int, occasion: Occasion, warnings: list[str
     page.add("open", _open_items(record, page.room(_OPEN)))
     page.add("open", results(record, page.room(_OPEN)))
     decisions = record.all_decisions[::-1]
-    page.add("sections", evenly("Key Decisions, newest first:", decisions, page.room(_DECISIONS)))
+    page.add("sections", _evenly("Key Decisions, newest first:", decisions, page.room(_DECISIONS)))
     if not occasion.conversation:
-        page.add("acts", paths("Edited:", record.edited[::-1], page.room(_EDITED)))
+        page.add("acts", _paths("Edited:", record.edited[::-1], page.room(_EDITED)))
         return page.lines()
     for_messages = _FOR_MESSAGES_COMPACTED if occasion.compacted else _FOR_MESSAGES
-    page.held_back = min(int(budget * for_messages), size([message.text for message in record.messages]))
+    page.held_back = min(int(budget * for_messages), _size([message.text for message in record.messages]))
     said = [latest] if "objective" in record.checkpoint else [latest, record.objective]
     others = [request for request in record.requests if request not in said and as_objective(request) not in said]
-    for_requests = int(budget * _ALL_REQUESTS) - size([text[:_REQUEST_LENGTH] for text in said])
+    for_requests = int(budget * _ALL_REQUESTS) - _size([text[:_REQUEST_LENGTH] for text in said])
     page.add("requests", _requests("Other requests, newest first:", others, min(page.room(), for_requests)))
     _add_acts(page, record)
     page.held_back = 0
@@ -218,9 +218,9 @@ def _of_earlier(record: Record, budget: int, told: list[str]) -> list[str]:
     ]
     page.add("all", _requests("Requests, newest first:", requests, page.room() * 2 // 3))
     decided = [decision for decision in record.all_decisions[::-1] if block.inline(decision) not in text]
-    page.add("all", listed("Decided then:", decided, page.room() // 2))
+    page.add("all", _listed("Decided then:", decided, page.room() // 2))
     edited = [path for path in record.edited[::-1] if path not in text]
-    page.add("all", paths("Edited:", edited, page.room() // 2))
+    page.add("all", _paths("Edited:", edited, page.room() // 2))
     if _plan_is_current(record):
         page.add("all", _plan(record, page.room() // 2))
     if record.messages and record.messages[-1].speaker == ASSISTANT:
@@ -230,7 +230,7 @@ def _of_earlier(record: Record, budget: int, told: list[str]) -> list[str]:
 
 def results(record: Record, room: int) -> list[str]:
     unstamped = [result.partition("] ")[2] or result for result in record.results]
-    return evenly("Unsurfaced Results:", unstamped, room)
+    return _evenly("Unsurfaced Results:", unstamped, room)
 
 
 def _heading(title: str, record: Record) -> str:
@@ -243,7 +243,7 @@ def _add_sections(page: _Page, sections: dict[str, str]) -> None:
         room = min(page.room() - len(title) - len(": \n"), max(page.room(_SECTION), 2 * _LEAST_ROOM))
         if name != "decisions" and sections.get(name) and room > _LEAST_ROOM // 2:
             quoted = block.quote(clip(sections[name], room))
-            page.add("sections", [f"{title}: {quoted if len(quoted) <= room else clipped(sections[name], room)}"])
+            page.add("sections", [f"{title}: {quoted if len(quoted) <= room else _clipped(sections[name], room)}"])
 
 
 def _latest_request(record: Record) -> str:
@@ -256,28 +256,28 @@ def _requests(title: str, requests: list[str], room: int) -> list[str]:
     """A request opens with its subject, so the end is what goes. A bare go-ahead tells nothing."""
     telling = [request for request in dict.fromkeys(requests[::-1]) if not prompts.names_no_topic(request)]
     length = min(_REQUEST_LENGTH, max(room // 3, _LEAST_ROOM))
-    return listed(title, [one_line(request, length) for request in telling], room)
+    return _listed(title, [one_line(request, length) for request in telling], room)
 
 
 def _open_items(record: Record, room: int) -> list[str]:
     items = record.open_items
     title = "Also open:" if "next" in record.checkpoint else "Next Action:"
-    lines = [f"{title} {block.inline(items[0])}"] if len(items) == 1 else evenly(title, items, room)
+    lines = [f"{title} {block.inline(items[0])}"] if len(items) == 1 else _evenly(title, items, room)
     if record.todos_left_behind:
         lines.append("(The to-do list was last updated before the latest request, so some of it may be done.)")
     left_by_others = [item.text for item in record.earlier_items]
-    return lines + evenly("Left open by an earlier session:", left_by_others, (room - size(lines)) // 2)
+    return lines + _evenly("Left open by an earlier session:", left_by_others, (room - _size(lines)) // 2)
 
 
 def _add_acts(page: _Page, record: Record) -> None:
-    page.add("acts", paths("Edited:", record.edited[::-1], page.room(_EDITED)))
-    page.add("acts", paths("Read:", record.read[::-1], page.room(_READ)))
+    page.add("acts", _paths("Edited:", record.edited[::-1], page.room(_EDITED)))
+    page.add("acts", _paths("Read:", record.read[::-1], page.room(_READ)))
     if record.failure and page.room(_FAILURE) >= _LEAST_ROOM:
         command, _, output = record.failure.partition("\n")
         line = one_line(command, page.room(_FAILURE) // 3)
         page.add("acts", [block.inline(f"Last failed command: {line} → {output[-page.room(_FAILURE) * 2 // 3 :]}")])
-    page.add("acts", listed("Wishes:", record.wishes[::-1], page.room(_OUTCOMES)))
-    page.add("acts", listed("Completed:", record.outcomes[::-1], page.room(_OUTCOMES)))
+    page.add("acts", _listed("Wishes:", record.wishes[::-1], page.room(_OUTCOMES)))
+    page.add("acts", _listed("Completed:", record.outcomes[::-1], page.room(_OUTCOMES)))
 
 
 def _messages(record: Record, room: int, occasion: Occasion) -> list[str]:
@@ -285,7 +285,7 @@ def _messages(record: Record, room: int, occasion: Occasion) -> list[str]:
     latest = record.messages[-occasion.most_messages :] if occasion.most_messages else []
     if not any(message.speaker == ASSISTANT for message in latest):
         return []  # The requests are quoted above.
-    lines = conversation(latest, room - len(title) - 1)
+    lines = _conversation(latest, room - len(title) - 1)
     return [title, *lines] if lines else []
 
 
@@ -299,16 +299,16 @@ def _plan(record: Record, room: int) -> list[str]:
 
 def _text(title: str, text: str, room: int) -> list[str]:
     room -= len(title) + len(" \n")
-    return [f"{title} {opening(text, room)}"] if text and room >= min(_LEAST_ROOM, len(text)) else []
+    return [f"{title} {_opening(text, room)}"] if text and room >= min(_LEAST_ROOM, len(text)) else []
 
 
 def briefing(records: Records, lead: Record | None, budget: int, occasion: Occasion) -> str:
     """The lead record, then its predecessors while there is room, then a line for each parallel session."""
     context, chain = records.context, _chain(records, lead)
-    others = fitting(_others(records, chain), int(budget * _FOR_OTHERS) if chain else budget)
+    others = _fitting(_others(records, chain), int(budget * _FOR_OTHERS) if chain else budget)
     if not chain:
         return "\n".join(others)
-    room = budget - size(others)
+    room = budget - _size(others)
     if occasion.brief and not chain[0].unfinished:
         room = min(room, _BRIEF_BUDGET)
     first, *earlier = (without_forgotten(context, record) for record in chain)
@@ -320,7 +320,7 @@ def briefing(records: Records, lead: Record | None, budget: int, occasion: Occas
     lines = _of_lead(first, lead_room, occasion, _moved_on(context, first))
     for position, record in enumerate(earlier):
         only_went_on = position + 1 < len(earlier) and earlier[position + 1].objective == record.objective
-        left = room - size(lines)
+        left = room - _size(lines)
         lines += _of_earlier(record, int(left * (1 - _FOR_SAME_WORK)) if only_went_on else left, lines)
     return "\n".join(lines + others)
 

@@ -33,7 +33,7 @@ class Progress:
     dropped: list[str] = []  # Taken off the host's list without being finished.
 
 
-def progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
+def _progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
     progress = Progress(dict(record.todos))
     _follow_todo_tool(progress, facts.acts.todo_changes)
     ticked = [change.text for change in facts.acts.todo_changes if change.status == TODO_DONE] + progress.finished
@@ -111,7 +111,7 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
     if new_subject:
         record = _with_own_subject(record, facts)
     worked = new_subject or facts.used_tools
-    progress = progress_of(record, facts, worked and facts.answered)
+    progress = _progress_of(record, facts, worked and facts.answered)
     acts = facts.acts
     edited = _newest(record.edited + acts.edited, _MOST_FILES)
     record = replace(

@@ -78,12 +78,12 @@ def _tool(open_context: Callable[[], Context], event: Event, body: Json, owner: 
     tool = TOOLS.get(text_at(body, "name"))
     if tool is None or tool.name not in TOOLS_OPEN_TO:
         raise Failure(f"the tool is unknown; use one of {', '.join(TOOLS)}")
-    check_asker(event, owner, tool.command, TOOLS_OPEN_TO[tool.name])
+    _check_asker(event, owner, tool.command, TOOLS_OPEN_TO[tool.name])
     given = tools.arguments(replace(tool, name=text_at(body, "name")), object_at(body, "params"))
     given.options.setdefault("session", [event.session])
-    context = admitted(open_context(), event, owner, tool.command, given)
+    context = _admitted(open_context(), event, owner, tool.command, given)
     text = tools.run(context, tool, given)
-    return tools.with_warnings(text, warnings_for(context))
+    return tools.with_warnings(text, _warnings_for(context))
 
 
 def _words(typed: str) -> list[str]:
@@ -110,14 +110,14 @@ def _command(open_context: Callable[[], Context], event: Event, typed: str, owne
     given = parse(command, words)
     if given.has("help"):
         return command.help("/mc")
-    check_asker(event, owner, name, COMMANDS_OPEN_TO[name])
+    _check_asker(event, owner, name, COMMANDS_OPEN_TO[name])
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
-    context = admitted(open_context(), event, owner, name, given)
+    context = _admitted(open_context(), event, owner, name, given)
     running.take_up_waiting(context)
     reply = handler(context, given)
     text = reply.text or reply.aside or "Nothing found."
-    return tools.with_warnings(text, warnings_for(context))
+    return tools.with_warnings(text, _warnings_for(context))
 
 
 class _Confined(Context):
@@ -133,7 +133,7 @@ def reaches(context: Context, agent: str) -> bool:
     return agent == context.scope.agent or not isinstance(context, _Confined)
 
 
-def check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
+def _check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
     if event.incognito:
         raise Failure("an incognito session reads and saves nothing; use an ordinary session")
     if event.subagent and not event.parent:
@@ -144,14 +144,14 @@ def check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
         raise Failure(f"{command} covers private notes; run it in a direct chat")
 
 
-def admitted(context: Context, event: Event, owner: bool, command: str, given: Arguments) -> Context:
+def _admitted(context: Context, event: Event, owner: bool, command: str, given: Arguments) -> Context:
     """The memory that the command gets, if its arguments stay within the asker's reach."""
     if unlisted := given.options.keys() - OPTIONS:
         raise Failure(f"a chat cannot name paths or other stores, as --{min(unlisted)} may; use the command line")
     if command == "forget" and event.chat and not given.words:
         raise Failure("the list of what is hidden covers private notes; ask for it in a direct chat")
     for option in filter(given.has, _BEYOND_THE_PROJECT):
-        check_asker(event, owner, f"{command} --{option}", OWNER_DIRECT)
+        _check_asker(event, owner, f"{command} --{option}", OWNER_DIRECT)
     context.guest = not owner
     context = (context if owner else _Confined(**vars(context))).as_agent(given.text("agent-id"))
     if given.text("session") not in ("", event.session):
@@ -183,7 +183,7 @@ def _check_superseded(context: Context, references: list[str]) -> None:
             context.as_agent(item.document.owner.agent)
 
 
-def warnings_for(context: Context) -> list[str]:
+def _warnings_for(context: Context) -> list[str]:
     """A warning can name anyone's file. So a group, or a sender who is not the owner, gets only these fixed ones."""
     if not (context.scope.chat or isinstance(context, _Confined)):
         return context.warnings + context.withheld

@@ -71,7 +71,7 @@ def is_captured(holder: Holder) -> bool:
     return holder.role not in WRITTEN_ROLES and not holder.role.endswith("summary")
 
 
-def trace(source: Source, holders: list[Holder], rivals: set[str]) -> dict[str, set[str]]:
+def _trace(source: Source, holders: list[Holder], rivals: set[str]) -> dict[str, set[str]]:
     """For each captured file, the phrases in it that came from the source.
 
     `rivals` are the sessions that saved another item with the same words.
@@ -241,7 +241,7 @@ class Copies:
     def _trace(self) -> None:
         holders = list(self.survey.holders.values())
         rivals = {self._saved.get(other, ("", ""))[1] for holder in holders for other in self._other_items(holder)}
-        self.reached = trace(self.source, holders, rivals - {""})
+        self.reached = _trace(self.source, holders, rivals - {""})
 
     def _other_items(self, holder: Holder) -> list[str]:
         if holder.role not in WRITTEN_ROLES or not self._saved:

@@ -30,7 +30,7 @@ class Correction:
         return f"{SUPERSEDED}{''.join(filter(str.isalnum, self.by))[:_ID_LENGTH]}] "
 
 
-def load_corrections(store: Store) -> list[Correction]:
+def _load_corrections(store: Store) -> list[Correction]:
     found = []
     for record in jsonfile.read_records(store.path(CORRECTIONS_FILE)):
         stored = jsonfile.object_at(record, "reach")
@@ -46,7 +46,7 @@ def add_correction(store: Store, correction: Correction) -> None:
 
 def drop_corrections(store: Store, old: str) -> None:
     """Hold the lock."""
-    stored = load_corrections(store)
+    stored = _load_corrections(store)
     if any(each.id == old for each in stored):
         jsonfile.write_records(store.path(CORRECTIONS_FILE), [vars(each) for each in stored if each.id != old])
 
@@ -166,7 +166,7 @@ def _all(store: Store) -> list[Tombstone]:
 def load(store: Store) -> Forgotten:
     latest = {tombstone.key: tombstone for tombstone in sorted(_all(store), key=lambda tombstone: tombstone.turn)}
     standing = [tombstone for tombstone in latest.values() if tombstone.action != UNDO]
-    return Forgotten(standing, load_corrections(store))
+    return Forgotten(standing, _load_corrections(store))
 
 
 def add(store: Store, tombstone: Tombstone) -> None:

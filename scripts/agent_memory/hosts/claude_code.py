@@ -36,7 +36,7 @@ _LOADED = (
 )  # fmt: skip
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     messages = [row for row in rows if row.get("type") in ("user", "assistant")]
     of_subagent = bool(messages) and all(row.get("isSidechain") for row in messages)
     has_attachments = any(row.get("type") == "attachment" for row in rows)
@@ -188,7 +188,7 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(_folder, ("projects/*/*.jsonl",), _sessions_in, read_rows, _notes_of, _PROGRESS),
+    History(_folder, ("projects/*/*.jsonl",), _sessions_in, _read_rows, _notes_of, _PROGRESS),
     _setup,
     is_borrowed=lambda: "CURSOR_VERSION" in os.environ and "CLAUDECODE" not in os.environ,
 )

@@ -28,7 +28,7 @@ _BEFORE_A_SUMMARY = "Another language model started"
 _OUTPUT_HEADER = 500  # Characters.
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     reader = _Reader(dialogue, {_ROLES.get(text_at(_event_in(row), "type")) for row in rows})
     for row in rows:
         dialogue.at(text_at(row, "timestamp"))
@@ -193,6 +193,6 @@ ADAPTER = Adapter(
     adapter.USUAL_EVENTS,
     lambda payload: adapter.read_event(payload, adapter.USUAL_EVENTS, says_unsaved=True),
     adapter.context_reply,
-    History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, read_rows),
+    History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, _read_rows),
     _setup,
 )

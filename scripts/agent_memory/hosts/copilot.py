@@ -32,7 +32,7 @@ _AFTER_OUTPUT = ("<shellId: ", "<exited with exit code ")
 _LOADED = ("*/AGENTS.md", "*/copilot-instructions.md", "*/.github/instructions/*")
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         kind, data = row.get("type"), object_at(row, "data")
         if row.get("agentId") or data.get("parentToolCallId"):  # A subagent writes into its parent's file.
@@ -130,6 +130,6 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     lambda payload, text: {"additionalContext": text},
-    History(_folder, ("session-state/*/events.jsonl",), _sessions_in, read_rows),
+    History(_folder, ("session-state/*/events.jsonl",), _sessions_in, _read_rows),
     _setup,
 )

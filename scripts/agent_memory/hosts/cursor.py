@@ -33,7 +33,7 @@ _TIME = r"<timestamp>\w+, (\w{3} \d+, \d{4}, \d+:\d\d [AP]M) \(UTC(?:([+-])(\d\d
 _TRANSCRIPTS = "agent-transcripts"
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         message = object_at(row, "message")
         text = text_of(message)
@@ -152,7 +152,10 @@ ADAPTER = Adapter(
     _read,
     _reply,
     History(
-        _folder, (f"projects/*/{_TRANSCRIPTS}/*.jsonl", f"projects/*/{_TRANSCRIPTS}/*/*.jsonl"), _sessions_in, read_rows
+        _folder,
+        (f"projects/*/{_TRANSCRIPTS}/*.jsonl", f"projects/*/{_TRANSCRIPTS}/*/*.jsonl"),
+        _sessions_in,
+        _read_rows,
     ),
     _setup,
     _rehearse,

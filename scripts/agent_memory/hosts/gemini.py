@@ -31,7 +31,7 @@ _EVENTS = {
 _AROUND_OUTPUT = r"(?m)^(?:Process Group PGID: .*|Output: |</?untrusted_context>)"
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     messages, rewritten = _messages(rows)
     dialogue.summary = text_of(rewritten[0]) if rewritten and rewritten[0]["type"] == "user" else ""
     for message_id, message in messages.items():
@@ -146,6 +146,6 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, read_rows),
+    History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, _read_rows),
     _setup,
 )

@@ -71,7 +71,7 @@ def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
 
 def _sessions_in(host: str, path: str) -> list[Past] | None:
     info = os.stat(path)  # Before it is read, so that what is added meanwhile counts as a change.
-    with closing(lines_of(path)) as lines:
+    with closing(_lines_of(path)) as lines:
         sessions = adapter_for(host).history.sessions_in(path, filter(None, map(row_of, lines)))
     for past in sessions or ():
         past.host, past.path = host, path
@@ -79,7 +79,7 @@ def _sessions_in(host: str, path: str) -> list[Past] | None:
     return sessions
 
 
-def lines_of(path: str) -> Generator[bytes, None, None]:
+def _lines_of(path: str) -> Generator[bytes, None, None]:
     """Of a line that is too long to hold, only the start."""
     with open(path, "rb", buffering=1 << 18) as file:
         while line := file.readline(_LONGEST_LINE):
@@ -92,7 +92,7 @@ def turns_of(past: Past) -> Iterator[Turn]:
     history, dialogue = adapter_for(past.host).history, Dialogue()
     rows: list[Json] = []
     held = 0
-    for line in past.lines() if past.lines else lines_of(past.path):
+    for line in past.lines() if past.lines else _lines_of(past.path):
         if history.noise and history.noise in line[:_LINE_START]:
             continue
         if held > _HELD:

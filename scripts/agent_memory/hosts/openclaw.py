@@ -173,7 +173,7 @@ def _unwrapped(text: str) -> str:
     return re.sub(_ENVELOPE, "", text, count=1) if text.startswith("[") else text
 
 
-def read_rows(messages: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(messages: list[Json], dialogue: Dialogue) -> None:
     for message in messages:
         dialogue.at(time_from(message.get("timestamp")))
         role, text = message.get("role"), text_of(message)
@@ -211,7 +211,7 @@ def _read_history(event: Event, body: Json, ctx: Json) -> None:
 
     messages = [message for message in list_at(body, "messages") if isinstance(message, dict)]
     dialogue = Dialogue()
-    read_rows(messages, dialogue)
+    _read_rows(messages, dialogue)
     last = dialogue.turn
     if "success" in body:  # The end of a run, which is the last turn.
         run = text_at(body, "runId") or text_at(ctx, "runId")
@@ -244,7 +244,7 @@ def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
     """Its history wraps each message in an event."""
     for row in rows:
         dialogue.at(text_at(row, "timestamp"))
-        read_rows([object_at(row, "message")], dialogue)
+        _read_rows([object_at(row, "message")], dialogue)
 
 
 def _rehearse(told: Json) -> Json:

@@ -68,7 +68,7 @@ def configured_workspace(agent: str) -> str:
     return _of_agent(agent, "workspace")
 
 
-def workspace_of_past(agent: str, cwd: str) -> str:
+def _workspace_of_past(agent: str, cwd: str) -> str:
     """A session records where its tools ran. That is its workspace, unless the agent is given a `cwd` apart."""
     if cwd and not _of_agent(agent, "cwd"):
         return cwd
@@ -84,7 +84,7 @@ def workspaces() -> list[str]:
     return [os.path.realpath(folder) for folder in folders]
 
 
-def plugin_settings() -> Json:
+def _plugin_settings() -> Json:
     """What its hooks are given as `config`. They may keep things private, so a file that hides them is an error."""
     text = files.read_optional(config_file())
     config = jsonfile.parse_commented(text, config_file()) if "agent-memory" in text else {}
@@ -114,9 +114,9 @@ def _keys_in(folder: str) -> dict[str, str]:
 
 def _past(key: str, head: Json) -> Past:
     scope = from_session_key(key)
-    folder = workspace_of_past(scope.agent, text_at(head, "cwd"))
+    folder = _workspace_of_past(scope.agent, text_at(head, "cwd"))
     past = Past(key, folder, began=text_at(head, "timestamp"), is_workspace=True, agent=scope.agent, chat=scope.chat)
-    past.settings = plugin_settings()
+    past.settings = _plugin_settings()
     return past
 
 

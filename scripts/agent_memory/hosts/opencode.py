@@ -33,7 +33,7 @@ _MESSAGES = """SELECT * FROM (SELECT id, time_created, data FROM message WHERE s
 _MOST_MESSAGES = 500  # What a hook has time for.
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     """A row is a message with its parts."""
     for message in rows:
         times, parts = object_at(message, "time"), list_at(message, "parts")
@@ -116,7 +116,7 @@ def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
     from .transcript import Dialogue
 
     dialogue = Dialogue()
-    read_rows(rows, dialogue)
+    _read_rows(rows, dialogue)
     ended = [row for row in rows if row.get("role") == "user" or "completed" in object_at(row, "time")]
     scripted = '"permission":"question"' in text_at(about, "permission")  # `opencode run` denies that tool.
     return Reading(dialogue.turns(), ended[-1]["created"] if ended else cursor, scripted, dialogue.summary)
@@ -184,7 +184,7 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(_data_folder, ("opencode*.db",), _sessions_in, read_rows),
+    History(_data_folder, ("opencode*.db",), _sessions_in, _read_rows),
     _setup,
     read_stored=_read_stored,
 )

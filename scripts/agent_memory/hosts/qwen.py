@@ -25,7 +25,7 @@ _INJECTED = "<qwen:user-prompt-submit-context>"
 _TOOLS = {"notebook_edit": "notebookedit"}
 
 
-def read_rows(rows: list[Json], dialogue: Dialogue) -> None:
+def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         dialogue.at(text_at(row, "timestamp"))
         kind, parts = row.get("type"), list_at(object_at(row, "message"), "parts")
@@ -115,6 +115,8 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(lambda: folder_from("QWEN_RUNTIME_DIR", _folder()), ("projects/*/chats/*.jsonl",), _sessions_in, read_rows),
+    History(
+        lambda: folder_from("QWEN_RUNTIME_DIR", _folder()), ("projects/*/chats/*.jsonl",), _sessions_in, _read_rows
+    ),
     _setup,
 )

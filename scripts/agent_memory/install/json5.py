@@ -60,11 +60,11 @@ def skip(text: str, at: int) -> int:
     return at + len(_match(_BETWEEN, text, at, "space"))
 
 
-def comments_in(text: str) -> list[str]:
+def _comments_in(text: str) -> list[str]:
     return [comment for comment in re.findall(f"(?s){_QUOTED}|({_COMMENT})", text) if comment]
 
 
-def items_at(text: str, opening: int) -> tuple[list[Item], int]:
+def _items_at(text: str, opening: int) -> tuple[list[Item], int]:
     """Those of the object or list that opens there, and where the last of them ends."""
     items: list[Item] = []
     closing, end = _CLOSING[text[opening]], opening + 1
@@ -109,7 +109,7 @@ def _container(text: str, at: int) -> tuple[Any, int]:
     try:
         return _PLAIN.raw_decode(text, at)  # Far quicker, and a host's file can run to megabytes.
     except ValueError:
-        items, end = items_at(text, at)
+        items, end = _items_at(text, at)
     parsed = {item.name: item.value for item in items} if text[at] == "{" else [item.value for item in items]
     return parsed, skip(text, end) + 1
 
@@ -137,7 +137,7 @@ def rewritten(text: str, wanted: dict[str, Any]) -> str:
     if skip(text, 0) == len(text):
         if not wanted:
             return text
-        separator = newline if comments_in(text) and not text.endswith("\n") else ""
+        separator = newline if _comments_in(text) and not text.endswith("\n") else ""
         text = f"{text}{separator}{{}}{newline}"
     document = parse(text)
     step = re.search(r"\n([ \t]+)[^\s*]", document.text)
@@ -154,7 +154,7 @@ class _Writer:
             return item.text
         if not (item.text and isinstance(wanted, (dict, list)) and type(item.value) is type(wanted)):
             return self._written(wanted, indent)
-        items, end = items_at(item.text, 0)
+        items, end = _items_at(item.text, 0)
         plan = _plan_members(items, wanted) if isinstance(wanted, dict) else _plan_elements(items, wanted)
         tail = item.text[end:-1]
         if not (items or tail) and indent is not None:
@@ -171,7 +171,7 @@ class _Writer:
         for position, (item, wanted) in enumerate(plan):
             if wanted is _GONE:
                 left = _joined(left, item.lead)
-                inner = comments_in(item.label + item.text + item.comma)
+                inner = _comments_in(item.label + item.text + item.comma)
                 left += "".join(comment + self._newline + (indent or "") for comment in inner)
                 continue
             lead = item.lead

@@ -125,10 +125,10 @@ def _cached_automatic_links(context: Context, index: Index, entries: list[Docume
     version = digest(str(index.totals()), *(entry.id + ",".join(entry.tags) for entry in entries))
     try:
         if index.links(version) is None:
-            index.replace_links(version, automatic_links(index, entries))
+            index.replace_links(version, _automatic_links(index, entries))
     except sqlite3.OperationalError:
         context.warn("the index is busy, so the automatic links were not cached")
-    return index.links(version) or automatic_links(index, entries)
+    return index.links(version) or _automatic_links(index, entries)
 
 
 def _order(oldest_first: list[str], manual: list[Link]) -> dict[str, int]:
@@ -162,7 +162,7 @@ def with_nodes(context: Context, references: list[str]) -> tuple[Graph, list[str
     return with_index(context, read)
 
 
-def automatic_links(index: Index, oldest_first: list[Document]) -> Iterator[tuple[str, str, str]]:
+def _automatic_links(index: Index, oldest_first: list[Document]) -> Iterator[tuple[str, str, str]]:
     """Source, target and reason. Terms are read twice, since holding them all would take ten times the text."""
     spread = Counter(term for document in oldest_first for term in set(index.terms(document.file)))
     rare_up_to = min(_RARE, max(2, len(oldest_first) // _RARE_ONE_IN))
@@ -203,7 +203,7 @@ def _nodes(links: list[Link], always: list[str]) -> list[str]:
     return list(dict.fromkeys(always + ends))
 
 
-def mermaid(graph: Graph, links: list[Link], always: list[str]) -> str:
+def _mermaid(graph: Graph, links: list[Link], always: list[str]) -> str:
     def quoted(text: str) -> str:
         label = one_line(text) or " "
         escaped = (char if char.isalnum() or char in " .,:/-_" else f"#{ord(char)};" for char in label)
@@ -216,7 +216,7 @@ def mermaid(graph: Graph, links: list[Link], always: list[str]) -> str:
     return "\n".join(["graph LR", *lines])
 
 
-def dot(graph: Graph, links: list[Link], always: list[str]) -> str:
+def _dot(graph: Graph, links: list[Link], always: list[str]) -> str:
     def quoted(text: str) -> str:
         return '"' + one_line(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
@@ -227,4 +227,4 @@ def dot(graph: Graph, links: list[Link], always: list[str]) -> str:
     return "\n".join(["digraph memory {", *lines, "}"])
 
 
-STYLES = {"mermaid": mermaid, "dot": dot}
+STYLES = {"mermaid": _mermaid, "dot": _dot}

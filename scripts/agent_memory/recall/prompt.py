@@ -37,7 +37,7 @@ _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must 
 _REMEMBERED_PASSAGES = 2000
 _LATEST_TURNS = 3
 
-# In points of rarity, as `text/rarity.py` counts them.
+# In points of rarity, as `search/rarity.py` counts them.
 GATE = {
     "share": 25,  # For holding all of the prompt.
     "size": 2.5,  # Needed for each e-fold growth of the store.
@@ -96,7 +96,7 @@ def recalled(
 
     def ask(text: str, situation: Situation) -> Recalled:
         most = context.settings.number("maxRelevanceItems")
-        return task.passages(context, text, budget, most, given, unwanted, partial(relevant, situation))
+        return task.passages(context, text, budget, most, given, unwanted, partial(_relevant, situation))
 
     turns = Surroundings(context).turns(session.log)[-_LATEST_TURNS:] if session.log else []
     found = Recalled()
@@ -192,7 +192,7 @@ class Situation:
     files: set[str] = set()  # That its latest turns edited or read.
 
 
-def relevant(situation: Situation, around: Surroundings, index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
+def _relevant(situation: Situation, around: Surroundings, index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
     """The passages of notes that pass, then those of the surest turn."""
     judge = _Judge(around, index, query, situation)
     notes = []

@@ -109,7 +109,7 @@ def _run(
 ) -> Result:
     try:
         try:
-            behind = refresh(context, index, thorough) if only is None else refresh_files(context, index, only)
+            behind = _refresh(context, index, thorough) if only is None else refresh_files(context, index, only)
         except sqlite3.OperationalError as error:
             # While another process writes, a small store is scanned; a large one answers from what is there.
             if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:
@@ -143,7 +143,7 @@ def require_store(context: Context) -> None:
         raise Failure(f"there is no store at {context.store.root}; save with `after-task` first, or pass --workspace")
 
 
-def refresh(context: Context, index: Index, thorough: bool = False) -> bool:
+def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
     """Says whether the deadline left anything undone."""
     store = context.store
     known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))

@@ -84,7 +84,7 @@ def _year_first(text: str) -> Spelled:
     return Spelled([day] if day else [])
 
 
-def find_month(text: str) -> date | None:
+def _find_month(text: str) -> date | None:
     """The first day of a month that is named with its year."""
     found = re.finditer(_NAME + _GAP + _YEAR, folded(text)) if "20" in text or "19" in text else ()
     return next(filter(None, (_date(int(one["year"]), _MONTHS.get(one["month"], 0), 1) for one in found)), None)
@@ -109,7 +109,7 @@ def day_of(store: Store, file: str, stated: str = "") -> date | None:
         return in_front.sure
     if in_name.days or in_front.days:
         return in_name.sure or in_front.sure
-    return clock.find_period(name) or find_month(name)
+    return clock.find_period(name) or _find_month(name)
 
 
 def is_ambiguous(store: Store, file: str, stated: str) -> bool:
@@ -130,4 +130,4 @@ def _in_path(name: str) -> Spelled:
 
 def names_a_period(file: str, day: date) -> bool:
     """Whether a file has its day only as the first of a month or week."""
-    return not find_date(file).days and day in (clock.find_period(file), find_month(file))
+    return not find_date(file).days and day in (clock.find_period(file), _find_month(file))

@@ -48,7 +48,7 @@ class Document:
     created: str = ""  # Orders the entries of one day.
     ground: str = ""  # Of an entry.
     garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
-    properties: tuple[tuple[int, str, str], ...] = ()  # From `properties.values`. Empty when read from the index.
+    properties: tuple[tuple[int, str, str], ...] = ()  # Line, name and text. Empty when read from the index.
 
     @property
     def kind(self) -> str:

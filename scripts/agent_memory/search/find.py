@@ -108,7 +108,7 @@ def _search(
     index: Index, query: Query, filters: Filters, visible: Visibility, files: int, deadline: float
 ) -> list[Hit]:
     for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
-        order, cut = rough_order(index, query, filters, exhaustive)
+        order, cut = _rough_order(index, query, filters, exhaustive)
         if filters.holding:
             order = list(filter(set(index.chunks_on(1, LAST_DAY, holding=filters.holding)).__contains__, order))
         loaded = _load(index, order, filters, visible, files, deadline)
@@ -189,7 +189,7 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
     return kept
 
 
-def rough_order(index: Index, query: Query, filters: Filters, exhaustive: bool) -> tuple[list[int], bool]:
+def _rough_order(index: Index, query: Query, filters: Filters, exhaustive: bool) -> tuple[list[int], bool]:
     """Chunk ids, best first, and whether any postings were left unread."""
     days = filters.since, filters.until
     passages, cut = _passage_scores(index, query, chunks.key_range(*days), inf if exhaustive else filters.postings)

@@ -82,7 +82,7 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     if share < PRECEDENCE["with a change"]:
         return False
     as_much = share >= PRECEDENCE["as much"]
-    if hit.stale and not other.stale and not (_only_changed(hit) and tells_of_change(hit.passage.text)):
+    if hit.stale and not other.stale and not (_only_changed(hit) and _tells_of_change(hit.passage.text)):
         return False
     if _is_saved(hit) and not _is_saved(other) and as_much:
         return not (_is_later_word(other, hit) and _on_one_thing(hit, other))
@@ -90,7 +90,7 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
         return _on_one_thing(hit, other)
     if not _is_later_word(hit, other):
         return False
-    changes, is_leading = tells_of_change(hit.passage.text), hit.document.file in leading
+    changes, is_leading = _tells_of_change(hit.passage.text), hit.document.file in leading
     overrules_a_note = changes and not other.passage.speaker  # Talk is full of changes.
     return (overrules_a_note or (is_leading and (as_much or changes))) and _on_one_thing(hit, other)
 
@@ -107,7 +107,7 @@ def _is_later_word(hit: Hit, other: Hit) -> bool:
     below_saved = _is_saved(other) and not (_is_saved(hit) or hit.document.role == "log")
     another_voice = speaker and speaker != others and others not in MODEL
     undated = other.document.dated and not hit.document.dated
-    return not (below_saved or another_voice or undated) or tells_of_change(hit.passage.text)
+    return not (below_saved or another_voice or undated) or _tells_of_change(hit.passage.text)
 
 
 def _is_later(hit: Hit, other: Hit) -> bool:
@@ -150,12 +150,12 @@ def _adjust(hit: Hit, signal: str, by: float) -> None:
     hit.combined = combined(hit)
 
 
-def tells_of_change(text: str) -> bool:
+def _tells_of_change(text: str) -> bool:
     lower = f" {text.lower()} "
     return any(cue in lower for cue in _CHANGES)
 
 
-def gives_up(sentence: str) -> bool:
+def _gives_up(sentence: str) -> bool:
     lower = sentence.lower()
     return any(cue in lower for cue in _GIVING_UP)
 
@@ -172,7 +172,9 @@ def reversal_of(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
     written = [chunk for chunk in later if chunks.tier_of(chunk) >= chunks.WRITTEN][:_MOST_CHUNKS]
     for chunk, (document, _, packed) in sorted(index.load(written).items(), reverse=True) if written else ():
         for passage in chunks.unpack(packed) if document.dated and visible.shows(document) else ():
-            says_so = any(gives_up(part) and not set(names).isdisjoint(terms(part)) for part in sentences(passage.text))
+            says_so = any(
+                _gives_up(part) and not set(names).isdisjoint(terms(part)) for part in sentences(passage.text)
+            )
             if says_so and visible.shows_passage(document, passage):
                 day, tier = chunks.day_of(chunk), chunks.tier_of(chunk)
                 return [replace(hit, document=document, passage=passage, day=day, tier=tier)]

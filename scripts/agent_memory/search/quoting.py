@@ -106,18 +106,18 @@ class Exchanges:
         if not words or self._is_empty_heading(hit, passage):
             return None
         own = replace(passage, text=passage.text[: -len(_words(passage))] + words)
-        if role == "session" and passage.speaker in MODEL and only_asks(words):
+        if role == "session" and passage.speaker in MODEL and _only_asks(words):
             return None
-        asks = role not in ("session", "curated", "log") and only_asks(words)
-        if not (asks or leads_in(words)) or passage.is_property:
+        asks = role not in ("session", "curated", "log") and _only_asks(words)
+        if not (asks or _leads_in(words)) or passage.is_property:
             return own
         following = self._following(hit, passage, 1 if asks else _FOLLOWERS)
-        if following and (is_asked_for or not is_label(words)):
+        if following and (is_asked_for or not _is_label(words)):
             text = "\n".join([own.text, *filter(None, map(_worth_saying, following))])
             return replace(own, text=text, last_line=following[-1].last_line)
         if role in ("entry", "curated", "log") and not (passage.heading and words.endswith(":")):
             return own  # Someone saved just this.
-        return None if is_label(words) or (asks and hit.tier < WRITTEN) else own
+        return None if _is_label(words) or (asks and hit.tier < WRITTEN) else own
 
     def _following(self, hit: Hit, passage: Passage, most: int) -> list[Passage]:
         """The next passage under the same heading, and the rest of its list."""
@@ -125,12 +125,12 @@ class Exchanges:
         for each in (each for each in self._shown(hit) if each.line > passage.last_line):
             if each.heading != passage.heading or (hit.document.role == "session" and each.speaker != passage.speaker):
                 break
-            if kept and (each.line > kept[-1].last_line + 1 and not leads_in(kept[-1].text)):
+            if kept and (each.line > kept[-1].last_line + 1 and not _leads_in(kept[-1].text)):
                 break
             if len(kept) == most or sum(len(one.text) for one in kept) > _ENOUGH:
                 break
             kept.append(each)
-        while kept and leads_in(kept[-1].text):
+        while kept and _leads_in(kept[-1].text):
             kept.pop()
         return kept
 
@@ -139,7 +139,7 @@ class Exchanges:
         document = hit.document
         if document.role not in WRITTEN_ROLES or (document.id and passage.text == document.title):
             return False
-        line = self._around.line(replace(hit, passage=passage)) if is_label(passage.text) else ""
+        line = self._around.line(replace(hit, passage=passage)) if _is_label(passage.text) else ""
         return line.startswith("#") and line.lstrip("#").strip() == passage.text and not passage.text[0].isdigit()
 
     def _shown(self, hit: Hit) -> list[Passage]:
@@ -152,7 +152,7 @@ class Exchanges:
 
 def _worth_saying(passage: Passage) -> str:
     by_the_model = passage.speaker in MODEL and passage.heading != TOOL_CALLS
-    return without_narration(_words(passage)) if by_the_model else _words(passage)
+    return _without_narration(_words(passage)) if by_the_model else _words(passage)
 
 
 def _words(passage: Passage) -> str:
@@ -161,7 +161,7 @@ def _words(passage: Passage) -> str:
     return rest if rest and label.lower() == passage.speaker else passage.text
 
 
-def without_narration(text: str) -> str:
+def _without_narration(text: str) -> str:
     """For a model's words. Code is left as it is."""
     if "```" in text:
         return text
@@ -182,18 +182,18 @@ def _narrates(sentence: str) -> bool:
     return announces or progress or rest.startswith(_NARRATION) or rest.rstrip(".!") in _EXCLAMATIONS
 
 
-def leads_in(text: str) -> bool:
+def _leads_in(text: str) -> bool:
     """Whether it only makes sense with what follows: "Two options:", a heading, or a label in bold."""
     last = text.rpartition("\n")[2].strip()
-    in_bold = last.startswith("**") and last.endswith("**") and last.count("**") == 2 and is_label(last)
+    in_bold = last.startswith("**") and last.endswith("**") and last.count("**") == 2 and _is_label(last)
     return last.rstrip("*").endswith((":", "：")) or (last.startswith("#") and "# " in last[:7]) or in_bold
 
 
-def is_label(text: str) -> bool:
+def _is_label(text: str) -> bool:
     return len(text.split()) <= _LABEL_WORDS and len(text.encode()) <= 10 * _LABEL_WORDS
 
 
-def only_asks(text: str) -> bool:
+def _only_asks(text: str) -> bool:
     return text.rstrip("*").endswith(("?", "？")) and all(
         sentence.rstrip("*").endswith(("?", "？")) for sentence in sentences(text)
     )

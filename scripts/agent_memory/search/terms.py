@@ -115,20 +115,20 @@ def _marks() -> str:
     return "".join(char for char in characters if unicodedata.category(char)[0] == "M")
 
 
-def is_optional(char: str) -> bool:
+def _is_optional(char: str) -> bool:
     """An accent, or a vowel point of Arabic or Hebrew."""
     first, last = _SPELLING_MARKS
     return bool(unicodedata.combining(char)) and (char == _NUKTA or not first <= char <= last)
 
 
-def cluster_terms(run: str) -> list[str]:
+def _cluster_terms(run: str) -> list[str]:
     """Each pair of clusters, which are consonants with their vowels and tones. One with a vowel may be a word."""
     clusters = re.findall(f"[{_LEADING}]?.(?:[{_STACKING}].|[{_marks()}{_FOLLOWING}])*", run)
     alone = [cluster for cluster in clusters if len(cluster) > 1 or len(clusters) == 1]
     return alone + [first + second for first, second in zip(clusters, clusters[1:])]
 
 
-def without_article(word: str) -> str:
+def _without_article(word: str) -> str:
     """Arabic's, with the particles before it."""
     return re.sub(_ARTICLE, "", word, count=1) if _is_arabic(word) else word
 
@@ -162,7 +162,7 @@ def stem(word: str) -> str:
             return word[: -len(ending)]
     if word.endswith(_HINDI_PLURALS) and len(word) >= _SHORTEST_HINDI_PLURAL:
         return word[:-2]
-    return without_article(word)
+    return _without_article(word)
 
 
 def _english(word: str) -> str:
@@ -270,7 +270,7 @@ def terms_of_word(word: str) -> tuple[str, ...]:
         return _spaced_terms(word)
     found: list[str] = []
     for at, run in enumerate(re.split(f"([{CLUSTERED}]+)", word)):
-        found += cluster_terms(run) if at % 2 else _character_terms(run)
+        found += _cluster_terms(run) if at % 2 else _character_terms(run)
     return tuple(found)
 
 
@@ -316,4 +316,4 @@ def _fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     letters = unicodedata.normalize("NFD", word.casefold().translate(_PLAIN_LETTERS))
-    return "".join(char for char in letters if not is_optional(char))
+    return "".join(char for char in letters if not _is_optional(char))

@@ -247,7 +247,7 @@ def start_again(context: Context, name: str) -> None:
     """The session goes on in a new record. Hold the lock."""
     session = registry.load(context.store, context.scope.agent, name)
     with Board(context) as board:
-        leave_record(board, session)
+        _leave_record(board, session)
     registry.save(context.store, session)
 
 
@@ -255,11 +255,11 @@ def reset(board: Board, session: Session) -> None:
     cleared = board.for_session(session) or board.latest()
     if cleared and cleared.status != DONE and board.context.settings.on("archiveOnNew"):
         board.archive(cleared)
-    leave_record(board, session)
+    _leave_record(board, session)
     session.ended, session.prompt_at = registry.RESET, board.next_stamp()
 
 
-def leave_record(board: Board, session: Session) -> None:
+def _leave_record(board: Board, session: Session) -> None:
     own = records.own_file(board.context, session)
     if board.get(own):
         session.offered = own

@@ -220,7 +220,7 @@ def sessions(context: Context, given: Arguments) -> Reply:
 
 def _log_of_day(context: Context, named: str) -> Reply:
     day = clock.parse_day(named)
-    logs = logs_by_day(context, (day.toordinal(), day.toordinal()))
+    logs = _logs_by_day(context, (day.toordinal(), day.toordinal()))
     text = "\n".join(logs.get(str(day), Logged()).lines).strip()
     lines = text.split("\n")
     if len(lines) > _LOG_LINES:
@@ -231,7 +231,7 @@ def _log_of_day(context: Context, named: str) -> Reply:
 def _latest_days(context: Context) -> Reply:
     data = []
     rows = []
-    for day, logged in logs_by_day(context).items():
+    for day, logged in _logs_by_day(context).items():
         topics, count = [run.topic for run in log.runs(logged.lines)], len(logged.sessions)
         data.append({"date": day, "sessions": count, "topics": topics})
         rows.append(f"{day}  {count} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
@@ -244,7 +244,7 @@ class Logged:
     sessions: set[str] = set()
 
 
-def logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
+def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
     """Each day's logs, newest day first."""
 
     def read(index: Index) -> dict[str, Logged]:

@@ -64,20 +64,20 @@ class Turn:
     def with_texts(self, change: Callable[[str], str]) -> Turn:
         """With every text that was said, passed to a tool or printed by one changed."""
         calls = [
-            replace(call, arguments=changed_in(call.arguments, change), output=change(call.output))
+            replace(call, arguments=_changed_in(call.arguments, change), output=change(call.output))
             for call in self.calls
         ]
         said = {
-            name: changed_in(getattr(self, name), change) for name in ("request", "replies", "plan", "error", "notice")
+            name: _changed_in(getattr(self, name), change) for name in ("request", "replies", "plan", "error", "notice")
         }
         return replace(self, calls=calls, **said)
 
 
-def changed_in(node: Any, change: Callable[[str], str]) -> Any:
+def _changed_in(node: Any, change: Callable[[str], str]) -> Any:
     if isinstance(node, dict):
-        return {key: changed_in(child, change) for key, child in node.items()}
+        return {key: _changed_in(child, change) for key, child in node.items()}
     if isinstance(node, list):
-        return [changed_in(child, change) for child in node]
+        return [_changed_in(child, change) for child in node]
     return change(node) if isinstance(node, str) else node
 
 

@@ -200,12 +200,12 @@ class Lifecycle:
         # The host may have emptied the context without telling of a reset.
         emptied = event.empty_context and session.started and not session.fresh_context and not session.due
         itself = emptied or not prompt or prompts.names_no_topic(prompt)
-        if emptied or unread(context, session.name, itself):
+        if emptied or _unread(context, session.name, itself):
             from . import capture
 
             with context.store.writing():
                 self.take_up_waiting(context)
-                capture.recover(context, unread(context, session.name, itself), self._read_transcript)
+                capture.recover(context, _unread(context, session.name, itself), self._read_transcript)
                 if emptied:
                     capture.start_again(context, session.name)
 
@@ -269,7 +269,7 @@ def _follow_context(context: Context, host: Host, event: Event, session: Session
     session.due = due
 
 
-def unread(context: Context, asking: str, itself: bool) -> list[Session]:
+def _unread(context: Context, asking: str, itself: bool) -> list[Session]:
     """The sessions of this worktree that have unread turns, oldest first. Usually there is none."""
     checkout = context.checkout()
     worktree = checkout.worktree if checkout else ""

@@ -49,7 +49,7 @@ class Run:
     tokens: int = 0
 
 
-def file_for(store: Store, key: str, day: date) -> str:
+def _file_for(store: Store, key: str, day: date) -> str:
     """The part that the session's next turn goes into. A session's files sort in the order of their turns."""
     return next(file for file in _parts(key, day) if _size(store, file) < _PART_BYTES)
 
@@ -68,7 +68,7 @@ def _size(store: Store, file: str) -> int:
 
 
 def next_line(store: Store, key: str, day: date) -> tuple[str, int]:
-    file = file_for(store, key, day)
+    file = _file_for(store, key, day)
     return file, files.read_optional(store.path(file)).count("\n") + 1
 
 

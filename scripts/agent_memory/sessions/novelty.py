@@ -25,8 +25,8 @@ def new_turns(context: Context, session: Session, event: Event, reading: Reading
     if not event.history and 0 < session.cursor <= reading.cursor:
         return reading.turns
     told = event.history or reading.turns
-    turns = after_seen(told, set(session.seen))
-    if not told or last_seen(told, set(session.seen)) >= 0:
+    turns = _after_seen(told, set(session.seen))
+    if not told or _last_seen(told, set(session.seen)) >= 0:
         return turns
     live = turns[-1:] if session.prompt or event.ending else []  # Unless the transcript is behind.
     announced = len(session.interrupted) + len(live) + bool(session.latest)
@@ -44,7 +44,7 @@ def new_turns(context: Context, session: Session, event: Event, reading: Reading
 def _after_parents(context: Context, session: Session, copied: list[Turn]) -> list[Turn]:
     """Of a fork, or of a resume under a new name."""
     for other in registry.recent(context, _POSSIBLE_PARENTS) if copied else ():
-        position = last_seen(copied, set(other.seen)) if other.name != session.name else -1
+        position = _last_seen(copied, set(other.seen)) if other.name != session.name else -1
         if position >= 0:
             session.offered = records.own_file(context, other)
             session.withheld = session.withheld or other.withheld
@@ -105,7 +105,7 @@ def since_prompt(turns: list[Turn], session: Session, ending: Turn | None) -> li
     return turns[asked[-1] :] if asked else []
 
 
-def last_seen(turns: list[Turn], seen: set[str]) -> int:
+def _last_seen(turns: list[Turn], seen: set[str]) -> int:
     """The position of the last turn that has one of the marks, or -1."""
     for position in reversed(range(len(turns))):
         turn, marks = turns[position], marks_of(turns[position])
@@ -115,9 +115,9 @@ def last_seen(turns: list[Turn], seen: set[str]) -> int:
     return -1
 
 
-def after_seen(turns: list[Turn], seen: set[str]) -> list[Turn]:
+def _after_seen(turns: list[Turn], seen: set[str]) -> list[Turn]:
     """Of turns that are told from the beginning each time."""
-    return turns[last_seen(turns, seen) + 1 :][-_MOST_TURNS:]
+    return turns[_last_seen(turns, seen) + 1 :][-_MOST_TURNS:]
 
 
 def completed(turns: list[Turn], ending: Turn | None, session: Session, known: list[Turn]) -> list[Turn]:

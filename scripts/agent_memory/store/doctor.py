@@ -53,7 +53,7 @@ class Finding:
     remedy: str = ""
 
 
-def some_of(places: list[str]) -> str:
+def _some_of(places: list[str]) -> str:
     listed = ", ".join(places[:_LISTED])
     return f"{listed} and {len(places) - _LISTED} more" if len(places) > _LISTED else listed
 
@@ -64,12 +64,12 @@ def examine(context: Context) -> list[Finding]:
         remedy = "create it, or correct --workspace or WORKSPACE_ROOT"
         return [Finding("CRITICAL", "store", f"the workspace {store.workspace} does not exist", remedy)]
     found: list[Finding] = []
-    of_contents = (check_state, check_archive, check_index) if store.exists() else ()
-    for check in (check_store, check_hooks, *of_contents, check_notes):
+    of_contents = (_check_state, _check_archive, _check_index) if store.exists() else ()
+    for check in (_check_store, _check_hooks, *of_contents, _check_notes):
         try:
             found += check(context)
         except (Failure, OSError) as error:
-            name = check.__name__.partition("_")[2]
+            name = check.__name__.rpartition("_")[2]
             found.append(Finding("CRITICAL", name, explain(error), "mend that, then run `doctor` again"))
     return found
 
@@ -95,7 +95,7 @@ def fix(context: Context) -> list[str]:
     return done
 
 
-def check_hooks(context: Context) -> Iterator[Finding]:
+def _check_hooks(context: Context) -> Iterator[Finding]:
     if logged := faults.load(context.store):
         latest_first = dict.fromkeys(f"{fault.hook}: {fault.message}" for fault in reversed(logged))
         causes = "; ".join(list(latest_first)[:_LISTED_CAUSES])
@@ -105,7 +105,7 @@ def check_hooks(context: Context) -> Iterator[Finding]:
         yield Finding("OK", "hooks", "no recent hook faults")
 
 
-def check_index(context: Context) -> Iterator[Finding]:
+def _check_index(context: Context) -> Iterator[Finding]:
     yield _index_finding(context)
 
 
@@ -126,7 +126,7 @@ def _index_finding(context: Context) -> Finding:
     return Finding("WARNING", "index", "the index is damaged", _AFRESH)
 
 
-def check_store(context: Context) -> Iterator[Finding]:
+def _check_store(context: Context) -> Iterator[Finding]:
     store = context.store
     if store.exists():
         yield Finding("OK", "store", f"the store is {store.root}")
@@ -139,15 +139,15 @@ def check_store(context: Context) -> Iterator[Finding]:
         yield Finding("WARNING" if stray.command else "INFO", "store", stray.message, stray.remedy + risk)
     if lost := [each.root for each in projects.every() if os.path.isdir(each.root) and not os.path.isdir(each.path)]:
         remedy = "run `merge STORE` in the project that one belongs to, or delete it"
-        yield Finding("INFO", "store", f"stores whose project's folder is gone: {some_of(lost)}", remedy)
+        yield Finding("INFO", "store", f"stores whose project's folder is gone: {_some_of(lost)}", remedy)
     usual = [os.path.join(store.folder, CURATED), *folders.candidates(store.folder)]
     if links := sorted(set(filter(None, map(ownership.foreign_link, usual)))):
-        message = f"links that came with git and lead out of the project are not followed: {some_of(links)}"
+        message = f"links that came with git and lead out of the project are not followed: {_some_of(links)}"
         yield Finding("INFO", "store", message, "if one is yours, run `git rm --cached` on it")
     if in_place := sorted(source.name for source in store.sources() if not is_global(source.name)):
-        yield Finding("OK", "store", f"searched in place, and never written to: {some_of(in_place)}")
+        yield Finding("OK", "store", f"searched in place, and never written to: {_some_of(in_place)}")
     if personal := [source.name for source in store.sources() if is_global(source.name)]:
-        yield Finding("OK", "store", f"global, and searched in every project: {some_of(personal)}")
+        yield Finding("OK", "store", f"global, and searched in every project: {_some_of(personal)}")
     for unsearched in store.source_problems:
         cause, _, remedy = str(unsearched).rpartition("; ")
         yield Finding("WARNING", "sources", cause, remedy)
@@ -162,7 +162,7 @@ def check_store(context: Context) -> Iterator[Finding]:
         yield Finding("WARNING", "settings", problem, "edit config.json, or use `settings NAME VALUE`")
 
 
-def check_state(context: Context) -> Iterator[Finding]:
+def _check_state(context: Context) -> Iterator[Finding]:
     store, records = context.store, Records(context)
     now = records.latest()
     if context.scope == resident(context):
@@ -213,14 +213,14 @@ def _work_in_flight(context: Context, now: Record) -> Iterator[Finding]:
         yield Finding("INFO", "state", "the work state is longer than maxStateLines", "shorten it with `compact`")
 
 
-def check_archive(context: Context) -> Iterator[Finding]:
+def _check_archive(context: Context) -> Iterator[Finding]:
     names = state.archive_files(context)
     texts = {name: files.read_optional(context.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
     damaged = [name for name, text in texts.items() if "objective" not in text.lower()]
     now = Records(context).latest()
     last = next(iter(history(context)), None)
     if damaged:
-        yield Finding("WARNING", "archive", f"not a work state: {some_of(damaged)}", f"move it out of {ARCHIVE}/")
+        yield Finding("WARNING", "archive", f"not a work state: {_some_of(damaged)}", f"move it out of {ARCHIVE}/")
     elif now and last and last.unfinished and last.session in ("", now.session) and last.updated > now.updated:
         remedy = "compare with `history`; `restore 1` brings it back"
         yield Finding("INFO", "archive", "the latest archive is newer than the work state", remedy)
@@ -228,7 +228,7 @@ def check_archive(context: Context) -> Iterator[Finding]:
         yield Finding("OK" if names else "INFO", "archive", f"{len(names)} archived state(s)")
 
 
-def check_notes(context: Context) -> Iterator[Finding]:
+def _check_notes(context: Context) -> Iterator[Finding]:
     store = context.store
     found = []
     conflicts = []
@@ -258,18 +258,18 @@ def check_notes(context: Context) -> Iterator[Finding]:
             found += _check_curated_size(text)
     if conflicts:
         remedy = "edit the file and keep the right lines"
-        found.append(Finding("WARNING", "conflicts", f"git conflict markers in {some_of(conflicts)}", remedy))
+        found.append(Finding("WARNING", "conflicts", f"git conflict markers in {_some_of(conflicts)}", remedy))
     if copies := [name for name in files.names_in(store.workspace) if re.fullmatch(_SYNC_COPY, name)]:
-        message = f"{some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
+        message = f"{_some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
         found.append(Finding("WARNING", "conflicts", message, "move its facts into MEMORY.md, then delete it"))
     if secrets:
         remedy = "remove and rotate it; our output masks it"
-        found.append(Finding("WARNING", "secrets", f"a secret is written in {some_of(secrets)}", remedy))
+        found.append(Finding("WARNING", "secrets", f"a secret is written in {_some_of(secrets)}", remedy))
     if unclosed:
-        message = f"a <private> is never closed in {some_of(unclosed)}, and hides the rest of its section"
+        message = f"a <private> is never closed in {_some_of(unclosed)}, and hides the rest of its section"
         found.append(Finding("WARNING", "private", message, "close it with </private>, or put it in backticks"))
     if undated:
-        message = f"the date of {some_of(undated)} is ambiguous, since its day and month could be swapped"
+        message = f"the date of {_some_of(undated)} is ambiguous, since its day and month could be swapped"
         remedy = "write it year first, as in 2026-03-07, in the name or as `date:` in the front matter"
         found.append(Finding("WARNING", "dates", f"{message}, so the file's last change stands in for it", remedy))
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]

@@ -170,12 +170,12 @@ def is_at_or_below(path: str, folder: str) -> bool:
     return is_below(path + os.sep, folder)
 
 
-def make_folder(path: str) -> None:
+def _make_folder(path: str) -> None:
     """Like `os.makedirs`, but every new level is private and on disk."""
     if not path or os.path.isdir(path):
         return
     parent = os.path.dirname(path)
-    make_folder(parent)
+    _make_folder(parent)
     try:
         os.mkdir(path, 0o700)
     except FileExistsError:
@@ -189,7 +189,7 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
     make_way(path)
     path = os.path.realpath(path)  # Write through a symlink instead of replacing it.
     folder = os.path.dirname(path)
-    make_folder(folder)
+    _make_folder(folder)
     temporary = os.path.join(folder, f".{os.urandom(_RANDOM_NAME_BYTES).hex()}{TEMPORARY}")
     pieces = [content] if isinstance(content, (str, bytes)) else content
     try:
@@ -236,7 +236,7 @@ def write_if_changed(path: str, text: str) -> bool:
 def append(path: str, data: bytes) -> int:
     """Adds a short record without the store's lock. Returns the file's new size."""
     make_way(path)
-    make_folder(os.path.dirname(path))
+    _make_folder(os.path.dirname(path))
     with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
         if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
             _when_free(lambda: _lock_byte(file.fileno()), path)
@@ -256,7 +256,7 @@ def remove(path: str) -> None:
 def move(source: str, target: str) -> None:
     make_way(target)
     refuse_foreign(source)
-    make_folder(os.path.dirname(target))
+    _make_folder(os.path.dirname(target))
     _when_free(lambda: os.replace(source, target), source)
 
 

@@ -57,7 +57,7 @@ _GIT_FILES = {
 }  # fmt: skip
 
 
-def global_names() -> tuple[str, str]:
+def _global_names() -> tuple[str, str]:
     """The folder of the user's own store, and their USER.md."""
     top = user_folder().replace(os.sep, "/")
     return f"{top}/global", f"{top}/USER.md"
@@ -79,7 +79,7 @@ def is_in_place(name: str) -> bool:
 
 def is_global(name: str) -> bool:
     """Whether it names something in the user's own store."""
-    return is_absolute(name) and any(is_within(name, top) for top in global_names())
+    return is_absolute(name) and any(is_within(name, top) for top in _global_names())
 
 
 def role_of(relative: str) -> str:
@@ -331,7 +331,7 @@ class UserStore(Store):
     is_users = True
 
     def __init__(self) -> None:
-        folder, _ = global_names()
+        folder, _ = _global_names()
         super().__init__(os.path.normpath(folder), os.path.normpath(folder))
         self.search_with(global_sources, [])
 
@@ -345,7 +345,7 @@ class UserStore(Store):
         """It is in no project's repository."""
 
     def cite(self, relative: str) -> str:
-        folder, _ = global_names()
+        folder, _ = _global_names()
         return f"{folder}/{relative}"
 
     def identity_files(self) -> list[str]:
@@ -354,11 +354,11 @@ class UserStore(Store):
 
 def global_sources() -> list[Source]:
     """Whether or not they exist."""
-    folder, profile = global_names()
+    folder, profile = _global_names()
     return [Source(folder, folder, personal=True), Source(profile, profile, is_file=True, personal=True)]
 
 
 def standing_files() -> list[str]:
     """Those that every session starts with, if they exist."""
-    folder, profile = global_names()
+    folder, profile = _global_names()
     return [file for file in (profile, f"{folder}/{CURATED}") if os.path.isfile(file)]

@@ -38,7 +38,7 @@ def placed(path: str) -> tuple[git.Checkout | None, str]:
     return checkout, os.path.relpath(os.path.join(folder, os.path.basename(path)), checkout.top).replace(os.sep, "/")
 
 
-def tracked(path: str) -> list[str]:
+def _tracked(path: str) -> list[str]:
     """What git tracks at or below it, by the rest of each name."""
     checkout, name = placed(path)
     if not (checkout and checkout.may_track(name)):
@@ -49,7 +49,7 @@ def tracked(path: str) -> list[str]:
 def known_as_tracked(path: str) -> list[str]:
     """As `tracked`, but nothing where git cannot be asked."""
     try:
-        return tracked(path)
+        return _tracked(path)
     except Failure:
         return []
 
@@ -62,13 +62,13 @@ def _listed(top: str, name: str, _version: int) -> list[str]:
 def is_users_store(root: str, has_machine: bool) -> bool:
     """For a store of which nothing is recorded. `has_machine` says that some machine has written to it."""
     checkout, name = placed(root)
-    names = set(tracked(root)).difference(_OF_ANY_FOLDER)
+    names = set(_tracked(root)).difference(_OF_ANY_FOLDER)
     on_an_older_branch = has_machine and not os.path.exists(os.path.join(root, "format.json"))
     if not (checkout and (names or on_an_older_branch)):
         return True
     # Anyone can put the user's address on a commit, so that alone proves nothing.
     made_here = git.made_here(checkout.top, name)
-    written_here = has_machine and not tracked(os.path.join(root, ".local", "machine"))
+    written_here = has_machine and not _tracked(os.path.join(root, ".local", "machine"))
     if not (made_here or written_here):
         return False
     commit, author = git.first_to_add(checkout.top, name, _OF_ANY_FOLDER)

@@ -67,7 +67,7 @@ class Project:
 
     def as_saved(self) -> Project:
         """It may have been changed since it was found."""
-        saved = load(self.name)
+        saved = _load(self.name)
         return saved if saved.path else self
 
     def is_at(self, path: str) -> bool:
@@ -82,7 +82,7 @@ class Project:
         return not self.is_at(self.path) if self.mark else not os.path.isdir(self.path)
 
 
-def load(name: str) -> Project:
+def _load(name: str) -> Project:
     try:
         record = jsonfile.read_object(user_folder("projects", name, _FILE))
     except (Failure, OSError):
@@ -93,13 +93,13 @@ def load(name: str) -> Project:
 def every(first: str = "") -> Iterator[Project]:
     """Those whose names start with `first` come first, so that a search seldom reads the rest."""
     names = sorted(files.names_in(user_folder("projects")), key=lambda name: not name.startswith(first))
-    return (project for project in map(load, names) if project.path)
+    return (project for project in map(_load, names) if project.path)
 
 
 def at_home(workspace: str) -> Project | None:
     """The project whose folder under ~/.agent-memory this is."""
     parent, name = os.path.split(os.path.realpath(workspace))
-    project = load(name) if parent == os.path.realpath(user_folder("projects")) else None
+    project = _load(name) if parent == os.path.realpath(user_folder("projects")) else None
     return project if project and project.path else None
 
 
@@ -126,7 +126,7 @@ def find(paths: list[str], checkout: git.Checkout | None, of_session: bool = Fal
 
 
 def register(project: Project) -> None:
-    saved = load(project.name)
+    saved = _load(project.name)
     if not saved.path:
         _identified(project).save()
     elif (now := _identified(saved)) != saved:

@@ -67,7 +67,7 @@ def topic_key(topic: str) -> str:
     return essence(topic[:_TOPIC_START])
 
 
-def name_after(work: Work, requests: list[Cited]) -> Work:
+def _name_after(work: Work, requests: list[Cited]) -> Work:
     """People often open with how to work, and not what on. Then what the agent reported says more."""
     telling: dict[str, Cited] = {}
     for at, request in enumerate(requests):
@@ -90,7 +90,7 @@ def name_after(work: Work, requests: list[Cited]) -> Work:
     return work
 
 
-def request_of(run: Run, lines: list[str]) -> str:
+def _request_of(run: Run, lines: list[str]) -> str:
     """The topic is only its first line, and may be cut short."""
     messages = log.unquote(lines)
     if not messages or messages[0].speaker != USER:
@@ -116,7 +116,7 @@ def work_of(requests: list[Cited], outcomes: list[tuple[str, Passage]]) -> Work:
         elif part == "Pending" and not wording.is_a_chore(text):
             work.open.append(item)
     work.files = [path for path in work.files if not os.path.isabs(path.text)] or work.files  # Not plans and drafts.
-    return name_after(work, requests)
+    return _name_after(work, requests)
 
 
 def _add_outcome(work: Work, item: Cited) -> None:
@@ -132,7 +132,7 @@ def _add_outcome(work: Work, item: Cited) -> None:
         work.done.append(item)
 
 
-def of_entry(document: Document, passages: list[Passage]) -> list[Work]:
+def _of_entry(document: Document, passages: list[Passage]) -> list[Work]:
     work = _work_of([each for each in statements_in(passages) if each.text != document.title], document.file)
     if document.title:
         line = next((passage.line for passage in passages if not passage.is_property), 1)
@@ -144,7 +144,7 @@ def of_entry(document: Document, passages: list[Passage]) -> list[Work]:
     return [work]
 
 
-def of_note(document: Document, passages: list[Passage], whole: bool) -> list[Work]:
+def _of_note(document: Document, passages: list[Passage], whole: bool) -> list[Work]:
     """`whole` is false for the dated sections of a file that covers several days."""
     said = statements_in(passages)
     speakers = {statement.passage.speaker for statement in said}
@@ -189,7 +189,7 @@ def _goes_on(above: Statement | None, statement: Statement) -> bool:
 def _of_a_chat(file: str, said: list[Statement]) -> Work:
     typed = (each for each in said if "HEARTBEAT" not in each.text)
     requests = [Cited(re.sub(_ENVELOPE, "", each.text), f"{file}:{each.line}") for each in typed]
-    return name_after(Work(is_request=True), requests)
+    return _name_after(Work(is_request=True), requests)
 
 
 def _subject_of(document: Document, said: list[Statement]) -> str:
@@ -314,11 +314,11 @@ def _report(context: Context, index: Index, visible: Visibility, day: int, docum
             outcomes = [(document.file, passage) for passage in passages]
             sessions.setdefault(origins.session_in(document.file), _Session()).outcomes += outcomes
         elif document.role == "entry":
-            report.work += of_entry(document, passages)
+            report.work += _of_entry(document, passages)
         elif document.day == day and _is_of_its_day(document):
-            report.work += of_note(document, passages, whole=True)
+            report.work += _of_note(document, passages, whole=True)
         else:
-            report.work += of_note(document, list(filter(_is_under_a_date, passages)), whole=False)
+            report.work += _of_note(document, list(filter(_is_under_a_date, passages)), whole=False)
     report.work = _without_copies(report.work)
     in_order = sorted(sessions.values(), key=lambda session: session.time or "24:00")
     report.work[:0] = [work_of(session.requests, session.outcomes) for session in in_order]
@@ -333,7 +333,7 @@ def _add_log(report: DayReport, sessions: dict[str, _Session], file: str, lines:
         session = sessions.setdefault(key, _Session())
         session.time = session.time or run.time
         report.sessions.add(key)
-        if request := request_of(run, lines[run.line : end]):
+        if request := _request_of(run, lines[run.line : end]):
             session.requests.append(Cited(request, f"{file}:{run.line}"))
 
 

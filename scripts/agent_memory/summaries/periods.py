@@ -22,7 +22,7 @@ from .rendering import day_text, span_text, week_text
 _WEEK = 7
 
 
-def file_for(period: str) -> str:
+def _file_for(period: str) -> str:
     return f"{SUMMARIES}/{'weekly' if 'W' in period else 'daily'}/{period}.md"
 
 
@@ -36,7 +36,7 @@ def _mondays_of(days: list[int]) -> list[date]:
 
 def _is_irreplaceable(context: Context, period: str, days: list[DayReport]) -> bool:
     """Whether the summary on disk is someone's own, or tells of sources that are gone and lacks none that are here."""
-    path = context.store.path(file_for(period))
+    path = context.store.path(_file_for(period))
     text = files.read_optional(path)
     if not text:
         return False
@@ -61,10 +61,10 @@ def _has_newer_source(context: Context, path: str, days: list[DayReport]) -> boo
 def _write(context: Context, period: str, days: list[DayReport], text: str) -> list[str]:
     if not days or _is_irreplaceable(context, period, days):
         return []
-    path = context.store.path(file_for(period))
+    path = context.store.path(_file_for(period))
     with context.store.writing():
         changed = seal.write(path, text, keep_old=_cites_what_is_gone(context, files.read_optional(path)))
-    return [file_for(period)] if changed else []
+    return [_file_for(period)] if changed else []
 
 
 def write_days(context: Context, index: Index, days: list[int]) -> list[str]:
@@ -130,7 +130,7 @@ def summary_of_days(context: Context, first: int, last: int) -> tuple[str, str]:
     def read(index: Index) -> str:
         visible = Visibility(context, index)
         days = reports(context, index, visible, (first, last))
-        kept = index.document(file_for(name))
+        kept = index.document(_file_for(name))
         if kept and visible.shows(kept) and _is_irreplaceable(context, name, days):
             return "\n".join(visible_lines(context, visible, kept.file))
         if not days:

@@ -32,35 +32,35 @@ _NAMED_FILES = 3
 _NOTHING = "\n> Its files hold nothing to report: only small talk, routine checks, tables or code.\n"
 
 
-def evenly(items: list[T], most: int) -> list[T]:
+def _evenly(items: list[T], most: int) -> list[T]:
     """From the first to the last, so that the evening is not lost to the morning."""
     if len(items) <= most:
         return items
     return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]
 
 
-def unique(items: list[Cited], key: Callable[[str], str] = essence) -> list[Cited]:
+def _unique(items: list[Cited], key: Callable[[str], str] = essence) -> list[Cited]:
     firsts: dict[str, Cited] = {}
     for item in items:
         firsts.setdefault(key(item.text), item)
     return list(firsts.values())
 
 
-def in_turns(groups: list[list[Cited]], most: int) -> set[str]:
+def _in_turns(groups: list[list[Cited]], most: int) -> set[str]:
     """The texts that are chosen if each group has its first before any has its second."""
     turns = [(turn, item.text) for group in groups for turn, item in enumerate(group)]
     return set(list(dict.fromkeys(text for _, text in sorted(turns, key=lambda pair: pair[0])))[:most])
 
 
-def key_topics(reports: list[DayReport], most: int) -> tuple[list[Cited], int]:
+def _key_topics(reports: list[DayReport], most: int) -> tuple[list[Cited], int]:
     """Each day's largest pieces of work, in their order; and how many there are. Further requests fill what is left."""
     every = [work for report in reports for work in report.work]
-    topics = unique([item for work in every for item in (work.gist, *_other_matters(work)) if item], topic_key)
+    topics = _unique([item for work in every for item in (work.gist, *_other_matters(work)) if item], topic_key)
     texts = {topic.text for topic in topics}
     by_size = (sorted(report.work, key=_size, reverse=True) for report in reports)
-    chosen = in_turns([[work.gist for work in day if work.gist and work.gist.text in texts] for day in by_size], most)
+    chosen = _in_turns([[work.gist for work in day if work.gist and work.gist.text in texts] for day in by_size], most)
     others = [[item for item in _other_matters(work) if item.text in texts] for work in every]
-    chosen |= in_turns(others, most - len(chosen))
+    chosen |= _in_turns(others, most - len(chosen))
     return [topic for topic in topics if topic.text in chosen], len(topics)
 
 
@@ -70,11 +70,11 @@ def _other_matters(work: Work) -> list[Cited]:
 
 
 def _size(work: Work) -> int:
-    others = (work.asked, work.told, work.done, work.decided, work.open, unique(work.files))
+    others = (work.asked, work.told, work.done, work.decided, work.open, _unique(work.files))
     return _COMMIT_WEIGHT * len(work.commits) + sum(map(len, others))
 
 
-def still_open(reports: list[DayReport]) -> set[str]:
+def _still_open(reports: list[DayReport]) -> set[str]:
     """The texts of the open items that nothing on the same or a later day reports as done."""
     kept: dict[str, set[str]] = {}
     for report in reports:
@@ -96,12 +96,12 @@ def day_text(report: DayReport) -> str:
     if report.runs:
         sessions, messages, tokens = _counts([report])
         text += f"\n**Sessions:** {sessions}\n**Messages:** {messages}\n**Est. tokens:** ~{tokens}\n"
-    left = still_open([report])
+    left = _still_open([report])
     named = [(work.topic, work) for work in report.work if work.topic]
     loose = [work for work in report.work if not work.topic]
     items = [
         "\n".join([f"{number}. {_line(topic)}", *(f"   - {_line(item)}" for item in _details(work, left))])
-        for number, (topic, work) in enumerate(evenly(named, _MOST_ITEMS), 1)
+        for number, (topic, work) in enumerate(_evenly(named, _MOST_ITEMS), 1)
     ]
     sections = _section("Topics", items, len(named)) + _outcomes(loose, left)
     return block.printable(text + (sections or _NOTHING))
@@ -117,9 +117,9 @@ def span_text(title: str, start: date, end: date, reports: list[DayReport]) -> s
     if any(report.runs for report in reports):
         sessions, messages, tokens = _counts(reports)
         text += f"**Total sessions:** {sessions}\n**Total messages:** {messages}\n**Est. total tokens:** ~{tokens}\n"
-    chosen, total = key_topics(reports, _MOST_TOPICS)
+    chosen, total = _key_topics(reports, _MOST_TOPICS)
     sections = _section("Key Topics", [f"{number}. {_line(topic)}" for number, topic in enumerate(chosen, 1)], total)
-    left = still_open(reports)
+    left = _still_open(reports)
     sections += _outcomes([work for report in reports for work in report.work], left)
     return block.printable(text + sections + ("" if left else "\n> Nothing is recorded as left open.\n"))
 
@@ -140,11 +140,11 @@ def _details(work: Work, left: set[str]) -> list[Cited]:
         ("Decided: ", work.decided, _MOST_DETAILS),
         ("Open: ", [item for item in work.open if item.text in left], _MOST_DETAILS),
     )
-    return [Cited(label + one.text, one.source) for label, some, most in kinds for one in evenly(unique(some), most)]
+    return [Cited(label + one.text, one.source) for label, some, most in kinds for one in _evenly(_unique(some), most)]
 
 
 def _in_one_line(files: list[Cited]) -> list[Cited]:
-    paths = unique(files, str)
+    paths = _unique(files, str)
     more = f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else ""
     return [Cited(", ".join(path.text for path in paths[:_NAMED_FILES]) + more, paths[0].source)] if paths else []
 
@@ -182,8 +182,8 @@ def _explained(work: Work, items: list[Cited]) -> list[Cited]:
 
 
 def _list(title: str, groups: list[list[Cited]]) -> str:
-    items = unique([item for group in groups for item in group])
-    chosen = in_turns(groups, _MOST_LINES)
+    items = _unique([item for group in groups for item in group])
+    chosen = _in_turns(groups, _MOST_LINES)
     return _section(title, [f"- {_line(item)}" for item in items if item.text in chosen], len(items))
 
 
