@@ -15,12 +15,8 @@ from ..store import files, jsonfile
 from ..store.context import Context
 from ..store.layout import Store
 from ..store.settings import PAUSED
-from ..value import TYPE_CHECKING, value
+from ..value import value
 from . import block
-
-if TYPE_CHECKING:
-    pass
-
 
 _WORDS_OF_A_COMMAND = 3
 

@@ -2,8 +2,6 @@
 
 The gate tells which hits are worth an interruption, by their words and by the files that the work is on. Scores cannot
 tell: the best of bad hits scores 1.
-
-Scores cannot tell: the best of bad hits scores 1.
 """
 
 from __future__ import annotations

@@ -60,7 +60,7 @@ def passages(
     skip: Callable[[Document, Passage], bool] | None = None,
     unasked: Callable[[Surroundings, Index, Query, list[Hit]], list[Hit]] | None = None,
 ) -> Recalled:
-    """`known` is text that the model is getting anyway, and `skip` names passages that it already has.
+    """`known` is text that the model is getting anyway, and `skip` names passages to leave out.
 
     For recall that nobody asked for, `unasked` is the gate: it gives the hits that pass.
     """

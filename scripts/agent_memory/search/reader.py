@@ -16,7 +16,7 @@ from ..store import files, scope, seal
 from ..store.layout import STATES, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
 from ..text import digest, whole
-from . import dating
+from . import note_dates
 from .document import RECORD_ROLES, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
@@ -59,7 +59,7 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
         document.role, document.id, document.supersedes = "note", "", []
     day = _day_of(store, document, fields)
     document.dated = day is not None
-    document.day = (day or dating.modified_on(store.path(file))).toordinal()
+    document.day = (day or note_dates.modified_on(store.path(file))).toordinal()
     if document.role in _TAGGED_ROLES:
         listed = [tag.lower().lstrip("#") for tag in markdown.list_field(fields.get("tags", ""))]
         prose = fields.get("topics", "") if document.role == "session" else "\n".join(lines)
@@ -93,7 +93,7 @@ def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | 
     created = fields.get("created", "")
     if document.role not in _NAMED_BY_PEOPLE and (day := clock.find_day(created) or clock.find_day(document.file)):
         return day
-    return dating.day_of(store, document.file, fields.get("date") or created)
+    return note_dates.day_of(store, document.file, fields.get("date") or created)
 
 
 def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:

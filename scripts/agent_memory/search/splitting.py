@@ -9,7 +9,7 @@ from .. import markdown
 from ..secrets import masking
 from ..store.layout import CLASSIC_SECTIONS, Store
 from ..text import digest, essence_key, one_line
-from . import dating, reader
+from . import note_dates, reader
 from .document import FRONT_MATTER, HUMAN, MODEL, Document, Passage, lasting_name, spot_of
 
 MAX_PASSAGE = 700
@@ -147,7 +147,7 @@ class _Splitter:
         self.close_section(level)
         while self._innermost_level() >= level:
             self._path.pop()
-        day = dating.find_date(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
+        day = note_dates.find_date(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
         if TIMED.match(text):  # In a daily log, the heading is the note's first line.
             self._lines.append((number, text))
         elif not _SCAFFOLD.match(text):

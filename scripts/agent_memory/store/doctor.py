@@ -14,7 +14,7 @@ from ..briefing.record import SECTIONS, Record
 from ..briefing.records import Records, resident
 from ..briefing.state import Board
 from ..errors import Failure, explain
-from ..search import cache, dating
+from ..search import cache, note_dates
 from ..search.index import OUTDATED, Index
 from ..secrets import masking, names
 from ..sessions import registry
@@ -245,7 +245,7 @@ def _check_notes(context: Context) -> Iterator[Finding]:
             message = f"{file} is not UTF-8, so it is searched only in part and cannot be added to"
             found.append(Finding("WARNING", "notes", message, files.how_to_convert(store.path(file))))
         fields, _ = markdown.front_matter(text.split("\n"))
-        if role_of(file) == "note" and dating.is_ambiguous(
+        if role_of(file) == "note" and note_dates.is_ambiguous(
             store, file, fields.get("date") or fields.get("created", "")
         ):
             undated.append(file)

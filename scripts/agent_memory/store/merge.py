@@ -15,7 +15,20 @@ from ..search import splitting
 from ..secrets import masking
 from ..sessions import registry
 from ..value import replace, value
-from . import copying, editing, files, folders, git, jsonfile, layout, named_sources, projects, seal, settings
+from . import (
+    background,
+    copying,
+    editing,
+    files,
+    folders,
+    git,
+    jsonfile,
+    layout,
+    named_sources,
+    projects,
+    seal,
+    settings,
+)
 from .context import Context
 from .copying import Step
 from .editing import Editable
@@ -75,7 +88,7 @@ def merge(context: Context, source: Store, dry_run: bool) -> Merged:
     if source.exists():
         # In one order, so that two merges cannot wait on each other.
         first, second = sorted((source, target), key=lambda store: store.root)
-        with first.writing(), second.writing():
+        with background.lock(source), first.writing(), second.writing():
             steps = _carry(old, context)
             _retire(source, target)
         if sys.platform == "win32" and source.exists() and _is_ours_alone(source) and not _carried(source, target):

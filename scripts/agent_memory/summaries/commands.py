@@ -8,7 +8,8 @@ from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..search import dates
 from ..store.context import Context
-from . import periods as summaries
+from . import periods
+from .pending import line_of, open_items
 
 _LISTED_PERIODS = 10
 _LISTED_ITEMS = 30
@@ -25,10 +26,10 @@ def summary(context: Context, given: Arguments) -> Reply:
     kinds = [word for word in given.words if word in ("daily", "weekly")]
     context, period = _agent_and_period(context, [word for word in given.words if word not in kinds])
     if period:
-        name, text = summaries.summary(context, period, weekly="weekly" in kinds)
+        name, text = periods.summary(context, period, weekly="weekly" in kinds)
         return Reply({"period": name, "text": text}, text.rstrip())
-    periods = summaries.periods(context)
-    listed = {kind: names[:_LISTED_PERIODS] for kind, names in periods.items() if not kinds or kind in kinds}
+    known = periods.periods(context)
+    listed = {kind: names[:_LISTED_PERIODS] for kind, names in known.items() if not kinds or kind in kinds}
     return Reply(listed, "\n".join(f"{kind.title()}: {', '.join(names) or 'none'}" for kind, names in listed.items()))
 
 
@@ -54,13 +55,9 @@ def _may_be_of_a_period(word: str, among_others: bool) -> bool:
     "--since 2026-03-01",
 )
 def pending(context: Context, given: Arguments) -> Reply:
-    from . import pending as open_work
-    from .review import line_of
-
     most, today = given.number("top", _LISTED_ITEMS), clock.today()
-    items = open_work.pending(
-        context, most + 1, dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1
-    )
+    since = dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1
+    items = open_items(context, most + 1, since)
     data = [
         {
             "text": item.text,

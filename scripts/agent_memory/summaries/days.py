@@ -11,7 +11,7 @@ from ..briefing.statements import statements
 from ..forget import origins, tombstones
 from ..notes import prose
 from ..notes.prose import Statement, statements_in
-from ..search import dating
+from ..search import note_dates
 from ..search.document import HUMAN, MODEL, Document, Passage
 from ..search.index import ALL_DAYS, Index
 from ..search.lookup import visible_lines
@@ -204,12 +204,12 @@ def _subject_of(document: Document, said: list[Statement]) -> str:
 def _has_title(document: Document, said: list[Statement]) -> bool:
     """Whether its first heading is the whole day's, and not that of the first piece of work."""
     over_all = all(statement.headings[:1] == [document.title] for statement in said)
-    return over_all and (any(each.headings[1:] for each in said) or bool(dating.find_date(document.title).days))
+    return over_all and (any(each.headings[1:] for each in said) or bool(note_dates.find_date(document.title).days))
 
 
 def _from_the_date(headings: list[str]) -> list[str]:
     """The dated heading itself counts only if none is below it."""
-    at = max(at for at, heading in enumerate(headings) if dating.find_date(heading).sure)
+    at = max(at for at, heading in enumerate(headings) if note_dates.find_date(heading).sure)
     return headings[at + 1 :] or headings[at:]
 
 
@@ -292,7 +292,7 @@ def sources(context: Context, index: Index, days: tuple[int, int] = ALL_DAYS) ->
 
 
 def _is_of_its_day(document: Document) -> bool:
-    is_of_a_month = document.role == "note" and dating.names_a_period(document.file, document.date)
+    is_of_a_month = document.role == "note" and note_dates.names_a_period(document.file, document.date)
     return document.is_of_a_day and not is_of_a_month
 
 
@@ -347,4 +347,4 @@ def _without_copies(written: list[Work]) -> list[Work]:
 
 
 def _is_under_a_date(passage: Passage) -> bool:
-    return any(dating.find_date(heading).sure for heading in passage.heading.split(SEPARATOR))
+    return any(note_dates.find_date(heading).sure for heading in passage.heading.split(SEPARATOR))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from datetime import date
 
 from .. import clock, markdown
 from ..briefing.record import DONE, bullets
 from ..briefing.records import Records, without_forgotten
 from ..briefing.statements import CUES_OF_OPEN_ITEMS, is_reported_done, statements
 from ..errors import Failure, explain
+from ..recall import block
 from ..search.cache import with_index
 from ..search.document import WRITTEN_ROLES, Document
 from ..search.index import Index
@@ -41,7 +43,13 @@ class Open:
     is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
 
 
-def pending(context: Context, most: int, since: int = 1) -> list[Open]:
+def line_of(item: Open) -> str:
+    age = clock.today().toordinal() - item.day
+    when = {0: "today", 1: "yesterday"}.get(age, f"{age} days ago" if age > 0 else str(date.fromordinal(item.day)))
+    return "- " + block.inline(f"{item.text} ({when}, {item.file}:{item.line})")
+
+
+def open_items(context: Context, most: int, since: int = 1) -> list[Open]:
     """The live sessions' items, then the others, newest first. An item that was carried over is listed once."""
 
     def read(index: Index) -> list[Open]:

@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-from datetime import date
-
 from .. import clock
 from ..errors import Failure
 from ..recall import block
 from ..search.dates import named_days
 from ..sessions import prompts
 from ..store.context import Context
-from ..value import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .pending import Open
-
 
 _MOST_ITEMS = 30
 
@@ -27,17 +20,11 @@ def answer(context: Context, question: str, budget: int) -> str:
     return _summary(context, days, budget) if days else ""
 
 
-def line_of(item: Open) -> str:
-    age = clock.today().toordinal() - item.day
-    when = {0: "today", 1: "yesterday"}.get(age, f"{age} days ago" if age > 0 else str(date.fromordinal(item.day)))
-    return "- " + block.inline(f"{item.text} ({when}, {item.file}:{item.line})")
-
-
 def _open_items(context: Context, budget: int) -> str:
-    from .pending import pending
+    from .pending import line_of, open_items
 
     title = "## Still open, as far as was recorded\n"
-    lines = block.fit(list(map(line_of, pending(context, _MOST_ITEMS))), budget - len(title), "`pending`")
+    lines = block.fit(list(map(line_of, open_items(context, _MOST_ITEMS))), budget - len(title), "`pending`")
     return title + lines if lines else ""
 
 

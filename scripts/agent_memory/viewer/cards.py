@@ -11,7 +11,7 @@ from datetime import date
 from .. import clock, markdown
 from ..recall import staleness
 from ..recall.staleness import Surroundings
-from ..search import dating, reader, splitting
+from ..search import note_dates, reader, splitting
 from ..search.document import HUMAN, MODEL, Document, Passage, body_first
 from ..search.ranking import Hit
 from ..search.visibility import Visibility
@@ -178,7 +178,7 @@ class _File:
         if role == "curated":  # Every section is under the file's own title.
             return path[1:] if path[1:] and path[0] == self._document.title else path
         if role == "note" and first.day:  # Down to the heading that dates it.
-            dated = (n for n, heading in enumerate(path, 1) if dating.find_date(heading).sure)
+            dated = (n for n, heading in enumerate(path, 1) if note_dates.find_date(heading).sure)
             return path[: next(dated, len(path))]
         return {"note": path[:1], "log": path[-1:]}.get(role, [])
 

@@ -23,7 +23,7 @@ from ..secrets import masking
 from ..store import sources
 from ..store.context import Context
 from ..store.layout import UserStore, is_global
-from ..summaries.pending import pending
+from ..summaries import pending
 from ..value import value
 
 _MOST_OPEN = 200
@@ -74,7 +74,7 @@ def in_flight(context: Context) -> list[Work]:
 
 def open_items(context: Context) -> OpenItems:
     """As `pending` lists them, but for those of sources, which the page leaves out."""
-    found = pending(context, _MOST_OPEN + 1)
+    found = pending.open_items(context, _MOST_OPEN + 1)
     own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(context.store, item.file)]
     items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
     return OpenItems(items, has_more=len(found) > _MOST_OPEN)
