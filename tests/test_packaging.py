@@ -71,3 +71,22 @@ def test_a_clone_that_converts_line_ends_has_the_same_bytes_and_runs(user, tmp_p
     original, cloned = (snapshot(folder, skip=(".git",)) for folder in (origin, clone))
     assert [name for name in original if cloned.get(name) != original[name]] == []
     assert "Saved" in succeed(clone / "memory_hook.sh", "note", "The heron key is blue", env=user.env)
+
+
+def test_the_cached_bytecode_follows_the_source_and_survives_damage(user, tmp_path):
+    copy = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+    command = [sys.executable, "-I", "-S", copy / "agent_memory/__main__.py", "before-task", "quokka"]
+    user.write("note.md", "The quokka is fed at noon.")
+
+    def block():
+        return subprocess.run(command, env=user.env, capture_output=True, text=True, check=True).stdout
+
+    assert "Saved notes" in block() and "Saved notes" in block()
+    source = copy / "agent_memory/recall/block.py"
+    source.write_text(source.read_text(encoding="utf-8").replace("Saved notes", "Stored notes"), encoding="utf-8")
+    assert "Stored notes" in block()
+    [cache] = copy.glob("agent_memory/__pycache__/all.*")
+    cache.write_bytes(cache.read_bytes()[:50_000])
+    assert "Stored notes" in block() and cache.stat().st_size > 50_000
+    cache.write_bytes(cache.read_bytes()[:100])
+    assert "Stored notes" in block() and "Stored notes" in block()

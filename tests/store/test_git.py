@@ -64,9 +64,10 @@ def test_all_worktrees_share_one_store_in_any_layout(roamer, tmp_path, layout, w
     roamer("checkpoint", "--objective", "Move the ledger", cwd=first)
     store = store_of(roamer, first)
     assert not any(part.endswith((".git", ".bare")) for part in store.parts) and (roamer.home in store.parents) != here
-    record = next(store.glob("state/*")).read_text()
-    assert git(first, "rev-parse", "HEAD")[:12] in record and git(first, "branch", "--show-current").strip() in record
-    for place in (*places, *places):
+    state = roamer.json("state", cwd=first)
+    assert state["head"] == git(first, "rev-parse", "HEAD")[:12]
+    assert state["branch"] == git(first, "branch", "--show-current").strip()
+    for place in (*places, places[0]):
         assert store_of(roamer, place) == store_of(roamer, None, "--workspace", place) == store
         assert "merge" not in roamer("doctor", cwd=place)
         if here:

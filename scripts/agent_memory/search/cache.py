@@ -157,7 +157,9 @@ def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
     listed, folders = _list_changed_folders(context, known_folders, thorough or new_rules)
     known = _files_to_check(index, folders, thorough or new_rules)
     listed.update(file for file in sources.lone_files(store) if sources.covers(store, file))
-    current = {file: sources.signature_of(store, file) for file in (*listed, *known)}
+    current: dict[str, int | None] = dict(known)
+    for file in (*listed.difference(known), *sources.changed(store, known)):
+        current[file] = sources.signature_of(store, file)
     if folders:
         for file in known.keys() - listed:
             if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.

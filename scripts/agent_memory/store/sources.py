@@ -98,7 +98,7 @@ def _mixed(info: os.stat_result) -> int:
 
 
 def changed(store: Store, known: dict[str, int]) -> list[str]:
-    """Those that no longer have their signature. Every search asks this of every folder."""
+    """Those that no longer have their signature. Every search asks this of every folder, and of many files."""
     found, root = [], store.root + os.sep
     for name, old in known.items():
         try:
