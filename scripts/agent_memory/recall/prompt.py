@@ -7,7 +7,7 @@ tell: the best of bad hits scores 1.
 from __future__ import annotations
 
 import os
-from functools import partial
+from functools import lru_cache, partial
 from math import log, sqrt
 
 from ..search import rarity
@@ -78,10 +78,14 @@ def recalled(
     loaded = _loaded_by_host(context, host)
     injected = set(session.injected)
 
+    @lru_cache(maxsize=None)
+    def is_loaded(file: str) -> bool:
+        return file == loaded or _host_loads(context, host, file)
+
     def unwanted(document: Document, passage: Passage) -> bool:
-        if passage.fingerprint in injected or document.file == loaded or _host_loads(context, host, document.file):
+        if passage.fingerprint in injected or is_loaded(document.file):
             return True
-        if is_global(document.file) and passage.text in given:
+        if passage.text in given and is_global(document.file):
             return True
         if document.role in RECORD_ROLES:  # The record has its own way in, and the logs have its words.
             return document.owner.agent != ""

@@ -22,7 +22,7 @@ _MAX_HEADING_TERMS = 16
 _USUAL_FIELDS = {FRONT_MATTER + name for name in "name title description summary alias aliases keywords type".split()}
 _MAX_PASSAGES = 1 << POSITION_BITS
 _HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
-_COLUMN_TYPES = [int, int, str, str, str, str, str]
+_COLUMN_TYPES = [{int}, {int}, {str}, {str}, {str}, {str}, {str}]
 
 
 @value
@@ -82,13 +82,12 @@ def unpack(stored: str) -> list[Passage]:
     passages = []
     above = ""
     try:
-        for row in json.loads(stored):
-            if row[_HEADING_COLUMN] is None:
-                row[_HEADING_COLUMN] = above
-            if list(map(type, row)) != _COLUMN_TYPES:
-                raise TypeError
-            above = row[_HEADING_COLUMN]
+        rows = json.loads(stored)
+        for row in rows:
+            above = row[_HEADING_COLUMN] = above if row[_HEADING_COLUMN] is None else row[_HEADING_COLUMN]
             passages.append(Passage(*row))
+        if [set(map(type, column)) for column in zip(*rows)] != _COLUMN_TYPES:
+            raise TypeError
     except (ValueError, TypeError, LookupError):
         raise sqlite3.DatabaseError("a chunk holds garbage") from None
     return passages

@@ -144,6 +144,7 @@ def _shown_chunks(
 ) -> Iterator[Loaded]:
     """Read as they are asked for, with only the passages that the caller may see."""
     shown: Counter[str] = Counter()  # Passages of each file. A very large one gives only its best.
+    hides_anything = visible.hides_anything
     for start in range(0, len(order), _CHUNKS_PER_READ):
         if start and time.monotonic() >= deadline + _GRACE:
             return
@@ -158,7 +159,7 @@ def _shown_chunks(
                 continue
             lines, passages = [], []
             for line, whole in zip(terms.split("\n"), chunks.unpack(packed)):
-                passage = visible.as_shown(document, whole)
+                passage = visible.as_shown(document, whole) if hides_anything else whole
                 if passage and not (filters.skip and filters.skip(document, passage)):
                     lines.append(line.split())
                     passages.append(passage)

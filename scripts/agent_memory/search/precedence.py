@@ -171,7 +171,9 @@ def reversal_of(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
     later = sorted({key >> chunks.POSITION_BITS for key in keys}, reverse=True)
     written = [chunk for chunk in later if chunks.tier_of(chunk) >= chunks.WRITTEN][:_MOST_CHUNKS]
     for chunk, (document, _, packed) in sorted(index.load(written).items(), reverse=True) if written else ():
-        for passage in chunks.unpack(packed) if document.dated and visible.shows(document) else ():
+        for passage in (
+            chunks.unpack(packed) if _gives_up(packed) and document.dated and visible.shows(document) else ()
+        ):
             says_so = any(
                 _gives_up(part) and not set(names).isdisjoint(terms(part)) for part in sentences(passage.text)
             )
