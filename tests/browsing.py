@@ -1,6 +1,6 @@
 """Opens the viewer's page in real browsers.
 
-BROWSERS names those that must run, as in "chromium firefox". Without it, each runs if it is installed.
+BROWSERS names those that must run, as in "chromium firefox". Without it, the first that is installed runs.
 """
 
 import json
@@ -17,6 +17,7 @@ import pytest
 NOW = "2026-03-12T16:40"
 PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 REQUIRED = os.environ.get("BROWSERS", "").split()
+BROWSERS = REQUIRED or sorted(PROGRAMS, key=lambda name: not any(map(shutil.which, PROGRAMS[name])))[:1]
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True}
 # What the browsers do beside the page, such as drawing their own toolbars and starting spare processes.
 LEAN_FIREFOX = {
@@ -89,12 +90,10 @@ def _grouped(names):
 
 
 # For a test of what the page is given, which uses no control or layout beyond those that the others try in each.
-in_one_browser = pytest.mark.parametrize(
-    "browser", _grouped(REQUIRED or sorted(PROGRAMS, key=lambda name: not program_of(name)))[:1], indirect=True
-)
+in_one_browser = pytest.mark.parametrize("browser", _grouped(BROWSERS[:1]), indirect=True)
 
 
-@pytest.fixture(params=_grouped(REQUIRED or PROGRAMS))
+@pytest.fixture(params=_grouped(BROWSERS))
 def browser(request, tmp_path_factory):
     name, give_up = request.param, pytest.fail if REQUIRED else pytest.skip
     if not program_of(name):

@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from warm_start import Starter
+
 pytest_plugins = ["browsing"]
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -23,6 +25,7 @@ MAIN = ROOT / "scripts" / "agent_memory" / "__main__.py"
 FIXTURES = ROOT / "tests" / "fixtures"
 WINDOWS = sys.platform == "win32"
 UNDER_WINE = WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version")
+STARTER = Starter(MAIN)
 HAS_GIT = bool(shutil.which("git"))
 
 if UNDER_WINE:
@@ -77,6 +80,12 @@ def snapshot(folder, skip=(".index",)):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
+def _shapes_the_start(env):
+    """Whether the command must go through memory_hook.sh and a new Python."""
+    of_python = any(name.startswith(("PYTHON", "LC_", "LANG")) for name in env)
+    return of_python or env.get("MEMORY_PYTHON") != sys.executable or "COLD_START" in {**os.environ, **env}
+
+
 class User:
     """Runs commands in one workspace. Calling it returns stdout and asserts exit 0."""
 
@@ -103,15 +112,15 @@ class User:
         merged = {**self.env, "MEMORY_NOW": now or self.env.get("MEMORY_NOW"), **(env or {})}
         if WINDOWS:
             merged["USERPROFILE"] = merged["HOME"]  # Which is where Python finds the home folder there.
-        done = subprocess.run(
-            self.argv(*words),
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            env={name: str(text) for name, text in merged.items() if text is not None},
-            cwd=cwd or self.workspace,
-            capture_output=True,
-            timeout=120,
-            **options,
-        )
+        argv, data = self.argv(*words), stdin.encode() if isinstance(stdin, str) else stdin
+        env, cwd = {name: str(text) for name, text in merged.items() if text is not None}, cwd or self.workspace
+        if argv[0] == str(HOOK) and not (options or _shapes_the_start(env)) and STARTER.free.acquire(blocking=False):
+            try:
+                done = STARTER.run(argv[1:], data, env, cwd, timeout=120)
+            finally:
+                STARTER.free.release()
+        else:
+            done = subprocess.run(argv, input=data, env=env, cwd=cwd, capture_output=True, timeout=120, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         return done
 

@@ -1,12 +1,14 @@
 """Imports close no circle, and reach only the standard library."""
 
 import ast
+import json
+import subprocess
 import sys
 
 import pytest
 
 from agent_memory.value import replace, value
-from conftest import ROOT
+from conftest import MAIN, ROOT
 
 PACKAGE = ROOT / "scripts/agent_memory"
 
@@ -53,6 +55,18 @@ def test_the_source_imports_only_the_standard_library():
     used = {name[0] for path in (ROOT / "scripts").rglob("*.py") for name in imports(path)}
     assert used - sys.stdlib_module_names == {PACKAGE.name}
     assert not used & {"socket", "http", "urllib", "ssl"}
+
+
+def test_a_prompt_loads_none_of_the_costly_library_modules(user):
+    user.save("Feed the quokka", "The quokka rota is pinned in the wombat shed.")
+    question = "Where in the wombat shed is the quokka rota?"
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(user.workspace), "prompt": question}
+    for words in (["before-task", question], ["hook", "claude-code", "--unless-installed"]):
+        argv = [sys.executable, "-I", "-S", "-X", "importtime", MAIN, *words]
+        done = subprocess.run(argv, input=json.dumps(event), env=user.env, capture_output=True, text=True)
+        loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert "pinned" in done.stdout and "sqlite3" in loaded
+        assert not loaded & {"argparse", "subprocess", "typing", "dataclasses", "hashlib", "pathlib", "shutil"}
 
 
 @value

@@ -39,8 +39,8 @@ def git_url(source):
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_pip_installs_the_command_the_scripts_and_all_that_install_needs(user, tmp_path, package):
     source, venv = copy_source(tmp_path / "source"), tmp_path / "venv"
-    succeed(sys.executable, "-m", "venv", venv)
-    succeed(venv / "bin/pip", "install", package(source), env=PIP_ENV)
+    succeed(sys.executable, "-m", "venv", "--without-pip", venv)
+    succeed(sys.executable, "-m", "pip", "--python", venv, "install", package(source), env=PIP_ENV)
     shutil.rmtree(source)
     env = {"HOME": str(user.home), "PATH": f"{venv}/bin:{os.defpath}", "WORKSPACE_ROOT": str(user.workspace)}
 

@@ -15,9 +15,10 @@ if __name__ == "__main__":
     if not os.access(package, os.W_OK) and not os.path.exists(compiled):
         # A read-only copy would be compiled again on every call.
         sys.pycache_prefix = os.path.expanduser("~/.agent-memory/bytecode")
-    from agent_memory.loader import Loader
+    if sys.argv[1:2] != ["mcp"]:  # A server would keep the loader's file open, which on Windows blocks an upgrade.
+        from agent_memory.loader import Loader
 
-    sys.meta_path.insert(0, Loader())
+        sys.meta_path.insert(0, Loader())
     from agent_memory.cli.main import main
 
     main()

@@ -28,7 +28,7 @@ def stale(user, query="quokka", *flags):
     return [hit["stale"] for hit in user.json("search", query, *flags)]
 
 
-@pytest.mark.parametrize("named", ["`pay.py`", "./src/pay.py:12", "(src/pay.py)"])
+@pytest.mark.parametrize("named", ["`pay.py`, unlike ../../old.py", "./src/pay.py:12", "(src/pay.py)"])
 def test_a_file_may_be_named_in_other_ways(coder, named):
     coder.save("Quokka rounding", f"See {named} for it.")
     (coder.workspace / "src/pay.py").write_text("def floored(): ...\n")

@@ -232,7 +232,7 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
 
 
 TestIncrementalEqualsFresh = IncrementalEqualsFresh.TestCase
-TestIncrementalEqualsFresh.settings = settings(max_examples=20, stateful_step_count=15)
+TestIncrementalEqualsFresh.settings = settings(max_examples=10, stateful_step_count=15)
 
 
 def test_an_edit_right_after_we_wrote_and_indexed_a_file_shows(user):

@@ -38,6 +38,7 @@ def test_the_build_holds_none_of_the_hosts_pipes_and_only_one_runs(user, small):
         listed = subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True, text=True).stdout.splitlines()
         return [line for line in listed if "build --due" in line and str(user.workspace) in line]
 
+    user.env["COLD_START"] = "1"  # For real pipes.
     for _ in range(2):  # Each returns only once every pipe is closed, and the build is still there.
         user.write("large.md", LARGE * 6 + ENDING)
         prompt(user, QUESTION)

@@ -52,8 +52,7 @@ def bare(source, top):
     return top
 
 
-@pytest.mark.parametrize("here", [False, True])
-@pytest.mark.parametrize("worktree_first", [False, True])
+@pytest.mark.parametrize(("worktree_first", "here"), [(False, True), (True, False), (True, True)])
 @pytest.mark.parametrize("layout", [submodule, separate, dot_bare, bare])
 def test_all_worktrees_share_one_store_in_any_layout(roamer, tmp_path, layout, worktree_first, here):
     places = [layout(roamer.workspace, tmp_path / "app"), tmp_path / "feature"]

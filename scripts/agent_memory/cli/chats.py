@@ -147,9 +147,7 @@ def _check_asker(event: Event, owner: bool, command: str, open_to: str) -> None:
 def _admitted(context: Context, event: Event, owner: bool, command: str, given: Arguments) -> Context:
     """The memory that the command gets, if its arguments stay within the asker's reach."""
     if unlisted := given.options.keys() - OPTIONS:
-        raise Failure(
-            f"--{min(unlisted)} is closed to chats, which cannot name paths or other stores; use the command line"
-        )
+        raise Failure(f"a chat cannot name paths or other stores, nor pass --{min(unlisted)}; use the command line")
     if command == "forget" and event.chat and not given.words:
         raise Failure("the list of what is hidden covers private notes; ask for it in a direct chat")
     for option in filter(given.has, _BEYOND_THE_PROJECT):

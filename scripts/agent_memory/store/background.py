@@ -51,7 +51,7 @@ def start(context: Context, *flags: str) -> None:
         subprocess.Popen(
             [sys.executable, "-I", "-S", "-X", "utf8", _MAIN, "build", "--due", *flags, *place],
             cwd=store.reached_from if os.path.isdir(store.reached_from) else store.workspace,
-            env={**os.environ, **_from_host(context.settings)},
+            env={**os.environ, "MEMORY_HOOK_MODE": "build", **_from_host(context.settings)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

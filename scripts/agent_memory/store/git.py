@@ -69,8 +69,8 @@ class Checkout:
 
     def files_named(self, names: list[str]) -> dict[str, str]:
         """For each name that just one tracked path ends in, that path."""
-        patterns = ["*/" + name.replace("[", r"\[") for name in names]
-        paths = _answer(self.top, "ls-files", "-z", "--", *patterns).split("\0") if names else []
+        patterns = ["*/" + name.replace("[", r"\[") for name in names if ".." not in name]
+        paths = _answer(self.top, "ls-files", "-z", "--", *patterns).split("\0") if patterns else []
         ending = {name: [path for path in paths if path.endswith(f"/{name}")] for name in names}
         return {name: found[0] for name, found in ending.items() if len(found) == 1}
 
