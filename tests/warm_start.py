@@ -1,8 +1,9 @@
-"""Starts the product by forking a Python that has only the standard library loaded, which halves a command's cost.
+"""Starts each command by forking a Python that has the product imported and nothing run, which halves its cost.
 
-Each command is still a process of its own, and imports the product anew. COLD_START=1 runs each through memory_hook.sh.
+A command is still a process of its own. With COLD_START=1, each goes through memory_hook.sh and imports for itself.
 """
 
+import gc
 import json
 import os
 import select
@@ -11,8 +12,7 @@ import sys
 import tempfile
 import threading
 import time
-
-PRELOADED = "argparse contextlib datetime fcntl glob math re shlex shutil sqlite3 unicodedata".split()
+from pathlib import Path
 
 
 class Starter:
@@ -53,11 +53,15 @@ def become(main, words, env, cwd, streams):
 
 
 def serve(path):
-    for name in PRELOADED:
-        __import__(name)
+    scripts = Path(path).parents[1]
+    sys.path.append(str(scripts))
+    for module in Path(path).parent.glob("*/*.py"):
+        if module.stem not in ("__init__", "launch"):  # The launcher is a script.
+            __import__(".".join(module.relative_to(scripts).with_suffix("").parts))
     with open(path, "rb") as file:
         main = compile(file.read(), path, "exec")
     os.environ.clear()
+    gc.freeze()  # Or each child would copy every page that the collector visits.
     for line in sys.stdin.buffer:
         if not (child := os.fork()):
             become(main, *json.loads(line))
