@@ -7,6 +7,8 @@ import pytest
 
 from conftest import ROOT
 
+pytestmark = pytest.mark.xdist_group("waiting")  # In one worker, so that the others keep the cores busy.
+
 PROGRAM = """
 import os, re, sys, time
 sys.path.insert(0, sys.argv[1])
