@@ -90,7 +90,8 @@ def test_a_ruined_index_heals(user, damage):
     ],
 )
 def test_garbage_inside_rows_heals(user, garbage):
-    user.write("note.md", "The quokka rota")
+    # A file written a moment ago would be read again, and its rows replaced before anything met the garbage.
+    os.utime(user.write("note.md", "The quokka rota"), (1e9, 1e9))
     user("search", "quokka")
     with closing(sqlite3.connect(index_file(user), isolation_level=None)) as db:
         db.execute(f"UPDATE {garbage}")

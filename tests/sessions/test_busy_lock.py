@@ -11,11 +11,11 @@ import pytest
 from conftest import MAIN, holders, posix_only
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 
+pytestmark = pytest.mark.xdist_group("waiting")  # In one worker, so that the others keep the cores busy.
+
 # Once the tombstone is written, the system refuses one lock for an hour. The purge is then erasing the copies.
 LOSES_THE_LOCK = """
 import fcntl, os, runpy, sys, time
-
-pytestmark = pytest.mark.xdist_group("waiting")  # In one worker, so that the others keep the cores busy.
 flock, monotonic = fcntl.flock, time.monotonic
 def contended(*given):
     if not os.path.exists("memory/forgotten.jsonl"):
