@@ -12,11 +12,10 @@ if TYPE_CHECKING:
     import signal
     from typing import Callable
 else:
-    import _signal as signal
+    import _signal as signal  # The same functions, without the enums that `signal` takes 1 ms to build.
 
 _TICK = 0.1  # Seconds.
 _TICKS_UNTIL_STUCK = 4
-
 _GRACE_SECONDS = 3.0
 _AT_ONCE = 0.001
 
@@ -78,13 +77,6 @@ def _interrupt_after(seconds: float) -> None:
         timer, callback = ctypes.byref(ctypes.c_void_p()), ctypes.pythonapi.PyErr_SetInterrupt
         first, every = int(seconds * 1000), int(_TICK * 1000)
         ctypes.windll.kernel32.CreateTimerQueueTimer(timer, None, callback, None, first, every, 0)
-
-
-if TYPE_CHECKING:
-    import signal
-    from typing import Callable
-else:
-    import _signal as signal  # The same functions, without the enums that `signal` takes 1 ms to build.
 
 
 class Overdue(BaseException):
