@@ -14,6 +14,16 @@ def test_the_branch_and_the_commit_are_known_however_git_keeps_them(roamer, chan
     assert (state["branch"], state["head"]) == (branch, git(roamer.workspace, "rev-parse", "HEAD")[:12])
 
 
+def test_a_repository_that_git_refuses_keeps_its_branch_and_has_not_moved_on(roamer):
+    git(roamer.workspace, "checkout", "-b", "topic")
+    roamer("checkpoint", "--objective", "Move the ledger")
+    git(roamer.workspace, "gc")
+    git(roamer.workspace, "config", "core.repositoryformatversion", "99")
+    told = roamer("before-task", "ledger")
+    assert "Move the ledger" in told and "moved on" not in told
+    assert roamer.json("checkpoint", "--objective", "Move the till")["branch"] == "topic"
+
+
 @posix_only("a script in git's place")
 def test_a_prompt_starts_no_git(roamer, tmp_path):
     roamer.save("Feed the quokka", "The quokka rota is pinned in the wombat shed.")

@@ -370,7 +370,7 @@ def _moved_on(context: Context, record: Record) -> list[str]:
     if not (checkout and record.head and record.project == os.path.basename(checkout.main)):
         return []
     branch, head = checkout.position()
-    if (branch, head) == (record.branch, record.head):
+    if not head or (branch, head) == (record.branch, record.head):
         return []
     then, now = f"{record.branch} {record.head[:_SHORT_HASH]}", f"{branch} {head[:_SHORT_HASH]}"
     return [block.inline(f"The repository has moved on: {then} then, {now} now.")]

@@ -16,6 +16,7 @@ from ..value import value
 _COMMIT_LENGTH = 12
 _COMPRESSED_INDEX = "dirc\0\0\0\4"  # Version 4 does not have whole paths.
 _BRANCHES, _GIT_DIR = "refs/heads/", "gitdir: "
+_IN_A_REFTABLE = ".invalid"  # The branch that HEAD names there.
 
 _SECONDS = 2
 _MOST_PATHS = 50
@@ -49,18 +50,17 @@ class Checkout:
     def position(self) -> tuple[str, str]:
         """Branch and HEAD; either may be empty."""
         branch = _read(self.git_dir, "HEAD").partition(_BRANCHES)[2]
+        if branch == _IN_A_REFTABLE:
+            branch = _answer(self.top, "branch", "--show-current")
         commit = _read(self.common_dir, _BRANCHES + branch)
         if not commit.isalnum():  # The branch is packed, new or in a reftable, or there is none.
-            branch, commit = _answer(self.top, "branch", "--show-current"), self._commit("HEAD")
+            commit = _answer(self.top, "rev-parse", "--verify", "HEAD")
         return branch, commit[:_COMMIT_LENGTH]
 
     def tip_of(self, branch: str) -> str:
         """Empty if there is no such branch. The name may come from a synced note, and is never taken as a revision."""
         found = _answer(self.top, "show-ref", "--verify", "--hash", _BRANCHES + branch.replace("\0", " "))
         return found[:_COMMIT_LENGTH]
-
-    def _commit(self, revision: str) -> str:
-        return _answer(self.top, "rev-parse", "--verify", revision)[:_COMMIT_LENGTH]
 
     def last_seen(self, branch: str) -> str:
         """The commit at which this worktree last left a branch, which may be deleted by now."""
