@@ -84,10 +84,10 @@ def with_index(
                     break
                 if not _is_damage(context, error):
                     raise
-                try:
-                    discard(context.store)
-                except OSError:
-                    break
+            try:
+                discard(context.store)  # Only now: the error held a cursor, and Windows keeps a file that is open.
+            except OSError:
+                break
     return _run(context, Index(), job, thorough=True, only=None)
 
 
