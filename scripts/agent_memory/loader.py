@@ -7,17 +7,17 @@ mends itself.
 from __future__ import annotations
 
 import marshal
-import mmap
 import os
 import sys
 from _frozen_importlib import ModuleSpec  # Those of `importlib`, which is slow to load.
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader, cache_from_source
+from io import BytesIO
 
 from .value import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from types import ModuleType
-    from typing import Sequence
+    from typing import BinaryIO, Sequence
 
 _PATH = cache_from_source(os.path.join(os.path.dirname(__file__), "all.py"))
 _DAMAGE = (OSError, EOFError, ValueError, TypeError)
@@ -26,16 +26,15 @@ _DAMAGE = (OSError, EOFError, ValueError, TypeError)
 class Loader:
     def __init__(self) -> None:
         self._table: dict[str, tuple[object, int, int]] = {}  # Each source's time and size, and its code's place.
-        self._data: bytes | mmap.mmap = b""
-        self._start = 0
+        self._file: BinaryIO = BytesIO()
         self._saves = not sys.dont_write_bytecode
         try:
-            with open(_PATH, "rb") as file:
-                if file.read(len(MAGIC_NUMBER)) == MAGIC_NUMBER:
-                    self._table, self._start = dict(marshal.loads(marshal.load(file))), file.tell()
-                    self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._file = open(_PATH, "rb")
+            if self._file.read(len(MAGIC_NUMBER)) == MAGIC_NUMBER:
+                self._table = dict(marshal.loads(marshal.load(self._file)))
         except _DAMAGE:
-            return
+            pass
+        self._start = self._file.tell()
 
     def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not (folders and name.startswith(f"{__package__}.")):
@@ -69,15 +68,18 @@ class Loader:
         exec(code, vars(module))
 
     def _read(self, at: int, size: int) -> bytes:
-        return self._data[self._start + at : self._start + at + size]
+        """A forked process shares the file's position, so that is used only where there is no fork or no file."""
+        if sys.platform == "win32" or isinstance(self._file, BytesIO):
+            self._file.seek(self._start + at)
+            return self._file.read(size)
+        return os.pread(self._file.fileno(), size, self._start + at)
 
     def _with(self, name: str, version: object, code: bytes) -> bytes:
         """Takes in one module's new code, and returns the whole file."""
         modules = {other: (then, self._read(at, size)) for other, (then, at, size) in self._table.items()}
         modules[name] = version, code
-        at = 0
+        self._file.close()
+        self._file, self._start = BytesIO(), 0
         for other, (then, data) in modules.items():
-            self._table[other] = then, at, len(data)
-            at += len(data)
-        self._start, self._data = 0, b"".join(data for _, data in modules.values())
-        return MAGIC_NUMBER + marshal.dumps(marshal.dumps(self._table)) + self._data
+            self._table[other] = then, self._file.tell(), self._file.write(data)
+        return MAGIC_NUMBER + marshal.dumps(marshal.dumps(self._table)) + self._file.getvalue()
