@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 import uuid
 from contextlib import contextmanager
@@ -157,9 +158,9 @@ class User:
         return path
 
     @contextmanager
-    def busy(self):
-        """Holds the store's lock as another writer would. Only this knows where the lock is."""
-        with open(self.store / ".local" / "lock", "ab", buffering=0) as file:
+    def busy(self, log=None):
+        """Holds the store's lock, or a log's session's, as another writer would. Only this knows where they are."""
+        with open(self.store / ".local" / (f"locks/{log.name[:3]}" if log else "lock"), "ab", buffering=0) as file:
             if WINDOWS:
                 import msvcrt
 
@@ -245,3 +246,26 @@ def wait_until(is_done):
 def holders(folder, word):
     """Files whose name or bytes hold the word, the index included."""
     return [name for name, data in snapshot(folder, skip=()).items() if word.encode() in data.lower() or word in name]
+
+
+RELEASES = {"first": "976c22d", "second": "1a599445e89d86c7e53f45b963e4939d811a1fd5"}  # Both wrote format 1.
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """Gives the same user, running a released commit."""
+    folder = tmp_path_factory.mktemp("released")
+
+    def as_released(user, release="second"):
+        if not (folder / release).exists():
+            archive = folder / f"{release}.tar"
+            if subprocess.run(["git", "archive", "-o", archive, RELEASES[release], "scripts"], cwd=ROOT).returncode:
+                pytest.skip("needs the project's history")
+            with tarfile.open(archive) as opened:
+                opened.extractall(folder / release, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+        earlier = User(user.home, user.workspace)
+        main = folder / release / "scripts/agent_memory/__main__.py"
+        earlier.env, earlier.argv = user.env, lambda *words: [sys.executable, main, *map(str, words)]
+        return earlier
+
+    return as_released

@@ -149,4 +149,5 @@ def test_the_worked_session_brings_back_the_block_that_is_shown(user):
     failing = ("Bash", {"command": "make migrate"}, "Error: relation refunds does not exist")
     host.say(said["2 You"], said["2 Agent"], [failing])
     shown = re.search(r"(?s)```text\n(.*?)\n```", page)[1]
-    assert re.sub(r"[0-9a-f]{12}", "ID", host.reset()) == re.sub(r"[0-9a-f]{12}", "ID", shown)
+    log = r"[\d-]{10}/[0-9a-f]{12}"
+    assert re.sub(log, "LOG", host.reset()) == re.sub(log, "LOG", shown)

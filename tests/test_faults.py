@@ -50,7 +50,7 @@ WRITERS = {
     "after-task": lambda user, word: (["after-task", word, "-"], f"Result {word}", f"Result {word}"),
     "note": lambda user, word: (["note", word], "", f"— {word}\n"),
     "remember": lambda user, word: (["remember", "People", word], "", f"- {word}\n"),
-    "checkpoint": lambda user, word: (["checkpoint", "--decision", word], "", f"- {word}\n"),
+    "checkpoint": lambda user, word: (["checkpoint", "--decision", word], "", f"Decisions:** {word}\n"),
     "dag-link": lambda user, word: (["dag-link", make_entry(user, word), "root"], "", f'"from": "{word}"'),
     "forget": lambda user, word: (["forget", make_entry(user, word)], "", f'"id": "{word}"'),
     "capture": lambda user, word: (["hook", "openclaw"], turn_end(word), f"**User:** Handle {word}\n"),
@@ -201,15 +201,6 @@ def test_compaction_is_never_blocked_and_failed_saves_are_reported(user):
     for path, mode in modes.items():
         path.chmod(mode)
     assert "3 fault" in next_start(user) and "3 hook fault" in user.run("doctor").stdout
-
-
-def test_a_held_lock_costs_a_fault_and_the_turn_is_captured_later(user):
-    user("note", "A store")
-    with user.busy():
-        done = user.run("hook", "openclaw", stdin=turn_end("quokka"))
-    assert done.returncode == 0 and "holds the lock" in done.stderr and "1 fault" in next_start(user)
-    user("hook", "openclaw", stdin=turn_end("quokka"))
-    assert "quokka" in session_logs(user)
 
 
 def test_a_hook_whose_input_never_ends_gives_up(user):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import date, datetime, timezone
+from datetime import date, datetime, timedelta, timezone
 
 from .errors import Failure
 
@@ -41,9 +41,19 @@ def stamp(moment: datetime | None = None) -> str:
     return (moment or now()).astimezone(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def just_after(earlier: str) -> str:
+    """The next stamp there is."""
+    moment = parse_time(earlier)
+    return stamp(moment + timedelta(milliseconds=1) if moment else None)
+
+
+def hours_between(earlier: str, later: str) -> float:
+    then, until = parse_time(earlier), parse_time(later)
+    return max(0.0, (until - then).total_seconds() / 3600) if then and until else float("inf")
+
+
 def hours_since(moment: str) -> float:
-    then = parse_time(moment)
-    return max(0.0, (now() - then).total_seconds() / 3600) if then else float("inf")
+    return hours_between(moment, stamp())
 
 
 def age(moment: str) -> str:

@@ -24,7 +24,7 @@ from timing import HOOK, ROOT, environment
 sys.path.insert(0, str(ROOT / "tests"))
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from agent_memory.sessions.log import ASSISTANT, USER, Message, quote
+from agent_memory.sessions.log import ASSISTANT, USER, Part, quoted
 from agent_memory.store.files import Lock
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw
 
@@ -64,7 +64,7 @@ def fill(player, logs):
         head = f"---\nagent_id: main\n---\n# Session Log — {day}\n\n### 09:00\n- **Topic:** {turn.request}"
         path = player.store / "sessions" / str(day) / f"{number:012x}.txt"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{head}\n\n{quote(Message(USER, turn.request))}\n\n{quote(Message(ASSISTANT, reply))}\n")
+        path.write_text(f"{head}\n\n{quoted(Part(USER, turn.request))}\n\n{quoted(Part(ASSISTANT, reply))}\n")
     player.command("build")
     return json.loads(saved)["id"]
 
@@ -87,7 +87,7 @@ def purge_and_build(player, entry):
 
 
 def longest_wait(player, upkeep):
-    """For the lock. With no sessions, it is the longest that the upkeep holds it."""
+    """For the store's lock, which hooks do without. With no sessions, it is the longest that the upkeep holds it."""
     lock, longest = Lock(str(player.store / ".local/lock")), 0
     lock.patience = float("inf")
     while not upkeep.done():
@@ -117,7 +117,6 @@ def main():
         finally:
             for spinner in spinners:
                 spinner.kill()
-        player.command("state")  # Takes up what still waits.
         logs = (path.read_text() for path in player.store.glob(f"sessions/{date.today():%Y}-*/*"))
         logged = Counter(line.partition(":** ")[2] for log in logs for line in log.split("\n") if line.startswith(">"))
         times = Counter(logged[message] for said in talks for message in said)

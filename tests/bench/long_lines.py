@@ -12,7 +12,7 @@ from timing import ROOT
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from agent_memory import clock, markdown, text
-from agent_memory.briefing import record, statements
+from agent_memory.briefing import sections, statements
 from agent_memory.briefing.render import outline
 from agent_memory.hosts import openclaw
 from agent_memory.links import written
@@ -21,8 +21,7 @@ from agent_memory.recall import block
 from agent_memory.search import splitting, terms
 from agent_memory.secrets import masking
 from agent_memory.sessions import log, prompts, turns
-from agent_memory.sessions.acts import acts_of
-from agent_memory.sessions.events import ToolCall
+from agent_memory.sessions.events import ToolCall, Turn
 from agent_memory.store import seal
 from agent_memory.summaries import wording
 
@@ -35,10 +34,16 @@ READERS = {
     "escape": lambda line: markdown.unescape(markdown.escape(line)),
     "sentences": text.sentences,
     "dates": lambda line: (clock.find_day(line), clock.find_period(line)),
-    "state": lambda line: record.from_markdown(f"## Objective\n{line}", "", None),
-    "quote": lambda line: (block.quote(line), log.quote(log.Message("User", line))),
+    "state": lambda line: sections.from_markdown(f"## Objective\n{line}", "", None),
+    "quote": lambda line: (block.quote(line), log.quoted(log.Part("User", line))),
     "wrappers": lambda line: (turns.spoken(line), openclaw.typed_by_user(line + "</x>"), prompts.has_subject(line)),
-    "tool calls": lambda line: acts_of([ToolCall("Bash", {"command": line}, line, failed=True)], "/", "/"),
+    "tool calls": lambda line: turns.block_of(
+        Turn(calls=[ToolCall("Bash", {"command": each}, line, failed=True) for each in (line, line[:19_000], "make")]),
+        "/",
+        "/",
+        [],
+        with_output=True,
+    ),
     "excerpts": lambda line: outline(line, 1000),
     "statements": statements.statements,
     "summaries": lambda line: [

@@ -87,9 +87,8 @@ def test_old_states_are_retired_to_the_archive(user):
     user("checkpoint", "--objective", "Today's task", "--session", "today", now="2026-03-09T09:00")
     archived = [each["objective"] for each in user.json("history", now="2026-03-09T09:01")]
     assert sorted(archived) == ["Task 0", "Task 1", "Task 2", "Task 3"]
-    for number, goes_on in ((4, True), (3, False)):
-        state = user.json("checkpoint", "--step", "Half way", "--session", f"s{number}", now="2026-03-09T09:02")
-        assert (state["objective"] == f"Task {number}") == goes_on
+    state = user.json("checkpoint", "--step", "Half way", "--session", "s3", now="2026-03-09T09:02")
+    assert state["objective"] == "Task 3"
 
 
 @pytest.mark.parametrize("text", ["[keep the old ids]", "N/A", "idle", "Continue from where we left off"])
@@ -177,6 +176,7 @@ def test_restore_1_gives_what_was_last_cleared_when_local_time_goes_back(user, b
 def test_a_new_archive_follows_those_that_are_named_in_local_time(user):
     names = ["STATE_ARCHIVE_20260301.md", "session_archive/cold/2026-03-02_17-00.md"]
     names += [f"session_archive/2026-03-02_18-00-{counter}-f812a35f.md" for counter in ("002", "999")]
+    user.write("format.json", '{"format": 1}')
     for number, name in enumerate(["session_archive/undated.md", *names]):
         user.write(name, f"# Current State\n\n## Objective\nOld {number}\n")
     user.env["MEMORY_NOW"] = "2026-03-02T10:00Z"
@@ -208,4 +208,5 @@ def test_release_1s_archives_of_one_session_are_in_the_order_of_their_stamps(use
             "---\nagent_id: main\nsession: command line\nmachine: f812a35f\nexplicit: objective\n---\n"
             f"# Current State\n> Last updated: 2026-03-02T{stamp}:00.000Z\n\n## Objective\n{objective}\n",
         )
+    user.write("format.json", '{"format": 1}')
     assert user.json("restore", 1, now="2026-03-02T20:00Z")["objective"] == "In Los Angeles"

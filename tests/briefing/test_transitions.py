@@ -2,11 +2,11 @@
 
 import pytest
 
-from agent_memory.briefing import record
+from agent_memory.briefing.facts import facts_of
 from agent_memory.briefing.record import ANSWERED, CUT_OFF, OPEN, Record
 from agent_memory.briefing.transitions import advance
 from agent_memory.sessions.events import ToolCall, Turn
-from agent_memory.sessions.turns import facts_of
+from agent_memory.sessions.turns import block_of
 from agent_memory.store.scope import Scope
 
 TASK = "Migrate the billing tables to Postgres"
@@ -17,7 +17,7 @@ def play(*turns):
     """The record, and what the last turn finished."""
     record = Record(Scope())
     for turn in turns:
-        record, progress = advance(record, facts_of(turn, "/project", "/project"))
+        record, progress = advance(record, facts_of(block_of(turn, "/project", "/project", [], with_output=True)))
     return record, progress.finished
 
 
@@ -109,7 +109,7 @@ def test_a_record_stays_the_same_size_however_long_the_session():
             )
             for n in range(count)
         ]
-        return len(record.to_markdown(play(*turns)[0]))
+        return len(str(play(*turns)[0]))
 
     assert size(200) == size(60)
 

@@ -117,7 +117,10 @@ def test_a_purge_takes_short_numbers_but_not_another_agents_common_phrase(user):
     user("checkpoint", "--decision", "PIN 4821")
     user("checkpoint", "--result", "All tests pass. Ready to merge.", "--agent-id", "ops")
     (remains,) = user.json("forget", saved["id"], "--purge")["remains"]
-    assert "All tests pass. Ready" in (user.store / remains).read_text() and holders(user.store, "pin 4821") == []
+    assert (
+        "All tests pass. Ready" in (user.store / remains.partition(":")[0]).read_text()
+        and holders(user.store, "pin 4821") == []
+    )
 
 
 def test_a_purge_refuses_an_id_that_two_files_hold(user):

@@ -249,8 +249,8 @@ def test_a_tombstone_of_release_1_reaches_its_own_day_and_no_later_one(user):
     user("checkpoint", "--objective", task, "--decision", task)
     old = {"id": "1ee9415d6cb5", "action": "forget", "turn": 1, "at": f"{MARCH}:30.000Z", "copies": [fingerprint(task)]}
     user.write("forgotten.jsonl", json.dumps(old) + "\n")
-    assert captured(user, "database migration") == [] and user("state").count(task) == 1
-    assert user.json("state")["objective"] == task
+    user.write("format.json", '{"format": 1}')
+    assert captured(user, "database migration") == [] and task not in user("state")
     at(user, JUNE)
     Codex(user).say(task, "It stopped at the refunds table.")
     assert [hit["file"].split("/")[1] for hit in captured(user, "database migration")] == ["2026-06-15"]

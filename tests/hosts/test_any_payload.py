@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_memory.briefing.facts import facts_of
 from agent_memory.hosts import MODULES, adapter_for
 from agent_memory.hosts.transcript import Dialogue
-from agent_memory.sessions.turns import facts_of
+from agent_memory.sessions.turns import block_of
 
 KEYS = """type role message messages content text input arguments name id tool_use_id toolCallId usage totalTokens
     details exitCode todos status command file_path origin kind provenance success prompt sessionKey taskId
@@ -29,8 +30,8 @@ MESSAGE = st.fixed_dictionaries(
 
 def assert_usable(turns):
     for turn in turns:
-        found = facts_of(turn, "/", "/")
-        texts = [turn.id, turn.at, found.request, *found.replies, *found.acts.edited, *found.acts.commits]
+        found = facts_of(block_of(turn, "/", "/", [], with_output=True))
+        texts = [turn.id, turn.at, found.request, *found.replies, *found.edited, *found.commits]
         assert all(isinstance(text, str) for text in texts)
 
 

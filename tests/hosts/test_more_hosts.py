@@ -28,7 +28,9 @@ def test_a_prompt_recalls_and_a_turn_is_captured_once_with_its_calls(user, kind)
     logs = session_logs(user)
     assert [logs.count(part) for part in (f"**User:** {TASK}", "Moved the invoices.", "make migrate")] == [1, 1, 1]
     assert not any(word in logs for word in ("think", "Injected", "REDACTED", "shellId", "datetime", "timestamp"))
-    assert ("failed: make migrate → Error: relation" if kind is not Cursor else "tried make migrate") in logs
+    assert (
+        "**Failed:** make migrate\n\n> **Error:** Error: relation" if kind is not Cursor else "**Tried:** make migrate"
+    ) in logs
     assert user.json("state")["files"] == ["src/pay.py"]
     assert user.json("import", host.name)["turns"] == 0
 
@@ -94,7 +96,7 @@ def test_recorded_sessions_give_their_turns_calls_and_times(scratch_home, host, 
     assert reading.turns[0].replies == [RECORDED_REPLY] and reading.turns[0].at.startswith("2026-12-25T1")
     assert reading.summary == ("" if host == "qwen" else RECORDED_REPLY)
     assert reading.scripted is (True if host == "opencode" else None)
-    assert read_transcript(host, transcript, reading.cursor).turns == []
+    assert [turn.request for turn in read_transcript(host, transcript, reading.cursor).turns] == requests[-1:]
 
 
 @pytest.mark.parametrize("kind", [Copilot, Qwen])

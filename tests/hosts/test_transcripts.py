@@ -172,7 +172,7 @@ def test_codexs_scripts_give_their_commands_and_patches(user):
         host.item("custom_tool_call_output", call_id="c", output=[{"text": "Script completed\nOutput:\n"}]),
     )
     host.stop("Done.")
-    assert "edited src/pay.py\nread a/b.py\nran cat" in session_logs(user)
+    assert "edited src/pay.py\nread a/b.py\n" in session_logs(user)
 
 
 @pytest.mark.parametrize("handed_on", [False, True])

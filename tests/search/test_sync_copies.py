@@ -31,6 +31,9 @@ def test_copies_keep_their_scope(user):
     user("checkpoint", "--step", "Count the kestrels")  # It archives the edited mirror.
     user("build")
     copy_everything(user)
+    assert not [file for file in user.found("kestrels", "--literal") if file.startswith("CURRENT_STATE")]
+    for copy in user.store.glob("CURRENT_STATE?*.md"):  # Once it is edited, it no longer only repeats a log.
+        copy.write_text(copy.read_text().replace("kestrels", "kestrels twice"))
     main, clinic = seen_by(user, "main"), seen_by(user, "clinic")
     assert "kestrel" in main and "walrus" not in main
     assert "walrus" in clinic and "kestrel" not in clinic
@@ -42,7 +45,8 @@ def test_in_an_agents_own_workspace_the_mirror_and_its_copy_are_that_agents(user
     user.env["WORKSPACE_ROOT"] = workspace = tmp_path / "workspace-clinic"
     workspace.mkdir()
     user("checkpoint", "--objective", "Chase the walrus results", "--agent-id", "clinic")
-    shutil.copy(workspace / "memory/CURRENT_STATE.md", workspace / "memory/CURRENT_STATE 2.md")
+    edited = (workspace / "memory/CURRENT_STATE.md").read_text().replace("results", "results today")
+    (workspace / "memory/CURRENT_STATE 2.md").write_text(edited)
     assert "CURRENT_STATE 2.md" in user.found("walrus", "--literal", "--agent-id", "clinic")
     assert user.found("walrus") == []
 

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from agent_memory.recall.ground import stays_inside
-from agent_memory.sessions.acts import acts_of
+from agent_memory.sessions import log
+from agent_memory.sessions.acts import lines_of
 from agent_memory.sessions.events import ToolCall
 from conftest import WINDOWS, windows_only
 from replay import ClaudeCode, session_logs
@@ -43,7 +44,7 @@ def test_a_note_that_names_a_file_as_the_system_does_goes_stale_with_it(user):
 )
 def test_every_spelling_of_a_windows_path_is_cited_from_the_projects_top(tool, argument, cited):
     call = ToolCall(tool, {"file_path": argument, "command": argument}, "ok", succeeded=True)
-    assert acts_of([call], r"C:\work\app", r"C:\work\app").read == [cited]
+    assert log.Part(log.READ, cited) in lines_of([call], r"C:\work\app", r"C:\work\app")
 
 
 def test_a_synced_note_cannot_name_a_file_outside_the_project():
@@ -65,4 +66,4 @@ def test_a_synced_note_cannot_name_a_file_outside_the_project():
 )
 def test_a_commit_whose_output_is_cut_is_known_by_its_command(command, output, commits):
     call = ToolCall("Bash", {"command": command}, output, succeeded=True)
-    assert acts_of([call], "/app", "/app").commits == commits
+    assert [f"commit{part.text}" for part in lines_of([call], "/app", "/app") if part.label == log.COMMIT] == commits

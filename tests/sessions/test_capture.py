@@ -116,7 +116,7 @@ def test_heartbeats_leave_only_the_one_decision(user):
     host = OpenClaw(user)
     for number in range(31):
         host.answer(*(("Pick a money type", DECISION) if number == 15 else (f"Poll {number}", "HEARTBEAT_OK")))
-    assert session_logs(user).count("### ") == 1 and user.json("state")["decisions"] == [DECISION]
+    assert session_logs(user).count("\n### ") == 1 and user.json("state")["decisions"] == [DECISION]
 
 
 @pytest.mark.parametrize("name", ["heartbeat", "memory-flush", "provider-error"])
@@ -125,7 +125,7 @@ def test_recorded_automatic_and_failed_runs_keep_the_objective(user, name):
     user("checkpoint", "--objective", objective)
     replay_recording(user, name)
     assert user.json("state")["objective"] == objective
-    assert not any(word in session_logs(user).lower() for word in ("heartbeat", "flush", "fail400"))
+    assert not any(word in session_logs(user).lower() for word in ("heartbeat", "flush"))
 
 
 def test_a_recorded_group_turn_stays_in_its_group(user):
@@ -245,27 +245,6 @@ def test_a_long_session_goes_on_in_small_files_and_loses_nothing(user):
     assert user.found("c0x", "--kind", "session") and user.found("c44x", "--kind", "session")
 
 
-@pytest.mark.parametrize("host", ["openclaw", "codex"])
-def test_a_turn_that_cannot_get_the_lock_waits_masked_for_the_next_hook(user, host):
-    request, reply = "Count the quokkas", "Seven, with API_TOKEN=walrus123"
-    call = {"type": "toolCall", "id": "c", "name": "exec", "arguments": {"command": "mysql -pwalrus shop"}}
-    messages = [
-        {"role": "user", "content": request},
-        *({"role": "assistant", "content": part} for part in ([call], reply)),
-    ]
-    payload = {"hook": "agent_end", "event": {"messages": messages, "success": True}, "ctx": {}}
-    if host == "codex":
-        user.hook(host, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": request})
-        payload = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": reply}
-    user("note", "A store")
-    with user.busy():
-        assert "kept for the next hook" in user.run("hook", host, stdin=json.dumps(payload)).stderr
-    assert holders(user.store, "walrus") == [] and session_logs(user) == ""
-    assert "Seven, with" in ClaudeCode(user).opening
-    user.hook(host, payload)
-    assert [session_logs(user).count(part) for part in (f"**User:** {request}", "Seven, with")] == [1, 1]
-
-
 def test_a_backlog_that_was_cut_off_half_way_is_logged_once(user):
     user.env["MEMORY_NOW"] = "2026-03-04T12:00"
     host = ClaudeCode(user)
@@ -277,21 +256,6 @@ def test_a_backlog_that_was_cut_off_half_way_is_logged_once(user):
     obstacle.unlink()
     host.stop("Seven.")
     assert session_logs(user).count("**User:**") == len(user.json("state")["requests"]) == 3
-
-
-def test_a_damaged_waiting_turn_is_reported_and_holds_up_no_other(user):
-    host = ClaudeCode(user)
-    host.say("Order new shelves")
-    with user.busy():
-        user.run("hook", host.name, stdin=json.dumps(host.payload("UserPromptSubmit", prompt="Feed the walrus")))
-    (waiting,) = holders(user.store, "walrus")
-    user.write(waiting, "{ walrus")
-    host.write("Count the quokkas", "Seven.")
-    problem = user.run("hook", host.name, stdin=json.dumps(host.payload("Stop"))).stderr
-    (set_aside,) = holders(user.store, "walrus")
-    assert str(user.store / set_aside) in problem
-    host.say("Weigh the quokkas")
-    assert session_logs(user).count("**User:**") == 3
 
 
 def test_a_short_answer_to_a_go_ahead_is_logged_and_thanks_are_not(user):

@@ -52,7 +52,8 @@ def test_it_writes_what_the_hooks_would_have(user, host, tmp_path):
     other = User(user.home, tmp_path / "other")
     other.workspace.mkdir()
     other("import", "--from", session.transcript)
-    assert session_logs(other) == session_logs(user) and "[redacted]" in session_logs(other)
+    said, imported = (re.sub(r"(?m)^(?:machine: |<!--).*", "", session_logs(each)) for each in (user, other))
+    assert said == imported and "[redacted]" in session_logs(other)
     assert not holders(other.store, "zq81") and not holders(other.store, "salary")
     for part in ("outcomes", "decisions", "pending"):
         assert workflow_items(other, part) == workflow_items(user, part)
@@ -275,7 +276,7 @@ def test_a_transcript_longer_than_is_held_at_once_loses_nothing(user):
     for number in range(6):
         session.said(f"Rebuild shard {number}", "Rebuilt.", [("Bash", {"command": "make"}, "x" * 2_000_000), COMMIT])
     assert user.json("import")["turns"] == 6
-    assert session_logs(user).count("ran make") == session_logs(user).count("Rebuilt.") == 6
+    assert session_logs(user).count("**Ran:** make") == session_logs(user).count("Rebuilt.") == 6
 
 
 def test_it_ends_with_a_search_that_works(user):

@@ -1,4 +1,4 @@
-"""The alarm interrupts whatever runs, but not writes that belong together."""
+"""The alarm interrupts whatever runs."""
 
 import subprocess
 import sys
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.xdist_group("waiting")  # In one worker, so that the ot
 PROGRAM = """
 import os, re, sys, time
 sys.path.insert(0, sys.argv[1])
-from agent_memory.store.alarm import Grace, Overdue, set_alarm
+from agent_memory.store.alarm import Overdue, set_alarm
 def say(word):
     os.write(1, word.encode() + b" ")
 try:
@@ -31,10 +31,8 @@ os._exit(0)
         ("re.match('(a+)+b', 'a' * 60)", ["overdue"]),
         ("set_alarm(0); time.sleep(1); say('done')", ["done"]),
         ("set_alarm(600); time.sleep(1); say('done')", ["done"]),
-        ("with Grace(): time.sleep(1); say('written')\nwhile True: pass", ["written", "overdue"]),
-        ("with Grace():\n while True: pass", ["overdue"]),
     ],
-    ids=["loop", "pattern", "turned off", "set again", "grace", "grace runs out"],
+    ids=["loop", "pattern", "turned off", "set again"],
 )
 def test_when_it_rings(work, said):
     argv = [sys.executable, "-c", PROGRAM, ROOT / "scripts", work]

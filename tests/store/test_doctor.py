@@ -33,9 +33,8 @@ def test_what_only_a_person_can_mend_is_a_warning_that_fix_leaves(user, file, co
 
 
 def test_a_damaged_archive_is_a_warning_that_fix_leaves(user):
-    for objective in ("Plan the ledger", "Move the ledger"):
-        user("checkpoint", "--objective", objective)
-    path = user.write(user.json("history")[0]["file"], "garbage")
+    user("checkpoint", "--objective", "Move the ledger")
+    path = user.write("session_archive/2026-03-02_09-15.md", "garbage")
     assert examine(user, "--fix") == (1, ["archive"]) and path.read_text() == "garbage"
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_memory import clock, markdown, text
-from agent_memory.briefing import record
-from agent_memory.briefing.record import Item, Record
-from agent_memory.sessions.log import ASSISTANT, USER, Message
+from agent_memory.briefing.record import Item, Message, Record, as_parts, from_parts
+from agent_memory.sessions import log
+from agent_memory.sessions.log import ASSISTANT, USER, About, Block, Part
 from agent_memory.store.scope import Scope
 from agent_memory.text import estimate_tokens, one_line
 
@@ -27,6 +27,8 @@ PIECES = [
     "\\",
     "\n",
     "a: b",
+    "**Output:** ",
+    "### 09:15",
 ]
 AWKWARD = st.lists(st.sampled_from([*PIECES, "x", " ", "#tag", "<!-- agent-memory", "中文", '"', "'"])).map("".join)
 
@@ -61,7 +63,17 @@ def test_a_record_survives_any_text(first, second, line, checkpointed):
         decisions=[line],
         edited=[line],
     )
-    assert record.from_markdown(record.to_markdown(written), "", Scope("other")) == written
+    (block,) = log.blocks(log.render(Block(About(), log.CHECKPOINT, as_parts(written), "09:15")).split("\n"))
+    assert from_parts(Record(Scope()), block) == written
+
+
+@given(st.lists(st.tuples(st.sampled_from([USER, *log.OF_THE_MODEL, log.REPORT, *log.OF_TOOLS]), TEXT)), LINE)
+def test_no_text_can_forge_a_part_of_a_block(said, line):
+    parts = [*(Part(*each) for each in said), Part(log.EDITED, line)]
+    lines = log.render(Block(About(worktree=line), parts=parts, time="09:15", topic=line)).split("\n")
+    (block,) = log.blocks(lines)
+    assert [(part.label, part.text) for part in block.parts] == [(part.label, part.text) for part in parts]
+    assert block.about.worktree == line and log.is_as_written(block, lines)
 
 
 @given(st.binary())

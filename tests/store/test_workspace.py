@@ -62,7 +62,7 @@ def test_reading_creates_nothing_and_build_needs_a_store(user):
 
 
 def test_a_store_from_a_later_release_is_refused(user):
-    user.write("format.json", '{"format": 2}')
+    user.write("format.json", '{"format": 3}')
     assert "upgrade" in user.fails("note", "hello")
     assert list(snapshot(user.store)) == ["format.json"]
 

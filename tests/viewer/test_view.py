@@ -22,6 +22,7 @@ def test_every_kind_of_memory_is_a_card(user):
     user("build")
     data = data_of(written(user))
     assert sorted((card["role"], card["title"], text_of(card)) for card in data["cards"]) == [
+        ("archive", "Move the ledger", "Move the ledger\nCompare totals"),
         ("curated", "People", "- Mira prefers short answers"),
         ("entry", "Fix rounding", "- Round once\n- Half to even"),
         ("log", "Lunch is at noon", "Lunch is at noon"),
@@ -130,11 +131,11 @@ def test_a_purge_leaves_no_page_with_the_text(user, flags):
     assert not path.exists()
 
 
-def test_earlier_work_shows_only_the_sections_that_were_set(user):
+def test_a_checkpoint_shows_only_the_sections_that_were_set(user):
     user("checkpoint", "--objective", "Move the ledger", "--next", "Compare totals")
     user("clear")
     (card,) = data_of(written(user))["cards"]
-    assert [line for line in text_of(card).split("\n") if line.startswith("#")] == ["## Objective", "## Next Action"]
+    assert [block["label"] for block in card["blocks"] if block.get("label")] == ["Objective", "Next Action"]
 
 
 def test_a_card_never_ends_inside_code(user):

@@ -11,6 +11,7 @@ AFTER_RESET = "reset"
 RESUMED = "request"
 COMPACTED = "compaction"
 HALF_FULL = "half"
+RESULTS = "results"  # Only what subagents have delivered.
 
 
 def begins_context(event: Event, session: Session, host: Host) -> bool:
@@ -29,18 +30,18 @@ def owed_after(event: Event, session: Session, host: Host) -> str:
         return AFTER_RESET if event.kind == RESET or event.source == "clear" else OPENING
     if event.source == "fork":
         return NOTHING  # It has a copy of its parent's context.
-    if event.kind == START and event.source == "resume" and host.injects_at_start and session.started:
+    if event.kind == START and event.source == "resume" and host.injects_at_start and session.status:
         return COMPACTED if session.due == COMPACTED else RESUMED
-    return session.due if session.started else OPENING
+    return session.due if session.status else OPENING
 
 
 def owed_after_giving(given: str, event: Event, host: Host) -> str:
     """Where the host drops what we inject, it stays owed until the session has done some work of its own."""
     if event.source == "clear" and host.drops_context_on_clear:
         return given
-    return given if not host.keeps_injections and given != HALF_FULL else NOTHING
+    return given if not host.keeps_injections and given not in (HALF_FULL, RESULTS) else NOTHING
 
 
 def owed_after_work(session: Session) -> str:
     """After a turn of the session's own work. What became due during that turn is still to be given."""
-    return session.due if session.fresh_context or session.due == HALF_FULL else NOTHING
+    return session.due if session.fresh_context or session.due in (HALF_FULL, RESULTS) else NOTHING

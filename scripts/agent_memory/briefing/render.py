@@ -9,12 +9,12 @@ from .. import clock, markdown
 from ..recall import block
 from ..sessions import prompts
 from ..sessions.events import title_of
-from ..sessions.log import ASSISTANT, USER, Message
+from ..sessions.log import ASSISTANT, SECTIONS, USER
 from ..store.context import Context
 from ..text import clip, one_line
 from ..value import replace, value
-from .record import CUT_OFF, DONE, SECTIONS, Record, as_objective
-from .records import Records, without_forgotten
+from .record import CUT_OFF, DONE, Message, Record, as_objective
+from .records import Records
 
 _NUMBERED = r"(?m)^[\s#*]{0,6}\d{1,2}[.)、]|^\| ?\d{1,2} ?\|"
 _SHORTEST_LINE = 30
@@ -229,7 +229,7 @@ def _of_earlier(record: Record, budget: int, told: list[str]) -> list[str]:
 
 
 def results(record: Record, room: int) -> list[str]:
-    unstamped = [result.partition("] ")[2] or result for result in record.results]
+    unstamped = [result.partition("] ")[2] or result for result in record.results.values()]
     return _evenly("Unsurfaced Results:", unstamped, room)
 
 
@@ -311,7 +311,7 @@ def briefing(records: Records, lead: Record | None, budget: int, occasion: Occas
     room = budget - _size(others)
     if occasion.brief and not chain[0].unfinished:
         room = min(room, _BRIEF_BUDGET)
-    first, *earlier = (without_forgotten(context, record) for record in chain)
+    first, *earlier = chain
     same_work = bool(earlier) and earlier[0].objective == first.objective
     if not occasion.conversation or (occasion.compacted and not same_work):
         earlier, same_work = [], False
@@ -328,8 +328,8 @@ def briefing(records: Records, lead: Record | None, budget: int, occasion: Occas
 def _chain(records: Records, lead: Record | None) -> list[Record]:
     chain: dict[str, Record] = {}
     record = lead
-    while record and record.status != DONE and record.file not in chain and len(chain) <= _MOST_EARLIER:
-        chain[record.file] = record
+    while record and record.status != DONE and record.name not in chain and len(chain) <= _MOST_EARLIER:
+        chain[record.name] = record
         record = None if record.stands_alone else records.in_scope(record.after)
     return list(chain.values())
 
@@ -338,10 +338,10 @@ def _others(records: Records, chain: list[Record]) -> list[str]:
     """Sessions of the past day that left something open, or ran beside the lead."""
     recent = [head for head in records.here() if clock.hours_since(head.updated) < _OTHERS_HOURS]
     lines: list[str] = []
-    for record in records.standing([head for head in recent if not chain or head.file != chain[0].file]):
+    for record in records.standing([head for head in recent if not chain or head.name != chain[0].name]):
         ran_beside = record.status != DONE and chain and record.updated > chain[0].began
         if record.unfinished or ran_beside:
-            lines.append(_in_a_line(without_forgotten(records.context, record)))
+            lines.append(_in_a_line(record))
         if len(lines) == _MOST_OTHERS:
             break
     return lines

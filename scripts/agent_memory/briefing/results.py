@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from ..sessions import log
 from ..sessions.events import Turn
+from ..sessions.log import Block
 from ..sessions.registry import Session
 from ..text import fingerprint, gist, one_line
-from ..value import replace
 from .record import Record
 
 _RESULT = "  Result: "
@@ -14,30 +15,29 @@ _RECOGNISED_BY = 100  # Letters at the start of a result.
 _OUTPUT_READ = 5000
 
 
-def report(task: str, result: str) -> str:
-    return f"  Task: {one_line(task, _TASK_LENGTH)}\n{_RESULT}{one_line(result, _RESULT_LENGTH)}"
+def delivery(block: Block) -> str:
+    """As the record has it."""
+    head = f'[{block.about.at}] Subagent "{one_line(block.topic, _LABEL_LENGTH)}" completed.'
+    task, report = one_line(block.text(log.TASK), _TASK_LENGTH), one_line(block.text(log.REPORT), _RESULT_LENGTH)
+    return f"{head}\n  Task: {task}\n{_RESULT}{report}"
 
 
-def delivery(stamp: str, label: str, report: str) -> str:
-    return f'[{stamp}] Subagent "{one_line(label, _LABEL_LENGTH)}" completed.\n{report}'
-
-
-def shown_in(text: str, record: Record) -> str:
-    """Marks of the results that an injected text quotes."""
+def shown_in(text: str, record: Record) -> list[str]:
+    """Fingerprints of the results that an injected text quotes."""
     shown = gist(text)
-    return " ".join(fingerprint(result) for result in record.results if _opening(result) in shown)
+    return [fingerprint(result) for result in record.results.values() if _opening(result) in shown]
 
 
-def without_surfaced(record: Record, session: Session, turn: Turn) -> Record:
+def surfaced(record: Record, session: Session, turn: Turn) -> list[str]:
+    """The subagents whose results the turn was answered with."""
     if not (record.results and turn.answered):
-        return record
+        return []
     in_view = gist(" ".join([turn.notice, *(call.output[:_OUTPUT_READ] for call in turn.calls)]))
-    waiting = [
-        result
-        for result in record.results
-        if fingerprint(result) not in session.shown_results and _opening(result) not in in_view
+    return [
+        subagent
+        for subagent, result in record.results.items()
+        if fingerprint(result) in session.injected or _opening(result) in in_view
     ]
-    return replace(record, results=waiting)
 
 
 def _opening(result: str) -> str:

@@ -1,18 +1,49 @@
-"""How a record begins, and what each turn makes of it and of its open items. Pure."""
+"""How a record begins, and what each block makes of it and of its open items. Pure."""
 
 from __future__ import annotations
 
-from ..sessions import prompts
-from ..sessions.acts import NEW_LIST, TODO_ACTIVE, TODO_DONE, TODO_OPEN, Command, TodoChange
+from .. import clock
+from ..recall.ground import parse_ground
+from ..sessions import log, prompts
 from ..sessions.events import title_of
-from ..sessions.log import ASSISTANT, USER, Message
-from ..sessions.turns import Facts
-from ..sessions.workflow import TESTS
-from ..text import clip
+from ..sessions.log import (
+    ASSISTANT,
+    NEW_LIST,
+    SECTIONS,
+    TODO_ACTIVE,
+    TODO_DONE,
+    TODO_FINISHED,
+    TODO_OPEN,
+    USER,
+    Block,
+    Todo,
+)
+from ..text import clip, digest
 from ..value import replace, value
-from . import statements
-from .record import CUT_OFF, DONE, Item, Record, as_objective, emptied, settled, unknown
+from . import results, statements
+from .facts import Facts, facts_of
+from .record import (
+    CUT_OFF,
+    DONE,
+    OPEN,
+    Item,
+    Message,
+    Record,
+    as_objective,
+    emptied,
+    from_parts,
+    settled,
+    unknown,
+    with_section,
+)  # fmt: skip
 
+# What a checkpoint does, beside setting the sections that it holds.
+ANEW = "anew"  # Its objective is other work than the record's.
+CLOSE, CLEAR, COMPACT = "done", "clear", "compact"
+WHOLE = "whole"  # It holds all of a record, which was restored or copied in.
+
+_LIVE_HOURS = 1
+_COMPACT_LINES = 3
 _FADES_AFTER = 2  # Turns of work that do not mention an item. It leaves the record, and is not called finished.
 _MOST_ITEMS = 30
 _PLAN_LENGTH = 6000
@@ -35,8 +66,8 @@ class Progress:
 
 def _progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
     progress = Progress(dict(record.todos))
-    _follow_todo_tool(progress, facts.acts.todo_changes)
-    ticked = [change.text for change in facts.acts.todo_changes if change.status == TODO_DONE] + progress.finished
+    _follow_todo_tool(progress, facts.todos)
+    ticked = [change.text for change in facts.todos if change.status == TODO_DONE] + progress.finished
     listed = list(progress.todos.values())
     stated = [text for text in dict.fromkeys(facts.said.pending) if not statements.is_named(text, listed)]
 
@@ -59,18 +90,19 @@ def _progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
     return progress
 
 
-def _follow_todo_tool(progress: Progress, changes: list[TodoChange]) -> None:
+def _follow_todo_tool(progress: Progress, changes: list[Todo]) -> None:
     ever_open = dict(progress.todos)
     for change in changes:
-        text = change.text or ever_open.get(change.key, "")
+        key = change.number or digest(change.text, length=6)
+        text = change.text or ever_open.get(key, "")
         if change.status == NEW_LIST:
             progress.todos = {}
         elif text and change.status in (TODO_OPEN, TODO_ACTIVE):
-            progress.todos[change.key] = ever_open[change.key] = text
+            progress.todos[key] = ever_open[key] = text
             progress.active = text if change.status == TODO_ACTIVE else progress.active
         else:
-            progress.todos.pop(change.key, None)
-            if change.status == TODO_DONE and text in ever_open.values():
+            progress.todos.pop(key, None)
+            if text and (change.status == TODO_FINISHED or (change.status == TODO_DONE and text in ever_open.values())):
                 progress.finished.append(text)
     still_known = {*progress.todos.values(), *progress.finished}
     progress.dropped = [text for text in ever_open.values() if text not in still_known]
@@ -81,19 +113,91 @@ def begin(blank: Record, previous: Record | None) -> Record:
     if previous is None:
         return blank
     if previous.status == DONE:
-        return replace(blank, after=previous.file, stands_alone=True)
-    holder = previous.checkpoint_from or previous.file
+        return replace(blank, after=previous.name, stands_alone=True)
     return replace(
         blank,
-        after=previous.file,
+        after=previous.name,
         borrowed=True,
-        checkpoint=previous.checkpoint,
-        checkpoint_from=holder if previous.checkpoint else "",
         objective=previous.objective,
         decisions=previous.decisions,
-        items=[*map(Item, previous.todos.values()), *previous.items],
+        items=previous.carried_items,
         earlier_items=previous.earlier_items,
     )
+
+
+def after_block(record: Record, block: Block, protected: int = 3) -> Record:
+    """A checkpoint that another log holds is not in it: `Records` adds that."""
+    about = block.about
+    if about.for_another:
+        changed = _after_checkpoint(record, block)
+        record = replace(record, checkpoint=changed.checkpoint)
+        return settled(record) if record.status == OPEN else record
+    if block.kind == log.COMPACTION:
+        record = replace(record, summary=block.text(log.SUMMARY))
+    elif block.kind == log.CHECKPOINT:
+        record = _after_checkpoint(record, block)
+    elif not block.undone:
+        record = replace(emptied(record) if record.status == DONE else record, checkpoint_from=about.holder)
+        gone = about.marks if block.kind == log.RESULT else about.surfaced
+        record.results = {mark: result for mark, result in record.results.items() if mark not in gone}
+        if block.kind == log.RESULT:
+            record.results.update(dict.fromkeys(about.marks, results.delivery(block)) if block.text(log.REPORT) else {})
+            record = settled(record)
+        else:
+            record, _ = advance(record, facts_of(block), protected)
+    record = replace(record, file=block.file, updated=about.updated, project=about.project, worktree=about.worktree)
+    record.scripted = "scripted" in about.flags
+    if block.ground:
+        stood_on = parse_ground(block.ground)
+        record.branch, record.head = stood_on.branch, stood_on.commit
+    return record
+
+
+def _after_checkpoint(record: Record, block: Block) -> Record:
+    action, shares = block.about.action, "shares" in block.about.flags
+    if action == WHOLE:
+        record = from_parts(emptied(record), block)
+    elif action in (CLOSE, CLEAR):
+        record = replace(emptied(record), status=DONE)
+    else:
+        record = emptied(record) if record.status == DONE else record
+        record = _for_another_objective(record, block.about.updated) if action == ANEW else record
+        names = {title: name for name, title in SECTIONS.items()}
+        for part in (part for part in block.parts if part.label in names):
+            record = with_section(record, names[part.label], part.text)
+        record = _compacted(record) if action == COMPACT else replace(record, status=OPEN, borrowed=False)
+    return replace(record, checkpoint_from=block.about.holder if shares else "")
+
+
+def is_other_work(record: Record) -> bool:
+    """Whether a new objective would be. Naming the objective of live work is that work in better words."""
+    return record.borrowed or "objective" in record.checkpoint or clock.hours_since(record.updated) >= _LIVE_HOURS
+
+
+def _for_another_objective(record: Record, stamp: str) -> Record:
+    if record.borrowed:  # The work that it was told of stays on offer.
+        return replace(emptied(record), after="", messages=record.messages, results=record.results)
+    if clock.hours_between(record.updated, stamp) >= _LIVE_HOURS:
+        return replace(emptied(record), results=record.results)
+    return replace(record, checkpoint={}, decisions=[], items=[], stands_alone=True)
+
+
+def _compacted(record: Record) -> Record:
+    return replace(
+        record,
+        checkpoint={
+            name: text if name == "decisions" else _shortened(text) for name, text in record.checkpoint.items()
+        },
+        objective=_shortened(record.objective),
+        step=_shortened(record.step),
+        blockers=_shortened(record.blockers),
+        results={mark: _shortened(result) for mark, result in record.results.items()},
+    )
+
+
+def _shortened(text: str) -> str:
+    lines = [line for line in text.split("\n") if line.strip()]
+    return "\n".join(line for at, line in enumerate(lines) if at < _COMPACT_LINES or line.startswith(("- ", "* ")))
 
 
 def names_subject(record: Record, request: str) -> bool:
@@ -107,28 +211,27 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
     """The record after a turn, and what became of its open items. The last `protected` exchanges stay whole."""
     if record.status == DONE:
         record = emptied(record)
-    new_subject = bool(facts.plan) or (not facts.aside and names_subject(record, facts.request))
+    new_subject = bool(facts.plan) or (not facts.about.aside and names_subject(record, facts.request))
     if new_subject:
         record = _with_own_subject(record, facts)
-    worked = new_subject or facts.used_tools
+    worked = new_subject or facts.about.used_tools
     progress = _progress_of(record, facts, worked and facts.answered)
-    acts = facts.acts
-    edited = _newest(record.edited + acts.edited, _MOST_FILES)
+    edited = _newest(record.edited + facts.edited, _MOST_FILES)
     record = replace(
         record,
         borrowed=record.borrowed and not worked,
         step=_step(record, progress),
         messages=_messages(record, facts, protected),
         todos=progress.todos,
-        todos_left_behind=bool(progress.todos) and not acts.todo_changes and (new_subject or record.todos_left_behind),
+        todos_left_behind=bool(progress.todos) and not facts.todos and (new_subject or record.todos_left_behind),
         items=progress.items,
         earlier_items=progress.earlier_items,
         decisions=_newest(record.decisions + unknown(facts.said.decisions, record.all_decisions), _MOST_STATEMENTS),
         wishes=_newest(record.wishes + facts.said.wishes, _MOST_STATEMENTS),
         edited=edited,
-        read=_newest([path for path in record.read + acts.read if path not in edited], _MOST_FILES),
+        read=_newest([path for path in record.read + facts.read if path not in edited], _MOST_FILES),
         outcomes=_outcomes(record, facts),
-        failure=_failure(acts.commands) if acts.commands else record.failure,
+        failure=record.failure if facts.failure is None else facts.failure,
     )
     return settled(record) if facts.answered else replace(record, status=CUT_OFF), progress
 
@@ -166,18 +269,5 @@ def _messages(record: Record, facts: Facts, protected: int) -> list[Message]:
 
 def _outcomes(record: Record, facts: Facts) -> list[str]:
     """A test result holds until the next run."""
-    tests = [facts.acts.tests] if facts.acts.tests else []
-    earlier = [outcome for outcome in record.outcomes if not (facts.acts.ran_tests and outcome.startswith(TESTS))]
-    return _newest(earlier + facts.acts.commits + tests, _MOST_OUTCOMES)
-
-
-def _failure(commands: list[Command]) -> str:
-    """The last command that failed, unless one that starts the same way succeeded after it."""
-    mended = set()
-    for command in reversed(commands):
-        start = tuple(command.line.split()[:2])
-        if command.succeeded:
-            mended.add(start)
-        elif command.last_lines and start not in mended:
-            return f"{command.line}\n{command.last_lines}"
-    return ""
+    earlier = [outcome for outcome in record.outcomes if facts.tests is None or not outcome.startswith("tests: ")]
+    return _newest(earlier + facts.commits + (facts.tests or []), _MOST_OUTCOMES)

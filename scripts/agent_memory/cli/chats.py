@@ -17,7 +17,7 @@ from ..store.jsonfile import object_at, text_at
 from ..store.scope import from_session_key
 from ..store.settings import PAUSED
 from ..value import TYPE_CHECKING, replace
-from . import running, tools
+from . import tools
 from .commands import Arguments, find, overview, parse
 
 if TYPE_CHECKING:
@@ -114,7 +114,6 @@ def _command(open_context: Callable[[], Context], event: Event, typed: str, owne
     if name == "checkpoint":
         given.options.setdefault("session", [event.session])
     context = _admitted(open_context(), event, owner, name, given)
-    running.take_up_waiting(context)
     reply = handler(context, given)
     text = reply.text or reply.aside or "Nothing found."
     return tools.with_warnings(text, _warnings_for(context))
@@ -164,7 +163,7 @@ def _admitted(context: Context, event: Event, owner: bool, command: str, given: 
 def _check_session(context: Context, name: str) -> None:
     """A session leads to its record, whichever chat that belongs to."""
     known = registry.load(context.store, context.scope.agent, name)
-    chats = [known.chat] if known.started else []
+    chats = [known.chat] if known.status else []
     if name.startswith("agent:"):
         named = from_session_key(name)
         context.as_agent(named.agent)

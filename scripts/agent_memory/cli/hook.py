@@ -15,7 +15,7 @@ from ..store.alarm import Overdue, set_alarm
 from ..store.context import Context, open_context
 from ..value import TYPE_CHECKING
 from .commands import Arguments, UsageError, command, find, parse
-from .running import emit
+from .running import emit, upgraded
 
 if TYPE_CHECKING:
     from ..sessions.events import Event
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_INPUT = 64 * 1024 * 1024
 _HOOK_SECONDS, _INDEXING_SECONDS, _LOCK_SECONDS = 4.2, 2.5, 2.0
+_UPGRADE_SECONDS = 1.5
 _OF_A_PLUGIN = "--unless-installed"  # Read here, so that the plugin's hooks do not load argparse.
 _REQUEST_SECONDS = 600  # A tool call or command is no hook: someone asked for it and is waiting.
 
@@ -66,7 +67,9 @@ class _Call:
         context.deadline, context.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(context, adapter.host, event)
-        if event.kind == events.TURN_END and not (event.automated or event.incognito or event.subagent):
+        if event.kind == events.TURN_END and not (
+            event.automated or event.incognito or event.subagent or context.store.is_upgrading
+        ):
             from ..summaries.due import after_turn
 
             after_turn(context, lifecycle.written, lifecycle.topics)
@@ -110,7 +113,8 @@ class _Call:
         self.store, context.guest = context.store, event.guest
         if event.unsaved:
             context.settings.values["autoExtract"] = False
-        return context
+        is_request = event.kind in (events.TOOL, events.COMMAND)
+        return upgraded(context, float("inf") if is_request else self.started + _UPGRADE_SECONDS)
 
 
 @command(

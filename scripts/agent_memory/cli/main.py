@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 
 from .. import __version__
 from .commands import FOLDERS, find, overview
@@ -17,6 +18,8 @@ _OPTIONS_WITH_VALUE = ("--workspace", "--agent-id")
 def main() -> None:
     gc.set_threshold(_COLLECT_AFTER)
     code = _dispatch(typed_arguments())
+    if atexit := sys.modules.get("atexit"):  # A temporary copy of a store may wait to be removed.
+        atexit._run_exitfuncs()
     os._exit(code)  # Everything is flushed and closed, and tearing the interpreter down takes time.
 
 

@@ -14,7 +14,7 @@ from ..store.context import Context, open_context
 from ..value import TYPE_CHECKING, value
 from . import tools
 from .commands import Arguments, Reply, command
-from .running import emit
+from .running import emit, upgraded
 from .tools import TOOLS
 
 if TYPE_CHECKING:
@@ -120,7 +120,8 @@ class Server:
 
     def _call(self, tool: tools.Tool, arguments: Json) -> Json:
         try:
-            context = open_context(self.workspace, self.agent, cwd=_project()).in_named_project()
+            context = open_context(self.workspace, self.agent, cwd=_project())
+            context = upgraded(context, only_reads=tool.effect == "reads").in_named_project()
             return tools.as_result(tools.call(context, tool, arguments))
         except Exception as error:  # One bad call must not end the server.
             return tools.as_result(tools.complaint(error), failed=True)

@@ -7,12 +7,10 @@ import json
 import os
 import sys
 
-from ..errors import Failure, explain
+from ..errors import explain
 from ..recall.block import printable
 from ..store import files, pins
 from ..store.context import Context, open_context
-from ..store.files import Busy
-from ..store.layout import WAITING
 from ..store.ownership import user_folder
 from ..text import is_unicode
 from ..value import TYPE_CHECKING
@@ -29,7 +27,24 @@ _DOCTORS = ("doctor", "continuity_doctor.py")
 # These mean the project's present store, even in a session that began in another.
 _OF_THE_PROJECT = (*_DOCTORS, "install", "merge")
 _NEED_NO_STORE = ("mcp", "uninstall")
+_READERS = (
+    *_DOCTORS, "search", "recall", "show", "before-task", "context", "state", "history", "subagents", "sessions",
+    "summary", "pending", "tags", "stats", "projects", "export", "view",
+)  # fmt: skip
 _TEXT_STARTS = {"note": 0, "remember": 1}  # Read here and not by them, since a tool's stdin is its host's.
+
+
+def upgraded(context: Context, deadline: float = float("inf"), only_reads: bool = False) -> Context:
+    """With its store in today's format. What is left of that at the deadline goes on in the background."""
+    context.upgraded = upgraded
+    if context.store.needs_upgrading():
+        from ..upgrade import steps
+
+        if only_reads and not context.store.is_own:  # Writing would adopt it.
+            steps.stand_in(context)
+        else:
+            steps.run(context, deadline)
+    return context
 
 
 def meant(context: Context, given: Arguments) -> Context:
@@ -79,7 +94,6 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
         context = _open(command, given)
         if given.words[_TEXT_STARTS.get(command.name, len(given.words)) :] == ["-"]:
             given.words[-1] = piped_text(context)
-        take_up_waiting(context)
         was_empty, was_own = context.store.is_empty(), context.store.is_own
         reply = handler(context, given)
         if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
@@ -123,10 +137,17 @@ def _open(command: Command, given: Arguments) -> Context:
     if pin and command.name in _OF_THE_PROJECT:
         pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
-    context = open_context(chosen, given.text("agent-id"), pin=pin).in_named_project()
+    context = upgraded(
+        open_context(chosen, given.text("agent-id"), pin=pin), only_reads=_only_reads(command, given)
+    ).in_named_project()
     if sys.stderr and sys.stderr.isatty():
         context.progress = _show_progress
     return context
+
+
+def _only_reads(command: Command, given: Arguments) -> bool:
+    lists = len(given.words) <= {"settings": 1, "forget": 0}.get(command.name, -1)
+    return lists or given.has("dry-run") or (command.name in _READERS and not given.has("fix"))
 
 
 def _emit_reply(reply: Reply, as_json: bool) -> None:
@@ -145,26 +166,3 @@ def _show_progress(done: int, total: int) -> None:
     if total > _QUIET_UP_TO:
         sys.stderr.write(f"\rIndexing: {done:,} of {total:,} files" + ("\n" if done == total else ""))
         sys.stderr.flush()
-
-
-def take_up_waiting(context: Context, wait: bool = False) -> None:
-    """Without `wait`, a reader never stands in line for the lock."""
-    if not files.names_in(context.store.local(WAITING)):
-        return
-    from ..hosts import read_transcript
-    from ..sessions.lifecycle import Lifecycle
-
-    lock = context.store.lock
-    problems: list[str] = []
-    patience = lock.patience
-    lock.patience = patience if wait else 0
-    try:
-        Lifecycle(read_transcript, problems).take_up_waiting(context)
-    except Busy:
-        pass  # The next command or hook has its turn.
-    except (Failure, OSError) as error:
-        problems.append(f"a turn still waits to be saved: {explain(error)}")
-    finally:
-        lock.patience = patience
-    for problem in problems:
-        context.warn(problem)

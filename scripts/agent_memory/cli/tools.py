@@ -7,7 +7,6 @@ from ..notes.commands import save_result
 from ..store import jsonfile
 from ..store.context import Context
 from ..value import TYPE_CHECKING, value
-from . import running
 from .commands import Arguments, UsageError, find
 from .running import point_elsewhere
 
@@ -117,7 +116,6 @@ def call(context: Context, tool: Tool, parameters: Json) -> str:
 
 
 def run(context: Context, tool: Tool, given: Arguments) -> str:
-    running.take_up_waiting(context)
     if tool.command == "after-task":  # The result is text here, never the name of a file.
         reply = save_result(context, given, given.word(1))
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .. import clock
-from ..cli import running
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..cli.running import meant
 from ..recall import block
@@ -40,7 +39,6 @@ def forget(context: Context, given: Arguments) -> Reply:
             raise UsageError("ID is missing")
         return _hidden(meant(context, given))
     action = "purged" if given.has("purge") else "restored" if given.has("undo") else "forgotten"
-    running.take_up_waiting(context, wait=True)  # A turn that waits may hold a copy.
     done = (_forget_everywhere if given.has("global") else _forget_here)(context, reference, action, dry_run)
     places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies}
     return Reply({"id": done.item.id, "action": action, "dry_run": dry_run, **places}, _told(done, action, dry_run))
@@ -50,6 +48,7 @@ def _forget_here(context: Context, reference: str, action: str, dry_run: bool) -
     from ..store import build
     from . import hiding, purge
 
+    reference = reference if dry_run else hiding.out_of_the_mirror(context, reference)
     if action == "purged":
         return purge.purge(context, reference, dry_run)
     done = hiding.undo(context, reference) if action == "restored" else hiding.forget(context, reference, dry_run)
@@ -64,7 +63,7 @@ def _forget_everywhere(context: Context, reference: str, action: str, dry_run: b
     if action == "restored":
         return global_notes.undo(context, reference)
     remove = global_notes.purge if action == "purged" else global_notes.forget
-    return remove(context, reference, dry_run, lambda project: running.take_up_waiting(project, wait=True))
+    return remove(context, reference, dry_run)
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:

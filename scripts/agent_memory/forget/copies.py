@@ -5,7 +5,6 @@ In doubt, words are not a copy: what is left can be listed and purged too, and w
 
 from __future__ import annotations
 
-import os
 import re
 from datetime import date, timedelta
 
@@ -15,11 +14,12 @@ from ..search import splitting
 from ..search.document import WRITTEN_ROLES, Passage
 from ..search.lookup import Item
 from ..secrets import names
-from ..sessions import ledger, registry
+from ..sessions import ledger, log, registry
+from ..sessions.logs import Logs
 from ..sessions.registry import Session
 from ..store import files, sources
 from ..store.context import Context
-from ..store.layout import MIRROR, STATES, UserStore, is_global
+from ..store.layout import UserStore, is_global
 from ..store.scope import DEFAULT_AGENT, Owner, Scope
 from ..text import sentences
 from ..value import value
@@ -83,44 +83,33 @@ def _trace(source: Source, holders: list[Holder], rivals: set[str]) -> dict[str,
 class _Tracer:
     def __init__(self, source: Source, holders: list[Holder], rivals: set[str]) -> None:
         self._source, self._rivals = source, rivals
-        # Logs first, since they decide for their sessions; then each record after the one that it took from.
-        in_order = sorted(holders, key=lambda holder: (holder.role != "session", bool(holder.shows), holder.first))
-        self._holders = {holder.file: holder for holder in in_order}
-        self._logs: dict[str, list[Holder]] = {}
+        self._holders = holders
         self._reached: dict[str, set[str]] = {}
         # What other work said before the item existed did not start with the item.
         others = (holder for holder in holders if not self._is_own(holder))
         self._stock = {phrase for holder in others for phrase in holder.lines if not self._is_since(holder, phrase)}
 
     def run(self) -> dict[str, set[str]]:
-        for holder in self._holders.values():
+        for holder in self._holders:
             self._reached[holder.file] = {phrase for phrase in holder.phrases if self._came_from(holder, phrase)}
-            if holder.role == "session":
-                self._logs.setdefault(holder.session, []).append(holder)
+        for holder in (holder for holder in self._holders if holder.file != self._source.file):
+            for phrase in holder.repeats:  # It goes the way of what it repeats: its session's words, if any.
+                said = [other for other in self._holders if phrase in other.phrases - other.repeats]
+                said = [other for other in said if other.session == holder.session] or said
+                if any(phrase in self._reached[other.file] for other in said):
+                    self._reached[holder.file].add(phrase)
         return self._reached
 
     def _came_from(self, holder: Holder, phrase: str) -> bool:
         if holder.file == self._source.file:
             return True
-        if phrase == holder.objective and phrase in self._source.title:
+        if phrase in holder.objectives and phrase in self._source.title:
             return False  # Work is often saved under the title of its objective, which outlasts the entry.
-        if maker := self._made_from(holder, phrase):
-            return phrase in self._reached[maker.file]
-        borrowed = any(phrase in self._reached.get(file, ()) for file in holder.borrows)
-        if self._is_own(holder) or (borrowed and phrase not in holder.own_words):
+        if self._is_own(holder):
             return True
         return holder.session not in self._rivals and (
             self._is_its_task(holder, phrase) or self._quotes(holder, phrase)
         )
-
-    def _made_from(self, holder: Holder, phrase: str) -> Holder | None:
-        """A mirror repeats its record; a record or a workflow summary repeats its session's latest log."""
-        if holder.shows in self._reached:
-            makers = [self._holders[holder.shows]]
-        else:
-            logs = self._logs.get(holder.session, []) if holder.role != "session" else []
-            makers = [log for log in logs if log.first[:_MINUTE] <= holder.last[:_MINUTE]]
-        return next((maker for maker in reversed(makers) if phrase in maker.phrases), None)
 
     def _is_own(self, holder: Holder) -> bool:
         return holder.file == self._source.file or self._source.is_from(holder.session, holder.first, holder.last)
@@ -220,13 +209,8 @@ class Copies:
 
     def look(self) -> None:
         """Through the whole store, which takes seconds in a large one."""
-        self.survey.look_at(sources.all_files(self.context.store, with_excluded=True))
-        self._trace()
-
-    def look_again(self) -> None:
-        """At the files that other sessions copy text into."""
-        records = origins.record_files(self.context.store)
-        self.survey.look_at(file for file in [*records, MIRROR] if file.endswith((".txt", ".md")))
+        searched = sources.all_files(self.context.store, with_excluded=True)
+        self.survey.look_at([*searched, *Logs(self.context).of_session("")])
         self._trace()
 
     def _place_source(self, holder: Holder) -> None:
@@ -234,9 +218,9 @@ class Copies:
         if not source.written:
             source.session, source.modified = holder.session, holder.modified
             source.first, source.last = holder.first, holder.last
-            above = self._text.split("\n")[: self.item.line] if holder.role == "session" else []
-            if times := [line[len("### ") :] for line in above if line.startswith("### ")]:
-                source.first = source.last = stamp_of(self.item.document.date, times[-1])
+            blocks = log.blocks(self._text.split("\n")[: self.item.line]) if holder.role == "session" else []
+            for block in blocks[-1:]:
+                source.first = source.last = stamp_of(self.item.document.date, block.time)
 
     def _trace(self) -> None:
         holders = list(self.survey.holders.values())
@@ -270,7 +254,7 @@ class Copies:
         codes = {code for passage in self.passages for code in codes_in(phrase_of(passage.text))}
         finder, found = finder_for(self.source.phrases), {}
         for file, holder in self.survey.holders.items():
-            if codes and self.reached.get(file) and holder.role != "workflow":  # That repeats a log.
+            if codes and self.reached.get(file):
                 lines = prose(files.read_optional(self.context.store.path(file)), holder.role)
                 rests = (phrase_of(finder.without(line, "")).split() for line in lines)
                 found[file] = [number for number, rest in enumerate(rests, 1) if not codes.isdisjoint(rest)]
@@ -296,18 +280,17 @@ class Copies:
         source, found = self.source, []
         quotable = set(filter(is_distinctive, source.phrases - source.repeatable))
         for session in registry.every(self.context.store):
-            if session.busy or session.prompt or session.interrupted:
+            if session.status == registry.BUSY or any(session.prompts):
                 if source.is_from(registry.key_of(self.context.store, session), session.prompt_at, session.prompt_at):
                     found.append((session, source.phrases))
-                elif quotable and source.is_shown_to(Owner(session.agent or session.parent_agent, session.chat)):
+                elif quotable and source.is_shown_to(Owner(session.agent, session.chat)):
                     found.append((session, quotable))
         return found
 
     def origins_to_come(self, session: Session) -> list[str]:
-        """Where a turn in flight will be written."""
-        store = self.context.store
-        key = registry.key_of(store, session)
-        record = session.record or f"{STATES}/{key}.txt"
-        kept = os.path.exists(store.path(record))
-        of_record = origins.of_file(store, record) if kept else origins.of_session_record(key, clock.stamp())
-        return [origins.of_log(key, str(clock.today())), of_record]
+        """Where a turn in flight will be written: under the day on which it began."""
+        began = clock.parse_time(session.prompt_at) or clock.now()
+        return [
+            origins.of_log(registry.key_of(self.context.store, session), str(day))
+            for day in {began.date(), clock.today()}
+        ]

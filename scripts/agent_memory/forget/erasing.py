@@ -10,7 +10,7 @@ from ..errors import Failure, explain
 from ..links import export
 from ..notes import facts
 from ..search.lookup import cut
-from ..sessions import ledger
+from ..sessions import ledger, log, logs, workflow
 from ..store import files, jsonfile, layout, seal
 from ..store.editing import Editable
 from ..store.files import Busy
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Callable
 
 
-_STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action")
+_STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action", "source")
 _OLD_INDEX = "bm25_index.json"  # A replaced system's.
 _MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
 _LIVE_DRAFT_SECONDS = 60
@@ -38,12 +38,6 @@ class Eraser:
         self.cleaned: list[str] = []
         self.failed: dict[str, str] = {}  # With the reason.
 
-    def erase_records(self) -> None:
-        """The live ones, from which a hook would copy the words again."""
-        for file in self._copies.reached:
-            if layout.role_of(file) == "state" and file != self._file:
-                self._erase_captured(file)
-
     def erase_other_copies(self) -> None:
         """Logs last: they show a purge that is run again which other files are copies."""
         only_its_own = self._copies.only_its_own()
@@ -53,7 +47,7 @@ class Eraser:
         for path in self._side_files():
             self._erase_side_file(path, only_its_own)
         for file in reversed(list(self._copies.reached)):
-            if layout.role_of(file) != "state" and file != self._file:
+            if file != self._file:
                 self._erase_captured(file)
 
     def erase_item(self) -> None:
@@ -63,7 +57,6 @@ class Eraser:
             self._remove(self._file)
         elif not self._copies.source.written:
             self._erase_captured(self._file)
-            self.erase_records()  # A hook may have mirrored it again.
         else:
             self.cleaned.append(self._file)
             if not self._dry_run:
@@ -74,7 +67,7 @@ class Eraser:
         if role == "workflow":
             self._change(file, lambda text: _json_without(text, phrases, one_a_line=False))
         elif phrases or file == self._file:
-            self._change(file, lambda text: _without(self._with_item_cut(file, text), phrases, role))
+            self._change(file, lambda text: _unmarked(_without(self._with_item_cut(file, text), phrases, role), text))
 
     def _with_item_cut(self, file: str, text: str) -> str:
         lines = text.split("\n")
@@ -125,25 +118,37 @@ class Eraser:
         if file == _OLD_INDEX or (exported and path.endswith(".html")):
             self._remove(file)  # They hold the words in forms that cannot be edited.
         elif path.endswith(files.TEMPORARY):
-            if not _may_be_live(path, file):
+            if not _may_be_live(path, file) or self._holds_words(path):
                 self._remove(file)
         elif exported:
             self._change(file, lambda text: self._export_without(text, only_its_own))
         elif file == facts.REPLACED:  # Its facts are items of their own, unless they are this fact.
             phrases = source.phrases if source.file == store.curated_file() else set()
             self._change(file, lambda text: _json_without(text, phrases, one_a_line=True))
+        elif source_log := self._log_behind(file):
+            self._change(file, lambda text: _json_without(text, self._copies.to_remove(source_log), one_a_line=False))
         elif file.endswith((".json", ".jsonl")):
             phrases = set(filter(is_distinctive, only_its_own)) if file.startswith(".local/") else only_its_own
             self._change(file, lambda text: _json_without(text, phrases, one_a_line=file.endswith(".jsonl")))
         else:
             self._change(file, lambda text: self._without_derived(text, only_its_own))
 
+    def _holds_words(self, draft: str) -> bool:
+        try:
+            return bool(finder_for(self._copies.source.phrases).marks_in(files.read_text(draft)))
+        except (Failure, OSError):
+            return False
+
+    def _log_behind(self, file: str) -> str:
+        """Of a workflow summary."""
+        return next((each for each in self._copies.reached if _is_a_log(each) and workflow.file_for(each) == file), "")
+
     def _export_without(self, text: str, only_its_own: set[str]) -> str:
         holders = {export.title_of(file): file for file in [*self._copies.survey.holders, self._file]}
         kept = []
         for title, part in export.parts_of(text):
             if holders.get(title) != self._file or not self._copies.item.document.id:
-                derived = holders.get(title, layout.SUMMARIES).startswith(layout.SUMMARIES)
+                derived = holders.get(title, layout.SUMMARIES).startswith((layout.SUMMARIES, layout.MIRROR))
                 kept.append(self._without_derived(part, only_its_own, "" if derived else holders[title]))
         return "".join(kept)
 
@@ -155,7 +160,7 @@ class Eraser:
             if edit(before) == before:
                 return
             if not self._dry_run:
-                with self._store.writing():
+                with self._store.lock_of(logs.key_of(file)) if _is_a_log(file) else self._store.writing():
                     before = files.read_exact(path)
                     files.write(path, _sealed_as(before, edit(before), file))
         except FileNotFoundError:
@@ -171,8 +176,16 @@ class Eraser:
     def _remove(self, file: str) -> None:
         self.cleaned.append(file)
         if not self._dry_run:
-            with self._store.writing():
+            with self._store.writing(), self._store.lock_of("mirror"):  # It may be the draft of that.
                 files.remove(self._store.path(file))
+
+
+def _unmarked(after: str, before: str) -> str:
+    return "\n".join(log.without_marks(after.split("\n"), before.split("\n")))
+
+
+def _is_a_log(file: str) -> bool:
+    return layout.role_of(file) == "session" and file.endswith(layout.UNLISTED)
 
 
 def _is_side_file(relative: str) -> bool:
@@ -180,18 +193,20 @@ def _is_side_file(relative: str) -> bool:
     if file.endswith(files.TEMPORARY) or file == _OLD_INDEX or file.startswith(layout.TAGS):
         return True
     if file.endswith(".jsonl"):
-        return file.startswith((".local/", "dag/", "state/")) or "/" not in file
+        return file.startswith((".local/", "dag/")) or "/" not in file
     backup = file.endswith(".bak") and file.startswith((layout.MIRROR, layout.SUMMARIES))
-    return backup or (file.startswith(".local/") and file.endswith(".json"))
+    return backup or (
+        file.startswith((".local/", layout.WORKFLOWS)) and file.endswith(".json") and not layout.role_of(file)
+    )
 
 
 def _may_be_live(path: str, file: str) -> bool:
-    """Hooks write in these folders without the lock."""
+    """Hooks write in these folders without the store's lock."""
     try:
         young = time.time() - os.path.getmtime(path) < _LIVE_DRAFT_SECONDS
     except FileNotFoundError:
         return True
-    return young and file.startswith((".local/", ledger.FOLDER))
+    return young and file.startswith((".local/", ledger.FOLDER, layout.SESSIONS, layout.WORKFLOWS))
 
 
 def _without(text: str, phrases: set[str], role: str) -> str:

@@ -25,10 +25,8 @@ from .hiding import OF_A_GLOBAL, Forgot, ordinals
 if TYPE_CHECKING:
     from typing import Callable
 
-    CatchUp = Callable[[Context], None]  # Saves the turns that wait in a project, which may hold a copy.
 
-
-def forget(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+def forget(context: Context, reference: str, dry_run: bool) -> Forgot:
     def hide(copies: Copies) -> Forgot:
         writes = not dry_run and _has_copies(copies)
         part = hiding.hide(copies, dry_run=not writes)
@@ -40,7 +38,7 @@ def forget(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) -
 
     _check_is_global(context, reference)
     done = hiding.forget(context.in_users_store(), reference, dry_run)
-    _reach_copies(context, done, hide, catch_up)
+    _reach_copies(context, done, hide)
     return done
 
 
@@ -59,7 +57,7 @@ def undo(context: Context, reference: str) -> Forgot:
     return done
 
 
-def purge(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) -> Forgot:
+def purge(context: Context, reference: str, dry_run: bool) -> Forgot:
     """The copies go first, so that an interrupted purge can be run again."""
 
     def erase(copies: Copies) -> Forgot:
@@ -74,7 +72,7 @@ def purge(context: Context, reference: str, dry_run: bool, catch_up: CatchUp) ->
     users = context.in_users_store()
     item = purging.item_to_purge(users, reference)
     done = Forgot(item, set())
-    _reach_copies(context, done, erase, catch_up)
+    _reach_copies(context, done, erase)
     _remove_views(done, dry_run)
     _add(done, users.store, purging.erase(Copies(users, item), dry_run))
     for store, _ in [] if dry_run else in_each_project(context, _scrub):
@@ -104,10 +102,9 @@ def _check_is_global(context: Context, reference: str) -> None:
         raise Failure(f"{item.id} is this project's, and not global; run the same command without --global")
 
 
-def _reach_copies(context: Context, done: Forgot, remove: Callable[[Copies], Forgot], catch_up: CatchUp) -> None:
+def _reach_copies(context: Context, done: Forgot, remove: Callable[[Copies], Forgot]) -> None:
     def reach(project: Context) -> None:
         if project.store.exists():
-            catch_up(project)
             copies = Copies(project, done.item)
             copies.look()
             _add(done, project.store, remove(copies))

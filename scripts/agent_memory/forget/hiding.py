@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import chain
 
 from .. import clock
+from ..briefing import mirror
+from ..briefing.records import Records
 from ..errors import Failure
 from ..recall import injection
 from ..search import splitting
 from ..search.cache import with_index
-from ..search.document import RECORD_ROLES, WRITTEN_ROLES, Passage, ids_of
+from ..search.document import WRITTEN_ROLES, Passage, ids_of
 from ..search.index import Index
 from ..search.lookup import Item, names_a_file, refuse_global, resolve, resolve_meant
 from ..store import files, seal
 from ..store.context import Context, keep_stamps, next_stamp
-from ..store.layout import is_global, role_of
+from ..store.layout import MIRROR, SESSIONS, is_global, role_of
+from ..text import essence
 from ..value import TYPE_CHECKING, replace, value
 from . import origins, tombstones
 from .copies import Copies, is_captured
@@ -44,12 +46,7 @@ class Forgot:
 
 def target(context: Context, reference: str, for_good: bool = False) -> Item:
     def find(index: Index) -> Item:
-        try:
-            item = resolve_meant(context, index, reference, for_good)
-        except Failure:  # A record's passage gets another id when the record moves.
-            if moved := [item for item, tombstone in _hidden(context, index) if tombstone.id == reference]:
-                return moved[0]
-            raise
+        item = resolve_meant(context, index, reference, for_good)
         if item.passage and item.document.role.endswith("summary"):  # It would be written again from its source.
             line = files.read_text(context.store.path(item.document.file)).split("\n")[item.passage.last_line - 1]
             if (cited := re.search(seal.CITATION, line)) and index.document(cited[1]):
@@ -65,6 +62,23 @@ def target(context: Context, reference: str, for_good: bool = False) -> Item:
     if owner.agent and not context.scope.owns(owner):
         raise Failure(f"{item.id} belongs to the agent {owner.agent}; forget it with --agent-id {owner.agent}")
     return item
+
+
+def out_of_the_mirror(context: Context, reference: str) -> str:
+    """What a person wrote into the mirror becomes a block first, since the mirror is written again and again."""
+    records = Records(context)
+    if not records.mirror.edited:
+        return reference
+    item = target(context, reference)
+    mirror.adopt(context)
+    if item.document.file != MIRROR or not item.passage:
+        return reference
+    records, words = Records(context), essence(item.passage.text)
+    for file in reversed(records.shelf.of_log(records.mirror.source)):
+        for passage in splitting.read(context.store, file)[1] if file.startswith(SESSIONS) else ():
+            if words in essence(passage.text) or essence(splitting.without_label(passage)) in words:
+                return passage.id
+    return reference
 
 
 def tombstone_for(context: Context, item: Item, passages: list[Passage], action: str) -> Tombstone:
@@ -97,7 +111,6 @@ def hide(copies: Copies, dry_run: bool) -> Forgot:
     context = copies.context
     if not dry_run:
         with context.store.writing():
-            copies.look_again()
             tombstone = tombstone_for(context, copies.item, copies.passages, tombstones.FORGET)
             tombstones.add(context.store, replace(tombstone, reach=reach_of(copies), days=days_of_logs(copies)))
             keep_stamps(context, tombstone.at)
@@ -109,12 +122,10 @@ def hide(copies: Copies, dry_run: bool) -> Forgot:
 def reach_further(context: Context) -> None:
     """After an import: hide the copies that `forget` would have found, had those logs been there."""
     for item, tombstone in hidden(context):
-        if tombstone.action == tombstones.FORGET and tombstone.file:
+        if tombstone.action == tombstones.FORGET:
             copies = Copies(context, item)
             copies.look()
-            logs = {
-                origins.of_file(context.store, file) for file in copies.reached if _is_logged_by(file, tombstone.day)
-            }
+            logs = {origins.of_file(file) for file in copies.reached if _is_logged_by(file, tombstone.day)}
             more = {
                 origin: marks for origin, marks in reach_of(copies).items() if origin in logs - set(tombstone.reach)
             }
@@ -125,7 +136,7 @@ def reach_further(context: Context) -> None:
 
 
 def _is_logged_by(file: str, day: str) -> bool:
-    return role_of(file) in ("session", "workflow") and str(clock.find_day(file)) <= day
+    return role_of(file) == "session" and str(clock.find_day(file)) <= day
 
 
 def days_of_logs(copies: Copies) -> list[str]:
@@ -151,26 +162,15 @@ def covers_its_days(copies: Copies, summary: str) -> bool:
     """Whether a summary's period does not end before the item or its first copy."""
     day, week = clock.find_day(summary), clock.find_period(summary)
     last = day.toordinal() if day else week.toordinal() + _DAYS_IN_A_WEEK - 1 if week else 0
-    return not copies.source.first or last >= min(ordinals(copies.days()))
+    return not (copies.source.first and last) or last >= min(ordinals(copies.days()))
 
 
 def hiding(context: Context, forgotten: tombstones.Forgotten, item: Item) -> list[Tombstone]:
     """The tombstones that hide it."""
-    names, old_name = {item.id}, item.id
+    names = {item.id}
     if item.passage and not item.document.id:
-        old_name, spot = ids_of(item.document.file, item.passage)
-        names.add(spot)
-    named = [one for one in forgotten.standing if names & set(one.hides) or (not one.file and one.id == old_name)]
-    if named or not item.passage or item.document.role not in RECORD_ROLES:
-        return named
-    origin, text = origins.of_file(context.store, item.document.file), item.passage.text
-    of_records = filter(_may_be_of_a_record, forgotten.standing)
-    return [one for one in of_records if tombstones.Forgotten([one]).without(origin, text) != text]
-
-
-def _may_be_of_a_record(tombstone: Tombstone) -> bool:
-    """Then its item may have gone from the mirror, or into the archive."""
-    return bool(tombstone.copies or (tombstone.reach and role_of(tombstone.file) in RECORD_ROLES))
+        names.add(ids_of(item.document.file, item.passage)[1])
+    return [one for one in forgotten.standing if names & set(one.hides)]
 
 
 def undo(context: Context, reference: str) -> Forgot:
@@ -191,7 +191,7 @@ def bring_back(context: Context, item: Item) -> bool:
     standing = hiding(context, tombstones.load(context.store), item)
     _, spot = ids_of(item.document.file, item.passage) if item.passage else ("", "")
     for tombstone in standing:
-        if tombstone.file and spot not in tombstone.hides:  # A new passage has taken the id of its equal.
+        if spot not in tombstone.hides:  # A new passage has taken the id of its equal.
             tombstones.add(context.store, replace(tombstone, hides=[one for one in tombstone.hides if one != item.id]))
         else:
             tombstones.undo(context.store, tombstone)
@@ -236,8 +236,6 @@ def _items_near(context: Context, index: Index, tombstone: Tombstone) -> Iterato
         yield Item(entry)
         return
     document = index.document(tombstone.file)
-    if document is None and (tombstone.hides or not tombstone.file):
+    if document is None and tombstone.hides:
         document = next(index.mentioning(f'"{tombstone.id}"'), None)
-    records = origins.record_files(context.store) if _may_be_of_a_record(tombstone) else []
-    for each in filter(None, chain([document], map(index.document, records))):
-        yield from (Item(each, passage) for passage in index.passages(each.file))
+    yield from (Item(document, passage) for passage in index.passages(document.file)) if document else ()

@@ -7,12 +7,12 @@ import re
 from datetime import date, datetime, time
 
 from .. import clock, markdown
-from ..briefing.record import UPDATED, from_markdown
+from ..briefing.sections import UPDATED
 from ..errors import Failure, explain
 from ..search import reader
 from ..search.document import RECORD_ROLES, WRITTEN_ROLES
-from ..sessions import log, workflow
-from ..sessions.log import USER, Message
+from ..sessions import log
+from ..sessions.log import Block
 from ..store import files, scope, seal
 from ..store.layout import Store, role_of
 from ..store.scope import Owner
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 
 _SCAFFOLD = ("#", seal.MARKER, UPDATED, log.MESSAGES, log.TOKENS)
+MIRRORED = "state-summary"  # As a role: it is derived, like the summaries.
+_SAID = (log.USER, *log.OF_THE_MODEL, *log.SECTIONS.values())
 _CUE_WORDS = 4  # At each end of a phrase, since a copy may be clipped.
 _MOST_CUES = 200  # With more, looking for them takes longer than reading the file word by word.
 
@@ -46,9 +48,8 @@ class Holder:
     said_at: dict[str, str] = {}  # When a log first has each phrase.
     modified: float = 0.0
     own_words: set[str] = set()  # Phrases that the person typed here, or that are sentences of their own.
-    objective: str = ""  # One that was set on purpose, as a phrase.
-    shows: str = ""  # The record that a mirror shows.
-    borrows: list[str] = []  # The records that this one took text from.
+    objectives: set[str] = set()  # Those that were set on purpose, as phrases.
+    repeats: set[str] = set()  # Phrases that stand only where a block repeats other blocks, as in its topic.
 
     @property
     def phrases(self) -> set[str]:
@@ -107,65 +108,58 @@ class Survey:
 
     def _read(self, file: str, text: str) -> None:
         holder = Holder(file, role_of(file))
+        places: dict[str, list[int]] = {}  # Of each phrase, whole or cut short.
         for number, line in enumerate(prose(text, holder.role), 1):
             plain = line.replace("\\n", " ") if holder.role == "workflow" else line
             if self._may_hold(plain):
                 for _, _, phrase in self._finder.find(plain):
                     holder.lines.setdefault(phrase, []).append(number)
-                holder.clipped.update(clipped_copies(plain, self._phrases))
+                    places.setdefault(phrase, []).append(number)
+                for left, phrase in clipped_copies(plain, self._phrases).items():
+                    holder.clipped[left] = phrase
+                    places.setdefault(phrase, []).append(number)
         if not holder.phrases:
             return
         self.holders[file] = holder
-        holder.origin, holder.modified = origins.of_file(self._store, file), os.path.getmtime(self._store.path(file))
+        holder.origin, holder.modified = origins.of_file(file), os.path.getmtime(self._store.path(file))
         if holder.role == "session":
-            self._describe_log(holder, text.split("\n"))
-        elif holder.role == "workflow":
-            _describe_workflow(holder, text)
-        elif holder.role in RECORD_ROLES:
-            self._describe_record(holder, text)
+            self._describe_log(holder, text.split("\n"), places)
         else:
             document, _ = reader.read(self._store, file)
             holder.owner, holder.role = document.owner, document.role
+            if holder.role in RECORD_ROLES and seal.opened(text)[1]:  # The mirror, or a sync client's copy of it.
+                holder.role = MIRRORED
         if not holder.first:
             day = clock.find_day(file) or clock.find_period(file) or date.fromtimestamp(holder.modified)
             holder.first, holder.last = stamp_of(day), stamp_of(day, "23:59")
 
-    def _describe_log(self, holder: Holder, lines: list[str]) -> None:
+    def _describe_log(self, holder: Holder, lines: list[str], places: dict[str, list[int]]) -> None:
         holder.owner = scope.owner_from(markdown.front_matter(lines)[0])
         holder.session = origins.session_in(holder.file)
-        holder.own_words = self._own_words(holder, log.unquote(lines))
-        runs = [run for run in log.runs(lines) if re.fullmatch(r"\d\d:\d\d", run.time)]
+        blocks = log.blocks(lines)
+        holder.own_words = self._own_words(holder, blocks)
+        chosen = [block.text(log.SECTIONS["objective"]) for block in blocks]
+        holder.objectives = set(map(phrase_of, chosen))
+        repeating = {line for block in blocks if block.about.hash for line in _repeating_lines(block)}
+        holder.repeats = {phrase for phrase in holder.phrases if repeating.issuperset(places[phrase])}
+        runs = [block for block in blocks if re.fullmatch(r"\d\d:\d\d", block.time)]
         if runs and (day := clock.find_day(holder.file)):
             times = sorted(run.time for run in runs)
             holder.first, holder.last = stamp_of(day, times[0]), stamp_of(day, times[-1])
             for phrase, (line, *_) in holder.lines.items():
-                turn = next((run for run in reversed(runs) if run.line <= line), runs[0])
+                turn = next((run for run in reversed(runs) if run.first <= line), runs[0])
                 holder.said_at[phrase] = stamp_of(day, turn.time)
 
-    def _describe_record(self, holder: Holder, text: str) -> None:
-        head = origins.record_behind(self._store, holder.file, text)
-        holder.owner, holder.session = Owner(head.scope.agent, head.scope.chat), origins.session_of(head)
-        if clock.parse_time(head.updated):
-            holder.first, holder.last = head.began or head.updated, head.updated
-        holder.shows = "" if head.file == holder.file else head.file
-        holder.borrows = [file for file in (head.after, head.checkpoint_from) if file]
-        record = from_markdown(text, holder.file, head.scope)
-        chosen = [] if record.checkpoint_from else [Message("", section) for section in record.checkpoint.values()]
-        holder.own_words = self._own_words(holder, record.messages + chosen)
-        holder.objective = phrase_of(record.checkpoint.get("objective", ""))
-
-    def _own_words(self, holder: Holder, messages: list[Message]) -> set[str]:
+    def _own_words(self, holder: Holder, blocks: list[Block]) -> set[str]:
         own = set()
-        for message in messages:
-            if self._may_hold(message.text):
-                own |= {phrase_of(sentence) for sentence in sentences(message.text)}
-                typed = message.text.split("\n") if message.speaker == USER else []
+        for part in (part for block in blocks for part in block.parts if part.label in _SAID and not part.again):
+            if self._may_hold(part.text):
+                own |= {phrase_of(sentence) for sentence in sentences(part.text)}
+                typed = part.text.split("\n") if part.label == log.USER else []
                 own |= {phrase for line in typed for _, _, phrase in self._finder.find(line)}
         return own & holder.phrases
 
 
-def _describe_workflow(holder: Holder, text: str) -> None:
-    whose, entries = workflow.parse(text, holder.file)
-    holder.owner, holder.session = Owner(whose.agent, whose.chat), origins.session_in(holder.file)
-    if stamps := sorted(entry.timestamp for entry in entries if clock.parse_time(entry.timestamp)):
-        holder.first, holder.last = stamps[0], stamps[-1]
+def _repeating_lines(block: Block) -> list[int]:
+    parts = (part for part in block.parts if part.again or part.label in log.REPEATS)
+    return [block.topic_line, *(part.line + at for part in parts for at in range(part.text.count("\n") + 1))]

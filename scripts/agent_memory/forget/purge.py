@@ -6,22 +6,22 @@ The search for copies takes no lock, and each file is then changed under a lock 
 from __future__ import annotations
 
 import os
+import shutil
 
 from .. import clock
-from ..briefing.state import Board
 from ..errors import Failure
 from ..links import aliases, manual
 from ..notes import facts
 from ..recall import injection
 from ..search import cache, splitting
-from ..search.document import RECORD_ROLES, Document, Passage
+from ..search.document import Document, Passage
 from ..search.index import Index
 from ..search.lookup import Item
-from ..sessions import registry
+from ..sessions import logs, registry
 from ..store import background, files
 from ..store.build import refresh_derived
 from ..store.context import Context
-from ..store.layout import is_global, role_of
+from ..store.layout import Store, is_global
 from ..store.scope import Owner
 from ..value import replace
 from . import tombstones
@@ -56,7 +56,7 @@ def erase(copies: Copies, dry_run: bool) -> Forgot:
 def _erase(copies: Copies, dry_run: bool) -> Forgot:
     context, store, item = copies.context, copies.context.store, copies.item
     if not dry_run:
-        with Board(context):  # It adopts an edited mirror, whose words must be erased from the record too.
+        with store.writing():
             aliases.keep(store.root)
             _warn_sessions(copies)
     copies.look()
@@ -65,7 +65,6 @@ def _erase(copies: Copies, dry_run: bool) -> Forgot:
     elsewhere = not item.line or (is_global(item.document.file) and not store.is_users)
     erasable = not elsewhere and item.document.role != "note" and store.as_kept(item.document.file)[0] is store
     if dry_run:
-        eraser.erase_records()
         eraser.erase_other_copies()
         if erasable:
             eraser.erase_item()
@@ -74,6 +73,7 @@ def _erase(copies: Copies, dry_run: bool) -> Forgot:
     done = Forgot(item, ordinals(copies.days()), eraser.cleaned, _remains(copies, eraser, erasable or elsewhere))
     done.size = copies.size()
     if not dry_run:
+        _drop_folds(store)
         refresh_derived(context, done.days)
         scrub_index(context)
     return done
@@ -82,9 +82,7 @@ def _erase(copies: Copies, dry_run: bool) -> Forgot:
 def _carry_out(copies: Copies, eraser: Eraser, erasable: bool) -> None:
     store, item = copies.context.store, copies.item
     with store.writing():
-        copies.look_again()
         tombstone = _bury(copies)
-        eraser.erase_records()
         _withhold_summaries(copies)
     eraser.erase_other_copies()
     if not erasable:
@@ -124,22 +122,30 @@ def _replaced_fact(context: Context, reference: str) -> Item | None:
 
 
 def _warn_sessions(copies: Copies) -> None:
-    """A turn in flight is captured after the purge, and must not bring the words back. Hold the lock."""
-    for session, phrases in copies.in_flight():
-        finder = finder_for(phrases)
-        session.prompt = finder.without(session.prompt, tombstones.GONE)
-        session.interrupted = [finder.without(prompt, tombstones.GONE) for prompt in session.interrupted]
-        session.purged = sorted({*session.purged, *map(mark_of, phrases)})
-        registry.save(copies.context.store, session)
+    """A turn in flight is captured after the purge, and must not bring the words back."""
+    store = copies.context.store
+    for found, phrases in copies.in_flight():
+        with registry.lock(store, found):
+            session, finder = registry.load(store, found.agent, found.name), finder_for(phrases)
+            session.prompts = [finder.without(prompt, tombstones.GONE) for prompt in session.prompts]
+            session.purged = sorted({*session.purged, *map(mark_of, phrases)})
+            registry.save(store, session)
 
 
 def _withhold_summaries(copies: Copies) -> None:
-    """The host's summary of a session that has the words would bring them back. Hold the lock."""
+    """The host's summary of a session that has the words would bring them back."""
     store = copies.context.store
     holding = {copies.survey.holders[file].session for file, phrases in copies.reached.items() if phrases}
-    for session in registry.every(store):
-        if not session.withheld and registry.key_of(store, session) in {*holding, copies.source.session}:
-            registry.save(store, replace(session, withheld=True))
+    for found in registry.every(store):
+        if not found.withheld and registry.key_of(store, found) in {*holding, copies.source.session}:
+            with registry.lock(store, found):
+                registry.save(store, replace(registry.load(store, found.agent, found.name), withheld=True))
+
+
+def _drop_folds(store: Store) -> None:
+    """A fold that is under way sees that the tombstones have changed, and drops its own."""
+    os.utime(store.path(tombstones.FILE))
+    shutil.rmtree(store.cache(logs.FOLDED), ignore_errors=True)
 
 
 def _bury(copies: Copies) -> Tombstone:
@@ -149,7 +155,7 @@ def _bury(copies: Copies) -> Tombstone:
     tombstone = tombstone_for(context, item, copies.passages, tombstones.PURGE)
     tombstone.days = sorted({*days_of_logs(copies), *(day for one in earlier for day in one.days)})
     tombstones.add(context.store, tombstone)
-    same = (one.key for one in earlier if one.id == item.id or role_of(one.file) in RECORD_ROLES)
+    same = (one.key for one in earlier if one.id == item.id)
     tombstones.drop_marks(context.store, {tombstone.key, *same})
     manual.drop(context.store, item.id)
     tombstones.drop_corrections(context.store, item.id)

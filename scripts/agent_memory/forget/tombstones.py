@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..store import jsonfile
 from ..store.layout import Store
-from ..text import fingerprint, gist, sentences
+from ..text import gist, sentences
 from ..value import replace, value
 
 CORRECTIONS_FILE = "corrected.jsonl"
@@ -16,7 +16,6 @@ FILE = "forgotten.jsonl"
 FORGET, UNDO, PURGE = "forget", "undo", "purge"
 GONE = "[forgotten]"
 AN_ENTRY = "(entry)"  # Stands for an entry's file, whose name holds its title.
-_HEAD = 60  # Letters. Release 1 knew a copy by its start too.
 
 
 @value
@@ -30,7 +29,7 @@ class Correction:
         return f"{SUPERSEDED}{''.join(filter(str.isalnum, self.by))[:_ID_LENGTH]}] "
 
 
-def _load_corrections(store: Store) -> list[Correction]:
+def load_corrections(store: Store) -> list[Correction]:
     found = []
     for record in jsonfile.read_records(store.path(CORRECTIONS_FILE)):
         stored = jsonfile.object_at(record, "reach")
@@ -46,7 +45,7 @@ def add_correction(store: Store, correction: Correction) -> None:
 
 def drop_corrections(store: Store, old: str) -> None:
     """Hold the lock."""
-    stored = _load_corrections(store)
+    stored = load_corrections(store)
     if any(each.id == old for each in stored):
         jsonfile.write_records(store.path(CORRECTIONS_FILE), [vars(each) for each in stored if each.id != old])
 
@@ -56,23 +55,16 @@ class Tombstone:
     id: str
     action: str
     at: str
-    file: str = ""  # Empty in a record of release 1.
+    file: str = ""
     spot: str = ""  # Tells a passage from an equal one in the same file.
     hides: list[str] = []  # Ids and spots of the item's passages.
     reach: dict[str, list[str]] = {}  # For each origin that holds a copy, the marks of its phrases.
     days: list[str] = []  # Of the session logs that it touched.
-    copies: list[str] = []  # Release 1's fingerprints. They reach everything up to their day.
     turn: int = 0  # Orders an item's records, since a merge reorders lines and a clock can jump back.
 
     @property
     def key(self) -> str:
         return self.spot or self.id
-
-    def covers(self, origin: str, text: str) -> bool:
-        """By release 1's fingerprints."""
-        if not self.copies or origin in self.reach or str(clock.find_day(origin) or "") > self.day:
-            return False
-        return fingerprint(text) in self.copies or fingerprint(gist(text)[:_HEAD]) in self.copies
 
     @property
     def day(self) -> str:
@@ -86,12 +78,10 @@ class Forgotten:
 
     def __init__(self, standing: list[Tombstone], corrected: list[Correction] | None = None) -> None:
         self.standing = standing
-        self.old_ids = {tombstone.id for tombstone in standing if not tombstone.file}
-        self.ids = self.old_ids.union(*(tombstone.hides for tombstone in standing))
+        self.ids = {name for tombstone in standing for name in tombstone.hides}
         self.files = {tombstone.file for tombstone in standing if tombstone.hides}
         self.corrected = [correction for correction in corrected or () if correction.by not in self.ids]
         self.has_spots = any(tombstone.spot and tombstone.hides for tombstone in standing)
-        self._old = [tombstone for tombstone in standing if tombstone.copies]
         self._marks: dict[str, set[str]] = {}
         for tombstone in standing:
             for origin, marks in tombstone.reach.items():
@@ -99,13 +89,10 @@ class Forgotten:
 
     @property
     def has_copies(self) -> bool:
-        return bool(self._marks or self._old or self.corrected)
+        return bool(self._marks or self.corrected)
 
-    def without(self, origin: str, text: str, traced_only: bool = False) -> str:
-        """The text with GONE for each copy that the origin holds, and a mark before each that was corrected.
-
-        Release 1 did not trace its copies.
-        """
+    def without(self, origin: str, text: str) -> str:
+        """The text with GONE for each copy that the origin holds, and a mark before each that was corrected."""
         corrected = [correction for correction in self.corrected if origin in correction.reach]
         if self._marks.get(origin) or corrected:
             from .phrases import Finder
@@ -113,19 +100,14 @@ class Forgotten:
             text = Finder(self._marks.get(origin, set())).without(text, GONE)
             for correction in corrected:
                 text = Finder(set(correction.reach[origin])).marked(text, correction.mark)
-        for tombstone in () if traced_only else self._old:
-            lines = text.split("\n")
-            for part in (text, *lines, *(line.partition(":")[2] for line in lines), *sentences(text)):
-                if part and tombstone.covers(origin, part):
-                    text = text.replace(part, GONE)
         return text
 
     def may_hold(self, began: str) -> bool:
-        """Whether a turn that began then may be what a tombstone is about. Release 1 kept no ledger to tell."""
+        """Whether a turn that began then may be what a tombstone is about. For a store whose ledger is missing."""
         moment = clock.parse_time(began)
         for tombstone in self.standing:
             same_day = str(moment.date()) in tombstone.days if moment else bool(tombstone.days)
-            if began <= tombstone.at and (same_day or not tombstone.file):
+            if began <= tombstone.at and same_day:
                 return True
         return False
 
@@ -142,7 +124,7 @@ def tidied(text: str) -> str:
     return "\n".join(kept).strip()
 
 
-def _parse(record: jsonfile.Json) -> Tombstone:
+def parse(record: jsonfile.Json) -> Tombstone:
     target, action, at, file, spot = (jsonfile.text_at(record, key) for key in ("id", "action", "at", "file", "spot"))
     reach, turn = jsonfile.object_at(record, "reach"), record.get("turn")
     return Tombstone(
@@ -154,19 +136,21 @@ def _parse(record: jsonfile.Json) -> Tombstone:
         jsonfile.strings_at(record, "hides"),
         {origin: jsonfile.strings_at(reach, origin) for origin in reach},
         jsonfile.strings_at(record, "days"),
-        jsonfile.strings_at(record, "copies"),
         turn if isinstance(turn, int) else 0,
     )
 
 
 def _all(store: Store) -> list[Tombstone]:
-    return [_parse(record) for record in jsonfile.read_records(store.path(FILE))]
+    return [parse(record) for record in jsonfile.read_records(store.path(FILE))]
 
 
 def load(store: Store) -> Forgotten:
-    latest = {tombstone.key: tombstone for tombstone in sorted(_all(store), key=lambda tombstone: tombstone.turn)}
-    standing = [tombstone for tombstone in latest.values() if tombstone.action != UNDO]
-    return Forgotten(standing, _load_corrections(store))
+    return Forgotten(standing_among(_all(store)), load_corrections(store))
+
+
+def standing_among(every: list[Tombstone]) -> list[Tombstone]:
+    latest = {tombstone.key: tombstone for tombstone in sorted(every, key=lambda tombstone: tombstone.turn)}
+    return [tombstone for tombstone in latest.values() if tombstone.action != UNDO]
 
 
 def add(store: Store, tombstone: Tombstone) -> None:
@@ -182,6 +166,17 @@ def undo(store: Store, tombstone: Tombstone) -> None:
 def drop_marks(store: Store, keys: set[str]) -> None:
     """A short text could be guessed from its hash."""
     stored = _all(store)
-    bare = [replace(tombstone, copies=[], reach={}) if tombstone.key in keys else tombstone for tombstone in stored]
+    bare = [replace(tombstone, reach={}) if tombstone.key in keys else tombstone for tombstone in stored]
     if bare != stored:
         jsonfile.write_records(store.path(FILE), list(map(vars, bare)))
+
+
+def say_again(store: Store, origin: str, text: str, at: str) -> None:
+    """Words that the person gives a session after they were forgotten are that session's own."""
+    for tombstone in load(store).standing:
+        if marks := set(tombstone.reach.get(origin, ())) if tombstone.at < at else None:
+            from .phrases import Finder
+
+            if again := Finder(marks).marks_in(text):
+                with store.writing():
+                    add(store, replace(tombstone, reach={**tombstone.reach, origin: sorted(marks - again)}))

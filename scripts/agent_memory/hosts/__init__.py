@@ -34,10 +34,10 @@ def adapter_for(name: str) -> Adapter:
     return adapter
 
 
-def read_transcript(host: str, path: str, cursor: int, end: int = -1) -> Reading:
+def read_transcript(host: str, path: str, cursor: int) -> Reading:
     from .transcript import read
 
     adapter = adapter_for(host) if host in MODULES else None
     if adapter and adapter.read_stored:
         return adapter.read_stored(path, cursor)
-    return read(path, cursor, end, adapter.history.read_rows if adapter else None)
+    return read(path, cursor, adapter.history.read_rows if adapter else None)

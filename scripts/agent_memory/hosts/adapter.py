@@ -44,7 +44,7 @@ _BEFORE_A_FENCE = ("Here is the user's editor context", "Here is a summary of ch
 _AFTER_THE_REQUEST = ("\n--- Content from referenced files ---",)
 _HOST_WRITTEN = (
     "<command-name>", "<task-notification>", "[Request interrupted", "# AGENTS.md instructions",
-    "Caveat: The messages below",
+    "Caveat: The messages below", '{"task_id":',
 )  # fmt: skip
 _OWN_COMMANDS = ("/compact", "/compress", "/clear", "/model", "/resume", "/rename", "/memory", "/mc")
 

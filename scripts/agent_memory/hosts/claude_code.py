@@ -44,20 +44,30 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         if row.get("isSidechain") and not of_subagent:
             continue
-        dialogue.at(text_at(row, "timestamp"))
+        dialogue.at(text_at(row, "timestamp"), row)
         kind, attachment = row.get("type"), object_at(row, "attachment")
         if kind == "assistant":
             _read_assistant(row, dialogue)
         elif kind == "user":
             _read_user(row, dialogue, of_subagent)
-        elif attachment.get("type") == "queued_command" and _is_human(attachment):
-            dialogue.interject(typed_by_user(text_of(attachment, "prompt")))
+        elif attachment.get("type") == "queued_command":
+            _read_queued(text_of(attachment, "prompt"), _is_human(attachment), dialogue)
         elif kind == "queue-operation":
             _follow_queue(row, queued, dialogue, has_attachments)
+        if "uuid" in row:
+            dialogue.passed(text_at(row, "uuid"))
 
 
 def _is_human(row: Json) -> bool:
-    return text_at(object_at(row, "origin"), "kind") in ("", "human") and row.get("commandMode") in (None, "prompt")
+    typed = row.get("commandMode") in (None, "prompt") and row.get("promptSource") != "system"
+    return typed and text_at(object_at(row, "origin"), "kind") in ("", "human")
+
+
+def _read_queued(text: str, is_human: bool, dialogue: Dialogue) -> None:
+    if request := typed_by_user(text) if is_human else "":
+        dialogue.interject(request)
+    else:
+        dialogue.turn.notice += text
 
 
 def _follow_queue(row: Json, queued: list[str], dialogue: Dialogue, has_attachments: bool) -> None:
@@ -70,7 +80,7 @@ def _follow_queue(row: Json, queued: list[str], dialogue: Dialogue, has_attachme
     elif queued:
         text = queued.pop(0)
         if operation == "remove" and not has_attachments:
-            dialogue.interject(typed_by_user(text))
+            _read_queued(text, True, dialogue)
 
 
 def _read_assistant(row: Json, dialogue: Dialogue) -> None:
@@ -91,12 +101,14 @@ def _read_user(row: Json, dialogue: Dialogue, of_subagent: bool) -> None:
     results = [part for part in list_at(message, "content") if text_at(part, "type") == "tool_result"]
     for result in results:
         _read_result(row, result, dialogue)
+    if "parentUuid" in row and not (results or row.get("isCompactSummary")):  # /rewind leaves no other sign.
+        dialogue.go_on_from(text_at(row, "parentUuid"))
     if row.get("isCompactSummary"):
         summary = text.partition("\n")[2] if text.startswith(_BEFORE_A_SUMMARY) else text
         dialogue.summary = summary.partition(_AFTER_A_SUMMARY)[0]
     elif text.startswith("[Request interrupted"):
         dialogue.turn.interrupted = True
-    elif not results and not row.get("isMeta"):
+    elif not results and (not row.get("isMeta") or row.get("promptSource") == "system"):  # As a scheduled one is.
         request = typed_by_user(text) if _is_human(row) or of_subagent else ""
         dialogue.ask(request, text_at(row, "uuid") or text_at(row, "promptId"), notice="" if request else text)
         if request and "entrypoint" in row:

@@ -31,7 +31,7 @@ _OUTPUT_HEADER = 500  # Characters.
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     reader = _Reader(dialogue, {_ROLES.get(text_at(_event_in(row), "type")) for row in rows})
     for row in rows:
-        dialogue.at(text_at(row, "timestamp"))
+        dialogue.at(text_at(row, "timestamp"), row)
         kind, payload = row.get("type"), object_at(row, "payload")
         if kind == "session_meta":
             dialogue.scripted = payload.get("source") == "exec"
@@ -54,6 +54,7 @@ class _Reader:
         self._dialogue = dialogue
         self._roles_with_events = roles_with_events  # An event is the cleaner of the two tellings.
         self._turn_id = ""
+        self._turn_place = 0
 
     def read_event(self, event: Json) -> None:
         dialogue, kind = self._dialogue, text_at(event, "type")
@@ -62,11 +63,13 @@ class _Reader:
         elif kind == "Plan":  # A proposal. Approving it is a request of its own.
             dialogue.say(text_at(event, "text"))
         elif kind == "task_started":
-            self._turn_id = text_at(event, "turn_id")
+            self._turn_id, self._turn_place = text_at(event, "turn_id"), dialogue.place
         elif kind == "task_complete":
             self._turn_id, dialogue.turn.stopped = "", True
         elif kind == "turn_aborted":
             self._turn_id, dialogue.turn.interrupted = "", True
+        elif kind == "thread_rolled_back" and isinstance(event.get("num_turns"), int):
+            dialogue.undo_last(event["num_turns"])
         elif kind == "error":
             dialogue.turn.error = text_at(event, "message") or RUN_FAILED
         elif kind == "CommandExecution" and isinstance(event.get("exit_code"), int):
@@ -105,6 +108,8 @@ class _Reader:
             dialogue.interject(request)
         else:
             dialogue.ask(request, self._turn_id, notice="" if request else text)
+            if self._turn_id:  # A reading that starts here needs the row with its id.
+                dialogue.turn.place = self._turn_place
 
     def _call(self, call_id: str, name: str, arguments: Json) -> None:
         if words := list_at(arguments, "command"):  # Such as ["bash", "-lc", "make"].

@@ -37,7 +37,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         kind, data = row.get("type"), object_at(row, "data")
         if row.get("agentId") or data.get("parentToolCallId"):  # A subagent writes into its parent's file.
             continue
-        dialogue.at(text_at(row, "timestamp"))
+        dialogue.at(text_at(row, "timestamp"), row)
         if kind == "user.message":
             _read_user(data, text_at(row, "id"), dialogue)
         elif kind == "assistant.message":
@@ -65,6 +65,8 @@ def _read_user(data: Json, row_id: str, dialogue: Dialogue) -> None:
         dialogue.interject(request)
     elif request:
         dialogue.ask(request, row_id)
+    else:
+        dialogue.turn.notice += text_at(data, "content")
 
 
 def _read_result(data: Json, dialogue: Dialogue) -> None:

@@ -38,7 +38,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         message = object_at(row, "message")
         text = text_of(message)
         if row.get("role") == "user" and (request := typed_by_user(text)):
-            dialogue.at(_time_in(text))
+            dialogue.at(_time_in(text), row)
             dialogue.ask(request)
         elif row.get("role") == "assistant":
             dialogue.say(text.replace("[REDACTED]", "").strip())  # It stands for the model's thinking.

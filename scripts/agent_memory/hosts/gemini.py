@@ -7,7 +7,7 @@ import os
 import re
 
 from ..sessions import events
-from ..sessions.events import Event, Host, Past
+from ..sessions.events import PLACE, Event, Host, Past
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
@@ -28,6 +28,7 @@ _EVENTS = {
     "AfterAgent": events.TURN_END,
     "PreCompress": events.AFTER_COMPACTION,
 }
+_REWIND = "$rewindTo"
 _AROUND_OUTPUT = r"(?m)^(?:Process Group PGID: .*|Output: |</?untrusted_context>)"
 
 
@@ -35,7 +36,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     messages, rewritten = _messages(rows)
     dialogue.summary = text_of(rewritten[0]) if rewritten and rewritten[0]["type"] == "user" else ""
     for message_id, message in messages.items():
-        dialogue.at(text_at(message, "timestamp"))
+        dialogue.at(text_at(message, "timestamp"), message)
         text = text_of(message)
         if message["type"] == "gemini":
             dialogue.say(text)
@@ -45,6 +46,9 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
             dialogue.ask(request, message_id)
         elif message["type"] == "error":
             dialogue.turn.error = text or RUN_FAILED
+        elif message["type"] == _REWIND:
+            dialogue.undo_since(text_at(message, _REWIND))
+        dialogue.passed(message_id)
 
 
 def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:
@@ -60,8 +64,10 @@ def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:
             message_id = text_at(row, "id") or str(number)
             if message_id not in messages:
                 just_added.append(message_id)
-            messages[message_id] = row
+            messages[message_id] = {**row, PLACE: messages.get(message_id, row).get(PLACE, 0)}
             continue
+        if _REWIND in row:
+            messages[str(number)] = {**row, "type": _REWIND}
         if "removeIds" in object_at(row, "$patch"):
             rewritten = [messages.pop(message_id) for message_id in just_added]
         just_added = []

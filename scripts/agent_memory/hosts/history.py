@@ -98,7 +98,9 @@ def turns_of(past: Past) -> Iterator[Turn]:
         if held > _HELD:
             history.read_rows(rows, dialogue)
             rows, held = [], 0
-            yield from dialogue.take_earlier()
+            for turn in dialogue.take_earlier():
+                yield turn
+                turn.calls = []  # So that a long transcript is never held whole.
         if (row := row_of(line)) is None:
             past.skip(_DAMAGED)
         elif row:

@@ -175,7 +175,7 @@ def _unwrapped(text: str) -> str:
 
 def _read_rows(messages: list[Json], dialogue: Dialogue) -> None:
     for message in messages:
-        dialogue.at(time_from(message.get("timestamp")))
+        dialogue.at(time_from(message.get("timestamp")), message)
         role, text = message.get("role"), text_of(message)
         if role == "user":
             source = object_at(message, "provenance").get("kind")
@@ -243,7 +243,7 @@ def _is_a_persons(key: str) -> bool:
 def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
     """Its history wraps each message in an event."""
     for row in rows:
-        dialogue.at(text_at(row, "timestamp"))
+        dialogue.at(text_at(row, "timestamp"), row)
         _read_rows([object_at(row, "message")], dialogue)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from ..errors import Failure
 from ..sessions import events
-from ..sessions.events import Event, Host, Past, Reading
+from ..sessions.events import PLACE, Event, Host, Past, Reading
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
@@ -28,7 +28,7 @@ _EVENTS = {
 }
 _SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM message
     WHERE session_id = session.id) AS extent FROM session WHERE parent_id IS NULL"""
-_MESSAGES = """SELECT * FROM (SELECT id, time_created, data FROM message WHERE session_id = ? AND time_created > ?
+_MESSAGES = """SELECT * FROM (SELECT id, time_created, data FROM message WHERE session_id = ? AND time_created >= ?
     ORDER BY time_created DESC, id DESC LIMIT ?) ORDER BY time_created, id"""
 _MOST_MESSAGES = 500  # What a hook has time for.
 
@@ -37,7 +37,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     """A row is a message with its parts."""
     for message in rows:
         times, parts = object_at(message, "time"), list_at(message, "parts")
-        dialogue.at(time_from(times.get("completed") or times.get("created")))
+        dialogue.at(time_from(times.get("completed") or times.get("created")), message)
         if message.get("role") == "user":
             request = _typed(_text_in([part for part in parts if not _is_hosts(part)]))
             if request:
@@ -96,7 +96,7 @@ def _messages(database: str, session: str, after: int = 0, most: int = -1) -> It
     for message_id, created, data in query_database(database, _MESSAGES, session, after, most):
         stored = query_database(database, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id)
         parts = [row_of(str(part).encode()) for (part,) in stored]
-        yield {**(row_of(str(data).encode()) or {}), "id": message_id, "created": created, "parts": parts}
+        yield {**(row_of(str(data).encode()) or {}), "id": message_id, PLACE: created, "parts": parts}
 
 
 def _read_stored(session: str, cursor: int) -> Reading:
@@ -112,14 +112,13 @@ def _read_stored(session: str, cursor: int) -> Reading:
 
 
 def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
-    """The cursor is the time of the last message that will not change any more."""
+    """A message's place is its time."""
     from .transcript import Dialogue
 
     dialogue = Dialogue()
     _read_rows(rows, dialogue)
-    ended = [row for row in rows if row.get("role") == "user" or "completed" in object_at(row, "time")]
-    scripted = '"permission":"question"' in text_at(about, "permission")  # `opencode run` denies that tool.
-    return Reading(dialogue.turns(), ended[-1]["created"] if ended else cursor, scripted, dialogue.summary)
+    dialogue.scripted = '"permission":"question"' in text_at(about, "permission")  # `opencode run` denies that tool.
+    return dialogue.as_reading(cursor, rows[-1][PLACE] + 1 if rows else cursor)
 
 
 def _data_folder() -> str:

@@ -27,7 +27,7 @@ _TOOLS = {"notebook_edit": "notebookedit"}
 
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
-        dialogue.at(text_at(row, "timestamp"))
+        dialogue.at(text_at(row, "timestamp"), row)
         kind, parts = row.get("type"), list_at(object_at(row, "message"), "parts")
         if kind == "user":
             _read_user(row, _text_in(parts), dialogue)
@@ -39,6 +39,10 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         elif kind == "tool_result":
             for answer in filter(None, (object_at(part, "functionResponse") for part in parts)):
                 _read_result(answer, object_at(row, "toolCallResult"), dialogue)
+        elif row.get("subtype") == "rewind":
+            dialogue.go_on_from(text_at(row, "parentUuid"))
+        if "uuid" in row:
+            dialogue.passed(text_at(row, "uuid"))
 
 
 def _text_in(parts: list[Json]) -> str:

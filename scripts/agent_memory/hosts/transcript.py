@@ -1,4 +1,4 @@
-"""Reading the new part of a transcript, and putting its messages together into turns."""
+"""Reading a transcript from some place on, and putting its messages together into turns."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import stat
 
 from .. import clock
-from ..sessions.events import Reading, ToolCall, Turn, title_of
+from ..sessions.events import PLACE, Reading, ToolCall, Turn, title_of
 from ..value import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,8 +28,12 @@ _MOST = 16 * 1024 * 1024  # What a hook has time for.
 class Dialogue:
     def __init__(self) -> None:
         self._turns = [Turn()]  # The first takes what belongs to a turn that began earlier.
+        self._taken = 0  # How many of them were handed over.
         self._calls: dict[str, ToolCall] = {}
+        self._turn_of: dict[str, int] = {}  # By the id of a row.
         self._time = ""
+        self.place = 0  # Of the row that is being read.
+        self.reaches_back = False  # Turns were undone that lie before what was read.
         self.scripted: bool | None = None
         self.summary = ""
 
@@ -38,28 +42,61 @@ class Dialogue:
         return self._turns[-1]
 
     def turns(self) -> list[Turn]:
-        return _finished(self._turns)
+        return _finished(self._turns[self._taken :])
+
+    def as_reading(self, start: int, end: int) -> Reading:
+        cursor = max(start, *(turn.place for turn in self._turns if not turn.aside))
+        return Reading(self.turns(), cursor, end, self.scripted, self.summary)
 
     def take_earlier(self) -> list[Turn]:
-        """Hand over all but the turn that may go on, so that a long transcript need not be held whole."""
-        earlier, self._turns = self._turns[:-1], self._turns[-1:]
+        """Hand over all but the turn that may go on. A later row can still mark them as undone."""
+        earlier, self._taken = self._turns[self._taken : -1], len(self._turns) - 1
         current = set(map(id, self.turn.calls))
         self._calls = {name: call for name, call in self._calls.items() if id(call) in current}
         return _finished(earlier)
 
-    def at(self, time: str) -> None:
-        """The time of the messages that follow, in ISO form."""
-        self._time = time or self._time
+    def at(self, time: str, row: Json) -> None:
+        """The row that the next messages come from, and its time in ISO form."""
+        self._time, self.place = time or self._time, row.get(PLACE, 0)
+
+    def passed(self, row_id: str) -> None:
+        """A row has been read, to which the person may go back."""
+        self._turn_of[row_id] = len(self._turns) - 1
+
+    def go_on_from(self, row_id: str) -> None:
+        """The turns after that row's are undone. An empty id stands for the very beginning."""
+        if row_id in self._turn_of:
+            self._turns[self._turn_of[row_id]].undone = False
+            self._undo_from(self._turn_of[row_id] + 1)
+        elif len(self._turns) > 1:
+            self.reaches_back = True
+            self._undo_from(len(self._turns) if row_id else 0)
+
+    def undo_since(self, row_id: str) -> None:
+        """That row's turn, and all later ones."""
+        self.reaches_back = self.reaches_back or row_id not in self._turn_of
+        self._undo_from(self._turn_of.get(row_id, len(self._turns)))
+
+    def undo_last(self, count: int) -> None:
+        asked = [at for at, turn in enumerate(self._turns) if turn.request and not (turn.aside or turn.undone)]
+        self.reaches_back = self.reaches_back or count > len(asked)
+        if asked and count > 0:
+            self._undo_from(asked[-count:][0])
+
+    def _undo_from(self, position: int) -> None:
+        for turn in self._turns[position:]:
+            turn.undone = True
 
     def ask(self, request: str, turn_id: str = "", notice: str = "") -> None:
         request, plan = _split_plan(request)
-        self._turns.append(Turn(request, id=turn_id, at=self._time, until=self._time, plan=plan, notice=notice))
+        self._turns.append(Turn(request, id=turn_id, plan=plan, notice=notice, place=self.place))
+        self.turn.at = self.turn.until = self._time
 
     def interject(self, text: str) -> None:
         """The person speaks while the model is at work."""
         if text and not (self.turn.aside and self.turn.request == text):
             self.turn.narrated = len(self.turn.replies)
-            self._turns.append(Turn(text, at=self._time, until=self._time, aside=True))
+            self._turns.append(Turn(text, at=self._time, until=self._time, aside=True, place=self.place))
 
     def answer(self, answers: dict[str, str]) -> None:
         """The person answers questions that the model asked through a tool."""
@@ -67,6 +104,8 @@ class Dialogue:
 
     def approve(self, plan: str) -> None:
         if plan.strip():
+            for call in self.turn.calls[-1:]:  # The one that proposed it.
+                call.arguments = {**call.arguments, "plan": ""}
             self.interject(f"Approved the plan: {title_of(plan)}")
             self.turn.plan = plan
 
@@ -76,7 +115,7 @@ class Dialogue:
 
     def call(self, call_id: str, name: str, arguments: Json) -> None:
         turn = self._touch()
-        turn.calls.append(ToolCall(name, arguments))
+        turn.calls.append(ToolCall(name, arguments, after=len(turn.replies)))
         turn.narrated = len(turn.replies)
         self._calls[call_id] = turn.calls[-1]
 
@@ -116,34 +155,47 @@ def _split_plan(prompt: str) -> tuple[str, str]:
     return f"{opening} {title_of(plan)}", plan
 
 
-def read(path: str, cursor: int, end: int, read_rows: ReadRows | None) -> Reading:
-    """A cursor or end of -1 is not known. Rows in an unknown layout give no turns."""
-    if read_rows is None or 0 <= end <= cursor:
+def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
+    """A cursor of -1 is not known. Rows in an unknown layout give no turns."""
+    if read_rows is None:
         return Reading(cursor=cursor)
     try:
-        start, data = _new_bytes(path, cursor, end)
+        start, data = _bytes_from(path, cursor)
     except (OSError, ValueError) as error:
         problem = f"cannot read the transcript {path} ({error}), so tool calls were not captured; check the host"
         return Reading(cursor=cursor, problem=problem)
     lines = data.split(b"\n")
     rows = [row_of(line) for line in lines]
-    unfinished = len(lines[-1]) if rows[-1] is None else 0  # The host may still finish it.
+    place = start
+    for line, row in zip(lines, rows):
+        if row:
+            row[PLACE] = place
+        place += len(line) + 1
     dialogue = Dialogue()
+    dialogue.turn.place = start
     read_rows([row for row in rows if row], dialogue)
-    reading = Reading(dialogue.turns(), start + len(data) - unfinished, dialogue.scripted, dialogue.summary)
-    if None in rows:
+    unfinished = len(lines[-1]) if rows[-1] is None else 0  # The host may still finish it.
+    reading = dialogue.as_reading(start, start + len(data) - unfinished)
+    if dialogue.reaches_back and cursor > 0:
+        reading.turns = read(path, 0, read_rows).turns
+    if 0 <= cursor < start:
+        reading.problem = f"over 16 MB of {path} were new, and only those at its end were read; `import` adds the rest"
+    elif None in rows and (rows[-1] is None or None in rows[_after_last_request(rows, reading.cursor) :]):
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading
 
 
-def _new_bytes(path: str, cursor: int, end: int) -> tuple[int, bytes]:
+def _after_last_request(rows: list[Json | None], cursor: int) -> int:
+    """What lies before it was reported when it was new."""
+    return next((at for at, row in enumerate(rows) if row and row[PLACE] >= cursor), 0)
+
+
+def _bytes_from(path: str, cursor: int) -> tuple[int, bytes]:
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise ValueError("not a file")
     with open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
-        size = min(size, end) if end >= 0 else size
-        known = 0 <= cursor <= size
-        start = max(cursor, size - _MOST) if known else max(0, size - _FIRST_LOOK)
+        start = max(cursor, size - _MOST) if 0 <= cursor <= size else max(0, size - _FIRST_LOOK)
         file.seek(start)
         if start and start != cursor:
             file.readline()

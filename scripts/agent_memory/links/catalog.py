@@ -49,15 +49,15 @@ def write_tags(context: Context, index: Index) -> None:
     lines = ["# Tag Index"]
     for tag, days in days_by_tag(context, index).items():
         lines += ["", f"## #{tag}", *(f"- {day}" for day in days)]
-    with context.store.writing():
-        seal.write(context.store.path(TAGS), "\n".join(lines) + "\n")
+    context.store.writing()  # Sets the store up. No lock is taken, so that a turn's end never waits for one.
+    seal.write(context.store.path(TAGS), "\n".join(lines) + "\n")
 
 
 def write_index_json(context: Context, index: Index) -> None:
     with context.store.writing():
         aliases.keep(context.store.root)
     for attempt in range(1, _ATTEMPTS + 1):
-        try:  # Without the lock, since hooks cannot wait this long.
+        try:  # Without the lock, since other writers cannot wait this long.
             files.write(context.store.path(CATALOG), _pieces(context, index))
             return
         except FileNotFoundError:  # A purge has removed the draft, which may have held its text.

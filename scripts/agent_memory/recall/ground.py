@@ -12,7 +12,7 @@ from ..store.layout import CURATED
 from ..text import digest, one_line
 from ..value import value
 
-GROUND_FIELD = "ground"  # In an entry's front matter, and in a workflow summary.
+GROUND_FIELD = "ground"  # In an entry's front matter.
 MOST_FILES = 12
 _REASONS, _REASON_WIDTH = 2, 160
 _SPECIAL = r"""[%,=>"\\\s]"""

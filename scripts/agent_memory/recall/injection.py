@@ -28,7 +28,7 @@ def compose(context: Context, host: Host, event: Event, session: Session, prompt
     """What the session is owed, then the notes that bear on the prompt. Also those notes, as the log has them."""
     parts = [PAUSED] if context.settings.paused and PAUSED not in session.injected else []
     session.injected += parts if host.keeps_injections else []
-    if session.due or session.has_results:
+    if session.due:
         from .startup import opening
 
         for_recall = min(host.cap // 3, context.settings.number("recallBudget")) if prompt else 0
@@ -44,7 +44,7 @@ def compose(context: Context, host: Host, event: Event, session: Session, prompt
         if answer := review.answer(context, prompt, budget):
             return block.wrap([*parts, answer]), {}
     names_anything = prompts.names_anything(prompt)
-    if not (names_anything or (session.failing and prompts.speaks_of_trouble(prompt))):
+    if not (names_anything or (session.log and prompts.speaks_of_trouble(prompt))):
         return block.wrap(parts), {}
     from .prompt import recalled
 

@@ -12,24 +12,22 @@ from math import log, sqrt
 
 from ..search import rarity
 from ..search.chunks import WRITTEN
-from ..search.document import MODEL, RECORD_ROLES, TOOL_CALLS, Document, Passage
+from ..search.document import MODEL, RECORD_ROLES, TOOL, Document, Passage
 from ..search.index import Index
 from ..search.ranking import Hit, Query
 from ..search.terms import terms
+from ..sessions import log as session_log
 from ..sessions import prompts, registry
 from ..sessions.events import Host
+from ..sessions.log import Block
 from ..sessions.registry import Session
 from ..store.context import Context
 from ..store.layout import is_global, is_in_place
 from ..text import essence_key
-from ..value import TYPE_CHECKING, value
+from ..value import value
 from . import task
 from .staleness import Surroundings
 from .task import Recalled
-
-if TYPE_CHECKING:
-    from ..sessions.log import LoggedTurn
-
 
 _LOADED_WHOLE = 16_000  # Bytes. A host cuts a longer MEMORY.md, so recall must cover it.
 _REMEMBERED_PASSAGES = 2000
@@ -90,11 +88,11 @@ def recalled(
         if document.role in RECORD_ROLES:  # The record has its own way in, and the logs have its words.
             return document.owner.agent != ""
         if document.role != "session":
-            return key in document.file
+            return False
         _, has_more_lines, last_line = passage.text.rpartition("\n")
         if injected and has_more_lines and essence_key(last_line) in injected:
             return True
-        return key in document.file and (document.file, passage.line) >= (session.context_file, session.context_line)
+        return key in document.file and registry.place_in_log(document.file, passage.line) >= session.context_start
 
     def ask(text: str, situation: Situation) -> Recalled:
         most = context.settings.number("maxRelevanceItems")
@@ -103,19 +101,23 @@ def recalled(
     turns = Surroundings(context).turns(session.log)[-_LATEST_TURNS:] if session.log else []
     found = Recalled()
     if names_anything:
-        files = {path for turn in turns for path in turn.edited + turn.read}
-        found = ask(prompt, Situation(not session.has_subject, files))
-        session.has_subject = True
-    if not found.text and session.failing and prompts.speaks_of_trouble(prompt) and (error := _last_error(turns)):
+        files = {path for turn in turns for path in turn.paths(session_log.EDITED, session_log.READ)}
+        found = ask(prompt, Situation(prompts.SUBJECT not in injected, files))
+        session.injected += [prompts.SUBJECT] * (prompts.SUBJECT not in injected)
+    if not found.text and prompts.speaks_of_trouble(prompt) and (error := _last_error(turns)):
         found = ask(error, Situation())
     if host.keeps_injections:
         session.injected = (session.injected + [hit.passage.fingerprint for hit in found.hits])[-_REMEMBERED_PASSAGES:]
     return found
 
 
-def _last_error(turns: list[LoggedTurn]) -> str:
-    """Without its command, which finds every earlier run."""
-    return next((turn.failure.partition(" → ")[2] for turn in reversed(turns) if turn.failure), "")
+def _last_error(turns: list[Block]) -> str:
+    """Of a command that has not succeeded since. Without that command, which finds every earlier run."""
+    from ..briefing.facts import failure_in
+
+    return next(
+        (failure.partition("\n")[2] for turn in reversed(turns) if (failure := failure_in(turn)) is not None), ""
+    )
 
 
 def _host_loads(context: Context, host: Host, file: str) -> bool:
@@ -199,7 +201,7 @@ def _relevant(situation: Situation, around: Surroundings, index: Index, query: Q
     judge = _Judge(around, index, query, situation)
     notes = []
     logs: set[str] = set()
-    turns: dict[tuple[str, int], tuple[LoggedTurn, list[Hit]]] = {}
+    turns: dict[tuple[str, int], tuple[Block, list[Hit]]] = {}
     for hit in hits[:_CONSIDERED]:
         if hit.document.role == "session" and len(turns) >= _TURNS_JUDGED and hit.document.file not in logs:
             continue  # None of its turns would be judged, so it need not be read.
@@ -212,7 +214,7 @@ def _relevant(situation: Situation, around: Surroundings, index: Index, query: Q
     margin, quoted = max(judged, key=lambda pair: pair[0], default=(0.0, []))
     if margin <= 0:
         return notes
-    # One turn at length helps more than two in brief. A workflow summary only repeats a turn.
+    # One turn at length helps more than two in brief.
     return [hit for hit in notes if hit.document.role != "workflow"] + quoted[:_PASSAGES_OF_A_TURN]
 
 
@@ -236,11 +238,12 @@ class _Judge:
             margin += GATE["in hand"] * self._worth(dict.fromkeys(self._situation.files.intersection(named), 1.0))
         return margin >= 0
 
-    def of_turn(self, turn: LoggedTurn, hits: list[Hit]) -> tuple[float, list[Hit]]:
+    def of_turn(self, turn: Block, hits: list[Hit]) -> tuple[float, list[Hit]]:
         """By how much it passes, and what to quote of it: the parts of its reply that bear most on the prompt."""
         gate = self._gate
-        said = [hit for hit in hits if hit.passage.heading != TOOL_CALLS]
-        used = {**dict.fromkeys(turn.read, GATE["read"]), **dict.fromkeys(turn.edited, 1.0)}
+        said = [hit for hit in hits if hit.passage.speaker != TOOL]
+        used = dict.fromkeys(turn.paths(session_log.READ), GATE["read"])
+        used.update(dict.fromkeys(turn.paths(session_log.EDITED), 1.0))
         named = {path: share for path, share in used.items() if "." in _name(path) and _name(path) in self._query.text}
         in_hand = {path: share for path, share in used.items() if path in self._situation.files and path not in named}
         if not said or (not named and max(gate.found(hit, self._subject) for hit in said) < self._least):

@@ -8,20 +8,18 @@ import time
 
 from ..errors import Failure
 from ..forget import tombstones
-from ..search.document import RECORD_ROLES, WRITTEN_ROLES
+from ..search.document import WRITTEN_ROLES
 from ..search.ranking import Hit
 from ..store import files, git
 from ..store.context import Context
-from ..store.layout import MIRROR, STATES, is_in_place, role_of
+from ..store.layout import is_in_place, role_of
 from ..value import TYPE_CHECKING
 from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
 
 if TYPE_CHECKING:
-    from ..sessions.log import LoggedTurn
+    from ..sessions.log import Block
 
-_LARGEST = 200_000  # Bytes. Our own logs go on in a new file long before that.
-_HEAD_LINES = 20  # The mirror names its source within these.
-_MIRRORED = rf" source=({STATES}/[\w.-]+) "
+_LARGEST = 2_000_000  # Bytes. More than any file of our own logs.
 _CITED = r" \(([^()\s]{1,300}):(\d{1,9})\)$"
 
 CHANGED = "has changed since"
@@ -35,7 +33,7 @@ class Surroundings:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._lines: dict[str, list[str]] = {}
-        self._turns: dict[str, list[LoggedTurn]] = {}
+        self._turns: dict[str, list[Block]] = {}
 
     def lines(self, file: str) -> list[str]:
         """Not masked, so not to be shown."""
@@ -50,14 +48,14 @@ class Surroundings:
     def line(self, hit: Hit) -> str:
         return "".join(self.lines(hit.document.file)[hit.passage.line - 1 : hit.passage.line])
 
-    def turns(self, file: str) -> list[LoggedTurn]:
+    def turns(self, file: str) -> list[Block]:
         if file not in self._turns and role_of(file) == "session":
             from ..sessions import log
 
-            self._turns[file] = log.turns(self.lines(file))
+            self._turns[file] = log.blocks(self.lines(file))
         return self._turns.get(file, [])
 
-    def turn(self, file: str, line: int) -> LoggedTurn | None:
+    def turn(self, file: str, line: int) -> Block | None:
         return next((turn for turn in self.turns(file) if turn.first <= line <= turn.last), None)
 
     def ground(self, hit: Hit) -> Ground:
@@ -74,31 +72,17 @@ class Surroundings:
             file, role, line = cited[1], role_of(cited[1]).replace("note", "entry"), int(cited[2])
         if role == "entry":
             return parse_ground(self._field(file, GROUND_FIELD))
-        if role in RECORD_ROLES:
-            shown = re.search(_MIRRORED, "".join(self.lines(file)[:_HEAD_LINES])) if file == MIRROR else None
-            file = shown[1] if shown else file
-            return Ground(self._field(file, "branch"), self._field(file, "head"))
-        if role == "workflow":
-            return parse_ground(_in_workflow_entry(self.lines(file)[line:]))
         turn = self.turn(file, line)
         if turn and not turn.ground and self.context.checkout():  # An imported turn: its edited files were there.
-            return Ground(files=dict.fromkeys(turn.edited, ""))
+            from ..sessions.log import EDITED
+
+            return Ground(files=dict.fromkeys(turn.paths(EDITED), ""))
         return parse_ground(turn.ground if turn else "")
 
     def _field(self, file: str, name: str) -> str:
         from ..markdown import front_matter  # Most hits need none.
 
         return front_matter(self.lines(file))[0].get(name, "")
-
-
-def _in_workflow_entry(rest: list[str]) -> str:
-    """It is an entry's last field."""
-    for line in map(str.strip, rest):
-        if line.startswith(f'"{GROUND_FIELD}": "'):
-            return line.split('"')[3]
-        if line.startswith("}"):
-            break
-    return ""
 
 
 def mark(around: Surroundings, hits: list[Hit]) -> None:

@@ -7,7 +7,7 @@ import os
 from ..briefing import due as owed
 from ..briefing import render, results
 from ..briefing.record import CUT_OFF, Record
-from ..briefing.records import Records, own_file, without_forgotten
+from ..briefing.records import Records
 from ..briefing.render import Occasion
 from ..errors import Failure
 from ..sessions import registry
@@ -34,13 +34,13 @@ def opening(context: Context, host: Host, event: Event, session: Session, budget
     if begins and context.leaves_project:
         parts += _stray_notices(context)
     room = min(render.BUDGET, block.room(budget, parts))
-    if due and (due != owed.HALF_FULL or context.settings.on("enabled")):
+    if due != owed.RESULTS and (due != owed.HALF_FULL or context.settings.on("enabled")):
         parts.insert(0, render.briefing(records, lead, room, _occasion(context, due, lead)))
     elif lead:
-        parts += render.results(without_forgotten(context, lead), room)
+        parts += render.results(lead, room)
     if lead and lead.results:
-        session.shown_results = results.shown_in("\n".join(parts), lead)
-    session.due, session.has_results = owed.owed_after_giving(due, event, host), False
+        session.injected += results.shown_in("\n".join(parts), lead)
+    session.due = owed.owed_after_giving(due, event, host)
     kept = host.keeps_injections and not session.due
     if kept:  # So that recall does not repeat these lines from the logs.
         lines = [line for part in parts for line in part.split("\n")]
@@ -70,20 +70,24 @@ def _occasion(context: Context, due: str, lead: Record | None) -> Occasion:
 
 def _lead(records: Records, event: Event, session: Session) -> Record | None:
     """The session's own record. One that has none is told of another, and remembers which."""
-    own = records.get(own_file(records.context, session))
+    own = records.own(session)
     if own:
         return own
     if event.source == "clear":
         recent = registry.recent(records.context, _RECENT_SESSIONS)
         place = (registry.RESET, session.host, session.worktree)
-        cleared = next((other for other in recent if (other.ended, other.host, other.worktree) == place), session)
+        cleared = next((other for other in recent if (other.status, other.host, other.worktree) == place), session)
     else:
         cleared = session
     lead, latest = records.in_scope(cleared.offered), records.latest()
     # Work that was done elsewhere since the reset is newer than what was cleared.
-    if lead is None or session.due == owed.OPENING or (cleared.ended and latest and latest.updated > cleared.prompt_at):
+    if (
+        lead is None
+        or session.due == owed.OPENING
+        or (cleared.has_ended and latest and latest.updated > cleared.prompt_at)
+    ):
         lead = latest
-    session.offered = lead.file if lead else ""
+    session.offered = lead.name if lead else ""
     return lead
 
 

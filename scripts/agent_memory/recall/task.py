@@ -14,7 +14,7 @@ from ..search.ranking import Hit, Query, check_length
 from ..search.visibility import Visibility
 from ..sessions import prompts
 from ..store.context import Context
-from ..store.layout import MIRROR, STATES
+from ..store.layout import MIRROR, SESSIONS
 from ..text import essence
 from ..value import TYPE_CHECKING, replace, value
 from . import block
@@ -37,8 +37,14 @@ _OPENING_PASSAGES = 2
 _OPENING_CHUNKS = 2  # Front matter may have one to itself.
 _REASON_WIDTH = 60
 _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
-_LIST_OF_FILES = "Completed: edit: "  # In a workflow summary.
-_LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results")  # An old "next" is no longer next.
+_LIST_OF_FILES = "Completed: edit: "  # In a replaced system's workflow summary.
+_LASTING_SECTIONS = (
+    "Objective",
+    "Key Decisions",
+    "Unsurfaced Results",
+    "Asked for",
+    "Decision",
+)  # An old "next" is no longer next.
 
 BUDGET = 4000
 _SHARES_OF_NO_TOPIC = 3  # For a task with no topic, notes get one part in this many, and the briefing the rest.
@@ -68,7 +74,7 @@ def passages(
     def unwanted(document: Document, passage: Passage) -> bool:
         outdated = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
         lists_files = document.role == "workflow" and passage.text.startswith(_LIST_OF_FILES)
-        return outdated or lists_files or bool(skip and skip(document, passage))
+        return outdated or lists_files or not passage.is_shown_unasked or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:
         filters = Filters(
@@ -192,7 +198,7 @@ def before_task(context: Context, task: str, budget: int = BUDGET, most_files: i
 
 def _work_state(context: Context, task: str, room: int) -> str:
     """A task with a subject of its own hears only of work that is still open, and leaves room for notes."""
-    if not any(os.path.exists(context.store.path(name)) for name in (STATES, MIRROR)):
+    if not any(os.path.exists(context.store.path(name)) for name in (SESSIONS, MIRROR)):
         return ""  # A store without work spares the imports.
     from ..briefing.records import Records
     from ..briefing.render import Occasion, briefing

@@ -11,7 +11,7 @@ import sqlite3
 
 from ..store.layout import SESSIONS, is_absolute
 from ..value import value
-from .document import FRONT_MATTER, HUMAN, MODEL, WRITTEN_ROLES, Document, Passage
+from .document import FRONT_MATTER, HUMAN, MODEL, SUBAGENT, TOOL, WRITTEN_ROLES, Document, Passage
 from .terms import terms
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
@@ -52,12 +52,19 @@ def key_range(first_day: int, last_day: int) -> tuple[int, int]:
 
 
 def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
+    """What tools and subagents gave is packed apart, so that the passages of a conversation stay neighbours."""
+    said = [passage for passage in passages if passage.speaker not in (TOOL, SUBAGENT)]
+    given = [passage for passage in passages if passage.speaker in (TOOL, SUBAGENT)]
+    tier = _tier(document, is_chat=any(passage.speaker in HUMAN + MODEL for passage in passages))
+    return _chunks(document, said, tier) + _chunks(document, given, DERIVED if document.role == "session" else tier)
+
+
+def _chunks(document: Document, passages: list[Passage], tier: int) -> list[Chunk]:
     runs: list[list[Passage]] = []
     for passage in passages:
         if not runs or len(runs[-1]) == _MAX_PASSAGES or passage.day != runs[-1][0].day:
             runs.append([])
         runs[-1].append(passage)
-    tier = _tier(document, is_chat=any(passage.speaker in HUMAN + MODEL for passage in passages))
     lines = iter(_term_lines(document, passages))
     packed = []
     for run in runs:

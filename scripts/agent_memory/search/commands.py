@@ -13,9 +13,12 @@ from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
 from ..value import TYPE_CHECKING
+from .document import RECORD_ROLES
 from .quoting import as_json, signals_of, summary_of
 
 if TYPE_CHECKING:
+    from ..briefing.searching import Kinds
+    from .find import Filters
     from .ranking import Hit
 
 
@@ -44,6 +47,22 @@ def _hits(context: Context, given: Arguments, top: int) -> list[Hit]:
         from . import precedence
 
         filters = precedence.facts_since(context, filters)
+    if set(filters.kinds).isdisjoint(RECORD_ROLES):
+        hits = _found(context, given, text, filters, top)
+        return (
+            list(map(_kinds(context, []).named, hits)) if any(hit.document.role == "archive" for hit in hits) else hits
+        )
+    kinds = _kinds(context, filters.kinds)
+    return list(map(kinds.named, _found(context, given, text, kinds.filtered(filters), top)))
+
+
+def _kinds(context: Context, wanted: list[str]) -> Kinds:
+    from ..briefing.searching import Kinds  # Most searches never read the work state.
+
+    return Kinds(context, wanted)
+
+
+def _found(context: Context, given: Arguments, text: str, filters: Filters, top: int) -> list[Hit]:
     if given.has("literal"):
         from .literal import search_literal
 

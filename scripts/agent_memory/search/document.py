@@ -26,7 +26,9 @@ KINDS = {
 }
 WRITTEN_ROLES = ("entry", "note", "log", "curated")  # The rest is captured or derived.
 RECORD_ROLES = ("state", "archive")
-TOOL_CALLS = "Tool calls"  # In a session log, the heading over what a turn's tools did.
+TOOL_CALLS, OUTCOMES = "Tool calls", "Outcomes"  # In a session log, the headings over a turn's plain lines.
+UNDONE = "(undone)"  # Ends the heading of a turn that the person took back.
+TOOL, SUBAGENT = "(tool)", "(subagent)"  # Speakers in a log, spelled as no label in a note can be.
 
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
 FRONT_MATTER = "front matter: "  # With a field's name, the heading of its value.
@@ -78,6 +80,12 @@ class Passage:
     @property
     def is_property(self) -> bool:
         return self.heading.startswith(FRONT_MATTER)
+
+    @property
+    def is_shown_unasked(self) -> bool:
+        """Strangers can write what a tool printed or a subagent read, and what was undone no longer holds."""
+        printed = self.speaker == TOOL and (self.heading.endswith(("Output", "Error")) or " → " in self.text)
+        return not (printed or self.speaker == SUBAGENT or self.heading.startswith(UNDONE))
 
 
 def body_first(passages: list[Passage]) -> list[Passage]:

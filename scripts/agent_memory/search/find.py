@@ -43,7 +43,7 @@ class Filters:
     tags: list[str] = []
     kinds: list[str] = []
     roles: tuple[str, ...] | None = None
-    holding: str = ""  # Text that a chunk must have.
+    holding: str = ""  # Text that a file must have.
     shared: bool = True
     history: bool = False
     depth: int = 50  # Chunks. With enough files, the second pass stops at that many, or at _PASSAGES.

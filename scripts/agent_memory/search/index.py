@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 8  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 9  # Raise it whenever the tables, terms, passages or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
@@ -305,9 +305,9 @@ class Index:
                     yield chunk_id << POSITION_BITS | position
 
     def chunks_on(self, first_day: int, last_day: int, most: int = -1, holding: str = "") -> list[int]:
-        """Newest first."""
-        query = """SELECT id FROM chunks WHERE id >= ? AND id < ? AND (? = '' OR instr(passages, ?))
-            ORDER BY id DESC LIMIT ?"""
+        """Newest first. `holding` is text that their file must have."""
+        query = """SELECT id FROM chunks WHERE id >= ? AND id < ?
+            AND (? = '' OR file IN (SELECT file FROM chunks WHERE instr(passages, ?))) ORDER BY id DESC LIMIT ?"""
         rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, holding, holding, most))
         return [chunk_id for (chunk_id,) in rows]
 

@@ -17,11 +17,11 @@ from ..secrets.masking import PRIVATE
 from ..secrets.names import MASK
 from ..store import files
 from ..store.context import Context
-from ..store.layout import Store
+from ..store.layout import Store, role_of
 from ..value import TYPE_CHECKING
 from . import precedence, reader
 from .cache import PARTIAL, outdated, refresh_files, with_index
-from .document import Document, Passage
+from .document import RECORD_ROLES, Document, Passage
 from .find import Filters
 from .index import Index, join_path
 from .lookup import visible_lines
@@ -89,7 +89,7 @@ def _first_hits(
         reached.add(document.file)
         if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
             try:
-                own = _hits(index, document, visible_lines(context, visible, document.file), needle)
+                own = _hits(index, document, _searched_lines(context, visible, document), needle)
                 hits += islice((hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))), top)
             except (Failure, OSError) as error:
                 context.warn(f"skipped a file: {explain(error)}")
@@ -103,8 +103,17 @@ def _overlap(needle: str, label: str) -> bool:
     return needle in label or label in needle or any(at_an_end)
 
 
+def _searched_lines(context: Context, visible: Visibility, document: Document) -> list[str]:
+    """Of a log or a mirror, only those that the reader gives, so that a turn is found once."""
+    lines = visible_lines(context, visible, document.file)
+    _, name = context.store.as_kept(document.file)
+    if role_of(name) != "session" and document.role not in RECORD_ROLES:
+        return reader.without_bookkeeping(lines)
+    _, given = reader.read(context.store, document.file)
+    return [line if kept else "" for line, kept in zip(lines, given)]
+
+
 def _hits(index: Index, document: Document, lines: list[str], needle: str) -> Iterator[Hit]:
-    lines = reader.without_bookkeeping(lines)
     numbers = [number for number, line in enumerate(lines) if needle in folded(line)]
     if not numbers:
         return

@@ -9,9 +9,9 @@ from .. import markdown
 from ..errors import Failure
 from ..links import aliases
 from ..secrets import masking
-from ..store import files, seal
+from ..store import files, jsonfile, seal
 from ..store.context import Context
-from ..store.layout import IN_PLACE, is_global
+from ..store.layout import IN_PLACE, MOVED, is_global
 from ..text import whole
 from ..value import value
 from . import reader, splitting
@@ -130,6 +130,18 @@ def _with_id(context: Context, index: Index, prefix: str) -> list[Item]:
             if any(passage.id.startswith(prefix) for passage in index.passages(document.file)):
                 _, passages = splitting.read(context.store, document.file)  # The file decides, not the cache.
                 found += [Item(document, passage) for passage in passages if passage.id.startswith(prefix)]
+    return found or _moved(context, index, prefix)
+
+
+def _moved(context: Context, index: Index, prefix: str) -> list[Item]:
+    """An upgrade has put its words elsewhere."""
+    moves = jsonfile.read_records(context.store.path(MOVED))
+    places = {jsonfile.text_at(move, "to") for move in moves if jsonfile.text_at(move, "id").startswith(prefix)}
+    found = []
+    for file, _, name in (place.rpartition("#") for place in sorted(places)):
+        if document := index.document(file):
+            _, passages = splitting.read(context.store, file)
+            found.append(Item(document, next((passage for passage in passages if passage.id == name), None)))
     return found
 
 
@@ -158,10 +170,13 @@ def _at_place(context: Context, index: Index, place: str) -> list[Item]:
     return [Item(document, next(iter(at_or_after), None))]
 
 
-def visible_lines(context: Context, visible: Visibility, file: str) -> list[str]:
-    """A file as it may be shown: masked, and without what was forgotten. Line numbers hold."""
+def visible_lines(context: Context, visible: Visibility, file: str, comments: bool = False) -> list[str]:
+    """A file as it may be shown: masked, and without what was forgotten. Line numbers hold.
+
+    With `comments`, ours are left in.
+    """
     lines = masking.mask(files.read_text(context.store.path(file))).split("\n")
-    lines = ["" if line.startswith(seal.MARKER) else line for line in lines]
+    lines = lines if comments else ["" if line.startswith(seal.MARKER) else line for line in lines]
     if visible.hides_anything:
         document, passages = splitting.read(context.store, file)
         for passage in passages:
@@ -169,7 +184,8 @@ def visible_lines(context: Context, visible: Visibility, file: str) -> list[str]
                 cut(lines, passage)
         _, start = markdown.front_matter(lines)
         lines[start:] = [
-            line if line.startswith("#") else visible.without_copies(document, line) for line in lines[start:]
+            line if line.startswith(("#", seal.MARKER)) else visible.without_copies(document, line)
+            for line in lines[start:]
         ]
     return lines
 

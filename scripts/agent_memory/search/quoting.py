@@ -10,11 +10,12 @@ from datetime import date
 from ..recall import block
 from ..recall.ground import stale_mark
 from ..recall.staleness import Surroundings
+from ..sessions.prompts import names_no_topic
 from ..store.layout import is_global
 from ..text import one_line, sentences
 from ..value import TYPE_CHECKING, replace
 from .chunks import WRITTEN
-from .document import HUMAN, MODEL, TOOL_CALLS, WRITTEN_ROLES, Passage
+from .document import HUMAN, MODEL, SUBAGENT, TOOL, TOOL_CALLS, WRITTEN_ROLES, Passage
 from .index import Index
 from .ranking import Hit, Query
 from .terms import terms
@@ -73,7 +74,7 @@ class Exchanges:
     def _of_turn(self, hit: Hit, said: list[Passage]) -> list[Passage | None]:
         passage = hit.passage
         question = self._question(hit, said)
-        if passage.heading == TOOL_CALLS:
+        if passage.speaker in (TOOL, SUBAGENT):
             return [question, self._answer(hit, said), passage]
         own = self._completed(hit, passage, bool(hit.matched))
         if passage.speaker in MODEL:
@@ -84,14 +85,14 @@ class Exchanges:
         return [own or question, answer] if question and question.line == passage.line else [question, own, answer]
 
     def _question(self, hit: Hit, said: list[Passage]) -> Passage | None:
-        """A mere go-ahead is not logged, and then it is that of a turn before."""
+        """Of a mere go-ahead, it is that of a turn before."""
         until = said[-1].line if said else 0
         asked = [each for each in self._shown(hit) if each.speaker in HUMAN and _words(each) != each.text]
-        return next((each for each in reversed(asked) if each.line <= until), None)
+        return next((each for each in reversed(asked) if each.line <= until and not names_no_topic(_words(each))), None)
 
     def _answer(self, hit: Hit, said: list[Passage]) -> Passage | None:
         """The part of the reply that bears most on the question, or else the start of its conclusion."""
-        reply = [each for each in said if each.speaker in MODEL and each.heading != TOOL_CALLS]
+        reply = [each for each in said if each.speaker in MODEL]
         lines = {each.line for each in reply}
         found = (other for other in self._hits if other.document.file == hit.document.file and other.matched)
         narrated = [at for at, each in enumerate(reply) if _worth_saying(each) != _words(each)]
@@ -151,8 +152,7 @@ class Exchanges:
 
 
 def _worth_saying(passage: Passage) -> str:
-    by_the_model = passage.speaker in MODEL and passage.heading != TOOL_CALLS
-    return _without_narration(_words(passage)) if by_the_model else _words(passage)
+    return _without_narration(_words(passage)) if passage.speaker in MODEL else _words(passage)
 
 
 def _words(passage: Passage) -> str:

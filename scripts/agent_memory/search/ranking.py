@@ -14,7 +14,7 @@ from ..text import MAX_QUERY, sentences
 from ..value import value
 from . import chunks
 from .dates import named_days
-from .document import HUMAN, MODEL, RECORD_ROLES, TOOL_CALLS, Document, Passage
+from .document import HUMAN, MODEL, RECORD_ROLES, SUBAGENT, TOOL, Document, Passage
 from .index import Index
 from .rarity import UNKNOWN, in_language
 from .terms import FRAMING, joined_forms, marks_for, terms
@@ -64,7 +64,7 @@ _ASKS_FOR_MODEL = (
     "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
     "you wrote", "did you", "assistant", "你说", "你建议", "你推荐",
 )  # fmt: skip
-_OUTCOMES_OF_TOOLS = ("Completed: edit: ", "Completed: tests: ")  # In a workflow summary.
+
 _TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
 _OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
 _FALL_OFF_AFTER, _FALL_OFF_BEFORE = 10, 3  # Days from the named ones until closeness is zero.
@@ -348,7 +348,7 @@ def _add_context_signals(query: Query, hits: list[Hit]) -> None:
     """Put the signals on one scale, where the best passage's words score 1, and total them."""
     best_words = max((hit.signals["words"] for hit in hits), default=0.0) or 1.0
     best_note = max((hit.signals["note"] for hit in hits), default=0.0) or 1.0
-    speakers = {hit.passage.speaker for hit in hits} - {"", *HUMAN, *MODEL}
+    speakers = {hit.passage.speaker for hit in hits} - {"", *HUMAN, *MODEL, TOOL, SUBAGENT}
     named = {name for name in speakers if not query.weights.keys().isdisjoint(terms(name))}
     lower = query.text.lower()
     wants_model = any(cue in lower for cue in _ASKS_FOR_MODEL)
@@ -361,10 +361,10 @@ def _add_context_signals(query: Query, hits: list[Hit]) -> None:
         if "opening" in signals:
             signals["opening"] *= signals["words"]
         hit.score = sum(signals.values())
-        of_tools = hit.passage.heading == TOOL_CALLS or hit.passage.text.startswith(_OUTCOMES_OF_TOOLS)
+        of_tools = speaker == TOOL
         penalties = {
             "speaker": bool(named and speaker and speaker not in named),
-            "assistant": (speaker in MODEL or of_tools) and not wants_model,
+            "assistant": (speaker in (*MODEL, SUBAGENT) or of_tools) and not wants_model,
             "tools": of_tools,
             "unanswered": "unanswered" in signals,
             "captured": hit.tier < chunks.WRITTEN,

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
 from datetime import date
 
 from .. import clock, markdown
-from ..errors import Failure
 from ..notes import entry
 from ..notes.entry import PRIORITIES
 from ..recall import ground
 from ..secrets import masking
 from ..store import files, scope, seal
-from ..store.layout import STATES, Store, is_global, is_in_place, role_of
+from ..store.layout import Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
 from ..text import digest, whole
 from . import note_dates
-from .document import RECORD_ROLES, Document
+from .document import RECORD_ROLES, UNDONE, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
 _NAMED_BY_PEOPLE = ("note", "log")
@@ -43,16 +41,13 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
     keeper, name = store.as_kept(file)
     document = Document(name, role_of(name), Owner(), 0, garbled=files.is_garbled(store.path(file), text))
     if document.role == "workflow":
-        fields, lines = _read_workflow(document, text)
+        fields, lines = read_workflow(document, text)
     else:
-        _recognise_derived(store, document, text)
-        if document.role in RECORD_ROLES:  # The session log has all that follows the sections.
-            from ..briefing.record import EXCHANGES  # A save reads only entries, and loads no other format.
-
-            text = text.partition(f"\n## {EXCHANGES}\n")[0]
-        elif text.startswith("# Tag Index\n") and seal.MARKER in text:  # A copy is no more memory than tags.md.
+        if _recognise_derived(document, text):
             text = ""
-        fields, lines = _read_markdown(document, masking.mask(text).split("\n"))
+        fields, lines = read_markdown(document, masking.mask(text).split("\n"))
+    if keeper is not store and document.role == "archive":  # Their work state is not this user's to resume.
+        lines = [""] * len(lines)
     document.file = file
     # Only a store's own entries are entries. What we never write to is a note, whatever it is where it is kept.
     if is_in_place(file) and not is_global(file) and not (document.id and keeper is not store):
@@ -67,25 +62,19 @@ def read(store: Store, file: str) -> tuple[Document, list[str]]:
     return document, lines
 
 
-def _recognise_derived(store: Store, document: Document, text: str) -> None:
-    """A sync client's copy can have any name, so a file that we derived is known by its seal."""
-    if document.role in ("log", "curated") or seal.MARKER not in text:
-        return
-    facts, _ = seal.opened(text)
+def _recognise_derived(document: Document, text: str) -> bool:
+    """A sync client's copy can have any name, so a file that we derived is known by its seal.
+
+    Says whether it only repeats what is searched elsewhere, as tags.md and a mirror that nobody has edited do.
+    """
+    if document.role in ("log", "curated", "session") or seal.MARKER not in text:
+        return False
+    facts, intact = seal.opened(text)
     if "hash" in facts:
-        document.owner = _owner_of_source(store, facts.get("source", ""))
+        document.owner = Owner(facts.get("agent", DEFAULT_AGENT))
         if document.role == "note":
             document.role = next((role for title, role in _DERIVED_ROLES if text.startswith(title)), "note")
-
-
-def _owner_of_source(store: Store, source: str) -> Owner:
-    """What is derived is the default agent's, except that the mirror in an agent's own workspace shows its record."""
-    try:
-        text = files.read_optional(store.path(f"{STATES}/{os.path.basename(source)}")) if source else ""
-    except (Failure, OSError, ValueError):
-        text = ""
-    owner = scope.owner_from(markdown.front_matter(text.split("\n"))[0])
-    return owner if owner.agent else Owner(DEFAULT_AGENT)
+    return text.startswith("# Tag Index\n") or (intact and document.role in RECORD_ROLES)
 
 
 def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | None:
@@ -96,7 +85,7 @@ def _day_of(store: Store, document: Document, fields: dict[str, str]) -> date | 
     return note_dates.day_of(store, document.file, fields.get("date") or created)
 
 
-def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
+def read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str], list[str]]:
     fields, size = markdown.front_matter(lines)
     head = lines[:_HEAD_LINES]
     if size and document.role not in RECORD_ROLES:
@@ -113,7 +102,7 @@ def _read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str]
     elif document.role in RECORD_ROLES:
         fields["created"] = _blank_state(lines, head)
     elif document.role == "session":
-        fields["topics"] = _blank_session(lines)
+        fields["topics"] = _blank_session(document, lines)
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
     lines = _without_seals(lines)
@@ -147,43 +136,48 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
 
 def _blank_state(lines: list[str], head: list[str]) -> str:
     """Returns the local time of the last update. `head` still has its front matter."""
-    from ..briefing import record
+    from ..briefing import sections
 
-    ours = record.is_ours(head)
+    ours = sections.is_ours(head)
     updated = ""
     for number, line in enumerate(lines):
-        if record.is_placeholder(line, ours):
+        if sections.is_placeholder(line, ours):
             lines[number] = ""
-        elif line.startswith(record.UPDATED):
-            updated = str(clock.parse_time(line[len(record.UPDATED) :]) or "")
+        elif line.startswith(sections.UPDATED):
+            updated = str(clock.parse_time(line[len(sections.UPDATED) :]) or "")
             lines[number] = ""
     return updated
 
 
-def _blank_session(lines: list[str]) -> str:
-    """Returns the topics. One that the quoted exchange repeats is no passage of its own."""
+def _blank_session(document: Document, lines: list[str]) -> str:
+    """Returns the topics. Only what a block says for the first time is left, so that a search gives a turn once."""
     from ..sessions import log
 
-    topics = []
-    for number, line in enumerate(lines):
-        if line.startswith(log.TOPIC):
-            topics.append(line[len(log.TOPIC) :])
-            quoted = any(later.startswith("> ") for later in lines[number + 3 : number + 5])
-            lines[number] = "" if quoted or topics[-1] == log.NO_TOPIC else topics[-1]
-        elif line.startswith((log.MESSAGES, log.TOKENS)):
-            lines[number] = ""
-    return "\n".join(topics)
+    blocks = log.blocks(lines)
+    for block in blocks:
+        if block.kind or block.undone:
+            lines[block.first - 1] = log.HEADING + (UNDONE if block.undone else block.time)
+        if block.topic:  # A replaced system's run has nothing else.
+            quoted = block.parts or block.topic == log.NO_TOPIC
+            lines[block.topic_line - 1] = "" if quoted else block.topic
+        for part in block.parts:
+            if part.again or part.label in log.REPEATS or (part.label == log.TODO and ": " not in part.text):
+                size = part.text.count("\n") + 1
+                lines[part.line - 1 : part.line - 1 + size] = [""] * size
+    lines[:] = ["" if line.startswith((log.TOPIC, log.MESSAGES, log.TOKENS)) else line for line in lines]
+    if blocks and all(block.kind in (log.CHECKPOINT, log.RESET, log.COMPACTION) for block in blocks):
+        document.role = "archive"
+    return "\n".join(block.topic for block in blocks if block.kind == log.TURN)
 
 
-def _read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
+def read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
     from ..sessions import workflow
 
-    whose, entries = workflow.parse(text, document.file)
+    whose, items = workflow.read(text, document.file)
     document.owner = Owner(whose.agent, whose.chat)
     lines = [""] * (text.count("\n") + 1)
-    for line, title, item in workflow.as_lines(text, entries):
-        # The session log has our labels. An old one names its run, and matters only if it tells of a failure.
-        if title != "Task" or "(failed" in item:
+    for line, title, item in items:
+        if title != "Task" or "(failed" in item:  # A label names its run, and matters only if it tells of a failure.
             lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "
     return {}, lines
 
@@ -192,7 +186,7 @@ def _bookkeeping(fields: dict[str, str]) -> set[str]:
     owner = owner_from(fields)
     if owner.agent and "id" in fields:
         return {*_ALWAYS_OURS, *_OF_AN_ENTRY}
-    if owner.agent and ("machine" in fields or "explicit" in fields):  # A record, wherever it has been copied to.
+    if owner.agent and "machine" in fields:  # A log, wherever it has been copied to.
         return set(fields)
     meant = {"agent_id": owner.agent, "chat": owner.chat, "shared": owner.agent}
     priority = ["p"] if fields.get("p", "").upper() in PRIORITIES else []

@@ -8,12 +8,13 @@ import re
 from ..errors import Failure
 from ..recall import staleness
 from ..recall.staleness import Surroundings
+from ..sessions import log
 from ..store import files
 from ..store.context import Context
 from ..value import replace
 from . import precedence
 from .cache import with_index
-from .document import TOOL_CALLS, WRITTEN_ROLES, Document, Passage
+from .document import TOOL, WRITTEN_ROLES, Document, Passage
 from .find import Filters, find, latest
 from .index import Index
 from .quoting import Exchanges
@@ -97,12 +98,12 @@ def about_file(context: Context, filters: Filters, typed: str, whole_turns: bool
         return any(f"/{path}".endswith(other) or other.endswith(f"/{path}") for other in paths)
 
     def is_about_another(document: Document, passage: Passage) -> bool:
-        if names_it(passage.text) or (passage.heading != TOOL_CALLS and names_it(passage.heading)):
+        if names_it(passage.text) or (passage.speaker != TOOL and names_it(passage.heading)):
             return False
         if whole_turns and document.id:
             return not names_it("\n".join(around.lines(document.file)))
         turn = around.turn(document.file, passage.line) if whole_turns else None
-        return not (turn and names_it(" ".join(turn.edited + turn.read)))
+        return not (turn and names_it(" ".join(turn.paths(log.EDITED, log.READ))))
 
     return replace(filters, holding=name, skip=is_about_another)
 

@@ -7,10 +7,23 @@ from collections import Counter
 
 from .. import markdown
 from ..secrets import masking
-from ..store.layout import CLASSIC_SECTIONS, Store
+from ..sessions import log
+from ..store.layout import CLASSIC_SECTIONS, Store, role_of
 from ..text import digest, essence_key, one_line
 from . import note_dates, reader
-from .document import FRONT_MATTER, HUMAN, MODEL, Document, Passage, lasting_name, spot_of
+from .document import (
+    FRONT_MATTER,
+    HUMAN,
+    MODEL,
+    OUTCOMES,
+    SUBAGENT,
+    TOOL,
+    TOOL_CALLS,
+    Document,
+    Passage,
+    lasting_name,
+    spot_of,
+)
 
 MAX_PASSAGE = 700
 SEPARATOR = " > "
@@ -24,7 +37,7 @@ _LABEL = re.compile(r"(?:\[[\d:T -]{4,20}\] )?\**([^\W\d_][\w.'-]{0,24}(?: [\w.'
 _SCAFFOLD = re.compile(
     r"(?:Daily Log|Session Log|Daily Summary|Weekly Summary) — |(?:Current State|Long-term Memory|[\d:]{4,5})$"
 )
-_FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important): ")  # Put before a workflow summary's items.
+_FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important|done|to-do [#(][^:]{1,40}): ")  # Before an outcome.
 _NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY|(?:\[forgotten\]\W*)+)$|\[(?:private|redacted)\]$")
 
 
@@ -34,7 +47,7 @@ def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
 
 
 def identified(document: Document, lines: list[str]) -> list[Passage]:
-    passages = split(lines, document.role)
+    passages = split(lines, "session" if role_of(document.file) == "session" else document.role)
     _identify(document, passages)
     return _of_properties(document) + passages
 
@@ -73,7 +86,7 @@ def _identify(document: Document, passages: list[Passage]) -> None:
 def without_label(passage: Passage) -> str:
     """The words alone, so that a note and the transcript or summary that repeats it count as copies."""
     text = passage.text
-    if passage.speaker:
+    if passage.speaker not in ("", TOOL, SUBAGENT):
         label = _LABEL.match(text)
     else:
         label = TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
@@ -81,7 +94,9 @@ def without_label(passage: Passage) -> str:
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:
-    splitter = _Splitter(_speakers(lines, role), role)
+    splitter = (
+        _LogSplitter(_speakers(lines, role), role) if role == "session" else _Splitter(_speakers(lines, role), role)
+    )
     for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
         splitter.take(number, line, code)
     splitter.close_section(0)
@@ -189,6 +204,35 @@ class _Splitter:
 
     def _heading(self) -> str:
         return SEPARATOR.join(text for _, text, _ in self._path)
+
+
+class _LogSplitter(_Splitter):
+    """Each quotation is its speaker's. One that is neither the person's nor the model's has its label as a heading."""
+
+    _above = _label = ""
+
+    def take(self, number: int, line: str, code: bool) -> None:
+        part, self._above = log.opened_by(line, self._above), line
+        if part or line.startswith("#"):
+            self._flush()
+            self._label = ""
+        if part and part.label in (log.USER, *log.OF_THE_MODEL):
+            name = log.USER if part.label == log.USER else log.ASSISTANT
+            self._speaker = name.lower()
+            self._lines.append((number, f"{name}: {part.text.rstrip()}"))
+        elif part:
+            self._label = part.label
+            self._speaker = TOOL if part.label in log.OF_TOOLS else SUBAGENT * (part.label in (log.TASK, log.REPORT))
+            self._lines.append((number, part.text.rstrip()))
+        elif self._speaker == TOOL and line.startswith(">"):  # It is no Markdown.
+            self._lines.append((number, _unquoted(line).rstrip()))
+        else:
+            speaker = TOOL if line in (f"#### {TOOL_CALLS}", f"#### {OUTCOMES}") else self._speaker
+            super().take(number, line, code)
+            self._speaker = "" if line.startswith(log.HEADING) else speaker or self._speaker
+
+    def _heading(self) -> str:
+        return SEPARATOR.join(filter(None, (super()._heading(), self._label)))
 
 
 def _pieces(text: str) -> list[str]:

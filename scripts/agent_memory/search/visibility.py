@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..errors import Failure
-from ..forget import tombstones
+from ..forget import origins, tombstones
 from ..store import sources
 from ..store.context import Context
-from ..store.layout import Store, UserStore, is_global, role_of
+from ..store.layout import FORMAT, Store, UserStore, is_global, role_of
 from ..text import digest, sentences
 from ..value import TYPE_CHECKING, replace
 from . import chunks
@@ -31,8 +31,11 @@ class _Arrived:
     def __init__(self, theirs: Store, ours: Store, corrections: list[Document]) -> None:
         self._theirs, self._ours = theirs, ours
         try:
-            theirs.check_format()
             self._forgotten: tombstones.Forgotten | None = tombstones.load(theirs)
+            if theirs.check_format() < FORMAT and self._forgotten.standing:
+                from ..upgrade.forgetting import as_upgraded
+
+                self._forgotten = as_upgraded(theirs)
         except (Failure, OSError):
             self._forgotten = None  # Then it may hide anything.
         gone = self._forgotten.ids if self._forgotten else set()
@@ -47,14 +50,10 @@ class _Arrived:
         return self._forgotten is None or not self._hidden.isdisjoint(ids)
 
     def without_copies(self, document: Document, text: str) -> str:
-        from ..forget import origins
-
         if not (self._forgotten and self._forgotten.has_copies):
             return text
         name = self._ours.as_kept(document.file)[1]
-        return (
-            self._forgotten.without(origins.of_file(self._theirs, name), text) if role_of(name) == "session" else text
-        )
+        return self._forgotten.without(origins.of_file(name), text) if role_of(name) == "session" else text
 
 
 class Visibility:
@@ -79,7 +78,6 @@ class Visibility:
         self.superseded = {old: entry.id for entry in newer for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
-        self._origins: dict[str, str] = {}
 
     def _keeper(self, document: Document) -> _Arrived | None:
         source = self._store.source_of(document.file) if self._arrived else None
@@ -123,10 +121,8 @@ class Visibility:
             return True
         if document.garbled and "\ufffd" in passage.text and document.file in self.forgotten.files:
             return True  # Its id has changed with its letters, so it may be one that was forgotten.
-        if passage.id and (self.forgotten.has_spots or self.forgotten.old_ids):
-            of_text, spot = ids_of(document.file, passage)
-            if spot in self._hidden or of_text in self.forgotten.old_ids:
-                return True
+        if passage.id and self.forgotten.has_spots and ids_of(document.file, passage)[1] in self._hidden:
+            return True
         return passage.id in self._hidden
 
     def without_copies(self, document: Document, text: str) -> str:
@@ -134,8 +130,4 @@ class Visibility:
             return keeper.without_copies(document, text)
         if document.role in WRITTEN_ROLES or not self.forgotten.has_copies:
             return text
-        if document.file not in self._origins:
-            from ..forget import origins
-
-            self._origins[document.file] = origins.of_file(self._store, document.file)
-        return self.forgotten.without(self._origins[document.file], text)
+        return self.forgotten.without(origins.of_file(document.file), text)

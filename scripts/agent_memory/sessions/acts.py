@@ -1,4 +1,4 @@
-"""What a turn's tool calls did, from their own arguments and results. Pure."""
+"""What a turn's tool calls did, from their own arguments and results, as parts of its block. Pure."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from functools import lru_cache
 from .. import text
 from ..secrets.masking import mask_command, storable
 from ..store.jsonfile import list_at, text_at
-from ..text import digest, one_line
-from ..value import value
+from ..text import clip, one_line
+from ..value import replace
+from . import log, output
 from .events import ToolCall
-from .workflow import TESTS
+from .log import NEW_LIST, TODO_ACTIVE, TODO_DONE, TODO_DROPPED, TODO_FINISHED, TODO_OPEN, Part, Todo
 
 # The hosts' names for their tools, in lower case.
 _EDITORS = ("write", "edit", "multiedit", "notebookedit", "write_file", "edit_file", "replace", "apply_patch")
@@ -22,6 +23,20 @@ _SHELLS = ("bash", "exec", "shell", "exec_command", "shell_command", "run_shell_
 COMMAND_ARGUMENTS = ("command", "cmd")
 _TODO_LISTS = ("todowrite", "write_todos", "update_plan", "todo_write")
 
+_PLANNERS = ("exitplanmode", "exit_plan_mode", "createplan")
+_DELEGATORS = (
+    "task", "agent", "taskoutput", "read_agent", "wait", "wait_agent", "invoke_agent", "delegate_to_agent",
+    "codebase_investigator", "generalist",
+)  # fmt: skip
+_NO_REPORT = (
+    "Async agent launched",
+    "Spawned successfully",
+    "Agent started in background",
+    "Background agent launched",
+)
+_AROUND_A_REPORT = r"(?m)^(?:agentId|task_id): .*|(?s:<usage>.{0,300}?</usage>)|</?task_result>"
+# A host's notice holds a report in one of these.
+_REPORT_ELEMENT = r"(?s)<(result|teammate-message|subagent_notification)\b[^>\n]{0,300}>(.*?)(?:</\1>|$)"
 _TEST_COMMAND = (
     r"\b(?:pytest|unittest|tox|jest|vitest|rspec|phpunit|ctest"
     r"|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)\b|tests?/run"
@@ -37,61 +52,99 @@ _NO_COMMIT = r"(?i)\bfail(?:ed)?\b|\berror\b|fatal|nothing to commit|no changes 
 _SHELL_WORD = r""""[^"]{0,2000}"|'[^']{0,2000}'|[^\s"';|&<>()]+"""
 _FILE_NAME = r"[\w@~./\[\]-]{0,200}[\w\]]\.[A-Za-z][a-z]{0,4}"
 _READ = 5000  # Characters of a command, and of each end of its output.
-_MASKED = 100_000  # Of a failure's output: far enough back to see a private key begin.
+_COMMAND_LENGTH, _ERROR_LENGTH, _OUTPUT_LENGTH = 2000, 1500, 600
+_MASKED = 100_000  # Characters: far enough to see where a private key or span begins.
 _LINE_LENGTH = 200
 _TEST_COMMAND_LENGTH = 60
-_FAILURE_LINES = 4
 _CACHED_LINES = 1000  # A session names the same files again and again.
 
-TODO_OPEN, TODO_ACTIVE, TODO_DONE, TODO_DROPPED = "open", "active", "done", "dropped"
-NEW_LIST = "new list"
 _TODO_STATUSES = {"": TODO_OPEN, "pending": TODO_OPEN, "todo": TODO_OPEN, "blocked": TODO_OPEN,
                   "in_progress": TODO_ACTIVE, "completed": TODO_DONE, "done": TODO_DONE}  # fmt: skip
 
 
-@value
-class Command:
-    line: str
-    succeeded: bool
-    last_lines: str = ""  # Of a failure's output.
+def quotations(call: ToolCall, with_output: bool) -> list[Part]:
+    """Masked and cut to size. A plan and a report are left for the caller to mask, like all that is said."""
+    name = call.name.lower()
+    if name in _SHELLS:
+        return _of_command(call, with_output)
+    if name in _PLANNERS and (plan := text_at(call.arguments, "plan")):
+        return [Part(log.PROPOSAL, plan)]
+    if call.failed:
+        # An editor's later lines quote the file.
+        error = call.output.strip().partition("\n")[0] if name in _EDITORS else call.output
+        used = f"{call.name} {_argument(call, 'file_path', 'path', 'absolute_path', 'url')}"
+        error = error.replace("<tool_use_error>", "").replace("</tool_use_error>", "")
+        return [Part(log.FAILED_TOOL, _line(used)), Part(log.ERROR, _excerpt(error, _ERROR_LENGTH))]
+    return [Part(log.REPORT, _report_of(call))] if name in _DELEGATORS else []
 
 
-@value
-class TodoChange:
-    status: str  # NEW_LIST drops every item that the changes after it do not name again.
-    key: str = ""
-    text: str = ""  # Empty where the tool names the item by its key alone.
+def command_of(call: ToolCall) -> str:
+    """Empty for any tool but a shell."""
+    return _argument(call, *COMMAND_ARGUMENTS) if call.name.lower() in _SHELLS else ""
 
 
-@value
-class Acts:
+def _of_command(call: ToolCall, with_output: bool) -> list[Part]:
+    command = command_of(call)
+    kept = clip(mask_command(text.normalised(_ends(command, _COMMAND_LENGTH))).strip(), _COMMAND_LENGTH)
+    if call.failed:
+        return [Part(log.FAILED, kept), Part(log.ERROR, _excerpt(output.error_of(command, call.output), _ERROR_LENGTH))]
+    printed = call.output if with_output and call.output and output.may_be_kept(command, call.output) else ""
+    return [Part(log.RAN if call.succeeded else log.TRIED, kept), Part(log.OUTPUT, _excerpt(printed, _OUTPUT_LENGTH))]
+
+
+def _excerpt(printed: str, length: int) -> str:
+    return clip(storable(_ends(printed, length)).strip(), length) if printed else ""
+
+
+def _ends(whole: str, length: int) -> str:
+    """More than will be kept, so that a secret which this cuts in half lies in what is left out."""
+    has_a_span = len(whole) > length and ("PRIVATE KEY" in whole or "private>" in whole.lower())
+    return whole[:_MASKED] if has_a_span else clip(whole, 2 * length)
+
+
+def _report_of(call: ToolCall) -> str:
+    if call.name.lower() == "taskoutput":  # It also gives what a command in the background printed.
+        is_an_agents = "_agent</task_type>" in call.output
+        return call.output.partition("<output>")[2].rpartition("</output>")[0] if is_an_agents else ""
+    has_none = call.output.startswith(_NO_REPORT) or (call.name == "wait" and "ids" not in call.arguments)
+    return "" if has_none else re.sub(_AROUND_A_REPORT, "", call.output)
+
+
+def reports_in(notice: str) -> list[str]:
+    if notice.startswith("[Inter-session message]"):
+        return [notice.partition("\n")[2]]
+    found = re.findall(_REPORT_ELEMENT, notice) if "<" in notice else []
+    return [report for _, report in found if not report.lstrip().startswith('{"type":')]  # Such as "idle".
+
+
+def lines_of(calls: list[ToolCall], cwd: str, root: str) -> list[Part]:
+    """Files, commits, the last test result and to-dos. Paths inside `root` are given from there, and others in full."""
     edited: list[str] = []
     read: list[str] = []
-    commands: list[Command] = []
     commits: list[str] = []
-    ran_tests: bool = False
-    tests: str = ""  # The last run's result, if it succeeded and printed one.
-    todo_changes: list[TodoChange] = []
-
-
-def acts_of(calls: list[ToolCall], cwd: str, root: str) -> Acts:
-    """Paths inside `root` are given from there, and others in full. All have forward slashes."""
-    acts = Acts()
+    todos: dict[str, Todo] = {}
+    tests = ""
     for call in calls:
         name = call.name.lower()
         if name in _SHELLS:
-            _add_command(acts, call, cwd)
-        elif not call.succeeded:
-            continue
-        elif name in _EDITORS:
-            acts.edited += _paths_given(call, cwd)
-        elif name in _READERS:
-            acts.read += _paths_given(call, cwd)
-        else:
-            acts.todo_changes += _todo_changes(name, call)
-    acts.edited = _usable(acts.edited, root)
-    acts.read = [path for path in _usable(acts.read, root) if path not in acts.edited]
-    return acts
+            command = command_of(call)[:_READ]
+            if call.succeeded or call.failed:
+                read += _paths_named(command, os.path.join(cwd, _argument(call, "workdir")))
+            if call.succeeded and "commit" in command and "git" in command:
+                commits += _commits(command, call.output)
+            tests = _test_result(call, command) if runs_tests(command) else tests
+        elif call.succeeded and name in (*_EDITORS, *_READERS):
+            (edited if name in _EDITORS else read).extend(_paths_given(call, cwd))
+        elif call.succeeded:
+            _follow_todos(todos, name, call)
+    edited = _usable(edited, root)
+    return [
+        Part(log.EDITED, ", ".join(edited)),
+        Part(log.READ, ", ".join(path for path in _usable(read, root) if path not in edited)),
+        *(Part(log.COMMIT, commit) for commit in commits),
+        Part(log.TESTS, tests),
+        *(Part(log.TODO, todo.line) for todo in todos.values()),
+    ]
 
 
 def _argument(call: ToolCall, *names: str) -> str:
@@ -122,23 +175,6 @@ def _from(root: str, path: str) -> str:
     return (path[len(inside) :] if is_inside else path).replace(os.sep, "/")
 
 
-def _add_command(acts: Acts, call: ToolCall, cwd: str) -> None:
-    command = mask_command(text.normalised(_argument(call, *COMMAND_ARGUMENTS)[:_READ]))
-    if not command.strip():
-        return
-    # A search that finds nothing fails too, but prints nothing.
-    lines = storable(call.output[-_MASKED:]).split("\n") if call.failed else []
-    last_lines = [one_line(line, _LINE_LENGTH) for line in lines if line.strip()][-_FAILURE_LINES:]
-    acts.commands.append(Command(one_line(command, _LINE_LENGTH), call.succeeded, "\n".join(last_lines)))
-    if call.succeeded or call.failed:
-        acts.read += _paths_named(command, os.path.join(cwd, _argument(call, "workdir")))
-    if call.succeeded and "commit" in command and "git" in command:
-        acts.commits += _commits(command, call.output)
-    if _runs_tests(command):
-        result = _test_result(call.output) if call.succeeded else ""
-        acts.ran_tests, acts.tests = True, result and f"{TESTS}{result} ({one_line(command, _TEST_COMMAND_LENGTH)})"
-
-
 def _paths_named(command: str, folder: str) -> list[str]:
     """The words of a command that are file names. Some hosts read every file through the shell."""
     paths = []
@@ -161,45 +197,52 @@ def _as_on_disk(word: str) -> str:
     return word
 
 
-def _commits(command: str, output: str) -> list[str]:
-    made = re.findall(r"(?m)^\[[^]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", f"{output[:_READ]}\n{output[-_READ:]}")
+def _commits(command: str, printed: str) -> list[str]:
+    """Each as it goes on after the word "commit"."""
+    made = re.findall(r"(?m)^\[[^]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", f"{printed[:_READ]}\n{printed[-_READ:]}")
     if made:
-        return [_line(f"commit {name}: {subject}") for name, subject in dict.fromkeys(made)]
+        return [" " + _line(f"{name}: {subject}") for name, subject in dict.fromkeys(made)]
     # With -q, or through a wrapper that shortens git's output, only the command has the subject.
     quiet = re.search(_COMMIT_MESSAGE, command)
-    went_well = not re.search(_NO_COMMIT, f"{output[:_READ]}\n{output[-_READ:]}") and "--dry-run" not in command
-    return [_line(f"commit: {quiet[1] or quiet[3]}")] if quiet and went_well else []
+    went_well = not re.search(_NO_COMMIT, f"{printed[:_READ]}\n{printed[-_READ:]}") and "--dry-run" not in command
+    return [": " + _line(quiet[1] or quiet[3])] if quiet and went_well else []
 
 
-def _runs_tests(command: str) -> bool:
+def runs_tests(command: str) -> bool:
     likely = any(cue in command for cue in ("test", "tox", "jest", "rspec", "phpunit"))  # Spares compiling the pattern.
     return likely and bool(re.search(_TEST_COMMAND, command))
 
 
-def _test_result(output: str) -> str:
-    results = [line for line in output[-_READ:].split("\n") if re.search(_TEST_RESULT, line)]
+def _test_result(call: ToolCall, command: str) -> str:
+    """Empty unless it succeeded and printed one."""
+    results = [line for line in call.output[-_READ:].split("\n") if re.search(_TEST_RESULT, line)]
     results = [line for line in results if " 0 passed; 0 failed" not in line]  # Cargo's empty suites.
-    return _line(results[-1].strip("= ")) if results else ""
+    if not (results and call.succeeded):
+        return ""
+    return f"{_line(results[-1].strip('= '))} ({one_line(mask_command(command), _TEST_COMMAND_LENGTH)})"
 
 
-def _todo_changes(name: str, call: ToolCall) -> list[TodoChange]:
+def _follow_todos(todos: dict[str, Todo], name: str, call: ToolCall) -> None:
+    """To what the turn's changes come to."""
+    earlier = dict(todos)
+
+    def change(key: str, todo: Todo) -> None:
+        was_open = key in earlier and earlier[key].status in (TODO_OPEN, TODO_ACTIVE, TODO_FINISHED)
+        todos[key] = replace(todo, status=TODO_FINISHED) if was_open and todo.status == TODO_DONE else todo
+
     if name in _TODO_LISTS:
-        changes = [TodoChange(NEW_LIST)]
+        todos.clear()
+        todos[NEW_LIST] = Todo(NEW_LIST)
+        todos.update({key: todo for key, todo in earlier.items() if todo.status in (TODO_DONE, TODO_FINISHED)})
         for item in list_at(call.arguments, "todos") or list_at(call.arguments, "plan"):
-            if text := _line(text_at(item, "content") or text_at(item, "step") or text_at(item, "description")):
-                changes.append(TodoChange(_todo_status(item), todo_key(text), text))
-        return changes
-    if name == "taskcreate" and (number := re.search(r"#(\d{1,9})", call.output)):
-        return [TodoChange(TODO_OPEN, number[1], _line(_argument(call, "subject")))]
-    if name == "taskupdate":
-        key = _line(str(call.arguments.get("taskId")))
-        return [TodoChange(_todo_status(call.arguments), key, _line(_argument(call, "subject")))]
-    return []
-
-
-def todo_key(text: str) -> str:
-    """For a tool that knows its items by their words."""
-    return digest(text, length=6)
+            if words := _line(text_at(item, "content") or text_at(item, "step") or text_at(item, "description")):
+                change(words, Todo(_todo_status(item), "", words))
+    elif name == "taskcreate" and (number := re.search(r"#(\d{1,9})", call.output)):
+        change(number[1], Todo(TODO_OPEN, number[1], _line(_argument(call, "subject"))))
+    elif name == "taskupdate":
+        key = re.sub(r"\W", "", _line(str(call.arguments.get("taskId"))))
+        words = _line(_argument(call, "subject")) or earlier.get(key, Todo(TODO_OPEN)).text
+        change(key, Todo(_todo_status(call.arguments), key, words))
 
 
 def _todo_status(item: object) -> str:

@@ -1,4 +1,4 @@
-"""Capture: each turn goes, once, into its session's record, log and workflow summary, also after a crash."""
+"""What a hook captures: the session's new turns, as blocks that count for its work state, also after a crash."""
 
 from __future__ import annotations
 
@@ -6,61 +6,71 @@ import os
 import time
 
 from .. import clock
-from ..briefing import due, records, results, transitions
-from ..briefing.record import DONE, Record
-from ..briefing.records import say_again
-from ..briefing.state import Board
-from ..briefing.transitions import Progress
+from ..briefing import due, mirror, results
+from ..briefing.facts import facts_of
+from ..briefing.record import DONE, Record, about_of
+from ..briefing.records import Records
+from ..forget import origins, tombstones
 from ..recall import ground
-from ..store.alarm import Grace
-from ..store.context import Context
-from ..text import clip, fingerprint
+from ..store.context import Context, keep_stamps, next_stamp
+from ..text import clip
 from ..value import TYPE_CHECKING, replace
-from . import journal, ledger, novelty, registry, turns
-from .acts import todo_key
+from . import ledger, log, logs, novelty, payloads, registry
 from .events import START, TURN_END, Event, Host, Reading, Turn
-from .novelty import new_turns
+from .journal import Entry, Journal, header_of, placed
+from .log import About, Block, Part
+from .novelty import AGAIN, LIVE, READ
 from .registry import Session
-from .turns import Facts, spoken
+from .turns import spoken
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
 
-
-_REMEMBERED_MARKS = 120
-_REMEMBERED_FILES = 10
 _SUMMARY_LENGTH = 4000
-
 _PATIENCE_SECONDS = 1.0
 _RETRY_SECONDS = 0.025
+_POSSIBLE_PARENTS = 200
+_GROUNDED_TURNS = 20  # Of a backlog. The files may no longer be those that an earlier one left.
 
 
 class Capture:
-    """Of one session at one event. With `recovering`, another session noticed that this one has unread turns."""
+    """Of one session at one event. With `recovering`, another session noticed that this one has unread turns.
 
-    def __init__(self, board: Board, session: Session, recovering: bool = False) -> None:
-        self._board, self._context, self._session = board, board.context, session
-        self._recovering = recovering
-        self._record: Record | None = None  # Once a turn has changed it.
-        self.topics: list[str] = []
+    Hold the session's lock while it takes, and call `publish` once that is released.
+    """
+
+    def __init__(self, context: Context, session: Session, recovering: bool = False) -> None:
+        self._context, self._session, self._recovering = context, session, recovering
+        self._records = Records(context)
+        self._name = registry.log_of(context.store, session)
+        self.blocks: list[Block] = []
         self.written: list[str] = []
         self.problem = ""
 
     def take(self, event: Event, read_transcript: ReadTranscript) -> None:
-        session = self._session
+        context, session = self._context, self._session
         reading = Reading(cursor=session.cursor)
         if session.transcript or not event.history:
-            reading = read_transcript(session.host, session.transcript, session.cursor, event.transcript_end)
-        new = new_turns(self._context, session, event, reading)
-        if not self._context.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
+            reading = read_transcript(session.host, session.transcript, session.cursor)
+        checkout, cwd = context.checkout(), session.cwd or context.cwd
+        root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
+        journal = Journal(context, self._records.shelf, session, ledger.Known(context.store), root)
+        logged = {mark for block in journal.novelty.blocks for mark in block.about.marks}
+        old, new = payloads.split(session, event, reading, logged)
+        if not context.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
             self._pass_over(new)
             if event.kind == TURN_END:  # The transcript may not have all of it yet.
                 session.paused, session.withheld = registry.PAUSED_EARLIER, True
         else:
-            self._take_turns(self._unpaused(new, event), event, reading)
-        session.cursor, session.logged_ahead = reading.cursor, 0
-        session.imported = session.imported if event.transcript_end >= 0 else []
-        session.prompt, session.interrupted = "", []
+            old = [turn for turn in old if turn.undone or not session.paused]
+            told = payloads.told(old, self._unpaused(new, event), event, session)
+            journal.read(told)
+            self._log(journal, reading)
+            self._keep_summary(event.summary or reading.summary)
+            self._notice_half_full(event, told[-1][0].context_tokens if told else 0)
+            self.problem = reading.problem
+        session.cursor, session.read_to = reading.cursor, reading.end if reading.end >= 0 else session.read_to
+        session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
             session.purged, session.masked = [], []
 
@@ -68,144 +78,135 @@ class Capture:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""
         session = self._session
         if session.paused != registry.UNSEEN or not self._context.settings.on("autoExtract"):
-            marks = [novelty.marks_to_keep(turn) for turn in turns]
+            marks = [novelty.marks_of(turn).all for turn in turns]
             ledger.add_turns(self._context.store, marks)
             _leave_out(marks)
-        session.seen = [*session.seen, *(mark for turn in turns for mark in novelty.marks_of(turn))][
-            -_REMEMBERED_MARKS:
-        ]
         session.withheld = session.withheld or bool(turns)
 
     def _unpaused(self, turns: list[Turn], event: Event) -> list[Turn]:
         session = self._session
         if not session.paused:
             return turns
-        kept = novelty.since_prompt(turns, session, event.ending)
+        kept = payloads.since_prompt(turns, session, event.ending)
         self._pass_over(turns[: len(turns) - len(kept)])
         session.paused = "" if kept else session.paused
         return kept
 
-    def _take_turns(self, new: list[Turn], event: Event, reading: Reading) -> None:
-        session = self._session
-        turns = novelty.completed(new, event.ending, session, event.history[-1:] if event.ending else [])
-        as_loaded = replace(session)
-        marks = []
-        for position, turn in enumerate(turns):
-            rest = novelty.without_repeats(turn, session.latest) if position == 0 else turn
-            imported = bool(session.imported) and novelty.lasting_marks(turn)[-1] in session.imported
-            if self._take_turn(replace(rest, at=rest.at or event.at), imported or position < as_loaded.logged_ahead):
-                marks.append(novelty.marks_to_keep(turn))
-                if session.ignoring or not self._context.settings.on("sessionLogging"):
-                    _leave_out(marks[-1:])
-            session.seen = (session.seen + novelty.marks_of(turn))[-_REMEMBERED_MARKS:]
-            if as_loaded.logged_ahead <= position < len(turns) - 1:  # A long backlog can outlast the hook.
-                registry.save(self._context.store, replace(as_loaded, logged_ahead=position + 1))
-        if turns:
-            last = turns[-1]
-            complete = bool(new) and new[-1].request == last.request and last.answered
-            continued = session.latest if len(turns) == 1 and not last.request else []
-            session.latest = (continued + novelty.fingerprints(last, complete))[-_REMEMBERED_MARKS:]
-        self._keep_record(reading, event, turns[-1].until if turns else "")
-        ledger.add_turns(self._context.store, marks)
-        self.problem = reading.problem
-        if event.kind == TURN_END and turns and 0 < event.window < 2 * turns[-1].context_tokens:
-            session.due = session.due or (due.NOTHING if session.passed_half else due.HALF_FULL)
-            session.passed_half = True
+    def _log(self, journal: Journal, reading: Reading) -> None:
+        context, session = self._context, self._session
+        if journal.retold and not (session.log or session.offered):
+            self._follow_parent(journal.retold[-1].marks.words)
+        journal.mark_undone()
+        entries = [entry for entry in journal.entries if entry.new]
+        record = self._before(entries[0]) if entries else Record(context.scope)
+        record.scripted = record.scripted if reading.scripted is None else reading.scripted
+        for position, entry in enumerate(entries):
+            record = self._place(journal, entry, record, later=len(entries) - position - 1)
+        unsearched = [] if context.settings.on("sessionLogging") else entries
+        _leave_out([entry.marks.all for entry in journal.ignored + unsearched])
+        session.withheld = session.withheld or bool(journal.ignored)
+        self.written += journal.write(self._name, record.after)
+        self.blocks += [entry.new for entry in entries if entry.new]
+        session.log = next((entry.new.file for entry in reversed(entries) if entry.new and not entry.old), session.log)
 
-    def _take_turn(self, turn: Turn, logged: bool) -> bool:
-        """Says whether it would matter if the turn were told again."""
-        if turn.is_empty or self._is_left_out(turn):
-            return self._session.ignoring
-        session, checkout = self._session, self._context.checkout()
-        if session.purged:
-            turn = _without_purged(turn, session)
-        cwd = session.cwd or self._context.cwd
-        root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
-        facts = turns.facts_of(turn, cwd, root, session.masked)
-        before = self._record or self._stored_record()
-        if facts.is_small_talk and (before is None or before.status == DONE):
-            return False
-        before = results.without_surfaced(before or self._board.record_of(session), session, turn)
-        after, progress = transitions.advance(before, facts, self._context.settings.number("tailProtectCount"))
-        closed_meanwhile = before.status == DONE and session.busy and session.prompt_at <= before.updated
-        if not closed_meanwhile:
-            self._record = after
-        session.failing = bool(after.failure)
-        if facts.request:
-            asked_at = session.prompt_at if session.busy else self._board.next_stamp()
-            say_again(self._context, replace(after, machine=self._context.store.machine()), facts.request, asked_at)
-        if not logged and journal.is_worth_logging(facts):
-            self._write_down(turn, facts, before, after, progress)
-        if facts.answered and not after.borrowed and not facts.is_small_talk:
+    def _before(self, first: Entry) -> Record:
+        """The record without the blocks that are replaced."""
+        was = first.old.about.updated if first.old else ""
+        return self._records.get(self._name, before=was) or self._records.begin_for(self._session)
+
+    def _place(self, journal: Journal, entry: Entry, before: Record, later: int) -> Record:
+        """Give its block its place in the work state. `later` turns follow it. Returns the record after it."""
+        session, block, old = self._session, entry.new, entry.old
+        assert block
+        registry.withhold_if_due(session, entry.turn.request)
+        now = self._records.get(self._name) if old else before
+        block.about.surfaced = results.surfaced(now or before, session, entry.turn) + (
+            old.about.surfaced if old else []
+        )
+        after = journal.describe(entry, block, before)
+        goes_on = old and (old.about.status == log.CUT_OFF or (entry.turn.stopped and not later))
+        if old and not (old.about.hash and (goes_on or entry.how not in (READ, AGAIN))):
+            journal.keep_place(entry)  # It was over, and the transcript has only caught up.
+            return after or before
+        block.ground = self._ground(block) if later < _GROUNDED_TURNS else ""
+        if after is None or (now and now.status == DONE and session.prompt_at <= now.updated and entry.how == LIVE):
+            block.about.updated = next_stamp(self._context)  # It is small talk, or the work was closed meanwhile.
+            return before
+        stamp = self._stamp(entry.turn, now or before)
+        before = replace(before, began=min(before.began, stamp))
+        block.about = placed(block.about, about_of(self._context, before, stamp))
+        if not (block.about.status or after.borrowed or facts_of(block).is_small_talk):
             session.due = due.owed_after_work(session)
-        return True
+        return replace(after, began=before.began, updated=stamp)
 
-    def _is_left_out(self, turn: Turn) -> bool:
-        session = self._session
-        session.ignoring = journal.is_ignored(self._context, turn, session.ignoring)
-        registry.withhold_if_due(session, turn.request)
-        return session.ignoring or journal.is_routine(turn) or novelty.marks_of(turn)[0] in session.passed
+    def _stamp(self, turn: Turn, record: Record) -> str:
+        """After a crash, the age of the work is that of its last sign of life."""
+        if not self._recovering:
+            return next_stamp(self._context, record.updated, record.began)
+        return clock.just_after(max(record.updated, self._session.prompt_at, min(turn.until, clock.stamp())))
 
-    def _stored_record(self) -> Record | None:
-        session = self._session
-        record = self._board.get(records.own_file(self._context, session))
-        if record and session.todos:  # The session began under release 1.
-            prose = [item for item in record.items if item.text not in session.todos.values()]
-            todos = {todo_key(key) if key == todo else key: todo for key, todo in session.todos.items()}
-            record = replace(record, todos=todos, items=prose)
-        session.todos = {}
-        return record
-
-    def _write_down(self, turn: Turn, facts: Facts, before: Record, after: Record, progress: Progress) -> None:
-        context, session, at = self._context, self._session, journal.time_of(turn.at)
-        topic = journal.topic_of(facts, after)
-        self.topics.append(topic)
-        ground = self._ground(facts)
-        if context.settings.on("sessionLogging"):
-            [session.log] = journal.log(context, session.name, at.date(), [journal.run_of(at, topic, facts, ground)])
-            self.written.append(session.log)
-        if not context.settings.on("enabled"):
-            return
-        summary = journal.summary_of(at, facts, before, after, progress.finished)
-        summary.ground = ground
-        if closed := progress.finished + progress.dropped:
-            from ..briefing.checkpoints import close_items
-
-            close_items(context, closed, session)
-        if summary.has_items:
-            [file] = journal.summarise(context, session.name, at.date(), [summary])
-            self.written.append(file)
-            if summary.pending and file not in session.with_pending:
-                session.with_pending = [*session.with_pending, file][-_REMEMBERED_FILES:]
-
-    def _ground(self, facts: Facts) -> str:
+    def _ground(self, block: Block) -> str:
         """After a crash, the files and the branch may no longer be those that the turn left."""
         if self._recovering:
             return ""
-        said = "\n".join([*reversed(facts.replies), facts.request])
-        return ground.of_now(self._context, said, [*reversed(facts.acts.edited), *reversed(facts.acts.read)])
+        said = "\n".join([*reversed(block.replies), block.text(log.USER)])
+        used = [*reversed(block.paths(log.EDITED)), *reversed(block.paths(log.READ))]
+        return ground.of_now(self._context, said, used)
 
-    def _keep_record(self, reading: Reading, event: Event, last_heard: str) -> None:
-        summary = self._new_summary(event.summary or reading.summary)
-        record = self._record or (self._stored_record() if summary else None)
-        if record is None:
-            return
-        if summary:
-            record = replace(record, summary=summary)
-        if reading.scripted is not None:
-            record = replace(record, scripted=reading.scripted)
-        if self._recovering:  # Its age is that of its last sign of life.
-            stamp = max(record.updated, self._session.prompt_at, min(last_heard, clock.stamp()))
-            self._board.put(replace(record, began=min(record.began, stamp)), stamp)
-        else:
-            self._board.put(record)
+    def _follow_parent(self, mark: str) -> None:
+        """Of a fork, or of a resume under a new name. Without one, nothing is known of what those turns could leave."""
+        session, shelf = self._session, self._records.shelf
+        others = (other for other in registry.recent(self._context, _POSSIBLE_PARENTS) if "/" in other.log)
+        parent = next((other for other in others if mark in shelf.text(other.log)), None)
+        session.offered = logs.name_of(parent.log) if parent else ""
+        session.withheld = session.withheld or not parent or parent.withheld
 
-    def _new_summary(self, summary: str) -> str:
+    def _keep_summary(self, summary: str) -> None:
+        """The host's, of its latest compaction."""
+        record = self._records.get(self._name) if summary and not self._session.withheld else None
+        if record and record.summary != (text := clip(spoken(summary), _SUMMARY_LENGTH)):
+            about = about_of(self._context, record, self._stamp(Turn(), record))
+            self._append(Block(about, log.COMPACTION, [Part(log.SUMMARY, text, again=True)]))
+
+    def _notice_half_full(self, event: Event, tokens: int) -> None:
         session = self._session
-        if not summary or session.withheld or fingerprint(summary) == session.summary:
-            return ""
-        session.summary = fingerprint(summary)
-        return clip(spoken(summary), _SUMMARY_LENGTH)
+        if event.kind == TURN_END and 0 < event.window < 2 * tokens and due.HALF_FULL not in session.injected:
+            session.due = session.due if session.due not in (due.NOTHING, due.RESULTS) else due.HALF_FULL
+            session.injected = [*session.injected, due.HALF_FULL]
+
+    def _append(self, block: Block) -> None:
+        self._records.shelf.append(
+            self._name, header_of(self._context, self._session.name, self._session.host), [block]
+        )
+        self.blocks.append(block)
+        self.written.append(block.file)
+
+    def reset(self) -> None:
+        context, session = self._context, self._session
+        cleared = self._records.for_session(session) or self._records.latest()
+        stamp = next_stamp(context, cleared.updated if cleared else "")
+        if cleared and cleared.status != DONE and cleared.has_work and context.settings.on("archiveOnNew"):
+            self._append(Block(About(clock.stamp(), updated=stamp, archives=cleared.name), log.RESET))
+        self.start_again()
+        session.status, session.prompt_at = registry.RESET, stamp
+
+    def start_again(self) -> None:
+        """The session goes on in a new log."""
+        session = self._session
+        if own := self._records.get(self._name):
+            session.offered = self._name
+            session.log = logs.further_name(logs.key_of(self._name), next_stamp(self._context, own.updated))
+        session.withheld = False
+
+    def publish(self) -> None:
+        """What lies outside the session's own files."""
+        context = self._context
+        if self.written:
+            keep_stamps(context, *(block.about.updated for block in self.blocks))
+            for block in self.blocks:
+                asked_at = self._session.prompt_at or block.about.updated
+                tombstones.say_again(context.store, origins.of_file(block.file), block.text(log.USER), asked_at)
+            mirror.write(self._records, changed=self._name)
 
 
 def _leave_out(marks: list[list[str]]) -> None:
@@ -215,53 +216,27 @@ def _leave_out(marks: list[list[str]]) -> None:
         return  # Without a home folder, the store's own ledger has them still.
 
 
-def _without_purged(turn: Turn, session: Session) -> Turn:
-    from ..forget.phrases import Finder
-    from ..forget.tombstones import GONE
-
-    finder = Finder(set(session.purged))
-    return turn.with_texts(lambda text: finder.without(text, GONE))
-
-
 def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
     """A first turn may end before the file is made. What comes too late is read at the next event."""
-    cursor = registry.load(context.store, context.scope.agent, event.session).cursor
+    session = registry.load(context.store, context.scope.agent, event.session)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while os.path.isdir(os.path.dirname(event.transcript)) and time.monotonic() < deadline:
-        turns = read_transcript(host.name, event.transcript, cursor, -1).turns
-        if turns and (turns[-1].answered or turns[-1].error or turns[-1].interrupted):
-            return
+        reading = read_transcript(host.name, event.transcript, session.cursor)
+        for last in reading.turns[-1:]:
+            is_this_one = last.place >= session.read_to or not session.prompts
+            if is_this_one and (last.answered or last.error or last.interrupted):
+                return
         time.sleep(_RETRY_SECONDS)
 
 
-def recover(context: Context, behind: list[Session], read_transcript: ReadTranscript) -> None:
-    """Each turn goes into its own session's record. Hold the lock."""
-    for session in behind:
-        with Grace():
-            with Board(context) as board:
-                Capture(board, session, recovering=True).take(Event(START, session.name), read_transcript)
-            registry.save(context.store, replace(session, busy=False))
-
-
-def start_again(context: Context, name: str) -> None:
-    """The session goes on in a new record. Hold the lock."""
-    session = registry.load(context.store, context.scope.agent, name)
-    with Board(context) as board:
-        _leave_record(board, session)
-    registry.save(context.store, session)
-
-
-def reset(board: Board, session: Session) -> None:
-    cleared = board.for_session(session) or board.latest()
-    if cleared and cleared.status != DONE and board.context.settings.on("archiveOnNew"):
-        board.archive(cleared)
-    _leave_record(board, session)
-    session.ended, session.prompt_at = registry.RESET, board.next_stamp()
-
-
-def _leave_record(board: Board, session: Session) -> None:
-    own = records.own_file(board.context, session)
-    if board.get(own):
-        session.offered = own
-        session.record = records.file_for(board.context, f"{session.name} {os.urandom(4).hex()}")
-    session.todos, session.latest, session.withheld = {}, [], False
+def recover(context: Context, name: str, read_transcript: ReadTranscript, emptied: bool = False) -> None:
+    """What a session left unread goes into its own log. With `emptied`, its context is gone, as after a reset."""
+    mirror.adopt(context)
+    with registry.lock(context.store, Session(name, context.scope.agent)):
+        session = registry.load(context.store, context.scope.agent, name)
+        capture = Capture(context, session, recovering=True)
+        capture.take(Event(START, name), read_transcript)
+        if emptied:
+            capture.start_again()
+        registry.save(context.store, replace(session, status=registry.IDLE))
+    capture.publish()

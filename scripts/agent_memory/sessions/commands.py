@@ -25,7 +25,7 @@ from ..text import one_line
 from ..value import TYPE_CHECKING, value
 from . import log, prompts
 from .events import Past
-from .importing import Imported, count_unread, import_sessions
+from .importing import Imported, count_unread, import_sessions, one_at_a_time
 from .placing import Placer, Project, is_one_lost_project
 
 if TYPE_CHECKING:
@@ -62,7 +62,8 @@ def import_(context: Context, given: Arguments) -> Reply:
         try:
             theirs = context if project.store is context.store else context.in_store(project.store)
             theirs = theirs.as_agent(given.text("agent-id") or theirs.settings.values["agentId"])
-            results.append((theirs, import_sessions(theirs, project.sessions, progress.read, since, dry_run)))
+            with one_at_a_time(dry_run):
+                results.append((theirs, import_sessions(theirs, project.sessions, progress.read, since, dry_run)))
         except (Failure, OSError) as error:
             if not everywhere:
                 raise
@@ -232,7 +233,7 @@ def _latest_days(context: Context) -> Reply:
     data = []
     rows = []
     for day, logged in _logs_by_day(context).items():
-        topics, count = [run.topic for run in log.runs(logged.lines)], len(logged.sessions)
+        topics, count = [turn.topic for turn in log.blocks(logged.lines) if turn.is_a_turn], len(logged.sessions)
         data.append({"date": day, "sessions": count, "topics": topics})
         rows.append(f"{day}  {count} session(s)  {block.inline(one_line('; '.join(topics), _TOPICS_WIDTH))}")
     return Reply(data, "\n".join(rows) or "No sessions.")
@@ -259,7 +260,8 @@ def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int =
                 _, body_start = markdown.front_matter(lines)
                 logged = found.setdefault(day, Logged())
                 logged.lines[:0] = lines[body_start:]
-                logged.sessions |= {origins.session_at(document.file, run.line) for run in log.runs(lines)}
+                turns = [turn for turn in log.blocks(lines) if turn.is_a_turn]
+                logged.sessions |= {origins.session_at(document.file, turn.topic_line) for turn in turns}
         return found
 
     return with_index(context, read)

@@ -8,9 +8,10 @@ from ..value import TYPE_CHECKING, replace, value
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterator
 
-    # Given a host's name, the path of its transcript, how far that has been read, and where to stop.
-    ReadTranscript = Callable[[str, str, int, int], "Reading"]
+    # Given a host's name, the path of its transcript, and where in that to begin.
+    ReadTranscript = Callable[[str, str, int], "Reading"]
 
+PLACE = "agent-memory place"  # Added to each row of a transcript: where it begins.
 _TITLE_LENGTH = 200
 
 START, PROMPT, TURN_END, END, RESET = "start", "prompt", "turn_end", "end", "reset"
@@ -26,6 +27,7 @@ class ToolCall:
     output: str = ""
     succeeded: bool = False
     failed: bool = False  # A call that is still running, or was refused, has done neither.
+    after: int = 0  # How many of the turn's replies came before it.
 
 
 @value
@@ -38,6 +40,7 @@ class Turn:
     id: str = ""
     at: str = ""  # When it began, and when it was last heard of; empty if the host does not say.
     until: str = ""
+    heard: str = ""  # For one with no time of its own: the latest that its transcript gives before it.
     aside: bool = False  # Said while the model was at work: typed, or given through one of the host's tools.
     plan: str = ""  # One that the person approved.
     narrated: int = 0  # How many replies came before the last tool call.
@@ -47,7 +50,10 @@ class Turn:
     automated: bool = False  # A heartbeat or a scheduled run.
     notice: str = ""  # What the host told the model in place of a request.
     context_tokens: int = 0
-    marks: list[str] = []  # By which it is known when it is told again.
+    undone: bool = False  # The person rewound the conversation to before it.
+    ignored: bool = False  # It answers a prompt that matched an ignore pattern.
+    place: int = 0  # Where it begins in its transcript.
+    from_payload: bool = False  # Its request is the hooks' word for it, so the transcript may name it otherwise.
 
     @property
     def conclusion(self) -> str:
@@ -59,7 +65,7 @@ class Turn:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.request or self.replies or self.calls)
+        return not (self.request or self.replies or self.calls or self.notice)
 
     def with_texts(self, change: Callable[[str], str]) -> Turn:
         """With every text that was said, passed to a tool or printed by one changed."""
@@ -103,10 +109,11 @@ class Host:
 
 @value
 class Reading:
-    """The new part of a transcript."""
+    """A transcript from some place on."""
 
     turns: list[Turn] = []
-    cursor: int = -1
+    cursor: int = -1  # Where its last turn begins. That may yet grow, so the next reading starts there.
+    end: int = -1
     scripted: bool | None = None  # None if this part does not say.
     summary: str = ""  # The host's, of its latest compaction.
     problem: str = ""
@@ -166,9 +173,3 @@ class Event:
     usual_parent: str = ""  # The parent of a subagent that came from no chat.
     label: str = ""
     failed: bool = False
-
-    # Of an event that waited for the lock.
-    at: str = ""
-    ignored: bool = False  # Its prompt matched an ignore pattern.
-    masked: list[str] = []  # Marks of the values that were masked in its prompt.
-    transcript_end: int = -1  # What the host wrote past here belongs to later events.

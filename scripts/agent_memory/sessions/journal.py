@@ -1,105 +1,220 @@
-"""What a turn leaves for good: its run in the session log, and its entry in the workflow summary."""
+"""Writing a session's turns into its log, each once. Hooks, crash recovery and `import` all come through here."""
 
 from __future__ import annotations
 
-from datetime import date, datetime
+from datetime import date
 
 from .. import clock
-from ..briefing import record
-from ..briefing.record import Record
+from ..briefing import transitions
+from ..briefing.facts import facts_of
+from ..briefing.record import DONE, Record
 from ..store.context import Context
-from ..text import clip, estimate_tokens, one_line
-from . import log as session_log
-from . import prompts, registry, workflow
-from .acts import Acts, Command
+from ..store.layout import SESSIONS
+from ..text import gist, one_line
+from ..value import TYPE_CHECKING, replace, value
+from . import ledger, log, novelty, prompts, registry, turns, workflow
 from .events import Turn
-from .log import ASSISTANT, EDITED, FAILED, READ, USER, Message, Run
-from .turns import Facts
-from .workflow import FOR_REQUEST, TurnSummary, edit_outcome
+from .log import About, Block, Part
+from .logs import Logs, name_of
+from .novelty import FRESH, LIVE, PAST, Marks, Novelty
+from .registry import Session
 
-_MESSAGE_LENGTH, _PLAN_LENGTH = 3000, 12_000
-_MOST_COMMANDS, _MOST_PATHS = 30, 40
-_REQUEST_IN_AN_OUTCOME = 80
-_ERROR_LENGTH = 200
+if TYPE_CHECKING:
+    from typing import Iterable
+
+_PURPOSE_LENGTH = 80
+_REPORT_START = 200  # Letters by which a report is known.
+_FILES_WITH_OPEN_ITEMS = 10
 
 
-def is_routine(turn: Turn) -> bool:
-    """A heartbeat or a scheduled run."""
+@value
+class Entry:
+    """A turn on its way into the log."""
+
+    turn: Turn
+    marks: Marks
+    how: str
+    old: Block | None = None  # The one that it has already.
+    new: Block | None = None
+
+
+class Journal:
+    """Of one session. Hold its lock from before this is made until it has written."""
+
+    def __init__(self, context: Context, shelf: Logs, session: Session, known: ledger.Known, root: str) -> None:
+        """`root` is the folder from which the session's files are named."""
+        self._context, self._shelf, self._session, self._known, self._root = context, shelf, session, known, root
+        key = registry.key_of(context.store, session)
+        self.novelty = Novelty(context, shelf, key, known, session.prompt_at)
+        self.entries: list[Entry] = []  # Those with a block, old or new.
+        self.retold: list[Entry] = []  # Those that were dealt with elsewhere.
+        self.passed: list[Entry] = []  # Those for the ledger alone.
+        self.ignored: list[Entry] = []  # Those of them that the user chose not to keep.
+
+    def read(self, told: Iterable[tuple[Turn, str]], since: date = date.min) -> None:
+        """Each turn comes with how it was told. Nothing is written yet."""
+        is_ignored = False
+        for turn, how in told:
+            is_ignored = _is_ignored(self._context, turn, is_ignored)
+            marks = novelty.marks_of(turn)
+            entry = Entry(turn, marks, how, self.novelty.block_of(turn, marks, how))
+            if entry.old:
+                self.entries.append(entry)
+                entry.new = None if is_ignored else self._grown(entry, entry.old)
+                is_noted = entry.new or entry.old is None or entry.old.about.is_named or marks.all[-1] in self._known
+                self.passed += [] if is_noted else [entry]
+            elif self.novelty.was_dealt_with(turn, marks, how):
+                self.retold.append(entry)
+                self.passed += [entry] if how == PAST and marks.words not in self._known else []
+            elif (clock.parse_time(turn.at or turn.heard) or clock.now()).date() >= since:
+                entry.new = None if is_ignored or _is_routine(turn) else self._block_of(entry)
+                self.entries += [entry] * bool(entry.new)
+                self.passed += [entry] * (is_ignored or _is_routine(turn))
+                self.ignored += [entry] * is_ignored
+
+    def _block_of(self, entry: Entry) -> Block | None:
+        session, settings = self._session, self._context.settings
+        turn = turns.without_purged(entry.turn, session.purged)
+        with_output = settings.on("toolOutput") and settings.on("sessionLogging")
+        block = turns.block_of(turn, session.cwd or self._root, self._root, session.masked, with_output)
+        block.parts = [part for part in block.parts if not (part.label == log.REPORT and self._is_delivered(part.text))]
+        about = block.about
+        about.at, about.size = min(turn.at or turn.heard or clock.stamp(), clock.stamp()), novelty.size_of(turn)
+        about.marks, about.from_payload = entry.marks.all, turn.from_payload
+        return block if block.parts or (about.used_tools and not about.continues) else None
+
+    def _is_delivered(self, report: str) -> bool:
+        """Whether the subagent's own hook has logged it."""
+        results = (block.text(log.REPORT) for block in self.novelty.blocks if block.kind == log.RESULT)
+        return any(start in gist(report) for result in results if (start := gist(result)[:_REPORT_START]))
+
+    def _grown(self, entry: Entry, old: Block) -> Block | None:
+        """The block that takes the old one's place, if any does."""
+        turn, was = entry.turn, old.about
+        if turn.from_payload and not turn.request:
+            return None
+        has_ended = turn.stopped and entry.how != PAST and turns.status_of(turn) != was.status
+        was_unnamed = not (was.is_named or turn.from_payload)
+        was_imported = entry.how in (LIVE, FRESH) and not was.updated
+        size = novelty.size_of(turn)
+        if size < was.size or not (size > was.size or has_ended or was_unnamed or was_imported):
+            return None
+        is_in_place = old.file.startswith(SESSIONS) == self._context.settings.on("sessionLogging")
+        new = self._block_of(entry) if is_in_place and self.novelty.may_replace(old, entry.how) else None
+        if new is None:
+            return None
+        lines = self._shelf.text(old.file).split("\n")
+        if not was.hash:
+            from ..upgrade.turns import completed
+
+            return completed(old, lines, new, turn, entry.marks.words in self._known)
+        if log.is_as_written(old, lines) and novelty.has_replies_of(new.replies, old):
+            if not (turn.stopped or turn.answered):  # Only a hook is told how a turn ended.
+                new.about.status = was.status if size == was.size or was.status else new.about.status
+            said, had = ([each.text for each in block.parts if each.label not in log.REPEATS] for block in (new, old))
+            return new if has_ended or was_imported or said != had else None
+        return self._rest_of(entry, old, new) if entry.how == LIVE else None
+
+    def _rest_of(self, entry: Entry, changed: Block, whole: Block) -> Block | None:
+        """A block that was edited or purged in mid-turn stays, and the turn's end gets one of its own."""
+        said = [part for part in whole.parts if part.label in (log.MID_TURN, log.ASSISTANT)][len(changed.replies) :]
+        entry.old, whole.about.continues = None, True
+        return replace(whole, parts=said, users=0) if said else None
+
+    def mark_undone(self) -> None:
+        for entry in self.entries:
+            if entry.old and entry.turn.undone and not entry.old.undone:
+                entry.old.undone = True
+                self._shelf.replace(entry.old, log.heading_of(entry.old), whole=False)
+
+    def describe(self, entry: Entry, block: Block, before: Record) -> Record | None:
+        """Add its topic and outcomes. Returns the record after it, or None if it is small talk, which is no work."""
+        facts = facts_of(block)
+        block.undone = entry.turn.undone or bool(entry.old and entry.old.undone)
+        after, progress = transitions.advance(before, facts, self._context.settings.number("tailProtectCount"))
+        topic = after.objective if prompts.names_no_topic(facts.request) else facts.request
+        block.topic = block.topic or topic.partition("\n")[0]
+        if entry.old and not entry.old.about.hash:
+            return None  # Its outcomes are in a block of their own.
+        purpose = after.objective.partition("\n")[0]
+        outcomes = {
+            log.PURPOSE: [one_line(purpose, _PURPOSE_LENGTH)] if block.texts(log.EDITED, log.COMMIT) else [],
+            log.FINISHED: progress.finished,
+            log.DROPPED: progress.dropped,
+        }
+        block.parts += [
+            Part(label, text)
+            for label, texts in outcomes.items()
+            for text in texts
+            if text and (label, text) != (log.PURPOSE, block.topic)
+        ]
+        is_idle = before.status == DONE or not (before.updated or before.messages)
+        if facts.is_small_talk and (is_idle or prompts.is_thanks(facts.request)):
+            if facts.answered and not (entry.old or any(map(prompts.has_subject, [facts.request, *facts.replies]))):
+                entry.new = None
+            return None
+        return before if block.undone else after
+
+    def keep_place(self, entry: Entry) -> None:
+        """A block that replaces another takes its place in the work state."""
+        if entry.old and entry.new:
+            entry.new.about, entry.new.ground = placed(entry.new.about, entry.old.about), entry.old.ground
+
+    def write(self, name: str, followed: str = "") -> list[str]:
+        """Into the log of that name, which may close items of the log that it `followed`. Returns the files."""
+        store, entries = self._context.store, [entry for entry in self.entries if entry.new]
+        marks = {id(entry.new): entry.marks.all for entry in entries}
+
+        def note(written: list[Block]) -> None:
+            ledger.add_turns(store, [marks[id(block)] for block in written])
+
+        for entry in sorted(entries, key=lambda entry: -entry.old.first if entry.old else 0):  # Lines below it move.
+            if entry.old and entry.new:
+                entry.new.time, entry.new.file = entry.old.time, entry.old.file
+                self._shelf.replace(entry.old, log.render(entry.new))
+                note([entry.new])
+        new = [entry.new for entry in entries if entry.new and not entry.old]
+        self._shelf.append(name, header_of(self._context, self._session.name, self._session.host), new, note)
+        ledger.add_turns(store, [entry.marks.all for entry in self.passed])
+        self.remember()
+        # An import that was killed may have left a log without its workflow summary.
+        changed = (entry for entry in self.entries if entry.new or entry.turn.undone or entry.how == PAST)
+        blocks = [entry.new or entry.old for entry in changed]
+        written = list(dict.fromkeys(block.file for block in blocks if block))
+        closes = any(block and block.texts(log.FINISHED, log.DROPPED) for block in blocks)
+        write_workflows(self._context, self._shelf, written, [name, followed] if closes else [])
+        return written
+
+    def remember(self) -> None:
+        """For the sessions that are read after this one, which may be its forks."""
+        for entry in (*self.entries, *self.passed):
+            self._known.add(entry.marks.all)
+
+
+def placed(turn: About, place: About) -> About:
+    """What is known of a turn, with that place in the work state."""
+    names = ("began", "updated", "after", "holder", "project", "worktree", "flags")
+    return replace(turn, **{name: getattr(place, name) for name in names}, surfaced=turn.surfaced or place.surfaced)
+
+
+def header_of(context: Context, session: str, host: str) -> dict[str, str]:
+    """A log's front matter."""
+    return {**context.scope.fields(), "session": session, "host": host, "machine": context.store.machine()}
+
+
+def write_workflows(context: Context, shelf: Logs, written: list[str], closed_in: list[str]) -> None:
+    """For those files, and for the latest of the logs whose items may have been closed."""
+    latest = [file for name in closed_in for file in shelf.of_log(name_of(name))[-_FILES_WITH_OPEN_ITEMS:]]
+    workflow.write(context, shelf, list(dict.fromkeys(written + latest)))
+
+
+def _is_routine(turn: Turn) -> bool:
+    """A heartbeat or one of OpenClaw's scheduled runs."""
     return turn.automated or "".join(turn.replies).lstrip().startswith("HEARTBEAT_OK")
 
 
-def is_ignored(context: Context, turn: Turn, after_ignored: bool) -> bool:
+def _is_ignored(context: Context, turn: Turn, after_ignored: bool) -> bool:
     """What belongs to an ignored request is ignored with it."""
-    return context.settings.ignores(turn.request) or (turn.aside and after_ignored) if turn.request else after_ignored
-
-
-def is_worth_logging(facts: Facts) -> bool:
-    """The record keeps thanks, and a failed "try again". A search has nothing to learn from them."""
-    if facts.is_small_talk or (facts.error and not facts.used_tools):
-        return any(map(prompts.has_subject, [facts.request, *facts.replies]))
-    return True
-
-
-def time_of(stamp: str) -> datetime:
-    now = clock.now()
-    return min(clock.parse_time(stamp) or now, now)
-
-
-def topic_of(facts: Facts, after: Record) -> str:
-    return (after.objective if prompts.names_no_topic(facts.request) else facts.request).partition("\n")[0]
-
-
-def run_of(at: datetime, topic: str, facts: Facts, ground: str = "") -> str:
-    reply = "\n\n".join(facts.replies)
-    messages = [
-        Message(USER, "" if prompts.names_no_topic(facts.request) else clip(facts.request, _MESSAGE_LENGTH)),
-        Message(ASSISTANT, clip(facts.plan, _PLAN_LENGTH)),
-        Message(ASSISTANT, clip(reply, _MESSAGE_LENGTH)),
-    ]
-    run = Run(f"{at:%H:%M}", topic=topic, users=int(bool(facts.request)), assistants=int(bool(reply)))
-    run.tokens = estimate_tokens(facts.request + reply)
-    said = [message for message in messages if message.text]
-    return session_log.render(run, said, _described(facts.acts), ground)
-
-
-def _described(acts: Acts) -> list[str]:
-    lines = [EDITED + ", ".join(acts.edited[-_MOST_PATHS:])] if acts.edited else []
-    if acts.read:
-        lines.append(READ + ", ".join(acts.read[-_MOST_PATHS:]))
-    return lines + list(dict.fromkeys(map(_command_line, acts.commands)))[-_MOST_COMMANDS:]
-
-
-def _command_line(command: Command) -> str:
-    if command.last_lines:
-        return f"{FAILED}{command.line} → {command.last_lines}"
-    return f"{'ran' if command.succeeded else 'tried'} {command.line}"
-
-
-def summary_of(at: datetime, facts: Facts, before: Record, after: Record, finished: list[str]) -> TurnSummary:
-    """Of decisions and open items, it has those that are new to the session."""
-    acts, topic = facts.acts, topic_of(facts, after) or "\n".join(facts.replies)
-    purpose = after.objective.partition("\n")[0]
-    reason = FOR_REQUEST + one_line(purpose, _REQUEST_IN_AN_OUTCOME) if purpose else ""
-    outcomes = [commit + reason for commit in acts.commits]
-    if acts.edited:
-        outcomes.append(edit_outcome(acts.edited[-_MOST_PATHS:]) + reason)
-    if acts.tests:
-        outcomes.append(acts.tests)
-    outcomes += [f"finished: {item}" for item in finished]
-    summary = TurnSummary(topic, clock.stamp(at), outcomes, context=facts.said.wishes)
-    summary.decisions = record.unknown(facts.said.decisions, before.all_decisions)
-    summary.pending = [item for item in after.open_items if item not in before.open_items]
-    if facts.error and outcomes:
-        summary.label = f"{one_line(topic, 50)} (failed: {one_line(facts.error, 38)})"  # As long as a label may be.
-        summary.context = [*summary.context, f"Last error: {one_line(facts.error, _ERROR_LENGTH)}"]
-    return summary
-
-
-def log(context: Context, session: str, day: date, runs: list[str]) -> list[str]:
-    """Returns the files."""
-    return session_log.append(context.store, context.scope, registry.key_for(context, session), day, runs)
-
-
-def summarise(context: Context, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
-    """Returns the files."""
-    return workflow.append(context.store, context.scope, registry.key_for(context, session), session, day, summaries)
+    if turn.ignored or not turn.request:
+        return turn.ignored or after_ignored
+    return context.settings.ignores(turn.request) or (turn.aside and after_ignored)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from .. import clock
 from ..store import files
 from ..store.layout import Store, make_untracked_folder
@@ -12,6 +10,7 @@ from ..text import digest
 
 FOLDER = "ledger"
 _TURN, _SAVED = "turn", "saved"
+_SEARCHES = 50
 _LEFT_OUT = "left-out.log"  # In ~/.agent-memory.
 
 
@@ -47,13 +46,11 @@ def _append(store: Store, records: list[list[str]]) -> None:
     """One short append needs no lock, and costs the same however long the file is."""
     if not records:
         return
+    store.writing()  # Sets the store up.
     path = store.path(f"{FOLDER}/{clock.today():%Y-%m}.{store.machine()}.log")
     lines = "".join(" ".join(record) + "\n" for record in records)
-    if os.path.exists(path):
-        files.append(path, lines.encode())
-    else:
-        make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
-        files.write(path, lines)
+    make_untracked_folder(store.path(FOLDER))  # Git would refuse to change branch over a file that always changes.
+    files.append(path, lines.encode())
 
 
 def _contents(store: Store) -> bytes:
@@ -74,15 +71,26 @@ def _dealt_with(store: Store) -> bytes:
     return b"\n".join([*map(_contents, stores), _left_out()])
 
 
-def known(store: Store, marks: set[str]) -> set[str]:
-    """Those of the marks that some turn has left."""
-    contents = _dealt_with(store)
-    return {mark for mark in marks if mark.encode() in contents}
+class Known:
+    """The marks that turns have left. They are read when they are first asked for."""
 
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._contents: bytes | None = None
+        self._marks: set[str] = set()
+        self._asked = 0
 
-def all_marks(store: Store) -> set[str]:
-    """For one who asks many times."""
-    return set(_dealt_with(store).decode("utf-8", "replace").split())
+    def __contains__(self, mark: str) -> bool:
+        if self._contents is None:
+            self._contents = _dealt_with(self._store)
+        self._asked += 1
+        if self._asked == _SEARCHES:  # From here on, a set is quicker.
+            self._marks.update(self._contents.decode("utf-8", "replace").split())
+            self._contents = b""
+        return mark in self._marks or mark.encode() in self._contents
+
+    def add(self, marks: list[str]) -> None:
+        self._marks.update(marks)
 
 
 def when_saved(store: Store, ids: set[str]) -> dict[str, str]:

@@ -1,179 +1,182 @@
-"""Telling which turns are new. Transcripts and payloads overlap, and a fork or a resume tells old turns again."""
+"""The one test for a new turn, which hooks, crash recovery and `import` share.
+
+A turn is known by hashes of its words, its id and its time: its marks. If a block of its session's log has them, it is
+that block, and replaces it if it has grown. If only the ledger has them, it was dealt with, and stays out.
+"""
 
 from __future__ import annotations
 
-from ..briefing import records
-from ..forget import tombstones
+import os
+from datetime import date, timedelta
+
+from .. import clock
+from ..forget import origins, tombstones
 from ..store.context import Context
-from ..text import digest, fingerprint, gist
-from ..value import replace
-from . import ledger, registry
-from .events import Event, Reading, Turn
-from .registry import Session
+from ..text import digest, gist
+from ..value import value
+from . import ledger, log
+from .events import Turn
+from .log import Block
+from .logs import Logs
 from .turns import spoken
 
-_POSSIBLE_PARENTS = 200
+# How a turn came to be told.
+LIVE = "live"  # A prompt hook has just announced it, so it is no older turn that has the same words.
+FRESH = "fresh"  # It was added to a transcript that the hooks follow.
+READ = "read"  # An earlier hook has read its start there.
+AGAIN = "again"  # A hook is given it with the session's past, as after a fork or a resume.
+PAST = "past"  # It is imported.
 
-_MOST_TURNS = 50  # Of history that we have never seen.
+_RECENT_FILES = 4
 _OPENING = 40  # Letters by which a prompt is found in the transcript.
 _READ_FOR_AN_OPENING = 20_000
 _ENDING = 200  # Letters by which a reply is found there.
+_READ_FOR_AN_ENDING = 900  # Characters.
 _MARK_LENGTH = 10
 
 
-def new_turns(context: Context, session: Session, event: Event, reading: Reading) -> list[Turn]:
-    if not event.history and 0 < session.cursor <= reading.cursor:
-        return reading.turns
-    told = event.history or reading.turns
-    turns = _after_seen(told, set(session.seen))
-    if not told or _last_seen(told, set(session.seen)) >= 0:
-        return turns
-    live = turns[-1:] if session.prompt or event.ending else []  # Unless the transcript is behind.
-    announced = len(session.interrupted) + len(live) + bool(session.latest)
-    if session.began_empty and sum(bool(turn.request) for turn in turns) <= announced:  # A fork may be called a start.
-        return turns
-    copied = turns[: len(turns) - len(live)]
-    if not event.history:
-        copied = _after_parents(context, session, copied)
-    new = _never_dealt_with(context, copied, live)
-    if len(new) < len(turns) and not session.offered:  # Nothing is known of what those turns were allowed to leave.
-        session.withheld = True
-    return new
+@value
+class Marks:
+    words: str
+    names: list[str]  # By which it is known even if only its start was read.
+    ending: list[str]
+
+    @property
+    def all(self) -> list[str]:
+        return list(dict.fromkeys([self.words, *self.names, *self.ending]))
 
 
-def _after_parents(context: Context, session: Session, copied: list[Turn]) -> list[Turn]:
-    """Of a fork, or of a resume under a new name."""
-    for other in registry.recent(context, _POSSIBLE_PARENTS) if copied else ():
-        position = _last_seen(copied, set(other.seen)) if other.name != session.name else -1
-        if position >= 0:
-            session.offered = records.own_file(context, other)
-            session.withheld = session.withheld or other.withheld
-            copied = copied[position + 1 :]
-    return copied
-
-
-def _never_dealt_with(context: Context, copied: list[Turn], live: list[Turn]) -> list[Turn]:
-    """A live turn may repeat the words of an old one, so only its id and time count."""
-    forgotten = tombstones.load(context.store)
-    marked = [(turn, lasting_marks(turn)) for turn in copied if not forgotten.may_hold(turn.at)]
-    marked += [(turn, lasting_marks(turn)[1:]) for turn in live]
-    known = ledger.known(context.store, {mark for _, marks in marked for mark in marks})
-    return [turn for turn, marks in marked if known.isdisjoint(marks)]
-
-
-def marks_of(turn: Turn) -> list[str]:
-    """Its words, and its id. A failed, silent or unfinished try leaves the id free for what follows."""
-    if turn.marks:
-        return turn.marks
+def marks_of(turn: Turn) -> Marks:
+    """Ledgers have these hashes for good, so changing one would bring purged turns back."""
     reply = "\n\n".join(turn.replies).strip()
     words = digest(turn.request.strip(), reply, turn.error and "failed", length=_MARK_LENGTH)
-    if turn.id and turn.answered and (reply not in ("", "NO_REPLY") or turn.calls):
-        return [words, digest(turn.id, length=_MARK_LENGTH)]
-    return [words]
+    ending = [digest(turn.until, *turn.replies[-1:])] if turn.until else []
+    if opening := opening_of(turn.request):
+        return Marks(words, [digest(name, opening) for name in (turn.id, turn.at) if name], ending)
+    return Marks(words, ending, [digest(turn.id, turn.at, "no request")] if turn.id or turn.at else [])
 
 
-def lasting_marks(turn: Turn) -> list[str]:
-    """Its words; then its id and its time, by which it is known even if only its start was read.
-
-    One without a request may be the end of a turn, and is known by how that ended.
-    """
-    opening = _opening(turn.request)
-    names = [digest(name, opening) for name in (turn.id, turn.at) if name] if opening else ending_marks(turn)
-    return [marks_of(turn)[0], *names]
-
-
-def ending_marks(turn: Turn) -> list[str]:
-    return [digest(turn.until, *turn.replies[-1:])] if turn.until else []
-
-
-def marks_to_keep(turn: Turn) -> list[str]:
-    """For the ledger."""
-    return list(dict.fromkeys(lasting_marks(turn) + ending_marks(turn)))
-
-
-def _opening(request: str) -> str:
+def opening_of(request: str) -> str:
     return gist(spoken(request[:_READ_FOR_AN_OPENING]).partition("\n")[0])[:_OPENING]
 
 
-def since_prompt(turns: list[Turn], session: Session, ending: Turn | None) -> list[Turn]:
-    """Only the turns that the hooks have announced."""
-    prompt = next(filter(None, [*session.interrupted, session.prompt]), "")
-    if not prompt:
-        return turns[-1:] if ending and turns and _has_reply(turns[-1], ending) else []
-    opening = _opening(prompt)
-    asked = [at for at, turn in enumerate(turns) if turn.request and gist(spoken(turn.request)).startswith(opening)]
-    return turns[asked[-1] :] if asked else []
+def ending_of(replies: list[str]) -> str:
+    return gist("".join(replies)[-_READ_FOR_AN_ENDING:])[-_ENDING:]
 
 
-def _last_seen(turns: list[Turn], seen: set[str]) -> int:
-    """The position of the last turn that has one of the marks, or -1."""
-    for position in reversed(range(len(turns))):
-        turn, marks = turns[position], marks_of(turns[position])
-        by_id = turn.calls or turn.stopped  # The same words with other calls, or in a run that has just ended, are new.
-        if not seen.isdisjoint(marks[-1:] if by_id else marks):
-            return position
-    return -1
+def size_of(turn: Turn) -> int:
+    ended = sum(call.succeeded or call.failed for call in turn.calls)
+    return len(turn.replies) + len(turn.calls) + ended + len(turn.notice)
 
 
-def _after_seen(turns: list[Turn], seen: set[str]) -> list[Turn]:
-    """Of turns that are told from the beginning each time."""
-    return turns[_last_seen(turns, seen) + 1 :][-_MOST_TURNS:]
+def has_replies_of(replies: list[str], block: Block) -> bool:
+    return ending_of(block.replies[-1:]) in gist("".join(replies))
 
 
-def completed(turns: list[Turn], ending: Turn | None, session: Session, known: list[Turn]) -> list[Turn]:
-    """With what the prompt hook and the payload told us, where the transcript is behind, missing or unknown.
+class Novelty:
+    """Of one session. Give it the turns in their order, since each block stands for one turn only."""
 
-    `known` are turns that the host tells again, and that a prompt may belong to all the same.
-    """
-    read = [gist(spoken(turn.request)) for turn in turns + known if turn.request]
+    def __init__(self, context: Context, shelf: Logs, key: str, known: ledger.Known, asked_at: str) -> None:
+        self._context, self._shelf, self._known, self._asked_at = context, shelf, known, asked_at
+        self._key, self._unread = key, shelf.of_session(key) if key else []
+        self._has_logs = bool(self._unread)
+        self.blocks: list[Block] = []  # Those that have been read.
+        self._free: list[Block] = []  # The turns among them that no turn has been found to be.
+        self._explained: set[str] = set()  # The marks of the others. They do not make one more turn an old one.
+        self._forgotten: tombstones.Forgotten | None = None
+        self._purges: list[str] = []
+        self._read(self._unread[-_RECENT_FILES:])
 
-    def is_read(prompt: str) -> bool:
-        opening = _opening(prompt)
-        return any(request.startswith(opening) for request in read)
+    def _read(self, some: list[str]) -> None:
+        self._unread = [file for file in self._unread if file not in some]
+        read = [block for file in some for block in self._shelf.blocks(file)]
+        self.blocks[:0] = read
+        self._free[:0] = [block for block in read if block.kind == log.TURN]
 
-    def unread(prompts: list[str]) -> list[Turn]:
-        return [Turn(prompt) for prompt in prompts if prompt and not is_read(prompt)]
+    def block_of(self, turn: Turn, marks: Marks, how: str) -> Block | None:
+        block = self._marked(turn, marks, how)
+        if block is None and (turn.undone or how in (READ, AGAIN, PAST)):
+            self._read([file for file in self._unread if turn.undone or _is_near(file, turn.at)])
+            block = self._marked(turn, marks, how)
+        block = block or next((each for each in self._free if self._has_its_words(each, turn, how)), None)
+        if block:
+            self._free = [each for each in self._free if each is not block]
+            self._explained.update(block.about.marks)
+        return block
 
-    interrupted, latest = unread(session.interrupted), unread([session.prompt])
-    if ending is None:
-        return interrupted + turns + latest
-    caught_up = bool(turns) and _has_reply(turns[-1], ending)
-    if session.ignoring and not caught_up:  # The reply could be taken for an earlier request's.
-        return interrupted + turns
-    if caught_up or (turns and not latest):
-        *earlier, last = turns
-        if latest and not read:
-            last = replace(last, request=session.prompt)
-    else:
-        earlier, last = turns, latest[0] if latest else Turn(ending.request)
-    last = replace(last, stopped=True, id=last.id or ending.id, error=last.error or ending.error)
-    if not _has_reply(last, ending):
-        last.replies = last.replies + ending.replies
-    return [*interrupted, *earlier, last]
+    def _marked(self, turn: Turn, marks: Marks, how: str) -> Block | None:
+        """The latest of those that share the most marks with it. Equal words alone do not outweigh an id."""
+        own, best, most = set(marks.all), None, 0
+        for block in self._free:
+            shared = own.intersection(block.about.marks)
+            if shared and len(shared) >= most and (shared != {marks.words} or not turn.id):
+                if how != LIVE or self._is_recent(block) or (turn.id and not shared.isdisjoint(marks.names[:1])):
+                    best, most = block, len(shared)
+        return best
+
+    def _is_recent(self, block: Block) -> bool:
+        return block.about.updated > self._asked_at
+
+    def _has_its_words(self, block: Block, turn: Turn, how: str) -> bool:
+        """For a block that no transcript has named, and for the end of a turn that a payload tells again."""
+        if turn.from_payload and not turn.request:
+            return block is self._free[-1] and ending_of(turn.replies) in gist("".join(block.replies))
+        if (block.about.is_named and not turn.from_payload) or (how == LIVE and not self._is_recent(block)):
+            return False
+        if asked := opening_of(block.text(log.USER)):
+            if not (opening_of(turn.request) == asked or asked in gist(turn.notice[:_READ_FOR_AN_OPENING])):
+                return False
+        elif not block.replies or not turn.replies:
+            return False
+        return has_replies_of(list(map(spoken, turn.replies)), block) or (
+            how == PAST and bool(asked) and not block.about.at
+        )
+
+    def was_dealt_with(self, turn: Turn, marks: Marks, how: str) -> bool:
+        """For one that has no block here."""
+        if how == LIVE or (how == READ and turn.request):
+            return how == READ
+        words, *names = (mark in self._known and mark not in self._explained for mark in (marks.words, *marks.names))
+        if words and not (
+            how == FRESH and turn.stopped
+        ):  # Other work may have the same words, so an id that is not known outweighs them.
+            known = how in (READ, AGAIN) or not turn.id or any(names)
+        else:
+            known = any(names) if how == AGAIN else bool(names) and all(names)
+        return known or (how in (AGAIN, PAST) and self._may_be_forgotten(turn, how))
+
+    def _may_be_forgotten(self, turn: Turn, how: str) -> bool:
+        """A purged item's words are gone, but a turn that ran when it was saved or erased may well have them."""
+        lacks_a_ledger = (how == AGAIN or self._has_logs) and self._tombstones().may_hold(turn.at)
+        return lacks_a_ledger or any(turn.at <= moment <= turn.until for moment in self._moments_of_purges())
+
+    def may_replace(self, block: Block, how: str) -> bool:
+        """Whether the whole turn can take the block's place without bringing back what was purged or hidden."""
+        if how == LIVE:
+            return True
+        origin = origins.of_log(self._key, str(clock.find_day(block.file)))
+        began = block.about.at or str(clock.find_day(block.file))
+        if not block.about.hash and any(origin in one.reach for one in self._tombstones().corrected):
+            return False  # Its passages would get other ids.
+        return not any(
+            began <= one.at and (one.action == tombstones.PURGE or one.file == block.file or origin in one.reach)
+            for one in self._tombstones().standing
+        )
+
+    def _tombstones(self) -> tombstones.Forgotten:
+        if self._forgotten is None:
+            self._forgotten = tombstones.load(self._context.store)
+            purges = [one for one in self._forgotten.standing if one.action == tombstones.PURGE]
+            saved = ledger.saved(self._context.store) if purges else {}
+            self._purges = [at for one in purges for at in (one.at, *saved.get(one.id, ())[:1])]
+        return self._forgotten
+
+    def _moments_of_purges(self) -> list[str]:
+        self._tombstones()
+        return self._purges
 
 
-def _has_reply(turn: Turn, ending: Turn) -> bool:
-    """A payload has the last reply, or all of them joined."""
-    told = gist("".join(ending.replies))
-    return not told or (bool(turn.replies) and gist("".join(turn.replies)).endswith(told[-_ENDING:]))
-
-
-def fingerprints(turn: Turn, complete: bool) -> list[str]:
-    """Of what the host may tell again: the replies, and the request too unless the turn was read to its end."""
-    asked = [_request_mark(turn)] if turn.request and not complete else []
-    return asked + [fingerprint(spoken(reply)) for reply in turn.replies if reply]
-
-
-def _request_mark(turn: Turn) -> str:
-    """Not that of a reply with the same words, which a person may paste as their next request."""
-    return "?" + fingerprint(spoken(turn.request))
-
-
-def without_repeats(turn: Turn, latest: list[str]) -> Turn:
-    """The rest of a turn whose first part is captured already."""
-    goes_on = _request_mark(turn) in latest if turn.request else not turn.notice
-    if not (latest and goes_on):
-        return turn
-    new = [fingerprint(spoken(reply)) not in latest for reply in turn.replies]
-    replies = [reply for reply, is_new in zip(turn.replies, new) if is_new]
-    return replace(turn, request="", replies=replies, narrated=sum(new[: turn.narrated]), stopped=turn.answered)
+def _is_near(file: str, stamp: str) -> bool:
+    """The days before and after count too, which another time zone may have named."""
+    day, moment = clock.find_day(os.path.dirname(file)) or date.min, clock.parse_time(stamp)
+    return moment is not None and abs(day - moment.date()) <= timedelta(days=1)

@@ -59,6 +59,7 @@ _TROUBLE = (
     "重试",
 )
 _CHINESE_CHORES = "测试 提交 推送 修复 实现 运行 一下 跑".split()
+SUBJECT = "subject"  # Among what a context holds: a prompt has said what the work is about.
 _SHORT = 100  # Characters. Nobody takes more to say thanks.
 _READ = 2000
 _HAN_PER_WORD, _LETTERS_PER_WORD = 2, 4  # In scripts that are written without spaces.
@@ -84,6 +85,10 @@ _CHINESE = {
 def is_acknowledgement(text: str) -> bool:
     """Thanks, greetings and go-aheads."""
     return _has_only(text, _COURTESY, _CHINESE_COURTESY)
+
+
+def is_thanks(text: str) -> bool:
+    return not _THANKS.isdisjoint(words(text[:_SHORT].lower()))
 
 
 def is_bare_acknowledgement(text: str) -> bool:

@@ -1,70 +1,85 @@
-"""A subagent gets its parent's objective, and the parent gets its result."""
+"""A subagent gets its parent's objective, and the parent's log gets its result."""
 
 from __future__ import annotations
 
 from .. import clock
-from ..briefing import results, transitions
-from ..briefing.record import DONE, Record, emptied, settled
-from ..briefing.records import Records, without_forgotten
-from ..briefing.state import Board
+from ..briefing import due, mirror, transitions
+from ..briefing.record import DONE, Record, about_of
+from ..briefing.records import Records
+from ..errors import Failure
 from ..recall import block
-from ..store.context import Context
+from ..store import files, jsonfile
+from ..store.context import Context, keep_stamps, next_stamp
+from ..store.layout import Store
 from ..store.scope import Scope
-from ..text import clip
-from ..value import TYPE_CHECKING, replace
-from . import novelty, registry
+from ..text import clip, digest, one_line
+from ..value import TYPE_CHECKING, replace, value
+from . import log, logs, payloads, registry
 from .events import PROMPT, SUBAGENT_END, SUBAGENT_START, TURN_END, Event, Host, Turn
+from .journal import header_of
+from .log import Block, Part
 from .registry import Session
-from .turns import masked_throughout, spoken
+from .turns import REPORT_LENGTH, masked_throughout, spoken, without_purged
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
 
-
 _SEED_BUDGET = 2000
 _SEED_LINE_LENGTH = 600
 _POSSIBLE_PARENTS = 50
+_RECENT_FILES = 3
+
+
+@value
+class Subagent:
+    """It is looked up by its name alone."""
+
+    parent: str = ""
+    parent_agent: str = ""
+    task: str = ""
+    seeded: bool = False
+
+
+def load(store: Store, name: str) -> Subagent:
+    try:
+        return jsonfile.filled(Subagent(), jsonfile.read_object(registry.path_of(store, "", name)))
+    except (Failure, OSError):
+        return Subagent()
 
 
 def handle(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> str:
     """Returns the text to inject."""
-    child = registry.load(context.store, "", event.session)
-    parent = _parent(context, event, child)
+    loaded = load(context.store, event.session)
+    parent = _parent(context, event, loaded)
     if parent is None:
         return ""  # It may have come from a group, so it sees nothing and leaves nothing.
     context = replace(context, scope=Scope(parent.agent, parent.chat))
-    loaded = replace(child)
-    child.parent, child.parent_agent, child.chat = parent.name, parent.agent, parent.chat
-    if event.kind == PROMPT and _may_keep(context, parent):
-        child.prompt = clip(spoken(masked_throughout(Turn(event.prompt), parent.masked).request), _SEED_LINE_LENGTH)
-    if (
-        event.kind in (TURN_END, SUBAGENT_END)
-        and context.settings.on("subagentRecovery")
-        and _may_keep(context, parent)
-    ):
-        turns = event.history or read_transcript(host.name, event.transcript, 0, event.transcript_end).turns
-        turns = novelty.completed(turns, event.ending, child, []) if turns or event.ending else []
-        _deliver(context, parent, child, event, [masked_throughout(turn, parent.masked) for turn in turns])
+    child = replace(loaded, parent=parent.name, parent_agent=parent.agent)
+    may_keep = context.settings.on("autoExtract") and not parent.is_ignoring and parent.paused != registry.PAUSED_NOW
+    if event.kind == PROMPT and may_keep:
+        child.task = clip(spoken(masked_throughout(Turn(event.prompt), parent.masked).request), _SEED_LINE_LENGTH)
+    if event.kind in (TURN_END, SUBAGENT_END) and context.settings.on("subagentRecovery") and may_keep:
+        turns = event.history or read_transcript(host.name, event.transcript, 0).turns
+        turns = payloads.completed(turns, event.ending, [child.task]) if turns or event.ending else []
+        _deliver(context, parent, event, _result(parent, child, event, turns))
     if host.injects_at_start:  # OpenCode tells only of the subagent's prompt.
-        seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.started
-        child.started = True
+        seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.seeded
+        child.seeded = True
     else:
         seeding = event.kind == PROMPT
     if child != loaded:
-        context.store.writing()  # Sets the store up. The lock is not taken: only the child's hooks write this file.
-        registry.save(context.store, child)
+        context.store.writing()  # Sets the store up. No lock is taken: only the child's hooks write this file.
+        files.write(
+            registry.path_of(context.store, "", event.session), jsonfile.render_line(vars(child)), durable=False
+        )
     return _seed(context, parent) if seeding and context.settings.on("subagentSeed") else ""
 
 
-def _may_keep(context: Context, parent: Session) -> bool:
-    return context.settings.on("autoExtract") and not parent.ignoring and parent.paused != registry.PAUSED_NOW
-
-
-def _parent(context: Context, event: Event, child: Session) -> Session | None:
+def _parent(context: Context, event: Event, child: Subagent) -> Session | None:
     if event.parent:
-        return replace(registry.load(context.store, context.scope.agent, event.parent), chat=context.scope.chat)
+        return registry.load(context.store, context.scope.agent, event.parent)
     if child.parent:
-        return replace(registry.load(context.store, child.parent_agent, child.parent), chat=child.chat)
+        return registry.load(context.store, child.parent_agent, child.parent)
     if not event.route:
         return registry.load(context.store, context.scope.agent, event.usual_parent)
     recent = registry.recent(context, _POSSIBLE_PARENTS, any_chat=True)
@@ -74,8 +89,8 @@ def _parent(context: Context, event: Event, child: Session) -> Session | None:
 def _seed(context: Context, parent: Session) -> str:
     records = Records(context)
     record = records.for_session(parent) or records.latest()
-    shown = without_forgotten(context, record) if record and record.status != DONE else Record(context.scope)
-    request = spoken(parent.prompt)
+    shown = record if record and record.status != DONE else Record(context.scope)
+    request = spoken("".join(parent.prompts[-1:]))
     asks_anew = transitions.names_subject(shown, request) and "objective" not in shown.checkpoint
     objective = request if asks_anew else shown.section("objective") or request
     if not objective:
@@ -89,22 +104,39 @@ def _seed(context: Context, parent: Session) -> str:
     return block.wrap([block.fit(lines, _SEED_BUDGET, "`state`")])
 
 
-def _deliver(context: Context, parent: Session, child: Session, event: Event, turns: list[Turn]) -> None:
-    """A later word from the same subagent replaces its earlier one, and a failure withdraws it."""
-    report = ""
-    if turns and not turns[-1].error and not event.failed:
-        task = child.prompt or next((turn.request for turn in reversed(turns) if turn.request), "")
-        if result := spoken(turns[-1].conclusion or "\n\n".join(turns[-1].replies)):
-            report = results.report(spoken(task), result)
-    if report == child.result or not (report or event.failed):
+def _result(parent: Session, child: Subagent, event: Event, turns: list[Turn]) -> list[Part]:
+    """Its task and its report. Empty if it has none, or has failed."""
+    if not turns or turns[-1].error or event.failed:
+        return []
+    asked = next((turn.request for turn in reversed(turns) if turn.request), "")
+    last = without_purged(masked_throughout(replace(turns[-1], request=asked), parent.masked), parent.purged)
+    report = clip(spoken(last.conclusion or "\n\n".join(last.replies)), REPORT_LENGTH)
+    task = clip(child.task or spoken(last.request), _SEED_LINE_LENGTH)
+    return [*[Part(log.TASK, task)] * bool(task), Part(log.REPORT, report)] if report else []
+
+
+def _deliver(context: Context, parent: Session, event: Event, parts: list[Part]) -> None:
+    """In the work state, a later word from the same subagent replaces its earlier one, and a failure withdraws it."""
+    if not (parts or event.failed):
         return
-    with Board(context) as board:
-        record = board.record_of(parent)
-        if record.status == DONE:
-            record = emptied(record)
-        waiting = [result for result in record.results if not (child.result and result.endswith(child.result))]
-        if report:
-            waiting.append(results.delivery(clock.stamp(), event.label, report))
-        board.put(settled(replace(record, results=waiting)))
-        registry.save(context.store, replace(registry.load(context.store, parent.agent, parent.name), has_results=True))
-    child.result = report
+    mark = digest(event.session)
+    mirror.adopt(context)
+    with registry.lock(context.store, parent):
+        parent, records = registry.load(context.store, parent.agent, parent.name), Records(context)
+        name = registry.log_of(context.store, parent)
+        recent = (
+            each
+            for file in records.shelf.of_session(logs.key_of(name))[-_RECENT_FILES:]
+            for each in records.shelf.blocks(file)
+        )
+        earlier = ["", *(each.text(log.REPORT) for each in recent if each.about.marks == [mark])]
+        if earlier[-1] == (parts[-1].text if parts else ""):
+            return
+        record = records.get(name) or records.begin_for(parent)
+        about = about_of(context, record, next_stamp(context, record.updated, record.began))
+        result = Block(replace(about, at=clock.stamp(), marks=[mark]), log.RESULT, parts)
+        result.topic = one_line(spoken(event.label))
+        records.shelf.append(name, header_of(context, parent.name, parent.host), [result])
+        keep_stamps(context, about.updated)
+        registry.save(context.store, replace(parent, due=parent.due or due.RESULTS))
+    mirror.write(records, changed=name)

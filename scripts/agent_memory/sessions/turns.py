@@ -1,4 +1,4 @@
-"""What one turn plainly shows, masked and ready to store. Pure.
+"""A turn as a block of the log: masked, and within the limits. Pure.
 
 What we, or a system that we replace, injected into a message is taken out. Stored, it would come back for ever.
 """
@@ -8,18 +8,20 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..briefing.statements import Statements, own_reports, statements
 from ..recall import block
 from ..secrets import masking
 from ..secrets.masking import has_masks, masked_in, storable
 from ..store import seal
 from ..store.jsonfile import text_at
-from ..text import clip
-from ..value import value
-from . import prompts
-from .acts import COMMAND_ARGUMENTS, Acts, acts_of
-from .events import Turn
+from ..text import clip, estimate_tokens
+from . import acts, log
+from .acts import COMMAND_ARGUMENTS
+from .events import ToolCall, Turn
+from .log import About, Block, Part
 
+REPORT_LENGTH = 12_000
+_REQUEST_LENGTH = 20_000
+_MOST_CHARACTERS = 1_000_000  # Of one turn's quotations.
 _READ = 200_000  # Characters of one message.
 _TAGS = ("hook_context", "system-reminder", "workflow-summary", "relevant-memories")
 _SPANS = (
@@ -35,13 +37,11 @@ _SUMMARY_TITLES = ("# Daily Summary — ", "# Weekly Summary — ", "# Summary �
 _SUMMARY_LINES = ("## ", "**", "> ", "- ", "   - ", seal.MARKER)
 _RECALLED_LINE = r"## \S{1,300}:\d+(?: |$)|- (?::\d+ )?\[[0-9a-f]{8}\] "
 
-_TYPED_LENGTH = 2000  # A longer request has something pasted in, whose markers are not the person's own.
-_SHORT_REPLY = 200
 _SHORTEST_CODE, _MOST_CODES = 6, 100
 _REACH = 100  # Characters around a value in which its name is looked for.
 
 
-@lru_cache(maxsize=64)  # A turn is read for its marks, for what is masked in it, and then for its facts.
+@lru_cache(maxsize=64)  # A turn is read for its marks, for what is masked in it, and then for its block.
 def spoken(text: str) -> str:
     """The text as it may be stored."""
     kept = []
@@ -67,27 +67,6 @@ def _fits_a_summary(line: str) -> bool:
     return numbered or not line.strip() or line.startswith(_SUMMARY_LINES)
 
 
-@value
-class Facts:
-    request: str
-    replies: list[str]
-    acts: Acts
-    said: Statements
-    reports: list[str]  # The sentences that may tell of something done.
-    aside: bool = False
-    answered: bool = True
-    used_tools: bool = False
-    plan: str = ""
-    error: str = ""
-    continues: bool = False  # It is the rest of a turn that began earlier.
-
-    @property
-    def is_small_talk(self) -> bool:
-        stated = self.said.decisions or self.said.pending or self.said.wishes
-        short = sum(map(len, self.replies)) <= (0 if self.continues else _SHORT_REPLY)
-        return prompts.is_acknowledgement(self.request) and short and not (stated or self.used_tools or self.plan)
-
-
 def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
     """Without the values that are masked anywhere in it. `marks` stand for those of a masked prompt."""
     said = [clip(text, _READ) for text in (turn.request, *turn.replies, turn.plan, turn.error) if text]
@@ -111,29 +90,63 @@ def _shown_to_tools(turn: Turn, kept: str) -> list[str]:
     return [found for found in masked_in("\n".join(around)) if any(code in found for code in codes)]
 
 
-def facts_of(turn: Turn, cwd: str, root: str, marks: list[str] | None = None) -> Facts:
-    turn = masked_throughout(turn, marks or [])
-    replies = [spoken(reply) for reply in turn.replies]
-    request = spoken(turn.request)
-    narration = statements("\n\n".join(replies[: turn.narrated]))
-    conclusion = statements("\n\n".join(replies[turn.narrated :]))
-    asked = statements(request if len(request) <= _TYPED_LENGTH else "")
-    said = Statements(
-        decisions=asked.decisions + narration.decisions + conclusion.decisions,
-        pending=asked.pending + conclusion.pending,  # Between tool calls, "Next:" is the next call.
-        wishes=asked.wishes,
-        others=asked.others + conclusion.others,
-    )
-    return Facts(
-        request,
-        [reply for reply in replies if reply not in ("", "NO_REPLY")],
-        acts_of(turn.calls, cwd, root),
-        said,
-        own_reports(asked.others) + conclusion.others,
-        aside=turn.aside,
-        answered=turn.answered,
-        used_tools=bool(turn.calls),
-        plan=spoken(turn.plan),
-        error=spoken(turn.error),
-        continues=not (turn.request or turn.notice),
-    )
+def without_purged(turn: Turn, marks: list[str]) -> Turn:
+    """`marks` stand for the phrases that were purged while it ran."""
+    if not marks:
+        return turn
+    from ..forget.phrases import Finder
+    from ..forget.tombstones import GONE
+
+    finder = Finder(set(marks))
+    return turn.with_texts(lambda text: finder.without(text, GONE))
+
+
+def block_of(turn: Turn, cwd: str, root: str, marks: list[str], with_output: bool) -> Block:
+    """`root` is the folder from which it names files."""
+    turn = masked_throughout(turn, marks)
+    quotations, left_out = _within_limits(_in_order(turn, with_output))
+    lines = [*acts.lines_of(turn.calls, cwd, root), *(Part(log.LEFT_OUT, notice) for notice in left_out)]
+    about = About(status=status_of(turn), aside=turn.aside, used_tools=bool(turn.calls))
+    about.continues = not (turn.request or turn.notice)
+    made = Block(about, parts=[part for part in quotations + lines if part.text])
+    made.users, made.assistants = len(made.texts(log.USER)), int(bool(made.replies))
+    made.tokens = estimate_tokens(made.text(log.USER) + "\n\n".join(made.replies))
+    return made
+
+
+def status_of(turn: Turn) -> str:
+    return log.FAILED_RUN if turn.error else "" if turn.answered else log.CUT_OFF
+
+
+def _in_order(turn: Turn, with_output: bool) -> list[Part]:
+    parts = [Part(log.USER, turn.request), Part(log.PLAN, turn.plan)]
+    parts += [Part(log.REPORT, report) for report in acts.reports_in(turn.notice)]
+    calls: dict[int, list[ToolCall]] = {}
+    for call in turn.calls:
+        calls.setdefault(call.after, []).append(call)
+    for position, reply in enumerate([*turn.replies, ""]):
+        parts += [part for call in calls.get(position, ()) for part in acts.quotations(call, with_output)]
+        parts.append(Part(log.MID_TURN if position < turn.narrated else log.ASSISTANT, reply))
+    return [part for part in parts if part.text and part.text.strip() != "NO_REPLY"]
+
+
+def _within_limits(parts: list[Part]) -> tuple[list[Part], list[str]]:
+    """Masked; and what was left out. The request and the end of the turn come first."""
+    kept: list[Part] = []
+    notices = []
+    room = _MOST_CHARACTERS
+    for part in [*parts[:1], *reversed(parts[1:])]:
+        if room <= 0:
+            notices.append(
+                f"the first {len(parts) - len(kept):,} step(s), as a turn keeps {_MOST_CHARACTERS:,} characters"
+            )
+            break
+        if part.label not in log.OF_TOOLS:
+            limit = {log.USER: _REQUEST_LENGTH, log.REPORT: REPORT_LENGTH}.get(part.label, _READ)
+            said = spoken(part.text)
+            if len(said) > limit or len(part.text) > _READ:
+                notices.append(f'the middle of a "{part.label}" text, which keeps {limit:,} characters')
+            part = Part(part.label, clip(said, limit))
+        kept.append(part)
+        room -= len(part.text)
+    return [*kept[:1], *reversed(kept[1:])], list(dict.fromkeys(notices))

@@ -1,125 +1,138 @@
-"""Workflow summaries: what each turn achieved, as JSON, one file for a session and day."""
+"""Workflow summaries: what each turn achieved, as JSON. Ours are written from the logs, for other programs to read.
+
+Only a replaced system's are searched.
+"""
 
 from __future__ import annotations
 
 import json
-import os
-from datetime import date
-from itertools import count, takewhile
 
-from ..recall import ground
+from .. import markdown
 from ..store import files, jsonfile
-from ..store.layout import WORKFLOWS, Store
+from ..store.context import Context
+from ..store.layout import UNLISTED, WORKFLOWS
 from ..store.scope import Scope, from_session_key
 from ..text import one_line
-from ..value import value
+from . import log, logs
+from .log import Block, Part
+from .logs import Logs
 
-# Our name, the JSON field, its heading, and the most items that one entry holds.
+# The JSON field, its heading, and the most items that one entry holds.
 PARTS = (
-    ("outcomes", "outcomes", "Completed", 15),
-    ("decisions", "decisions", "Decisions", 10),
-    ("pending", "pending", "Pending", 20),
-    ("context", "importantContext", "Important", 10),
+    ("outcomes", "Completed", 15),
+    ("decisions", "Decisions", 10),
+    ("pending", "Pending", 20),
+    ("importantContext", "Important", 10),
 )
-EDIT, TESTS, FOR_REQUEST = "edit: ", "tests: ", " — for: "  # The fixed parts of outcomes.
-_MAX_ENTRIES = 15  # Each turn rewrites and indexes its file, so a long session goes on in another.
+EDIT, TESTS, FINISHED, FOR_REQUEST = "edit: ", "tests: ", "finished: ", " — for: "  # The fixed parts of outcomes.
+_FOUND_BY = 40  # Characters at the start of a sentence.
+_MOST_PATHS = 40
 _LABEL_LENGTH = 100
 _FARTHEST_ITEM = 20_000  # Characters from the one before it.
 
 
-@value
-class TurnSummary:
-    label: str = ""
-    timestamp: str = ""
-    outcomes: list[str] = []
-    decisions: list[str] = []
-    pending: list[str] = []
-    context: list[str] = []
-    ground: str = ""
+def items_of(block: Block) -> list[tuple[str, str, int]]:
+    """The heading, text and line of each thing that a turn achieved, decided or left open."""
+    purpose = block.text(log.PURPOSE) or block.topic * (block.kind == log.TURN)
+    purpose = FOR_REQUEST + purpose if purpose not in ("", log.NO_TOPIC) else ""
+    forms = {
+        log.COMMIT: ("Completed", "commit", purpose),
+        log.EDITED: ("Completed", EDIT, purpose),
+        log.CHANGED: ("Completed", EDIT, purpose),
+        log.TESTS: ("Completed", TESTS, ""),
+        log.FINISHED: ("Completed", FINISHED, ""),
+        log.ACHIEVED: ("Completed", "", ""),
+        log.DECIDED: ("Decisions", "", ""),
+        log.OPENED: ("Pending", "", ""),
+        log.WISHED: ("Important", "", ""),
+    }
+    found, parts = [], block.parts + _stated(block)
+    has_outcomes = block.kind != log.CHECKPOINT and not block.undone
+    for label, (title, before, after) in forms.items() if has_outcomes else ():
+        for part in (part for part in parts if part.label == label):
+            text = ", ".join(part.text.split(", ")[-_MOST_PATHS:]) if before == EDIT else part.text
+            found.append((title, before + text + after, part.line))
+    return found
 
-    @property
-    def has_items(self) -> bool:
-        return any(getattr(self, name) for name, *_ in PARTS)
+
+def _stated(block: Block) -> list[Part]:
+    """What a turn's own words and to-dos decide, wish and leave open, each on the line that has it."""
+    if block.kind != log.TURN or not block.about.hash or block.about.action:
+        return []
+    from ..briefing.facts import said_in
+    from ..briefing.statements import is_named
+
+    said = said_in(block)
+    listed = [todo.text for todo in block.todos if todo.text and todo.status in (log.TODO_OPEN, log.TODO_ACTIVE)]
+    opened = listed + [item for item in said.pending if not is_named(item, listed)]
+    kinds = {log.DECIDED: said.decisions, log.WISHED: said.wishes, log.OPENED: opened}
+    return [Part(label, text, _line_of(block, text)) for label, texts in kinds.items() for text in dict.fromkeys(texts)]
 
 
-def edit_outcome(paths: list[str]) -> str:
-    return EDIT + ", ".join(dict.fromkeys(paths))
+def _line_of(block: Block, text: str) -> int:
+    for part in (part for part in block.parts if part.label not in log.OF_TOOLS):
+        for number, line in enumerate(part.text.split("\n"), part.line):
+            if text[:_FOUND_BY] in one_line(line.replace("**", "")):
+                return number
+    return block.topic_line
 
 
-def parse(text: str, file: str) -> tuple[Scope, list[TurnSummary]]:
+def file_for(part: str) -> str:
+    *_, day, name = part.split("/")
+    return f"{WORKFLOWS}/{day}-summary-{name[: -len(UNLISTED)]}.json"
+
+
+def write(context: Context, shelf: Logs, parts: list[str]) -> None:
+    """One for each of these files of the logs. An item that a later block of any of them closes is not pending."""
+    read = []
+    closed: dict[tuple[str, str, str], str] = {}  # When, by the agent, the chat and the item.
+    for part in parts if context.settings.on("enabled") and not context.store.is_upgrading else ():
+        lines = shelf.text(part).split("\n")
+        fields, blocks = markdown.front_matter(lines)[0], log.blocks(lines)
+        whose = fields.get("agent_id", ""), fields.get("chat", "")
+        read.append((part, fields, whose, blocks))
+        for block in (block for block in blocks if not block.undone):
+            for item in block.texts(log.FINISHED, log.DROPPED):
+                closed[(*whose, item)] = max(closed.get((*whose, item), ""), block.about.updated or block.about.at)
+    for part, fields, whose, blocks in read:
+        entries = []
+        seen: set[str] = set()
+        for block in (block for block in blocks if block.about.at):
+            told = [item for item in items_of(block) if item[0] == "Completed" or item[1] not in seen]
+            seen.update(text for _, text, _ in told)
+            items = [
+                item for item in told if closed.get((*whose, item[1]), "") < block.about.at or item[0] != "Pending"
+            ]
+            entries += [_entry(block, items)] if told else []
+        path = context.store.path(file_for(part))
+        if entries:
+            about = {"createdAt": entries[0]["timestamp"], "sessionKey": fields.get("session", "")}
+            about.update(sessionId=logs.key_of(part), agentId=whose[0], chat=whose[1], source=part)
+            files.write_if_changed(path, jsonfile.render({**about, "entries": entries}))
+        elif f'"source": "{part}"' in files.read_optional(path):
+            files.remove(path)
+
+
+def _entry(block: Block, items: list[tuple[str, str, int]]) -> dict[str, object]:
+    failed = " (failed)" * (block.about.status == log.FAILED_RUN)
+    label = one_line(block.topic, _LABEL_LENGTH - len(failed)) + failed
+    parts = {field: [text for kind, text, _ in items if kind == title][:most] for field, title, most in PARTS}
+    return {"timestamp": block.about.at, "taskLabel": label, **parts}
+
+
+def read(text: str, file: str) -> tuple[Scope, list[tuple[int, str, str]]]:
+    """Whose it is; and the line, heading and text of each item, so that JSON can be cited like Markdown."""
     document = jsonfile.parse_object(text, file)
     scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
     if jsonfile.text_at(document, "agentId"):
         scope = Scope(jsonfile.text_at(document, "agentId"), jsonfile.text_at(document, "chat"))
-    return scope, [_from_json(entry) for entry in jsonfile.list_at(document, "entries")]
-
-
-def _from_json(entry: object) -> TurnSummary:
-    summary = TurnSummary(jsonfile.text_at(entry, "taskLabel"), jsonfile.text_at(entry, "timestamp"))
-    for name, field, *_ in PARTS:
-        setattr(summary, name, [item for item in jsonfile.list_at(entry, field) if isinstance(item, str)])
-    return summary
-
-
-def _to_json(summary: TurnSummary) -> dict[str, object]:
-    parts = {field: getattr(summary, name)[:most] for name, field, _, most in PARTS}
-    end = {ground.GROUND_FIELD: summary.ground} if summary.ground else {}
-    return {"timestamp": summary.timestamp, "taskLabel": one_line(summary.label, _LABEL_LENGTH), **parts, **end}
-
-
-def read(store: Store, file: str) -> list[TurnSummary]:
-    text = files.read_optional(store.path(file))
-    return parse(text, file)[1] if text else []
-
-
-def _part(key: str, day: date, number: int) -> str:
-    return f"{WORKFLOWS}/{day}-summary-{key}{f'-{number}' if number > 1 else ''}.json"
-
-
-def files_of(store: Store, key: str, day: date) -> list[str]:
-    parts = (_part(key, day, number) for number in count(1))
-    return list(takewhile(lambda file: os.path.exists(store.path(file)), parts))
-
-
-def append(store: Store, scope: Scope, key: str, session: str, day: date, summaries: list[TurnSummary]) -> list[str]:
-    """Returns the files."""
-    written = []
-    number = max(1, len(files_of(store, key, day)))
-    while summaries:
-        file = _part(key, day, number)
-        document = jsonfile.read_object(store.path(file)) or {
-            "createdAt": summaries[0].timestamp,
-            "sessionKey": session,
-            "sessionId": key,
-            "agentId": scope.agent,
-            "chat": scope.chat,
-        }
-        entries = jsonfile.list_at(document, "entries")
-        if room := max(0, _MAX_ENTRIES - len(entries)):
-            document["entries"] = [*entries, *map(_to_json, summaries[:room])]
-            files.write(store.path(file), jsonfile.render(document))
-            written.append(file)
-        summaries, number = summaries[room:], number + 1
-    return written
-
-
-def close_pending(store: Store, file: str, closed: list[str]) -> None:
-    document = jsonfile.read_object(store.path(file))
-    for entry in jsonfile.list_at(document, "entries"):
-        if jsonfile.list_at(entry, "pending"):
-            entry["pending"] = [item for item in entry["pending"] if item not in closed]
-    if document:
-        files.write_if_changed(store.path(file), jsonfile.render(document))
-
-
-def as_lines(text: str, entries: list[TurnSummary]) -> list[tuple[int, str, str]]:
-    """Line number, heading and text of each item, so that JSON can be cited like Markdown."""
     found, position, line = [], 0, 1
-    for summary in entries:
-        for name, _, title, _ in (("label", "", "Task", 0), *PARTS):
-            for item in [summary.label] if name == "label" else getattr(summary, name):
+    for entry in jsonfile.list_at(document, "entries"):
+        listed = ((title, item) for field, title, _ in PARTS for item in jsonfile.list_at(entry, field))
+        for title, item in (("Task", jsonfile.text_at(entry, "taskLabel")), *listed):
+            if isinstance(item, str):
                 at = text.find(json.dumps(item, ensure_ascii=False), position, position + _FARTHEST_ITEM)
                 if at >= 0:
                     line, position = line + text.count("\n", position, at), at + 1
                 found.append((line, title, item))
-    return found
+    return scope, found

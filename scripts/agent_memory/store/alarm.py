@@ -16,8 +16,6 @@ else:
 
 _TICK = 0.1  # Seconds.
 _TICKS_UNTIL_STUCK = 4
-_GRACE_SECONDS = 3.0
-_AT_ONCE = 0.001
 
 
 class _Watchdog:
@@ -41,10 +39,6 @@ class _Watchdog:
             self._deadline = time.monotonic() + seconds if seconds else 0.0
         if seconds:
             _interrupt_after(seconds)
-
-    def postpone(self, seconds: float) -> None:
-        if self._deadline:
-            self._deadline += seconds
 
     def _is_due(self) -> bool:
         return 0 < self._deadline <= time.monotonic()
@@ -94,8 +88,6 @@ if sys.platform == "win32":
         """Zero turns it off. A blocked call cannot be interrupted, so then `when_stuck` must end the process."""
         _watchdog.set(seconds, when_stuck)
 
-    def _postpone(seconds: float) -> None:
-        _watchdog.postpone(seconds)
 
 else:
 
@@ -103,18 +95,3 @@ else:
         """Zero turns it off. The signal interrupts a blocked call too, so nothing gets stuck."""
         signal.signal(signal.SIGALRM, _ring)
         signal.setitimer(signal.ITIMER_REAL, seconds)
-
-    def _postpone(seconds: float) -> None:
-        left, _ = signal.getitimer(signal.ITIMER_REAL)
-        if left:
-            signal.setitimer(signal.ITIMER_REAL, max(left + seconds, _AT_ONCE))
-
-
-class Grace:
-    """Lets writes that belong together finish: a turn that is cut off between them would be logged twice."""
-
-    def __enter__(self) -> None:
-        _postpone(_GRACE_SECONDS)
-
-    def __exit__(self, *_: object) -> None:
-        _postpone(-_GRACE_SECONDS)

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import time
-from contextlib import suppress
 
 from .. import clock
+from ..briefing import mirror
+from ..briefing.records import Records
 from ..errors import explain
 from ..links import aliases, catalog, graph
 from ..search import cache
 from ..search.index import Index
-from ..sessions import registry
+from ..sessions import logs, registry, workflow
 from ..summaries import due, periods
 from ..value import value
 from . import background, faults, files
 from .context import Context
-from .layout import CATALOG, SUMMARIES, TAGS
+from .layout import CATALOG, MIRROR, SUMMARIES, TAGS, UNSEARCHED
 
-_ABANDONED_SECONDS = 3600  # A draft this old has no writer any more.
 _LAST_BUILD = "last-build"
 
 
@@ -37,7 +36,8 @@ def build(context: Context, index_only: bool = False) -> Built:
     with context.store.writing():
         aliases.keep(context.store.root)
         registry.prune(context.store)
-    _sweep(context)
+    files.remove_drafts(context.store.root)
+    _remove_unsearched(context)
 
     def run(index: Index) -> Built:
         if not index.is_sound():
@@ -53,6 +53,10 @@ def build(context: Context, index_only: bool = False) -> Built:
         return built
 
     built = cache.with_index(context, run, thorough=True)
+    if not index_only:
+        with background.lock(context.store):
+            shelf = logs.Logs(context)
+            workflow.write(context, shelf, shelf.of_session(""))
     if built.summaries:  # Index them now, so that the next search does not have to.
         built.files, _, built.passages, _ = cache.with_index(context, Index.totals)
     with context.store.writing():
@@ -116,12 +120,16 @@ def refresh_derived(context: Context, days: set[int]) -> None:
 
     with background.lock(store):
         cache.with_index(context, run)
+    if os.path.exists(store.path(MIRROR)):
+        mirror.write(Records(context))
 
 
-def _sweep(context: Context) -> None:
-    """Remove what killed writers left. Another `build` may be writing a young one."""
-    for folder, _, names in os.walk(context.store.root):
-        for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
-            with suppress(FileNotFoundError):
-                if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
-                    files.remove(path)
+def _remove_unsearched(context: Context) -> None:
+    """The logs that only serve the work state, once they are old and no session is briefed from them."""
+    records, days = Records(context), context.settings.number("archiveDecayDays")
+    unsearched = [file for file in records.shelf.of_session("") if file.startswith(UNSEARCHED)]
+    live = {head.name for head in records.heads()} if unsearched else set()
+    for file in unsearched:
+        if logs.name_of(file) not in live and 0 < days < (clock.today() - (clock.find_day(file) or clock.today())).days:
+            files.remove(context.store.path(file))
+            files.remove(context.store.cache(f"{logs.FOLDED}/{logs.name_of(file)}.json"))

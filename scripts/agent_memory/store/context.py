@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from datetime import timedelta
 
 from .. import clock
 from ..errors import Failure
@@ -35,6 +34,7 @@ class Context:
     progress: Callable[[int, int], None] | None = None
     guest: bool = False  # The asker is not the owner of this machine's memory.
     asked_from: Context | None = None  # The caller's project, if this is another store.
+    upgraded: Callable[[Context], Context] = lambda context: context  # For each other store that it opens.
 
     @property
     def leaves_project(self) -> bool:
@@ -51,7 +51,7 @@ class Context:
         """The same asker in the user's own store, or in another project's."""
         if not self.leaves_project:
             raise Failure("memory beyond this project is for the owner in a direct chat; ask there")
-        return replace(self, store=store, settings=_set_up(store), cwd=store.folder, asked_from=self)
+        return self.upgraded(replace(self, store=store, settings=_set_up(store), cwd=store.folder, asked_from=self))
 
     def in_users_store(self) -> Context:
         return self.in_store(UserStore())
@@ -133,8 +133,7 @@ def _set_up(store: Store, host_settings: dict[str, Any] | None = None) -> Settin
 def next_stamp(context: Context, *known: str) -> str:
     """Now, or else just after the latest stamp that was kept or is `known`."""
     now, latest = clock.stamp(), _latest(context, known)
-    moment = clock.parse_time(latest) if latest >= now else None
-    return clock.stamp(moment + timedelta(milliseconds=1)) if moment else now
+    return clock.just_after(latest) if latest >= now else now
 
 
 def keep_stamps(context: Context, *stamps: str) -> None:

@@ -9,7 +9,7 @@ from datetime import datetime
 from ..errors import Failure
 from ..value import value
 from . import editing, files
-from .layout import ARCHIVE, CURATED, MIRROR
+from .layout import ARCHIVE, CURATED, FORMAT_FILE, MIRROR
 from .ownership import foreign_link
 
 _NOT_CARRIED = (".index", ".local", ".git")
@@ -131,6 +131,8 @@ def migrate(source_name: str, target_name: str, source: str, target: str, dry_ru
     if not dry_run:
         for step in steps:
             carry_out(step)
+        # What came may be of an earlier format, which the next use then looks for.
+        files.remove(os.path.join(target, new.folder, ".local", FORMAT_FILE))
     return steps
 
 

@@ -8,21 +8,20 @@ import sqlite3
 from contextlib import closing
 
 from .. import clock, markdown
-from ..briefing import record, state
-from ..briefing.checkpoints import history
-from ..briefing.record import SECTIONS, Record
+from ..briefing import history, mirror, sections
+from ..briefing.record import Record
 from ..briefing.records import Records, resident
-from ..briefing.state import Board
 from ..errors import Failure, explain
 from ..search import cache, note_dates
 from ..search.index import OUTDATED, Index
 from ..secrets import masking, names
 from ..sessions import registry
+from ..sessions.log import SECTIONS
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
 from . import faults, files, folders, git, ownership, projects, sources, strays
 from .context import Context
-from .layout import ARCHIVE, CURATED, FORMAT_FILE, MIRROR, SESSIONS, STATES, Store, is_dated, is_global, role_of
+from .layout import ARCHIVE, CURATED, FORMAT_FILE, MIRROR, SESSIONS, Store, is_dated, is_global, role_of
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -83,9 +82,8 @@ def fix(context: Context) -> list[str]:
             done.append("made the index afresh")
         with context.store.writing():
             before = files.read_optional(context.store.path(MIRROR))
-            with Board(context) as board:
-                if board.heads():
-                    board.write_mirror()
+            mirror.adopt(context)
+            mirror.write(Records(context))
             if files.read_optional(context.store.path(MIRROR)) != before:
                 done.append(f"brought {MIRROR} up to date")
         cache.with_index(context, Index.totals, thorough=True)
@@ -166,8 +164,8 @@ def _check_state(context: Context) -> Iterator[Finding]:
     store, records = context.store, Records(context)
     now = records.latest()
     if context.scope == resident(context):
-        if mirror := files.read_optional(store.path(MIRROR)):
-            yield from _mirror(mirror)
+        if text := files.read_optional(store.path(MIRROR)):
+            yield from _mirror(text)
         elif now:
             yield Finding("WARNING", "state", f"{MIRROR} is missing", "`doctor --fix` writes it again")
         elif not records.heads() and _had_work(store):
@@ -182,16 +180,19 @@ def _check_state(context: Context) -> Iterator[Finding]:
 
 def _had_work(store: Store) -> bool:
     """Imported logs never had a state. A replaced system's logs, and those that hooks wrote, did."""
-    logs = files.names_in(store.path(SESSIONS))
-    of_hooks = os.path.isdir(store.path(STATES)) or any(session.seen for session in registry.every(store))
-    return bool(files.names_in(store.path(ARCHIVE)) or (logs and of_hooks) or any(map(is_dated, logs)))
+    of_hooks = any(session.log.startswith(SESSIONS) for session in registry.every(store))
+    return (
+        of_hooks
+        or bool(files.names_in(store.path(ARCHIVE)))
+        or any(map(is_dated, files.names_in(store.path(SESSIONS))))
+    )
 
 
 def _mirror(text: str) -> Iterator[Finding]:
-    sections = record.split_sections(text.split("\n"))
-    if missing := [title for title in SECTIONS.values() if title not in sections]:
+    found = sections.split_sections(text.split("\n"))
+    if missing := [title for title in SECTIONS.values() if title not in found]:
         yield Finding("WARNING", "state", f"{MIRROR} lacks {', '.join(missing)}", "`doctor --fix` adds the sections")
-    if any(line.startswith("[") and record.is_placeholder(line) for body in sections.values() for line in body):
+    if any(line.startswith("[") and sections.is_placeholder(line) for body in found.values() for line in body):
         yield Finding("INFO", "state", f"{MIRROR} still has placeholder text", "fill it in with `checkpoint`")
 
 
@@ -209,23 +210,24 @@ def _work_in_flight(context: Context, now: Record) -> Iterator[Finding]:
     if results:
         remedy = 'tell the user, then `checkpoint --result ""`'
         yield Finding("WARNING", "results", f"unsurfaced results: {one_line(results, _QUOTED_LENGTH)}", remedy)
-    if record.six_sections(now).count("\n") > context.settings.number("maxStateLines"):
+    if sections.six_sections(now).count("\n") > context.settings.number("maxStateLines"):
         yield Finding("INFO", "state", "the work state is longer than maxStateLines", "shorten it with `compact`")
 
 
 def _check_archive(context: Context) -> Iterator[Finding]:
-    names = state.archive_files(context)
+    names = history.archive_files(context.store)
     texts = {name: files.read_optional(context.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
     damaged = [name for name, text in texts.items() if "objective" not in text.lower()]
     now = Records(context).latest()
-    last = next(iter(history(context)), None)
+    earlier = history.archives(context)
+    last = next(iter(earlier), None)
     if damaged:
         yield Finding("WARNING", "archive", f"not a work state: {_some_of(damaged)}", f"move it out of {ARCHIVE}/")
     elif now and last and last.unfinished and last.session in ("", now.session) and last.updated > now.updated:
         remedy = "compare with `history`; `restore 1` brings it back"
         yield Finding("INFO", "archive", "the latest archive is newer than the work state", remedy)
     else:
-        yield Finding("OK" if names else "INFO", "archive", f"{len(names)} archived state(s)")
+        yield Finding("OK" if earlier else "INFO", "archive", f"{len(earlier)} archived state(s)")
 
 
 def _check_notes(context: Context) -> Iterator[Finding]:

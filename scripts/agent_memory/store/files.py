@@ -33,6 +33,7 @@ _READ_PATIENCE, _CHANGE_PATIENCE = 1.0, 3.0  # Seconds to wait for another proce
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 _PATIENCE_SECONDS = 30.0
+_ABANDONED_SECONDS = 3600
 
 
 def _retry(action: Callable[[], Result], path: str, seconds: float) -> Result:
@@ -170,12 +171,12 @@ def is_at_or_below(path: str, folder: str) -> bool:
     return is_below(path + os.sep, folder)
 
 
-def _make_folder(path: str) -> None:
+def make_folder(path: str) -> None:
     """Like `os.makedirs`, but every new level is private and on disk."""
     if not path or os.path.isdir(path):
         return
     parent = os.path.dirname(path)
-    _make_folder(parent)
+    make_folder(parent)
     try:
         os.mkdir(path, 0o700)
     except FileExistsError:
@@ -184,13 +185,19 @@ def _make_folder(path: str) -> None:
     _sync_folder(parent)
 
 
-def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = True) -> None:
-    """Replace a file atomically. Only bookkeeping that we can lose may skip being `durable`."""
+def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = True, alone: bool = False) -> None:
+    """Replace a file atomically. Only bookkeeping that we can lose may skip being `durable`.
+
+    A writer who is `alone` with the file reuses the draft that a killed one left.
+    """
     make_way(path)
     path = os.path.realpath(path)  # Write through a symlink instead of replacing it.
     folder = os.path.dirname(path)
-    _make_folder(folder)
-    temporary = os.path.join(folder, f".{os.urandom(_RANDOM_NAME_BYTES).hex()}{TEMPORARY}")
+    make_folder(folder)
+    name = os.path.basename(path) if alone else os.urandom(_RANDOM_NAME_BYTES).hex()
+    temporary = os.path.join(folder, f".{name}{TEMPORARY}")
+    if alone:
+        remove(temporary)
     pieces = [content] if isinstance(content, (str, bytes)) else content
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -236,7 +243,7 @@ def write_if_changed(path: str, text: str) -> bool:
 def append(path: str, data: bytes) -> int:
     """Adds a short record without the store's lock. Returns the file's new size."""
     make_way(path)
-    _make_folder(os.path.dirname(path))
+    make_folder(os.path.dirname(path))
     with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
         if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
             _when_free(lambda: _lock_byte(file.fileno()), path)
@@ -253,10 +260,21 @@ def remove(path: str) -> None:
         return
 
 
+def remove_drafts(top: str) -> None:
+    """Those that killed writers left. Another process may be writing a young one."""
+    for folder, _, names in os.walk(top):
+        for path in (os.path.join(folder, name) for name in names if name.endswith(TEMPORARY)):
+            try:
+                if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
+                    remove(path)
+            except FileNotFoundError:
+                continue
+
+
 def move(source: str, target: str) -> None:
     make_way(target)
     refuse_foreign(source)
-    _make_folder(os.path.dirname(target))
+    make_folder(os.path.dirname(target))
     _when_free(lambda: os.replace(source, target), source)
 
 

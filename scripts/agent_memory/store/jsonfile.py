@@ -10,9 +10,10 @@ from ..value import TYPE_CHECKING
 from . import files
 
 if TYPE_CHECKING:
-    from typing import Any, Dict
+    from typing import Any, Dict, TypeVar
 
     Json = Dict[str, Any]
+    Value = TypeVar("Value")
 
 
 def parse(text: str, source: str, commented: bool = False) -> Any:
@@ -100,3 +101,12 @@ def list_at(record: object, key: str) -> list[Any]:
 
 def strings_at(record: object, key: str) -> list[str]:
     return [str(item) for item in list_at(record, key)]
+
+
+def filled(blank: Value, record: object) -> Value:
+    """A value with those fields of the record that are of the right type. Its lists hold strings."""
+    fields = vars(blank)
+    for name, field in record.items() if isinstance(record, dict) else ():
+        if name in fields and type(field) is type(fields[name]):
+            fields[name] = strings_at(record, name) if isinstance(field, list) else field
+    return blank

@@ -15,20 +15,21 @@ if TYPE_CHECKING:
     from typing import Callable
 
 
-FORMAT = 1
+FORMAT = 2
 FORMAT_FILE = "format.json"
 CURATED = "MEMORY.md"
 MIRROR = "CURRENT_STATE.md"
-STATES = "state"
-ARCHIVE = "session_archive"
+RECORDS_OF_FORMAT_1 = "state"
+ARCHIVE = "session_archive"  # A replaced system's.
 SESSIONS = "sessions"
+UNSEARCHED = ".local/log"  # In place of sessions/, while sessionLogging is off.
 WORKFLOWS = "workflow-summaries"
 SUMMARIES = "summaries"
 CHATS = "chats"
 TAGS = "tags.md"
 CATALOG = "index.json"
+MOVED = "moved.jsonl"  # Where an upgrade has put the passage that an id named.
 CONFIG = "config.json"
-WAITING = "waiting"  # In .local/: events that could not get the lock.
 IDENTITY = ("SOUL.md", "IDENTITY.md", "USER.md")
 CLASSIC_SECTIONS = (  # Of MEMORY.md.
     "Core Identity", "Environment", "People", "Active Projects", "Platform Accounts", "Conventions & Preferences",
@@ -43,14 +44,16 @@ MARKDOWN = (".md", ".markdown")
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
 
-_FOLDER_ROLES = {STATES: "state", ARCHIVE: "archive", SESSIONS: "session", CHATS: "note"}
+_FOLDER_ROLES = {SESSIONS: "session", CHATS: "note"}
+_KEY_LENGTH = 12
+_LOCK_NAME_LENGTH = 3  # Of a session's key. So the lock files are bounded, and none need ever be removed.
 _EXPORTS_DIGEST_LENGTH = 8
 _MACHINE_NAME_BYTES = 4
 _SETTINGS_COPY = "config.copy"
 
 _GIT_FILES = {
     ".gitignore": (
-        f"/{MIRROR}", f"/{MIRROR}.bak", f"/{SUMMARIES}/daily/", f"/{SUMMARIES}/weekly/", f"/{TAGS}",
+        f"/{MIRROR}", f"/{MIRROR}*.bak", f"/{SUMMARIES}/daily/", f"/{SUMMARIES}/weekly/", f"/{TAGS}",
         f"/{CATALOG}", "/bm25_index.json", f".*{files.TEMPORARY}",
     ),
     ".gitattributes": ("/????-??-??.md merge=union", "/????-??-??.*.md merge=union", "*.jsonl merge=union"),
@@ -91,9 +94,9 @@ def role_of(relative: str) -> str:
             return "curated"
         return "note" if name.lower().endswith((*MARKDOWN, UNLISTED)) else ""
     if top == WORKFLOWS and name.endswith(".json"):
-        return "workflow"
+        return "" if _is_named_for_a_log(name) else "workflow"
     if name.endswith(UNLISTED):
-        return _FOLDER_ROLES.get(top, "")
+        return "session" if is_within(relative, UNSEARCHED) else _FOLDER_ROLES.get(top, "")
     if not name.lower().endswith(MARKDOWN) or relative == TAGS:
         return ""
     if top == ARCHIVE or relative.startswith("STATE_ARCHIVE_"):
@@ -109,6 +112,12 @@ def role_of(relative: str) -> str:
     if name == CURATED:
         return "curated"
     return "log" if not rest and is_dated(name) else "note"
+
+
+def _is_named_for_a_log(workflow: str) -> bool:
+    """Then we wrote it from that log, for others to read. A replaced system named its own for the time of day."""
+    key = workflow.partition("-summary-")[2][:_KEY_LENGTH]
+    return len(key) == _KEY_LENGTH and not key.strip("0123456789abcdef")
 
 
 def is_dated(name: str) -> bool:
@@ -138,6 +147,7 @@ class Store:
     """`root` holds our files, and `workspace` is the folder that MEMORY.md belongs in."""
 
     is_users = False
+    is_upgrading = False  # A hook had no time to finish that, so what is hidden may not be known yet.
     is_own = True  # One that came with git and is only named becomes so with the first write.
 
     def __init__(self, workspace: str, root: str) -> None:
@@ -148,7 +158,9 @@ class Store:
         self.reached_from = workspace
         self.named = ""  # The workspace as the caller spelled it, if it named one.
         self.register: Callable[[], None] = lambda: None  # Makes sure that the project finds this store again.
+        self.stands_for = ""  # The root of a store that cannot be written, if this is an upgraded copy of it.
         self._prepared = False
+        self._locks: dict[str, Lock] = {}
         self.search_with(list, [])
 
     def search_with(self, find_sources: Callable[[], list[Source]], exclude: list[str]) -> None:
@@ -258,13 +270,38 @@ class Store:
         taken = not os.path.exists(self.path(FORMAT_FILE)) and os.path.exists(self.local(MACHINE))
         return git.find_checkout(self.workspace) if taken else None
 
-    def check_format(self) -> None:
+    def check_format(self) -> int:
+        """Returns it."""
         found = jsonfile.read_object(self.path(FORMAT_FILE)).get("format", FORMAT)
         if not isinstance(found, int) or found > FORMAT:
             raise Failure(f"{self.root} has format {found}, and this release knows {FORMAT}; upgrade agent-memory")
+        return found
+
+    def needs_upgrading(self) -> bool:
+        """A pull can bring format.json before this clone has upgraded, or another clone's records after it has."""
+        own_files_are_old = os.path.exists(self.local(MACHINE)) and not os.path.exists(self.local(FORMAT_FILE))
+        has_records = any(name.endswith(UNLISTED) for name in files.names_in(self.path(RECORDS_OF_FORMAT_1)))
+        return (
+            self.check_format() < FORMAT
+            or own_files_are_old
+            or (has_records and os.path.exists(self.path(FORMAT_FILE)))
+        )
+
+    def lock_of(self, name: str) -> Lock:
+        """A session's, by the name of one of its logs; or the mirror's. Take the store's first, a session's last."""
+        self.writing()
+        path = self.local("locks", name[:_LOCK_NAME_LENGTH])
+        if path not in self._locks:
+            files.make_way(path)
+            files.make_folder(os.path.dirname(path))
+            self._locks[path] = Lock(path)
+        self._locks[path].patience = self.lock.patience
+        return self._locks[path]
 
     def writing(self) -> Lock:
-        """The lock to hold around every write. The first use sets the store up."""
+        """The lock to hold around a write to anything but a session's own files. The first use sets the store up."""
+        if self.stands_for:
+            raise Failure(f"{self.stands_for} is read-only; fix its permissions")
         if not self._prepared:
             self.register()
             self.leave_address()
@@ -300,19 +337,30 @@ class Store:
     def set_up(self) -> None:
         """Hold the lock."""
         from ..links import aliases
-        from . import editing
 
         aliases.keep(self.root)
         if self.path(CONFIG) == self.local(_SETTINGS_COPY) and os.path.exists(self.path(CONFIG)):
             files.move(self.path(CONFIG), os.path.join(self.root, CONFIG))
+        self.write_git_rules()
+        if not os.path.exists(self.path(FORMAT_FILE)):
+            self.write_format()
+        if not self.machine():  # Last: a name without the format is the sign of an older branch.
+            self.mark_local_format()
+            files.write(self.local(MACHINE), os.urandom(_MACHINE_NAME_BYTES).hex() + "\n")
+
+    def write_git_rules(self) -> None:
+        from . import editing
+
         for name, rules in _GIT_FILES.items():
             present = files.read_optional(self.path(name)).split("\n")
-            missing = [rule for rule in rules if rule not in present]
-            if missing:
+            if missing := [rule for rule in rules if rule not in present]:
                 editing.append(self.path(name), "\n".join(missing))
-        files.write_if_changed(self.path(FORMAT_FILE), jsonfile.render({"format": FORMAT}))
-        if not self.machine():  # Last: a name without the format is the sign of an older branch.
-            files.write(self.local(MACHINE), os.urandom(_MACHINE_NAME_BYTES).hex() + "\n")
+
+    def mark_local_format(self) -> None:
+        files.write(self.local(FORMAT_FILE), jsonfile.render({"format": FORMAT}))
+
+    def write_format(self) -> None:
+        files.write(self.path(FORMAT_FILE), jsonfile.render({"format": FORMAT}))
 
 
 def _relative(path: str, start: str) -> str:

@@ -7,13 +7,17 @@ import shutil
 import sys
 
 from .. import markdown
-from ..briefing.state import Board
+from ..briefing import changes, mirror
+from ..briefing.record import as_parts
+from ..briefing.records import Records
+from ..briefing.transitions import WHOLE
 from ..errors import Failure
 from ..forget import tombstones
 from ..links import manual
 from ..search import splitting
 from ..secrets import masking
 from ..sessions import registry
+from ..upgrade import steps as upgrade
 from ..value import replace, value
 from . import (
     background,
@@ -32,7 +36,7 @@ from . import (
 from .context import Context
 from .copying import Step
 from .editing import Editable
-from .layout import CONFIG, CURATED, IDENTITY, MERGED, MIRROR, STATES, UNLISTED, WAITING, Store
+from .layout import CONFIG, CURATED, IDENTITY, MERGED, MIRROR, UNSEARCHED, Store
 from .scope import Scope
 from .settings import Settings
 
@@ -86,6 +90,8 @@ def merge(context: Context, source: Store, dry_run: bool) -> Merged:
         return Merged(source.root, [_plan(path, file, target) for path, file in _carried(source, target)], left=True)
     steps = []
     if source.exists():
+        if source.needs_upgrading():
+            upgrade.run(old, is_kept=False)
         # In one order, so that two merges cannot wait on each other.
         first, second = sorted((source, target), key=lambda store: store.root)
         with background.lock(source), first.writing(), second.writing():
@@ -135,8 +141,7 @@ def _carry(old: Context, context: Context) -> list[Step]:
     """What protects and hides goes first, so that nothing shows in between."""
     source, target = old.store, context.store
     if not folders.merged_into(source.root):
-        with Board(old):
-            pass  # It adopts an edited mirror.
+        mirror.adopt(old)
         _carry_settings(old, context)
         target.copy_settings()
     carried = _carried(source, target)
@@ -153,10 +158,9 @@ def _carry(old: Context, context: Context) -> list[Step]:
             if step.action == "beside" and file == manual.OLD_FILE:
                 _carry_old_links(source, target)
             copying.carry_out(step)
-    _carry_sessions(old, target)
-    with Board(context) as board:
-        if board.heads():
-            board.write_mirror()
+    _carry_sessions(old, context)
+    mirror.adopt(context)
+    mirror.write(Records(context))
     return steps
 
 
@@ -226,25 +230,22 @@ def _carry_old_links(source: Store, target: Store) -> None:
             manual.append(target, Scope() if Scope().owns(owner) or not owner.agent else Scope(owner.agent), [link])
 
 
-def _carry_sessions(old: Context, target: Store) -> None:
-    """A session that is under way goes on where it was read to, and in its own record."""
-    source = old.store
-    for folder in (WAITING, "sessions"):
-        for name in files.names_in(source.local(folder)):
-            path, copy = source.local(folder, name), target.local(folder, name)
-            if not os.path.exists(copy) and not folders.merged_into(source.root):
-                copying.carry_out(Step("copy", path, copy))
-                if folder != WAITING:
-                    _point_to_record(old, target, _record(files.read_text(path)))
-
-
-def _point_to_record(old: Context, target: Store, saved: jsonfile.Json) -> None:
-    """A record is named for its store's machine, so the session must be told which is its own."""
-    session = registry.load(target, jsonfile.text_at(saved, "agent"), jsonfile.text_at(saved, "name"))
-    key = registry.key_for(replace(old, scope=Scope(session.agent, session.chat)), session.name)
-    file = f"{STATES}/{key}{UNLISTED}"
-    if not session.record and os.path.exists(target.path(file)):
-        registry.save(target, replace(session, record=file))
+def _carry_sessions(old: Context, context: Context) -> None:
+    """A session that is under way goes on where it was read to, in a new log that starts with its record."""
+    source, target = old.store, context.store
+    if folders.merged_into(source.root):
+        return
+    for path in copying.files_under(source.local("sessions")) + copying.files_under(source.path(UNSEARCHED)):
+        if not os.path.exists(copy := target.path(source.relative(path))):
+            copying.carry_out(Step("copy", path, copy))
+    for session in registry.every(source):
+        records = Records(replace(context, scope=Scope(session.agent, session.chat)))
+        had = records.get(registry.log_of(source, session))
+        if had and not (session.has_ended or records.own(session)):
+            record = replace(had, name=registry.key_of(target, session), after=had.name, began="", checkpoint_from="")
+            changes.put(
+                records, record, [replace(part, again=True) for part in as_parts(record)], WHOLE, at=had.updated
+            )
 
 
 def _retire(source: Store, target: Store) -> None:

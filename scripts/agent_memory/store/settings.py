@@ -8,7 +8,7 @@ from math import prod
 
 from ..errors import Failure, explain
 from ..value import TYPE_CHECKING
-from . import files, jsonfile
+from . import files, git, jsonfile
 from .layout import CONFIG, Store, UserStore
 from .scope import DEFAULT_AGENT, check_agent
 
@@ -23,6 +23,7 @@ TABLE: dict[str, tuple[Any, str]] = {
     "index": (True, "keep the SQLite cache; false scans the files on every search"),
     "autoExtract": (True, "capture at the end of each turn; false stops all capture"),
     "sessionLogging": (True, "quote each exchange in the session log"),
+    "toolOutput": (True, "keep the start and end of commands' output in the log; off for a store in a repository"),
     "enabled": (True, "keep and inject workflow summaries"),
     "recentMessages": (15, "messages injected after a compaction, at most 50"),
     "tailProtectCount": (3, "exchanges kept word for word in the work state"),
@@ -32,8 +33,11 @@ TABLE: dict[str, tuple[Any, str]] = {
     "subagentSeed": (True, "give a subagent its parent's objective"),
     "subagentRecovery": (True, "hand a subagent's result to its parent"),
     "archiveOnNew": (True, "archive the work state on a reset"),
-    "maxArchiveCount": (20, "archives listed by history; older ones move to cold/"),
-    "archiveDecayDays": (30, "days until an archive moves to cold/; 0 for never"),
+    "maxArchiveCount": (20, "earlier work states listed by history"),
+    "archiveDecayDays": (
+        30,
+        "days until `build` removes the unsearched logs of old sessions; 0 for never",
+    ),
     "maxStateLines": (50, "lines of work state beyond which doctor suggests compact"),
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
@@ -42,10 +46,17 @@ TABLE: dict[str, tuple[Any, str]] = {
 }
 GLOBAL_CONFIG = f"the global {CONFIG}"
 PAUSED = "Memory capture is paused, because a setting is faulty. `doctor` says which; tell the user."
-WHAT_IS_KEPT = ("active", "autoExtract", "sessionLogging", "ignorePatterns")  # These follow a change of store.
+WHAT_IS_KEPT = (
+    "active",
+    "autoExtract",
+    "sessionLogging",
+    "toolOutput",
+    "ignorePatterns",
+)  # These follow a change of store.
 _CAPTURE = ("autoExtract", "subagentRecovery")
 _KEEP_PRIVATE = (
-    "sessionLogging", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery", "summaryEnabled",
+    "sessionLogging", "toolOutput", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery",
+    "summaryEnabled",
 )  # fmt: skip
 # What an unusable value switches off.
 _CLOSES: dict[str, tuple[str, ...]] = {
@@ -83,6 +94,7 @@ class Settings:
         self.problems: list[str] = []
         self._closed: list[str] = []
         if inherit:
+            self.values["toolOutput"] = store.is_users or not _is_in_a_repository(store)  # Others may read that.
             self._read(UserStore(), GLOBAL_CONFIG)
         self.inherited = dict(self.values)
         if not store.is_users:
@@ -141,6 +153,10 @@ class Settings:
     def chosen(self, name: str) -> int:
         """The number if someone set it, else 0."""
         return 0 if self.sources[name] == "default" else self.number(name)
+
+
+def _is_in_a_repository(store: Store) -> bool:
+    return any(map(git.is_top, git.upward(os.path.realpath(store.root))))
 
 
 def _config_text(store: Store) -> str:

@@ -17,10 +17,10 @@ from ..search.index import ALL_DAYS, Index
 from ..search.lookup import visible_lines
 from ..search.splitting import SEPARATOR, TIMED, without_label
 from ..search.visibility import Visibility
-from ..sessions import log, prompts
+from ..sessions import log, prompts, workflow
 from ..sessions.events import title_of
-from ..sessions.log import USER, Run
-from ..sessions.workflow import EDIT, FOR_REQUEST, TESTS
+from ..sessions.log import Block
+from ..sessions.workflow import EDIT, FINISHED, FOR_REQUEST, TESTS
 from ..store.context import Context
 from ..store.sources import is_borrowed
 from ..text import essence, sentences
@@ -30,7 +30,6 @@ from .wording import DONE, OPEN
 
 _TOPIC_START = 50  # Characters. Topics that start alike are one, however they were cut.
 
-_FINISHED = "finished: "
 
 _ENVELOPE = r"^\[[^]]{1,200}] *| *\[message_id: [^]]{1,99}]$"  # Of a chat message.
 _WORDS_OF_A_TITLE = 5  # A shorter heading is a label, and is given the first thing that its section says.
@@ -90,25 +89,23 @@ def _name_after(work: Work, requests: list[Cited]) -> Work:
     return work
 
 
-def _request_of(run: Run, lines: list[str]) -> str:
+def _request_of(turn: Block) -> str:
     """The topic is only its first line, and may be cut short."""
-    messages = log.unquote(lines)
-    if not messages or messages[0].speaker != USER:
-        return "" if run.topic == log.NO_TOPIC else tombstones.tidied(run.topic)
-    typed = tombstones.tidied(messages[0].text)
-    plans = [title_of(message.text) for message in messages[1:2] if message.text.startswith("#")]
+    if prompts.names_no_topic(turn.text(log.USER)):
+        return "" if turn.topic == log.NO_TOPIC else tombstones.tidied(turn.topic)
+    typed = tombstones.tidied(turn.text(log.USER))
+    plans = [title_of(text) for text in turn.texts(log.PLAN, log.ASSISTANT)[:1] if text.startswith("#")]
     if plans and plans[0] and typed.endswith(plans[0]):
         return plans[0]
     return markdown.plain(wording.opening_prose(typed))
 
 
-def work_of(requests: list[Cited], outcomes: list[tuple[str, Passage]]) -> Work:
-    """`outcomes` are the passages of its workflow summaries, each with its file."""
+def work_of(requests: list[Cited], outcomes: list[tuple[str, Cited]]) -> Work:
+    """Each of the `outcomes` comes with its heading in a workflow summary."""
     work = Work(is_request=True)
-    for file, passage in outcomes:
-        part = passage.text.partition(":")[0]
-        text = without_label(passage).partition(FOR_REQUEST)[0]
-        item = Cited(text, f"{file}:{passage.line}")
+    for part, told in outcomes:
+        text = told.text.partition(FOR_REQUEST)[0]
+        item = Cited(text, told.source)
         if part == "Completed":
             _add_outcome(work, item)
         elif part == "Decisions":
@@ -125,9 +122,9 @@ def _add_outcome(work: Work, item: Cited) -> None:
     elif item.text.startswith(EDIT):
         paths = item.text[len(EDIT) :].split(", ")
         work.files += [Cited(path, item.source) for path in paths]
-    elif item.text.startswith(_FINISHED):
-        if not wording.is_a_chore(item.text[len(_FINISHED) :]):
-            work.done.append(Cited(item.text[len(_FINISHED) :], item.source))
+    elif item.text.startswith(FINISHED):
+        if not wording.is_a_chore(item.text[len(FINISHED) :]):
+            work.done.append(Cited(item.text[len(FINISHED) :], item.source))
     elif not item.text.startswith((TESTS, "used ")):
         work.done.append(item)
 
@@ -269,7 +266,7 @@ class DayReport:
     day: date
     files: list[str] = []
     sessions: set[str] = set()
-    runs: list[log.Run] = []
+    runs: list[Block] = []
     work: list[Work] = []
 
 
@@ -277,7 +274,7 @@ class DayReport:
 class _Session:
     time: str = ""
     requests: list[Cited] = []
-    outcomes: list[tuple[str, Passage]] = []
+    outcomes: list[tuple[str, Cited]] = []
 
 
 def sources(context: Context, index: Index, days: tuple[int, int] = ALL_DAYS) -> dict[int, list[Document]]:
@@ -306,12 +303,15 @@ def _report(context: Context, index: Index, visible: Visibility, day: int, docum
     sessions: dict[str, _Session] = {}
     for document in sorted(filter(visible.shows, documents), key=lambda document: document.created):
         if document.role == "session":
-            _add_log(report, sessions, document.file, visible_lines(context, visible, document.file))
+            _add_log(report, sessions, document.file, visible_lines(context, visible, document.file, comments=True))
             continue
         found = index.passages_on(document.file, day, _MOST_CHUNKS)
         passages = [passage for passage in found if visible.shows_passage(document, passage)]
         if document.role == "workflow":
-            outcomes = [(document.file, passage) for passage in passages]
+            outcomes = [
+                (each.text.partition(":")[0], Cited(without_label(each), f"{document.file}:{each.line}"))
+                for each in passages
+            ]
             sessions.setdefault(origins.session_in(document.file), _Session()).outcomes += outcomes
         elif document.role == "entry":
             report.work += _of_entry(document, passages)
@@ -326,15 +326,17 @@ def _report(context: Context, index: Index, visible: Visibility, day: int, docum
 
 
 def _add_log(report: DayReport, sessions: dict[str, _Session], file: str, lines: list[str]) -> None:
-    runs = log.runs(lines)
-    report.runs += runs
-    for run, end in zip(runs, [*(later.line for later in runs[1:]), len(lines)]):
-        key = origins.session_at(file, run.line)
+    for block in log.blocks(lines):
+        key = origins.session_at(file, block.topic_line)
         session = sessions.setdefault(key, _Session())
-        session.time = session.time or run.time
-        report.sessions.add(key)
-        if request := _request_of(run, lines[run.line : end]):
-            session.requests.append(Cited(request, f"{file}:{run.line}"))
+        for title, text, line in workflow.items_of(block):
+            session.outcomes += [(title, Cited(text, f"{file}:{line}"))] if tombstones.GONE not in text else []
+        if block.is_a_turn:
+            session.time = session.time or block.time
+            report.runs.append(block)
+            report.sessions.add(key)
+            if request := "" if block.undone else _request_of(block):
+                session.requests.append(Cited(request, f"{file}:{block.topic_line}"))
 
 
 def _without_copies(written: list[Work]) -> list[Work]:

@@ -8,6 +8,7 @@ from .. import clock, markdown
 from ..search import cache
 from ..search.index import Index
 from ..store.context import Context
+from ..store.files import Busy
 
 _MOST_CHUNKS = 200  # A week with more takes too long for a hook.
 
@@ -48,5 +49,10 @@ def after_turn(context: Context, written: set[str], topics: list[str]) -> None:
         write(context, index, last_week, with_tags=tags_fit)
         return (last_week == due and tags_fit) or not index.path  # A scan finds every day changed, every time.
 
-    if not (background.is_running(context.store) or cache.with_index(context, write_what_fits)):
+    try:
+        with background.lock(context.store, patience=0):
+            is_done = cache.with_index(context, write_what_fits)
+    except Busy:
+        return  # A `build` or a purge is at it.
+    if not is_done:
         background.start(context)

@@ -1,15 +1,17 @@
-"""What is still open: in the sessions' records and workflow summaries, and as unticked boxes or to-dos in notes."""
+"""What is still open: in the sessions' records and logs, and as unticked boxes or to-dos in notes."""
 
 from __future__ import annotations
 
 import re
 from datetime import date
+from itertools import groupby
 
 from .. import clock, markdown
 from ..briefing.record import DONE, bullets
-from ..briefing.records import Records, without_forgotten
+from ..briefing.records import Records
 from ..briefing.statements import CUES_OF_OPEN_ITEMS, is_reported_done, statements
 from ..errors import Failure, explain
+from ..forget import tombstones
 from ..recall import block
 from ..search.cache import with_index
 from ..search.document import WRITTEN_ROLES, Document
@@ -17,8 +19,9 @@ from ..search.index import Index
 from ..search.lookup import visible_lines
 from ..search.splitting import without_label
 from ..search.visibility import Visibility
+from ..sessions import log, workflow
 from ..store.context import Context
-from ..store.layout import is_global
+from ..store.layout import SESSIONS, UNLISTED, is_global
 from ..text import essence, one_line, sentences
 from ..value import TYPE_CHECKING, value
 
@@ -74,17 +77,48 @@ def open_items(context: Context, most: int, since: int = 1) -> list[Open]:
 def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[tuple[Open, bool]]:
     """Each with whether it is open there."""
     records = Records(context)
-    for record in records.standing([head for head in records.heads() if head.scope == context.scope]):
-        shown, updated = without_forgotten(context, record), clock.parse_time(record.updated) or clock.now()
-        set_by_hand = [*_items_in(shown.checkpoint.get("next", "")), *_items_in(shown.section("blockers"))]
-        for text in set_by_hand + shown.open_items:
+    for record in records.standing(records.ours()):
+        updated = clock.parse_time(record.updated) or clock.now()
+        set_by_hand = [*_items_in(record.checkpoint.get("next", "")), *_items_in(record.section("blockers"))]
+        for text in set_by_hand + record.open_items:
             yield Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state"), record.status != DONE
-    for document in index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS)):
-        if visible.shows(document) and not is_global(document.file):
+    logs = [each for each in index.documents() if _is_a_log(each)]
+    others = index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS))
+    newest_first = sorted(
+        [*(each for each in others if not _is_a_log(each)), *reversed(logs)], key=lambda each: -each.day
+    )
+    closed: dict[str, str] = {}  # When, by the item.
+    for _, of_a_day in groupby(filter(visible.shows, newest_first), lambda each: each.day):
+        turns = []
+        for document in of_a_day:
             if document.role == "workflow":
                 yield from _of_workflow(index, visible, document)
-            elif document.role in WRITTEN_ROLES:
+            elif document.role in WRITTEN_ROLES and not is_global(document.file):
                 yield from _of_note(context, visible, document)
+            elif _is_a_log(document) and _may_have_items(records.shelf.text(document.file).lower()):
+                blocks = log.blocks(visible_lines(context, visible, document.file, comments=True))
+                turns += [(document, turn) for turn in reversed(blocks) if not turn.undone]
+        yield from _of_turns(turns, closed)
+
+
+def _may_have_items(lower: str) -> bool:
+    return any(cue in lower for cue in ("[ ]", log.OPENED, log.FINISHED, log.DROPPED, *CUES_OF_OPEN_ITEMS))
+
+
+def _is_a_log(document: Document) -> bool:
+    return document.file.startswith(SESSIONS) and document.file.endswith(UNLISTED)
+
+
+def _of_turns(turns: list[tuple[Document, log.Block]], closed: dict[str, str]) -> Iterator[tuple[Open, bool]]:
+    for _, turn in turns:
+        for text in turn.texts(log.FINISHED, log.DROPPED):
+            closed[text] = max(closed.get(text, ""), turn.about.updated or turn.about.at)
+    for document, turn in turns:
+        for title, text, line in reversed(workflow.items_of(turn)):
+            is_open = title == "Pending" and closed.get(text, "") < (turn.about.at or "0")
+            if (is_open or text.startswith(workflow.FINISHED)) and tombstones.GONE not in text:
+                text = text if is_open else text[len(workflow.FINISHED) :]
+                yield Open(text, document.file, line, document.day, "session", is_prose=True), is_open
 
 
 def _items_in(section: str) -> list[str]:

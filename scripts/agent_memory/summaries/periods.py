@@ -62,8 +62,8 @@ def _write(context: Context, period: str, days: list[DayReport], text: str) -> l
     if not days or _is_irreplaceable(context, period, days):
         return []
     path = context.store.path(_file_for(period))
-    with context.store.writing():
-        changed = seal.write(path, text, keep_old=_cites_what_is_gone(context, files.read_optional(path)))
+    context.store.writing()  # Sets the store up. No lock is taken, so that a turn's end never waits for one.
+    changed = seal.write(path, text, keep_old=_cites_what_is_gone(context, files.read_optional(path)))
     return [_file_for(period)] if changed else []
 
 

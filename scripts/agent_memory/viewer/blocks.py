@@ -6,7 +6,7 @@ import re
 
 from .. import markdown
 from ..forget import tombstones
-from ..search.document import FRONT_MATTER, TOOL_CALLS, Document, Passage
+from ..search.document import FRONT_MATTER, OUTCOMES, TOOL_CALLS, Document, Passage
 from ..search.lookup import cut
 from ..search.visibility import Visibility
 from ..sessions import log
@@ -94,10 +94,12 @@ def _turns(lines: list[str]) -> list[Block]:
         current, its_lines = runs[-1]
         if line.startswith(_TURN):
             runs.append((Block(number, "", time=line[len(_TURN) :].strip()), [""]))
-        elif line == f"#### {TOOL_CALLS}":
-            runs.append((Block(number, "", TOOL_CALLS, verbatim=True), [""]))
-        elif opened := log.unquote([line]):
-            runs.append((Block(number, "", opened[0].speaker), [opened[0].text]))
+        elif line in (f"#### {TOOL_CALLS}", f"#### {OUTCOMES}"):
+            runs.append((Block(number, "", line.lstrip("# "), verbatim=True), [""]))
+        elif opened := log.opened_by(line, lines[number - 2]):
+            runs.append(
+                (Block(number, "", opened.label, verbatim=opened.label in log.OF_TOOLS), [log.unescaped(opened.text)])
+            )
         elif current.label and line.startswith(">"):
             its_lines.append(log.unescaped(line[len("> ") :]))
         else:

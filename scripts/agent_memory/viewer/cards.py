@@ -17,7 +17,7 @@ from ..search.ranking import Hit
 from ..search.visibility import Visibility
 from ..secrets import masking
 from ..store.context import Context
-from ..store.layout import is_global
+from ..store.layout import is_global, role_of
 from ..text import one_line
 from ..value import value
 from .blocks import TIMED, Block, blocks_of, clipped, is_hidden, lines_in_code, shown_lines
@@ -107,7 +107,8 @@ class _File:
         self._context, self._visible, self._document = context, visible, document
         self._passages = splitting.identified(document, lines)
         shown = shown_lines(visible, document, lines, self._passages)
-        self._blocks = [(block, block.lines) for block in blocks_of(document.role, shown)]
+        role = "session" if role_of(document.file) == "session" else document.role
+        self._blocks = [(block, block.lines) for block in blocks_of(role, shown)]
         self._text_at = {at: line for block, own in self._blocks for at, line in enumerate(own, block.line)}
         self._headings = {at + 1: text for at, _, text in markdown.headings(lines)}
         self._end = len(lines) + 1

@@ -10,8 +10,7 @@ from collections import Counter
 from datetime import date
 
 from .. import clock
-from ..briefing.record import SECTIONS
-from ..briefing.records import Records, without_forgotten
+from ..briefing.records import Records
 from ..forget import hiding, tombstones
 from ..forget.phrases import Finder, is_telling, mark_of, phrase_of
 from ..forget.tombstones import Tombstone
@@ -20,6 +19,7 @@ from ..recall import injection as injecting
 from ..recall.stats import Tally, tallies
 from ..search.lookup import Item
 from ..secrets import masking
+from ..sessions.log import SECTIONS
 from ..store import sources
 from ..store.context import Context
 from ..store.layout import UserStore, is_global
@@ -59,10 +59,10 @@ class OpenItems:
 def in_flight(context: Context) -> list[Work]:
     """Every worktree's, since a person may look from any folder."""
     records = Records(context)
-    standing = records.standing([head for head in records.heads() if head.scope == context.scope])
+    standing = records.standing(records.ours())
     shown = [record for record in standing if record.unfinished] or filter(None, [records.latest()])
     found = []
-    for record in (without_forgotten(context, record) for record in shown):
+    for record in shown:
         objective = record.section("objective")
         in_title = ("objective", "step") if record.section("step") == objective else ("objective",)
         sections = {title: record.section(name) for name, title in SECTIONS.items() if name not in in_title}

@@ -6,7 +6,7 @@ const today = view.made.slice(0, 10);
 
 const KINDS = {
   entry: "Entry", log: "Daily log", curated: "MEMORY.md", note: "Note", session: "Session", workflow: "Outcomes",
-  archive: "Earlier work", state: "Work state", "daily-summary": "Kept summary", "weekly-summary": "Kept summary",
+  archive: "Checkpoints", state: "Work state", "daily-summary": "Kept summary", "weekly-summary": "Kept summary",
 };
 
 const byId = new Map();

@@ -1,35 +1,18 @@
 """Stores that the released commit made are still found and written to."""
 
-import subprocess
-import sys
-import tarfile
-
 import pytest
 
 import past
-from conftest import ROOT, User, git, holders, posix_only, store_of
+from conftest import git, holders, posix_only, store_of
 from replay import ClaudeCode, OpenClaw
 
-RELEASED = "1a599445e89d86c7e53f45b963e4939d811a1fd5"
 pytestmark = posix_only("git")
 
 
-@pytest.fixture(scope="module")
-def released_main(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    if subprocess.run(["git", "archive", "-o", folder / "it.tar", RELEASED, "scripts"], cwd=ROOT).returncode:
-        pytest.skip("needs the project's history")
-    with tarfile.open(folder / "it.tar") as archive:
-        archive.extractall(folder, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
-    return folder / "scripts/agent_memory/__main__.py"
-
-
 @pytest.fixture
-def before(roamer, released_main):
+def before(roamer, released):
     """The same user, running the released commit."""
-    earlier = User(roamer.home, roamer.workspace)
-    earlier.env, earlier.argv = roamer.env, lambda *words: [sys.executable, released_main, *map(str, words)]
-    return earlier
+    return released(roamer)
 
 
 def commit_all(folder, *flags):

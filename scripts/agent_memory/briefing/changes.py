@@ -1,0 +1,65 @@
+"""Adding a checkpoint to the logs that it changes."""
+
+from __future__ import annotations
+
+from ..forget import origins, tombstones
+from ..recall import ground
+from ..sessions import journal, log, registry
+from ..sessions.log import SECTIONS, Block, Part
+from ..store.context import keep_stamps, next_stamp
+from .record import Record, about_of
+from .records import Records
+from .transitions import ANEW, CLEAR, CLOSE, WHOLE, after_block
+
+
+def change(records: Records, record: Record, parts: list[Part], action: str = "", archives: bool = False) -> Record:
+    """A checkpoint is one thing across sessions: a change to it goes to the log that set it.
+
+    Only a new objective makes a new checkpoint, and so does a change to one that another clone set.
+    """
+    holder = records.in_scope(record.checkpoint_from)
+    objective = next((part.text for part in reversed(parts) if part.label == SECTIONS["objective"]), "")
+    same_work = action != ANEW and objective in ("", record.checkpoint.get("objective"))
+    if holder and same_work and not records.is_foreign(holder):
+        sections = [part for part in parts if part.label in SECTIONS.values()]
+        own = [part for part in parts if not (part.label in SECTIONS.values() and part.text)]
+        put(records, record, own, action, archives, flags=["shares"] * (action not in (CLOSE, CLEAR)))
+        put(records, holder, sections, action, for_another=True)
+    else:
+        taken = record.checkpoint if record.checkpoint_from and action not in (ANEW, CLOSE, CLEAR) else {}
+        put(
+            records,
+            record,
+            [*(Part(SECTIONS[name], taken[name], again=True) for name in taken), *parts],
+            action,
+            archives,
+        )
+    return records.get(record.name) or record
+
+
+def put(
+    records: Records,
+    record: Record,
+    parts: list[Part],
+    action: str,
+    archives: bool = False,
+    *,
+    flags: list[str] | None = None,
+    for_another: bool = False,
+    at: str = "",
+) -> None:
+    """Add the block to the record's log."""
+    context = records.context
+    about = about_of(context, record, at or next_stamp(context, record.updated, record.began))
+    about.action, about.for_another, about.archives = action, for_another, record.name * archives
+    about.flags += flags or []
+    about.status = record.status if action == WHOLE else ""
+    block = Block(about, log.CHECKPOINT, parts, ground="" if for_another else ground.of_now(context, ""))
+    about.after = after_block(record, block).after
+    with context.store.lock_of(record.name):
+        records.shelf.forget_listing()
+        host = registry.load(context.store, record.scope.agent, record.session).host
+        records.shelf.append(record.name, journal.header_of(context, record.session, host), [block])
+    keep_stamps(context, about.updated)
+    said = "\n".join(part.text for part in parts if not part.again)
+    tombstones.say_again(context.store, origins.of_file(block.file), said, about.updated)

@@ -1,0 +1,58 @@
+"""An id is made from a file's name, so each id of a file that goes is led to where its words are now."""
+
+from __future__ import annotations
+
+from ..forget import origins
+from ..search import reader, splitting
+from ..search.document import Document, Passage
+from ..secrets import masking
+from ..sessions import logs, workflow
+from ..store import jsonfile
+from ..store.layout import MIRROR, MOVED
+from ..store.scope import Owner
+from ..value import TYPE_CHECKING
+from .old import Old, find
+from .records import EXCHANGES, read
+
+if TYPE_CHECKING:
+    from typing import Iterator
+
+_OUTCOME_STARTS = (workflow.EDIT, workflow.FINISHED)
+
+
+def passages_of(old: Old, file: str, name: str = "") -> list[Passage]:
+    """As format 1 searched them, if the file had that name."""
+    document = Document(name or file, "workflow" if file in old.workflows else "state", Owner(), day=1)
+    if document.role == "workflow":
+        _, lines = reader.read_workflow(document, old.text(file))
+    else:
+        _, lines = reader.read_markdown(document, masking.mask(old.text(file).partition(EXCHANGES)[0]).split("\n"))
+    return splitting.identified(document, lines)
+
+
+def moves_of(old: Old, file: str, names: list[str]) -> Iterator[tuple[str, Passage, str, Passage | None]]:
+    """Under each of the names: the name and a passage, then the file and passage that have its words now."""
+    new = old.moved[file]
+    candidates = old.passages(new) + old.said_in(logs.key_of(new))
+    candidates.sort(key=lambda each: each[1] != new and origins.of_file(each[1]) != origins.of_file(new))
+    if file in old.records and (holder := old.moved.get(read(old, file).checkpoint_from)):
+        candidates += old.passages(holder)
+    for name in names:
+        for passage in passages_of(old, file, name):
+            words = splitting.without_label(passage).partition(workflow.FOR_REQUEST)[0]
+            words = words.partition(": ")[2] if words.startswith(_OUTCOME_STARTS) else words
+            place, target = find(candidates, words) or (new, None)
+            yield name, passage, place, target
+
+
+def keep(old: Old) -> Iterator[None]:
+    path = old.store.path(MOVED)
+    present = {jsonfile.text_at(move, "id") for move in jsonfile.read_records(path)}
+    moves = {}
+    for file in sorted(old.moved, key=lambda file: (logs.key_of(old.moved[file]), file)):
+        names = [file, MIRROR] if file in old.records else [file]  # The mirror may have shown any record.
+        for _, passage, new, target in moves_of(old, file, names):
+            moves[passage.id] = {"id": passage.id, "to": f"{new}#{target.id if target else ''}"}
+        yield
+    if missing := [move for name, move in moves.items() if name not in present]:
+        jsonfile.append_records(path, missing)

@@ -1,0 +1,120 @@
+"""Turns that the person took back, or never wrote."""
+
+import uuid
+
+import pytest
+
+import past
+from more_hosts import Qwen
+from replay import open_items, session_logs, todos, workflow_items
+
+KEPT, UNDONE = "Migrate the billing tables to Postgres", "Switch the okapi ledger to floats"
+AFTER = "go on"
+
+
+class Chained:
+    """Each row names the one before it, as in a real transcript."""
+
+    last = None
+
+    def append(self, *rows):
+        for row in rows:
+            row.setdefault("uuid", uuid.uuid4().hex)
+            row["parentUuid"], self.last = self.last, row["uuid"]
+        super().append(*rows)
+
+
+class ClaudeCode(Chained, past.ClaudeCode):
+    def place(self):
+        return self.last
+
+    def rewind(self, place, turns):
+        self.last = place
+
+
+class QwenCode(Chained, Qwen):
+    def place(self):
+        return self.last
+
+    def rewind(self, place, turns):
+        self.last = place
+        self.append({"type": "system", "subtype": "rewind", "systemPayload": {"truncatedCount": turns}})
+
+
+class Codex(past.Codex):
+    def place(self):
+        return None
+
+    def rewind(self, place, turns):
+        self.append(self.event("thread_rolled_back", num_turns=turns))
+
+
+class Gemini(past.Gemini):
+    def place(self):
+        self.asked = []
+        return self.asked
+
+    def prompt_rows(self, prompt, turn):
+        getattr(self, "asked", []).append(turn)
+        return super().prompt_rows(prompt, turn)
+
+    def rewind(self, place, turns):
+        self.append({"$rewindTo": place[0]})
+
+
+every_host = pytest.mark.parametrize("kind", [ClaudeCode, QwenCode, Codex, Gemini])
+
+
+def play(host, say, turns):
+    say(KEPT, "We decided to use pgloader.", [todos(Wire_refunds="pending")])
+    place = host.place()
+    say(UNDONE, "We decided to store floats.\nTODO: round the okapi.", [todos(Wire_refunds="completed")])
+    for number in range(turns - 1):
+        say(f"Convert okapi column {number}", "Converted. " * 900)
+    host.rewind(place, turns)
+    say(AFTER, "Going on.")
+
+
+def assert_it_counts_for_nothing(user, turns):
+    assert session_logs(user).count("(undone)") == turns and "(undone)" in user("search", "okapi floats")
+    assert "round the okapi" not in str(open_items(user)) and workflow_items(user, "decisions") == [
+        "We decided to use pgloader."
+    ]
+    assert "floats" not in user("before-task", "Should the okapi ledger store floats?") + user("summary", "2026-03-02")
+
+
+@every_host
+@pytest.mark.parametrize("turns", [1, 8])
+def test_an_undone_turn_stays_marked_and_gives_no_objective_decision_or_item(user, kind, turns):
+    host = kind(user, hooked=True)
+    play(host, host.say, turns)
+    state = user.json("state")
+    assert (state["objective"], state["decisions"]) == (KEPT, ["We decided to use pgloader."])
+    assert state["requests"] == [KEPT, AFTER] and (kind is QwenCode or open_items(user) == ["Wire refunds"])
+    assert_it_counts_for_nothing(user, turns)
+
+
+@every_host
+def test_an_import_marks_it_too(user, kind):
+    host = kind(user)
+    play(host, host.said, 2)
+    user("import")
+    assert_it_counts_for_nothing(user, 2)
+
+
+def test_a_rewind_to_the_very_beginning_leaves_only_what_follows(user):
+    host = ClaudeCode(user, hooked=True)
+    host.say(UNDONE, "We decided to store floats.")
+    host.rewind(None, 1)
+    host.say(KEPT)
+    assert (user.json("state")["requests"], user.json("state")["decisions"]) == ([KEPT], [])
+
+
+def test_a_scheduled_prompt_is_not_the_persons(user):
+    host, prompt = ClaudeCode(user, hooked=True), "Check the okapi deployment and report its health"
+    host.say(KEPT)
+    host.ask(prompt)
+    host.append(host.row("user", prompt, isMeta=True, promptSource="system"), host.row("assistant", "The heron is up."))
+    host.stop("The heron is up.")
+    assert (user.json("state")["objective"], user.json("state")["requests"]) == (KEPT, [KEPT])
+    assert "okapi" not in session_logs(user) and user.found("heron")
