@@ -84,6 +84,7 @@ def test_a_subagents_report_is_kept_once_masked_and_only_searched(user, told_by)
         "node -e 'console.log(process.env)'", "gh auth token", "kubectl get secret db -o yaml", "docker inspect db",
         "aws configure export-credentials", "curl https://example.invalid", "while read l; do :; done < a",
         "Get-Content a.txt", "$env:PATH", "/bin/cat a", "./memory_hook.sh search pool", "git remote -v", "jq . a.json",
+        "fmt notes.md", "gh pr diff 7",
     ],
 )  # fmt: skip
 def test_what_may_print_files_the_environment_or_credentials_keeps_no_output(command):
@@ -99,6 +100,8 @@ def test_what_may_print_files_the_environment_or_credentials_keeps_no_output(com
         "go test ./... | grep -E 'FAIL|ok'",
         "git commit -m 'Show the token'",
         "ls -la",
+        "make fmt && make lint",
+        "git push -u origin main && gh pr list",
     ],
 )
 def test_other_output_is_kept_unless_it_looks_like_those(command):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-_PRINTS_FILES = """cat tac nl head tail less more most bat batcat sed awk gawk cut paste sort uniq rev tr fold fmt pr
+_PRINTS_FILES = """cat tac nl head tail less more most bat batcat sed awk gawk cut paste sort uniq rev tr fold
     column join comm look expand iconv grep egrep fgrep rg ag ack zgrep zcat zless bzcat xzcat gunzip unzip tar jq yq xq
     xmllint plutil xxd od hexdump strings base64 base32 dd tee diff sdiff cmp colordiff delta difft patch vi vim nano ed
     view pdftotext json.tool type gc get-content select-string sls findstr fc import-csv read mapfile
@@ -34,7 +34,8 @@ _UNKNOWABLE = (
     r"(?<![<\w])<(?!<)|\w<(?!<)"  # A file as its input.
     r"|\b(?:echo|printf|write-\w+)\b[^\n;&|]*(?:\$[\w{(]|%\w+%|`)|(?:^|[;&\n]) *\$\w"  # A variable.
     r"|\b(?:python[\d.]*|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|osascript)\b[^\n;&|]*?(?: -\w?[cepr]\b|<<| eval\b)"
-    r"|\bgit\b[^\n;&|]* (?:-[pu]\b|--patch|-L|-vv?\b|--verbose)| -o ?=?(?:yaml|json)"
+    r"|(?:^|[;&|(\n]) *(?:fmt|pr) "  # As arguments, as in `cargo fmt` and `gh pr`, these are common and print no file.
+    r"|\bgit\b(?! push -u )[^\n;&|]* (?:-[pu]\b|--patch|-L|-vv?\b|--verbose)| -o ?=?(?:yaml|json)"
 )
 # A diff, a list of variables, a key, or numbered lines of a file.
 _LOOKS_LIKE_THEM = (

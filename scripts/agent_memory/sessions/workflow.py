@@ -108,7 +108,7 @@ def write(context: Context, shelf: Logs, parts: list[str]) -> None:
         if entries:
             about = {"createdAt": entries[0]["timestamp"], "sessionKey": fields.get("session", "")}
             about.update(sessionId=logs.key_of(part), agentId=whose[0], chat=whose[1], source=part)
-            files.write_if_changed(path, jsonfile.render({**about, "entries": entries}))
+            files.write_if_changed(path, jsonfile.render({**about, "entries": entries}), durable=False)
         elif f'"source": "{part}"' in files.read_optional(path):
             files.remove(path)
 

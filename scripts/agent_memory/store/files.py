@@ -229,14 +229,14 @@ def _date_back(path: str) -> None:
         return  # It is only read twice.
 
 
-def write_if_changed(path: str, text: str) -> bool:
+def write_if_changed(path: str, text: str, durable: bool = True) -> bool:
     try:
         with reading(path) as file:
             if file.read() == text.encode("utf-8", "replace"):
                 return False
     except FileNotFoundError:
         pass
-    write(path, text)
+    write(path, text, durable=durable)
     return True
 
 
