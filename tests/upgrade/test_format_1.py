@@ -229,7 +229,10 @@ def clipped_history(user, old):
 
 def test_an_import_completes_the_turns_that_were_clipped(user, released):
     clipped_history(user, released(user))
+    ids = {word: released(user).json("search", word)[0]["id"] for word in ("words", "edited")}
     assert user.json("import")["turns"] == 2 and user.json("import")["turns"] == 0
+    for word, name in ids.items():
+        assert word in user("show", name)
     assert all(len(user.found(word)) == 1 for word in ("quokka", "protoc", "emu"))
     assert session_logs(user).count("**User:**") == 2 and user.json("state") is None
 

@@ -134,9 +134,10 @@ def _with_id(context: Context, index: Index, prefix: str) -> list[Item]:
 
 
 def _moved(context: Context, index: Index, prefix: str) -> list[Item]:
-    """An upgrade has put its words elsewhere."""
-    moves = jsonfile.read_records(context.store.path(MOVED))
-    places = {jsonfile.text_at(move, "to") for move in moves if jsonfile.text_at(move, "id").startswith(prefix)}
+    """An upgrade has put its words elsewhere, and an import that completed their turn may have moved them again."""
+    records = jsonfile.read_records(context.store.path(MOVED))
+    moves = {jsonfile.text_at(move, "id"): jsonfile.text_at(move, "to") for move in records}
+    places = {moves.get(to.rpartition("#")[2], to) for name, to in moves.items() if name.startswith(prefix)}
     found = []
     for file, _, name in (place.rpartition("#") for place in sorted(places)):
         if document := index.document(file):

@@ -20,7 +20,7 @@ from .novelty import FRESH, LIVE, PAST, Marks, Novelty
 from .registry import Session
 
 if TYPE_CHECKING:
-    from typing import Iterable
+    from typing import Callable, Iterable
 
 _PURPOSE_LENGTH = 80
 _REPORT_START = 200  # Letters by which a report is known.
@@ -168,11 +168,14 @@ class Journal:
         def note(written: list[Block]) -> None:
             ledger.add_turns(store, [marks[id(block)] for block in written])
 
-        for entry in sorted(entries, key=lambda entry: -entry.old.first if entry.old else 0):  # Lines below it move.
-            if entry.old and entry.new:
-                entry.new.time, entry.new.file = entry.old.time, entry.old.file
-                self._shelf.replace(entry.old, log.render(entry.new))
-                note([entry.new])
+        grown = [(entry.old, entry.new) for entry in entries if entry.old and entry.new]
+        if clipped := {old.file for old, _ in grown if not old.about.hash}:
+            from ..upgrade import ids
+
+            with ids.kept_in(store, clipped):
+                self._replace(grown, note)
+        else:
+            self._replace(grown, note)
         new = [entry.new for entry in entries if entry.new and not entry.old]
         self._shelf.append(name, header_of(self._context, self._session.name, self._session.host), new, note)
         ledger.add_turns(store, [entry.marks.all for entry in self.passed])
@@ -184,6 +187,12 @@ class Journal:
         closes = any(block and block.texts(log.FINISHED, log.DROPPED) for block in blocks)
         write_workflows(self._context, self._shelf, written, [name, followed] if closes else [])
         return written
+
+    def _replace(self, grown: list[tuple[Block, Block]], then: Callable[[list[Block]], None]) -> None:
+        for old, whole in sorted(grown, key=lambda pair: -pair[0].first):  # Lines below it move.
+            whole.time, whole.file = old.time, old.file
+            self._shelf.replace(old, log.render(whole))
+            then([whole])
 
     def remember(self) -> None:
         """For the sessions that are read after this one, which may be its forks."""

@@ -1,15 +1,18 @@
-"""An id is made from a file's name, so each id of a file that goes is led to where its words are now."""
+"""An id is made from a file's name and a text, so each id that an upgrade ends is led to where its words are now."""
 
 from __future__ import annotations
+
+from contextlib import contextmanager
 
 from ..forget import origins
 from ..search import reader, splitting
 from ..search.document import Document, Passage
 from ..secrets import masking
-from ..sessions import logs, workflow
-from ..store import jsonfile
-from ..store.layout import MIRROR, MOVED
+from ..sessions import log, logs, workflow
+from ..store import files, jsonfile
+from ..store.layout import MIRROR, MOVED, Store
 from ..store.scope import Owner
+from ..text import essence
 from ..value import TYPE_CHECKING
 from .old import Old, find
 from .records import EXCHANGES, read
@@ -56,3 +59,27 @@ def keep(old: Old) -> Iterator[None]:
         yield
     if missing := [move for name, move in moves.items() if name not in present]:
         jsonfile.append_records(path, missing)
+
+
+@contextmanager
+def kept_in(store: Store, logged: set[str]) -> Iterator[None]:
+    """While turns of those files are completed, which divides their words anew."""
+    before = {file: _by_turn(store, file) for file in sorted(logged)}
+    yield
+    moves = []
+    for file, turns in before.items():
+        completed = _by_turn(store, file)
+        present = {passage.id for turn in completed for passage in turn}
+        for was, now in zip(turns, completed):
+            candidates = [(essence(passage.text), file, passage) for passage in now]
+            for passage in (passage for passage in was if now and passage.id not in present):
+                _, target = find(candidates, splitting.without_label(passage)) or (file, now[0])
+                moves.append({"id": passage.id, "to": f"{file}#{target.id}"})
+    if moves:
+        jsonfile.append_records(store.path(MOVED), moves)
+
+
+def _by_turn(store: Store, file: str) -> list[list[Passage]]:
+    _, passages = splitting.read(store, file)
+    turns = log.blocks(files.read_text(store.path(file)).split("\n"))
+    return [[passage for passage in passages if turn.first <= passage.line <= turn.last] for turn in turns]
