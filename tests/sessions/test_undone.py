@@ -1,12 +1,14 @@
 """Turns that the person took back, or never wrote."""
 
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 
+import more_hosts
 import past
-from more_hosts import Qwen
-from replay import open_items, session_logs, todos, workflow_items
+from replay import EDIT, open_items, session_logs, todos, workflow_items
 
 KEPT, UNDONE = "Migrate the billing tables to Postgres", "Switch the okapi ledger to floats"
 AFTER = "go on"
@@ -32,7 +34,7 @@ class ClaudeCode(Chained, past.ClaudeCode):
         self.last = place
 
 
-class QwenCode(Chained, Qwen):
+class QwenCode(Chained, more_hosts.Qwen):
     def place(self):
         return self.last
 
@@ -62,7 +64,24 @@ class Gemini(past.Gemini):
         self.append({"$rewindTo": place[0]})
 
 
-every_host = pytest.mark.parametrize("kind", [ClaudeCode, QwenCode, Codex, Gemini])
+class Copilot(more_hosts.Copilot):
+    def place(self):
+        return self.transcript.read_bytes()
+
+    def rewind(self, place, turns):
+        self.transcript.write_bytes(place)
+
+
+class OpenCode(more_hosts.OpenCode):
+    def place(self):
+        return self.milliseconds()
+
+    def rewind(self, place, turns):
+        with closing(sqlite3.connect(self.transcript)) as database, database:
+            database.execute("DELETE FROM message WHERE time_created > ?", [place])
+
+
+KEEPING, ERASING = [ClaudeCode, QwenCode, Codex, Gemini], [Copilot, OpenCode]
 
 
 def play(host, say, turns):
@@ -72,7 +91,7 @@ def play(host, say, turns):
     for number in range(turns - 1):
         say(f"Convert okapi column {number}", "Converted. " * 900)
     host.rewind(place, turns)
-    say(AFTER, "Going on.")
+    say(AFTER, "Going on.", [EDIT])
 
 
 def assert_it_counts_for_nothing(user, turns):
@@ -83,23 +102,32 @@ def assert_it_counts_for_nothing(user, turns):
     assert "floats" not in user("before-task", "Should the okapi ledger store floats?") + user("summary", "2026-03-02")
 
 
-@every_host
+@pytest.mark.parametrize("kind", KEEPING + ERASING)
 @pytest.mark.parametrize("turns", [1, 8])
 def test_an_undone_turn_stays_marked_and_gives_no_objective_decision_or_item(user, kind, turns):
     host = kind(user, hooked=True)
     play(host, host.say, turns)
     state = user.json("state")
     assert (state["objective"], state["decisions"]) == (KEPT, ["We decided to use pgloader."])
-    assert state["requests"] == [KEPT, AFTER] and (kind is QwenCode or open_items(user) == ["Wire refunds"])
+    assert state["requests"] == [KEPT, AFTER] and state["files"] == ["src/pay.py"]
+    assert kind in (QwenCode, *ERASING) or open_items(user) == ["Wire refunds"]
     assert_it_counts_for_nothing(user, turns)
 
 
-@every_host
+@pytest.mark.parametrize("kind", KEEPING)
 def test_an_import_marks_it_too(user, kind):
     host = kind(user)
     play(host, host.said, 2)
     user("import")
     assert_it_counts_for_nothing(user, 2)
+
+
+@pytest.mark.parametrize("kind", ERASING)
+def test_a_turn_that_is_not_logged_is_no_sign_of_an_undo(user, kind):
+    host = kind(user, hooked=True)
+    for request in (KEPT, "thanks", AFTER):
+        host.say(request, "Fine.")
+    assert "(undone)" not in session_logs(user) and session_logs(user).count(f"**User:** {KEPT}") == 1
 
 
 def test_a_rewind_to_the_very_beginning_leaves_only_what_follows(user):

@@ -38,6 +38,9 @@ def read_transcript(host: str, path: str, cursor: int) -> Reading:
     from .transcript import read
 
     adapter = adapter_for(host) if host in MODULES else None
-    if adapter and adapter.read_stored:
-        return adapter.read_stored(path, cursor)
-    return read(path, cursor, adapter.history.read_rows if adapter else None)
+    if adapter is None:
+        return read(path, cursor, None)
+    stored = adapter.read_stored
+    reading = stored(path, cursor) if stored else read(path, cursor, adapter.history.read_rows)
+    reading.erases = adapter.host.erases
+    return reading

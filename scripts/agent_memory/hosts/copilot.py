@@ -128,6 +128,7 @@ ADAPTER = Adapter(
         awaits_start=False,
         writes_late=True,
         counts_bytes=True,
+        erases=True,
     ),
     _EVENTS,
     _read,

@@ -56,6 +56,8 @@ class Capture:
         root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
         journal = Journal(context, self._records.shelf, session, ledger.Known(context.store), root)
         logged = {mark for block in journal.novelty.blocks for mark in block.about.marks}
+        if reading.erases and journal.novelty.missing_from(reading.turns):
+            reading = self._after_an_undo(journal, read_transcript) or reading
         old, new = payloads.split(session, event, reading, logged)
         if not context.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
             self._pass_over(new)
@@ -73,6 +75,17 @@ class Capture:
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
             session.purged, session.masked = [], []
+
+    def _after_an_undo(self, journal: Journal, read_transcript: ReadTranscript) -> Reading | None:
+        """All of the transcript, if it has lost turns. Only one that is read from a request on can show that."""
+        whole = read_transcript(self._session.host, self._session.transcript, 0)
+        if whole.turns and whole.turns[0].request and not whole.problem:
+            journal.novelty.read_all()
+            journal.erased = journal.novelty.missing_from(whole.turns)
+        if not journal.erased:
+            return None
+        self._session.read_to = -1  # Other turns are in those places now.
+        return whole
 
     def _pass_over(self, turns: list[Turn]) -> None:
         """Turns that were made while capture was off count as dealt with, wherever they are told again."""

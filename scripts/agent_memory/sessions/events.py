@@ -105,6 +105,7 @@ class Host:
     writes_late: bool = False  # A turn's end may not be in its transcript yet when the hook starts.
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
     promises_transcript: bool = False  # Then one that cannot be read is a fault.
+    erases: bool = False  # A turn that is undone leaves its transcript, with no other sign.
 
 
 @value
@@ -117,6 +118,7 @@ class Reading:
     scripted: bool | None = None  # None if this part does not say.
     summary: str = ""  # The host's, of its latest compaction.
     problem: str = ""
+    erases: bool = False  # As its host does.
 
 
 @value

@@ -50,6 +50,7 @@ class Journal:
         self.retold: list[Entry] = []  # Those that were dealt with elsewhere.
         self.passed: list[Entry] = []  # Those for the ledger alone.
         self.ignored: list[Entry] = []  # Those of them that the user chose not to keep.
+        self.erased: list[Block] = []  # Of turns that were undone, and that the host no longer tells.
 
     def read(self, told: Iterable[tuple[Turn, str]], since: date = date.min) -> None:
         """Each turn comes with how it was told. Nothing is written yet."""
@@ -122,10 +123,10 @@ class Journal:
         return replace(whole, parts=said, users=0) if said else None
 
     def mark_undone(self) -> None:
-        for entry in self.entries:
-            if entry.old and entry.turn.undone and not entry.old.undone:
-                entry.old.undone = True
-                self._shelf.replace(entry.old, log.heading_of(entry.old), whole=False)
+        for block in (*self.erased, *(entry.old for entry in self.entries if entry.turn.undone)):
+            if block and not block.undone:
+                block.undone = True
+                self._shelf.replace(block, log.heading_of(block), whole=False)
 
     def describe(self, entry: Entry, block: Block, before: Record) -> Record | None:
         """Add its topic and outcomes. Returns the record after it, or None if it is small talk, which is no work."""
@@ -182,7 +183,7 @@ class Journal:
         self.remember()
         # An import that was killed may have left a log without its workflow summary.
         changed = (entry for entry in self.entries if entry.new or entry.turn.undone or entry.how == PAST)
-        blocks = [entry.new or entry.old for entry in changed]
+        blocks = [*self.erased, *(entry.new or entry.old for entry in changed)]
         written = list(dict.fromkeys(block.file for block in blocks if block))
         closes = any(block and block.texts(log.FINISHED, log.DROPPED) for block in blocks)
         write_workflows(self._context, self._shelf, written, [name, followed] if closes else [])

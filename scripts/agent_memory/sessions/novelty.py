@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from datetime import date, timedelta
+from itertools import takewhile
 
 from .. import clock
 from ..forget import origins, tombstones
@@ -113,6 +114,15 @@ class Novelty:
                 if how != LIVE or self._is_recent(block) or (turn.id and not shared.isdisjoint(marks.names[:1])):
                     best, most = block, len(shared)
         return best
+
+    def read_all(self) -> None:
+        self._read(self._unread)
+
+    def missing_from(self, turns: list[Turn]) -> list[Block]:
+        """The last turns that were read of the log, back to one that is among these."""
+        present = {mark for turn in turns for mark in marks_of(turn).all[1:]}  # Another may have the same words.
+        named = [block for block in self.blocks if block.is_a_turn and block.about.is_named and not block.undone]
+        return list(takewhile(lambda block: present.isdisjoint(block.about.marks), reversed(named)))
 
     def _is_recent(self, block: Block) -> bool:
         return block.about.updated > self._asked_at
