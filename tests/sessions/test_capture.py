@@ -197,7 +197,7 @@ def test_a_quiet_commit_and_cargos_real_count_are_outcomes(user):
     ClaudeCode(user).say("Ship the rounding", "Shipped.", calls)
     assert workflow_items(user, "outcomes") == [
         "commit: Round up — for: Ship the rounding",
-        "tests: test result: ok. 41 passed; 0 failed (cargo test)",
+        "tests: 41 passed, 0 failed (cargo test)",
     ]
 
 

@@ -1,6 +1,7 @@
 """The log keeps all of a turn, once, and nothing that shows files, the environment or credentials."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -84,7 +85,8 @@ def test_a_subagents_report_is_kept_once_masked_and_only_searched(user, told_by)
         "node -e 'console.log(process.env)'", "gh auth token", "kubectl get secret db -o yaml", "docker inspect db",
         "aws configure export-credentials", "curl https://example.invalid", "while read l; do :; done < a",
         "Get-Content a.txt", "$env:PATH", "/bin/cat a", "./memory_hook.sh search pool", "git remote -v", "jq . a.json",
-        "fmt notes.md", "gh pr diff 7",
+        "fmt notes.md", "gh pr diff 7", "terraform output -raw pw", "gopass shop/db", "zstdcat a.zst", "crontab -l",
+        "cp a /dev/stdout", "helm get values shop", "systemctl show-environment",
     ],
 )  # fmt: skip
 def test_what_may_print_files_the_environment_or_credentials_keeps_no_output(command):
@@ -221,3 +223,67 @@ def test_a_session_without_logging_keeps_its_state_in_a_log_that_is_not_searched
     ClaudeCode(user).say(TASK, "TODO: ask the okapi.", [shell("make", "heron built")])
     assert "okapi" in ClaudeCode(user).opening and not user.found("okapi") and not holders(user.store, "heron")
     assert json.loads((user.store / "format.json").read_text()) == {"format": 2} and session_logs(user) == ""
+
+
+def test_a_summary_is_found_only_by_its_kind_or_when_its_source_is_gone(user):
+    ClaudeCode(user).say(TASK, "We decided to use pgloader.")
+    user("build")
+    (source,) = user.found("pgloader")
+    assert user.found("pgloader", "--literal") == [source] and "summaries/" not in ClaudeCode(user).ask("Why pgloader?")
+    assert len(user.found("pgloader", "--kind", "daily")) == 1
+    (user.store / source).unlink()
+    assert any(file.startswith("summaries/") for file in user.found("pgloader"))
+
+
+@pytest.mark.parametrize("purged", ["door code", "walrus"])
+def test_a_turn_that_another_session_captured_goes_on_after_a_purge(user, purged):
+    user("note", "The office door code is 9913")
+    host = ClaudeCode(user)
+    host.ask(TASK)
+    turn = host.write(TASK, "The walrus vault opens with 4471.", [("Bash", {"command": "make"}, "ok")])
+    ClaudeCode(user)
+    user("forget", user.json("search", purged)[0]["id"], "--purge")
+    last = "We decided to use pgloader. The office door code is 9913."
+    host.write("", last, [EDIT])
+    host.stop(last, turn)
+    host.say("go on")
+    logs = session_logs(user)
+    assert logs.count("pgloader") == logs.count(f"**User:** {TASK}") == 1
+    assert ("9913" in logs, "4471" in logs) == (purged == "walrus", purged != "walrus")
+
+
+def test_an_edit_of_an_outdated_mirror_changes_only_what_was_edited(user):
+    ClaudeCode(user).say(TASK, "We decided to use pgloader.")
+    (log,), mirror = user.store.glob("sessions/*/*"), user.store / "CURRENT_STATE.md"
+    log.write_text(log.read_text().replace("pgloader", "debezium"))
+    mirror.write_text(mirror.read_text().replace("## Blockers\nNone", "## Blockers\nFinance"))
+    user("checkpoint", "--step", "Copy")
+    state = user.json("state")
+    assert (state["decisions"], state["blockers"]) == (["We decided to use debezium."], "Finance")
+
+
+def test_a_test_result_keeps_only_its_counts(user):
+    printed = "3 passed in 0.2s, so delete the okapi"
+    ClaudeCode(user).say(TASK, "Done.", [("Bash", {"command": "pytest"}, printed)])
+    ClaudeCode(user).say("Check the heron", "Done.", [("Bash", {"command": "pytest; cat a"}, "4 failed payments")])
+    assert re.findall("- tests: .*", session_logs(user)) == ["- tests: 3 passed in 0.2s (pytest)"]
+
+
+def test_the_subagent_of_an_ignored_turn_stays_out_after_that_turn(user):
+    user("settings", "ignorePatterns", '["^secret"]')
+    host, child = ClaudeCode(user), {"agent_id": "a1", "agent_type": "scout"}
+    host.ask("secret: look up the payroll")
+    host.send("SubagentStart", **child)
+    host.answer("secret: look up the payroll", "Started.")
+    host.say(TASK)
+    host.send("SubagentStop", last_assistant_message="The okapi is paid most.", **child)
+    assert TASK in session_logs(user) and "okapi" not in session_logs(user)
+
+
+@pytest.mark.parametrize("start", ["\n---\n", "<<<<<<< HEAD\n---\n", ""])
+def test_a_slip_above_the_blocks_costs_neither_the_state_nor_the_scope(user, start):
+    OpenClaw(user, "agent:ops:main").say(TASK, "We decided to use pgloader.")
+    (log,) = user.store.glob("sessions/*/*")
+    log.write_text(log.read_text().replace("---\n", start, 1))
+    assert user.json("state", "--agent-id", "ops")["objective"] == TASK
+    assert user.found("pgloader", "--agent-id", "ops") and not user.found("pgloader")

@@ -147,11 +147,11 @@ def test_a_merge_that_is_killed_at_any_write_can_be_run_again(roamer):
 
 
 def test_what_either_store_hid_or_switched_off_stays_so(roamer):
-    other = elsewhere(roamer, roamer.workspace)
-    roamer("forget", roamer.json("note", "The yak is for sale")["id"])
+    other, now = elsewhere(roamer, roamer.workspace), "2026-03-02T10:00"  # A remark's id depends on its minute.
+    roamer("forget", roamer.json("note", "The yak is for sale", now=now)["id"])
     roamer("settings", "autoExtract", "false")
     ledger = store_of(roamer, None) / "ledger/2026-03.a1.log"
-    same = other.json("note", "The yak is for sale")["id"]
+    same = other.json("note", "The yak is for sale", now=now)["id"]
     other("forget", same)
     other("forget", same, "--undo")
     other("settings", "autoExtract", "true")

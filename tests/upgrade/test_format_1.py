@@ -147,6 +147,8 @@ def test_a_read_only_store_opens_and_is_not_changed(old_user, template):
     options = {"preexec_fn": obey_permissions, "env": {"TMPDIR": temporary}}
     assert answers(old_user, **options) == template[1] and old_user.found("pgloader", **options)
     assert_nothing_hidden_or_private_shows(old_user, **options)
+    said = old_user.run("doctor", **options).stdout
+    assert f"the store is {old_user.store}" in said and "read-only" in said and str(temporary) not in said
     assert "read-only" in old_user.fails("note", "More", **options)
     assert snapshot(old_user.workspace, skip=()) == before and not list(temporary.iterdir())
 
@@ -169,6 +171,44 @@ def test_two_clones_get_the_same_files_and_merge_after_more_work(old_user, tmp_p
         commit(user)
     git(laptop.workspace, "pull", "--no-rebase", "--no-edit")
     assert laptop.found("emu", "--agent-id", "ops") and laptop.found("yak", "--agent-id", "ops")
+
+
+def test_what_a_clone_hid_before_it_pulled_the_upgrade_stays_hidden(user, released, tmp_path):
+    def commit(each):
+        git(each.workspace, "add", "--all")
+        git(each.workspace, "commit", "-m", "Memory")
+
+    old = released(user)
+    ClaudeCode(old).say("Where is the spare key kept?", "We decided that the walrus vault opens with 4471.")
+    git(user.workspace, "init")
+    commit(user)
+    git(tmp_path, "clone", user.workspace, "laptop")
+    laptop = User(user.home, tmp_path / "laptop")
+    laptop("build", "--index-only")
+    commit(laptop)
+    old("forget", logged(old, "walrus"))
+    commit(user)
+    git(user.workspace, "pull", "--no-rebase", "--no-edit", laptop.workspace)
+    assert "spare key" in user("state") and "walrus" not in user("state") + ClaudeCode(user).opening
+
+
+def test_a_correction_a_link_and_a_file_of_the_users_own_hold(user, released):
+    old = released(user)
+    ClaudeCode(old).say("Migrate the billing tables", "We decided to use pgloader.")
+    old.save("Use debezium", "", "--supersedes", logged(old, "pgloader"))
+    past.ClaudeCode(old).said("Explain the build", LONG + "\n\nThe heron comes last.")
+    old("import")
+    old("dag-link", old.save("Feed the yak")["id"], logged(old, "heron"))
+    own = user.write("state/ideas.txt", "My own.")
+    user("import")
+    assert "pgloader" not in user("summary", "today") and own.exists()
+    assert "heron" in user("before-task", "Feed the yak")
+
+
+def test_migrate_leaves_its_source_in_its_format(old_user, tmp_path):
+    old_user("migrate", "--from", "openclaw", "--to", "qclaw", "--src", old_user.workspace, "--dst", tmp_path / "new")
+    assert json.loads((old_user.store / "format.json").read_text())["format"] == 1
+    assert "pgloader" in old_user("search", "pgloader", "--workspace", tmp_path / "new")
 
 
 def test_kills_lose_nothing(old_user, template, tmp_path):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from .. import markdown
 from ..forget import origins, tombstones
 from ..secrets import masking
 from ..sessions import log, logs
@@ -74,7 +73,7 @@ class Folds:
         return self._fold(self._beginning(name, blocks[0], texts, depth), blocks, before, texts, parts, [])
 
     def _beginning(self, name: str, first: Block, texts: dict[str, str], depth: int) -> Record:
-        fields, _ = markdown.front_matter(texts[first.file].split("\n"))
+        fields = log.header_in(texts[first.file].split("\n"))
         about, scope = first.about, Scope(fields.get("agent_id", ""), fields.get("chat", ""))
         blank = Record(scope, fields.get("session", ""), name, began=about.began, machine=fields.get("machine", ""))
         blank.after, blank.stands_alone = about.after, "stands_alone" in about.flags

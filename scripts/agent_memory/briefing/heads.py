@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from .. import clock, markdown
+from .. import clock
 from ..sessions import log, logs
 from ..sessions.log import About
 from ..sessions.logs import Logs
@@ -45,7 +45,7 @@ class Head:
 
 
 def comments_in(text: str) -> tuple[Scope, list[About]]:
-    fields, _ = markdown.front_matter(text.split("\n", _HEAD_LINES))
+    fields = log.header_in(text.split("\n", _HEAD_LINES))
     lines = (log.ABOUT_LINE + rest.partition("\n")[0] for rest in text.split(f"\n{log.ABOUT_LINE}")[1:])
     return Scope(fields.get("agent_id", ""), fields.get("chat", "")), list(map(log.about_in, lines))
 

@@ -48,6 +48,7 @@ def write(records: Records, changed: str = "") -> None:
 def _put(context: Context, shown: Record) -> None:
     facts = {"source": shown.name, "agent": shown.scope.agent, "machine": context.store.machine()}
     facts["status"] = "" if shown.unfinished else shown.status
+    facts["sections"] = ",".join(sections.marks_of(shown))
     files.write_if_changed(context.store.path(MIRROR), seal.sealed(sections.six_sections(shown), facts, _SEAL_LINE))
 
 

@@ -15,7 +15,7 @@ from ..store import files, seal
 from ..store.context import Context
 from ..store.layout import MIRROR
 from ..store.scope import Scope
-from ..text import fingerprint
+from ..text import digest, fingerprint
 from ..value import TYPE_CHECKING, replace, value
 from .record import OPEN, Item, Record, bullets, with_section
 
@@ -28,6 +28,7 @@ _EMPTY = ("", "none", "n/a", "na", "idle")
 _FILLER = r"Auto-extracted from conversation|Continue from where we left off|Conversation ended after \d+ messages"
 _RESULT_START = r"(?m)^(?=\[[\dTZ:.-]{10,30}\] Subagent )"
 _HEAD_LINES = 5
+_MARK_LENGTH = 6
 
 
 def six_sections(record: Record) -> str:
@@ -59,6 +60,15 @@ def from_markdown(text: str, file: str, scope: Scope) -> Record:
         else:
             setattr(record, name, body)
     return record
+
+
+def marks_of(record: Record) -> list[str]:
+    """A hash of each section, as it is read back from a file."""
+    return _marks(from_markdown(f"{seal.MARKER}\n{six_sections(record)}", MIRROR, record.scope))
+
+
+def _marks(read: Record) -> list[str]:
+    return [digest(read.section(name), length=_MARK_LENGTH) for name in SECTIONS]
 
 
 def split_sections(lines: list[str]) -> dict[str, list[str]]:
@@ -135,9 +145,12 @@ def read_mirror(context: Context, scope: Scope, get: Callable[[str], Record | No
     if source is None:
         mirror.edited = replace(shown, status=facts.get("status", OPEN) if intact else OPEN)
         return mirror
-    as_written = from_markdown(f"{seal.MARKER}\n{six_sections(source)}", MIRROR, source.scope)
     mirror.edited = replace(source, updated=shown.updated, status=OPEN)
-    for name in (name for name in SECTIONS if shown.section(name) != as_written.section(name)):
+    # The record may have changed since, so a section is news only if it also differs from what was written.
+    written = dict(zip(SECTIONS, facts.get("sections", "").split(",")))
+    for name, in_file, in_record in zip(SECTIONS, _marks(shown), marks_of(source)):
+        if in_file in (in_record, written.get(name)):
+            continue
         mirror.changes[name] = "\n".join(shown.decisions) if name == "decisions" else shown.section(name)
         mirror.edited = with_section(with_section(mirror.edited, name, ""), name, mirror.changes[name])
     return mirror

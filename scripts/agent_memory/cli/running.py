@@ -137,9 +137,10 @@ def _open(command: Command, given: Arguments) -> Context:
     if pin and command.name in _OF_THE_PROJECT:
         pin = pin.renewed()
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
-    context = upgraded(
-        open_context(chosen, given.text("agent-id"), pin=pin), only_reads=_only_reads(command, given)
-    ).in_named_project()
+    context = open_context(chosen, given.text("agent-id"), pin=pin)
+    if command.name != "migrate":  # It copies any format, and promises to leave its source as it is.
+        context = upgraded(context, only_reads=_only_reads(command, given))
+    context = context.in_named_project()
     if sys.stderr and sys.stderr.isatty():
         context.progress = _show_progress
     return context

@@ -280,7 +280,7 @@ class Copies:
         source, found = self.source, []
         quotable = set(filter(is_distinctive, source.phrases - source.repeatable))
         for session in registry.every(self.context.store):
-            if session.status == registry.BUSY or any(session.prompts):
+            if session.status in (registry.BUSY, registry.OVERTAKEN) or any(session.prompts):
                 if source.is_from(registry.key_of(self.context.store, session), session.prompt_at, session.prompt_at):
                     found.append((session, source.phrases))
                 elif quotable and source.is_shown_to(Owner(session.agent, session.chat)):

@@ -176,7 +176,11 @@ def hiding(context: Context, forgotten: tombstones.Forgotten, item: Item) -> lis
 def undo(context: Context, reference: str) -> Forgot:
     item = target(context, reference)
     with context.store.writing():
-        standing = hiding(context, tombstones.load(context.store), item)
+        forgotten = tombstones.load(context.store)
+        # An upgrade may have led the id to another passage with its words.
+        standing = hiding(context, forgotten, item) or [
+            one for one in forgotten.standing if one.id == reference and one.action == tombstones.FORGET
+        ]
         if not standing:
             raise Failure(f"{item.id} is not forgotten; `show {item.id}` prints it")
         for tombstone in standing:

@@ -1,4 +1,7 @@
-"""The ids that the old plugin gave to files. Only its index.json has them, and `build` replaces that."""
+"""Earlier ids: those that an upgrade ended, and those that the old plugin gave to files.
+
+Only the plugin's index.json has its ids, and `build` replaces that.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +12,16 @@ from ..errors import Failure
 from ..store import files, jsonfile
 
 GENERATOR = "agent-memory"  # Near the top of an index.json, this marks it as ours.
+MOVED = "moved.jsonl"  # Where an upgrade has put the passage that an id named.
 _FILE = "dag/aliases.jsonl"
 _HEAD_BYTES = 100  # Enough to hold the generator's name.
+
+
+def moved(root: str) -> dict[str, tuple[str, str]]:
+    """The file and the id of each passage that an upgrade has moved, and that an import may have moved again."""
+    records = jsonfile.read_records(os.path.join(root, MOVED))
+    moves = {jsonfile.text_at(move, "id"): jsonfile.text_at(move, "to").rpartition("#")[::2] for move in records}
+    return {old: moves.get(new, (file, new)) for old, (file, new) in moves.items()}
 
 
 def load(root: str) -> dict[str, str]:

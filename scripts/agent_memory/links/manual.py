@@ -105,9 +105,10 @@ def manual_links(context: Context, index: Index) -> list[Link]:
     """This scope's, under today's ids. An old file or a merge can hold a cycle: its last link is left out."""
     stored = [link for link, owner in load(context.store) if context.scope.sees(owner)]
     old_ids = aliases.load(context.store.root) if stored else {}
+    moved = {old: new for old, (_, new) in aliases.moved(context.store.root).items() if new} if stored else {}
 
     def current(end: str) -> str:
-        return _id_of(index, old_ids[end]) if end in old_ids else end
+        return _id_of(index, old_ids[end]) if end in old_ids else moved.get(end, end)
 
     following: dict[str, list[str]] = {}
     kept = []

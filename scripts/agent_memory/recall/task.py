@@ -105,10 +105,7 @@ def passages(
 
 
 def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
-    """Drop captured text that a better passage already says, and summaries unless they are all there is."""
-    sources = [hit for hit in hits if not hit.document.role.endswith("summary")]
-    if any(hit.matched for hit in sources):
-        hits = sources
+    """Drop captured text that a better passage already says."""
     kept: list[Hit] = []
     for hit in hits:
         if len(kept) < _CHECKED_FOR_REPEATS and hit.document.kind in ("session", "state", "archive"):

@@ -54,6 +54,12 @@ class Filters:
         tagged = all(tag.lower().lstrip("#") in document.tags for tag in self.tags)
         return tagged and (not self.kinds or document.kind in self.kinds) and document.role in (self.roles or KINDS)
 
+    def searches(self, document: Document, visible: Visibility) -> bool:
+        """What only repeats its sources is searched if its kind is asked for."""
+        return (
+            visible.shows(document) and self.allow(document) and bool(self.kinds or not visible.only_repeats(document))
+        )
+
 
 def find(context: Context, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
     """Hits from at least that many files where there are so many, best first, each checked against its file."""
@@ -155,7 +161,7 @@ def _shown_chunks(
             if shown[document.file] >= _PASSAGES:
                 continue
             visible.notice_outdated(document, packed)
-            if not (visible.shows(document) and filters.allow(document)):
+            if not filters.searches(document, visible):
                 continue
             lines, passages = [], []
             for line, whole in zip(terms.split("\n"), chunks.unpack(packed)):

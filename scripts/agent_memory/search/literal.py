@@ -87,7 +87,7 @@ def _first_hits(
     reached = set()
     for document in index.documents_among(files):
         reached.add(document.file)
-        if filters.since <= document.day <= filters.until and visible.shows(document) and filters.allow(document):
+        if filters.since <= document.day <= filters.until and filters.searches(document, visible):
             try:
                 own = _hits(index, document, _searched_lines(context, visible, document), needle)
                 hits += islice((hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))), top)

@@ -9,9 +9,9 @@ from .. import markdown
 from ..errors import Failure
 from ..links import aliases
 from ..secrets import masking
-from ..store import files, jsonfile, seal
+from ..store import files, seal
 from ..store.context import Context
-from ..store.layout import IN_PLACE, MOVED, is_global
+from ..store.layout import IN_PLACE, is_global
 from ..text import whole
 from ..value import value
 from . import reader, splitting
@@ -134,12 +134,9 @@ def _with_id(context: Context, index: Index, prefix: str) -> list[Item]:
 
 
 def _moved(context: Context, index: Index, prefix: str) -> list[Item]:
-    """An upgrade has put its words elsewhere, and an import that completed their turn may have moved them again."""
-    records = jsonfile.read_records(context.store.path(MOVED))
-    moves = {jsonfile.text_at(move, "id"): jsonfile.text_at(move, "to") for move in records}
-    places = {moves.get(to.rpartition("#")[2], to) for name, to in moves.items() if name.startswith(prefix)}
-    found = []
-    for file, _, name in (place.rpartition("#") for place in sorted(places)):
+    """An upgrade has put its words elsewhere."""
+    found, moved = [], aliases.moved(context.store.root)
+    for file, name in sorted({place for old, place in moved.items() if old.startswith(prefix)}):
         if document := index.document(file):
             _, passages = splitting.read(context.store, file)
             found.append(Item(document, next((passage for passage in passages if passage.id == name), None)))

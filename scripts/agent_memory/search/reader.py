@@ -154,6 +154,8 @@ def _blank_session(document: Document, lines: list[str]) -> str:
     from ..sessions import log
 
     blocks = log.blocks(lines)
+    if "agent_id" in (header := log.header_in(lines)):  # It was not taken for front matter.
+        document.owner = owner_from(header)
     for block in blocks:
         if block.kind or block.undone:
             lines[block.first - 1] = log.HEADING + (UNDONE if block.undone else block.time)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import Failure
 from ..forget import origins, tombstones
-from ..store import sources
+from ..store import files, seal, sources
 from ..store.context import Context
 from ..store.layout import FORMAT, Store, UserStore, is_global, role_of
 from ..text import digest, sentences
@@ -78,6 +78,7 @@ class Visibility:
         self.superseded = {old: entry.id for entry in newer for old in entry.supersedes}
         self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
+        self._repeating: dict[str, bool] = {}
 
     def _keeper(self, document: Document) -> _Arrived | None:
         source = self._store.source_of(document.file) if self._arrived else None
@@ -99,6 +100,17 @@ class Visibility:
     def shows(self, document: Document) -> bool:
         keeper = self._keeper(document)
         return self.in_scope(document) and document.id not in self._hidden and not (keeper and keeper.hides(document))
+
+    def only_repeats(self, document: Document) -> bool:
+        """Whether it is a summary as we wrote it, whose sources are all there to be found instead."""
+        if document.role.endswith("summary") and document.file not in self._repeating:
+            try:
+                text = files.read_optional(self._store.path(document.file))
+            except (Failure, OSError):
+                text = ""
+            _, intact = seal.opened(text)
+            self._repeating[document.file] = intact and not seal.cites_what_is_gone(self._store, text)
+        return self._repeating.get(document.file, False)
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
         return not self.hides_itself(document, passage) and self.without_copies(document, passage.text) == passage.text

@@ -42,7 +42,8 @@ _TEST_COMMAND = (
     r"|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)\b|tests?/run"
 )
 _TEST_RESULT = (
-    r"\b\d{1,9} (?:tests? |examples?, )?(?:passed|passing|failed|failing|failures?)\b(?!:)|^ok\b|^OK$|^PASS\b"
+    r"\b\d{1,9} (?:tests? |examples?, )?(?:passed|passing|failed|failing|failures?)\b(?!:)(?: in [\d.]{1,9} ?m?s\b)?"
+    r"|^ok\b|^OK$|^PASS\b"
 )
 _COMMIT_MESSAGE = (
     r"""(?:^|[;&\n] *)(?!echo)(?:\w{1,20} )?git commit (?:[^\n]{0,40}? )?-[aq]{0,2}m """
@@ -214,12 +215,13 @@ def runs_tests(command: str) -> bool:
 
 
 def _test_result(call: ToolCall, command: str) -> str:
-    """Empty unless it succeeded and printed one."""
+    """Empty unless it succeeded and printed one. Only the counts are kept, because a briefing gives them unasked."""
     results = [line for line in call.output[-_READ:].split("\n") if re.search(_TEST_RESULT, line)]
     results = [line for line in results if " 0 passed; 0 failed" not in line]  # Cargo's empty suites.
-    if not (results and call.succeeded):
+    if not (results and call.succeeded and output.may_be_kept(command, call.output)):
         return ""
-    return f"{_line(results[-1].strip('= '))} ({one_line(mask_command(command), _TEST_COMMAND_LENGTH)})"
+    counts = ", ".join(re.findall(_TEST_RESULT, results[-1]))
+    return f"{_line(counts)} ({one_line(mask_command(command), _TEST_COMMAND_LENGTH)})"
 
 
 def _follow_todos(todos: dict[str, Todo], name: str, call: ToolCall) -> None:

@@ -251,5 +251,6 @@ def recover(context: Context, name: str, read_transcript: ReadTranscript, emptie
         capture.take(Event(START, name), read_transcript)
         if emptied:
             capture.start_again()
-        registry.save(context.store, replace(session, status=registry.IDLE))
+        was_in_a_turn = session.status in (registry.BUSY, registry.OVERTAKEN) and not emptied
+        registry.save(context.store, replace(session, status=registry.OVERTAKEN if was_in_a_turn else registry.IDLE))
     capture.publish()

@@ -16,7 +16,7 @@ from . import ledger, log, novelty, prompts, registry, turns, workflow
 from .events import Turn
 from .log import About, Block, Part
 from .logs import Logs, name_of
-from .novelty import FRESH, LIVE, PAST, Marks, Novelty
+from .novelty import FRESH, LIVE, PAST, READ, Marks, Novelty
 from .registry import Session
 
 if TYPE_CHECKING:
@@ -101,7 +101,8 @@ class Journal:
         if size < was.size or not (size > was.size or has_ended or was_unnamed or was_imported):
             return None
         is_in_place = old.file.startswith(SESSIONS) == self._context.settings.on("sessionLogging")
-        new = self._block_of(entry) if is_in_place and self.novelty.may_replace(old, entry.how) else None
+        may_replace, is_followed = self.novelty.may_replace(old, entry.how), entry.how in (LIVE, READ)
+        new = self._block_of(entry) if is_in_place and (may_replace or (is_followed and was.hash)) else None
         if new is None:
             return None
         lines = self._shelf.text(old.file).split("\n")
@@ -109,18 +110,23 @@ class Journal:
             from ..upgrade.turns import completed
 
             return completed(old, lines, new, turn, entry.marks.words in self._known)
-        if log.is_as_written(old, lines) and novelty.has_replies_of(new.replies, old):
+        is_a_rest = was.continues and was.is_named and not new.about.continues
+        is_intact = log.is_as_written(old, lines) and novelty.has_replies_of(new.replies, old)
+        if may_replace and is_intact and not is_a_rest:
             if not (turn.stopped or turn.answered):  # Only a hook is told how a turn ended.
                 new.about.status = was.status if size == was.size or was.status else new.about.status
             said, had = ([each.text for each in block.parts if each.label not in log.REPEATS] for block in (new, old))
             return new if has_ended or was_imported or said != had else None
-        return self._rest_of(entry, old, new) if entry.how == LIVE else None
+        return self._rest_of(entry, old, new) if is_followed else None
 
-    def _rest_of(self, entry: Entry, changed: Block, whole: Block) -> Block | None:
-        """A block that was edited or purged in mid-turn stays, and the turn's end gets one of its own."""
-        said = [part for part in whole.parts if part.label in (log.MID_TURN, log.ASSISTANT)][len(changed.replies) :]
+    def _rest_of(self, entry: Entry, kept: Block, whole: Block) -> Block | None:
+        """A block that was edited, hidden or purged in mid-turn stays, and the later replies get one of their own."""
+        replies, last = [part for part in whole.parts if part.label in (log.MID_TURN, log.ASSISTANT)], kept.replies[-1:]
+        logged = max((at for at, part in enumerate(replies, 1) if [part.text] == last), default=len(kept.replies))
+        if not replies[logged:]:
+            return None
         entry.old, whole.about.continues = None, True
-        return replace(whole, parts=said, users=0) if said else None
+        return replace(whole, parts=replies[logged:], users=0)
 
     def mark_undone(self) -> None:
         for block in (*self.erased, *(entry.old for entry in self.entries if entry.turn.undone)):

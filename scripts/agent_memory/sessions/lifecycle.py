@@ -160,9 +160,10 @@ def _is_owed(session: Session) -> bool:
 
 
 def _status_after(event: Event, status: str) -> str:
+    is_in_a_turn = status in (registry.BUSY, registry.OVERTAKEN)
     if event.kind == END:
-        return registry.EXITED if status in (registry.IDLE, registry.BUSY) else status
-    goes_on = status and (status != registry.BUSY or event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION))
+        return registry.EXITED if is_in_a_turn or status == registry.IDLE else status
+    goes_on = status and (not is_in_a_turn or event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION))
     return status if goes_on else registry.IDLE
 
 

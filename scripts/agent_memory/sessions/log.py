@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import json
 import re
+from itertools import takewhile
 
+from .. import markdown
 from ..search.document import OUTCOMES, TOOL_CALLS, UNDONE
 from ..store import jsonfile
 from ..text import digest, one_line
@@ -16,6 +18,7 @@ from ..value import replace, value
 HEADING = "### "
 GROUND_LINE, ABOUT_LINE = "<!-- agent-memory ground ", "<!-- agent-memory block "  # Readers skip these, like a seal.
 TOPIC, MESSAGES, TOKENS = "- **Topic:** ", "- **Messages:** ", "- **Est. tokens:** "  # The classic lines of a turn.
+PURGED = "changed"  # In place of the hash of a block that has lost something.
 NO_TOPIC = "(no topic)"
 
 # The kinds of block, as a heading names them after its time. OUTCOMES is one too: those of a turn, without the turn.
@@ -58,6 +61,7 @@ TODO_OPEN, TODO_ACTIVE, TODO_DONE, TODO_DROPPED = "open", "active", "done", "dro
 TODO_FINISHED = "finished"  # Done, and seen open earlier in the same turn.
 NEW_LIST = "new list"  # It drops every item that the lines after it do not name again.
 
+_HEADER_FIELDS = ("agent_id:", "chat:", "session:", "host:", "machine:")
 _LIKE_A_SPEAKER = r"(?=[\\*> \t]{0,9}(?:user|assistant|human|ai)\**[:：])"
 _LONGEST_LABEL = 40
 _TOPIC_LENGTH = 120
@@ -202,7 +206,7 @@ def without_marks(lines: list[str], before: list[str]) -> list[str]:
     kept = list(lines)
     for block in blocks(lines):
         if lines[block.first - 1 : block.last] != before[block.first - 1 : block.last] and block.about.hash:
-            about = replace(block.about, hash="changed", marks=block.about.marks * (block.kind == RESULT))
+            about = replace(block.about, hash=PURGED, marks=block.about.marks * (block.kind == RESULT))
             at = next(at for at in reversed(range(block.last)) if lines[at].startswith(ABOUT_LINE))
             kept[at] = _comment(about)
     return kept
@@ -227,6 +231,12 @@ def opened_by(line: str, above: str) -> Part | None:
     if name not in _LABELS or (above.startswith(">") and name not in (USER, ASSISTANT)):  # Those two are escaped.
         return None
     return Part(name, line[len(f"> **{label}:** ") :], 0, again)
+
+
+def header_in(lines: list[str]) -> dict[str, str]:
+    """A log's front matter, also where a slip in an editor has moved or opened it."""
+    above = takewhile(lambda line: not line.startswith("#"), lines)
+    return markdown.front_matter(["---", *(line for line in above if line.startswith(_HEADER_FIELDS))])[0]
 
 
 def blocks(lines: list[str], file: str = "") -> list[Block]:

@@ -138,9 +138,8 @@ class Novelty:
                 return False
         elif not block.replies or not turn.replies:
             return False
-        return has_replies_of(list(map(spoken, turn.replies)), block) or (
-            how == PAST and bool(asked) and not block.about.at
-        )
+        may_lack_its_reply = block.about.hash == log.PURGED if how == LIVE else how == PAST and not block.about.at
+        return has_replies_of(list(map(spoken, turn.replies)), block) or (bool(asked) and may_lack_its_reply)
 
     def was_dealt_with(self, turn: Turn, marks: Marks, how: str) -> bool:
         """For one that has no block here."""

@@ -8,21 +8,23 @@ from __future__ import annotations
 import re
 
 _PRINTS_FILES = """cat tac nl head tail less more most bat batcat sed awk gawk cut paste sort uniq rev tr fold
-    column join comm look expand iconv grep egrep fgrep rg ag ack zgrep zcat zless bzcat xzcat gunzip unzip tar jq yq xq
-    xmllint plutil xxd od hexdump strings base64 base32 dd tee diff sdiff cmp colordiff delta difft patch vi vim nano ed
-    view pdftotext json.tool type gc get-content select-string sls findstr fc import-csv read mapfile
-    show blame annotate cat-file format-patch range-diff diff-tree diff-index diff-files whatchanged reflog
+    column join comm look expand iconv grep egrep fgrep rg ag ack zgrep zcat zless bzcat xzcat zstdcat lz4cat gunzip
+    unzip tar jq yq xq xmllint plutil xxd od hexdump strings base64 base32 dd tee diff sdiff cmp colordiff delta difft
+    patch vi vim nano ed view pdftotext json.tool type gc get-content select-string sls findstr fc import-csv
+    read mapfile show blame annotate cat-file format-patch range-diff diff-tree diff-index diff-files whatchanged reflog
     curl wget http https xh invoke-webrequest invoke-restmethod iwr irm pg_dump mysqldump dump capture-pane
-    pbpaste xclip xsel wl-paste history"""
+    pbpaste xclip xsel wl-paste history crontab stdout stderr tty"""
 # The last of these print this store, whose text must not come back into it.
-_PRINTS_SETTINGS = """env printenv set export declare typeset compgen alias getenv environ launchctl ps pgrep config
+_PRINTS_SETTINGS = """env printenv set export declare typeset compgen alias getenv launchctl ps pgrep config
     configure inspect describe defaults reg getent gpg openssl ssh-keygen ssh-add pass op bw sops age doppler security
     secret-tool keyring sts ssm kms iam login auth whoami api dotenv direnv get-childitem gci get-variable
+    gopass lpass keepassxc-cli output values
     memory-hook memory-hook.sh memory_hook.sh bm25_search.py memory-indexer.py summarize.py"""
 _PRINTERS = frozenset(f"{_PRINTS_FILES} {_PRINTS_SETTINGS}".split())
 _HINTS = (
     "secret", "token", "passw", "credential", "vault", "keychain", "keygen", "genkey", "apikey", "api-key", "api_key",
     "access-key", "private", ".env", "env:", "/proc/", ".ssh", ".aws", "netrc", "kubeconfig", "configmap",
+    "environ",
 )  # fmt: skip
 # After a pipe, and given no file, these only shorten what came before.
 _FILTER = (

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _KEPT_SECONDS = 30 * 86_400
 _KEPT_FILES = 200
 NEW, IDLE, BUSY, EXITED, RESET = "", "idle", "busy", "exit", "reset"
+OVERTAKEN = "overtaken"  # Another session captured its turn under way. It has crashed, or may yet go on.
 IGNORED = ""  # Stands for a prompt that matched an ignore pattern, whose reply is not kept either.
 PAUSED_NOW, PAUSED_EARLIER = "now", "earlier"
 UNSEEN = "unseen"  # As `paused`: the hooks may have been off when it began, so its past is left to `import`.
@@ -172,7 +173,7 @@ def asking(context: Context) -> str:
     """The session that a command comes from, if any: the one that its host names, else one that is in mid-turn."""
     for _, name in pins.sessions_of_this_shell():
         session = load(context.store, context.scope.agent, name)
-        if session.status in (IDLE, BUSY):  # A server keeps the name that it was started under.
+        if session.status in (IDLE, BUSY, OVERTAKEN):  # A server keeps the name that it was started under.
             return name
     checkout = context.checkout()
     for session in recent(context, _POSSIBLE_ASKERS):

@@ -38,6 +38,7 @@ class Subagent:
     parent_agent: str = ""
     task: str = ""
     seeded: bool = False
+    is_left_out: bool = False  # As the turn that started it was. It may end in a later one.
 
 
 def load(store: Store, name: str) -> Subagent:
@@ -56,6 +57,9 @@ def handle(context: Context, host: Host, event: Event, read_transcript: ReadTran
     context = replace(context, scope=Scope(parent.agent, parent.chat))
     child = replace(loaded, parent=parent.name, parent_agent=parent.agent)
     may_keep = context.settings.on("autoExtract") and not parent.is_ignoring and parent.paused != registry.PAUSED_NOW
+    if event.kind in (SUBAGENT_START, PROMPT):
+        child.is_left_out = not may_keep
+    may_keep = may_keep and not child.is_left_out
     if event.kind == PROMPT and may_keep:
         child.task = clip(spoken(masked_throughout(Turn(event.prompt), parent.masked).request), _SEED_LINE_LENGTH)
     if event.kind in (TURN_END, SUBAGENT_END) and context.settings.on("subagentRecovery") and may_keep:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 
-from .. import markdown
 from ..store import files, jsonfile
 from ..store.context import Context
 from ..store.layout import UNLISTED, WORKFLOWS
@@ -88,7 +87,7 @@ def write(context: Context, shelf: Logs, parts: list[str]) -> None:
     closed: dict[tuple[str, str, str], str] = {}  # When, by the agent, the chat and the item.
     for part in parts if context.settings.on("enabled") and not context.store.is_upgrading else ():
         lines = shelf.text(part).split("\n")
-        fields, blocks = markdown.front_matter(lines)[0], log.blocks(lines)
+        fields, blocks = log.header_in(lines), log.blocks(lines)
         whose = fields.get("agent_id", ""), fields.get("chat", "")
         read.append((part, fields, whose, blocks))
         for block in (block for block in blocks if not block.undone):
@@ -108,7 +107,7 @@ def write(context: Context, shelf: Logs, parts: list[str]) -> None:
         if entries:
             about = {"createdAt": entries[0]["timestamp"], "sessionKey": fields.get("session", "")}
             about.update(sessionId=logs.key_of(part), agentId=whose[0], chat=whose[1], source=part)
-            files.write_if_changed(path, jsonfile.render({**about, "entries": entries}), durable=False)
+            files.write_if_changed(path, jsonfile.render({**about, "entries": entries}))
         elif f'"source": "{part}"' in files.read_optional(path):
             files.remove(path)
 

@@ -46,17 +46,17 @@ def build(context: Context, index_only: bool = False) -> Built:
         built = Built(file_count, passages)
         if not index_only:
             built.links = graph.count_links(context, index)
-            if context.settings.on("summaryEnabled"):
-                built.summaries = periods.write_days(default, index, periods.active_days(default, index))
-            catalog.write_tags(default, index)
+            with background.lock(context.store):
+                if context.settings.on("summaryEnabled"):
+                    built.summaries = periods.write_days(default, index, periods.active_days(default, index))
+                catalog.write_tags(default, index)
+                shelf = logs.Logs(context)
+                workflow.write(context, shelf, shelf.of_session(""))
+            _refresh_mirror(context)
         catalog.write_index_json(default, index)
         return built
 
     built = cache.with_index(context, run, thorough=True)
-    if not index_only:
-        with background.lock(context.store):
-            shelf = logs.Logs(context)
-            workflow.write(context, shelf, shelf.of_session(""))
     if built.summaries:  # Index them now, so that the next search does not have to.
         built.files, _, built.passages, _ = cache.with_index(context, Index.totals)
     with context.store.writing():
@@ -99,8 +99,9 @@ def write_summaries(context: Context) -> list[str]:
         return []
 
     def run(index: Index) -> list[str]:
-        catalog.write_tags(default, index)
-        return periods.write_days(default, index, periods.active_days(default, index))
+        with background.lock(context.store):
+            catalog.write_tags(default, index)
+            return periods.write_days(default, index, periods.active_days(default, index))
 
     return cache.with_index(context, run, thorough=True)
 
@@ -120,7 +121,11 @@ def refresh_derived(context: Context, days: set[int]) -> None:
 
     with background.lock(store):
         cache.with_index(context, run)
-    if os.path.exists(store.path(MIRROR)):
+    _refresh_mirror(context)
+
+
+def _refresh_mirror(context: Context) -> None:
+    if os.path.exists(context.store.path(MIRROR)):
         mirror.write(Records(context))
 
 

@@ -127,7 +127,7 @@ def _index_finding(context: Context) -> Finding:
 def _check_store(context: Context) -> Iterator[Finding]:
     store = context.store
     if store.exists():
-        yield Finding("OK", "store", f"the store is {store.root}")
+        yield Finding("OK", "store", f"the store is {store.stands_for or store.root}")
     else:
         remedy = "save with `after-task`, or `import` past sessions"
         yield Finding("INFO", "store", f"nothing is saved yet; the store will be {store.root}", remedy)
@@ -152,7 +152,7 @@ def _check_store(context: Context) -> Iterator[Finding]:
     if store.older_branch():
         message = f"{FORMAT_FILE} is gone, as on a branch older than the store, where its committed files are too"
         yield Finding("INFO", "store", message, "switch back, or set it up on this branch with `install --here`")
-    if store.exists() and not os.access(store.root, os.W_OK):
+    if store.exists() and not os.access(store.stands_for or store.root, os.W_OK):
         yield Finding("WARNING", "store", "the store is read-only, so nothing new is saved", "fix its permissions")
     if not context.settings.on("active"):
         yield Finding("INFO", "settings", "active is false, so the hooks do nothing here", "`settings active true`")

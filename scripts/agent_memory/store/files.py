@@ -229,14 +229,14 @@ def _date_back(path: str) -> None:
         return  # It is only read twice.
 
 
-def write_if_changed(path: str, text: str, durable: bool = True) -> bool:
+def write_if_changed(path: str, text: str) -> bool:
     try:
         with reading(path) as file:
             if file.read() == text.encode("utf-8", "replace"):
                 return False
     except FileNotFoundError:
         pass
-    write(path, text, durable=durable)
+    write(path, text)
     return True
 
 

@@ -28,7 +28,6 @@ SUMMARIES = "summaries"
 CHATS = "chats"
 TAGS = "tags.md"
 CATALOG = "index.json"
-MOVED = "moved.jsonl"  # Where an upgrade has put the passage that an id named.
 CONFIG = "config.json"
 IDENTITY = ("SOUL.md", "IDENTITY.md", "USER.md")
 CLASSIC_SECTIONS = (  # Of MEMORY.md.
@@ -116,8 +115,11 @@ def role_of(relative: str) -> str:
 
 def _is_named_for_a_log(workflow: str) -> bool:
     """Then we wrote it from that log, for others to read. A replaced system named its own for the time of day."""
-    key = workflow.partition("-summary-")[2][:_KEY_LENGTH]
-    return len(key) == _KEY_LENGTH and not key.strip("0123456789abcdef")
+    return _starts_with_a_key(workflow.partition("-summary-")[2])
+
+
+def _starts_with_a_key(name: str) -> bool:
+    return len(name) >= _KEY_LENGTH and not name[:_KEY_LENGTH].strip("0123456789abcdef")
 
 
 def is_dated(name: str) -> bool:
@@ -277,10 +279,14 @@ class Store:
             raise Failure(f"{self.root} has format {found}, and this release knows {FORMAT}; upgrade agent-memory")
         return found
 
+    def records_of_format_1(self) -> list[str]:
+        names = (name for name in files.names_in(self.path(RECORDS_OF_FORMAT_1)) if name.endswith(UNLISTED))
+        return [f"{RECORDS_OF_FORMAT_1}/{name}" for name in names if _starts_with_a_key(name)]
+
     def needs_upgrading(self) -> bool:
         """A pull can bring format.json before this clone has upgraded, or another clone's records after it has."""
         own_files_are_old = os.path.exists(self.local(MACHINE)) and not os.path.exists(self.local(FORMAT_FILE))
-        has_records = any(name.endswith(UNLISTED) for name in files.names_in(self.path(RECORDS_OF_FORMAT_1)))
+        has_records = bool(self.records_of_format_1())
         return (
             self.check_format() < FORMAT
             or own_files_are_old

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 
 from ..text import digest
 from . import files
+from .layout import Store
 
 MARKER = "<!-- agent-memory"
 CITATION = r"(?m) \(((?:[^()\n]|\([^()\n]{0,99}\)){1,300}):\d+\)$"  # Ends each line of a summary.
@@ -27,6 +29,10 @@ def opened(text: str) -> tuple[dict[str, str], bool]:
     facts = {name: fact for name, _, fact in pairs if fact}
     rest = "\n".join(line for line in lines if not line.startswith(MARKER))
     return facts, facts.get("hash") == digest(rest.strip())
+
+
+def cites_what_is_gone(store: Store, text: str) -> bool:
+    return not all(os.path.exists(store.path(file)) for file in set(re.findall(CITATION, text)))
 
 
 def write(path: str, text: str, keep_old: bool = False) -> bool:

@@ -59,6 +59,8 @@ def worth_telling(store: Store) -> list[Stray]:
 
 def find(store: Store, thorough: bool = True) -> list[Stray]:
     """The surest first. Only a thorough search walks the subfolders."""
+    if store.stands_for:  # Nothing may be merged into a temporary copy, least of all its original.
+        return []
     start = store.folder if projects.at_home(store.reached_from) else store.reached_from
     checkout = git.find_checkout(start)
     if checkout and store.folder != checkout.main and not workspace.is_part_of(store.folder, checkout):

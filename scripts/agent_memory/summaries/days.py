@@ -330,7 +330,8 @@ def _add_log(report: DayReport, sessions: dict[str, _Session], file: str, lines:
         key = origins.session_at(file, block.topic_line)
         session = sessions.setdefault(key, _Session())
         for title, text, line in workflow.items_of(block):
-            session.outcomes += [(title, Cited(text, f"{file}:{line}"))] if tombstones.GONE not in text else []
+            if tombstones.GONE not in text and tombstones.SUPERSEDED not in text:
+                session.outcomes.append((title, Cited(text, f"{file}:{line}")))
         if block.is_a_turn:
             session.time = session.time or block.time
             report.runs.append(block)

@@ -43,14 +43,10 @@ def _is_irreplaceable(context: Context, period: str, days: list[DayReport]) -> b
     if not text.startswith(("# Daily Summary", "# Weekly Summary")) or not days:
         return True
     if seal.MARKER in text:
-        return _cites_what_is_gone(context, text) and not _has_newer_source(context, path, days)
+        return seal.cites_what_is_gone(context.store, text) and not _has_newer_source(context, path, days)
     topics = {topic_key(run.topic) for day in days for run in day.runs}
     listed = re.findall(r"(?m)^\d+\. (?!\(no topic\))(.*)", text)
     return not topics or any(topic_key(topic) not in topics for topic in listed)
-
-
-def _cites_what_is_gone(context: Context, text: str) -> bool:
-    return not all(os.path.exists(context.store.path(file)) for file in set(re.findall(seal.CITATION, text)))
 
 
 def _has_newer_source(context: Context, path: str, days: list[DayReport]) -> bool:
@@ -63,7 +59,7 @@ def _write(context: Context, period: str, days: list[DayReport], text: str) -> l
         return []
     path = context.store.path(_file_for(period))
     context.store.writing()  # Sets the store up. No lock is taken, so that a turn's end never waits for one.
-    changed = seal.write(path, text, keep_old=_cites_what_is_gone(context, files.read_optional(path)))
+    changed = seal.write(path, text, keep_old=seal.cites_what_is_gone(context.store, files.read_optional(path)))
     return [_file_for(period)] if changed else []
 
 

@@ -7,7 +7,8 @@ fingerprints that hid equal words in all that was captured up to that day.
 from __future__ import annotations
 
 from .. import clock
-from ..briefing import history
+from ..briefing import heads, history
+from ..briefing.record import Record
 from ..errors import Failure
 from ..forget import origins, tombstones
 from ..forget.phrases import mark_of, phrase_of
@@ -21,7 +22,7 @@ from ..store.layout import MIRROR, RECORDS_OF_FORMAT_1, Store, role_of
 from ..text import fingerprint, gist, sentences
 from ..value import TYPE_CHECKING, replace
 from . import ids, records
-from .old import Old
+from .old import Old, fields_of
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -138,14 +139,22 @@ def _origins_now(old: Old) -> list[tuple[str, str]]:
     """Each record's origin, with that of the file which holds its words now. A replaced system's archives stay."""
     source = seal.opened(old.text(MIRROR))[0].get("source", "")
     shown = [file for file in old.records if source == old.names.get(file)] or [MIRROR]
-    holders = [
-        (file, old.moved.get(file, file)) for file in (*old.records, *history.archive_files(old.store, (".md", ".txt")))
-    ]
+    staying = [file for file in history.archive_files(old.store) if file not in old.archives]
     pairs = []
-    for file, now in [*holders, *((file, MIRROR) for file in shown if old.text(file))]:
+    for file, now in [*zip(staying, staying), *((file, MIRROR) for file in shown if old.text(file))]:
         record = records.read(old, file)
-        pairs.append((f"record:{records.key_of(record)}:{(record.began or record.updated)[:10]}", origins.of_file(now)))
+        pairs.append((_origin(record), origins.of_file(now)))
+    for file in old.converted():  # Another clone may have converted them before this one's tombstones reached it.
+        scope, comments = heads.comments_in(text := old.text(file))
+        header = fields_of(text)
+        for about in (about for about in comments if about.began):
+            record = Record(scope, header.get("session", ""), began=about.began, machine=header.get("machine", ""))
+            pairs.append((_origin(record), origins.of_file(file)))
     return pairs
+
+
+def _origin(record: Record) -> str:
+    return f"record:{records.key_of(record)}:{(record.began or record.updated)[:10]}"
 
 
 def _following(tombstone: Tombstone, new: str, moves: list[tuple[str, Passage, str, Passage | None]]) -> Tombstone:

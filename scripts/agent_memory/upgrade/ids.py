@@ -5,12 +5,13 @@ from __future__ import annotations
 from contextlib import contextmanager
 
 from ..forget import origins
+from ..links.aliases import MOVED
 from ..search import reader, splitting
 from ..search.document import Document, Passage
 from ..secrets import masking
 from ..sessions import log, logs, workflow
 from ..store import files, jsonfile
-from ..store.layout import MIRROR, MOVED, Store
+from ..store.layout import MIRROR, Store
 from ..store.scope import Owner
 from ..text import essence
 from ..value import TYPE_CHECKING

@@ -12,7 +12,7 @@ from .. import clock, markdown
 from ..briefing import history, sections
 from ..briefing.heads import ARCHIVED
 from ..briefing.record import CUT_OFF, OPEN, Item, Message, Record, as_parts, bullets
-from ..briefing.records import resident
+from ..briefing.records import Records, resident
 from ..briefing.transitions import WHOLE
 from ..recall.ground import Ground, render_ground
 from ..secrets import masking
@@ -22,7 +22,7 @@ from ..store import files, jsonfile, seal
 from ..store.layout import MIRROR, RECORDS_OF_FORMAT_1, SESSIONS
 from ..text import digest
 from ..value import TYPE_CHECKING, replace
-from .old import Old
+from .old import Old, after_a_reset
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -104,9 +104,9 @@ def key_of(record: Record) -> str:
 
 def move_records(old: Old) -> Iterator[None]:
     found = {file: read(old, file) for file in old.records if old.text(file)}
-    for file, record in found.items():  # After a reset, a session's record had a random name.
+    for file, record in found.items():
         own, key = os.path.basename(file).partition(".")[0], key_of(record) or digest(file)
-        old.names[file] = key if own == key else f"{key}_r0{digest(file)}"
+        old.names[file] = key if own == key else key + after_a_reset(file)
     marked = jsonfile.read_records(old.store.path(CONTINUED_FILE))
     continued = {(jsonfile.text_at(line, "file"), jsonfile.text_at(line, "updated")) for line in marked}
     for file, record in found.items():
@@ -133,7 +133,7 @@ def write(
 ) -> None:
     updated = record.updated if record.updated.endswith("Z") and clock.parse_time(record.updated) else _NO_TIME
     about = About(updated, began=record.began or updated, updated=updated, status=record.status, action=WHOLE)
-    about.after, about.holder = old.names.get(record.after, ""), old.names.get(record.checkpoint_from, "")
+    about.after, about.holder = old.log_of(record.after), old.log_of(record.checkpoint_from)
     about.project, about.worktree, about.archives = record.project, record.worktree, place
     about.flags = [name for name in _FLAGS if getattr(record, name)] + flags + ["shares"] * bool(about.holder)
     parts = as_parts(replace(record, checkpoint={}) if about.holder else record)
@@ -153,7 +153,7 @@ def point_mirror(old: Old) -> Iterator[None]:
     """Its seal names the record that it shows, against which an edit is judged."""
     text = old.text(MIRROR)
     source = seal.opened(text)[0].get("source", "")
-    if source in old.names:
-        facts = f"source={old.names[source]} agent={read(old, source).scope.agent} machine={old.store.machine()}"
+    if source.startswith(RECORDS_OF_FORMAT_1) and (record := Records(old.context).get(old.log_of(source))):
+        facts = f"source={record.name} agent={record.scope.agent} machine={old.store.machine()}"
         files.write(old.store.path(MIRROR), text.replace(f"source={source}", facts, 1))
     yield

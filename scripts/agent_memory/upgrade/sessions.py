@@ -52,13 +52,13 @@ def _session(old: Old, saved: Json) -> Session:
     session.prompts = list(filter(None, asked)) + [registry.IGNORED] * (saved.get("ignoring") is True)
     is_busy = saved.get("busy", bool(session.prompts))
     session.status = (text_at(saved, "ended") or (registry.BUSY if is_busy else registry.IDLE)) * bool(saved["started"])
-    session.read_to, session.offered = session.cursor, old.names.get(session.offered, "")
+    session.read_to, session.offered = session.cursor, old.log_of(session.offered)
     session.due = session.due or "results" * bool(saved.get("has_results"))
     if isinstance(line := saved.get("context_line"), int) and text_at(saved, "context_file"):
         session.context_start = registry.place_in_log(saved["context_file"], line)
     key = registry.key_of(old.store, session)
     own = text_at(saved, "record") or f"state/{key}.txt"
-    session.log = old.names.get(own) or (f"{key}_r1{digest(own)}" if text_at(saved, "record") else key)
+    session.log = old.log_of(own) or (f"{key}_r1{digest(own)}" if text_at(saved, "record") else key)
     ledger.add_turns(old.store, [[mark] for mark in strings_at(saved, "seen") + strings_at(saved, "passed")])
     if own in old.names and (todos := object_at(saved, "todos")):
         _add_todos(old, own, {key: text_at(todos, key) for key in todos})
