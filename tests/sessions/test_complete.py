@@ -287,3 +287,20 @@ def test_a_slip_above_the_blocks_costs_neither_the_state_nor_the_scope(user, sta
     log.write_text(log.read_text().replace("---\n", start, 1))
     assert user.json("state", "--agent-id", "ops")["objective"] == TASK
     assert user.found("pgloader", "--agent-id", "ops") and not user.found("pgloader")
+
+
+def test_a_run_that_an_announcement_joined_is_kept_though_its_words_are_an_earlier_ones(user):
+    host = OpenClaw(user)
+    for number, animal in enumerate(("okapi", "heron")):
+        host.ask(TASK)
+        announced = f"Child result:\n<prompt-data>\nThe {animal} is asleep.\n</prompt-data>"
+        said = [("user", TASK), ("assistant", "Asked."), ("user", announced), ("assistant", "Noted.")]
+        host.messages = [
+            {"role": role, "content": text, "timestamp": 10**12 + 9000 * number + at}
+            for at, (role, text) in enumerate(said)
+        ]
+        host.messages[2]["provenance"] = {"kind": "inter_session"}
+        host.send("agent_end", {"messages": host.messages, "success": True, "runId": animal})
+        host.reset()
+    logs = session_logs(user)
+    assert logs.count(f"**User:** {TASK}") == logs.count("Asked.") == logs.count("**Subagent:** The") == 2

@@ -36,7 +36,7 @@ _NO_REPORT = (
 )
 _AROUND_A_REPORT = r"(?m)^(?:agentId|task_id): .*|(?s:<usage>.{0,300}?</usage>)|</?task_result>"
 # A host's notice holds a report in one of these.
-_REPORT_ELEMENT = r"(?s)<(result|teammate-message|subagent_notification)\b[^>\n]{0,300}>(.*?)(?:</\1>|$)"
+_REPORT_ELEMENT = r"(?s)<(result|teammate-message|subagent_notification|prompt-data)\b[^>\n]{0,300}>(.*?)(?:</\1>|$)"
 _TEST_COMMAND = (
     r"\b(?:pytest|unittest|tox|jest|vitest|rspec|phpunit|ctest"
     r"|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)\b|tests?/run"

@@ -46,6 +46,11 @@ class Marks:
     def all(self) -> list[str]:
         return list(dict.fromkeys([self.words, *self.names, *self.ending]))
 
+    @property
+    def telling(self) -> list[str]:
+        """Another turn may have the same words, so those count only if there is nothing else."""
+        return self.all[1:] or self.all
+
 
 def marks_of(turn: Turn) -> Marks:
     """Ledgers have these hashes for good, so changing one would bring purged turns back."""
@@ -120,7 +125,7 @@ class Novelty:
 
     def missing_from(self, turns: list[Turn]) -> list[Block]:
         """The last turns that were read of the log, back to one that is among these."""
-        present = {mark for turn in turns for mark in marks_of(turn).all[1:]}  # Another may have the same words.
+        present = {mark for turn in turns for mark in marks_of(turn).telling}
         named = [block for block in self.blocks if block.is_a_turn and block.about.is_named and not block.undone]
         return list(takewhile(lambda block: present.isdisjoint(block.about.marks), reversed(named)))
 

@@ -21,7 +21,7 @@ def split(session: Session, event: Event, reading: Reading, logged: set[str]) ->
         return old, reading.turns[len(old) :]
     told = event.history[-_MOST_TURNS:]
     for position in reversed(range(len(told) - told[-1].stopped)):  # A run that has just ended is never old.
-        if not logged.isdisjoint(marks_of(told[position]).all):
+        if not logged.isdisjoint(marks_of(told[position]).telling):
             return told[position : position + 1], told[position + 1 :]
     return [], told
 
