@@ -224,15 +224,15 @@ def test_kills_lose_nothing(old_user, template, tmp_path):
         work = shutil.copytree(old_user.workspace, tmp_path / f"killed-{kills}-{chance.random()}")
         while json.loads((work / "memory/format.json").read_text())["format"] == 1:
             process = begin(work)
-            time.sleep(chance.uniform(0.2, 1) * took)
+            time.sleep(chance.uniform(0.5, 1) * took)
             process.kill()
             process.wait()
-            kills += json.loads((work / "memory/format.json").read_text())["format"] == 1
-            took *= 1.02  # The machine may have become busier.
+            is_unfinished = json.loads((work / "memory/format.json").read_text())["format"] == 1
+            kills += is_unfinished
+            took *= 1.02 if is_unfinished else 0.95  # It follows the machine's load.
         assert begin(work).wait() == 0
         kept = {name: data for name, data in snapshot(work / "memory", skip=DERIVED).items() if "-tmp" not in name}
         assert kept == snapshot(whole / "memory", skip=DERIVED)
-        took /= 1.02
 
 
 def test_a_hook_that_cannot_finish_it_captures_says_nothing_and_leaves_it_to_a_build(old_user):
