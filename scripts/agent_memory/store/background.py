@@ -11,7 +11,7 @@ from ..errors import explain
 from ..value import TYPE_CHECKING
 from . import files, jsonfile, settings
 from .context import Context
-from .layout import Store
+from .layout import Store, make_untracked_folder
 
 if TYPE_CHECKING:
     from typing import ContextManager
@@ -31,35 +31,40 @@ def lock(store: Store, patience: float = float("inf")) -> ContextManager[None]:
     return held
 
 
-def is_running(store: Store) -> bool:
-    try:
-        with lock(store, patience=0):
-            return False
-    except files.Busy:
-        return True
-
-
 def start(context: Context, *flags: str) -> None:
-    """It holds none of our pipes, which a host would wait for, and outlives a host that ends our process group."""
-    store = context.store
+    """Unless one is under way."""
+    if context.asked_from:  # Another store than the caller's is left to its own hooks.
+        return
+    # The process inherits this lock. Its own comes too late: it must first start, and perhaps upgrade the store.
+    started = files.Lock(context.store.cache("started"))
+    started.patience = 0
     try:
-        if context.asked_from or is_running(store):  # Another store than the caller's is left to its own hooks.
-            return
-        import subprocess
-
-        place = ["--workspace", store.named] if store.named else []
-        subprocess.Popen(
-            [sys.executable, "-I", "-S", "-X", "utf8", _MAIN, "build", "--due", *flags, *place],
-            cwd=store.reached_from if os.path.isdir(store.reached_from) else store.workspace,
-            env={**os.environ, "MEMORY_HOOK_MODE": "build", **_from_host(context.settings)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=_DETACHED if sys.platform == "win32" else 0,
-        )
+        files.make_way(started.path)
+        make_untracked_folder(os.path.dirname(started.path))
+        with lock(context.store, patience=0), started:
+            _detach(context, flags, started.descriptor)
+    except files.Busy:
+        pass
     except OSError as error:
         context.warn(f"could not start `build`: {explain(error)}")
+
+
+def _detach(context: Context, flags: tuple[str, ...], stdin: int) -> None:
+    """It holds none of our pipes, which a host would wait for, and outlives a host that ends our process group."""
+    import subprocess
+
+    store = context.store
+    place = ["--workspace", store.named] if store.named else []
+    subprocess.Popen(
+        [sys.executable, "-I", "-S", "-X", "utf8", _MAIN, "build", "--due", *flags, *place],
+        cwd=store.reached_from if os.path.isdir(store.reached_from) else store.workspace,
+        env={**os.environ, "MEMORY_HOOK_MODE": "build", **_from_host(context.settings)},
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=_DETACHED if sys.platform == "win32" else 0,
+    )
 
 
 def _from_host(chosen: settings.Settings) -> dict[str, str]:

@@ -346,27 +346,27 @@ class Lock:
     def __init__(self, path: str) -> None:
         self.path = path
         self.patience = _PATIENCE_SECONDS
-        self._descriptor = -1
+        self.descriptor = -1
         self._depth = 0
 
     def __enter__(self) -> None:
         if not self._depth:
-            self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+            self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
             try:
                 self._wait()
             except BaseException:
-                os.close(self._descriptor)
+                os.close(self.descriptor)
                 raise
         self._depth += 1
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
         if not self._depth:
-            os.close(self._descriptor)
+            os.close(self.descriptor)
 
     def _wait(self) -> None:
         deadline = time.monotonic() + self.patience
-        while not _try_lock(self._descriptor):
+        while not _try_lock(self.descriptor):
             if time.monotonic() > deadline:
                 raise Busy(f"another process holds the lock {self.path}; let it finish, then try again")
             time.sleep(_RETRY_SECONDS)
