@@ -158,9 +158,9 @@ class User:
         return path
 
     @contextmanager
-    def busy(self, log=None):
-        """Holds the store's lock, or a log's session's, as another writer would. Only this knows where they are."""
-        with open(self.store / ".local" / (f"locks/{log.name[:3]}" if log else "lock"), "ab", buffering=0) as file:
+    def busy(self, name=""):
+        """Holds the store's lock, or that of a log or "mirror", as a writer would. Only this knows where they are."""
+        with open(self.store / ".local" / (f"locks/{name[:3]}" if name else "lock"), "ab", buffering=0) as file:
             if WINDOWS:
                 import msvcrt
 

@@ -38,7 +38,7 @@ def session_held(user):
         assert done.returncode == 0 and "holds the lock" in done.stderr
         return json.loads(done.stdout)
 
-    with user.busy(next(user.store.glob("sessions/*/*"))):
+    with user.busy(next(user.store.glob("sessions/*/*")).name):
         user.hook = hook
         yield
         del user.hook
@@ -52,6 +52,16 @@ def test_whole_sessions_are_captured_while_the_store_is_locked(user, make):
         assert "Aveiro" in host.say("Order more oak shelves from the sawmill", "TODO: paint them. #shop", [EDIT])
         assert "paint them" in host.reset() + host.ask("continue")
     assert asked(user) == ["Order more oak shelves from the sawmill"] and not (user.store / ".local/waiting").exists()
+
+
+def test_a_turn_ends_without_a_fault_while_another_session_writes_the_mirror(user):
+    first, second = ClaudeCode(user), Codex(user)
+    first.say("Order new oak shelves", "Ordered.", [EDIT])
+    with user.busy("mirror"):
+        second.say("Paint the hall brown", "Painted it.", [EDIT])
+    assert "Paint the hall brown" in user("state") and not (user.home / ".agent-memory/faults.jsonl").exists()
+    second.say("Lock the garden gate", "Locked.", [EDIT])
+    assert "Lock the garden gate" in (user.store / "CURRENT_STATE.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("make", [Codex, OpenClaw])

@@ -10,7 +10,7 @@ from ..sessions import log, registry
 from ..sessions.log import SECTIONS, Part
 from ..store import files, seal
 from ..store.context import Context, next_stamp
-from ..store.files import Lock
+from ..store.files import Busy, Lock
 from ..store.layout import MIRROR
 from ..text import digest, is_unicode
 from ..value import replace
@@ -20,6 +20,7 @@ from .records import Records, resident
 from .transitions import WHOLE
 
 _SEAL_LINE = 2
+_HOOK_PATIENCE_SECONDS = 0.1
 
 
 def lock(context: Context) -> Lock:
@@ -43,6 +44,17 @@ def write(records: Records, changed: str = "") -> None:
             shown = records.latest([head for head in records.heads() if head.scope == whose])
         if shown or records.mirror.text or records.heads():
             _put(context, shown or Record(whose, updated=clock.stamp()))
+
+
+def follow(records: Records, changed: str) -> None:
+    """`write` for a hook. Its turn is safe in the log, so it does not queue behind other sessions for a copy."""
+    held = lock(records.context)
+    held.patience = _HOOK_PATIENCE_SECONDS
+    try:
+        with held:
+            write(records, changed)
+    except Busy:
+        return  # Another is writing it now, and the next turn does so again.
 
 
 def _put(context: Context, shown: Record) -> None:

@@ -219,7 +219,7 @@ class Capture:
             for block in self.blocks:
                 asked_at = self._session.prompt_at or block.about.updated
                 tombstones.say_again(context.store, origins.of_file(block.file), block.text(log.USER), asked_at)
-            mirror.write(self._records, changed=self._name)
+            mirror.follow(self._records, self._name)
 
 
 def _leave_out(marks: list[list[str]]) -> None:
