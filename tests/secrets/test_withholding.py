@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_memory.secrets.masking import mask, storable
+from agent_memory.secrets.masking import mask, masked_in, storable
 from conftest import holders
 from replay import ClaudeCode
 
@@ -86,6 +86,13 @@ def test_a_save_that_is_stored_whole_reports_nothing(user):
 def test_a_marker_that_is_only_mentioned_hides_nothing(mention):
     text = f"{mention}\nThe rest stays.\n<private>walrus</private> and this."
     assert storable(text) == mask(text) == text.replace("<private>walrus</private>", "[private]")
+
+
+@pytest.mark.parametrize("closing", ["", "</private>"])
+def test_spans_inside_a_span_are_read_once_and_still_hidden_elsewhere(closing):
+    text = "Ask the walrus.\n" + "<private>heron\n" * 1000 + "<private>walrus" + closing * 1001
+    assert len("".join(masked_in(text))) < len(text)
+    assert storable(text) == "Ask the [redacted].\n[private]"
 
 
 @pytest.mark.parametrize("opening", ["<private>", "pin<private>", "pin<Private>", "`pin`<private>", "My <PRIVATE> "])

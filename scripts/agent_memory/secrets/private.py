@@ -21,7 +21,11 @@ def find(text: str, by_section: bool) -> list[tuple[int, int]]:
     """One left open runs to the end of its section or of the text: showing too little is the safer mistake."""
     spans, unclosed = _paired(text)
     ends = _section_ends(text) if by_section and unclosed else [len(text)]
-    return spans + [(start, ends[bisect_left(ends, start)]) for start in unclosed]
+    outermost: list[tuple[int, int]] = []  # With those inside them too, a reader's work would be quadratic.
+    for start, end in sorted(spans + [(start, ends[bisect_left(ends, start)]) for start in unclosed]):
+        if not outermost or end > outermost[-1][1]:
+            outermost.append((start, end))
+    return outermost
 
 
 def bare(span: str) -> str:
