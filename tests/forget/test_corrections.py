@@ -192,3 +192,61 @@ def test_the_suggested_command_still_means_that_entry_days_later(user):
     user.env["MEMORY_NOW"] = "2026-03-16"
     run_suggestion(user, text)
     assert [hit["text"] for hit in user.json("search", "login sessions", "--kind", "entry")] == [NEW]
+
+
+def test_of_two_corrections_of_one_entry_the_later_holds(user):
+    old = user.save("Staging port", "Staging runs on port 8443")["id"]
+    user.save("Staging port", "Staging runs on port 9443", "--supersedes", old)
+    for _ in range(2):  # A retry changes nothing.
+        last = user.save("Staging port", "Staging runs on port 7443", "--supersedes", old)
+        assert [hit["id"] for hit in user.json("search", "staging port")] == [last["id"]]
+    assert len(list(user.store.glob("*/*.md"))) == 3
+
+
+def test_also_where_two_clones_have_each_made_one(user):
+    old = user.save("Staging port", "Staging runs on port 8443", now="2026-03-02")["id"]
+    first = user.save("Staging port", "Staging runs on port 9443", "--supersedes", old, now="2026-03-03")
+    text = (user.store / first["file"]).read_text().replace(first["id"], "abcdef123456")
+    user.write("2026-03-04/other.md", text.replace("9443", "7443").replace("2026-03-03", "2026-03-04"))
+    assert user.found("staging port") == ["2026-03-04/other.md"]
+
+
+def test_a_correction_keeps_the_works_day_and_stale_mark_and_says_when_it_was_made(user):
+    source = user.workspace / "pay.py"
+    source.write_text("one")
+    old = user.save("Fix invoice roundng", "Changed pay.py to use Decimal.", now="2026-03-02T09:00")
+    user("build", now="2026-03-03")
+    source.write_text("two")
+    user.env["MEMORY_NOW"] = "2026-04-06T10:00"
+    user.save("Fix invoice rounding", "Changed pay.py to use Decimal.", "--supersedes", old["id"])
+    [hit] = user.json("search", "invoice decimal")
+    assert (hit["date"], hit["corrected"], hit["stale"]) == ("2026-03-02", "2026-04-06", ["pay.py has changed since"])
+    assert all("corrected 2026-04-06" in user(reader, "invoice decimal") for reader in ("search", "before-task"))
+    summary = (user.store / "summaries/daily/2026-03-02.md").read_text()
+    assert "rounding" in summary and "roundng" not in summary and "nothing" in user.fails("summary", "today")
+
+
+def test_automatic_tags_follow_a_correction_and_given_ones_stay(user):
+    old = user.save("Keep orders in MySQL", "The ledger database is #sharded.", "--tag", "database,billing")
+    new = user.save("Keep orders in Postgres", "", "--supersedes", old["id"])
+    assert {"mysql", "sharded"} <= set(old["tags"]) and "mysql" not in user("tags")
+    assert {"postgres", "database", "billing"} <= set(new["tags"]) and "sharded" not in new["tags"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--purge"]])
+def test_forgetting_a_correction_says_which_entry_is_back(user, flags):
+    first = user.save("Port is 1")["id"]
+    second = user.save("Port is 2", "", "--supersedes", first)["id"]
+    told = user("forget", user.save("Port is 3", "", "--supersedes", second)["id"], *flags)
+    assert f"It corrected {second}, which is back" in told and first not in told
+    assert [hit["id"] for hit in user.json("search", "port")] == [second]
+
+
+@pytest.mark.parametrize("more", [". Ask Mira for the key.", " and Mira has the key."])
+def test_a_fact_that_gains_a_sentence_is_not_withheld_from_later_blocks(user, more):
+    fact = "The walrus locker is in the basement"
+    old = user.json("remember", "Zoo", fact)["id"]
+    user("remember", "Zoo", fact + more, "--supersedes", old)
+    assert fact in ClaudeCode(user).opening
+    user("view", "--out", user.home / "page.html")
+    assert (user.home / "page.html").read_text(encoding="utf-8").partition('"injected"')[2].count(fact)

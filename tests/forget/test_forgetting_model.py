@@ -1,4 +1,4 @@
-"""Any run of saves, captures, forgets and purges, over texts that repeat each other.
+"""Any run of saves, captures, forgets and purges, over texts that repeat each other; and across two clones.
 
 The commands and hooks run in this process, on real files, so that a run can be long.
 FORGETTING_RUNS=500 tries more runs.
@@ -20,8 +20,9 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+import past
 from agent_memory.cli import hook, main
-from conftest import User
+from conftest import User, git, holders, repository
 from replay import ClaudeCode, OpenClaw
 
 RUNS = int(os.environ.get("FORGETTING_RUNS", "12"))
@@ -201,7 +202,164 @@ def could_be_copy(message, sentence, named):
     return len(sentence) > len("Deployed without problems.") + 10 and message.at >= named.at - timedelta(hours=1)
 
 
-TestForgetting = Forgetting.TestCase
-TestForgetting.settings = settings(
+class Killed(BaseException):
+    """Nothing catches it, as nothing catches a kill."""
+
+
+@dataclass
+class Secret:
+    kind: str
+    word: str
+    at: datetime
+    id: str
+    seen_by: set
+    by: int = -1  # The machine that forgot it.
+    status: dict = field(default_factory=dict)  # By machine.
+
+    @property
+    def text(self):
+        return f"The vault of {self.word} opens on weekdays."
+
+
+class TwoClones(RuleBasedStateMachine):
+    """Each item has a sentence of its own, which turns quote, and which imports, merges and pulls bring again."""
+
+    MACHINE = st.integers(0, 1)
+
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp()).resolve()
+        self.machines = [InProcess(self.folder / f"home{number}", self.folder / f"work{number}") for number in (0, 1)]
+        self.now, self.items, self.others, self.backups = datetime(2026, 3, 2, 9), [], [], []
+        self.tick()
+        for machine in self.machines:
+            machine.home.mkdir()
+        repository(self.machines[0].workspace)
+        self.machines[0]("remember", "Office", "Opened in March")
+        self.commit(self.machines[0])
+        git(self.folder, "clone", "work0", "work1")
+        self.machines[1]("note", "Set up the laptop")
+        self.hosts = [OpenClaw(machine) for machine in self.machines]
+
+    def teardown(self):
+        shutil.rmtree(self.folder)
+
+    def tick(self, time=timedelta(minutes=1)):
+        self.now += time
+        for machine in self.machines:
+            machine.env["MEMORY_NOW"] = self.now.isoformat()
+
+    def commit(self, machine):
+        git(machine.workspace, "add", "--all")
+        git(machine.workspace, "commit", "--allow-empty", "-m", "Memory")
+
+    def other_work(self, where):
+        """A sentence that must stay, whatever is forgotten beside it."""
+        self.others.append((f"okapi{len(self.others):03d}x", {where}))
+        return f"Then feed {self.others[-1][0]}."
+
+    @rule()
+    def sleep(self):
+        self.tick(timedelta(days=1))
+
+    @rule(where=MACHINE, kind=st.sampled_from(["entry", "note", "fact", "turn"]))
+    def add(self, where, kind):
+        where *= kind != "fact"  # Git cannot merge two clones' changes to MEMORY.md.
+        machine, item = self.machines[where], Secret(kind, f"quokka{len(self.items):03d}x", self.now, "", {where})
+        if kind == "turn":
+            self.hosts[where].say(item.text, "Noted.")
+        else:
+            machine(*{"entry": ["after-task"], "note": ["note"], "fact": ["remember", "Office"]}[kind], item.text)
+        item.id = machine.json("search", item.word)[0]["id"]
+        self.items.append(item)
+        self.tick()
+
+    def there(self):
+        return [item for item in self.items if not item.status]
+
+    @precondition(there)
+    @rule(data=st.data())
+    def quote(self, data):
+        item = data.draw(st.sampled_from(self.there()))
+        where = data.draw(st.sampled_from(sorted(item.seen_by)))
+        self.hosts[where].say(self.other_work(where), f"I recall: {item.text}")
+        self.tick()
+
+    def purged(self):
+        return [(item, where) for item in self.items for where in item.status if item.status[where] == "purged"]
+
+    @precondition(purged)
+    @rule(data=st.data())
+    def import_an_old_session(self, data):
+        item, where = data.draw(st.sampled_from([(item, where) for item, where in self.purged()]))
+        if where in item.seen_by:  # A clone that never had the item has no way to know its words.
+            past.Codex(self.machines[where], at=item.at.isoformat()).said(self.other_work(where), item.text)
+            self.machines[where]("import")
+
+    @rule(where=MACHINE)
+    def back_up(self, where):
+        backup = self.folder / f"backup{len(self.backups)}"
+        shutil.copytree(self.machines[where].workspace, backup, ignore=shutil.ignore_patterns(".git", "MEMORY.md"))
+        self.backups.append((where, backup))
+
+    @precondition(lambda self: self.backups)
+    @rule(data=st.data())
+    def merge_a_backup(self, data):
+        where, backup = data.draw(st.sampled_from(self.backups))
+        self.machines[where]("merge", str(backup / "memory"))
+
+    @rule(where=MACHINE)
+    def pull(self, where):
+        for machine in self.machines:
+            self.commit(machine)
+        git(self.machines[where].workspace, "pull", "--no-rebase", "--no-edit", f"../work{1 - where}", "main")
+        for seen_by in (*(item.seen_by for item in self.items), *(seen_by for _, seen_by in self.others)):
+            seen_by.update([where] * (1 - where in seen_by))
+        for item in self.items:
+            if (theirs := item.status.get(1 - where)) and item.status.get(where) != "purged":
+                item.status[where] = theirs
+            item.seen_by -= set() if item.word in self.history(where) else {where} & set(item.status) - {item.by}
+
+    def history(self, where):
+        return git(self.machines[where].workspace, "log", "-p")
+
+    def nameable(self):
+        return [item for item in self.items if "purged" not in item.status.values()]
+
+    @precondition(nameable)
+    @rule(data=st.data(), purge=st.booleans(), killed_after=st.integers(0, 12))
+    def forget(self, data, purge, killed_after):
+        item = data.draw(st.sampled_from(self.nameable()))
+        item.by = where = 0 if item.kind == "fact" else data.draw(st.sampled_from(sorted(item.seen_by)))
+        words, replace, done = ["forget", item.id, *["--purge"] * purge], os.replace, []
+
+        def until_killed(*given):
+            replace(*given)
+            done.append(given)
+            if len(done) == killed_after:
+                raise Killed
+
+        with contextlib.suppress(Killed), mock.patch.object(os, "replace", until_killed):
+            self.machines[where](*words)
+        self.machines[where](*words)
+        item.status[where] = "purged" if purge else "hidden"
+        self.tick()
+
+    @invariant()
+    def what_was_forgotten_is_gone_and_all_else_is_intact(self):
+        for where, machine in enumerate(self.machines):
+            readers = (["search", "vault feed", "--top", "99"], ["export", "--out", "-"], ["context"], ["doctor"])
+            shown = "".join(done.stdout + done.stderr for done in (machine.run(*words) for words in readers))
+            assert "unexpected" not in shown
+            for item in self.items:
+                status = item.status.get(where)
+                assert (item.word in shown) == (where in item.seen_by and not status), (item, where)
+                holding = [file for file in holders(machine.workspace, item.word) if not file.startswith(".git/")]
+                assert status != "purged" or holding == [], (item, where)
+            assert [word for word, seen_by in self.others if where in seen_by and word not in shown] == []
+
+
+TestForgetting, TestTwoClones = Forgetting.TestCase, TwoClones.TestCase
+TestForgetting.settings = TestTwoClones.settings = settings(
     max_examples=RUNS, stateful_step_count=25, phases=[Phase.generate]
 )  # No shrinking: slow.

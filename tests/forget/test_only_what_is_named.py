@@ -184,7 +184,7 @@ def test_after_any_change_every_other_fact_and_note_is_byte_for_byte_what_it_was
     chance, end = random.Random(seed), "\r\n" if seed % 2 else "\n"
     user.env["MEMORY_NOW"] = "2026-03-02T09:15"
     sections = {name: [f"{name} is in Porto  "] for name in SECTIONS}
-    notes, entries = ["Opened the office"], {}
+    notes, entries, purged = ["Opened the office"], {}, []
 
     def facts_text(upto=None):
         """Or only what is above one fact."""
@@ -197,6 +197,11 @@ def test_after_any_change_every_other_fact_and_note_is_byte_for_byte_what_it_was
                 lines.append(f"- {text}")
             lines.append("")
         return "\n".join(lines)
+
+    def purge(place):
+        """The same line straight after its purge is that purge again."""
+        user("forget", user.json("show", place)["id"] if purged == [place] else place, "--purge")
+        purged[:] = [place]
 
     def line_of(note):
         return log.read_text(encoding="utf-8").partition(note)[0].count("\n") + 1
@@ -230,10 +235,10 @@ def test_after_any_change_every_other_fact_and_note_is_byte_for_byte_what_it_was
         elif action == "hide":
             user("forget", chance.choice([fact, note, *entries]))
         elif action == "purge" and number:
-            user("forget", fact, "--purge")
+            purge(fact)
             del texts[number]
         elif action == "purge-note" and which:
-            user("forget", note, "--purge")
+            purge(note)
             del notes[which]
         elif action == "purge-entry" and entries:
             user("forget", entries.popitem()[0], "--purge")

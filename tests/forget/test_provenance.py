@@ -85,7 +85,7 @@ def test_a_routine_sentence_in_later_work_is_no_quotation(user, how, routine):
 
 def test_a_purge_says_where_a_code_remains_in_other_words(user):
     ClaudeCode(user).say("The vault door code is zebra4471 for the Oslo office.", "Got it, zebra4471.")
-    remains = user.json("forget", captured(user, "Oslo")[0]["id"], "--purge")["remains"]
+    remains = user.json("forget", "{file}:{line}".format(**captured(user, "Oslo")[0]), "--purge")["remains"]
     (place,) = [place for place in remains if place.startswith("sessions/")]
     assert user.json("forget", place, "--purge")["remains"] == [] and holders(user.workspace, "zebra") == []
 

@@ -13,7 +13,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from agent_memory.forget import hiding
+from agent_memory.forget import forgetting
 from agent_memory.notes import save
 from agent_memory.recall.task import before_task
 from agent_memory.search import cache, index
@@ -215,7 +215,7 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
     @rule(word=st.sampled_from(WORDS))
     def forget(self, word):
         for hit in search(self.memory(), word, Filters(), 1):
-            hiding.forget(self.memory(), hit.id)
+            forgetting.forget(self.memory(), hit.id, dry_run=False)
             assert hit.id not in [each.id for each in search(self.memory(), word, Filters(), 50)]
 
     @invariant()

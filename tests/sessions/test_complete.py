@@ -248,7 +248,7 @@ def test_a_turn_that_another_session_captured_goes_on_after_a_purge(user, purged
     host.stop(last, turn)
     host.say("go on")
     logs = session_logs(user)
-    assert logs.count("pgloader") == logs.count(f"**User:** {TASK}") == 1
+    assert logs.count("pgloader") == 1 and logs.count(f"**User:** {TASK}") == (purged != "walrus")
     assert ("9913" in logs, "4471" in logs) == (purged == "walrus", purged != "walrus")
 
 

@@ -82,7 +82,7 @@ def test_what_was_forgotten_or_corrected_is_nowhere_in_the_page(user):
 def test_a_forgotten_prompt_does_not_live_on_as_a_topic(user):
     converse(user, "one", "Why does the zebra exporter drop rows" + " again and again" * 9, "A missing lock.")
     (card,) = data_of(written(user))["cards"]
-    user("forget", card["parts"][0]["id"])
+    user("forget", f"{card['file']}:{card['parts'][0]['line']}")
     text = written(user)
     assert "zebra" not in text and "A missing lock." in text
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..forget import origins, tombstones
 from ..recall import ground
 from ..sessions import journal, log, registry
 from ..sessions.log import SECTIONS, Block, Part
@@ -61,5 +60,3 @@ def put(
         host = registry.load(context.store, record.scope.agent, record.session).host
         records.shelf.append(record.name, journal.header_of(context, record.session, host), [block])
     keep_stamps(context, about.updated)
-    said = "\n".join(part.text for part in parts if not part.again)
-    tombstones.say_again(context.store, origins.of_file(block.file), said, about.updated)

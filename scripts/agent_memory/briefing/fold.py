@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..forget import origins, tombstones
+from ..forget import tombstones
 from ..secrets import masking
 from ..sessions import log, logs
 from ..sessions.log import Block, Part
@@ -43,11 +43,10 @@ class Folds:
         self._context, self._store, self._shelf = context, context.store, shelf
         self._stops: dict[str, list[Stop]] = {}
         self._rules = self._rules_now()
-        self._forgotten: tombstones.Forgotten | None = None
 
     def _rules_now(self) -> str:
-        changed = [self._signature(file) for file in (tombstones.FILE, tombstones.CORRECTIONS_FILE)]
-        return digest(VERSION, str(self._context.settings.number("tailProtectCount")), *changed)
+        changed = tombstones.signature_of(self._store)
+        return digest(VERSION, str(self._context.settings.number("tailProtectCount")), changed)
 
     def _signature(self, file: str) -> str:
         try:
@@ -111,14 +110,10 @@ class Folds:
         return digest(self._rules, *map(self._signature, parts[: parts.index(file)]), text.rstrip())
 
     def _as_shown(self, block: Block) -> Block:
-        """Masked, since a person may have edited it, and without what was forgotten."""
-        if self._forgotten is None:
-            self._forgotten = tombstones.load(self._store)
+        """Masked, since a person may have edited it, and without the gaps that forgetting has left."""
         parts = []
         for part in (part for part in block.parts if part.label not in (log.OUTPUT, *log.REPEATS)):
             text = masking.mask(part.text) if block.edited else part.text
-            if self._forgotten.has_copies:
-                text = self._forgotten.without(origins.of_file(block.file), text)
             text = tombstones.tidied(text) if tombstones.GONE in text else text
             if text or not part.text:  # An empty one clears its section.
                 parts.append(Part(part.label, text))

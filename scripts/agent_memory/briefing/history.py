@@ -9,7 +9,7 @@ from ..store import files
 from ..store.context import Context
 from ..store.layout import ARCHIVE, Store
 from ..value import replace
-from . import heads, sections
+from . import edits, heads
 from .record import DONE, Record
 from .records import Records, resident
 from .transitions import CLOSE
@@ -24,7 +24,7 @@ def archives(context: Context) -> list[Record]:
     found: list[Record] = []
     for _, _, name, before, was_closed in sorted(_places(records), reverse=True):
         if "." in name:
-            record: Record | None = sections.read(context, name, resident(context))[1]
+            record: Record | None = edits.read(context, name, resident(context))
         else:
             record = records.get(name, before)
         if record and record.scope == context.scope and record.has_work and (before or record.status != DONE):

@@ -14,7 +14,7 @@ from ..store.files import Busy, Lock
 from ..store.layout import MIRROR
 from ..text import digest, is_unicode
 from ..value import replace
-from . import sections
+from . import edits, sections
 from .record import DONE, Record, as_parts
 from .records import Records, resident
 from .transitions import WHOLE
@@ -75,7 +75,7 @@ def adopt(context: Context) -> None:
         mirror, edited = records.mirror, records.mirror.edited
         if not edited:
             return
-        records.mirror = sections.Mirror()
+        records.mirror = edits.Mirror()
         records.context = context = replace(context, scope=edited.scope)
         _keep_original(context, mirror.text)
         above = sections.split_sections(masking.mask(mirror.text).split("\n"))[""]

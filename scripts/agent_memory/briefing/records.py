@@ -11,8 +11,8 @@ from ..store.context import Context, next_stamp
 from ..store.layout import MIRROR
 from ..store.scope import Scope
 from ..value import TYPE_CHECKING, replace
+from . import edits, transitions
 from . import heads as reading
-from . import sections, transitions
 from .fold import Folds
 from .heads import Head
 from .record import ANSWERED, DONE, OPEN, Record, settled
@@ -38,12 +38,12 @@ class Records:
         self.worktree = checkout.worktree if checkout else ""
         self._folds = Folds(context, self.shelf)
         self._heads: list[Head] | None = None
-        self.mirror = sections.Mirror()
+        self.mirror = edits.Mirror()
         self.look_at_mirror()
 
     def look_at_mirror(self) -> None:
-        self.mirror = sections.Mirror()
-        self.mirror, self._heads = sections.read_mirror(self.context, resident(self.context), self.get), None
+        self.mirror = edits.Mirror()
+        self.mirror, self._heads = edits.read_mirror(self.context, resident(self.context), self.get), None
 
     def get(self, name: str, before: str = "") -> Record | None:
         """A record, with its checkpoint as the log that set it has it. With `before`, as it stood until that stamp."""

@@ -19,6 +19,7 @@ from ..store.settings import PAUSED
 from ..value import TYPE_CHECKING, replace
 from . import tools
 from .commands import Arguments, find, overview, parse
+from .running import finish
 
 if TYPE_CHECKING:
     from typing import Callable
@@ -115,6 +116,7 @@ def _command(open_context: Callable[[], Context], event: Event, typed: str, owne
         given.options.setdefault("session", [event.session])
     context = _admitted(open_context(), event, owner, name, given)
     reply = handler(context, given)
+    finish(context, is_heard=context.leaves_project)
     text = reply.text or reply.aside or "Nothing found."
     return tools.with_warnings(text, _warnings_for(context))
 

@@ -15,7 +15,7 @@ from ..store.alarm import Overdue, set_alarm
 from ..store.context import Context, open_context
 from ..value import TYPE_CHECKING
 from .commands import Arguments, UsageError, command, find, parse
-from .running import emit, upgraded
+from .running import emit, finish, upgraded
 
 if TYPE_CHECKING:
     from ..sessions.events import Event
@@ -73,6 +73,7 @@ class _Call:
             from ..summaries.due import after_turn
 
             after_turn(context, lifecycle.written, lifecycle.topics)
+        finish(context, is_heard=False)
         if event.kind == events.START or event.empty_context:
             self.problems += context.settings.problems
         return adapter.reply(payload, text) if text else {}

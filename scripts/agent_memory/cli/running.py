@@ -8,6 +8,7 @@ import os
 import sys
 
 from ..errors import explain
+from ..forget import tombstones
 from ..recall.block import printable
 from ..store import files, pins
 from ..store.context import Context, open_context
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
     from .commands import Handler
 
+_UNTOLD = "dropped"  # In the index's folder.
 _INTERRUPTED = 130  # The exit code that a shell gives to Ctrl-C.
 _QUIET_UP_TO = 1000  # Files. So few are indexed too soon to need a progress line.
 _DOCTORS = ("doctor", "continuity_doctor.py")
@@ -34,8 +36,10 @@ _READERS = (
 _TEXT_STARTS = {"note": 0, "remember": 1}  # Read here and not by them, since a tool's stdin is its host's.
 
 
-def upgraded(context: Context, deadline: float = float("inf"), only_reads: bool = False) -> Context:
-    """With its store in today's format. What is left of that at the deadline goes on in the background."""
+def upgraded(
+    context: Context, deadline: float = float("inf"), only_reads: bool = False, settles: bool = True
+) -> Context:
+    """With its store in today's format, and its tombstones acted on. What a deadline leaves goes to a `build`."""
     context.upgraded = upgraded
     if context.store.needs_upgrading():
         from ..upgrade import steps
@@ -44,7 +48,27 @@ def upgraded(context: Context, deadline: float = float("inf"), only_reads: bool 
             steps.stand_in(context)
         else:
             steps.run(context, deadline)
+    if settles and not context.asked_from and tombstones.is_due(context.store):
+        from ..forget import settling
+
+        settling.catch_up(context, is_hurried=deadline < float("inf"))
     return context
+
+
+def finish(context: Context, is_heard: bool = True) -> None:
+    """Erase the purged words that readers have met, and say so. A hook leaves that for the next command to say."""
+    if context.store.purged_in:
+        from ..forget import settling
+
+        settling.drop_arrivals(context)
+    path = context.store.cache(_UNTOLD)
+    if not is_heard and context.dropped:
+        files.append(path, "".join(f"{line}\n" for line in context.dropped).encode("utf-8", "replace"))
+    elif is_heard:
+        untold = files.read_optional(path).splitlines() if context.store.is_own else []
+        context.warnings += untold + context.dropped
+        if untold and context.store.is_writable():
+            files.remove(path)
 
 
 def meant(context: Context, given: Arguments) -> Context:
@@ -96,6 +120,7 @@ def run(command: Command, handler: Handler, argv: list[str], program: str = "") 
             given.words[-1] = piped_text(context)
         was_empty, was_own = context.store.is_empty(), context.store.is_own
         reply = handler(context, given)
+        finish(context, is_heard=not given.has("due"))
         if (was_empty or not reply.data) and command.name not in (*_OF_THE_PROJECT, *_NEED_NO_STORE):
             point_elsewhere(context)
         if context.store.is_own and not was_own:
@@ -139,7 +164,10 @@ def _open(command: Command, given: Arguments) -> Context:
     chosen = user_folder() if command.name in _NEED_NO_STORE else given.text("workspace")
     context = open_context(chosen, given.text("agent-id"), pin=pin)
     if command.name != "migrate":  # It copies any format, and promises to leave its source as it is.
-        context = upgraded(context, only_reads=_only_reads(command, given))
+        # `forget` acts on all tombstones itself, and reports it.
+        context = upgraded(
+            context, only_reads=_only_reads(command, given), settles=command.name != "forget" or not given.words
+        )
     context = context.in_named_project()
     if sys.stderr and sys.stderr.isatty():
         context.progress = _show_progress

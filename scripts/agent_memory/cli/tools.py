@@ -8,7 +8,7 @@ from ..store import jsonfile
 from ..store.context import Context
 from ..value import TYPE_CHECKING, value
 from .commands import Arguments, UsageError, find
-from .running import point_elsewhere
+from .running import finish, point_elsewhere
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -120,6 +120,7 @@ def run(context: Context, tool: Tool, given: Arguments) -> str:
         reply = save_result(context, given, given.word(1))
     else:
         reply = find(tool.command)[1](context, given)
+    finish(context, is_heard=context.leaves_project)
     if context.leaves_project and tool.effect == "reads" and (context.store.is_empty() or not reply.data):
         point_elsewhere(context)
     return reply.text or reply.aside or "Nothing relevant is saved."

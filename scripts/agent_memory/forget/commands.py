@@ -5,16 +5,14 @@ from __future__ import annotations
 from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..cli.running import meant
+from ..errors import Failure
 from ..recall import block
+from ..search.lookup import Item, bare
 from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
-from ..value import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ..search.lookup import Item
-    from .hiding import Forgot
-
+from . import forgetting
+from .forgetting import Forgot
 
 _SUMMARY_WIDTH = 80
 _WORDS_OF_A_GLIMPSE = 8
@@ -24,7 +22,7 @@ _LISTED = 20
 @command(
     "forget",
     "[ID] [--purge] [--undo] [--dry-run] [--global]",
-    "Hide a note, or erase it for good.\n"
+    "Hide a note or a turn, or erase it for good.\n"
     "With no ID, it lists what is hidden. --undo brings a hidden note back.\n"
     "--purge erases the note and its copies. --dry-run only names the files.\n"
     "--global is for a note of the global store, and holds in every project.",
@@ -38,48 +36,44 @@ def forget(context: Context, given: Arguments) -> Reply:
         if given.has("purge") or given.has("undo"):
             raise UsageError("ID is missing")
         return _hidden(meant(context, given))
-    action = "purged" if given.has("purge") else "restored" if given.has("undo") else "forgotten"
-    done = (_forget_everywhere if given.has("global") else _forget_here)(context, reference, action, dry_run)
-    places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies}
-    return Reply({"id": done.item.id, "action": action, "dry_run": dry_run, **places}, _told(done, action, dry_run))
+    if given.has("global"):
+        _check_is_global(context, reference)
+    if given.has("undo"):
+        action, done = "restored", forgetting.undo(meant(context, given), reference)
+    else:
+        action, remove = ("purged", forgetting.purge) if given.has("purge") else ("forgotten", forgetting.forget)
+        done = remove(meant(context, given), reference, dry_run)
+    places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies, "revived": done.revived}
+    data = {"id": done.item.id if done.item else bare(reference), "action": action, "dry_run": dry_run, **places}
+    return Reply(data, _told(done, action, dry_run))
 
 
-def _forget_here(context: Context, reference: str, action: str, dry_run: bool) -> Forgot:
-    from ..store import build
-    from . import hiding, purge
-
-    reference = reference if dry_run else hiding.out_of_the_mirror(context, reference)
-    if action == "purged":
-        return purge.purge(context, reference, dry_run)
-    done = hiding.undo(context, reference) if action == "restored" else hiding.forget(context, reference, dry_run)
-    if not dry_run:
-        build.refresh_derived(context, done.days)
-    return done
-
-
-def _forget_everywhere(context: Context, reference: str, action: str, dry_run: bool) -> Forgot:
-    from . import global_notes
-
-    if action == "restored":
-        return global_notes.undo(context, reference)
-    remove = global_notes.purge if action == "purged" else global_notes.forget
-    return remove(context, reference, dry_run)
+def _check_is_global(context: Context, reference: str) -> None:
+    try:
+        item = forgetting.target(context, reference)
+    except Failure:
+        return
+    raise Failure(f"{item.id} is this project's, and not global; run the same command without --global")
 
 
 def _told(done: Forgot, action: str, dry_run: bool) -> str:
-    size = f" ({done.size} lines)" if done.size > 1 and not done.item.document.id else ""
-    words = _summary(done.item) if dry_run or action != "purged" else _glimpse(done.item)
-    lines = [f"{f'Would be {action}' if dry_run else action.title()} {done.item.id}{size}: {words}"]
-    lines += [f"{'Would erase' if dry_run else 'Erased'} from {block.inline(file)}" for file in done.cleaned]
+    lines = ["That was purged before, and the purge is complete."]
+    if item := done.item:
+        words = _summary(item) if dry_run or action != "purged" else _glimpse(item)
+        what = f" ({done.what})" * bool(done.what)
+        lines = [f"{f'Would be {action}' if dry_run else action.title()} {item.id}{what}: {words}"]
+    # An entry's file is named after its title.
+    cleaned = ["the entry's file" if item and item.document.id and item.id in file else file for file in done.cleaned]
+    lines += [f"{'Would erase' if dry_run else 'Erased'} from {block.inline(file)}" for file in cleaned[:_LISTED]]
     lines += [f"{'Would hide' if dry_run else 'Hid'} a copy in {block.inline(file)}" for file in done.copies[:_LISTED]]
     lines += [f"It remains in {block.inline(place)}" for place in done.remains[:_LISTED]]
-    if unlisted := len(done.copies[_LISTED:] + done.remains[_LISTED:]):
+    if unlisted := sum(len(places[_LISTED:]) for places in (cleaned, done.copies, done.remains)):
         lines.append(f"And in {unlisted} more place(s), which --json lists.")
-    if done.remains:
+    if set(done.remains) - {forgetting.IN_GIT}:
         lines.append("Your own notes are for you to edit. Equal words in other work stay until `forget FILE:LINE`.")
-    if action == "forgotten" and not dry_run:
-        flag = " --global" if is_global(done.item.document.file) else ""
-        lines.append(f"`forget {done.item.id} --undo{flag}` brings it back.")
+    lines += [f"It corrected {old}, which {'would be' if dry_run else 'is'} back." for old in done.revived]
+    if item and action == "forgotten" and not dry_run:
+        lines.append(f"`forget {item.id} --undo{' --global' * is_global(item.document.file)}` brings it back.")
     return "\n".join(lines)
 
 
@@ -94,13 +88,11 @@ def _glimpse(item: Item) -> str:
 
 
 def _hidden(context: Context) -> Reply:
-    from . import hiding
-
     rows, lines = [], []
-    for item, tombstone in hiding.hidden(context) if context.store.exists() else ():
-        file = item.document.file
-        summary = "(purged, but still in your own file)" if tombstone.action == "purge" else _summary(item)
-        rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": tombstone.at})
-        lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(tombstone.at)})")
+    for each in forgetting.hidden(context) if context.store.exists() else ():
+        item, at, file = each.item, each.tombstone.at, each.item.document.file
+        summary = "(purged, but still in your own file)" if each.tombstone.action == "purge" else _summary(item)
+        rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": at})
+        lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(at)})")
     hint = f"`forget ID --undo{' --global' if context.store.is_users else ''}` brings one back."
     return Reply(rows, "\n".join([*lines, hint]) if rows else "Nothing is hidden.")

@@ -1,4 +1,4 @@
-"""An item's words, and which of the places that have them are its copies, as against other work.
+"""An item's sentences, and which of the turns that have them are its copies, as against other work.
 
 In doubt, words are not a copy: what is left can be listed and purged too, and what is erased is gone.
 """
@@ -6,291 +6,271 @@ In doubt, words are not a copy: what is left can be listed and purged too, and w
 from __future__ import annotations
 
 import re
-from datetime import date, timedelta
+from datetime import timedelta
 
 from .. import clock, markdown
-from ..errors import Failure
+from ..errors import Failure, explain
 from ..search import splitting
 from ..search.document import WRITTEN_ROLES, Passage
-from ..search.lookup import Item
 from ..secrets import names
-from ..sessions import ledger, log, registry
-from ..sessions.logs import Logs
-from ..sessions.registry import Session
-from ..store import files, sources
+from ..sessions import ledger, log, logs, registry
+from ..store import files, scope, seal
 from ..store.context import Context
-from ..store.layout import UserStore, is_global
+from ..store.layout import MIRROR, Store, UserStore, is_global, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, Scope
 from ..text import sentences
 from ..value import value
-from . import origins
-from .holders import Holder, Survey, prose, stamp_of
-from .phrases import codes_in, finder_for, is_distinctive, is_telling, phrase_of
+from . import places
+from .phrases import Clips, Finder, codes_in, is_distinctive, is_telling, mark_of, phrase_of
+from .veil import Unit, Veil, names_of, prose, unescaped
 
 _SAME_SITTING = timedelta(hours=6)  # Some hosts keep one session for months.
 _BEFORE_A_SAVE = timedelta(hours=1)  # A script saves a task after the session that did it has stopped.
 _AT_A_SAVE = timedelta(minutes=5)
-_MINUTE = len("YYYY-MM-DDTHH:MM")  # A log's times are no finer.
+_SPOKEN = (log.USER, *log.OF_THE_MODEL, *log.SECTIONS.values())
+_MINUTE = len("YYYY-MM-DDTHH:MM")  # A daily log's times are no finer.
 
 
-@value
-class Source:
-    """The item whose copies are wanted."""
+class Words:
+    """What an id or a line names in a file: an entry, a passage, or with `whole` the turn around it."""
 
-    file: str
-    owner: Owner
-    phrases: set[str]
-    written: bool  # Saved or typed into a note, and not captured.
-    title: set[str] = set()
-    session: str = ""  # The key of the one that said or saved it.
-    first: str = ""  # Stamps. Empty if nobody knows, as of a line typed into MEMORY.md.
-    last: str = ""
-    modified: float = 0.0
+    def __init__(self, veil: Veil, passage: Passage | None, whole: bool) -> None:
+        self.veil, self.passage = veil, passage
+        self.document, passages = veil.as_stored()
+        units = veil.units()
+        self.unit = next((unit for unit in units if not passage or passage.line - 1 in unit.lines), units[0])
+        block = self.unit.block
+        self.turns = [unit for unit in units if whole and block and _is_part_of(unit, self.unit, block)]
+        extents = [unit.lines for unit in self.turns] or [veil.extent(passage) if passage else self.unit.lines]
+        self.lines = {at for extent in extents for at in extent}
+        is_alone = passage and not self.turns and len(self.lines) <= passage.last_line - passage.line + 1
+        self.passages = [passage] if passage and is_alone else [one for one in passages if one.line - 1 in self.lines]
+        parts = [part for unit in self.turns if unit.block for part in unit.block.parts if part.label in log.QUOTED]
+        said = [part.text for part in parts if part.label not in log.OF_TOOLS] if parts else self._texts()
+        self.title = set(self._phrases([self.document.title, self.document.file])) if self.document.id else set()
+        self.said = {*self._phrases(said), *self.title}
+        self.phrases = sorted({*self.said, *self._phrases([part.text for part in parts])})
+        self.codes = {code for phrase in self.said - self.title for code in codes_in(phrase)}  # Such as a PIN.
 
-    @property
-    def repeatable(self) -> set[str]:
-        """What other work may well say for itself: the same request, or the same closing line."""
-        return self.title if self.written else self.phrases
+    def codes_in(self, lines: list[str]) -> set[int]:
+        """The lines of a log on which someone says one of its codes."""
+        said = (part for block in log.blocks(lines) for part in block.parts if part.label in _SPOKEN)
+        numbered = (each for part in said for each in enumerate(part.text.split("\n"), part.line))
+        return {number for number, line in numbered if not self.codes.isdisjoint(phrase_of(line).split())}
 
-    def is_from(self, session: str, first: str, last: str) -> bool:
-        return bool(session) and session == self.session and self.is_near(first, last, _SAME_SITTING)
+    def names(self, secret: str) -> list[str]:
+        """Of the passage. One that has no equal in its file stays hidden under any heading."""
+        passages = self.veil.as_stored()[1]
+        named = zip(passages, names_of(self.veil.file, passages, self.veil.stored, secret))
+        equals = [(one, names) for one, names in named if self.passage and one.text == self.passage.text]
+        own = next((names for one, names in equals if one == self.passage), [self.document.id])
+        return own[:1] + (own[2:] if len(equals) == 1 else [])
 
-    def is_near(self, first: str, last: str, margin: timedelta) -> bool:
-        return first <= _shifted(self.last, margin) and last >= _shifted(self.first, -margin)
+    def _texts(self) -> list[str]:
+        texts = [splitting.without_label(passage) for passage in self.passages]
+        return texts + [text.partition(": ")[2] for text in texts if self.veil.role == "workflow"]
 
-    def is_shown_to(self, owner: Owner) -> bool:
-        return Scope(owner.agent or DEFAULT_AGENT, owner.chat).sees(self.owner)
-
-
-def _shifted(stamp: str, by: timedelta) -> str:
-    moment = clock.parse_time(stamp)
-    return clock.stamp(moment + by) if moment else stamp
-
-
-def is_captured(holder: Holder) -> bool:
-    return holder.role not in WRITTEN_ROLES and not holder.role.endswith("summary")
-
-
-def _trace(source: Source, holders: list[Holder], rivals: set[str]) -> dict[str, set[str]]:
-    """For each captured file, the phrases in it that came from the source.
-
-    `rivals` are the sessions that saved another item with the same words.
-    """
-    tracer = _Tracer(source, list(filter(is_captured, holders)), rivals)
-    return tracer.run()
-
-
-class _Tracer:
-    def __init__(self, source: Source, holders: list[Holder], rivals: set[str]) -> None:
-        self._source, self._rivals = source, rivals
-        self._holders = holders
-        self._reached: dict[str, set[str]] = {}
-        # What other work said before the item existed did not start with the item.
-        others = (holder for holder in holders if not self._is_own(holder))
-        self._stock = {phrase for holder in others for phrase in holder.lines if not self._is_since(holder, phrase)}
-
-    def run(self) -> dict[str, set[str]]:
-        for holder in self._holders:
-            self._reached[holder.file] = {phrase for phrase in holder.phrases if self._came_from(holder, phrase)}
-        for holder in (holder for holder in self._holders if holder.file != self._source.file):
-            for phrase in holder.repeats:  # It goes the way of what it repeats: its session's words, if any.
-                said = [other for other in self._holders if phrase in other.phrases - other.repeats]
-                said = [other for other in said if other.session == holder.session] or said
-                if any(phrase in self._reached[other.file] for other in said):
-                    self._reached[holder.file].add(phrase)
-        return self._reached
-
-    def _came_from(self, holder: Holder, phrase: str) -> bool:
-        if holder.file == self._source.file:
-            return True
-        if phrase in holder.objectives and phrase in self._source.title:
-            return False  # Work is often saved under the title of its objective, which outlasts the entry.
-        if self._is_own(holder):
-            return True
-        return holder.session not in self._rivals and (
-            self._is_its_task(holder, phrase) or self._quotes(holder, phrase)
-        )
-
-    def _is_own(self, holder: Holder) -> bool:
-        return holder.file == self._source.file or self._source.is_from(holder.session, holder.first, holder.last)
-
-    def _is_since(self, holder: Holder, phrase: str) -> bool:
-        source, said = self._source, holder.said_at.get(phrase, holder.last)
-        if source.written:
-            return said >= (source.first if source.session else _shifted(source.first, -_BEFORE_A_SAVE))[:_MINUTE]
-        return (said[:_MINUTE], holder.modified) > (source.first[:_MINUTE], source.modified)
-
-    def _is_its_task(self, holder: Holder, phrase: str) -> bool:
-        """A script saves a task outside any turn, under the words that asked for it."""
-        source, said = self._source, holder.said_at.get(phrase, holder.last)
-        named_so = not source.session and phrase in source.title & holder.own_words
-        return named_so and source.is_near(said, said, _AT_A_SAVE) and source.is_shown_to(holder.owner)
-
-    def _quotes(self, holder: Holder, phrase: str) -> bool:
-        source = self._source
-        if phrase not in holder.lines or not is_distinctive(phrase) or phrase in self._stock:
-            return False
-        if phrase in holder.own_words and phrase in source.repeatable:
-            return False
-        return self._is_since(holder, phrase) and source.is_shown_to(holder.owner)
-
-
-class Copies:
-    def __init__(self, context: Context, item: Item, but: set[str] | None = None) -> None:
-        """`but` are phrases of the item that are not looked for."""
-        self.context, self.item = context, item
-        self._saved = ledger.saved(context.store)
-        self._saved.update(ledger.saved(UserStore()) if is_global(item.document.file) else {})
-        self._locate()
-        self.source = self._source()
-        self.source.phrases -= but or set()
-        self.survey = Survey(context.store, self.source.phrases)
-        self.reached: dict[str, set[str]] = {}  # For each captured file, the phrases in it that are copies.
-        self.survey.look_at([item.document.file])
-        if holder := self.survey.holders.get(item.document.file):
-            self._place_source(holder)
-
-    def _locate(self) -> None:
-        self._text = files.read_optional(self.context.store.path(self.item.document.file))
-        self.note_lines = self._note_lines()
-        self.passages = self._passages()
-
-    def locate_again(self) -> None:
-        """Its lines may have moved while the store was searched. Hold the lock."""
-        if sought := self.item.passage:
-            _, present = splitting.read(self.context.store, self.source.file)
-            same = [passage for passage in present if (passage.id, passage.heading) == (sought.id, sought.heading)]
-            if not same:
-                raise Failure(f"{self.item.id} has just been changed; find it again with `search`")
-            self.item = Item(self.item.document, same[0])
-            self._locate()
-
-    def _note_lines(self) -> range:
-        """A note's first line stands for the whole note, whose other lines would join the one before it."""
-        lines, passage = self._text.split("\n"), self.item.passage
-        if not (passage and self.item.document.role == "log" and splitting.TIMED.match(passage.text)):
-            return range(0)
-        if not markdown.heading(lines[passage.line - 1]):
-            return range(0)
-        later = (at for at, _, _ in markdown.headings(lines) if at >= passage.line)
-        return range(passage.line, next(later, len(lines)) + 1)
-
-    def _passages(self) -> list[Passage]:
-        if self.item.passage and not self.note_lines:
-            return [self.item.passage]
-        _, passages = splitting.read(self.context.store, self.item.document.file)
-        return [passage for passage in passages if passage.line in self.note_lines or not self.note_lines]
-
-    def _source(self) -> Source:
-        document = self.item.document
-        title = self._phrases([document.title]) if document.id else set()
-        phrases = title | self._phrases([splitting.without_label(passage) for passage in self.passages])
-        phrases = set(filter(is_telling, phrases | ({phrase_of(document.file)} if document.id else set())))
-        source = Source(document.file, document.owner, phrases, document.role in WRITTEN_ROLES, title)
-        if not source.written:
-            source.phrases = phrases or self._phrases([passage.text.rpartition(": ")[2] for passage in self.passages])
-        elif self.item.id in self._saved:
-            source.first, source.session = self._saved[self.item.id]
-        elif created := clock.parse_time(document.created) if "T" in document.created else None:
-            source.first = clock.stamp(created)
-        elif document.dated:
-            source.first = stamp_of(document.date)
-        source.last = source.first
-        return source
-
-    def _phrases(self, texts: list[str]) -> set[str]:
+    def _phrases(self, texts: list[str]) -> list[str]:
         """Each sentence, also with the secret that an earlier release did not mask."""
         lines = [line for text in texts for line in text.split("\n")]
         for line in [line for line in lines if names.MASK in line]:
-            unmasked = re.search(r"\S+".join(map(re.escape, line.split(names.MASK))), self._text)
-            lines += [unmasked[0]] if unmasked else []
-        unwrapped = [text.replace("\n", " ") for text in texts]
-        return {phrase_of(sentence) for text in lines + unwrapped for sentence in sentences(text)} - {""}
+            pattern = r"\S+".join(map(re.escape, line.split(names.MASK)))
+            lines += re.findall(pattern, "\n".join(self.veil.stored[at] for at in sorted(self.lines)))[:1]
+        unwrapped = [text.replace("\n", " ") for text in texts if self.veil.role in WRITTEN_ROLES]
+        found = (phrase_of(sentence) for text in lines + unwrapped for sentence in sentences(text))
+        return [phrase for phrase in found if is_telling(phrase) and phrase != "forgotten"]
 
-    def look(self) -> None:
-        """Through the whole store, which takes seconds in a large one."""
-        searched = sources.all_files(self.context.store, with_excluded=True)
-        self.survey.look_at([*searched, *Logs(self.context).of_session("")])
-        self._trace()
 
-    def _place_source(self, holder: Holder) -> None:
-        source = self.source
-        if not source.written:
-            source.session, source.modified = holder.session, holder.modified
-            source.first, source.last = holder.first, holder.last
-            blocks = log.blocks(self._text.split("\n")[: self.item.line]) if holder.role == "session" else []
-            for block in blocks[-1:]:
-                source.first = source.last = stamp_of(self.item.document.date, block.time)
+def _is_part_of(unit: Unit, named: Unit, block: log.Block) -> bool:
+    """A turn that went on after its block was edited has a second one."""
+    if block.kind not in (log.TURN, log.RESULT) or not unit.block:
+        return False
+    goes_on = unit.block.about.continues or block.about.continues
+    return unit is named or (goes_on and bool(block.about.at) and unit.block.about.at == block.about.at)
 
-    def _trace(self) -> None:
-        holders = list(self.survey.holders.values())
-        rivals = {self._saved.get(other, ("", ""))[1] for holder in holders for other in self._other_items(holder)}
-        self.reached = _trace(self.source, holders, rivals - {""})
 
-    def _other_items(self, holder: Holder) -> list[str]:
-        if holder.role not in WRITTEN_ROLES or not self._saved:
-            return []
-        document, passages = splitting.read(self.context.store, holder.file)
-        lines = {number for numbers in holder.lines.values() for number in numbers}
-        holding = (one for one in passages if not lines.isdisjoint(range(one.line, one.last_line + 1)))
-        return [other for other in [document.id or passage.id for passage in holding] if other != self.item.id]
+@value
+class Holder:
+    """A turn, a remark or a file that has some of the sentences."""
 
-    def to_remove(self, file: str) -> set[str]:
-        """The copies in a captured file, whole or cut short."""
-        return self.survey.holders[file].copies_of(self.reached[file]) if file in self.reached else set()
+    store: Store
+    file: str
+    role: str
+    unit: Unit
+    owner: Owner
+    session: str
+    saved_by: set[str]  # The sessions that saved the other items here.
+    lines: dict[str, list[int]] = {}  # Where each stands, whole or cut short.
+    clipped: dict[str, str] = {}  # What is left of one that was cut short, and the sentence.
+    said: set[str] = set()  # Those that stand whole, and not only where a block repeats others, as in its topic.
+    printed: set[str] = set()  # Those that only a command or its output has.
+    own_words: set[str] = set()  # Those that the person typed here, or that are sentences of their own.
+    objectives: set[str] = set()
+    copies: set[str] = set()
 
-    def elsewhere(self, holder: Holder) -> dict[str, list[int]]:
-        """The lines on which a file has the item's words without being the item or a copy of it."""
-        if holder.file == self.source.file and (self.item.document.id or is_captured(holder)):
-            return {}
-        own = {line for one in self.passages for line in range(one.line, one.last_line + 1)}
-        own = own if holder.file == self.source.file else set()
-        reached = self.reached.get(holder.file, set())
-        others = {phrase: [line for line in lines if line not in own] for phrase, lines in holder.lines.items()}
-        return {phrase: lines for phrase, lines in others.items() if lines and phrase not in reached}
+    @property
+    def is_derived(self) -> bool:
+        return not self.role or self.role.endswith("summary")
 
-    def loose_codes(self) -> dict[str, list[int]]:
-        """The lines on which a file with a copy has one of the item's codes, such as a PIN, in other words."""
-        codes = {code for passage in self.passages for code in codes_in(phrase_of(passage.text))}
-        finder, found = finder_for(self.source.phrases), {}
-        for file, holder in self.survey.holders.items():
-            if codes and self.reached.get(file):
-                lines = prose(files.read_optional(self.context.store.path(file)), holder.role)
-                rests = (phrase_of(finder.without(line, "")).split() for line in lines)
-                found[file] = [number for number, rest in enumerate(rests, 1) if not codes.isdisjoint(rest)]
-        return found
 
-    def only_its_own(self) -> set[str]:
-        """The phrases that no other work has, which in a derived file can only have come from the item."""
-        sources = [holder for holder in self.survey.holders.values() if not holder.role.endswith("summary")]
-        return self.source.phrases.difference(*map(self.elsewhere, sources))
+class Copies:
+    """It takes no lock."""
 
-    def size(self) -> int:
-        """The item's lines."""
-        return sum(passage.last_line - passage.line + 1 for passage in self.passages)
+    def __init__(self, context: Context, words: Words, item: str, phrases: list[str]) -> None:
+        self.words, self.phrases = words, phrases
+        self._by_mark = {mark_of(phrase): phrase for phrase in phrases}
+        self._finder, self._clips = Finder(set(self._by_mark)), Clips(set(phrases))
+        self._is_written = words.veil.role in WRITTEN_ROLES
+        saved = ledger.saved(UserStore() if is_global(words.document.file) else context.store)
+        at, session = words.unit.earliest, logs.session_in(words.document.file) * bool(words.unit.block)
+        self._at, self._session = saved.get(item, (at, session)) if self._is_written else (at, session)
+        self.holders: list[Holder] = []
+        self.running: dict[str, set[str]] = {}  # By session, the sentences that are copies in its turn under way.
+        self.unread: list[str] = []
 
-    def days(self) -> set[str]:
-        """On which the item or a copy was written."""
-        touched = [file for file, phrases in self.reached.items() if phrases]
-        of_sections = [date.fromordinal(passage.day) for passage in self.passages if passage.day]
-        return {str(day) for day in [self.item.document.date, *of_sections, *map(clock.find_day, touched)] if day}
-
-    def in_flight(self) -> list[tuple[Session, set[str]]]:
-        """The sessions in mid-turn, with the phrases that would be copies in what is not captured yet."""
-        source, found = self.source, []
-        quotable = set(filter(is_distinctive, source.phrases - source.repeatable))
-        for session in registry.every(self.context.store):
+    def look(self, store: Store, among: list[str]) -> None:
+        saved = ledger.saved(store)
+        for file in among:
+            try:
+                text = files.read_optional(store.path(file))
+                if "…" in text or self._finder.marks_in(unescaped(file, text)):
+                    self._read(Veil(store, file, text), store, saved)
+            except (Failure, OSError) as error:
+                self.unread.append(f"{file} (not checked: {explain(error)})")
+        quotable = set(filter(is_distinctive, self.words.said - self.words.title)) if self._is_written else set()
+        for session in registry.every(store):
             if session.status in (registry.BUSY, registry.OVERTAKEN) or any(session.prompts):
-                if source.is_from(registry.key_of(self.context.store, session), session.prompt_at, session.prompt_at):
-                    found.append((session, source.phrases))
-                elif quotable and source.is_shown_to(Owner(session.agent, session.chat)):
-                    found.append((session, quotable))
-        return found
+                key = registry.key_of(store, session)
+                if self._is_own(key, session.prompt_at):
+                    self.running[key] = set(self.phrases)
+                elif self._is_shown_to(Owner(session.agent, session.chat)):
+                    self.running[key] = quotable.intersection(self.phrases)
 
-    def origins_to_come(self, session: Session) -> list[str]:
-        """Where a turn in flight will be written: under the day on which it began."""
-        began = clock.parse_time(session.prompt_at) or clock.now()
-        return [
-            origins.of_log(registry.key_of(self.context.store, session), str(day))
-            for day in {began.date(), clock.today()}
-        ]
+    def _read(self, veil: Veil, store: Store, saved: dict[str, tuple[str, str]]) -> None:
+        lines = [unescaped(veil.file, line) for line in prose(veil.stored, veil.role)]
+        if self._is_written and places.place_of(veil.file) == places.place_of(self.words.veil.file):
+            lines = self._without_item(veil, lines)
+        whole = {at: {self._by_mark[mark] for _, _, mark in self._finder.find(line)} for at, line in enumerate(lines)}
+        clipped = {at: self._clips.in_line(line) for at, line in enumerate(lines) if veil.role not in WRITTEN_ROLES}
+        if not (any(whole.values()) or any(clipped.values())) or is_generated(store, veil.file, "\n".join(veil.stored)):
+            return
+        owner = scope.owner_from(markdown.front_matter(veil.stored)[0])
+        session = logs.session_in(veil.file) if veil.role in ("session", "workflow") else ""
+        for unit in veil.units():
+            holder = Holder(store, veil.file, veil.role, unit, owner, session, set())
+            repeating = _repeating_lines(unit.block) if unit.block and unit.block.about.hash else set()
+            for at in unit.lines:
+                holder.clipped.update(clipped.get(at, {}))
+                holder.said |= set() if at + 1 in repeating else whole[at]
+                for phrase in whole[at].union(clipped.get(at, {}).values()):
+                    holder.lines.setdefault(phrase, []).append(at + 1)
+            if holder.lines:
+                self.holders.append(holder)
+                self._describe(holder, veil, saved)
+
+    def _without_item(self, veil: Veil, lines: list[str]) -> list[str]:
+        """In a sync client's copy of its file, or a later version, it may stand on other lines."""
+        if veil.stored == self.words.veil.stored:
+            return ["" if at in self.words.lines else line for at, line in enumerate(lines)]
+        own = {self.words.veil.stored[at] for at in self.words.lines}
+        return ["" if line in own else line for line in lines]
+
+    def _describe(self, holder: Holder, veil: Veil, saved: dict[str, tuple[str, str]]) -> None:
+        if holder.role in WRITTEN_ROLES:
+            numbers = {number for some in holder.lines.values() for number in some}
+            there = (one for one in veil.as_stored()[1] if not numbers.isdisjoint(range(one.line, one.last_line + 1)))
+            holder.saved_by = {saved.get(veil.entry or one.id, ("", ""))[1] for one in there}
+        elif block := holder.unit.block:
+            spoken = [part for part in block.parts if part.label in log.QUOTED and part.label not in log.OF_TOOLS]
+            holder.own_words = {phrase_of(one) for part in spoken if not part.again for one in sentences(part.text)}
+            holder.own_words |= self._among(block.text(log.USER))
+            holder.printed = self._among(block.text(*log.OF_TOOLS)) - self._among("\n".join(one.text for one in spoken))
+            holder.objectives = {phrase_of(block.text(log.SECTIONS["objective"]))}
+
+    def _among(self, text: str) -> set[str]:
+        return {self._by_mark[mark] for mark in self._finder.marks_in(text)}
+
+    def decide(self) -> set[str]:
+        """Fill in each holder's copies. Returns the sentences that no other work has."""
+        captured = [holder for holder in self.holders if not (holder.is_derived or holder.role in WRITTEN_ROLES)]
+        rivals = {session for holder in self.holders for session in holder.saved_by} - {""}
+        # What other work said before the item existed did not start with the item.
+        earlier = (one for one in captured if not (self._is_own(one.session, one.unit.written) or self._is_since(one)))
+        stock = {phrase for holder in earlier for phrase in holder.said}
+        for holder in captured:
+            sayable = holder.said if holder.unit.block and holder.unit.block.about.hash else holder.lines
+            holder.copies = {phrase for phrase in sayable if self._came_from(holder, phrase, rivals, stock)}
+        sayers: dict[str, list[Holder]] = {}
+        for holder in captured:
+            for phrase in holder.said:
+                sayers.setdefault(phrase, []).append(holder)
+        for holder in captured:
+            for phrase in holder.lines.keys() - holder.said:  # It goes the way of what it repeats.
+                said = [one for one in sayers.get(phrase, ()) if one.session == holder.session] or sayers.get(
+                    phrase, []
+                )
+                is_own = self._is_own(holder.session, holder.unit.written) and not said
+                holder.copies |= {phrase} if is_own or any(phrase in one.copies for one in said) else set()
+        others = [holder for holder in self.holders if not holder.is_derived]
+        own = set(self.phrases).difference(*(self.left_in(holder) for holder in others))
+        for holder in (holder for holder in self.holders if holder.is_derived):
+            holder.copies = own.intersection(holder.lines)
+        return own
+
+    def left_in(self, holder: Holder) -> set[str]:
+        return (holder.lines.keys() if holder.role in WRITTEN_ROLES else holder.said) - holder.copies
+
+    def _came_from(self, holder: Holder, phrase: str, rivals: set[str], stock: set[str]) -> bool:
+        words = self.words
+        if holder.unit.key in {unit.key for unit in (words.unit, *words.turns)}:
+            return True
+        if phrase in holder.objectives and phrase in words.title:
+            return False  # Work is often saved under the title of its objective, which outlasts the entry.
+        is_telling_here = is_distinctive(phrase) and phrase not in stock
+        if words.unit.block and words.unit.block.kind == log.TURN:  # A session says and runs much again and again.
+            is_telling_here = is_telling_here and phrase not in holder.printed
+            if self._is_own(holder.session, holder.unit.written):
+                return is_telling_here or not (holder.unit.block and holder.unit.block.kind == log.TURN)
+        if self._is_own(holder.session, holder.unit.written):
+            return True
+        if holder.session in rivals or not self._is_shown_to(holder.owner):
+            return False
+        if phrase in holder.own_words and (phrase in words.title or not self._is_written):
+            # Other work may well ask the same. But a script saves a task under the words that asked for it.
+            return self._is_written and not self._session and _is_near(holder.unit.written, self._at, _AT_A_SAVE)
+        return is_telling_here and phrase in holder.said and self._is_since(holder)
+
+    def _is_own(self, session: str, when: str) -> bool:
+        return bool(session) and session == self._session and _is_near(when, self._at, _SAME_SITTING)
+
+    def _is_since(self, holder: Holder) -> bool:
+        if not self._is_written:
+            return holder.unit.written > self.words.unit.written
+        moment = clock.parse_time(self._at)
+        return not moment or holder.unit.written >= clock.stamp(moment - _BEFORE_A_SAVE * (not self._session))[:_MINUTE]
+
+    def _is_shown_to(self, owner: Owner) -> bool:
+        return Scope(owner.agent or DEFAULT_AGENT, owner.chat).sees(self.words.document.owner)
+
+    def remaining(self, holder: Holder) -> set[int]:
+        """The lines on which it has the item's words as its own."""
+        left = self.left_in(holder) if not holder.is_derived else set()
+        if self.words.turns:
+            left = set(filter(is_distinctive, left & self.words.said - holder.printed))
+        return {number for phrase in left for number in holder.lines[phrase]}
+
+
+def is_generated(store: Store, file: str, text: str) -> bool:
+    """Whether we can write it again: it is as we left it, and its sources are there."""
+    is_ours = (file == MIRROR or role_of(file).endswith("summary")) and seal.opened(text)[1]
+    return is_ours and (file == MIRROR or not seal.cites_what_is_gone(store, text))
+
+
+def _is_near(one: str, other: str, margin: timedelta) -> bool:
+    moments = clock.parse_time(one), clock.parse_time(other)
+    return moments[0] is not None and moments[1] is not None and abs(moments[0] - moments[1]) <= margin
+
+
+def _repeating_lines(block: log.Block) -> set[int]:
+    parts = (part for part in block.parts if part.again or part.label in log.REPEATS)
+    return {block.topic_line, *(part.line + at for part in parts for at in range(part.text.count("\n") + 1))}

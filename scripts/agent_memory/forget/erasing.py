@@ -1,244 +1,189 @@
-"""Taking a purged item's words out of each kind of file."""
+"""Making a purge true on disk: writing back what the reader gives, and removing what cannot be edited."""
 
 from __future__ import annotations
 
+import glob
 import os
-import re
+import shutil
 import time
 
+from .. import markdown
 from ..errors import Failure, explain
-from ..links import export
-from ..notes import facts
-from ..search.lookup import cut
-from ..sessions import ledger, log, logs, workflow
+from ..links import manual
+from ..search import cache
+from ..search.index import Index
+from ..sessions import log, logs, registry, workflow
 from ..store import files, jsonfile, layout, seal
+from ..store.context import Context
 from ..store.editing import Editable
 from ..store.files import Busy
-from ..value import TYPE_CHECKING
-from .copies import Copies
-from .hiding import covers_its_days
-from .holders import prose
-from .phrases import clipped_copies, finder_for, is_distinctive
-from .tombstones import GONE
+from ..store.layout import Store, UserStore, is_global
+from ..store.ownership import user_folder
+from ..text import gist
+from ..value import value
+from . import tombstones
+from .copies import is_generated
+from .places import RUNNING
+from .tombstones import GONE, Forgotten, Tombstone
+from .veil import Veil
 
-if TYPE_CHECKING:
-    from typing import Callable
-
-
-_STRUCTURE = ("id", "from", "to", "agent", "agentId", "agent_id", "chat", "sessionKey", "name", "action", "source")
 _OLD_INDEX = "bm25_index.json"  # A replaced system's.
 _MIRROR_SEAL_LINE = 2  # Every other file has its seal at the end.
 _LIVE_DRAFT_SECONDS = 60
 
 
-class Eraser:
-    def __init__(self, copies: Copies, dry_run: bool) -> None:
-        self._copies, self._store, self._dry_run = copies, copies.context.store, dry_run
-        self._file = copies.source.file
-        self.cleaned: list[str] = []
-        self.failed: dict[str, str] = {}  # With the reason.
+@value
+class Erased:
+    cleaned: list[str] = []
+    failed: list[str] = []  # With the reasons.
 
-    def erase_other_copies(self) -> None:
-        """Logs last: they show a purge that is run again which other files are copies."""
-        only_its_own = self._copies.only_its_own()
-        for file, holder in self._copies.survey.holders.items():
-            if holder.role.endswith("summary") and covers_its_days(self._copies, file):
-                self._change(file, lambda text: self._without_derived(text, only_its_own))
-        for path in self._side_files():
-            self._erase_side_file(path, only_its_own)
-        for file in reversed(list(self._copies.reached)):
-            if file != self._file:
-                self._erase_captured(file)
 
-    def erase_item(self) -> None:
-        """Hold the lock."""
-        item = self._copies.item
-        if item.document.id:
-            self._remove(self._file)
-        elif not self._copies.source.written:
-            self._erase_captured(self._file)
-        else:
-            self.cleaned.append(self._file)
-            if not self._dry_run:
-                self._cut_from_written()
+def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None, merged: bool = False) -> Erased:
+    """Each file is changed under a lock of its own, so that hooks can go on. A rehearsal changes none."""
+    store, erased, shelf = context.store, Erased(), logs.Logs(context)
 
-    def _erase_captured(self, file: str) -> None:
-        phrases, role = self._copies.to_remove(file), layout.role_of(file)
-        if role == "workflow":
-            self._change(file, lambda text: _json_without(text, phrases, one_a_line=False))
-        elif phrases or file == self._file:
-            self._change(file, lambda text: _unmarked(_without(self._with_item_cut(file, text), phrases, role), text))
+    def purged(file: str) -> Veil | None:
+        forgotten = Forgotten([rehearsed]) if rehearsed else tombstones.load(store)
+        veil = Veil(store, file, files.read_optional(store.path(file)), undated_is_old=merged)
+        veil.apply(forgotten, forgotten.purges)
+        is_written_again = rehearsed and veil.has_purged and is_generated(store, file, "\n".join(veil.stored))
+        return veil if veil.has_purged and veil.is_erasable and not is_written_again else None
 
-    def _with_item_cut(self, file: str, text: str) -> str:
-        lines = text.split("\n")
-        for passage in self._copies.passages if file == self._file else ():
-            cut(lines, passage, GONE)
-        return "\n".join(lines)
-
-    def _cut_from_written(self) -> None:
-        editable = Editable(self._store.path(self._file))
-        before = editable.lines
-        after = list(before)
-        for passage in self._copies.passages:
-            cut(after, passage)
-        note = self._copies.note_lines
-        for number in reversed(range(len(before))):  # From the end, since a removal moves the later lines.
-            if number + 1 in note:
-                editable.replace(number, number + 1, None)
-            elif after[number] != before[number]:
-                editable.replace(number, number + 1, after[number] or None)
-        editable.save()
-
-    def _without_derived(self, text: str, uncited: set[str], section: str = "") -> str:
-        """A line that names its source loses what that source loses."""
-        kept = []
-        for line in text.split("\n"):
-            cited = re.search(seal.CITATION, line)
-            source = cited[1] if cited else section
-            if source == self._file and self._copies.item.document.id:
-                continue
-            phrases = self._copies.source.phrases if source == self._file else self._copies.reached.get(source)
-            phrases = (set() if source in self._copies.survey.holders else uncited) if phrases is None else phrases
-            kept.append(_without(line, phrases | set(clipped_copies(line, phrases)), "summary"))
-        return "\n".join(kept)
-
-    def _side_files(self) -> list[str]:
-        """What we wrote beside the memory itself: bookkeeping, backups, drafts and exports."""
-        found = []
-        for top in (self._store.root, self._store.exports()):
-            for folder, subfolders, names in os.walk(top):
-                subfolders[:] = [name for name in subfolders if name not in (".git", ".index")]
-                paths = (os.path.join(folder, name) for name in sorted(names))
-                found += [path for path in paths if top != self._store.root or _is_side_file(path[len(top) + 1 :])]
-        return found
-
-    def _erase_side_file(self, path: str, only_its_own: set[str]) -> None:
-        store, source = self._store, self._copies.source
-        file, exported = store.relative(path), path.startswith(store.exports())
-        if file == _OLD_INDEX or (exported and path.endswith(".html")):
-            self._remove(file)  # They hold the words in forms that cannot be edited.
-        elif path.endswith(files.TEMPORARY):
-            if not _may_be_live(path, file) or self._holds_words(path):
-                self._remove(file)
-        elif exported:
-            self._change(file, lambda text: self._export_without(text, only_its_own))
-        elif file == facts.REPLACED:  # Its facts are items of their own, unless they are this fact.
-            phrases = source.phrases if source.file == store.curated_file() else set()
-            self._change(file, lambda text: _json_without(text, phrases, one_a_line=True))
-        elif source_log := self._log_behind(file):
-            self._change(file, lambda text: _json_without(text, self._copies.to_remove(source_log), one_a_line=False))
-        elif file.endswith((".json", ".jsonl")):
-            phrases = set(filter(is_distinctive, only_its_own)) if file.startswith(".local/") else only_its_own
-            self._change(file, lambda text: _json_without(text, phrases, one_a_line=file.endswith(".jsonl")))
-        else:
-            self._change(file, lambda text: self._without_derived(text, only_its_own))
-
-    def _holds_words(self, draft: str) -> bool:
+    for file in among:
+        veil = None
         try:
-            return bool(finder_for(self._copies.source.phrases).marks_in(files.read_text(draft)))
-        except (Failure, OSError):
-            return False
-
-    def _log_behind(self, file: str) -> str:
-        """Of a workflow summary."""
-        return next((each for each in self._copies.reached if _is_a_log(each) and workflow.file_for(each) == file), "")
-
-    def _export_without(self, text: str, only_its_own: set[str]) -> str:
-        holders = {export.title_of(file): file for file in [*self._copies.survey.holders, self._file]}
-        kept = []
-        for title, part in export.parts_of(text):
-            if holders.get(title) != self._file or not self._copies.item.document.id:
-                derived = holders.get(title, layout.SUMMARIES).startswith((layout.SUMMARIES, layout.MIRROR))
-                kept.append(self._without_derived(part, only_its_own, "" if derived else holders[title]))
-        return "".join(kept)
-
-    def _change(self, file: str, edit: Callable[[str], str]) -> None:
-        """The lock is taken only for a file that has something to erase."""
-        path = self._store.path(file)
-        try:
-            before = files.read_optional(path)
-            if edit(before) == before:
-                return
-            if not self._dry_run:
-                with self._store.lock_of(logs.key_of(file)) if _is_a_log(file) else self._store.writing():
-                    before = files.read_exact(path)
-                    files.write(path, _sealed_as(before, edit(before), file))
-        except FileNotFoundError:
-            return  # Another process has moved it on.
+            if (veil := purged(file)) and not rehearsed:
+                is_a_log = file.endswith(layout.UNLISTED) and veil.role == "session"
+                keeper = UserStore() if is_global(file) and not store.is_users else store
+                with keeper.lock_of(logs.key_of(file)) if is_a_log else keeper.writing():
+                    workflow.write(
+                        context, shelf, [file] * logs.is_named_as_ours(file)
+                    )  # While the log still shows why.
+                    is_same = files.read_optional(store.path(file)).split("\n") == veil.stored
+                    if veil := veil if is_same and is_a_log else purged(file):  # A save may have amended the purge.
+                        _write_back(store.path(file), veil)
+            erased.cleaned += [file] * bool(veil)
+            store.purged_in.discard(file)
         except Busy:
-            raise  # The item must stay until its copies are gone, so that the purge can be run again.
+            raise
         except (Failure, OSError) as error:
-            self.failed[file] = explain(error)
-            return
-        if file not in self.cleaned:
-            self.cleaned.append(file)
-
-    def _remove(self, file: str) -> None:
-        self.cleaned.append(file)
-        if not self._dry_run:
-            with self._store.writing(), self._store.lock_of("mirror"):  # It may be the draft of that.
-                files.remove(self._store.path(file))
+            erased.failed += [f"{file} (not changed: {explain(error)})"] * bool(veil)
+    return erased
 
 
-def _unmarked(after: str, before: str) -> str:
-    return "\n".join(log.without_marks(after.split("\n"), before.split("\n")))
+def _write_back(path: str, veil: Veil) -> None:
+    if veil.is_gone:
+        files.remove(path)
+        return
+    lines, (facts, was_sealed) = list(veil.lines), seal.opened("\n".join(veil.stored))
+    for block in {unit.key: unit.block for _, unit, _ in veil.changes if unit.block and unit.block.about.hash}.values():
+        at = next(at for at in reversed(range(block.last)) if veil.stored[at].startswith(log.ABOUT_LINE))
+        lines[at] = log.comment_without_marks(block)
+    name = _without_title(lines, veil) if veil.entry else ""
+    editable = Editable(path)
+    for at in reversed(range(len(lines))):  # From the end, since a removal moves the later lines.
+        if lines[at] != veil.stored[at]:
+            editable.replace(at, at + 1, lines[at])
+    if was_sealed:  # Or the change would be taken for a person's edit.
+        rest = "\n".join(line for line in [*editable.lines, ""] if not line.startswith(seal.MARKER))
+        files.write(path, seal.sealed(rest, facts, _MIRROR_SEAL_LINE if veil.file == layout.MIRROR else -1))
+    else:
+        editable.save()
+    if name:
+        files.move(path, os.path.join(os.path.dirname(path), name + os.path.splitext(path)[1]))
 
 
-def _is_a_log(file: str) -> bool:
-    return layout.role_of(file) == "session" and file.endswith(layout.UNLISTED)
+def _without_title(lines: list[str | None], veil: Veil) -> str:
+    """An entry's tags and name are made from its words. Returns its new name, if it needs one."""
+    fields, size = markdown.front_matter(veil.stored)
+    before, after = (gist("".join(filter(None, each[size:]))) for each in (veil.stored, lines))
+    tags = [tag for tag in markdown.list_field(fields.get("tags", "")) if gist(tag) in after or gist(tag) not in before]
+    lines[:size] = [
+        f"tags: [{', '.join(tags)}]" if (line or "").startswith("tags: [") else line for line in lines[:size]
+    ]
+    return f"{fields.get('agent_id')}-{veil.entry}" if gist(veil.as_stored()[0].title) not in after else ""
 
 
-def _is_side_file(relative: str) -> bool:
-    file = relative.replace(os.sep, "/")
-    if file.endswith(files.TEMPORARY) or file == _OLD_INDEX or file.startswith(layout.TAGS):
-        return True
-    if file.endswith(".jsonl"):
-        return file.startswith((".local/", "dag/")) or "/" not in file
-    backup = file.endswith(".bak") and file.startswith((layout.MIRROR, layout.SUMMARIES))
-    return backup or (
-        file.startswith((".local/", layout.WORKFLOWS)) and file.endswith(".json") and not layout.role_of(file)
-    )
+def exports_of(store: Store) -> list[str]:
+    """Every project's page shows what is global, even that of a project with no store."""
+    folder = glob.escape(user_folder("exports") if store.is_users else store.exports())
+    return sorted(glob.glob(os.path.join(folder, os.path.join("*", "*.html") if store.is_users else "*")))
 
 
-def _may_be_live(path: str, file: str) -> bool:
-    """Hooks write in these folders without the store's lock."""
+def remove_copies(context: Context, forgotten: Forgotten, purges: list[Tombstone]) -> list[str]:
+    """What is only kept for a while, or can be made again. Returns the exports."""
+    store, exports = context.store, exports_of(context.store)
+    with store.writing(), store.lock_of("mirror"):  # They may be the drafts of those who hold these.
+        for path in (*exports, store.path(_OLD_INDEX), *_drafts(store, forgotten, purges)):
+            files.remove(path)
+    shutil.rmtree(store.cache(logs.FOLDED), ignore_errors=True)
+    for name in files.names_in(store.local("sessions")):
+        _clean_session(store, store.local("sessions", name), forgotten, purges)
+    return exports
+
+
+def _drafts(store: Store, forgotten: Forgotten, purges: list[Tombstone]) -> list[str]:
+    """Hooks write without the store's lock, so a young draft stays unless it has the words."""
+    found = []
+    for folder, _, names in (each for top in (store.root, store.exports()) for each in os.walk(top)):
+        for path in (os.path.join(folder, name) for name in names if name.endswith(files.TEMPORARY)):
+            try:
+                is_live = folder != store.root and time.time() - os.path.getmtime(path) < _LIVE_DRAFT_SECONDS
+                found += [path] * bool(not is_live or forgotten.found_in(files.read_text(path), purges))
+            except (Failure, OSError):
+                continue
+    return found
+
+
+def _clean_session(store: Store, path: str, forgotten: Forgotten, purges: list[Tombstone]) -> None:
+    """It has prompts that are not captured yet, or a subagent's task."""
+    session = jsonfile.filled(registry.Session("", ""), _read(path))
+    key = registry.key_of(store, session)
+
+    def without(text: object) -> object:
+        for one in (one for one in purges if isinstance(text, str) and session.prompt_at <= one.at):
+            marks = one.marks_at(f"{one.own} {one.quoted.get(key + RUNNING, '')}")
+            text = forgotten.finder(one).without(str(text), marks, GONE)
+        return text
+
+    with registry.lock(store, session):
+        before = _read(path)
+        after = {**before, **{name: without(before[name]) for name in before.keys() & {"task"}}}
+        if session.agent:
+            after["prompts"] = list(map(without, jsonfile.list_at(before, "prompts")))
+            # The host's summary of a session that had the words would bring them back.
+            after["withheld"] = session.withheld or any(f"/{key}" in place for one in purges for place in one.places)
+        if after != before:
+            registry.rewrite(path, after)
+
+
+def _read(path: str) -> jsonfile.Json:
     try:
-        young = time.time() - os.path.getmtime(path) < _LIVE_DRAFT_SECONDS
-    except FileNotFoundError:
-        return True
-    return young and file.startswith((".local/", ledger.FOLDER, layout.SESSIONS, layout.WORKFLOWS))
+        return jsonfile.read_object(path)
+    except (Failure, OSError):
+        return {}
 
 
-def _without(text: str, phrases: set[str], role: str) -> str:
-    finder = finder_for(phrases)
-    lines = zip(text.split("\n"), prose(text, role))
-    return "\n".join(finder.without(line, GONE) if is_prose else line for line, is_prose in lines)
+def drop_records(store: Store, forgotten: Forgotten) -> None:
+    """Git keeps the lines of both sides, so a pull can bring back an item's links and its earlier tombstones."""
+    with store.writing():
+        manual.drop(store, {purge.id for purge in forgotten.purges})
+        records = jsonfile.read_records(store.path(tombstones.FILE))
+        if (kept := [record for record in records if not forgotten.has_ended(tombstones.parse(record))]) != records:
+            jsonfile.write_records(store.path(tombstones.FILE), kept)
 
 
-def _json_without(text: str, phrases: set[str], one_a_line: bool) -> str:
-    finder = finder_for(phrases)
+def scrub_index(context: Context) -> None:
+    """SQLite and FTS5 keep what was deleted until they rewrite their pages."""
 
-    def erased(node: object) -> object:
-        if isinstance(node, dict):
-            return {key: child if key in _STRUCTURE else erased(child) for key, child in node.items()}
-        if isinstance(node, list):
-            return [erased(child) for child in node]
-        return finder.without(node, GONE) if isinstance(node, str) else node
+    def rewrite(index: Index) -> bool:
+        if not index.path:
+            return False
+        index.replace_links("", [])
+        index.compact()
+        still_in_use, _, _ = index.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not still_in_use
 
-    def of_document(source: str, render: Callable[[object], str]) -> str:
-        before = jsonfile.parse(source, "it") if source.lstrip().startswith("{") else None
-        after = erased(before)
-        return source if after == before else render(after)
-
-    if one_a_line:
-        return "\n".join(of_document(line, jsonfile.render_line) for line in text.split("\n"))
-    return of_document(text, jsonfile.render)
-
-
-def _sealed_as(before: str, after: str, file: str) -> str:
-    """Or the change would be taken for a person's edit."""
-    facts, intact = seal.opened(before)
-    if not intact:
-        return after
-    rest = "\n".join(line for line in after.split("\n") if not line.startswith(seal.MARKER))
-    return seal.sealed(rest, facts, _MIRROR_SEAL_LINE if file == layout.MIRROR else -1)
+    if os.path.exists(cache.path_of(context.store)) and not cache.with_index(context, rewrite, thorough=True):
+        cache.discard(context.store)
+        cache.with_index(context, Index.totals)

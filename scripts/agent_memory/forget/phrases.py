@@ -6,14 +6,20 @@ A phrase can be given by its mark alone, so that a tombstone holds no text.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 from ..search.terms import STOP_WORDS, stem
-from ..text import digest
+from ..value import TYPE_CHECKING
+from .secret import keyed
+
+if TYPE_CHECKING:
+    from typing import Iterator
 
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # Each character of these scripts counts as a word.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]|[<>=+#%$]")
-_CLIPPED_START, _CLIPPED_END = "…", "[…] "
+_CLIPPED = "…"
+_MOST_CLIPPED_WORDS = 120
 _TELLING_BYTES, _TELLING_BYTES_WITH_DIGIT = 8, 6
 _DISTINCTIVE_BYTES = 30
 _SHORTEST_CODE = 4  # Characters of a word with a digit, such as a PIN or a host's name.
@@ -61,76 +67,80 @@ def _routine_stems() -> set[str]:
     return set(map(stem, _ROUTINE.split()))
 
 
-def mark_of(phrase: str) -> str:
+def mark_of(phrase: str, secret: str = "") -> str:
+    """It is looked for by its longest word, which few texts have."""
     words = phrase.split()
-    return f"{digest(words[0], length=_ANCHOR_LENGTH)}.{len(words)}.{digest(phrase)}"
+    anchor = max(words, key=len)
+    return f"{keyed(secret, anchor, _ANCHOR_LENGTH)}.{len(words)}.{keyed(secret, phrase)}.{words.index(anchor)}"
 
 
 class Finder:
-    def __init__(self, marks: set[str]) -> None:
-        self._marks = marks
-        self._lengths: dict[str, set[int]] = {}  # Of the phrases that start with a word.
+    def __init__(self, marks: set[str], secret: str = "") -> None:
+        self._secret = secret
+        self._marks: dict[str, list[str]] = {}  # By their anchors.
+        self._anchored: dict[str, list[tuple[int, int, str, str]]] = {}  # By each word that has been met.
         for mark in marks:
-            anchor, _, rest = mark.partition(".")
-            length = rest.partition(".")[0]
-            if length.isdecimal():
-                self._lengths.setdefault(anchor, set()).add(int(length))
+            self._marks.setdefault(mark[:_ANCHOR_LENGTH], []).append(mark)
 
-    def find(self, line: str) -> list[tuple[int, int, str]]:
-        """Start, end and phrase of each find. An everyday phrase counts only where its sentence ends with it."""
-        matches = list(_WORD.finditer(line)) if self._marks else []
-        words = [match[0].casefold() for match in matches]
-        found = []
-        for first, word in enumerate(words):
-            for length in self._lengths.get(digest(word, length=_ANCHOR_LENGTH), ()):
-                phrase = " ".join(words[first : first + length])
-                if first + length <= len(words) and mark_of(phrase) in self._marks:
-                    start, end = matches[first].start(), matches[first + length - 1].end()
-                    if is_distinctive(phrase) or not line[end:].lstrip(" *`_")[:1].isalnum():
-                        found.append((start, end, phrase))
-        return found
+    def _anchors_among(self, words: list[str]) -> set[str]:
+        present = set(words)
+        for word in present - self._anchored.keys():
+            marks = self._marks.get(keyed(self._secret, word, _ANCHOR_LENGTH), ())
+            parsed = filter(None, (re.fullmatch(r"\w+\.(\d{1,9})\.(\w+)\.(\d{1,9})", mark) for mark in marks))
+            self._anchored[word] = [(int(mark[3]), int(mark[1]), mark[2], mark[0]) for mark in parsed]
+        return set(filter(self._anchored.get, present))
+
+    def _among(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
+        """The first word, the length and the mark of each find."""
+        anchors = self._anchors_among(words)
+        for position, word in enumerate(words) if anchors else ():
+            for offset, length, hashed, mark in self._anchored[word] if word in anchors else ():
+                first = position - offset
+                if first >= 0 and keyed(self._secret, " ".join(words[first : first + length])) == hashed:
+                    yield first, length, mark
 
     def marks_in(self, text: str) -> set[str]:
-        return {mark_of(phrase) for line in text.split("\n") for _, _, phrase in self.find(line)}
+        return {mark for _, _, mark in self._among(_WORD.findall(text.casefold()))}
 
-    def without(self, text: str, replacement: str) -> str:
-        return "\n".join(self._line_without(line, replacement) for line in text.split("\n"))
+    def find(self, line: str) -> list[tuple[int, int, str]]:
+        """Start, end and mark of each find. An everyday phrase counts only where its sentence ends with it."""
+        matches = list(_WORD.finditer(line))
+        words, found = [match[0].casefold() for match in matches], []
+        for first, length, mark in self._among(words):
+            start, end = matches[first].start(), matches[first : first + length][-1].end()
+            if not line[end:].lstrip(" *`_")[:1].isalnum() or is_distinctive(" ".join(words[first : first + length])):
+                found.append((start, end, mark))
+        return sorted(found)
 
-    def marked(self, text: str, mark: str) -> str:
-        """With the mark before each find."""
-        lines = text.split("\n")
-        for number, line in enumerate(lines):
-            for start in sorted({start for start, _, _ in self.find(line)}, reverse=True):
-                if not line.endswith(mark, 0, start):
-                    lines[number] = lines[number][:start] + mark + lines[number][start:]
+    def without(self, text: str, marks: set[str], stand_in: str, keep_words: bool = False) -> str:
+        """With `keep_words`, the stand-in only goes before them."""
+        lines = []
+        for line in text.split("\n"):
+            kept, position = "", 0
+            for start, end, mark in self.find(line):
+                if mark in marks:
+                    kept += line[position:start] + stand_in + " " * keep_words if start >= position else ""
+                    kept += line[max(start, position) : end] * keep_words
+                    position = max(position, end)
+            lines.append(kept + line[position:])
         return "\n".join(lines)
 
-    def _line_without(self, line: str, replacement: str) -> str:
-        kept, position = "", 0
-        for start, end, _ in sorted(self.find(line)):
-            if start >= position:
-                kept += line[position:start] + replacement
-            position = max(position, end)
-        return kept + line[position:]
 
+class Clips:
+    """Finds what is left of phrases that were cut short, before a "…" or after one."""
 
-def finder_for(phrases: set[str]) -> Finder:
-    return Finder(set(map(mark_of, phrases)))
+    def __init__(self, phrases: set[str]) -> None:
+        self._sorted = {1: sorted(phrases), -1: sorted(phrase[::-1] for phrase in phrases)}
 
-
-def clipped_copies(line: str, phrases: set[str]) -> dict[str, str]:
-    """What is left of each phrase that the line cuts short with "…", and the phrase."""
-    found = {}
-    for before in line.split(_CLIPPED_START)[:-1]:
-        words = phrase_of(before).split()
-        for phrase in phrases:
-            first = phrase.partition(" ")[0]
-            starts = (" ".join(words[at:]) for at, word in enumerate(words) if word == first)
-            found[next(filter(phrase.startswith, starts), "")] = phrase
-    for after in line.split(_CLIPPED_END)[1:]:
-        words = phrase_of(after).split()
-        for phrase in phrases:
-            last = phrase.rpartition(" ")[2]
-            ends = (" ".join(words[: at + 1]) for at, word in reversed(list(enumerate(words))) if word == last)
-            found[next(filter(phrase.endswith, ends), "")] = phrase
-    return {part: phrase for part, phrase in found.items() if is_telling(part)}
+    def in_line(self, line: str) -> dict[str, str]:
+        """Each rest, with its phrase."""
+        pieces = [phrase_of(piece) for piece in line.split(_CLIPPED)] if _CLIPPED in line else []
+        found = {}
+        for way, piece in [*((1, piece) for piece in pieces[:-1]), *((-1, piece) for piece in pieces[1:])]:
+            words, phrases = piece[::way].split()[-_MOST_CLIPPED_WORDS:], self._sorted[way]
+            for rest in (" ".join(words[at:]) for at in range(len(words))):
+                at = bisect_left(phrases, rest)
+                if at < len(phrases) and phrases[at].startswith(rest) and is_telling(rest):
+                    found[rest[::way]] = phrases[at][::way]
+                    break
+        return found

@@ -1,115 +1,143 @@
-"""What has been forgotten or corrected. One record a line, with hashes and no text; an item's latest one decides."""
+"""What has been hidden, purged or corrected. One record a line, with no text; an item's latest one decides."""
 
 from __future__ import annotations
 
-from .. import clock
-from ..store import jsonfile
-from ..store.layout import Store
-from ..text import gist, sentences
-from ..value import replace, value
+import os
+from functools import lru_cache
 
-CORRECTIONS_FILE = "corrected.jsonl"
-SUPERSEDED = "[superseded by "
-_ID_LENGTH = 8
+from ..errors import Failure
+from ..store import jsonfile
+from ..store.layout import Store, UserStore
+from ..text import digest, gist, sentences
+from ..value import TYPE_CHECKING, replace, value
+from . import secret
+from .places import beside_the_facts, place_of
+
+if TYPE_CHECKING:
+    from typing import Iterable
+
+    from .phrases import Finder
 
 FILE = "forgotten.jsonl"
-FORGET, UNDO, PURGE = "forget", "undo", "purge"
-GONE = "[forgotten]"
+RECOVERED = "purges.jsonl"  # In .local/: other machines' purges, with their hashes made again under our secret.
+SETTLED = "settled.json"  # In the index's folder.
+FORGET, PURGE, CORRECT, UNDO = "forget", "purge", "correct", "undo"
+AMEND = "amend"  # Adds to what a purge has `kept`. Two clones may do that at once, so none replaces another.
+ERASED = "erased"  # Among those: the item is gone from its file, so equal words there may be new.
+REPORTED = "reported"  # Among those too: its command has come to its end.
 AN_ENTRY = "(entry)"  # Stands for an entry's file, whose name holds its title.
-
-
-@value
-class Correction:
-    id: str  # Of the old note.
-    by: str
-    reach: dict[str, list[str]]  # As in a tombstone.
-
-    @property
-    def mark(self) -> str:
-        return f"{SUPERSEDED}{''.join(filter(str.isalnum, self.by))[:_ID_LENGTH]}] "
-
-
-def load_corrections(store: Store) -> list[Correction]:
-    found = []
-    for record in jsonfile.read_records(store.path(CORRECTIONS_FILE)):
-        stored = jsonfile.object_at(record, "reach")
-        reach = {origin: jsonfile.strings_at(stored, origin) for origin in stored}
-        found.append(Correction(jsonfile.text_at(record, "id"), jsonfile.text_at(record, "by"), reach))
-    return found
-
-
-def add_correction(store: Store, correction: Correction) -> None:
-    """Hold the lock."""
-    jsonfile.append_records(store.path(CORRECTIONS_FILE), [vars(correction)])
-
-
-def drop_corrections(store: Store, old: str) -> None:
-    """Hold the lock."""
-    stored = load_corrections(store)
-    if any(each.id == old for each in stored):
-        jsonfile.write_records(store.path(CORRECTIONS_FILE), [vars(each) for each in stored if each.id != old])
+GONE = "[forgotten]"
+SUPERSEDED = "[superseded by "
+_ID_LENGTH = 8
 
 
 @value
 class Tombstone:
-    id: str
-    action: str
-    at: str
+    id: str = ""  # The item's. A passage's id is a hash of its words, so its purge has a random one.
+    action: str = ""
+    at: str = ""
+    turn: int = 0  # Orders an item's records, since a merge reorders lines and a clock can jump back.
+    by: str = ""  # The id of the correction.
+    # The item.
     file: str = ""
     spot: str = ""  # Tells a passage from an equal one in the same file.
-    hides: list[str] = []  # Ids and spots of the item's passages.
-    reach: dict[str, list[str]] = {}  # For each origin that holds a copy, the marks of its phrases.
-    days: list[str] = []  # Of the session logs that it touched.
-    turn: int = 0  # Orders an item's records, since a merge reorders lines and a clock can jump back.
+    hides: list[str] = []  # The names of its passages.
+    turns: list[str] = []  # Those that go whole.
+    # Its copies. Sentences are given by their numbers, with spaces between.
+    marks: dict[str, str] = {}  # Of each sentence, by its number.
+    quoted: dict[str, str] = {}  # The sentences that each turn repeats.
+    own: str = ""  # The distinctive ones that no other work had. They go from all that is older, whenever it arrives.
+    told: dict[str, str] = {}  # The sealed marks of each turn that lost its own, so that no host tells it again.
+    days: list[str] = []  # Of such turns that had no marks.
+    summaries: list[str] = []  # The days to summarise again.
+    # Of a purge.
+    secret: str = ""  # The name of the one that keys its hashes.
+    commit: str = ""  # With the line: where git has the item, for a clone with another secret.
+    line: int = 0
+    again: list[str] = []  # Hashes by which the same command is known.
+    ends: list[str] = []  # The stamps of the item's earlier records, whose hashes were not keyed.
+    kept: list[str] = []  # The places where its words were saved again.
 
     @property
     def key(self) -> str:
-        return self.spot or self.id
+        return (self.spot or self.id) + self.by
 
     @property
-    def day(self) -> str:
-        """The later of its local and its universal day, since origins have either."""
-        moment = clock.parse_time(self.at)
-        return max(str(moment.date()), self.at.partition("T")[0]) if moment else "9999"
+    def stamp(self) -> str:
+        return f"{self.at} {self.turn} {self.file}"
+
+    @property
+    def version(self) -> str:
+        return digest(self.key, self.action, self.stamp, "known" * bool(self.marks))
+
+    @property
+    def name(self) -> str:
+        """It changes whenever the same file could read otherwise."""
+        return digest(self.version, *self.kept)
+
+    @property
+    def places(self) -> set[str]:
+        """The files that it names, and an entry by its id."""
+        named = {turn.rpartition("#")[0] for turn in (*self.turns, *self.quoted)}
+        return named | {self.id if self.file == AN_ENTRY else place_of(self.file)}
+
+    @property
+    def stand_in(self) -> str:
+        return f"{SUPERSEDED}{''.join(filter(str.isalnum, self.by))[:_ID_LENGTH]}]" if self.by else GONE
+
+    def marks_at(self, numbers: str) -> set[str]:
+        return {self.marks[number] for number in numbers.split() if number in self.marks}
 
 
 class Forgotten:
-    """The tombstones that stand, and the corrections that none of them hides."""
+    """The tombstones that stand, given the records of each store that has a say."""
 
-    def __init__(self, standing: list[Tombstone], corrected: list[Correction] | None = None) -> None:
-        self.standing = standing
-        self.ids = {name for tombstone in standing for name in tombstone.hides}
-        self.files = {tombstone.file for tombstone in standing if tombstone.hides}
-        self.corrected = [correction for correction in corrected or () if correction.by not in self.ids]
-        self.has_spots = any(tombstone.spot and tombstone.hides for tombstone in standing)
-        self._marks: dict[str, set[str]] = {}
-        for tombstone in standing:
-            for origin, marks in tombstone.reach.items():
-                self._marks.setdefault(origin, set()).update(marks)
+    def __init__(self, *stores: list[Tombstone]) -> None:
+        self._ended = {stamp for records in stores for one in records for stamp in one.ends}
+        self.latest: list[Tombstone] = []
+        for records in stores:
+            ordered = sorted((one for one in records if not self.has_ended(one)), key=_turn)
+            self.latest += {one.key: one for one in ordered if one.action != AMEND}.values()
+        for amendment in (one for records in stores for one in records if one.action == AMEND):
+            for one in (one for one in self.latest if one.id == amendment.id and one.action == PURGE):
+                one.kept = sorted({*one.kept, *amendment.kept})
+        self.ids = {one.id for one in self.latest if one.action in (FORGET, PURGE)}
+        self.standing = [one for one in self.latest if one.action != UNDO and one.by not in self.ids]
+        self.secret = secret.load() if any(one.secret for one in self.standing) else ""
+        self._named: dict[str, list[Tombstone]] = {}
+        self._finders: dict[str, Finder] = {}
+        for one in self.standing:
+            for place in one.places:
+                self._named.setdefault(place, []).append(one)
+
+    def has_ended(self, record: Tombstone) -> bool:
+        return record.action != PURGE and record.stamp in self._ended
 
     @property
-    def has_copies(self) -> bool:
-        return bool(self._marks or self.corrected)
+    def purges(self) -> list[Tombstone]:
+        return [one for one in self.standing if one.action == PURGE]
 
-    def without(self, origin: str, text: str) -> str:
-        """The text with GONE for each copy that the origin holds, and a mark before each that was corrected."""
-        corrected = [correction for correction in self.corrected if origin in correction.reach]
-        if self._marks.get(origin) or corrected:
-            from .phrases import Finder
+    def naming(self, file: str, entry: str) -> list[Tombstone]:
+        return self._named.get(place_of(file), []) + (self._named.get(entry, []) if entry else [])
 
-            text = Finder(self._marks.get(origin, set())).without(text, GONE)
-            for correction in corrected:
-                text = Finder(set(correction.reach[origin])).marked(text, correction.mark)
-        return text
+    def finder(self, tombstone: Tombstone) -> Finder:
+        """One for all tombstones with the same secret, so that a text is searched once."""
+        from .phrases import Finder
 
-    def may_hold(self, began: str) -> bool:
-        """Whether a turn that began then may be what a tombstone is about. For a store whose ledger is missing."""
-        moment = clock.parse_time(began)
-        for tombstone in self.standing:
-            same_day = str(moment.date()) in tombstone.days if moment else bool(tombstone.days)
-            if began <= tombstone.at and same_day:
-                return True
-        return False
+        if tombstone.secret not in self._finders:
+            marks = {mark for one in self.standing if one.secret == tombstone.secret for mark in one.marks.values()}
+            self._finders[tombstone.secret] = Finder(marks, tombstone.secret and self.secret)
+        return self._finders[tombstone.secret]
+
+    def found_in(self, text: str, among: list[Tombstone]) -> list[tuple[Tombstone, set[str]]]:
+        """Those of which the text has a sentence, with the marks of these."""
+        present = {finder: finder.marks_in(text) for finder in {self.finder(one) for one in among if one.marks}}
+        found = ((one, present.get(self.finder(one))) for one in among if one.marks)
+        return [(one, own) for one, marks in found if marks and (own := marks.intersection(one.marks.values()))]
+
+
+def _turn(tombstone: Tombstone) -> int:
+    return tombstone.turn
 
 
 def tidied(text: str) -> str:
@@ -125,58 +153,90 @@ def tidied(text: str) -> str:
 
 
 def parse(record: jsonfile.Json) -> Tombstone:
-    target, action, at, file, spot = (jsonfile.text_at(record, key) for key in ("id", "action", "at", "file", "spot"))
-    reach, turn = jsonfile.object_at(record, "reach"), record.get("turn")
-    return Tombstone(
-        target,
-        action,
-        at,
-        file,
-        spot,
-        jsonfile.strings_at(record, "hides"),
-        {origin: jsonfile.strings_at(reach, origin) for origin in reach},
-        jsonfile.strings_at(record, "days"),
-        turn if isinstance(turn, int) else 0,
-    )
+    tombstone = jsonfile.filled(Tombstone(), record)
+    for texts in (tombstone.marks, tombstone.quoted, tombstone.told):
+        texts.update({key: jsonfile.text_at(texts, key) for key in texts})
+    return tombstone
 
 
-def _all(store: Store) -> list[Tombstone]:
-    return [parse(record) for record in jsonfile.read_records(store.path(FILE))]
+def stored(path: str) -> list[Tombstone]:
+    return list(map(parse, jsonfile.read_records(path)))
+
+
+def _paths(store: Store) -> tuple[str, ...]:
+    """What is forgotten globally holds in every project."""
+    paths = (os.path.join(root, FILE) for root in (store.root, UserStore().root))
+    return (store.local(RECOVERED), *dict.fromkeys(paths))
+
+
+def signature_of(store: Store) -> str:
+    """It changes when `load` would give something else, and is empty while nothing was ever forgotten."""
+    return _stats(_paths(store))
+
+
+def _stats(paths: Iterable[str]) -> str:
+    present = map(os.stat, filter(os.path.exists, paths))
+    return " ".join(f"{info.st_ino}.{info.st_size}.{info.st_mtime_ns}" for info in present)
 
 
 def load(store: Store) -> Forgotten:
-    return Forgotten(standing_among(_all(store)), load_corrections(store))
+    return _load(_paths(store), signature_of(store))
 
 
-def standing_among(every: list[Tombstone]) -> list[Tombstone]:
-    latest = {tombstone.key: tombstone for tombstone in sorted(every, key=lambda tombstone: tombstone.turn)}
-    return [tombstone for tombstone in latest.values() if tombstone.action != UNDO]
+@lru_cache(maxsize=8)
+def _load(paths: tuple[str, ...], _signature: str) -> Forgotten:
+    recovered, *records = map(stored, paths)
+    local = [one for one in recovered if not one.secret]  # An upgrade wrote these.
+    return Forgotten(local, *([_readable(one, recovered) for one in some] for some in records))
+
+
+def _readable(tombstone: Tombstone, recovered: list[Tombstone]) -> Tombstone:
+    """Another machine's hashes mean nothing here, but its entry and turns are named by their keys."""
+    ours = tombstone.secret and secret.name_of(secret.load())
+    if tombstone.secret == ours:
+        return tombstone
+    again = (one for one in recovered if (one.id, one.secret) == (tombstone.id, ours))
+    return next(again, replace(tombstone, hides=[], marks={}, told={}))
+
+
+def as_record(tombstone: Tombstone) -> jsonfile.Json:
+    return {name: field for name, field in vars(tombstone).items() if field}
 
 
 def add(store: Store, tombstone: Tombstone) -> None:
     """Hold the lock."""
-    turn = max((other.turn for other in _all(store) if tombstone.key in (other.key, other.id)), default=0) + 1
-    jsonfile.append_records(store.path(FILE), [vars(replace(tombstone, turn=turn))])
+    others = (other for other in stored(store.path(FILE)) if tombstone.key in (other.key, other.id))
+    turn = max(map(_turn, others), default=0) + 1
+    jsonfile.append_records(store.path(FILE), [as_record(replace(tombstone, turn=turn))])
 
 
-def undo(store: Store, tombstone: Tombstone) -> None:
-    add(store, Tombstone(tombstone.id, UNDO, clock.stamp(), tombstone.file, tombstone.spot))
+def amend(store: Store, purge: Tombstone, *kept: str) -> None:
+    """Hold the lock."""
+    jsonfile.append_records(store.path(FILE), [as_record(Tombstone(purge.id, AMEND, kept=list(kept)))])
 
 
-def drop_marks(store: Store, keys: set[str]) -> None:
-    """A short text could be guessed from its hash."""
-    stored = _all(store)
-    bare = [replace(tombstone, reach={}) if tombstone.key in keys else tombstone for tombstone in stored]
-    if bare != stored:
-        jsonfile.write_records(store.path(FILE), list(map(vars, bare)))
+def settled(store: Store) -> jsonfile.Json:
+    """What this clone has acted on. If that is lost with the index, it is only done again."""
+    try:
+        return jsonfile.read_object(store.cache(SETTLED))
+    except (Failure, OSError):
+        return {}
 
 
-def say_again(store: Store, origin: str, text: str, at: str) -> None:
-    """Words that the person gives a session after they were forgotten are that session's own."""
-    for tombstone in load(store).standing:
-        if marks := set(tombstone.reach.get(origin, ())) if tombstone.at < at else None:
-            from .phrases import Finder
+def side_files(store: Store) -> list[str]:
+    """Those that hold users' words and are not searched."""
+    return ["replaced.jsonl", "dag/links.jsonl", *([] if store.is_users else beside_the_facts(store))]
 
-            if again := Finder(marks).marks_in(text):
-                with store.writing():
-                    add(store, replace(tombstone, reach={**tombstone.reach, origin: sorted(marks - again)}))
+
+def state_of(store: Store) -> str:
+    """Of all that can bring a tombstone, or bring purged words to where no search would come across them."""
+    if not (signature := signature_of(store)):
+        return ""
+    others = map(store.path, side_files(store) if load(store).purges else ())
+    return digest(signature, _stats(others))
+
+
+def is_due(store: Store) -> bool:
+    """Whether there is anything to settle."""
+    state = state_of(store)
+    return bool(state) and settled(store).get("state") != state and store.is_writable()

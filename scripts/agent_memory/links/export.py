@@ -88,21 +88,12 @@ def _sections(context: Context, visible: Visibility, documents: list[Document]) 
                 context.warn(f"skipped a file: {explain(error)}")
                 continue
             later = visible.superseded.get(document.id)
-            parts.append(title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
+            parts.append(_title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
     return parts
 
 
-def title_of(file: str) -> str:
+def _title_of(file: str) -> str:
     return f"### {' '.join(file.replace('../', '').rpartition('.')[0].split())}\n\n"
-
-
-def parts_of(exported: str) -> list[tuple[str, str]]:
-    """The whole text in order: each file with its title, and what lies between them with none."""
-    parts, position = [], 0
-    for file in re.finditer(r"(?sm)^(### [^\n]*\n\n)(`+)markdown\n.*?\n\2\n", exported):
-        parts += [("", exported[position : file.start()]), (file[1], file[0])]
-        position = file.end()
-    return [*parts, ("", exported[position:])]
 
 
 def _fenced(text: str) -> str:

@@ -92,11 +92,11 @@ def _read(context: Context, index: Index) -> tuple[Graph, Iterator[Link]]:
     nodes = {entry.id: Item(entry) for entry in entries}
     manual = manual_links(context, index)
     ends = {end for link in manual for end in (link.source, link.target)}
-    for end in sorted(ends - nodes.keys() - visible.forgotten.ids):
+    for end in sorted(ends - nodes.keys()):
         try:
             nodes[end] = resolve(context, index, end)
         except Failure:
-            continue  # Edited, deleted, or another agent's.
+            continue  # Edited, deleted, forgotten, or another agent's.
     manual = [link for link in manual if link.source in nodes and link.target in nodes]
     graph = Graph(nodes, manual)
     _add_written(graph, written)

@@ -12,7 +12,6 @@ from ..errors import Failure
 from ..search.cache import with_index
 from ..search.document import body_first
 from ..search.index import Index
-from ..search.visibility import Visibility
 from ..secrets.masking import storable
 from ..secrets.withholding import tell_of_masking
 from ..store import files, jsonfile
@@ -65,9 +64,9 @@ def append(store: Store, scope: Scope, found: list[Link]) -> None:
     jsonfile.append_records(store.path(FILE), records)
 
 
-def drop(store: Store, node: str) -> None:
+def drop(store: Store, nodes: set[str]) -> None:
     records = jsonfile.read_records(store.path(FILE))
-    kept = [record for record in records if node not in (record.get("from"), record.get("to"))]
+    kept = [record for record in records if nodes.isdisjoint((str(record.get("from")), str(record.get("to"))))]
     if kept != records:
         jsonfile.write_records(store.path(FILE), kept)
 
@@ -150,8 +149,8 @@ def link(context: Context, source: str, target: str, reason: str) -> tuple[Link,
         source_id = resolve(context, index, source).id
         target_id = resolve(context, index, target).id
         ends = (source_id, target_id)
-        if not all(ends) or Visibility(context, index).forgotten.ids.intersection(ends):
-            raise Failure("a forgotten or empty note cannot be linked; choose another id")
+        if not all(ends):
+            raise Failure("an empty note cannot be linked; choose another id")
         new = Link(source_id, target_id, one_line(storable(reason), _REASON_LENGTH))
         with context.store.writing():
             known = manual_links(context, index)

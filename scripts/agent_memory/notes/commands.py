@@ -65,7 +65,7 @@ def _input_waits() -> bool:
 def save_result(context: Context, given: Arguments, result: str) -> Reply:
     from .save import save
 
-    project, context = context, meant(context, given)
+    context = meant(context, given)
     saved = save(
         context,
         task=given.word(0),
@@ -77,14 +77,17 @@ def save_result(context: Context, given: Arguments, result: str) -> Reply:
     )
     data: dict[str, object] = {"id": saved.id, "file": saved.file, "tags": saved.tags}
     if saved.replaced:
-        from ..forget import correcting
+        from ..forget import forgetting
 
         shared = given.has("shared") and not context.scope.chat
-        for old in saved.replaced:
-            correcting.mark(correcting.copies_of(project, context, old, saved.text), saved.id, shared)
+        marks = [
+            forgetting.prepare_correction(context, old, name, saved.text, shared)
+            for name, old in saved.replaced.items()
+        ]
+        forgetting.correct(context, marks, saved.id)
     rivals = [] if saved.replaced else _rivals(context, saved.text, [saved.id])
     told = f"Saved → {context.store.path(saved.file)} (id {saved.id})"
-    told += "".join(_went(old.summary) for old in saved.replaced)
+    told += "".join(_went(old.summary) for old in saved.replaced.values())
     return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
 
 
@@ -126,17 +129,17 @@ def remember(context: Context, given: Arguments) -> Reply:
     from ..secrets.masking import storable
     from . import curation
 
-    project, context = context, meant(context, given)
+    context = meant(context, given)
     section, text = given.word(0), " ".join(given.words[1:])
     if given.has("supersedes"):
-        from ..forget import correcting
+        from ..forget import forgetting
 
         if given.has("replace") or len(given.all("supersedes")) > 1:
             raise UsageError("pass one --supersedes, and no --replace with it")
         old = curation.fact_to_correct(context, given.text("supersedes"))
-        copies = correcting.copies_of(project, context, old, text)
+        copies = forgetting.prepare_correction(context, old, old.id, text, shared=True)
         written = curation.correct(context, old, text)
-        correcting.mark(copies, written.id, shared=True)
+        forgetting.correct(context, [copies], written.id)
     else:
         written = curation.remember(context, section, text, given.has("replace"))
     section, text = storable(section), storable(text)

@@ -6,7 +6,7 @@ import re
 
 from .. import clock, markdown
 from ..errors import Failure
-from ..forget import tombstones
+from ..forget import reader, tombstones
 from ..search import splitting
 from ..search.cache import with_index
 from ..secrets.masking import mask, storable, unclosed_lines
@@ -53,7 +53,9 @@ def remember(context: Context, section: str, text: str, replace: bool = False) -
     tell_of_masking(context, section)
     text = _checked(context, text, "fact")
     with context.store.writing():
+        shown = reader.text(context.store, context.store.curated_file()) if replace else ""
         line, changed, old = facts.remember(context.store, title, text, replace)
+        old = "\n".join(each for each in old.split("\n") if each in shown)  # Not what was hidden.
         return _written(context, context.store.curated_file(), line, changed, text, mask(old))
 
 
@@ -72,7 +74,7 @@ def fact_to_correct(context: Context, reference: str) -> Item:
 def correct(context: Context, old: Item, text: str) -> Written:
     text = _checked(context, text, "fact")
     with context.store.writing():
-        _, present = splitting.read(context.store, old.document.file)
+        _, present = reader.read(context.store, old.document.file)
         fact = next((passage for passage in present if passage.id == old.id), None)
         if fact is None:
             raise Failure(f"{old.id} has just been changed; find it again with `search`")
@@ -91,9 +93,13 @@ def _checked(context: Context, text: str, what: str) -> str:
 
 def _written(context: Context, file: str, line: int, changed: bool, text: str, replaced: str = "") -> Written:
     """Saying a forgotten thing again brings it back: its id is the same, and would stay hidden."""
-    document, passages = splitting.read(context.store, file)
-    last = line + text.count("\n")
-    there = (passage for passage in passages if passage.last_line >= line and (passage.line <= last or not changed))
+    last, was_new = line + text.count("\n"), changed
+    if tombstones.load(context.store).standing:
+        from ..forget.forgetting import say_again
+
+        changed = say_again(context, file, range(line - 1, last)) or changed
+    document, passages = reader.read(context.store, file)
+    there = (passage for passage in passages if passage.last_line >= line and (passage.line <= last or not was_new))
     ours = [passage for passage in there if gist(splitting.without_label(passage)) in gist(text)]
     ours = [passage for passage in ours if passage.heading == ours[0].heading or document.role == "log"]
     ids = [passage.id for passage in ours]
@@ -101,12 +107,6 @@ def _written(context: Context, file: str, line: int, changed: bool, text: str, r
         context.withheld.append(_UNDER_A_MARKER)
     if changed:
         note_origin(context, ids)
-    if tombstones.load(context.store).ids:
-        from ..forget.hiding import bring_back
-        from ..search.lookup import Item
-
-        for passage in ours:
-            changed = bring_back(context, Item(document, passage)) or changed
     return Written(ids[0] if ids else "", file, line, changed, ids, replaced)
 
 

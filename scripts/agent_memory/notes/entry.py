@@ -34,6 +34,8 @@ class Entry:
     priority: str
     supersedes: list[str]
     ground: str = ""
+    named_tags: list[str] = []  # Those that were given, and not taken from its words.
+    created: str = ""  # Of a correction: when the work was done.
 
     @property
     def title(self) -> str:
@@ -61,7 +63,9 @@ def write(store: Store, scope: Scope, entry: Entry) -> tuple[str, str]:
     """The new entry's id and relative path."""
     entry_id = os.urandom(_ID_BYTES).hex()
     fields = {"id": entry_id, **_fields(scope, entry), "tags": f"[{', '.join(entry.tags)}]"}
-    fields["created"] = clock.now().isoformat(timespec="milliseconds")
+    now, words = clock.now().isoformat(timespec="milliseconds"), entry.body().lower()
+    fields["tagged"] = ", ".join(tag for tag in entry.named_tags if tag in words)  # The others are plainly given.
+    fields.update({"created": entry.created, "corrected": now} if entry.created else {"created": now})
     fields[ground.GROUND_FIELD] = entry.ground
     extension = UNLISTED if scope.chat else ".md"
     file = f"{_folder(scope)}/{_name_start(scope, entry.task)}{entry_id}{extension}"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from datetime import date
 from math import log
 
 from .. import clock, markdown
 from ..errors import Failure, explain
-from ..forget import tombstones
+from ..forget import reader, tombstones
 from ..recall import ground
 from ..search.cache import with_index
 from ..search.index import Index
@@ -50,7 +51,7 @@ class Saved:
     tags: list[str]
     title: str
     text: str
-    replaced: list[Item]
+    replaced: dict[str, Item]  # By the id or place that named each.
 
 
 def save(
@@ -66,27 +67,34 @@ def save(
     # Only a cue that opens a line or names a level counts: a passing mention must not set a lifetime.
     labels = "\n".join(line[:_LABEL_WIDTH] for line in text.split("\n"))
     priority = priority.upper() or entry.priority_in(labels)
-    given = [*_named_tags(tags), *markdown.hashtags(text)[:_MOST_HASHTAGS]]
+    named = _named_tags(tags)
+    given = [*named, *markdown.hashtags(text)[:_MOST_HASHTAGS]]
     new = Entry(task, result, given, shared and not context.scope.chat, priority, supersedes=[])
     if len(new.body().encode()) > files.MAX_BYTES - _FRONT_MATTER_BYTES:
         raise Failure("the entry would be over 10 MB; save a summary of the result instead")
-    replaced = _name_replaced(context, new, supersedes) if supersedes else []
+    replaced = _name_replaced(context, new, supersedes) if supersedes else {}
     new.ground = ground.of_now(context, text)
+    inherited = _inherit(context, new, list(replaced.values())) if replaced else []
     distinctive = _distinctive_words(context, task, result)
     with context.store.writing():
         twins = entry.find_twins(context.store, context.scope, new)
-        gone = {*new.supersedes, *(tombstones.load(context.store).ids if twins else ())}
+        forgotten = tombstones.load(context.store)
+        gone = {*new.supersedes, *forgotten.ids}
         twins = [(twin_id, file) for twin_id, file in twins if twin_id not in gone]
-        inherited = [tag for old in replaced if old.document.id for tag in old.document.tags]
+        new.named_tags = list(dict.fromkeys(named + inherited))
         new.tags = list(dict.fromkeys(given + inherited + distinctive))
         entry_id, file = twins[0] if twins else entry.write(context.store, context.scope, new)
         if twins and replaced:
             new.tags, text = entry.make_correction(context.store, file, new.supersedes, given + inherited)
+        if forgotten.purges:
+            from ..forget.forgetting import say_again
+
+            say_again(context, context.store.cite(file), range(files.MAX_BYTES))
         note_origin(context, [] if twins else [entry_id])
     if replaced:
         from ..links.manual import hand_over
 
-        hand_over(context, {old.id for old in replaced}, entry_id)
+        hand_over(context, {old.id for old in replaced.values()}, entry_id)
     return Saved(entry_id, context.store.cite(file), new.tags, new.title, text, replaced)
 
 
@@ -112,15 +120,45 @@ def _named_tags(tags: list[str]) -> list[str]:
     return named
 
 
-def _name_replaced(context: Context, new: Entry, references: list[str]) -> list[Item]:
-    """Fill in the whole chain, so that purging its middle revives nothing."""
-    from ..search.lookup import resolve_meant  # Most saves do not need it.
+def _name_replaced(context: Context, new: Entry, references: list[str]) -> dict[str, Item]:
+    """Fill in the whole chain, so that purging its middle revives nothing, and only one version holds."""
+    from ..search.lookup import resolve, resolve_meant  # Most saves do not need these.
+    from ..search.visibility import Visibility
 
-    items = with_index(context, lambda index: [resolve_meant(context, index, reference) for reference in references])
-    if not context.store.is_users and any(is_global(item.document.file) for item in items):
+    def find(index: Index) -> dict[str, Item]:
+        superseded, found = Visibility(context, index).superseded, {}
+        for reference in references:
+            item = found[reference] = resolve_meant(context, index, reference, hidden=reference in superseded)
+            if later := superseded.get(item.id):
+                current = resolve(context, index, later)
+                if not reader.text(context.store, current.document.file).endswith(new.body()):  # As after a retry.
+                    found[later] = current
+        return found
+
+    items = with_index(context, find)
+    if not context.store.is_users and any(is_global(item.document.file) for item in items.values()):
         context.warn("this corrects a global note in this project only; add --global to correct it everywhere")
-    new.supersedes = list(dict.fromkeys(old for item in items for old in (item.id, *item.document.supersedes)))
+    chains = ((item.id, *item.document.supersedes) for item in items.values())
+    new.supersedes = list(dict.fromkeys(old for chain in chains for old in chain))
     return items
+
+
+def _inherit(context: Context, new: Entry, replaced: list[Item]) -> list[str]:
+    """A correction tells of the same work, so it has its time and ground. Returns the tags that were given to that."""
+    from ..recall.staleness import Surroundings
+
+    around, tags = Surroundings(context), []
+    for old in sorted(replaced, key=lambda item: (item.document.day, item.document.created)):
+        document, lines = old.document, around.lines(old.document.file)
+        fields, size = markdown.front_matter(lines)
+        turn = around.turn(document.file, old.line)
+        if day := (old.passage and old.passage.day) or (document.day if document.dated else 0):
+            new.created = fields.get("created", "") if document.id and "T" in document.created else ""
+            new.created = new.created or str(date.fromordinal(day))
+        new.ground = document.ground or (turn.ground if turn else "") or new.ground
+        words, given = "\n".join(lines[size:]).lower(), markdown.list_field(fields.get("tagged", ""))
+        tags += [tag for tag in document.tags if document.id and (tag in given or tag not in words)]
+    return tags
 
 
 def _possible_tags(word: str) -> list[tuple[str, str]]:

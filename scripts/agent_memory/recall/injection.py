@@ -8,6 +8,9 @@ from __future__ import annotations
 import os
 
 from .. import clock
+from ..forget import tombstones
+from ..forget.secret import mark_of_command
+from ..forget.tombstones import Tombstone
 from ..sessions import prompts
 from ..sessions.events import Event, Host
 from ..sessions.registry import Session
@@ -76,32 +79,35 @@ def log(context: Context, event: str, block: str, notes: dict[str, str]) -> None
 
 def logged(context: Context) -> list[Injection]:
     """This agent's and chat's, oldest first."""
-    found = []
+    found, forgotten = [], tombstones.load(context.store)
     for name in (_OLDER, _NEWER):
         for record in jsonfile.read_records(context.store.local(name)):
             if all(jsonfile.text_at(record, key) == text for key, text in context.scope.fields().items()):
                 at, event, block = (jsonfile.text_at(record, key) for key in ("at", "event", "block"))
+                block = (
+                    block if not forgotten.found_in(block, [one for one in forgotten.standing if at <= one.at]) else ""
+                )
                 size, notes = record.get("characters"), jsonfile.object_at(record, "notes")
                 files_by_id = {note: jsonfile.text_at(notes, note) for note in notes}
                 found.append(Injection(at, event, size if isinstance(size, int) else 0, files_by_id, block))
     return found
 
 
-def withdraw(store: Store, item: str, phrases: set[str]) -> None:
-    """Drop the text of each block that quotes an item. A block has excerpts, which could not be cut out cleanly."""
-    from ..forget.phrases import clipped_copies, phrase_of
-
-    def quotes_it(record: jsonfile.Json) -> bool:
-        block = jsonfile.text_at(record, "block")
-        words = f" {phrase_of(block)} "
-        whole = item in jsonfile.object_at(record, "notes") or any(f" {phrase} " in words for phrase in phrases)
-        return whole or any(clipped_copies(line, phrases) for line in block.split("\n"))
-
-    for path in map(store.local, (_OLDER, _NEWER)):
-        records = jsonfile.read_records(path)
-        quoting = list(filter(quotes_it, records))
-        for record in quoting:
-            record["block"] = ""
-            jsonfile.object_at(record, "notes").pop(item, None)
-        if quoting:
-            files.write(path, "".join(map(jsonfile.render_record, records)), durable=False)
+def withdraw(store: Store, new: list[Tombstone]) -> None:
+    """Drop the text of each block that may quote what these tombstones name. Excerpts cannot be cut out cleanly."""
+    forgotten, new = tombstones.load(store), [one for one in new if one.action != tombstones.UNDO]
+    is_any_gone = any(one.action != tombstones.CORRECT for one in new)
+    ids, commands = {one.id for one in new}, {mark for one in new for mark in one.again}
+    for path in map(store.local, (_OLDER, _NEWER)) if new else ():
+        records, after = jsonfile.read_records(path), []
+        for record in records:
+            block, notes = jsonfile.text_at(record, "block"), jsonfile.object_at(record, "notes")
+            kept = {
+                note: notes[note]
+                for note in notes.keys() - ids
+                if mark_of_command(forgotten.secret, note, "") not in commands
+            }
+            quotes_it = len(kept) < len(notes) or (is_any_gone and "…" in block) or forgotten.found_in(block, new)
+            after.append({**record, "block": "", "notes": kept} if quotes_it else record)
+        if after != records:
+            files.write(path, "".join(map(jsonfile.render_record, after)), durable=False)

@@ -7,10 +7,10 @@ import re
 import time
 
 from ..errors import Failure
-from ..forget import tombstones
+from ..forget import reader, tombstones
 from ..search.document import WRITTEN_ROLES
 from ..search.ranking import Hit
-from ..store import files, git
+from ..store import git
 from ..store.context import Context
 from ..store.layout import is_in_place, role_of
 from ..value import TYPE_CHECKING
@@ -40,7 +40,9 @@ class Surroundings:
         if file not in self._lines:
             path = self.context.store.path(file)
             try:
-                self._lines[file] = files.read_text(path).split("\n") if os.path.getsize(path) <= _LARGEST else []
+                self._lines[file] = (
+                    reader.text(self.context.store, file).split("\n") if os.path.getsize(path) <= _LARGEST else []
+                )
             except (Failure, OSError, ValueError):
                 self._lines[file] = []  # The search warns of a file that cannot be read.
         return self._lines[file]

@@ -10,7 +10,8 @@ from .. import markdown
 from ..briefing.records import Records
 from ..briefing.render import Occasion, briefing
 from ..errors import Failure, explain
-from ..search import reader, splitting
+from ..forget import reader
+from ..search import parsing
 from ..search.cache import with_index
 from ..search.document import Passage
 from ..search.index import Index
@@ -132,7 +133,7 @@ def _curated(context: Context, file: str) -> tuple[list[str], list[Passage]]:
     path = context.store.path(file)
     if not os.path.isfile(path) or os.path.getsize(path) <= _READ_WHOLE:
         lines = _lines(context, file)
-        return lines, splitting.read(context.store, file)[1] if lines else []
+        return lines, reader.read(context.store, file)[1] if lines else []
 
     def opening(index: Index) -> tuple[list[str], list[Passage]]:
         document, visible = index.document(file), Visibility(context, index)
@@ -162,12 +163,12 @@ def _latest_logs(context: Context) -> list[tuple[str, list[str]]]:
 def _lines(context: Context, file: str) -> list[str]:
     """What the caller may see of a file; nothing if it is missing, empty or out of scope."""
     try:
-        text = files.read_optional(context.store.path(file))
+        text = reader.text(context.store, file)
         if (os.path.basename(file) in IDENTITY and not is_global(file)) or not text:
             lines = masking.mask(text).split("\n")
         else:
             visible = with_index(context, lambda index: Visibility(context, index))
-            document, _ = reader.read(context.store, file)
+            document, _ = parsing.parse(context.store, file, text)
             lines = visible_lines(context, visible, file) if visible.shows(document) else []
     except (Failure, OSError) as error:
         context.warn(f"skipped a file: {explain(error)}")

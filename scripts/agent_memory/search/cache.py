@@ -7,6 +7,7 @@ import sqlite3
 import time
 
 from ..errors import Failure, explain
+from ..forget import reader
 from ..store import files, sources
 from ..store.context import Context
 from ..store.layout import CURATED, MIRROR, Store, make_untracked_folder
@@ -35,7 +36,8 @@ _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that emp
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
 _PLACES_PER_QUERY = 200  # Folders and names.
-_RULES = ".rules"  # A row among the folders, with the signature of the sources and globs that they were listed by.
+_RULES = ".rules"  # A row among the folders, with the signature of the sources, globs and tombstones obeyed.
+_CHANGING = -1
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
     UNION ALL SELECT n FROM files WHERE problem != ''
     UNION ALL SELECT * FROM (SELECT n FROM files ORDER BY modified DESC LIMIT ?))"""
@@ -111,8 +113,14 @@ def _run(
         try:
             behind = _refresh(context, index, thorough) if only is None else refresh_files(context, index, only)
         except sqlite3.OperationalError as error:
-            # While another process writes, a small store is scanned; a large one answers from what is there.
-            if "locked" not in str(error) or thorough or index.file_count() <= CHECK_ALL_UP_TO:
+            # While another process writes, a small store is scanned; a large one answers from what is there,
+            # unless that may have been forgotten since.
+            if (
+                "locked" not in str(error)
+                or thorough
+                or index.file_count() <= CHECK_ALL_UP_TO
+                or _has_new_rules(context, index)
+            ):
                 raise
             behind = True
         if behind:
@@ -148,8 +156,10 @@ def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
     store = context.store
     known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
     require("\0" not in "".join(known_folders))
-    rules = sources.signature_of_rules(store)
+    rules = _rules_of(store)
     new_rules = known_folders.pop(_RULES, 0) != rules
+    if new_rules:
+        _drop_outdated(store, index)
     for problem in store.source_problems:
         context.warn(str(problem))
     if new_rules and index.path and any(source.personal for source in store.sources()):
@@ -165,11 +175,27 @@ def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
             if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
                 current[file] = None
     unread = _apply(context, index, known, current)
-    if new_rules:
-        folders[_RULES] = rules or None
+    if new_rules or rules != _rules_of(store):  # A tombstone that came meanwhile may have missed some of it.
+        folders[_RULES] = (rules or None) if rules == _rules_of(store) else _CHANGING
     if folders:
         _record_folders(index, folders, unread)
     return bool(unread) or index.needs_sweeping()
+
+
+def _rules_of(store: Store) -> int:
+    return sources.signature_of_rules(store, reader.signature(store))
+
+
+def _has_new_rules(context: Context, index: Index) -> bool:
+    known = dict(index.rows("SELECT * FROM folders WHERE path = ?", (_RULES,), str, int))
+    return bool(known.get(_RULES, 0) != _rules_of(context.store))
+
+
+def _drop_outdated(store: Store, index: Index) -> None:
+    """At once, so that nothing forgotten shows if there is no time to read them again."""
+    if outdated := [document.file for document in index.every() if not reader.is_current(store, document)]:
+        with index.transaction():
+            index.update(outdated, [], most_swept=0)
 
 
 def _files_to_check(index: Index, changed_folders: dict[str, int | None], thorough: bool) -> dict[str, int]:
@@ -198,6 +224,12 @@ def refresh_files(context: Context, index: Index, files: set[str]) -> bool:
     files = {file for file in files if sources.covers(context.store, file)}
     current = {file: sources.signature(context.store.path(file)) for file in files}
     return bool(_apply(context, index, _signatures_of(index, files), current)) or index.needs_sweeping()
+
+
+def read_again(context: Context, index: Index, files: list[str]) -> None:
+    """Though they have not changed."""
+    covered = (file for file in files if sources.covers(context.store, file) and index.document(file))
+    _apply(context, index, {}, {file: sources.signature_of(context.store, file) for file in covered})
 
 
 def outdated(context: Context, index: Index, files: set[str]) -> set[str]:
@@ -290,7 +322,8 @@ def _scan_batch(context: Context, waiting: list[tuple[int, str]], current: dict[
     while waiting and room > 0:
         modified, file = waiting.pop()
         scanned = _scan(context, file, current[file] or sources.UNSETTLED, modified)
-        batch.append(scanned)
+        is_named_for_purged_words = scanned.document.id and file in context.store.purged_in
+        batch += [] if is_named_for_purged_words else [scanned]
         room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
         if time.monotonic() >= context.deadline:
             break
@@ -310,10 +343,9 @@ def _time_and_size(context: Context, file: str) -> tuple[int, int]:
 
 
 def _scan(context: Context, file: str, signature: int, modified: int) -> Scanned:
-    from . import splitting  # Most searches find nothing changed, and never load the readers.
-
     try:
-        document, passages = splitting.read(context.store, file)
+        document, passages = reader.read(context.store, file)
+        signature = sources.UNSETTLED if file in context.store.purged_in else signature  # Until that is erased.
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
         transient = isinstance(error, OSError)  # Such as a file that a sync client has evicted.

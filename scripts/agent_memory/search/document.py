@@ -50,6 +50,9 @@ class Document:
     created: str = ""  # Orders the entries of one day.
     ground: str = ""  # Of an entry.
     garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
+    corrected: str = ""  # The day on which an entry took another's place.
+    veiled: list[str] = []  # The names of the tombstones that name it, or hide some of it.
+    is_gone: bool = False  # It is a forgotten entry, of which only the id is told.
     properties: tuple[tuple[int, str, str], ...] = ()  # Line, name and text. Empty when read from the index.
 
     @property
@@ -104,10 +107,3 @@ def lasting_name(file: str) -> str:
 def spot_of(name: str, passage: Passage, number: int = 1) -> str:
     """Tells equal passages of one file apart: by their headings, and under one heading by their order."""
     return digest(name, passage.text, passage.heading, str(number))
-
-
-def ids_of(file: str, passage: Passage) -> tuple[str, str]:
-    """The id of its text, which the first passage with that text has; and its spot, which is the id of any other."""
-    name = lasting_name(file)
-    of_text = digest(name, passage.text)
-    return of_text, spot_of(name, passage) if passage.id == of_text else passage.id

@@ -164,9 +164,9 @@ def _shown_chunks(
             if not filters.searches(document, visible):
                 continue
             lines, passages = [], []
-            for line, whole in zip(terms.split("\n"), chunks.unpack(packed)):
-                passage = visible.as_shown(document, whole) if hides_anything else whole
-                if passage and not (filters.skip and filters.skip(document, passage)):
+            for line, passage in zip(terms.split("\n"), chunks.unpack(packed)):
+                is_shown = not hides_anything or visible.shows_passage(document, passage)
+                if is_shown and not (filters.skip and filters.skip(document, passage)):
                     lines.append(line.split())
                     passages.append(passage)
             shown[document.file] += len(passages)

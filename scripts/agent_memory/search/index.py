@@ -26,20 +26,21 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 9  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 10  # Raise it whenever the tables, terms, passages or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
 CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
     problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
-    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, garbled INT,
-    UNIQUE(folder, name));
+    title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, garbled INT, corrected TEXT,
+    veiled TEXT, gone INT, UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
 CREATE INDEX corrections ON files(n) WHERE supersedes != '';
 CREATE INDEX garbled ON files(n) WHERE garbled;
+CREATE INDEX veiled ON files(n) WHERE veiled != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
 CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
 CREATE INDEX chunks_by_file ON chunks(file);
@@ -56,9 +57,9 @@ INSERT INTO links_version VALUES('')
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
 _DOCUMENT = """folder, name, role, agent, chat, shared, old_format, f.day, dated, f.id, title, priority, tags,
-    supersedes, created, ground, garbled"""
+    supersedes, created, ground, garbled, corrected, veiled, gone"""
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
-_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str, int)
+_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str, int, str, str, int)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _ROWS_PER_CHECK = 200
@@ -101,7 +102,9 @@ def _document(row: Sequence[Any]) -> Document:
     require(role in KINDS and 0 < day <= LAST_DAY and "\0" not in file)
     owner = _owner(agent, chat, bool(shared), bool(old))
     tag_list = tags.split(",") if tags else []
-    return Document(file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split(), *rest)
+    head = file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split()
+    created, ground, garbled, corrected, veiled, gone = rest
+    return Document(*head, created, ground, garbled, corrected, veiled.split(), bool(gone))
 
 
 def _marks(items: list[Any]) -> str:
@@ -214,7 +217,7 @@ class Index:
             None, *split_path(document.file), scanned.signature, scanned.modified, scanned.problem, document.role,
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
-            document.ground, document.garbled,
+            document.ground, document.garbled, document.corrected, " ".join(document.veiled), document.is_gone,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
         if document.is_of_a_day:
@@ -342,8 +345,15 @@ class Index:
     def entries_with_id(self, prefix: str) -> Iterator[Document]:
         return self._documents("id >= ? AND id < ? AND id > ''", (prefix, prefix + "~"))
 
-    def document(self, file: str) -> Document | None:
-        return next(self._documents("folder=? AND name=? AND problem=''", split_path(file)), None)
+    def document(self, file: str, even_gone: bool = False) -> Document | None:
+        return next(self._documents("folder=? AND name=? AND problem=''", split_path(file), even_gone), None)
+
+    def veiled(self) -> list[Document]:
+        """The files that a tombstone concerns, forgotten entries too."""
+        return list(self._documents("veiled != ''", (), even_gone=True))
+
+    def every(self) -> Iterator[Document]:
+        return self._documents("1", (), even_gone=True)
 
     def mentioning(self, text: str) -> Iterator[Document]:
         """Files whose packed passages hold the text, by a scan of them all."""
@@ -358,8 +368,8 @@ class Index:
     def latest_entries(self, most: int) -> Iterator[Document]:
         return self._documents("role = 'entry' ORDER BY day DESC LIMIT ?", (most,))
 
-    def _documents(self, condition: str, parameters: tuple[object, ...]) -> Iterator[Document]:
-        query = f"SELECT {_DOCUMENT} FROM files f WHERE {condition}"
+    def _documents(self, condition: str, parameters: tuple[object, ...], even_gone: bool = False) -> Iterator[Document]:
+        query = f"SELECT {_DOCUMENT} FROM files f WHERE {'' if even_gone else 'NOT gone AND '}{condition}"
         return map(_document, self.rows(query, parameters, *_DOCUMENT_TYPES))
 
     def passages(self, file: str) -> list[Passage]:

@@ -11,6 +11,7 @@ from itertools import islice
 
 from .. import clock, text
 from ..errors import Failure, explain
+from ..forget import reader
 from ..recall import staleness
 from ..recall.staleness import Surroundings
 from ..secrets.masking import PRIVATE
@@ -19,7 +20,7 @@ from ..store import files
 from ..store.context import Context
 from ..store.layout import Store, role_of
 from ..value import TYPE_CHECKING
-from . import precedence, reader
+from . import parsing, precedence
 from .cache import PARTIAL, outdated, refresh_files, with_index
 from .document import RECORD_ROLES, Document, Passage
 from .find import Filters
@@ -108,8 +109,8 @@ def _searched_lines(context: Context, visible: Visibility, document: Document) -
     lines = visible_lines(context, visible, document.file)
     _, name = context.store.as_kept(document.file)
     if role_of(name) != "session" and document.role not in RECORD_ROLES:
-        return reader.without_bookkeeping(lines)
-    _, given = reader.read(context.store, document.file)
+        return parsing.without_bookkeeping(lines)
+    _, given = parsing.parse(context.store, document.file, reader.text(context.store, document.file))
     return [line if kept else "" for line, kept in zip(lines, given)]
 
 

@@ -7,7 +7,7 @@ import re
 from datetime import date
 
 from .. import clock
-from ..store.layout import Store
+from ..store.layout import SYNC_CONFLICT, Store
 from ..value import value
 from .terms import folded
 
@@ -44,7 +44,7 @@ _WITH_A_NAME = (
 )
 _SPACED = _YEAR + r"(?: (?=\d\d \d\d)|[年년] ?)(?P<month>\d\d?)(?: |[月월] ?)(?P<day>\d\d?)(?!\d)"
 
-_CONFLICT = r"\.sync-conflict-[\d-]+|\([^()]*(?i:conflict)[^()]*\)"  # A sync client adds the day of its copy.
+
 _EARLIEST, _LATEST = 86_400, 4e9  # Modification times that every system can turn into a date.
 
 
@@ -118,7 +118,7 @@ def is_ambiguous(store: Store, file: str, stated: str) -> bool:
 
 
 def _own_path(store: Store, file: str) -> str:
-    name = re.sub(_CONFLICT, "", file) if "onflict" in file else file
+    name = re.sub(SYNC_CONFLICT, "", file) if "onflict" in file else file  # It has the day of the copy.
     source = store.source_of(file)  # The folders above a source say nothing of its notes.
     return name[source.name.rfind("/") + 1 :] if source else name
 

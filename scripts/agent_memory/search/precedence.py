@@ -75,7 +75,7 @@ def contenders(hits: list[Hit], most: int) -> list[Hit]:
 
 def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     """Whether `hit` belongs above `other`, whatever their scores. `leading` are the files that scored best."""
-    may_lead = hit.day >= other.day or other.stale or (_is_saved(hit) and not _is_saved(other))
+    may_lead = _last_said(hit) >= _last_said(other) or other.stale or (_is_saved(hit) and not _is_saved(other))
     if not may_lead or hit.matched.isdisjoint(other.matched) or hit.signals["date"] < other.signals["date"]:
         return False
     share = _held(query, hit) / _held(query, other)
@@ -115,11 +115,17 @@ def _is_later(hit: Hit, other: Hit) -> bool:
     document = hit.document
     if not (document.dated or _is_saved(hit)) or document.role.endswith("summary") or document.role in RECORD_ROLES:
         return False
-    if hit.day != other.day:
-        return hit.day > other.day
+    if _last_said(hit) != _last_said(other):
+        return _last_said(hit) > _last_said(other)
     if document.file == other.document.file and document.role == "log":
         return hit.passage.line > other.passage.line
     return document.created > other.document.created > ""
+
+
+def _last_said(hit: Hit) -> int:
+    """A correction has the day of the work, and is the word of a later one."""
+    corrected = clock.find_day(hit.document.corrected) if hit.document.corrected else None
+    return corrected.toordinal() if corrected else hit.day
 
 
 def _on_one_thing(hit: Hit, other: Hit) -> bool:

@@ -146,8 +146,8 @@ class Exchanges:
     def _shown(self, hit: Hit) -> list[Passage]:
         document = hit.document
         if document.file not in self._passages:
-            shown = (self._visible.as_shown(document, each) for each in self._index.passages(document.file))
-            self._passages[document.file] = list(filter(None, shown))
+            passages = self._index.passages(document.file)
+            self._passages[document.file] = [each for each in passages if self._visible.shows_passage(document, each)]
         return self._passages[document.file]
 
 
@@ -267,6 +267,7 @@ def _render(group: list[tuple[Hit, str]]) -> str:
         f"## {document.file}:{first.passage.line}",
         "" if day in document.file else day,
         f"[{document.id[:ID_LENGTH]}]" if document.id else "",
+        f"(corrected {document.corrected})" if document.corrected else "",
         "(global)" if is_global(document.file) else "",
         "(shared)" if document.owner.shared else "",
         f"({first.relation})" if first.relation else "",
@@ -341,5 +342,6 @@ def as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
         "tags": document.tags,
         "global": is_global(document.file),
         "stale": hit.stale,
+        **({"corrected": document.corrected} if document.corrected else {}),
         **({"signals": signals_of(hit)} if explain else {}),
     }

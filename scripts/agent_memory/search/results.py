@@ -79,7 +79,10 @@ def _with_other_halves(around: Surroundings, index: Index, shown: list[Hit], fou
     if of_turns := [hit for hit in shown if hit.document.role == "session"]:
         exchanges = Exchanges(around, index, Visibility(around.context, index), found)
         for hit in of_turns:
-            hit.beside = [each.passage for each in exchanges.of(hit) if each.passage.line != hit.passage.line]
+            # Its id stands for all that it prints, so that is of its own turn.
+            turn = around.turn(hit.document.file, hit.passage.line)
+            beside = (each.passage for each in exchanges.of(hit) if each.passage.line != hit.passage.line)
+            hit.beside = [passage for passage in beside if not turn or passage.line >= turn.first]
     return shown
 
 

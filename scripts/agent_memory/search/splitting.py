@@ -8,9 +8,10 @@ from collections import Counter
 from .. import markdown
 from ..secrets import masking
 from ..sessions import log
+from ..store import seal
 from ..store.layout import CLASSIC_SECTIONS, Store, role_of
 from ..text import digest, essence_key, one_line
-from . import note_dates, reader
+from . import note_dates, parsing
 from .document import (
     FRONT_MATTER,
     HUMAN,
@@ -41,8 +42,8 @@ _FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important|done|to-do [#(][^
 _NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY|(?:\[forgotten\]\W*)+)$|\[(?:private|redacted)\]$")
 
 
-def read(store: Store, file: str) -> tuple[Document, list[Passage]]:
-    document, lines = reader.read(store, file)
+def parse(store: Store, file: str, text: str) -> tuple[Document, list[Passage]]:
+    document, lines = parsing.parse(store, file, text)
     return document, identified(document, lines)
 
 
@@ -91,6 +92,23 @@ def without_label(passage: Passage) -> str:
     else:
         label = TIMED.match(text) or _FIELD.match(text) or _ITEM.match(text)
     return text[label.end() :] if label else text
+
+
+def cut(lines: list[str], passage: Passage, replacement: str = "") -> None:
+    """Blank a passage. A long line that it shares with others keeps the rest."""
+    pieces = zip(passage.text.split("\n"), without_label(passage).split("\n"))
+    fences = [
+        at for at, piece in enumerate(passage.text.split("\n"), passage.line - 1) if markdown.fence_opened_by(piece)
+    ]
+    for number, (piece, bare) in enumerate(pieces, passage.line - 1):
+        if number < len(lines) and fences != [number]:  # What is left of long code needs its fence.
+            present = piece if piece in lines[number] else bare
+            # A field's name may hold the same letters as its value.
+            split = lines[number].rpartition if passage.is_property else lines[number].partition
+            before, found, after = split(present) if present else ("", "", "")
+            rest = before + replacement + after if found else ""
+            rest = re.sub(seal.CITATION, "", rest)
+            lines[number] = rest if any(map(str.isalpha, rest)) else ""
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:

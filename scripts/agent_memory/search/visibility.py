@@ -1,59 +1,24 @@
-"""What one caller may be shown. Every reader asks here, so scope and forgetting hold everywhere."""
+"""What one caller may be shown. Every reader asks here, so scope and corrections hold everywhere."""
 
 from __future__ import annotations
 
 from ..errors import Failure
-from ..forget import origins, tombstones
 from ..store import files, seal, sources
 from ..store.context import Context
-from ..store.layout import FORMAT, Store, UserStore, is_global, role_of
-from ..text import digest, sentences
-from ..value import TYPE_CHECKING, replace
+from ..store.layout import Store
+from ..text import digest
+from ..value import TYPE_CHECKING
 from . import chunks
-from .document import WRITTEN_ROLES, Document, Passage, ids_of, lasting_name, spot_of
+from .document import Document, Passage, lasting_name, spot_of
 from .index import Index
 
 if TYPE_CHECKING:
     from typing import Iterable
 
 
-_MORE_TO_SAY = 40  # Characters.
-
-
 def own(context: Context, documents: Iterable[Document]) -> list[Document]:
     """For reports, which may be committed or passed on: not the user's global notes, nor those of `sources`."""
     return [document for document in documents if not sources.is_borrowed(context.store, document.file)]
-
-
-class _Arrived:
-    """What a store that came with git hides. That holds for its own files, and for no others."""
-
-    def __init__(self, theirs: Store, ours: Store, corrections: list[Document]) -> None:
-        self._theirs, self._ours = theirs, ours
-        try:
-            self._forgotten: tombstones.Forgotten | None = tombstones.load(theirs)
-            if theirs.check_format() < FORMAT and self._forgotten.standing:
-                from ..upgrade.forgetting import as_upgraded
-
-                self._forgotten = as_upgraded(theirs)
-        except (Failure, OSError):
-            self._forgotten = None  # Then it may hide anything.
-        gone = self._forgotten.ids if self._forgotten else set()
-        newer = (entry for entry in corrections if ours.as_kept(entry.file)[0] is theirs and entry.id not in gone)
-        self._hidden = gone.union(*(entry.supersedes for entry in newer))
-
-    def hides(self, document: Document, passage: Passage | None = None) -> bool:
-        ids = [document.id]
-        if passage and self._hidden:  # Its ids there come from its name there.
-            name = lasting_name(self._ours.as_kept(document.file)[1])
-            ids += [passage.id, digest(name, passage.text), spot_of(name, passage)]
-        return self._forgotten is None or not self._hidden.isdisjoint(ids)
-
-    def without_copies(self, document: Document, text: str) -> str:
-        if not (self._forgotten and self._forgotten.has_copies):
-            return text
-        name = self._ours.as_kept(document.file)[1]
-        return self._forgotten.without(origins.of_file(name), text) if role_of(name) == "session" else text
 
 
 class Visibility:
@@ -62,27 +27,22 @@ class Visibility:
     def __init__(self, context: Context, index: Index, shared: bool = True, history: bool = False) -> None:
         self._store, self._context = context.store, context
         self._shared = shared
-        self.forgotten = tombstones.load(context.store)
-        if not context.store.is_users and any(is_global(source.name) for source in context.store.sources()):
-            standing = self.forgotten.standing + tombstones.load(UserStore()).standing
-            self.forgotten = tombstones.Forgotten(standing, self.forgotten.corrected)
-        corrections_in_scope = list(filter(self.in_scope, index.corrections()))
-        self._arrived = {
-            source.store.root: _Arrived(source.store, context.store, corrections_in_scope)
-            for source in context.store.sources()
-            if source.store
-        }
-        newer = [each for each in corrections_in_scope if not (each.id in self.forgotten.ids or self._keeper(each))]
         # Each correction lists its whole chain, so the longest list is the latest word.
-        newer.sort(key=lambda entry: (len(entry.supersedes), entry.day))
+        corrections = sorted(filter(self.in_scope, index.corrections()), key=_as_latest_word)
+        newer = [entry for entry in corrections if self._keeper(entry) is self._store]
         self.superseded = {old: entry.id for entry in newer for old in entry.supersedes}
-        self._hidden = self.forgotten.ids if history else self.forgotten.ids | self.superseded.keys()
+        for entry in newer:  # Two clones may each have corrected the same note.
+            if len(later := {self.superseded[old] for old in entry.supersedes}) == 1 and entry.id not in later:
+                self.superseded.setdefault(entry.id, *later)
+        self._hidden = set() if history else set(self.superseded)
+        # What a store that came with git has corrected holds for its own files, and for no others.
+        theirs = (entry for entry in corrections if entry not in newer)
+        self._theirs = {(self._keeper(entry).root, old) for entry in theirs for old in entry.supersedes}
         self.outdated: set[str] = set()  # Fingerprints of the superseded passages that a search has met.
         self._repeating: dict[str, bool] = {}
 
-    def _keeper(self, document: Document) -> _Arrived | None:
-        source = self._store.source_of(document.file) if self._arrived else None
-        return self._arrived[source.store.root] if source and source.store else None
+    def _keeper(self, document: Document) -> Store:
+        return self._store.as_kept(document.file)[0]
 
     def notice_outdated(self, document: Document, packed: str) -> None:
         if self.superseded and (not document.id or document.id in self.superseded):
@@ -92,14 +52,16 @@ class Visibility:
 
     @property
     def hides_anything(self) -> bool:
-        return bool(self._hidden or self._arrived) or self.forgotten.has_copies
+        return bool(self._hidden or self._theirs)
 
     def in_scope(self, document: Document) -> bool:
         return self._context.sees(document.file, document.owner, self._shared)
 
     def shows(self, document: Document) -> bool:
-        keeper = self._keeper(document)
-        return self.in_scope(document) and document.id not in self._hidden and not (keeper and keeper.hides(document))
+        is_corrected = document.id in self._hidden or (
+            self._theirs and (self._keeper(document).root, document.id) in self._theirs
+        )
+        return self.in_scope(document) and not is_corrected
 
     def only_repeats(self, document: Document) -> bool:
         """Whether it is a summary as we wrote it, whose sources are all there to be found instead."""
@@ -113,33 +75,13 @@ class Visibility:
         return self._repeating.get(document.file, False)
 
     def shows_passage(self, document: Document, passage: Passage) -> bool:
-        return not self.hides_itself(document, passage) and self.without_copies(document, passage.text) == passage.text
+        if self._theirs:  # Its ids there come from its name there.
+            keeper, name = self._store.as_kept(document.file)
+            ids = digest(lasting_name(name), passage.text), spot_of(lasting_name(name), passage)
+            if any((keeper.root, each) in self._theirs for each in ids):
+                return False
+        return passage.id not in self._hidden
 
-    def as_shown(self, document: Document, passage: Passage) -> Passage | None:
-        """For a search. One that repeats a corrected claim shows with the mark, if it has more to say."""
-        if self.hides_itself(document, passage):
-            return None
-        text = self.without_copies(document, passage.text)
-        if text == passage.text:
-            return passage
-        more = (
-            sum(len(sentence) for sentence in sentences(text) if tombstones.SUPERSEDED not in sentence) >= _MORE_TO_SAY
-        )
-        return replace(passage, text=text) if more and tombstones.GONE not in text else None
 
-    def hides_itself(self, document: Document, passage: Passage) -> bool:
-        """Whether the passage is forgotten or superseded, and does not just hold a copy of something that is."""
-        if (keeper := self._keeper(document)) and keeper.hides(document, passage):
-            return True
-        if document.garbled and "\ufffd" in passage.text and document.file in self.forgotten.files:
-            return True  # Its id has changed with its letters, so it may be one that was forgotten.
-        if passage.id and self.forgotten.has_spots and ids_of(document.file, passage)[1] in self._hidden:
-            return True
-        return passage.id in self._hidden
-
-    def without_copies(self, document: Document, text: str) -> str:
-        if keeper := self._keeper(document):
-            return keeper.without_copies(document, text)
-        if document.role in WRITTEN_ROLES or not self.forgotten.has_copies:
-            return text
-        return self.forgotten.without(origins.of_file(document.file), text)
+def _as_latest_word(entry: Document) -> tuple[int, str, str, str]:
+    return len(entry.supersedes), entry.corrected or str(entry.date), entry.created, entry.id

@@ -10,7 +10,6 @@ from ..briefing import due, mirror, results
 from ..briefing.facts import facts_of
 from ..briefing.record import DONE, Record, about_of
 from ..briefing.records import Records
-from ..forget import origins, tombstones
 from ..recall import ground
 from ..store.context import Context, keep_stamps, next_stamp
 from ..text import clip
@@ -74,7 +73,7 @@ class Capture:
         session.cursor, session.read_to = reading.cursor, reading.end if reading.end >= 0 else session.read_to
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
-            session.purged, session.masked = [], []
+            session.masked = []
 
     def _after_an_undo(self, journal: Journal, read_transcript: ReadTranscript) -> Reading | None:
         """All of the transcript, if it has lost turns. Only one that is read from a request on can show that."""
@@ -216,9 +215,6 @@ class Capture:
         context = self._context
         if self.written:
             keep_stamps(context, *(block.about.updated for block in self.blocks))
-            for block in self.blocks:
-                asked_at = self._session.prompt_at or block.about.updated
-                tombstones.say_again(context.store, origins.of_file(block.file), block.text(log.USER), asked_at)
             mirror.follow(self._records, self._name)
 
 

@@ -10,7 +10,6 @@ from datetime import date
 from .. import clock, markdown
 from ..cli.commands import Arguments, Reply, command
 from ..errors import Failure, explain
-from ..forget import origins
 from ..hosts import MODULES, adapter_for, history
 from ..install.launching import command_line
 from ..recall import block
@@ -23,7 +22,7 @@ from ..store.context import Context
 from ..store.ownership import home
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
-from . import log, prompts
+from . import log, logs, prompts
 from .events import Past
 from .importing import Imported, count_unread, import_sessions, one_at_a_time
 from .placing import Placer, Project, is_one_lost_project
@@ -261,7 +260,7 @@ def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int =
                 logged = found.setdefault(day, Logged())
                 logged.lines[:0] = lines[body_start:]
                 turns = [turn for turn in log.blocks(lines) if turn.is_a_turn]
-                logged.sessions |= {origins.session_at(document.file, turn.topic_line) for turn in turns}
+                logged.sessions |= {logs.session_at(document.file, turn.topic_line) for turn in turns}
         return found
 
     return with_index(context, read)

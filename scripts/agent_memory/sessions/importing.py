@@ -10,8 +10,6 @@ from datetime import date
 from .. import clock
 from ..briefing.record import Record
 from ..errors import explain
-from ..forget import origins, tombstones
-from ..forget.hiding import reach_further
 from ..search import cache
 from ..search.cache import with_index
 from ..search.index import Index
@@ -27,7 +25,7 @@ from . import ledger, registry
 from .events import Past, Turn
 from .journal import Journal
 from .log import Block
-from .logs import Logs
+from .logs import Logs, logged_sessions
 from .novelty import PAST
 from .registry import key_for
 
@@ -76,7 +74,7 @@ def import_sessions(
     backfill, done = Backfill(context, since, dry_run), Imported()
     unread = [past for past in sessions if not _has_read(backfill.known, past)]
     waiting = [(past, theirs) for past in unread if (theirs := _as_its_hooks(context, past))]
-    logged = origins.logged_sessions(context.store) if waiting else set()
+    logged = logged_sessions(context.store) if waiting else set()
     # A session that has logs goes before its forks, in case the ledger does not know its turns.
     waiting.sort(key=lambda pair: key_for(pair[1], pair[0].name) not in logged)
     keeps_index = context.settings.on("index") and not dry_run
@@ -87,10 +85,9 @@ def import_sessions(
     if waiting and context.store.exists() and not dry_run:
         if keeps_index:
             cache.with_index(context, Index.totals)
-        if tombstones.load(context.store).standing:
-            for theirs in {(each.scope.agent, each.scope.chat): each for _, each in waiting}.values():
-                reach_further(theirs)
         backfill.close()
+    if backfill.purged:
+        context.warn(f"left out what was purged, in {backfill.purged:,} turn(s)")
     return done
 
 
@@ -144,6 +141,7 @@ class Backfill:
         self._store, self._since, self._dry_run = context.store, since, dry_run
         self._shelf, self.known = Logs(context), ledger.Known(context.store)
         self._finished: list[str] = []
+        self.purged = 0  # Turns.
 
     def take(self, context: Context, past: Past, turns: Iterable[Turn], root: str) -> list[Block]:
         """Returns the blocks that it wrote. `root` is the top of the worktree in which the session ran."""
@@ -162,6 +160,7 @@ class Backfill:
                 if entry.new:
                     record = journal.describe(entry, entry.new, record) or record
                     journal.keep_place(entry)
+            self.purged += journal.purged
             new = [entry.new for entry in journal.entries if entry.new]
             if self._dry_run or not (new or is_set_up):
                 journal.remember()

@@ -8,7 +8,8 @@ from .. import clock
 from ..briefing import transitions
 from ..briefing.facts import facts_of
 from ..briefing.record import DONE, Record
-from ..store.context import Context
+from ..forget import reader, secret, tombstones
+from ..store.context import Context, next_stamp
 from ..store.layout import SESSIONS
 from ..text import gist, one_line
 from ..value import TYPE_CHECKING, replace, value
@@ -44,13 +45,14 @@ class Journal:
     def __init__(self, context: Context, shelf: Logs, session: Session, known: ledger.Known, root: str) -> None:
         """`root` is the folder from which the session's files are named."""
         self._context, self._shelf, self._session, self._known, self._root = context, shelf, session, known, root
-        key = registry.key_of(context.store, session)
-        self.novelty = Novelty(context, shelf, key, known, session.prompt_at)
+        self._key = registry.key_of(context.store, session)
+        self.novelty = Novelty(context, shelf, self._key, known, session.prompt_at)
         self.entries: list[Entry] = []  # Those with a block, old or new.
         self.retold: list[Entry] = []  # Those that were dealt with elsewhere.
         self.passed: list[Entry] = []  # Those for the ledger alone.
         self.ignored: list[Entry] = []  # Those of them that the user chose not to keep.
         self.erased: list[Block] = []  # Of turns that were undone, and that the host no longer tells.
+        self.purged = 0  # Turns that were left out, whole or in part, because of a purge.
 
     def read(self, told: Iterable[tuple[Turn, str]], since: date = date.min) -> None:
         """Each turn comes with how it was told. Nothing is written yet."""
@@ -66,6 +68,7 @@ class Journal:
                 self.passed += [] if is_noted else [entry]
             elif self.novelty.was_dealt_with(turn, marks, how):
                 self.retold.append(entry)
+                self.purged += self.novelty.was_purged(turn, marks)
                 self.passed += [entry] if how == PAST and marks.words not in self._known else []
             elif (clock.parse_time(turn.at or turn.heard) or clock.now()).date() >= since:
                 entry.new = None if is_ignored or _is_routine(turn) else self._block_of(entry)
@@ -74,15 +77,30 @@ class Journal:
                 self.ignored += [entry] * is_ignored
 
     def _block_of(self, entry: Entry) -> Block | None:
-        session, settings = self._session, self._context.settings
-        turn = turns.without_purged(entry.turn, session.purged)
+        session, settings, store = self._session, self._context.settings, self._context.store
+        turn, began = entry.turn, self._began(entry)
+        if tombstones.load(store).purges:
+            turn = turn.with_texts(lambda text: reader.without_purged(store, text, began, self._key))
         with_output = settings.on("toolOutput") and settings.on("sessionLogging")
         block = turns.block_of(turn, session.cwd or self._root, self._root, session.masked, with_output)
         block.parts = [part for part in block.parts if not (part.label == log.REPORT and self._is_delivered(part.text))]
         about = block.about
-        about.at, about.size = min(turn.at or turn.heard or clock.stamp(), clock.stamp()), novelty.size_of(turn)
-        about.marks, about.from_payload = entry.marks.all, turn.from_payload
+        at = min(turn.at or turn.heard or clock.stamp(), clock.stamp())
+        about.at = (entry.old and entry.old.about.at) or reader.dated(store, at, began)  # A tombstone names it by this.
+        about.marks, about.from_payload, about.size = entry.marks.all, turn.from_payload, novelty.size_of(turn)
+        if turn != entry.turn:
+            self.purged += 1
+            about.marks = secret.sealed(about.marks, about.at, secret.load())
         return block if block.parts or (about.used_tools and not about.continues) else None
+
+    def _began(self, entry: Entry) -> str:
+        """To tell it from a tombstone's time. It is empty for a past turn of which nobody knows."""
+        turn, session = entry.turn, self._session
+        if entry.old and entry.old.about.at:
+            return entry.old.about.at
+        if entry.how == LIVE or (entry.how == FRESH and session.prompts and not turn.at):
+            return session.prompt_at
+        return turn.at or turn.heard or (next_stamp(self._context) if entry.how == FRESH else "")
 
     def _is_delivered(self, report: str) -> bool:
         """Whether the subagent's own hook has logged it."""
@@ -105,7 +123,7 @@ class Journal:
         new = self._block_of(entry) if is_in_place and (may_replace or (is_followed and was.hash)) else None
         if new is None:
             return None
-        lines = self._shelf.text(old.file).split("\n")
+        lines = self._shelf.text(old.file, as_stored=True).split("\n")
         if not was.hash:
             from ..upgrade.turns import completed
 
@@ -120,7 +138,7 @@ class Journal:
         return self._rest_of(entry, old, new) if is_followed else None
 
     def _rest_of(self, entry: Entry, kept: Block, whole: Block) -> Block | None:
-        """A block that was edited, hidden or purged in mid-turn stays, and the later replies get one of their own."""
+        """A block that was edited or purged in mid-turn stays, and the later replies get one of their own."""
         replies, last = [part for part in whole.parts if part.label in (log.MID_TURN, log.ASSISTANT)], kept.replies[-1:]
         logged = max((at for at, part in enumerate(replies, 1) if [part.text] == last), default=len(kept.replies))
         if not replies[logged:]:

@@ -229,7 +229,7 @@ def _mark_context_start(context: Context, event: Event, session: Session) -> Non
     shelf, key = logs.Logs(context), registry.key_for(context, session.name)
     searched = [file for file in shelf.of_session(key) if file.startswith(SESSIONS)]
     last = next((file for file in reversed(searched) if f"\n{log.TOPIC}" in shelf.text(file)), "")
-    session.context_start = registry.place_in_log(last, shelf.text(last).count("\n") + 1) if last else ""
+    session.context_start = registry.place_in_log(last, shelf.text(last).rstrip().count("\n") + 2) if last else ""
     if searched and event.empty_context and not session.status:  # What was known of it has been pruned.
         session.log = logs.further_name(key, clock.stamp())
 

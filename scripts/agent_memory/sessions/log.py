@@ -46,7 +46,7 @@ CAPTURED = {
 }  # fmt: skip
 AGAIN = ", again"  # Ends the label of what only repeats other blocks. It is not searched.
 OF_THE_MODEL, OF_TOOLS = (ASSISTANT, MID_TURN, PLAN, PROPOSAL), (RAN, FAILED, TRIED, FAILED_TOOL, OUTPUT, ERROR)
-_LABELS = {USER, TASK, REPORT, REMARK, *OF_THE_MODEL, *OF_TOOLS, *SECTIONS.values(), *CAPTURED.values()}
+QUOTED = {USER, TASK, REPORT, REMARK, *OF_THE_MODEL, *OF_TOOLS, *SECTIONS.values(), *CAPTURED.values()}
 
 # What starts each plain line.
 EDITED, READ, LEFT_OUT = "edited ", "read ", "left out: "
@@ -174,7 +174,7 @@ def render(block: Block) -> str:
         head += f"\n{TOPIC}{one_line(block.topic, _TOPIC_LENGTH) or NO_TOPIC}"
     if block.kind == TURN:
         head += f"\n{MESSAGES}{block.users} user / {block.assistants} assistant\n{TOKENS}~{block.tokens}"
-    pieces = [head, *(quoted(part) for part in block.parts if part.label in _LABELS)]
+    pieces = [head, *(quoted(part) for part in block.parts if part.label in QUOTED)]
     for title, starts in _LINES.items():
         if lines := [one_line(part.label + part.text) for part in block.parts if part.label in starts]:
             pieces.append("\n".join([f"#### {title}", *lines]))
@@ -201,15 +201,9 @@ def is_as_written(block: Block, lines: list[str]) -> bool:
     return block.about.hash == _hash(lines[block.first - 1 : block.last])
 
 
-def without_marks(lines: list[str], before: list[str]) -> list[str]:
+def comment_without_marks(block: Block) -> str:
     """For a purge: a short text could be guessed from the hashes of a block that has lost it."""
-    kept = list(lines)
-    for block in blocks(lines):
-        if lines[block.first - 1 : block.last] != before[block.first - 1 : block.last] and block.about.hash:
-            about = replace(block.about, hash=PURGED, marks=block.about.marks * (block.kind == RESULT))
-            at = next(at for at in reversed(range(block.last)) if lines[at].startswith(ABOUT_LINE))
-            kept[at] = _comment(about)
-    return kept
+    return _comment(replace(block.about, hash=PURGED, marks=block.about.marks * (block.kind == RESULT)))
 
 
 def quoted(part: Part) -> str:
@@ -228,7 +222,7 @@ def opened_by(line: str, above: str) -> Part | None:
     label = line[4:_LONGEST_LABEL].partition(":**")[0]
     again = label.endswith(AGAIN)
     name = label[: -len(AGAIN)] if again else label
-    if name not in _LABELS or (above.startswith(">") and name not in (USER, ASSISTANT)):  # Those two are escaped.
+    if name not in QUOTED or (above.startswith(">") and name not in (USER, ASSISTANT)):  # Those two are escaped.
         return None
     return Part(name, line[len(f"> **{label}:** ") :], 0, again)
 

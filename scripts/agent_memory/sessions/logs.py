@@ -14,6 +14,7 @@ from functools import partial
 
 from .. import clock
 from ..errors import Failure, explain
+from ..forget import reader
 from ..store import files, jsonfile, sources
 from ..store.context import Context
 from ..store.layout import SESSIONS, UNLISTED, UNSEARCHED, Store, make_untracked_folder
@@ -44,6 +45,28 @@ def name_of(file: str) -> str:
 def key_of(file: str) -> str:
     """Of the session whose log it is."""
     return file.rpartition("/")[2].partition(".")[0].partition("_")[0]
+
+
+def is_named_as_ours(file: str) -> bool:
+    """As against a sync client's copy, a replaced system's log, or any other file."""
+    return file.startswith((SESSIONS, UNSEARCHED)) and bool(re.fullmatch(_NAME, file.rpartition("/")[2]))
+
+
+def session_in(file: str) -> str:
+    """The key in the name of a session log, or what stands in its place in a replaced system's workflow summary."""
+    name = file.rpartition("/")[2].partition(".")[0]
+    return name.partition("-summary-")[2].partition("-")[0] if "-summary-" in name else name.partition("_")[0]
+
+
+def session_at(file: str, line: int) -> str:
+    """Our logs are one session's. A replaced system kept one log a day, and called each run in it a session."""
+    return session_in(file) if file.endswith(UNLISTED) else f"{file}:{line}"
+
+
+def logged_sessions(store: Store) -> set[str]:
+    """Their keys."""
+    days = (store.path(f"{SESSIONS}/{day}") for day in files.names_in(store.path(SESSIONS)))
+    return {session_in(name) for day in days for name in files.names_in(day)}
 
 
 def further_name(key: str, stamp: str) -> str:
@@ -113,15 +136,16 @@ class Logs:
     def of_log(self, name: str) -> list[str]:
         return [file for file in self.of_session(name) if name_of(file) == name] if name else []
 
-    def text(self, file: str) -> str:
+    def text(self, file: str, as_stored: bool = False) -> str:
+        """Only a writer may ask for it as it is stored, to tell what it holds already."""
         try:
-            return files.read_optional(self._store.path(file))
+            return files.read_optional(self._store.path(file)) if as_stored else reader.text(self._store, file)
         except (Failure, OSError) as error:
             self._context.warn(f"skipped a file: {explain(error)}")
             return ""
 
-    def blocks(self, file: str) -> list[Block]:
-        return log.blocks(self.text(file).split("\n"), file)
+    def stored(self, file: str) -> list[Block]:
+        return log.blocks(self.text(file, as_stored=True).split("\n"), file)
 
     def append(
         self,
@@ -140,7 +164,8 @@ class Logs:
                 self._write(file, text, batch, then)
                 batch, day = [], moment.date()
                 file, text = self._part_for(block, name, day, header)
-            text += f"\n{log.render(block)}\n"
+            # With a blank line after it, git can merge a purge of this block with another clone's next turn.
+            text = text.rstrip("\n") + f"\n\n{log.render(block)}\n\n"
             block.file = file
             batch.append(block)
         self._write(file, text, batch, then)

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from itertools import takewhile
 
 from .. import clock
-from ..forget import origins, tombstones
+from ..forget import places, secret, tombstones
 from ..store.context import Context
 from ..text import digest, gist
 from ..value import value
@@ -89,15 +89,25 @@ class Novelty:
         self.blocks: list[Block] = []  # Those that have been read.
         self._free: list[Block] = []  # The turns among them that no turn has been found to be.
         self._explained: set[str] = set()  # The marks of the others. They do not make one more turn an old one.
-        self._forgotten: tombstones.Forgotten | None = None
-        self._purges: list[str] = []
+        self._forgotten = tombstones.load(context.store)
+        told = (each for one in self._forgotten.standing for each in one.told.items())
+        self._told = {turn: secret.unsealed(marks.split(), turn) for turn, marks in told}
+        self._moments: list[str] | None = None
+        known.add([mark for marks in self._told.values() for mark in marks])
         self._read(self._unread[-_RECENT_FILES:])
 
     def _read(self, some: list[str]) -> None:
         self._unread = [file for file in self._unread if file not in some]
-        read = [block for file in some for block in self._shelf.blocks(file)]
+        read = [block for file in some for block in self._with_marks(file)]
         self.blocks[:0] = read
         self._free[:0] = [block for block in read if block.kind == log.TURN]
+
+    def _with_marks(self, file: str) -> list[Block]:
+        """Those of a block that has lost words to a purge are sealed, in it or in the tombstone."""
+        blocks = self._shelf.stored(file)
+        for key, block in zip(places.keys_of(file, blocks), blocks) if self._forgotten.standing else ():
+            block.about.marks = secret.unsealed(block.about.marks, block.about.at) or self._told.get(key, [])
+        return blocks
 
     def block_of(self, turn: Turn, marks: Marks, how: str) -> Block | None:
         block = self._marked(turn, marks, how)
@@ -159,35 +169,30 @@ class Novelty:
             known = any(names) if how == AGAIN else bool(names) and all(names)
         return known or (how in (AGAIN, PAST) and self._may_be_forgotten(turn, how))
 
+    def was_purged(self, turn: Turn, marks: Marks) -> bool:
+        """For one that was dealt with."""
+        purged = (self._told[key] for one in self._forgotten.purges for key in one.told)
+        return any(marks.words in each for each in purged) or self._may_be_forgotten(turn, PAST)
+
     def _may_be_forgotten(self, turn: Turn, how: str) -> bool:
-        """A purged item's words are gone, but a turn that ran when it was saved or erased may well have them."""
-        lacks_a_ledger = (how == AGAIN or self._has_logs) and self._tombstones().may_hold(turn.at)
-        return lacks_a_ledger or any(turn.at <= moment <= turn.until for moment in self._moments_of_purges())
+        """The turn that saved a purged entry has more of it than its sentences. One of format 1 has only its day."""
+        day = (clock.parse_time(turn.at) or clock.now()).date()
+        for one in self._forgotten.standing if how == AGAIN or self._has_logs else ():
+            if turn.at <= one.at and (str(day) in one.days if turn.at else one.days):
+                return True
+        if self._moments is None:
+            purges = self._forgotten.purges
+            saved = ledger.when_saved(self._context.store, {one.id for one in purges})
+            self._moments = [*saved.values(), *(one.at for one in purges if not one.secret)]
+        return any(turn.at <= moment <= turn.until for moment in self._moments)
 
     def may_replace(self, block: Block, how: str) -> bool:
-        """Whether the whole turn can take the block's place without bringing back what was purged or hidden."""
-        if how == LIVE:
+        """Whether the whole turn can take the block's place. One of format 1 would lose its key and its ids."""
+        if how == LIVE or block.about.hash:
             return True
-        origin = origins.of_log(self._key, str(clock.find_day(block.file)))
-        began = block.about.at or str(clock.find_day(block.file))
-        if not block.about.hash and any(origin in one.reach for one in self._tombstones().corrected):
-            return False  # Its passages would get other ids.
-        return not any(
-            began <= one.at and (one.action == tombstones.PURGE or one.file == block.file or origin in one.reach)
-            for one in self._tombstones().standing
-        )
-
-    def _tombstones(self) -> tombstones.Forgotten:
-        if self._forgotten is None:
-            self._forgotten = tombstones.load(self._context.store)
-            purges = [one for one in self._forgotten.standing if one.action == tombstones.PURGE]
-            saved = ledger.saved(self._context.store) if purges else {}
-            self._purges = [at for one in purges for at in (one.at, *saved.get(one.id, ())[:1])]
-        return self._forgotten
-
-    def _moments_of_purges(self) -> list[str]:
-        self._tombstones()
-        return self._purges
+        unknown = (one for one in self._forgotten.purges if not one.secret)  # Their words are not known.
+        day = str(clock.find_day(block.file))
+        return not (self._forgotten.naming(block.file, "") or any(day <= one.at for one in unknown))
 
 
 def _is_near(file: str, stamp: str) -> bool:

@@ -9,13 +9,12 @@ import os
 
 from .. import clock
 from ..errors import Failure, explain
-from ..forget import origins
 from ..store import files, git, pins, projects, workspace
 from ..store.layout import Store
 from ..store.ownership import may_be_a_project
 from ..store.settings import Settings
 from ..value import value
-from . import registry
+from . import logs, registry
 from .events import Past
 
 _NO_FOLDER = "sessions that do not say where they ran; run `import` in their project, or name them with --from"
@@ -130,7 +129,7 @@ def _opened(project: projects.Project) -> Store | None:
 def _logged_in(store: Store, history: list[Past]) -> list[Past]:
     """A store inside its project keeps no note of a move, but it has the logs."""
     try:
-        logged, machine, agent = origins.logged_sessions(store), store.machine(), Settings(store).values["agentId"]
+        logged, machine, agent = logs.logged_sessions(store), store.machine(), Settings(store).values["agentId"]
     except (Failure, OSError):
         return []
     return [past for past in history if registry.key(machine, past.agent or agent, past.chat, past.name) in logged]

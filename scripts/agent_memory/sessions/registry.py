@@ -58,7 +58,6 @@ class Session:
     read_to: int = -1  # and how far that has been read.
     # What must not be.
     paused: str = ""  # Capture was off for this turn, or for earlier ones that may still be unread.
-    purged: list[str] = []  # Marks of phrases that were purged in the middle of this turn.
     masked: list[str] = []  # Marks of the values that were masked in this turn's prompt.
     withheld: bool = False  # Something was left out or purged, which the host's summary would bring back.
 
@@ -136,10 +135,13 @@ def save(store: Store, session: Session) -> None:
 
 
 def amend(store: Store, session: Session) -> None:
+    rewrite(path_of(store, session.agent, session.name), vars(session))
+
+
+def rewrite(path: str, saved: jsonfile.Json) -> None:
     """Save one that exists, without making it the most recently active."""
-    path = path_of(store, session.agent, session.name)
     before = os.stat(path)
-    save(store, session)
+    files.write(path, jsonfile.render_line(saved), durable=False)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 

@@ -7,6 +7,7 @@ from ..briefing import due, mirror, transitions
 from ..briefing.record import DONE, Record, about_of
 from ..briefing.records import Records
 from ..errors import Failure
+from ..forget import reader
 from ..recall import block
 from ..store import files, jsonfile
 from ..store.context import Context, keep_stamps, next_stamp
@@ -19,7 +20,7 @@ from .events import PROMPT, SUBAGENT_END, SUBAGENT_START, TURN_END, Event, Host,
 from .journal import header_of
 from .log import Block, Part
 from .registry import Session
-from .turns import REPORT_LENGTH, masked_throughout, spoken, without_purged
+from .turns import REPORT_LENGTH, masked_throughout, spoken
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
@@ -65,7 +66,7 @@ def handle(context: Context, host: Host, event: Event, read_transcript: ReadTran
     if event.kind in (TURN_END, SUBAGENT_END) and context.settings.on("subagentRecovery") and may_keep:
         turns = event.history or read_transcript(host.name, event.transcript, 0).turns
         turns = payloads.completed(turns, event.ending, [child.task]) if turns or event.ending else []
-        _deliver(context, parent, event, _result(parent, child, event, turns))
+        _deliver(context, parent, event, _result(context.store, parent, child, event, turns))
     if host.injects_at_start:  # OpenCode tells only of the subagent's prompt.
         seeding = event.kind in (SUBAGENT_START, PROMPT) and not child.seeded
         child.seeded = True
@@ -108,12 +109,15 @@ def _seed(context: Context, parent: Session) -> str:
     return block.wrap([block.fit(lines, _SEED_BUDGET, "`state`")])
 
 
-def _result(parent: Session, child: Subagent, event: Event, turns: list[Turn]) -> list[Part]:
+def _result(store: Store, parent: Session, child: Subagent, event: Event, turns: list[Turn]) -> list[Part]:
     """Its task and its report. Empty if it has none, or has failed."""
     if not turns or turns[-1].error or event.failed:
         return []
     asked = next((turn.request for turn in reversed(turns) if turn.request), "")
-    last = without_purged(masked_throughout(replace(turns[-1], request=asked), parent.masked), parent.purged)
+    last = masked_throughout(replace(turns[-1], request=asked), parent.masked)
+    last = last.with_texts(
+        lambda text: reader.without_purged(store, text, parent.prompt_at, registry.key_of(store, parent))
+    )
     report = clip(spoken(last.conclusion or "\n\n".join(last.replies)), REPORT_LENGTH)
     task = clip(child.task or spoken(last.request), _SEED_LINE_LENGTH)
     return [*[Part(log.TASK, task)] * bool(task), Part(log.REPORT, report)] if report else []
@@ -131,7 +135,7 @@ def _deliver(context: Context, parent: Session, event: Event, parts: list[Part])
         recent = (
             each
             for file in records.shelf.of_session(logs.key_of(name))[-_RECENT_FILES:]
-            for each in records.shelf.blocks(file)
+            for each in records.shelf.stored(file)
         )
         earlier = ["", *(each.text(log.REPORT) for each in recent if each.about.marks == [mark])]
         if earlier[-1] == (parts[-1].text if parts else ""):

@@ -90,17 +90,6 @@ def _shown_to_tools(turn: Turn, kept: str) -> list[str]:
     return [found for found in masked_in("\n".join(around)) if any(code in found for code in codes)]
 
 
-def without_purged(turn: Turn, marks: list[str]) -> Turn:
-    """`marks` stand for the phrases that were purged while it ran."""
-    if not marks:
-        return turn
-    from ..forget.phrases import Finder
-    from ..forget.tombstones import GONE
-
-    finder = Finder(set(marks))
-    return turn.with_texts(lambda text: finder.without(text, GONE))
-
-
 def block_of(turn: Turn, cwd: str, root: str, marks: list[str], with_output: bool) -> Block:
     """`root` is the folder from which it names files."""
     turn = masked_throughout(turn, marks)

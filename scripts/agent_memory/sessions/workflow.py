@@ -1,33 +1,23 @@
 """Workflow summaries: what each turn achieved, as JSON. Ours are written from the logs, for other programs to read.
 
-Only a replaced system's are searched.
+Only a replaced system's are read, by `search/workflows.py`.
 """
 
 from __future__ import annotations
 
-import json
-
+from ..search.workflows import PARTS
 from ..store import files, jsonfile
 from ..store.context import Context
 from ..store.layout import UNLISTED, WORKFLOWS
-from ..store.scope import Scope, from_session_key
 from ..text import one_line
 from . import log, logs
 from .log import Block, Part
 from .logs import Logs
 
-# The JSON field, its heading, and the most items that one entry holds.
-PARTS = (
-    ("outcomes", "Completed", 15),
-    ("decisions", "Decisions", 10),
-    ("pending", "Pending", 20),
-    ("importantContext", "Important", 10),
-)
 EDIT, TESTS, FINISHED, FOR_REQUEST = "edit: ", "tests: ", "finished: ", " — for: "  # The fixed parts of outcomes.
 _FOUND_BY = 40  # Characters at the start of a sentence.
 _MOST_PATHS = 40
 _LABEL_LENGTH = 100
-_FARTHEST_ITEM = 20_000  # Characters from the one before it.
 
 
 def items_of(block: Block) -> list[tuple[str, str, int]]:
@@ -104,12 +94,11 @@ def write(context: Context, shelf: Logs, parts: list[str]) -> None:
             ]
             entries += [_entry(block, items)] if told else []
         path = context.store.path(file_for(part))
-        if entries:
-            about = {"createdAt": entries[0]["timestamp"], "sessionKey": fields.get("session", "")}
+        # One that is left with no entry stays, or git could not merge it with another clone's.
+        if entries or f'"source": "{part}"' in files.read_optional(path):
+            about = {"createdAt": entries[0]["timestamp"] if entries else "", "sessionKey": fields.get("session", "")}
             about.update(sessionId=logs.key_of(part), agentId=whose[0], chat=whose[1], source=part)
             files.write_if_changed(path, jsonfile.render({**about, "entries": entries}))
-        elif f'"source": "{part}"' in files.read_optional(path):
-            files.remove(path)
 
 
 def _entry(block: Block, items: list[tuple[str, str, int]]) -> dict[str, object]:
@@ -117,21 +106,3 @@ def _entry(block: Block, items: list[tuple[str, str, int]]) -> dict[str, object]
     label = one_line(block.topic, _LABEL_LENGTH - len(failed)) + failed
     parts = {field: [text for kind, text, _ in items if kind == title][:most] for field, title, most in PARTS}
     return {"timestamp": block.about.at, "taskLabel": label, **parts}
-
-
-def read(text: str, file: str) -> tuple[Scope, list[tuple[int, str, str]]]:
-    """Whose it is; and the line, heading and text of each item, so that JSON can be cited like Markdown."""
-    document = jsonfile.parse_object(text, file)
-    scope = from_session_key(jsonfile.text_at(document, "sessionKey"))
-    if jsonfile.text_at(document, "agentId"):
-        scope = Scope(jsonfile.text_at(document, "agentId"), jsonfile.text_at(document, "chat"))
-    found, position, line = [], 0, 1
-    for entry in jsonfile.list_at(document, "entries"):
-        listed = ((title, item) for field, title, _ in PARTS for item in jsonfile.list_at(entry, field))
-        for title, item in (("Task", jsonfile.text_at(entry, "taskLabel")), *listed):
-            if isinstance(item, str):
-                at = text.find(json.dumps(item, ensure_ascii=False), position, position + _FARTHEST_ITEM)
-                if at >= 0:
-                    line, position = line + text.count("\n", position, at), at + 1
-                found.append((line, title, item))
-    return scope, found

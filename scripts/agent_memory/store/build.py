@@ -107,7 +107,7 @@ def write_summaries(context: Context) -> list[str]:
 
 
 def refresh_derived(context: Context, days: set[int]) -> None:
-    """After something was hidden or brought back: rewrite the derived files that exist and could hold it."""
+    """After something was forgotten or brought back: rewrite the derived files that exist and could hold it."""
     default = context.as_default_agent()
     store = context.store
 

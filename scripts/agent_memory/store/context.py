@@ -30,6 +30,7 @@ class Context:
     cwd: str
     warnings: list[str] = []  # For the front to show.
     withheld: list[str] = []  # What a save left out. It names no file, so every asker is told.
+    dropped: list[str] = []  # What was erased because of an earlier purge. A hook leaves it for the next command.
     deadline: float = float("inf")  # On the monotonic clock: indexing stops here and answers in part.
     progress: Callable[[int, int], None] | None = None
     guest: bool = False  # The asker is not the owner of this machine's memory.

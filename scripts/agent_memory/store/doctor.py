@@ -12,6 +12,8 @@ from ..briefing import history, mirror, sections
 from ..briefing.record import Record
 from ..briefing.records import Records, resident
 from ..errors import Failure, explain
+from ..forget import reader
+from ..forget.places import beside_the_facts
 from ..search import cache, note_dates
 from ..search.index import OUTDATED, Index
 from ..secrets import masking, names
@@ -40,7 +42,7 @@ _CHECKED_ARCHIVES = 200
 
 _CURATED_LINES = 200  # Hosts cut a longer MEMORY.md.
 _CURATED_BYTES = 15_000
-_SYNC_COPY = r"MEMORY(?:.*(?i:conflict|copy).*|[ _]\d+| ?\(.*\)|-[A-Z][\w-]*)\.md"  # OneDrive adds a computer's name.
+
 _SESSION_KEY = r'"sessionKey": "[^"\n]*"'  # A session's name, which only looks like a secret.
 
 
@@ -216,7 +218,7 @@ def _work_in_flight(context: Context, now: Record) -> Iterator[Finding]:
 
 def _check_archive(context: Context) -> Iterator[Finding]:
     names = history.archive_files(context.store)
-    texts = {name: files.read_optional(context.store.path(name)) for name in names[:_CHECKED_ARCHIVES]}
+    texts = {name: reader.text(context.store, name) for name in names[:_CHECKED_ARCHIVES]}
     damaged = [name for name, text in texts.items() if "objective" not in text.lower()]
     now = Records(context).latest()
     earlier = history.archives(context)
@@ -239,7 +241,7 @@ def _check_notes(context: Context) -> Iterator[Finding]:
     undated = []
     for file in [*sources.all_files(store), *map(store.relative, store.identity_files())]:
         try:
-            text = files.read_text(store.path(file))
+            text = reader.text(store, file)
         except (Failure, OSError) as error:
             found.append(Finding("WARNING", "notes", f"not searched: {explain(error)}", "mend or move the file"))
             continue
@@ -261,7 +263,7 @@ def _check_notes(context: Context) -> Iterator[Finding]:
     if conflicts:
         remedy = "edit the file and keep the right lines"
         found.append(Finding("WARNING", "conflicts", f"git conflict markers in {_some_of(conflicts)}", remedy))
-    if copies := [name for name in files.names_in(store.workspace) if re.fullmatch(_SYNC_COPY, name)]:
+    if copies := list(map(os.path.basename, beside_the_facts(store))):
         message = f"{_some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
         found.append(Finding("WARNING", "conflicts", message, "move its facts into MEMORY.md, then delete it"))
     if secrets:

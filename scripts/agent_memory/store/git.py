@@ -7,6 +7,7 @@ branch that it names) are read, and git is asked for everything else.
 from __future__ import annotations
 
 import os
+import re
 import sys
 from functools import lru_cache
 
@@ -198,6 +199,40 @@ def _answer(top: str, *words: str) -> str:
 def only(name: str) -> tuple[str, str]:
     """Arguments for one path. Case-blind, as the file system may be."""
     return "--", f":(icase,literal){name}"
+
+
+def origin_of(path: str, lines: range) -> tuple[str, int, int]:
+    """The commit that last changed those lines, counted from 0; the first one's number there; and its time."""
+    folder, name = os.path.split(path)
+    span = f"-L{lines.start + 1},+{max(len(lines) - 1, 1)}"  # The last may be the empty one at the end.
+    blamed = (
+        _answer(folder, "blame", "--line-porcelain", "--no-textconv", span, "--", name) if find_checkout(folder) else ""
+    )
+    found = re.findall(r"(?ms)^([0-9a-f]{40,64}) (\d+) \d+.*?^author-time (\d+)$", blamed)
+    commit, line, seconds = max(
+        (one for one in found if one[0].strip("0")), key=lambda one: int(one[2]), default=("", 0, 0)
+    )
+    return commit, int(line), int(seconds)
+
+
+def file_at(path: str, commit: str) -> bytes:
+    """Empty if git does not have it."""
+    checkout = next(filter(None, map(find_checkout, filter(os.path.isdir, upward(path)))), None)
+    try:
+        return (
+            ask(
+                checkout.top, "cat-file", "blob", f"{commit}:{os.path.relpath(path, checkout.top).replace(os.sep, '/')}"
+            )
+            if checkout
+            else b""
+        )
+    except Failure:
+        return b""
+
+
+def file_holding(folder: str, commit: str, text: str) -> str:
+    """The first below the folder that had the text at that commit, named from there."""
+    return _answer(folder, "grep", "-Flz", "-e", text, commit).partition("\0")[0].partition(":")[2]
 
 
 def staged(top: str, path: str) -> bytes:

@@ -39,6 +39,10 @@ MERGED = "merged"  # In .local/: the workspace that this store was merged into.
 IN_PLACE = "./"  # Starts the name of a source's note in the project's folder. One elsewhere has its whole path.
 ADDRESSES = "stores"  # In ~/.agent-memory: a file for each store that lies elsewhere.
 
+SYNC_CONFLICT = r"\.sync-conflict-[\w-]+|\([^()]*(?i:conflict)[^()]*\)"  # What a sync client adds to its copy's name.
+# OneDrive adds only a computer's name.
+SYNC_COPY_OF_FACTS = r"MEMORY(?:.*(?i:conflict|copy).*|[ _]\d+| ?\(.*\)|-[A-Z][\w-]*)\.md"
+
 MARKDOWN = (".md", ".markdown")
 # OpenClaw's own search indexes every *.md for every chat, so conversations are Markdown named *.txt.
 UNLISTED = ".txt"
@@ -55,7 +59,10 @@ _GIT_FILES = {
         f"/{MIRROR}", f"/{MIRROR}*.bak", f"/{SUMMARIES}/daily/", f"/{SUMMARIES}/weekly/", f"/{TAGS}",
         f"/{CATALOG}", "/bm25_index.json", f".*{files.TEMPORARY}",
     ),
-    ".gitattributes": ("/????-??-??.md merge=union", "/????-??-??.*.md merge=union", "*.jsonl merge=union"),
+    ".gitattributes": (
+        "/????-??-??.md merge=union", "/????-??-??.*.md merge=union", "*.jsonl merge=union",
+        f"/{WORKFLOWS}/*.json merge=union",  # Two clones change one only for a tombstone, which has it written again.
+    ),
 }  # fmt: skip
 
 
@@ -161,6 +168,7 @@ class Store:
         self.named = ""  # The workspace as the caller spelled it, if it named one.
         self.register: Callable[[], None] = lambda: None  # Makes sure that the project finds this store again.
         self.stands_for = ""  # The root of a store that cannot be written, if this is an upgraded copy of it.
+        self.purged_in: set[str] = set()  # Files in which a reader has met words that should have been erased.
         self._prepared = False
         self._locks: dict[str, Lock] = {}
         self.search_with(list, [])
@@ -219,6 +227,10 @@ class Store:
 
     def exists(self) -> bool:
         return os.path.isdir(self.root)
+
+    def is_writable(self) -> bool:
+        """Without adopting it or getting in the way of an upgrade."""
+        return self.is_own and not (self.stands_for or self.is_upgrading) and os.access(self.root, os.W_OK)
 
     def is_empty(self) -> bool:
         """A session's start makes a store, with nothing in it yet."""

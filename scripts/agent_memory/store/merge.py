@@ -12,7 +12,8 @@ from ..briefing.record import as_parts
 from ..briefing.records import Records
 from ..briefing.transitions import WHOLE
 from ..errors import Failure
-from ..forget import tombstones
+from ..forget import settling, tombstones
+from ..forget.tombstones import Forgotten
 from ..links import manual
 from ..search import splitting
 from ..secrets import masking
@@ -97,6 +98,7 @@ def merge(context: Context, source: Store, dry_run: bool) -> Merged:
         with background.lock(source), first.writing(), second.writing():
             steps = _carry(old, context)
             _retire(source, target)
+        settling.after_merge(context)
         if sys.platform == "win32" and source.exists() and _is_ours_alone(source) and not _carried(source, target):
             _discard(source)  # It cannot be renamed there while the lock in it is open.
     if projects.at_home(source.workspace):
@@ -200,26 +202,15 @@ def _renamed(line: str, names: dict[str, str]) -> str:
     changed = dict(record)
     if (file := jsonfile.text_at(record, "file")) in names:
         changed["file"] = names[file]
-    if reach := jsonfile.object_at(record, "reach"):
-        changed["reach"] = {names.get(file, file): marks for file, marks in reach.items()}
     return line if changed == record else jsonfile.render_line(changed)
 
 
 def _overruled(ours: list[jsonfile.Json], theirs: list[jsonfile.Json]) -> list[jsonfile.Json]:
     """What stands forgotten in one store, said once more where the other store's undo would have the last word."""
-
-    def turn(record: jsonfile.Json) -> int:
-        return record["turn"] if isinstance(record.get("turn"), int) else 0
-
-    def latest(records: list[jsonfile.Json]) -> dict[tuple[str, str], jsonfile.Json]:
-        return {(str(each.get("id")), jsonfile.text_at(each, "spot")): each for each in sorted(records, key=turn)}
-
-    both = latest(ours + theirs)
-    return [
-        {**record, "turn": turn(both[key]) + 1}
-        for key, record in (*latest(ours).items(), *latest(theirs).items())
-        if record.get("action") != "undo" and both[key].get("action") == "undo"
-    ]
+    stores = [list(map(tombstones.parse, records)) for records in (ours, theirs)]
+    undone = {one.key: one.turn for one in Forgotten(stores[0] + stores[1]).latest if one.action == tombstones.UNDO}
+    standing = (one for one in Forgotten(*stores).standing if one.key in undone)
+    return [tombstones.as_record(replace(one, turn=undone[one.key] + 1)) for one in standing]
 
 
 def _carry_old_links(source: Store, target: Store) -> None:

@@ -31,6 +31,12 @@ def opened(text: str) -> tuple[dict[str, str], bool]:
     return facts, facts.get("hash") == digest(rest.strip())
 
 
+def cited_in(line: str) -> str:
+    """The FILE:LINE that ends a summary's line."""
+    cited = re.search(CITATION, line)
+    return cited[0].strip(" ()") if cited else ""
+
+
 def cites_what_is_gone(store: Store, text: str) -> bool:
     return not all(os.path.exists(store.path(file)) for file in set(re.findall(CITATION, text)))
 

@@ -117,10 +117,10 @@ def signature_of(store: Store, relative: str) -> int | None:
     return signature(store.path(relative) if outside else store.root + os.sep + relative)
 
 
-def signature_of_rules(store: Store) -> int:
-    """A number that changes when `covers` may; 0 where nothing is added to the store or left out of it."""
+def signature_of_rules(store: Store, others: str) -> int:
+    """A number that changes when `covers` or the other rules may; 0 where there are none."""
     rules = [*(f"{source.name} {source.named} {bool(source.store)}" for source in store.sources()), *store.exclude]
-    return int(digest(*rules), 16) % _SIGNATURES if rules else 0
+    return int(digest(*rules, others), 16) % _SIGNATURES if rules or others else 0
 
 
 def covers(store: Store, name: str) -> bool:

@@ -8,7 +8,7 @@ from datetime import date
 
 from .. import markdown
 from ..briefing.statements import statements
-from ..forget import origins, tombstones
+from ..forget import tombstones
 from ..notes import prose
 from ..notes.prose import Statement, statements_in
 from ..search import note_dates
@@ -17,7 +17,7 @@ from ..search.index import ALL_DAYS, Index
 from ..search.lookup import visible_lines
 from ..search.splitting import SEPARATOR, TIMED, without_label
 from ..search.visibility import Visibility
-from ..sessions import log, prompts, workflow
+from ..sessions import log, logs, prompts, workflow
 from ..sessions.events import title_of
 from ..sessions.log import Block
 from ..sessions.workflow import EDIT, FINISHED, FOR_REQUEST, TESTS
@@ -312,7 +312,7 @@ def _report(context: Context, index: Index, visible: Visibility, day: int, docum
                 (each.text.partition(":")[0], Cited(without_label(each), f"{document.file}:{each.line}"))
                 for each in passages
             ]
-            sessions.setdefault(origins.session_in(document.file), _Session()).outcomes += outcomes
+            sessions.setdefault(logs.session_in(document.file), _Session()).outcomes += outcomes
         elif document.role == "entry":
             report.work += _of_entry(document, passages)
         elif document.day == day and _is_of_its_day(document):
@@ -327,7 +327,7 @@ def _report(context: Context, index: Index, visible: Visibility, day: int, docum
 
 def _add_log(report: DayReport, sessions: dict[str, _Session], file: str, lines: list[str]) -> None:
     for block in log.blocks(lines):
-        key = origins.session_at(file, block.topic_line)
+        key = logs.session_at(file, block.topic_line)
         session = sessions.setdefault(key, _Session())
         for title, text, line in workflow.items_of(block):
             if tombstones.GONE not in text and tombstones.SUPERSEDED not in text:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from contextlib import contextmanager
 
-from ..forget import origins
 from ..links.aliases import MOVED
-from ..search import reader, splitting
+from ..search import parsing, splitting, workflows
 from ..search.document import Document, Passage
 from ..secrets import masking
 from ..sessions import log, logs, workflow
@@ -17,6 +16,7 @@ from ..text import essence
 from ..value import TYPE_CHECKING
 from .old import Old, find
 from .records import EXCHANGES, read
+from .tombstones import origin_of
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -28,9 +28,9 @@ def passages_of(old: Old, file: str, name: str = "") -> list[Passage]:
     """As format 1 searched them, if the file had that name."""
     document = Document(name or file, "workflow" if file in old.workflows else "state", Owner(), day=1)
     if document.role == "workflow":
-        _, lines = reader.read_workflow(document, old.text(file))
+        _, lines = workflows.lines_of(document, old.text(file))
     else:
-        _, lines = reader.read_markdown(document, masking.mask(old.text(file).partition(EXCHANGES)[0]).split("\n"))
+        _, lines = parsing.read_markdown(document, masking.mask(old.text(file).partition(EXCHANGES)[0]).split("\n"))
     return splitting.identified(document, lines)
 
 
@@ -38,7 +38,7 @@ def moves_of(old: Old, file: str, names: list[str]) -> Iterator[tuple[str, Passa
     """Under each of the names: the name and a passage, then the file and passage that have its words now."""
     new = old.moved[file]
     candidates = old.passages(new) + old.said_in(logs.key_of(new))
-    candidates.sort(key=lambda each: each[1] != new and origins.of_file(each[1]) != origins.of_file(new))
+    candidates.sort(key=lambda each: each[1] != new and origin_of(each[1]) != origin_of(new))
     if file in old.records and (holder := old.moved.get(read(old, file).checkpoint_from)):
         candidates += old.passages(holder)
     for name in names:
@@ -81,6 +81,6 @@ def kept_in(store: Store, logged: set[str]) -> Iterator[None]:
 
 
 def _by_turn(store: Store, file: str) -> list[list[Passage]]:
-    _, passages = splitting.read(store, file)
-    turns = log.blocks(files.read_text(store.path(file)).split("\n"))
+    text = files.read_text(store.path(file))
+    passages, turns = splitting.parse(store, file, text)[1], log.blocks(text.split("\n"))
     return [[passage for passage in passages if turn.first <= passage.line <= turn.last] for turn in turns]

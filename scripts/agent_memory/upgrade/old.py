@@ -59,7 +59,9 @@ class Old:
         return [each for file in plain for each in self.passages(file)]
 
     def passages(self, file: str) -> list[tuple[str, str, Passage]]:
-        return [(essence(passage.text), file, passage) for passage in splitting.read(self.store, file)[1]]
+        return [
+            (essence(passage.text), file, passage) for passage in splitting.parse(self.store, file, self.text(file))[1]
+        ]
 
     def converted(self) -> list[str]:
         """The files of blocks that any clone's upgrade has written."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from .. import clock
 from ..errors import Failure
-from ..forget import origins
+from ..search import workflows
 from ..search.document import OUTCOMES
 from ..secrets import masking
-from ..sessions import log, workflow
+from ..sessions import log, logs, workflow
 from ..sessions.log import About, Block, Part
 from ..store import jsonfile
 from ..value import TYPE_CHECKING
@@ -26,12 +26,12 @@ _COMPLETED = {
 
 
 def move(old: Old) -> Iterator[None]:
-    for file in sorted(old.workflows, key=origins.session_in):
+    for file in sorted(old.workflows, key=logs.session_in):
         try:
-            document, (scope, _) = jsonfile.parse_object(old.text(file), file), workflow.read(old.text(file), file)
+            document, (scope, _) = jsonfile.parse_object(old.text(file), file), workflows.read(old.text(file), file)
         except Failure:
             continue
-        key = origins.session_in(file)[: len("0123456789ab")]
+        key = logs.session_in(file)[: len("0123456789ab")]
         blocks = [_block(old, key, entry) for entry in jsonfile.list_at(document, "entries")]
         header = {**scope.fields(), "session": jsonfile.text_at(document, "sessionKey"), "machine": "unknown"}
         old.write(file, f"{key}_o", str(clock.find_day(file.partition("-summary-")[0])), header, blocks)

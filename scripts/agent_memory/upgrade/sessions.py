@@ -6,6 +6,8 @@ import os
 
 from .. import clock
 from ..errors import Failure, explain
+from ..forget.places import RUNNING
+from ..forget.tombstones import PURGE, RECOVERED, Tombstone, as_record
 from ..hosts import read_transcript
 from ..sessions import capture, ledger, registry
 from ..sessions.events import PROMPT, Event, Host, ToolCall, Turn
@@ -22,6 +24,7 @@ from ..text import digest
 from ..value import TYPE_CHECKING, replace
 from . import records
 from .old import Old
+from .tombstones import as_today
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -60,6 +63,10 @@ def _session(old: Old, saved: Json) -> Session:
     own = text_at(saved, "record") or f"state/{key}.txt"
     session.log = old.log_of(own) or (f"{key}_r1{digest(own)}" if text_at(saved, "record") else key)
     ledger.add_turns(old.store, [[mark] for mark in strings_at(saved, "seen") + strings_at(saved, "passed")])
+    if marks := dict(enumerate(map(as_today, strings_at(saved, "purged")))):  # In the middle of its turn.
+        purge = Tombstone(key, PURGE, clock.stamp(), marks={str(at): mark for at, mark in marks.items()})
+        purge.quoted = {key + RUNNING: " ".join(purge.marks)}
+        jsonfile.append_records(old.store.local(RECOVERED), [as_record(purge)])
     if own in old.names and (todos := object_at(saved, "todos")):
         _add_todos(old, own, {key: text_at(todos, key) for key in todos})
     return session

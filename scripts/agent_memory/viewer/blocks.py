@@ -1,13 +1,12 @@
-"""A file's text as its writer gave it: without our quoting and escapes, and without what was forgotten."""
+"""A file's text as its writer gave it: without our quoting and escapes, and without what was corrected."""
 
 from __future__ import annotations
 
 import re
 
 from .. import markdown
-from ..forget import tombstones
 from ..search.document import FRONT_MATTER, OUTCOMES, TOOL_CALLS, Document, Passage
-from ..search.lookup import cut
+from ..search.splitting import cut
 from ..search.visibility import Visibility
 from ..sessions import log
 from ..text import one_line
@@ -35,32 +34,15 @@ class Block:
 
 
 def shown_lines(visible: Visibility, document: Document, lines: list[str], passages: list[Passage]) -> list[str]:
-    """Of the lines that `reader.read` gives. Line numbers hold."""
+    """Of the lines that parsing gives. Line numbers hold."""
     shown = list(lines)
     for passage in passages:
-        hidden = is_hidden(visible, document, passage)
-        if passage.is_property and not hidden:  # The reader has blanked the front matter.
+        hidden = not visible.shows_passage(document, passage)
+        if passage.is_property and not hidden:  # Parsing has blanked the front matter.
             shown[passage.line - 1] += f"{passage.heading[len(FRONT_MATTER) :]}: {one_line(passage.text)} "
         elif hidden and not passage.is_property:
             cut(shown, passage)
-    # Long code is several passages, and what is left of it needs its fences.
-    shown = [kept or _fence_of(line) for kept, line in zip(shown, lines)]
-    return [visible.without_copies(document, line) for line in shown]
-
-
-def _fence_of(line: str) -> str:
-    quote = "> " if line.startswith("> ") else ""
-    fence = markdown.fence_opened_by(line[len(quote) :])
-    return fence and quote + fence
-
-
-def is_hidden(visible: Visibility, document: Document, passage: Passage) -> bool:
-    """Whether it is forgotten or superseded, or says nothing beyond a copy of what was forgotten."""
-    if visible.hides_itself(document, passage):
-        return True
-    text = visible.without_copies(document, passage.text)
-    words = text.partition(": ")[2] if passage.speaker or document.role == "workflow" else text
-    return tombstones.GONE in text and not any(map(str.isalnum, (words or text).replace(tombstones.GONE, "")))
+    return shown
 
 
 def blocks_of(role: str, lines: list[str]) -> list[Block]:

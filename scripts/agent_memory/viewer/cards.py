@@ -9,9 +9,10 @@ import os
 from datetime import date
 
 from .. import clock, markdown
+from ..forget import reader, tombstones
 from ..recall import staleness
 from ..recall.staleness import Surroundings
-from ..search import note_dates, reader, splitting
+from ..search import note_dates, parsing, splitting
 from ..search.document import HUMAN, MODEL, Document, Passage, body_first
 from ..search.ranking import Hit
 from ..search.visibility import Visibility
@@ -20,7 +21,7 @@ from ..store.context import Context
 from ..store.layout import is_global, role_of
 from ..text import one_line
 from ..value import value
-from .blocks import TIMED, Block, blocks_of, clipped, is_hidden, lines_in_code, shown_lines
+from .blocks import TIMED, Block, blocks_of, clipped, lines_in_code, shown_lines
 
 # A card is drawn whole when it is opened, so its size is bounded.
 _MAX_CHARACTERS = 50_000
@@ -59,11 +60,12 @@ class Card:
     author: str  # Set only where another agent shared it.
     is_global: bool
     is_cut: bool = False
+    corrected: str = ""  # The day.
     stale: list[str] = []  # Of an entry: what has changed since it was written.
 
 
 def cards_of(context: Context, visible: Visibility, document: Document) -> list[Card]:
-    document, lines = reader.read(context.store, document.file)
+    document, lines = parsing.parse(context.store, document.file, reader.text(context.store, document.file))
     if document.id:
         return [_entry_card(context, document, lines)]
     return _File(context, visible, document, lines).cards()
@@ -84,6 +86,7 @@ def _card(context: Context, document: Document, day: int, title: str, blocks: li
         shared=document.owner.shared,
         author="" if context.scope.owns(document.owner) else document.owner.agent,
         is_global=is_global(document.file),
+        corrected=document.corrected,
     )
 
 
@@ -105,7 +108,11 @@ class _File:
 
     def __init__(self, context: Context, visible: Visibility, document: Document, lines: list[str]) -> None:
         self._context, self._visible, self._document = context, visible, document
-        self._passages = splitting.identified(document, lines)
+        self._passages = (
+            reader.read(context.store, document.file)[1]
+            if tombstones.load(context.store).standing
+            else splitting.identified(document, lines)
+        )
         shown = shown_lines(visible, document, lines, self._passages)
         role = "session" if role_of(document.file) == "session" else document.role
         self._blocks = [(block, block.lines) for block in blocks_of(role, shown)]
@@ -123,7 +130,7 @@ class _File:
         for group, following in zip(groups, [*(group[0].line for group in groups[1:]), self._end]):
             # The headings above a passage are its own, and those that head nothing are nobody's.
             stop = next((at for at in range(group[-1].last_line + 1, following) if at in self._headings), following)
-            if shown := [passage for passage in group if not is_hidden(self._visible, self._document, passage)]:
+            if shown := [passage for passage in group if self._visible.shows_passage(self._document, passage)]:
                 cards.append(self._card(shown, start, stop))
             start = stop
         return cards
@@ -186,13 +193,12 @@ class _File:
     def _title_of(self, first: Passage) -> str:
         if self._document.role.endswith("summary"):
             return os.path.splitext(os.path.basename(self._document.file))[0]
-        lines = self._visible.without_copies(self._document, _words(first)).split("\n")
+        lines = _words(first).split("\n")
         return next((line for line in lines if line.strip() and not markdown.fence_opened_by(line)), lines[0])
 
     def _part(self, passage: Passage) -> Part:
         is_fact = self._holds_facts and not passage.is_property
         words = splitting.without_label(passage) if is_fact else _words(passage)
-        words = self._visible.without_copies(self._document, words)
         lines = "\n".join(self._text_at.get(at, "") for at in range(passage.line, passage.last_line + 1))
         words = markdown.unescape(words) if self._document.role in _BY_SECTION else words
         return Part(passage.id, passage.line, passage.last_line, "" if words == lines else words, is_fact)

@@ -11,10 +11,8 @@ from datetime import date
 
 from .. import clock
 from ..briefing.records import Records
-from ..forget import hiding, tombstones
-from ..forget.phrases import Finder, is_telling, mark_of, phrase_of
+from ..forget import forgetting, tombstones
 from ..forget.tombstones import Tombstone
-from ..notes import facts
 from ..recall import injection as injecting
 from ..recall.stats import Tally, tallies
 from ..search.lookup import Item
@@ -22,7 +20,7 @@ from ..secrets import masking
 from ..sessions.log import SECTIONS
 from ..store import sources
 from ..store.context import Context
-from ..store.layout import UserStore, is_global
+from ..store.layout import is_global
 from ..summaries import pending
 from ..value import value
 
@@ -97,33 +95,19 @@ class Injected:
     latest: list[Sent]  # Newest first.
 
 
-def injected(context: Context, ids: set[str], forgotten: list[Item], with_global: bool) -> Injected:
+def injected(context: Context, ids: set[str], with_global: bool) -> Injected:
     """`ids` are those in the page. A block is made of excerpts, so one with anything else is left out whole."""
     logged = injecting.logged(context)
     spoken = [injection for injection in reversed(logged) if injection.characters][:_MOST_BLOCKS]
-    withdrawn = Finder(_withdrawn_marks(context, forgotten) if spoken else set())
     latest = []
     for injection in spoken:
         notes = [note for note in injection.notes if note in ids]
-        is_current = len(notes) == len(injection.notes) and not withdrawn.marks_in(injection.block)
+        is_current = len(notes) == len(injection.notes)
         is_personal = not with_global and re.search(_BEYOND_THE_PROJECT, injection.block)
         text = masking.mask(injection.block) if is_current and not is_personal else ""
         latest.append(Sent(_local(injection.at), injection.event, injection.characters, notes, text))
     counts = Counter(note for injection in logged for note in injection.notes if note in ids)
     return Injected(_local(logged[0].at) if logged else "", tallies(logged), counts.most_common(_MOST_NOTES), latest)
-
-
-def _withdrawn_marks(context: Context, forgotten: list[Item]) -> set[str]:
-    """Of what was corrected, or forgotten in another clone: the log of blocks knows of neither."""
-    texts = [item.summary for item in forgotten]
-    marks: set[str] = set()
-    for store in (context.store, UserStore()):
-        texts += facts.replaced_texts(store)
-        known = tombstones.load(store)
-        for reach in [one.reach for one in known.standing] + [one.reach for one in known.corrected]:
-            marks.update(*reach.values())
-    phrases = (phrase_of(line) for text in texts for line in text.split("\n"))
-    return marks | set(map(mark_of, filter(is_telling, phrases)))
 
 
 def _local(stamp: str) -> str:
@@ -144,7 +128,7 @@ class Hidden:
 def forgotten(context: Context) -> list[tuple[Item, Tombstone]]:
     """What `forget` and `forget --global` list, the latest first."""
     places = [context, context.in_users_store()] if context.leaves_project else [context]
-    found = [pair for place in places if tombstones.load(place.store).standing for pair in hiding.hidden(place)]
+    found = [(each.item, each.tombstone) for place in places for each in forgetting.hidden(place)]
     return sorted(found, key=lambda pair: pair[1].at, reverse=True)
 
 

@@ -64,7 +64,7 @@ def gather(context: Context, with_global: bool) -> View:
         ],
         work=in_flight(context),
         open=open_items(context),
-        injected=injected(context, ids, [item for item, _ in hidden], with_global),
+        injected=injected(context, ids, with_global),
         hidden=[
             described(item, tombstone) for item, tombstone in hidden if with_global or not is_global(item.document.file)
         ],

@@ -62,7 +62,7 @@ function cardPage(card) {
   const sharing = card.author ? `shared by ${card.author}` : card.shared && "shared";
   const priority = card.role === "entry" && card.priority !== "P1" && card.priority;
   return {
-    about: dotted(KINDS[card.role], shortDate(card.day), card.time),
+    about: dotted(KINDS[card.role], shortDate(card.day), card.time, card.corrected && `corrected ${card.corrected}`),
     title: card.title,
     content: [
       aside(dotted(fileName(card.file), priority, sharing)),

@@ -85,5 +85,6 @@ function remedies(card, part, isFolded) {
   return html("div", { class: "remedies" },
     html("details", isFolded ? {} : { open: "" }, html("summary", {}, heading("Correct it")), correction(card, part)),
     heading("Forget it"), command("forget", forgetting),
-    aside("This hides it, and ", code("--undo"), " brings it back. ", whatPurgingDoes(card, part)));
+    aside(`This hides ${card.role === "session" ? "its whole turn" : "it"}, and `, code("--undo"), " brings it back. ",
+      whatPurgingDoes(card, part)));
 }

@@ -1,4 +1,4 @@
-"""Reads any file of the store into one shape: whose it is, when it is from, its prose and its front matter."""
+"""Gives any file of the store one shape: whose it is, when it is from, its prose and its front matter."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from ..secrets import masking
 from ..store import files, scope, seal
 from ..store.layout import Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
-from ..text import digest, whole
-from . import note_dates
+from ..text import digest
+from . import note_dates, workflows
 from .document import RECORD_ROLES, UNDONE, Document
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
@@ -29,19 +29,18 @@ _HEAD_LINES = 3
 _MOST_TAGS = 1000  # They are loaded with every chunk.
 
 _ALWAYS_OURS = ("id", "created")
-_OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags", "ground")
+_OF_AN_ENTRY = ("agent_id", "chat", "shared", "p", "supersedes", "tags", "ground", "corrected", "tagged")
 _LINE = r"(\s*(?:-\s+)?)(?:([\w-]+):(?:\s+|$))?(.*)"
 _BLOCK_OPENER = r"[|>][-+\d]{0,2}(?:\s+#.*)?"
 _NO_PROSE = r"""(?i)["']?(?:true|false|yes|no|null|\d{4}-\d\d-\d\d[\d:.TZ +-]*)["']?"""
 
 
-def read(store: Store, file: str) -> tuple[Document, list[str]]:
+def parse(store: Store, file: str, text: str) -> tuple[Document, list[str]]:
     """The document, and its masked lines with all scaffolding blanked, so line numbers hold."""
-    text = files.read_text(store.path(file))
     keeper, name = store.as_kept(file)
     document = Document(name, role_of(name), Owner(), 0, garbled=files.is_garbled(store.path(file), text))
     if document.role == "workflow":
-        fields, lines = read_workflow(document, text)
+        fields, lines = workflows.lines_of(document, text)
     else:
         if _recognise_derived(document, text):
             text = ""
@@ -126,6 +125,7 @@ def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> N
         document.priority = "P0"
     if document.id:
         document.supersedes = markdown.list_field(fields.get("supersedes", "").lower())
+        document.corrected = fields.get("corrected", "")[: len("YYYY-MM-DD")]
         document.ground = fields.get(ground.GROUND_FIELD, "")
         created = fields.get("created", "").replace(" ", "T")
         moment = clock.parse_time(created) if "T" in created else None
@@ -170,18 +170,6 @@ def _blank_session(document: Document, lines: list[str]) -> str:
     if blocks and all(block.kind in (log.CHECKPOINT, log.RESET, log.COMPACTION) for block in blocks):
         document.role = "archive"
     return "\n".join(block.topic for block in blocks if block.kind == log.TURN)
-
-
-def read_workflow(document: Document, text: str) -> tuple[dict[str, str], list[str]]:
-    from ..sessions import workflow
-
-    whose, items = workflow.read(text, document.file)
-    document.owner = Owner(whose.agent, whose.chat)
-    lines = [""] * (text.count("\n") + 1)
-    for line, title, item in items:
-        if title != "Task" or "(failed" in item:  # A label names its run, and matters only if it tells of a failure.
-            lines[line - 1] += f"- {title}: {' '.join(masking.mask(whole(item)).split())} "
-    return {}, lines
 
 
 def _bookkeeping(fields: dict[str, str]) -> set[str]:

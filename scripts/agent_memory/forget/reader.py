@@ -1,0 +1,89 @@
+"""The one reader of notes and logs. Nothing that is shown, indexed or derived gets a file's text in another way."""
+
+from __future__ import annotations
+
+from .. import clock
+from ..errors import Failure
+from ..store import files
+from ..store.layout import FORMAT, Store
+from ..value import TYPE_CHECKING
+from . import tombstones
+from .places import RUNNING
+from .tombstones import PURGE, Forgotten
+
+if TYPE_CHECKING:
+    from ..search.document import Document, Passage
+    from .veil import Veil
+
+
+def forgotten_of(store: Store) -> Forgotten:
+    """Of a store that came with git, which is never upgraded."""
+    if store.check_format() < FORMAT and tombstones.load(store).standing:
+        from ..upgrade.tombstones import as_upgraded
+
+        return as_upgraded(store)
+    return tombstones.load(store)
+
+
+def rules_for(store: Store, file: str) -> list[tuple[Forgotten, str]]:
+    """Ours, and those of the store that git brought it in; each with the file's name there."""
+    keeper, name = store.as_kept(file)
+    rules = [(tombstones.load(store), file), *([] if keeper is store else [(forgotten_of(keeper), name)])]
+    return [(forgotten, name) for forgotten, name in rules if forgotten.standing]
+
+
+def veil_of(store: Store, file: str, text: str, hidden: bool = False) -> Veil:
+    """With `hidden`, only what was purged is gone."""
+    from .veil import Veil
+
+    veil = Veil(store, file, text)
+    for forgotten, name in rules_for(store, file):
+        veil.apply(forgotten, forgotten.purges if hidden else forgotten.standing, name)
+    if veil.has_purged and veil.is_erasable:
+        store.purged_in.add(file)
+    return veil
+
+
+def text(store: Store, file: str, hidden: bool = False) -> str:
+    """Line numbers hold. It is not masked yet, and empty if the file is missing."""
+    stored = files.read_optional(store.path(file))
+    return veil_of(store, file, stored, hidden).text() if stored and rules_for(store, file) else stored
+
+
+def read(store: Store, file: str, hidden: bool = False) -> tuple[Document, list[Passage]]:
+    return veil_of(store, file, files.read_text(store.path(file)), hidden).parsed()
+
+
+def is_current(store: Store, document: Document) -> bool:
+    """Whether it was read under the tombstones that stand now."""
+    try:
+        rules = rules_for(store, document.file)
+    except (Failure, OSError):
+        return False  # Then they may hide anything.
+    naming = {one.name for forgotten, name in rules for one in forgotten.naming(name, document.id)}
+    others = set(document.veiled) - naming
+    return naming <= set(document.veiled) and not (
+        others and others - {one.name for each, _ in rules for one in each.standing}
+    )
+
+
+def signature(store: Store) -> str:
+    """Of all the tombstones that a search of the store obeys."""
+    stores = (store, *(source.store for source in store.sources() if source.store))
+    return "".join(map(tombstones.signature_of, stores))
+
+
+def without_purged(store: Store, text: str, began: str, session: str) -> str:
+    """For a text on its way into the store, of a turn that began then in the session with that key."""
+    forgotten = tombstones.load(store)
+    later = [one for one in forgotten.standing if one.action == PURGE and began <= one.at]
+    for one, found in forgotten.found_in(text, later):
+        marks = found & one.marks_at(f"{one.own} {one.quoted.get(session + RUNNING, '')}")
+        text = forgotten.finder(one).without(text, marks, one.stand_in) if marks else text
+    return text
+
+
+def dated(store: Store, at: str, began: str) -> str:
+    """The time to give a turn: `at`, unless that lies on the other side of a tombstone than when it truly began."""
+    is_wrong = any((at <= one.at) != (began <= one.at) for one in tombstones.load(store).standing)
+    return began if is_wrong and clock.parse_time(began) else at
