@@ -73,7 +73,7 @@ class Forgetting(RuleBasedStateMachine):
         (self.folder / "home").mkdir()
         (self.folder / "work").mkdir()
         self.user = InProcess(self.folder / "home", self.folder / "work")
-        self.now, self.items = datetime(2026, 3, 2, 9), []
+        self.now, self.items, self.last_purged = datetime(2026, 3, 2, 9), [], {}
         self.wait(timedelta())
         self.hosts = [ClaudeCode(self.user), ClaudeCode(self.user), OpenClaw(self.user)]
 
@@ -155,7 +155,11 @@ class Forgetting(RuleBasedStateMachine):
     @rule(data=st.data(), purge=st.booleans())
     def forget(self, data, purge):
         named = data.draw(st.sampled_from(self.nameable()))
-        self.user("forget", self.reference(named), *["--purge"] * purge)
+        reference = self.reference(named)
+        if reference == self.last_purged.get(named.file):  # That would be the same purge again.
+            reference = self.user.json("show", reference)["id"] if named.kind != "message" else reference
+        self.user("forget", reference, *["--purge"] * purge)
+        self.last_purged[named.file] = reference if purge else self.last_purged.get(named.file)
         named.status, named.named_at = "purged" if purge else "hidden", self.now
         for item in self.items:
             if item.kind == "message" and item is not named:

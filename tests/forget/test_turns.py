@@ -49,7 +49,7 @@ def test_any_id_of_the_turn_brings_it_back(user, hit):
     assert [row["id"] for row in user.json("forget")] == [hit["id"]] and "forgotten" in user.fails("show", other)
     user("forget", other, "--undo")
     assert user.found("quokka") and user.found("8443") and session_logs(user) == before
-    assert "Which port" in user("summary", "today")
+    assert "Which port" in user("sessions", "today")
 
 
 @pytest.mark.parametrize("flags", [[], ["--purge"]])

@@ -84,7 +84,7 @@ class Finder:
 
     def _anchors_among(self, words: list[str]) -> set[str]:
         present = set(words)
-        for word in present - self._anchored.keys():
+        for word in present.difference(self._anchored):
             marks = self._marks.get(keyed(self._secret, word, _ANCHOR_LENGTH), ())
             parsed = filter(None, (re.fullmatch(r"\w+\.(\d{1,9})\.(\w+)\.(\d{1,9})", mark) for mark in marks))
             self._anchored[word] = [(int(mark[3]), int(mark[1]), mark[2], mark[0]) for mark in parsed]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ..store.ownership import user_folder
+
 import os
 from functools import lru_cache
 
@@ -163,15 +165,16 @@ def stored(path: str) -> list[Tombstone]:
     return list(map(parse, jsonfile.read_records(path)))
 
 
-def _paths(store: Store) -> tuple[str, ...]:
+@lru_cache(maxsize=8)
+def _paths(root: str, _home: str) -> tuple[str, ...]:
     """What is forgotten globally holds in every project."""
-    paths = (os.path.join(root, FILE) for root in (store.root, UserStore().root))
-    return (store.local(RECOVERED), *dict.fromkeys(paths))
+    paths = (os.path.join(each, FILE) for each in (root, UserStore().root))
+    return (Store(root, root).local(RECOVERED), *dict.fromkeys(paths))
 
 
 def signature_of(store: Store) -> str:
     """It changes when `load` would give something else, and is empty while nothing was ever forgotten."""
-    return _stats(_paths(store))
+    return _stats(_paths(store.root, user_folder()))
 
 
 def _stats(paths: Iterable[str]) -> str:
@@ -180,7 +183,7 @@ def _stats(paths: Iterable[str]) -> str:
 
 
 def load(store: Store) -> Forgotten:
-    return _load(_paths(store), signature_of(store))
+    return _load(_paths(store.root, user_folder()), signature_of(store))
 
 
 @lru_cache(maxsize=8)

@@ -405,6 +405,10 @@ class Index:
         require(all(0 < day <= LAST_DAY for day in days))
         return days
 
+    def unsettle_days(self, days: set[int]) -> None:
+        with self.transaction():
+            self.db.executemany("INSERT OR IGNORE INTO changed_days VALUES(?)", [(day,) for day in days])
+
     def settle_day(self, day: int) -> None:
         self.db.execute("DELETE FROM changed_days WHERE day=?", (day,))
 

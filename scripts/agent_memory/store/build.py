@@ -20,6 +20,7 @@ from .context import Context
 from .layout import CATALOG, MIRROR, SUMMARIES, TAGS, UNSEARCHED
 
 _LAST_BUILD = "last-build"
+_DAYS_AT_ONCE = 14  # Nobody waits for the summaries of more.
 
 
 @value
@@ -113,7 +114,8 @@ def refresh_derived(context: Context, days: set[int]) -> None:
 
     def run(index: Index) -> None:
         if os.path.isdir(store.path(SUMMARIES)):
-            periods.write_days(default, index, sorted(days))
+            index.unsettle_days(days)
+            periods.write_days(default, index, sorted(days)[-_DAYS_AT_ONCE:])
         if os.path.exists(store.path(TAGS)):
             catalog.write_tags(default, index)
         if os.path.exists(store.path(CATALOG)):
@@ -122,6 +124,8 @@ def refresh_derived(context: Context, days: set[int]) -> None:
     with background.lock(store):
         cache.with_index(context, run)
     _refresh_mirror(context)
+    if len(days) > _DAYS_AT_ONCE and os.path.isdir(store.path(SUMMARIES)):
+        background.start(context)
 
 
 def _refresh_mirror(context: Context) -> None:
