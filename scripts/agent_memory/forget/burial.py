@@ -15,10 +15,11 @@ from ..store.context import Context, next_stamp
 from ..store.layout import Store
 from ..value import replace
 from . import places, secret, settling
-from .copies import Copies, Holder, Words
+from .copies import Copies, Holder
 from .phrases import is_distinctive, mark_of, phrase_of
 from .tombstones import AN_ENTRY, CORRECT, PURGE, Forgotten, Tombstone
 from .veil import Veil
+from .words import Words
 
 _ID_BYTES = 6
 _MOST_SENTENCES = 2000  # That a tombstone looks for in what arrives later. It bounds its size.

@@ -8,10 +8,10 @@ from ..store.layout import Store, UserStore
 from ..text import decode
 from ..value import replace
 from . import secret, tombstones
-from .copies import Words
 from .phrases import is_distinctive, mark_of
 from .tombstones import AN_ENTRY, Tombstone
 from .veil import Veil
+from .words import Words
 
 
 def recover(context: Context) -> None:

@@ -1,18 +1,15 @@
-"""An item's sentences, and which of the turns that have them are its copies, as against other work.
+"""Which of the turns that have an item's sentences are its copies, as against other work.
 
 In doubt, words are not a copy: what is left can be listed and purged too, and what is erased is gone.
 """
 
 from __future__ import annotations
 
-import re
 from datetime import timedelta
 
 from .. import clock, markdown
 from ..errors import Failure, explain
-from ..search import splitting
-from ..search.document import WRITTEN_ROLES, Passage
-from ..secrets import names
+from ..search.document import WRITTEN_ROLES
 from ..sessions import ledger, log, logs, registry
 from ..store import files, scope, seal
 from ..store.context import Context
@@ -21,72 +18,14 @@ from ..store.scope import DEFAULT_AGENT, Owner, Scope
 from ..text import sentences
 from ..value import value
 from . import places
-from .phrases import Clips, Finder, codes_in, is_distinctive, is_telling, mark_of, phrase_of
-from .veil import Unit, Veil, names_of, prose, unescaped
+from .phrases import Finder, cut_short, is_distinctive, mark_of, phrase_of
+from .veil import Unit, Veil, prose, unescaped
+from .words import Words
 
 _SAME_SITTING = timedelta(hours=6)  # Some hosts keep one session for months.
 _BEFORE_A_SAVE = timedelta(hours=1)  # A script saves a task after the session that did it has stopped.
 _AT_A_SAVE = timedelta(minutes=5)
-_SPOKEN = (log.USER, *log.OF_THE_MODEL, *log.SECTIONS.values())
 _MINUTE = len("YYYY-MM-DDTHH:MM")  # A daily log's times are no finer.
-
-
-class Words:
-    """What an id or a line names in a file: an entry, a passage, or with `whole` the turn around it."""
-
-    def __init__(self, veil: Veil, passage: Passage | None, whole: bool) -> None:
-        self.veil, self.passage = veil, passage
-        self.document, passages = veil.as_stored()
-        units = veil.units()
-        self.unit = next((unit for unit in units if not passage or passage.line - 1 in unit.lines), units[0])
-        block = self.unit.block
-        self.turns = [unit for unit in units if whole and block and _is_part_of(unit, self.unit, block)]
-        extents = [unit.lines for unit in self.turns] or [veil.extent(passage) if passage else self.unit.lines]
-        self.lines = {at for extent in extents for at in extent}
-        is_alone = passage and not self.turns and len(self.lines) <= passage.last_line - passage.line + 1
-        self.passages = [passage] if passage and is_alone else [one for one in passages if one.line - 1 in self.lines]
-        parts = [part for unit in self.turns if unit.block for part in unit.block.parts if part.label in log.QUOTED]
-        said = [part.text for part in parts if part.label not in log.OF_TOOLS] if parts else self._texts()
-        self.title = set(self._phrases([self.document.title, self.document.file])) if self.document.id else set()
-        self.said = {*self._phrases(said), *self.title}
-        self.phrases = sorted({*self.said, *self._phrases([part.text for part in parts])})
-        self.codes = {code for phrase in self.said - self.title for code in codes_in(phrase)}  # Such as a PIN.
-
-    def codes_in(self, lines: list[str]) -> set[int]:
-        """The lines of a log on which someone says one of its codes."""
-        said = (part for block in log.blocks(lines) for part in block.parts if part.label in _SPOKEN)
-        numbered = (each for part in said for each in enumerate(part.text.split("\n"), part.line))
-        return {number for number, line in numbered if not self.codes.isdisjoint(phrase_of(line).split())}
-
-    def names(self, secret: str) -> list[str]:
-        """Of the passage. One that has no equal in its file stays hidden under any heading."""
-        passages = self.veil.as_stored()[1]
-        named = zip(passages, names_of(self.veil.file, passages, self.veil.stored, secret))
-        equals = [(one, names) for one, names in named if self.passage and one.text == self.passage.text]
-        own = next((names for one, names in equals if one == self.passage), [self.document.id])
-        return own[:1] + (own[2:] if len(equals) == 1 else [])
-
-    def _texts(self) -> list[str]:
-        texts = [splitting.without_label(passage) for passage in self.passages]
-        return texts + [text.partition(": ")[2] for text in texts if self.veil.role == "workflow"]
-
-    def _phrases(self, texts: list[str]) -> list[str]:
-        """Each sentence, also with the secret that an earlier release did not mask."""
-        lines = [line for text in texts for line in text.split("\n")]
-        for line in [line for line in lines if names.MASK in line]:
-            pattern = r"\S+".join(map(re.escape, line.split(names.MASK)))
-            lines += re.findall(pattern, "\n".join(self.veil.stored[at] for at in sorted(self.lines)))[:1]
-        unwrapped = [text.replace("\n", " ") for text in texts if self.veil.role in WRITTEN_ROLES]
-        found = (phrase_of(sentence) for text in lines + unwrapped for sentence in sentences(text))
-        return [phrase for phrase in found if is_telling(phrase) and phrase != "forgotten"]
-
-
-def _is_part_of(unit: Unit, named: Unit, block: log.Block) -> bool:
-    """A turn that went on after its block was edited has a second one."""
-    if block.kind not in (log.TURN, log.RESULT) or not unit.block:
-        return False
-    goes_on = unit.block.about.continues or block.about.continues
-    return unit is named or (goes_on and bool(block.about.at) and unit.block.about.at == block.about.at)
 
 
 @value
@@ -103,7 +42,7 @@ class Holder:
     lines: dict[str, list[int]] = {}  # Where each stands, whole or cut short.
     clipped: dict[str, str] = {}  # What is left of one that was cut short, and the sentence.
     said: set[str] = set()  # Those that stand whole, and not only where a block repeats others, as in its topic.
-    printed: set[str] = set()  # Those that only a command or its output has.
+    printed: set[str] = set()  # Those that only a command, its output or a list of files has.
     own_words: set[str] = set()  # Those that the person typed here, or that are sentences of their own.
     objectives: set[str] = set()
     copies: set[str] = set()
@@ -119,7 +58,7 @@ class Copies:
     def __init__(self, context: Context, words: Words, item: str, phrases: list[str]) -> None:
         self.words, self.phrases = words, phrases
         self._by_mark = {mark_of(phrase): phrase for phrase in phrases}
-        self._finder, self._clips = Finder(set(self._by_mark)), Clips(set(phrases))
+        self._finder, self._said = Finder(set(self._by_mark)), sorted(words.said.intersection(phrases))
         self._is_written = words.veil.role in WRITTEN_ROLES
         saved = ledger.saved(UserStore() if is_global(words.document.file) else context.store)
         at, session = words.unit.earliest, logs.session_in(words.document.file) * bool(words.unit.block)
@@ -133,7 +72,9 @@ class Copies:
         for file in among:
             try:
                 text = files.read_optional(store.path(file))
-                if "…" in text or self._finder.marks_in(unescaped(file, text)):
+                if ("…\n" in text if role_of(file) == "session" else "…" in text) or self._finder.marks_in(
+                    unescaped(file, text)
+                ):
                     self._read(Veil(store, file, text), store, saved)
             except (Failure, OSError) as error:
                 self.unread.append(f"{file} (not checked: {explain(error)})")
@@ -150,19 +91,22 @@ class Copies:
         lines = [unescaped(veil.file, line) for line in prose(veil.stored, veil.role)]
         if self._is_written and places.place_of(veil.file) == places.place_of(self.words.veil.file):
             lines = self._without_item(veil, lines)
-        whole = {at: {self._by_mark[mark] for _, _, mark in self._finder.find(line)} for at, line in enumerate(lines)}
-        clipped = {at: self._clips.in_line(line) for at, line in enumerate(lines) if veil.role not in WRITTEN_ROLES}
-        if not (any(whole.values()) or any(clipped.values())) or is_generated(store, veil.file, "\n".join(veil.stored)):
+        if is_generated(store, veil.file, "\n".join(veil.stored)):
             return
         owner = scope.owner_from(markdown.front_matter(veil.stored)[0])
         session = logs.session_in(veil.file) if veil.role in ("session", "workflow") else ""
         for unit in veil.units():
             holder = Holder(store, veil.file, veil.role, unit, owner, session, set())
-            repeating = _repeating_lines(unit.block) if unit.block and unit.block.about.hash else set()
-            for at in unit.lines:
-                holder.clipped.update(clipped.get(at, {}))
-                holder.said |= set() if at + 1 in repeating else whole[at]
-                for phrase in whole[at].union(clipped.get(at, {}).values()):
+            repeating = _repeating_lines(unit.block) if unit.block and unit.block.parts else set()
+            for at in (at for at in unit.lines if lines[at]):
+                found = {self._by_mark[mark] for _, _, mark in self._finder.find(lines[at])}
+                holder.said |= set() if at + 1 in repeating else found
+                if "…" in lines[at] and veil.role not in WRITTEN_ROLES and (at + 1 in repeating or not repeating):
+                    rest, phrase = cut_short(lines[at], self._said)
+                    is_its_own = unit.block and rest in phrase_of(unit.block.text(log.USER))
+                    holder.clipped.update({rest: phrase} if rest and not is_its_own else {})
+                    found |= {phrase} & set(holder.clipped.values())
+                for phrase in found:
                     holder.lines.setdefault(phrase, []).append(at + 1)
             if holder.lines:
                 self.holders.append(holder)
@@ -184,7 +128,7 @@ class Copies:
             spoken = [part for part in block.parts if part.label in log.QUOTED and part.label not in log.OF_TOOLS]
             holder.own_words = {phrase_of(one) for part in spoken if not part.again for one in sentences(part.text)}
             holder.own_words |= self._among(block.text(log.USER))
-            holder.printed = self._among(block.text(*log.OF_TOOLS)) - self._among("\n".join(one.text for one in spoken))
+            holder.printed = holder.said - self._among("\n".join(one.text for one in spoken))
             holder.objectives = {phrase_of(block.text(log.SECTIONS["objective"]))}
 
     def _among(self, text: str) -> set[str]:
@@ -198,8 +142,7 @@ class Copies:
         earlier = (one for one in captured if not (self._is_own(one.session, one.unit.written) or self._is_since(one)))
         stock = {phrase for holder in earlier for phrase in holder.said}
         for holder in captured:
-            sayable = holder.said if holder.unit.block and holder.unit.block.about.hash else holder.lines
-            holder.copies = {phrase for phrase in sayable if self._came_from(holder, phrase, rivals, stock)}
+            holder.copies = {phrase for phrase in holder.said if self._came_from(holder, phrase, rivals, stock)}
         sayers: dict[str, list[Holder]] = {}
         for holder in captured:
             for phrase in holder.said:
@@ -227,10 +170,10 @@ class Copies:
         if phrase in holder.objectives and phrase in words.title:
             return False  # Work is often saved under the title of its objective, which outlasts the entry.
         is_telling_here = is_distinctive(phrase) and phrase not in stock
-        if words.unit.block and words.unit.block.kind == log.TURN:  # A session says and runs much again and again.
-            is_telling_here = is_telling_here and phrase not in holder.printed
-            if self._is_own(holder.session, holder.unit.written):
-                return is_telling_here or not (holder.unit.block and holder.unit.block.kind == log.TURN)
+        if words.unit.block and words.unit.block.kind == log.TURN:  # Sessions say and run much again and again.
+            is_telling_here = is_telling_here and phrase in words.said and phrase not in holder.printed
+            if holder.unit.block and holder.unit.block.kind in (log.TURN, log.RESULT) and not is_telling_here:
+                return False
         if self._is_own(holder.session, holder.unit.written):
             return True
         if holder.session in rivals or not self._is_shown_to(holder.owner):
@@ -238,7 +181,7 @@ class Copies:
         if phrase in holder.own_words and (phrase in words.title or not self._is_written):
             # Other work may well ask the same. But a script saves a task under the words that asked for it.
             return self._is_written and not self._session and _is_near(holder.unit.written, self._at, _AT_A_SAVE)
-        return is_telling_here and phrase in holder.said and self._is_since(holder)
+        return is_telling_here and self._is_since(holder)
 
     def _is_own(self, session: str, when: str) -> bool:
         return bool(session) and session == self._session and _is_near(when, self._at, _SAME_SITTING)

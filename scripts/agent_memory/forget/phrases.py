@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # Each character of these scripts counts as a word.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]|[<>=+#%$]")
-_CLIPPED = "…"
 _MOST_CLIPPED_WORDS = 120
 _TELLING_BYTES, _TELLING_BYTES_WITH_DIGIT = 8, 6
 _DISTINCTIVE_BYTES = 30
@@ -126,21 +125,11 @@ class Finder:
         return "\n".join(lines)
 
 
-class Clips:
-    """Finds what is left of phrases that were cut short, before a "…" or after one."""
-
-    def __init__(self, phrases: set[str]) -> None:
-        self._sorted = {1: sorted(phrases), -1: sorted(phrase[::-1] for phrase in phrases)}
-
-    def in_line(self, line: str) -> dict[str, str]:
-        """Each rest, with its phrase."""
-        pieces = [phrase_of(piece) for piece in line.split(_CLIPPED)] if _CLIPPED in line else []
-        found = {}
-        for way, piece in [*((1, piece) for piece in pieces[:-1]), *((-1, piece) for piece in pieces[1:])]:
-            words, phrases = piece[::way].split()[-_MOST_CLIPPED_WORDS:], self._sorted[way]
-            for rest in (" ".join(words[at:]) for at in range(len(words))):
-                at = bisect_left(phrases, rest)
-                if at < len(phrases) and phrases[at].startswith(rest) and is_telling(rest):
-                    found[rest[::way]] = phrases[at][::way]
-                    break
-        return found
+def cut_short(line: str, phrases: list[str]) -> tuple[str, str]:
+    """What is left of one of the sorted phrases before the line's last "…", and that phrase; or nothing."""
+    words = phrase_of(line.rpartition("…")[0]).split()[-_MOST_CLIPPED_WORDS:]
+    for rest in (" ".join(words[at:]) for at in range(len(words))):
+        for phrase in phrases[(at := bisect_left(phrases, rest)) : at + 1]:
+            if phrase.startswith(rest) and is_distinctive(rest):
+                return rest, phrase
+    return "", ""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from ..store.ownership import user_folder
-
 import os
 from functools import lru_cache
 
 from ..errors import Failure
 from ..store import jsonfile
 from ..store.layout import Store, UserStore
+from ..store.ownership import user_folder
 from ..text import digest, gist, sentences
 from ..value import TYPE_CHECKING, replace, value
 from . import secret
