@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 
@@ -43,6 +44,21 @@ def test_no_imports_form_a_circle():
         for module in leaves:
             del waiting[module]
     assert sorted(waiting) == []
+
+
+def test_nothing_that_shows_notes_reads_a_file_past_the_one_reader():
+    """Those that are listed read bookkeeping, seals or identity files, or are about to write."""
+    showing = ("search", "recall", "briefing", "summaries", "viewer", "links")
+    reading = {
+        "/".join(module[1:])
+        for module, path in MODULES.items()
+        if module[1:]
+        and module[1] in showing
+        and re.search(r"files\.read_|as_stored", path.read_text(encoding="utf-8"))
+    }
+    assert reading == {
+        "briefing/edits", "briefing/mirror", "links/export", "recall/startup", "search/visibility", "summaries/periods",
+    }  # fmt: skip
 
 
 def test_the_tests_mirror_the_folders():

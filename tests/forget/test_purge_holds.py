@@ -145,6 +145,20 @@ def test_a_clone_that_receives_a_purge_erases_its_own_copies(user, laptop, kind)
     assert user.found("quokka") == [] and holding(user) == []
 
 
+@posix_only("time zones")
+@pytest.mark.parametrize("zone", ["<-08>8", "<+08>-8"])
+def test_a_clone_in_another_zone_drops_the_old_remark_and_keeps_the_new(user, laptop, zone):
+    laptop.env["TZ"] = zone
+    name = user.json("note", SECRET, now="2026-03-02T10:00Z")["id"]
+    pull(laptop, user)
+    laptop("note", "The walrus is fed at noon", now="2026-03-02T10:01Z")
+    user("forget", name, "--purge", now="2026-03-02T10:05Z")
+    user("note", f"Again: {SECRET}", now="2026-03-02T10:06Z")
+    pull(laptop, user)
+    assert [hit["text"][:13] for hit in laptop.json("search", "quokka")] == ["10:06 — Again"]
+    assert (laptop.store / "2026-03-02.md").read_text().count("quokka") == 1
+
+
 def test_a_turn_can_be_purged_while_its_session_goes_on_in_another_clone(user, laptop):
     host = ClaudeCode(laptop)
     host.say("Where is the spare key?", f"We decided this. {SECRET}\nTODO: oil the quokka lock.")

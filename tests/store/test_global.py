@@ -81,6 +81,12 @@ def test_forgetting_holds_in_every_project_with_the_copies(roamer, two):
     assert len(roamer.found("48213", "--literal", cwd=other)) > 1 and roamer.found("48213", cwd=here)
 
 
+def test_a_projects_purge_leaves_the_same_global_fact(user):
+    user("remember", "People", FACT, "--global")
+    assert "global/MEMORY.md" in user("forget", user.json("remember", "People", FACT)["id"], "--purge")
+    assert FACT in user("context") and holders(user.home / ".agent-memory/global", "48213")
+
+
 def test_the_same_fact_in_a_project_is_another_item(user):
     ours, everyones = (user.json("remember", "People", FACT, *flag)["id"] for flag in ([], ["--global"]))
     assert "without --global" in user.fails("forget", ours, "--global")

@@ -47,7 +47,7 @@ class Burial:
 
     def _look(self, context: Context) -> None:
         self._contexts.append(context)
-        self.copies.look(context.store, settling.files_of(context))
+        self.copies.look(context.store, settling.files_of(context, with_global=context is self.context))
 
     def tombstone(self, action: str, key: str) -> Tombstone:
         """`key` is the secret."""
@@ -93,11 +93,14 @@ class Burial:
         quoted = {turn: phrases for turn, phrases in quoted.items() if phrases and turn not in made.turns}
         if self.item.document.role == "curated" and key:  # Its earlier versions are the same fact.
             quoted[f"{facts.REPLACED}#"] = set(self.copies.phrases)
-        guarded = sorted(self.copies.phrases, key=lambda phrase: phrase not in self.words.said)[:_MOST_SENTENCES]
+        said, own = self.words.said, set(filter(is_distinctive, self._own))
+        guarded = sorted(own | said.intersection(self.copies.phrases), key=lambda one: (one not in said, one))[
+            :_MOST_SENTENCES
+        ]
         for phrase in sorted(set(guarded).union(*quoted.values())):
             made.marks[numbers.setdefault(phrase, str(len(numbers)))] = mark_of(phrase, key)
         made.quoted = {turn: " ".join(sorted(numbers[one] for one in phrases)) for turn, phrases in quoted.items()}
-        made.own = " ".join(numbers[phrase] for phrase in guarded if phrase in self._own and is_distinctive(phrase))
+        made.own = " ".join(numbers[phrase] for phrase in guarded if phrase in own)
 
     def as_purge(self, key: str) -> Tombstone:
         made, item, words = self.tombstone(PURGE, key), self.item, self.words
@@ -112,6 +115,12 @@ class Burial:
         runs = ((name, heir) for name, after in heirs.items() for heir in ("", *(one.text for one in after[:1])))
         made.again = sorted({secret.mark_of_command(key, name, heir) for name, heir in runs})
         return made
+
+    @property
+    def extent(self) -> str:
+        """If it is more than one line of a file."""
+        size = sum(passage.last_line - passage.line + 1 for passage in self.words.passages)
+        return "the whole turn" if self.words.turns else f"{size} lines" * (size > 1 and not self.item.document.id)
 
     def holding(self) -> list[str]:
         """The other files that have a copy."""

@@ -11,7 +11,7 @@ from ..search.lookup import Item, bare
 from ..store.context import Context
 from ..store.layout import is_global
 from ..text import one_line
-from . import forgetting
+from . import forgetting, purging
 from .forgetting import Forgot
 
 _SUMMARY_WIDTH = 80
@@ -41,7 +41,7 @@ def forget(context: Context, given: Arguments) -> Reply:
     if given.has("undo"):
         action, done = "restored", forgetting.undo(meant(context, given), reference)
     else:
-        action, remove = ("purged", forgetting.purge) if given.has("purge") else ("forgotten", forgetting.forget)
+        action, remove = ("purged", purging.purge) if given.has("purge") else ("forgotten", forgetting.forget)
         done = remove(meant(context, given), reference, dry_run)
     places = {"cleaned": done.cleaned, "remains": done.remains, "copies": done.copies, "revived": done.revived}
     data = {"id": done.item.id if done.item else bare(reference), "action": action, "dry_run": dry_run, **places}
@@ -69,7 +69,7 @@ def _told(done: Forgot, action: str, dry_run: bool) -> str:
     lines += [f"It remains in {block.inline(place)}" for place in done.remains[:_LISTED]]
     if unlisted := sum(len(places[_LISTED:]) for places in (cleaned, done.copies, done.remains)):
         lines.append(f"And in {unlisted} more place(s), which --json lists.")
-    if set(done.remains) - {forgetting.IN_GIT}:
+    if set(done.remains) - {purging.IN_GIT}:
         lines.append("Your own notes are for you to edit. Equal words in other work stay until `forget FILE:LINE`.")
     lines += [f"It corrected {old}, which {'would be' if dry_run else 'is'} back." for old in done.revived]
     if item and action == "forgotten" and not dry_run:

@@ -72,9 +72,8 @@ class Copies:
         for file in among:
             try:
                 text = files.read_optional(store.path(file))
-                if ("…\n" in text if role_of(file) == "session" else "…" in text) or self._finder.marks_in(
-                    unescaped(file, text)
-                ):
+                may_be_clipped = ("…\n" if role_of(file) == "session" else "…") in text
+                if may_be_clipped or self._finder.marks_in(unescaped(file, text)):
                     self._read(Veil(store, file, text), store, saved)
             except (Failure, OSError) as error:
                 self.unread.append(f"{file} (not checked: {explain(error)})")
@@ -149,9 +148,8 @@ class Copies:
                 sayers.setdefault(phrase, []).append(holder)
         for holder in captured:
             for phrase in holder.lines.keys() - holder.said:  # It goes the way of what it repeats.
-                said = [one for one in sayers.get(phrase, ()) if one.session == holder.session] or sayers.get(
-                    phrase, []
-                )
+                anywhere = sayers.get(phrase, [])
+                said = [one for one in anywhere if one.session == holder.session] or anywhere
                 is_own = self._is_own(holder.session, holder.unit.written) and not said
                 holder.copies |= {phrase} if is_own or any(phrase in one.copies for one in said) else set()
         others = [holder for holder in self.holders if not holder.is_derived]

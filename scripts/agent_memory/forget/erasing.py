@@ -42,8 +42,11 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
     """Each file is changed under a lock of its own, so that hooks can go on. A rehearsal changes none."""
     store, erased, shelf = context.store, Erased(), logs.Logs(context)
 
+    def keeper_of(file: str) -> Store:
+        return UserStore() if is_global(file) and not store.is_users else store
+
     def purged(file: str) -> Veil | None:
-        forgotten = Forgotten([rehearsed]) if rehearsed else tombstones.load(store)
+        forgotten = Forgotten([rehearsed]) if rehearsed else tombstones.load(keeper_of(file))
         veil = Veil(store, file, files.read_optional(store.path(file)), undated_is_old=merged)
         veil.apply(forgotten, forgotten.purges)
         is_written_again = rehearsed and veil.has_purged and is_generated(store, file, "\n".join(veil.stored))
@@ -54,13 +57,11 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
         try:
             if (veil := purged(file)) and not rehearsed:
                 is_a_log = file.endswith(layout.UNLISTED) and veil.role == "session"
-                keeper = UserStore() if is_global(file) and not store.is_users else store
+                keeper = keeper_of(file)
                 with keeper.lock_of(logs.key_of(file)) if is_a_log else keeper.writing():
-                    workflow.write(
-                        context, shelf, [file] * logs.is_named_as_ours(file)
-                    )  # While the log still shows why.
-                    is_same = files.read_optional(store.path(file)).split("\n") == veil.stored
-                    if veil := veil if is_same and is_a_log else purged(file):  # A save may have amended the purge.
+                    # First, since only the log shows that it is due.
+                    workflow.write(context, shelf, [file] * logs.is_named_as_ours(file))
+                    if veil := purged(file):  # It may have grown, or a save may have amended the purge.
                         _write_back(store.path(file), veil)
             erased.cleaned += [file] * bool(veil)
             store.purged_in.discard(file)
@@ -79,7 +80,8 @@ def _write_back(path: str, veil: Veil) -> None:
     for block in {unit.key: unit.block for _, unit, _ in veil.changes if unit.block and unit.block.about.hash}.values():
         at = next(at for at in reversed(range(block.last)) if veil.stored[at].startswith(log.ABOUT_LINE))
         lines[at] = log.comment_without_marks(block)
-    name = _without_title(lines, veil) if veil.entry else ""
+    if veil.entry and (name := _without_title(lines, veil)):
+        files.move(path, path := os.path.join(os.path.dirname(path), name + os.path.splitext(path)[1]))
     editable = Editable(path)
     for at in reversed(range(len(lines))):  # From the end, since a removal moves the later lines.
         if lines[at] != veil.stored[at]:
@@ -89,8 +91,6 @@ def _write_back(path: str, veil: Veil) -> None:
         files.write(path, seal.sealed(rest, facts, _MIRROR_SEAL_LINE if veil.file == layout.MIRROR else -1))
     else:
         editable.save()
-    if name:
-        files.move(path, os.path.join(os.path.dirname(path), name + os.path.splitext(path)[1]))
 
 
 def _without_title(lines: list[str | None], veil: Veil) -> str:
@@ -101,7 +101,7 @@ def _without_title(lines: list[str | None], veil: Veil) -> str:
     lines[:size] = [
         f"tags: [{', '.join(tags)}]" if (line or "").startswith("tags: [") else line for line in lines[:size]
     ]
-    return f"{fields.get('agent_id')}-{veil.entry}" if gist(veil.as_stored()[0].title) not in after else ""
+    return veil.entry if gist(veil.as_stored()[0].title) not in after else ""
 
 
 def exports_of(store: Store) -> list[str]:

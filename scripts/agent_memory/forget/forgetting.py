@@ -1,35 +1,27 @@
-"""Hiding, purging, correcting and bringing back. Each only writes a tombstone; settling does the rest."""
+"""Hiding, correcting and bringing back. Each only writes a tombstone; settling does the rest."""
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 
 from ..briefing import mirror
 from ..briefing.records import Records
 from ..errors import Failure
-from ..links import aliases, manual
-from ..notes import facts
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.document import WRITTEN_ROLES, Passage
 from ..search.index import Index
-from ..search.lookup import Item, bare, names_a_file, refuse_global, resolve, resolve_meant
-from ..store import background, files, jsonfile, seal
+from ..search.lookup import Item, names_a_file, refuse_global, resolve, resolve_meant
+from ..store import files, seal
 from ..store.context import Context, keep_stamps, next_stamp
-from ..store.layout import MIRROR, SESSIONS, Store, UserStore, is_global, role_of
-from ..store.scope import DEFAULT_AGENT, Scope
+from ..store.layout import MIRROR, SESSIONS, Store, is_global, role_of
+from ..store.scope import DEFAULT_AGENT
 from ..text import essence
 from ..value import replace, value
 from . import places, reader, secret, settling, tombstones
 from .burial import Burial
-from .erasing import Erased
-from .phrases import mark_of
-from .tombstones import AN_ENTRY, CORRECT, FORGET, PURGE, REPORTED, UNDO, Forgotten, Tombstone
+from .tombstones import AN_ENTRY, CORRECT, FORGET, UNDO, Forgotten, Tombstone
 from .veil import Veil, names_of
-
-IN_GIT = "git history, if it was ever committed"
-_SHORTEST_OLD_ID = 8
 
 
 @value
@@ -66,7 +58,7 @@ def _may_forget(context: Context, item: Item) -> bool:
     return context.sees(item.document.file, owner) and (not owner.agent or context.scope.owns(owner))
 
 
-def _out_of_the_mirror(context: Context, item: Item) -> Item:
+def out_of_the_mirror(context: Context, item: Item) -> Item:
     """What a person wrote into the mirror becomes a block first, since the mirror is written again and again."""
     mirror.adopt(context)
     if item.document.file == MIRROR and item.passage:
@@ -79,36 +71,26 @@ def _out_of_the_mirror(context: Context, item: Item) -> Item:
     return item
 
 
-def _report(burial: Burial) -> Forgot:
-    size = sum(passage.last_line - passage.line + 1 for passage in burial.words.passages)
-    what = "the whole turn" if burial.words.turns else f"{size} lines" * (size > 1 and not burial.item.document.id)
-    return Forgot(burial.item, what)
-
-
 def _record(context: Context, tombstone: Tombstone) -> None:
     with context.store.writing():
         tombstones.add(context.store, tombstone)
         keep_stamps(context, tombstone.at)
 
 
-def _secret(dry_run: bool = False) -> str:
-    """Hiding can do without one."""
-    with suppress(OSError):
-        return secret.load() if dry_run else secret.make()
-    return ""
-
-
 def forget(context: Context, reference: str, dry_run: bool) -> Forgot:
     item = target(context, reference)
-    burial = Burial(context, item if dry_run else _out_of_the_mirror(context, item), reference)
-    done = replace(_report(burial), copies=burial.holding(), revived=_revived(context, item))
+    burial = Burial(context, item if dry_run else out_of_the_mirror(context, item), reference)
+    done = Forgot(burial.item, burial.extent, copies=burial.holding(), revived=revived_without(context, item))
     if not dry_run:
-        _record(context, burial.tombstone(FORGET, _secret() if burial.words.turns else ""))
+        with suppress(OSError):  # Hiding can do without it.
+            if burial.words.turns:
+                secret.make()
+        _record(context, burial.tombstone(FORGET, secret.load()))
         done.remains = settling.settle_everywhere(context).failed
     return done
 
 
-def _revived(context: Context, item: Item) -> list[str]:
+def revived_without(context: Context, item: Item) -> list[str]:
     """What is recalled again without this correction."""
 
     def find(index: Index) -> list[str]:
@@ -118,135 +100,12 @@ def _revived(context: Context, item: Item) -> list[str]:
     return with_index(context, find) if item.document.supersedes else []
 
 
-def purge(context: Context, reference: str, dry_run: bool) -> Forgot:
-    with background.lock(context.store):  # Or a `build` could write what it had read before.
-        done = _purge(context, reference, dry_run)
-    if context.scope.chat:  # It is told only of its own files.
-        done.remains = [place for place in done.remains if "(not " not in place]
-    return done
-
-
-def _purge(context: Context, reference: str, dry_run: bool) -> Forgot:
-    if earlier := _run_before(context, reference):
-        erased = Erased() if dry_run else _finish(context, earlier, reference)
-        return Forgot(None, cleaned=erased.cleaned, remains=erased.failed)
-    burial, store = _burial_to_purge(context, reference, dry_run), context.store
-    key = secret.load() if dry_run else secret.make()
-    tombstone = burial.as_purge(key)
-    done = replace(_report(burial), remains=burial.remains(tombstone), revived=_revived(context, burial.item))
-    if not dry_run:
-        with store.writing():
-            aliases.keep(store.root)
-            _replace_records(burial, tombstone)
-            keep_stamps(context, tombstone.at)
-            manual.drop(store, {burial.item.id, *(passage.id for passage in burial.words.passages)} - {""})
-            if burial.item.document.id:
-                aliases.drop(store.root, burial.item.document.file)
-    erased = settling.settle_everywhere(context, tombstone) if dry_run else _finish(context, tombstone, reference)
-    done.cleaned, done.remains = erased.cleaned, done.remains + erased.failed
-    if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):
-        done.remains.append(IN_GIT)
-    return done
-
-
-def _finish(context: Context, purge: Tombstone, reference: str) -> Erased:
-    erased = settling.settle_everywhere(context)
-    if purge.file != AN_ENTRY and REPORTED not in purge.kept and (heir := _heir(context, reference)):
-        with context.store.writing():
-            tombstones.amend(context.store, purge, REPORTED, _mark_of(context, reference, heir[1]))
-    return erased
-
-
-def _run_before(context: Context, reference: str) -> Tombstone | None:
-    """The purge that this command made already. Its line or id may since have passed to another passage.
-
-    That one is spared until the command has come to its end, and after that for as long as its file stays the same.
-    """
-    passage, file = _heir(context, reference) or ("", "")
-    of_passage, of_file = (_mark_of(context, reference, text) for text in (passage, file))
-    for one in tombstones.load(context.store).purges:
-        if of_file in one.kept or (of_passage in one.again and not (passage and REPORTED in one.kept)):
-            if passage:
-                other = "its id" if ":" in reference else "FILE:LINE"
-                context.warn(f"{reference} now names another passage, which stays; to purge that too, give {other}")
-            return one
-    return None
-
-
-def _heir(context: Context, reference: str) -> tuple[str, str] | None:
-    """The text that the reference names now, and that of its file."""
-    try:
-        item = target(context, reference, for_good=True)
-    except Failure:
-        return None
-    return item.passage.text if item.passage else item.id, reader.text(context.store, item.document.file, hidden=True)
-
-
-def _mark_of(context: Context, reference: str, text: str) -> str:
-    return secret.mark_of_command(secret.load(), bare(reference).lower(), text)
-
-
-def _burial_to_purge(context: Context, reference: str, dry_run: bool) -> Burial:
-    store, file = context.store, context.store.curated_file()
-    # What `remember` replaced is no longer searched, but is still on disk.
-    may_be_replaced = reference.isalnum() and len(reference) >= _SHORTEST_OLD_ID and not context.scope.chat
-    for text in [reader.text(store, file, hidden=True), *facts.replaced_texts(store)] if may_be_replaced else ():
-        document, passages = splitting.parse(store, file, text) if os.path.exists(store.path(file)) else (None, [])
-        if passage := next((one for one in passages if one.id.startswith(reference)), None):
-            if text not in facts.replaced_texts(store) or not document:
-                break
-            return Burial(context, Item(document, passage), reference, text=text)
-    item = target(context, reference, for_good=True)
-    twins = with_index(context, lambda index: [entry.file for entry in index.entries_with_id(item.id)])
-    if len(twins := [one for one in twins if store.as_kept(one)[0] is store and places.original_of(one) == one]) > 1:
-        raise Failure(f"{' and '.join(twins)} have the same id; remove the id line from the one to keep")
-    burial = Burial(context, item if dry_run else _out_of_the_mirror(context, item), reference)
-    if burial.words.veil.is_erasable and item.passage:
-        files.read_unicode(store.path(burial.item.document.file))  # Or it could not be written back.
-    return burial
-
-
-def _replace_records(burial: Burial, purge: Tombstone) -> None:
-    """Add the purge, and take out the hashes that earlier records have of its words. Hold the lock."""
-    path, words, item = burial.context.store.path(tombstones.FILE), burial.words, burial.item
-    guessable, spots = set(map(mark_of, words.phrases)), _spots_after(burial)
-    ids = {item.id, *(passage.id for passage in words.passages)} - {""}
-    names = {*purge.turns, *words.names("")}
-    kept = []
-    for record in jsonfile.read_records(path):
-        one = tombstones.parse(record)
-        is_of_more = bool(one.turns) and not words.turns
-        is_ours = one.spot in names if one.spot and not words.turns else one.id in ids or one.spot in names
-        if one.action != PURGE and (is_ours or one.by in ids) and not is_of_more:
-            purge.ends.append(one.stamp)
-            continue
-        marks = {number: mark for number, mark in one.marks.items() if mark not in guessable}
-        now = replace(one, marks=marks, hides=[spots.get(name, name) for name in one.hides])
-        now.spot, now.id = spots.get(one.spot, one.spot), purge.id if is_of_more and one.id in ids else one.id
-        kept.append(record if now == one else tombstones.as_record(now))
-    jsonfile.write_records(path, [*kept, tombstones.as_record(purge)])
-
-
-def _spots_after(burial: Burial) -> dict[str, str]:
-    """Under one heading, equal passages are told apart by their order, so each one below it moves up."""
-    passage, veil = burial.words.passage, burial.words.veil
-    passages = veil.as_stored()[1] if passage and veil.is_erasable else []
-    named = zip(passages, names_of(veil.file, passages, veil.stored, ""))
-    equals = [
-        names[0]
-        for one, names in named
-        if passage and (one.text, one.heading) == (passage.text, passage.heading) and one.line >= passage.line
-    ]
-    return dict(zip(equals[1:], equals))
-
-
 def prepare_correction(context: Context, old: Item, reference: str, text: str, shared: bool) -> Tombstone:
     """While the old text is still there. Only a shared correction holds for other agents."""
     burial = Burial(context, old, reference, still_true=text)
+    own = (context.scope.agent, context.scope.chat)
     holders = burial.copies.holders
-    holders[:] = [
-        one for one in holders if shared or Scope(one.owner.agent or DEFAULT_AGENT, one.owner.chat) == context.scope
-    ]
+    holders[:] = [one for one in holders if shared or (one.owner.agent or DEFAULT_AGENT, one.owner.chat) == own]
     return burial.tombstone(CORRECT, "")
 
 
@@ -272,7 +131,7 @@ def hidden(context: Context) -> list[Hidden]:
     for document in (one for one in named if context.store.is_users or not is_global(one.file)):
         for one in (one for one in forgotten.naming(document.file, document.id) if one.action != CORRECT):
             if one.file == AN_ENTRY or places.place_of(one.file) == places.place_of(document.file):
-                veil = _alone(context.store, document.file, forgotten, one)
+                veil = _veiled(context.store, document.file, [one])
                 passages = [] if veil.is_gone else veil.named
                 first = next((each for each in passages if each.id == one.id), next(iter(passages), None))
                 item = Item(veil.as_stored()[0], first)
@@ -281,9 +140,9 @@ def hidden(context: Context) -> list[Hidden]:
     return sorted(found.values(), key=lambda each: each.tombstone.at, reverse=True)
 
 
-def _alone(store: Store, file: str, forgotten: Forgotten, tombstone: Tombstone) -> Veil:
+def _veiled(store: Store, file: str, among: list[Tombstone]) -> Veil:
     veil = Veil(store, file, files.read_optional(store.path(file)))
-    veil.apply(forgotten, [tombstone])
+    veil.apply(tombstones.load(store), among)
     return veil
 
 
@@ -315,22 +174,19 @@ def _lift(context: Context, tombstone: Tombstone, *days: str) -> None:
 
 def say_again(context: Context, file: str, lines: range) -> bool:
     """What was just saved on those lines is new. Says whether it had been forgotten. Hold the lock."""
-    store = UserStore() if is_global(file) else context.store
-    veil = Veil(context.store, file, files.read_optional(context.store.path(file)))
-    forgotten = tombstones.load(context.store)
-    veil.apply(forgotten, forgotten.standing)
-    hiding = {(one.key, unit.key): one for one, unit, at in veil.changes if at in lines}
-    for (_, place), one in hiding.items():
-        passages = veil.as_stored()[1]
-        ours = [
-            names for each, names in zip(passages, names_of(file, passages, veil.stored, "")) if each.line - 1 in lines
-        ]
-        if one.action == PURGE and one.secret:
-            tombstones.amend(store, one, place)
+    store, forgotten = context.store, tombstones.load(context.store)
+    veil = _veiled(store, file, forgotten.standing)
+    hiding = {one.key: one for one, _, at in veil.changes if at in lines}
+    # Also where its time shows that it is new, since another clone may read that time otherwise.
+    found = forgotten.found_in("\n".join(veil.stored[lines.start : lines.stop]), forgotten.purges)
+    repeated = {one.key: one for one, marks in found if marks & one.marks_at(one.own)}
+    passages = veil.as_stored()[1] if hiding else []
+    ours = [names for one, names in zip(passages, names_of(file, passages, veil.stored, "")) if one.line - 1 in lines]
+    for one in {**hiding, **repeated}.values():
+        if one.secret:
+            tombstones.amend(store, one, *(unit.key for unit in veil.units() if lines.start in unit.lines))
         elif any(names[0] in one.hides for names in ours):
             _lift(context, one)
         else:  # A new passage has taken the id of its equal.
-            tombstones.add(
-                store, replace(one, hides=[name for name in one.hides if all(name not in each for each in ours)])
-            )
+            tombstones.add(store, replace(one, hides=sorted(set(one.hides).difference(*ours))))
     return bool(hiding)

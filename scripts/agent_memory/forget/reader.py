@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..errors import Failure
 from ..store import files
-from ..store.layout import FORMAT, Store
+from ..store.layout import FORMAT, Store, UserStore, is_global
 from ..value import TYPE_CHECKING
 from . import tombstones
 from .places import RUNNING
@@ -26,9 +26,15 @@ def forgotten_of(store: Store) -> Forgotten:
 
 
 def rules_for(store: Store, file: str) -> list[tuple[Forgotten, str]]:
-    """Ours, and those of the store that git brought it in; each with the file's name there."""
+    """Ours, and those of the store that git brought it in; each with the file's name there.
+
+    A project has no say over what is global.
+    """
     keeper, name = store.as_kept(file)
-    rules = [(tombstones.load(store), file), *([] if keeper is store else [(forgotten_of(keeper), name)])]
+    rules = [
+        (tombstones.load(UserStore() if is_global(file) else store), file),
+        *([] if keeper is store else [(forgotten_of(keeper), name)]),
+    ]
     return [(forgotten, name) for forgotten, name in rules if forgotten.standing]
 
 

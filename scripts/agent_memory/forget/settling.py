@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
+from itertools import accumulate
 
 from .. import clock
 from ..errors import Failure, explain
@@ -29,7 +30,7 @@ from .veil import Veil
 if TYPE_CHECKING:
     from typing import Callable
 
-_FILES_IN_A_HOOK = 200
+_BYTES_IN_A_HOOK = 300_000
 _NAMED = 5
 
 
@@ -41,12 +42,16 @@ def in_each_store(context: Context, job: Callable[[Context], None]) -> list[str]
     return [f"{store.root} (not checked: {why})" for store, why in failed]
 
 
-def files_of(context: Context) -> list[str]:
+def files_of(context: Context, with_global: bool = False) -> list[str]:
     """All that can hold a user's words, but for this machine's bookkeeping. Logs come first."""
     store = context.store
     folders = ("", f"{SUMMARIES}/daily/", f"{SUMMARIES}/weekly/")
     backups = [top + name for top in folders for name in files.names_in(store.path(top)) if name.endswith(".bak")]
-    searched = [file for file in sources.all_files(store, with_excluded=True) if is_global(file) == store.is_users]
+    searched = [
+        file
+        for file in sources.all_files(store, with_excluded=True)
+        if with_global or is_global(file) == store.is_users
+    ]
     return list(dict.fromkeys([*logs.Logs(context).of_session(""), *backups, *tombstones.side_files(store), *searched]))
 
 
@@ -55,7 +60,7 @@ def catch_up(context: Context, is_hurried: bool) -> None:
     try:
         with background.lock(context.store, patience=0):
             clones.recover(context)
-            if not is_hurried or len(files_of(context)) <= _FILES_IN_A_HOOK:
+            if not is_hurried or _is_small(context):
                 _tell(context, settle(context))
                 return
         background.start(context)
@@ -63,6 +68,11 @@ def catch_up(context: Context, is_hurried: bool) -> None:
         return  # Another process is at it.
     except (Failure, OSError) as error:
         context.warn(f"could not yet erase what was purged, which stays hidden: {explain(error)}")
+
+
+def _is_small(context: Context) -> bool:
+    paths = filter(os.path.exists, map(context.store.path, files_of(context)))
+    return all(size <= _BYTES_IN_A_HOOK for size in accumulate(map(os.path.getsize, paths)))
 
 
 def drop_arrivals(context: Context) -> None:
@@ -137,7 +147,8 @@ def _touched(context: Context, forgotten: Forgotten, new: list[Tombstone]) -> li
     for file in (file for file in files_of(context) if may_be_anywhere or forgotten.naming(file, "")) if new else ():
         with suppress(Failure, OSError):
             veil = Veil(context.store, file, files.read_optional(context.store.path(file)))
-            found += [file] * any(veil.concerning(forgotten, new))
+            veil.apply(forgotten, new)
+            found += [file] * bool(veil.by)
     return found
 
 

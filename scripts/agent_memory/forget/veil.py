@@ -79,28 +79,21 @@ class Veil:
         is_ours = self._store.as_kept(self.file)[0] is self._store
         return is_ours and (self.role != "note" or bool(self.entry)) and (bool(self.role) or not is_in_place(self.file))
 
-    def concerning(
-        self, forgotten: Forgotten, among: list[Tombstone], name: str = ""
-    ) -> tuple[list[Tombstone], list[tuple[Tombstone, set[str]]]]:
-        """The tombstones that name the file; and those whose sentences it has, with the marks of these."""
+    def apply(self, forgotten: Forgotten, among: list[Tombstone], name: str = "") -> None:
+        """`name` is the file's in the store whose tombstones they are."""
         name = name or self.file
         if self.file == TAGS or (self.file == MIRROR and seal.opened(self._text)[1]):
-            return [], []  # They are written again.
+            return  # They are written again.
         stated = re.search(r"""(?mi)^id:\s*["']?(\w+)""", self._text) if self.role == "note" else None
         naming = [one for one in forgotten.naming(name, stated[1].lower() if stated else digest(name)) if one in among]
+        for one in naming:
+            self._take_named(one, name, one.secret and forgotten.secret)
         day = clock.find_day(name) if self.role in ("session", "log") else None
         since, running = _stamp(day - timedelta(days=1)) if day else "", _running_key(name)
         looked_for = (one for one in among if one.action == PURGE or self.role not in WRITTEN_ROLES)
         ruling = [one for one in looked_for if (one.own and since <= one.at) or running in one.quoted or one in naming]
-        return naming, forgotten.found_in(unescaped(self.file, self._text), ruling)
-
-    def apply(self, forgotten: Forgotten, among: list[Tombstone], name: str = "") -> None:
-        """`name` is the file's in the store whose tombstones they are."""
-        naming, quoting = self.concerning(forgotten, among, name)
-        for one in naming:
-            self._take_named(one, name or self.file, one.secret and forgotten.secret)
-        for one, found in quoting:
-            self._take_copies(forgotten, one, found, name or self.file)
+        for one, found in forgotten.found_in(unescaped(self.file, self._text), ruling):
+            self._take_copies(forgotten, one, found, name)
         self.by += naming + [one for one, _, _ in self.changes]
 
     def units(self, name: str = "") -> list[Unit]:
@@ -124,7 +117,7 @@ class Veil:
             timed = splitting.TIMED.match(title)
             if day and timed:
                 at = _stamp(day, timed[0].split()[0].zfill(len("HH:MM")))
-                units.append(Unit(f"{place}#{at}", range(start, stop), at, at))
+                units.append(Unit(f"{place}#{timed[0].split()[0]}", range(start, stop), at, at))
             elif day and self.role != "note":
                 units.append(Unit(f"{place}#", range(start, stop), _stamp(day), _stamp(day + timedelta(days=1))))
             else:
@@ -155,11 +148,13 @@ class Veil:
             is_garbled = document.garbled and "\ufffd" in passage.text and not secret
             if is_garbled or not set(names).isdisjoint(tombstone.hides):
                 unit = next((unit for unit in units if passage.line - 1 in unit.lines), Unit("", range(0)))
-                is_new = secret and self.is_erasable and ERASED in tombstone.kept
-                if unit.key not in tombstone.kept and not (
-                    is_new and not self._is_older(tombstone, unit, passage.line)
-                ):
+                if unit.key not in tombstone.kept and not self._is_typed_again(tombstone, unit, passage):
                     self._take_passage(tombstone, unit, passage)
+
+    def _is_typed_again(self, tombstone: Tombstone, unit: Unit, passage: Passage) -> bool:
+        """After its purge. A remark is not: its text has its time, which another zone would read as later."""
+        may_be = ERASED in tombstone.kept and self.is_erasable and not splitting.TIMED.match(passage.text)
+        return may_be and not self._is_older(tombstone, unit, passage.line)
 
     def _take_all(self, tombstone: Tombstone, unit: Unit) -> None:
         self.is_gone = bool(self.entry)
