@@ -250,3 +250,13 @@ def test_a_fact_that_gains_a_sentence_is_not_withheld_from_later_blocks(user, mo
     assert fact in ClaudeCode(user).opening
     user("view", "--out", user.home / "page.html")
     assert (user.home / "page.html").read_text(encoding="utf-8").partition('"injected"')[2].count(fact)
+
+
+def test_a_turn_that_repeats_a_corrected_fact_is_quoted_once_and_is_unmarked_when_the_fact_is_put_back(user):
+    old = user.json("remember", "Hosts", "Redis runs on port 6379")["id"]
+    ClaudeCode(user).say("Which policy?", "Redis runs on port 6379. Eviction uses the pelican policy every night.")
+    new = user.json("remember", "Hosts", "Redis runs on port 6380", "--supersedes", old)["id"]
+    assert "superseded" in user("sessions", "today")
+    assert user("before-task", "pelican eviction policy").count("## sessions/") == 1
+    user("remember", "Hosts", "Redis runs on port 6379", "--supersedes", new)
+    assert "superseded" not in user("sessions", "today")

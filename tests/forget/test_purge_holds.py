@@ -1,6 +1,7 @@
 """What was purged does not come back by any way into the store, and what is said afterwards is new."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -178,6 +179,61 @@ def test_a_fact_that_a_conflict_brings_back_is_erased_again(user, laptop):
     laptop("remember", "Office", "The walrus is fed at noon")
     pull(user, laptop, "-X", "theirs")
     assert "quokka" not in user("context") and holding(user) == [] and user.found("walrus")
+
+
+@pytest.mark.parametrize("looks_meanwhile", [True, False])
+def test_also_one_that_a_rebase_brings_back(user, laptop, looks_meanwhile):
+    name = put(user, "fact")
+    pull(laptop, user)
+    laptop("remember", "Office", "The walrus is fed at noon")
+    user("forget", name, "--purge")
+    commit(user)
+    git(laptop.workspace, "add", "--all")
+    git(laptop.workspace, "commit", "-m", "Memory", "--date", "2099-01-01T00:00")
+    with pytest.raises(AssertionError, match="CONFLICT"):
+        git(laptop.workspace, "pull", "--rebase", user.workspace, "main")
+    assert not (looks_meanwhile and laptop.found("quokka"))
+    facts = laptop.workspace / "MEMORY.md"
+    facts.write_text(re.sub(r"(?m)^[<=>]{7}.*\n", "", facts.read_text()))
+    git(laptop.workspace, "add", "--all")
+    git(laptop.workspace, "-c", "core.editor=true", "rebase", "--continue")
+    assert laptop.found("quokka") == [] and holding(laptop) == [] and laptop.found("walrus")
+
+
+@pytest.mark.parametrize("day", ["2026-03-01", "2026-03-02"])
+def test_what_is_typed_into_a_daily_log_afterwards_is_kept(user, day):
+    name = user.json("note", SECRET, now="2026-03-02T09:00")["id"]
+    user("note", "Visited the bank", now="2026-03-02T09:30")
+    user("forget", name, "--purge", now="2026-03-02T10:00")
+    with (user.store / f"{day}.md").open("a") as log:
+        log.write(f"\nMira confirmed it. {SECRET}\n")
+    assert user.found("quokka") == [f"{day}.md"] and SECRET in (user.store / f"{day}.md").read_text()
+
+
+@pytest.mark.parametrize(("saved", "stays"), [("10:00:10", False), ("10:00:50", True)])
+def test_another_clones_remark_of_the_same_minute_goes_by_its_second(user, laptop, saved, stays):
+    name = user.json("note", SECRET, now="2026-03-02T09:00")["id"]
+    pull(laptop, user)
+    user("forget", name, "--purge", now="2026-03-02T10:00:30")
+    laptop("note", f"Confirmed today. {SECRET}", now=f"2026-03-02T{saved}")
+    pull(laptop, user)
+    assert bool(laptop.found("quokka")) == bool(holding(laptop)) == stays and laptop.found("confirmed")
+
+
+def test_an_old_note_of_the_users_own_that_arrives_is_hidden_and_named_once(user):
+    user("forget", put(user, "note"), "--purge")
+    os.utime(user.write("mine.md", f"{SECRET}\n\nThe walrus is fed at noon.\n"), (1e9, 1e9))
+    first, second = (user.run("search", "quokka walrus") for _ in range(2))
+    assert "remains in mine.md" in first.stderr and not second.stderr
+    assert "quokka" not in first.stdout and holding(user) == ["memory/mine.md"]
+
+
+def test_the_purge_of_a_turn_names_the_fact_that_it_saved(user):
+    host = ClaudeCode(user)
+    host.ask(f"Remember: {SECRET}")
+    put(user, "fact")
+    host.answer(f"Remember: {SECRET}", "Saved it for good.")
+    assert "It remains in ../MEMORY.md" in user("forget", user.json("search", "good")[0]["id"], "--purge")
 
 
 @KINDS

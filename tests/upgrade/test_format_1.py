@@ -290,3 +290,38 @@ def test_but_none_that_was_hidden_or_edited_or_is_older_than_a_purge(user, relea
     user("import")
     assert not holders(user.store, "quokka") and bool(user.found("emu")) == ("purge" not in change)
     assert session_logs(user).count("**User:**") == 2
+
+
+QUOTED = "The quokka exporter drops rows whose ledger code is empty."
+
+
+def test_a_corrections_marks_stay_in_the_turns_that_had_them_and_reach_no_later_one(user, released):
+    old = released(user)
+    wrong = old.save("Short export", QUOTED)["id"]
+    host = ClaudeCode(old)
+    host.say("Is the export safe?", f"My notes say: {QUOTED}")
+    right = old.save("Short export", "It keeps them all.", "--supersedes", wrong)["id"]
+    host.user = user
+    host.say("And the other export?", f"I checked: {QUOTED}")
+    assert user("sessions", "today").count(f"[superseded by {right[:8]}] The quokka") == 1
+    assert not (user.store / "corrected.jsonl").exists()
+
+
+def test_the_copies_of_a_hidden_global_fact_stay_hidden_and_come_back_with_it(user, released):
+    old = released(user)
+    fact = old.json("remember", "Exports", QUOTED, "--global")["id"]
+    ClaudeCode(old).say("Is the export safe?", f"My notes say: {QUOTED}")
+    old("forget", fact, "--global")
+    assert user.found("quokka", "--literal") == [] and "quokka" not in user("context")
+    user("forget", fact, "--global", "--undo")
+    assert len(user.found("quokka", "--literal")) == 2
+
+
+def test_a_turn_that_was_under_way_at_a_purge_is_captured_without_its_words(user, released):
+    old = released(user)
+    saved, host = old.save("Short export", QUOTED), ClaudeCode(old)
+    host.ask("Erase the note on the export")
+    old("forget", saved["id"], "--purge")
+    host.user = user
+    host.answer("Erase the note on the export", f"I erased this: {QUOTED}")
+    assert "I erased this" in session_logs(user) and holders(user.workspace, "quokka") == []

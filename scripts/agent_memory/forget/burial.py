@@ -107,7 +107,8 @@ class Burial:
         made.secret = secret.name_of(key)
         made.id = item.document.id or os.urandom(_ID_BYTES).hex()
         lines = range(min(words.lines), max(words.lines) + 1)
-        made.commit, made.line, _ = git.origin_of(self.context.store.path(item.document.file), lines)
+        origin = git.origin_of(self.context.store.path(item.document.file), lines)
+        made.commit, made.line = origin.commit, origin.line
         # Once it is erased, the next passage may take its line, and an equal one its id.
         later = [one for one in words.veil.as_stored()[1] if one.line - 1 >= lines.stop and not item.document.id]
         equal = [one for one in later if item.passage and one.text == item.passage.text]

@@ -93,6 +93,7 @@ def _hidden(context: Context) -> Reply:
         item, at, file = each.item, each.tombstone.at, each.item.document.file
         summary = "(purged, but still in your own file)" if each.tombstone.action == "purge" else _summary(item)
         rows.append({"id": item.id, "file": file, "line": item.line, "summary": summary, "at": at})
-        lines.append(f"{item.id}  {block.inline(file)}:{item.line}  {summary} ({clock.age(at)})")
+        whole = " (the whole turn)" * bool(each.tombstone.turns)
+        lines.append(f"{item.id}  {block.inline(file)}:{item.line}{whole}  {summary} ({clock.age(at)})")
     hint = f"`forget ID --undo{' --global' if context.store.is_users else ''}` brings one back."
     return Reply(rows, "\n".join([*lines, hint]) if rows else "Nothing is hidden.")

@@ -64,7 +64,7 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
                     if veil := purged(file):  # It may have grown, or a save may have amended the purge.
                         _write_back(store.path(file), veil)
             erased.cleaned += [file] * bool(veil)
-            store.purged_in.discard(file)
+            store.purged_in.pop(file, None)
         except Busy:
             raise
         except (Failure, OSError) as error:

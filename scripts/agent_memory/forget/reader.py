@@ -45,8 +45,8 @@ def veil_of(store: Store, file: str, text: str, hidden: bool = False) -> Veil:
     veil = Veil(store, file, text)
     for forgotten, name in rules_for(store, file):
         veil.apply(forgotten, forgotten.purges if hidden else forgotten.standing, name)
-    if veil.has_purged and veil.is_erasable:
-        store.purged_in.add(file)
+    if veil.has_purged and (veil.is_erasable or not veil.named):  # The purge itself has told of the one that it named.
+        store.purged_in[file] = veil.is_erasable
     return veil
 
 

@@ -77,6 +77,8 @@ def _is_small(context: Context) -> bool:
 
 def drop_arrivals(context: Context) -> None:
     """After a command or a hook, from the files in which a reader has met purged words."""
+    own = [f"{file}, which is for you to edit" for file, is_ours in context.store.purged_in.items() if not is_ours]
+    _tell(context, Erased(failed=own))
     if context.store.is_writable():
         with suppress(Busy):  # The next reader meets them again.
             _tell(context, erasing.erase(context, sorted(context.store.purged_in)))

@@ -103,7 +103,12 @@ class Forgotten:
             for one in (one for one in self.latest if one.id == amendment.id and one.action == PURGE):
                 one.kept = sorted({*one.kept, *amendment.kept})
         self.ids = {one.id for one in self.latest if one.action in (FORGET, PURGE)}
-        self.standing = [one for one in self.latest if one.action != UNDO and one.by not in self.ids]
+        # A correction lapses when it is forgotten, or when a later one has put the old fact back.
+        restored = {one.by: one.at for one in sorted(self.latest, key=lambda one: one.at) if one.by}
+        holding = (
+            one for one in self.latest if not one.by or (one.by not in self.ids and restored.get(one.id, "") <= one.at)
+        )
+        self.standing = [one for one in holding if one.action != UNDO]
         self.secret = secret.load() if any(one.secret for one in self.standing) else ""
         self._named: dict[str, list[Tombstone]] = {}
         self._finders: dict[str, Finder] = {}

@@ -21,13 +21,16 @@ from ..text import digest, gist, sentences
 from ..value import replace, value
 from .phrases import phrase_of
 from .places import RUNNING, beside_the_facts, keys_of, original_of, place_of
-from .secret import keyed
+from .secret import keyed, mark_of_command
+from .secret import load as our_secret
 from .tombstones import AN_ENTRY, ERASED, GONE, PURGE, SUPERSEDED, Forgotten, Tombstone
 
 _SCAFFOLD = ("#", seal.MARKER, "> Last updated:", log.MESSAGES, log.TOKENS)
 _STRING = r'"(?:[^"\\\n]|\\.)*"'  # In JSON.
 _MORE_TO_SAY = 40  # Characters.
 _ANY_TIME = "9"
+_MINUTE = len("YYYY-MM-DDTHH:MM")
+_CONFLICT = "\n>>>>>>> "
 
 
 @value
@@ -117,7 +120,7 @@ class Veil:
             timed = splitting.TIMED.match(title)
             if day and timed:
                 at = _stamp(day, timed[0].split()[0].zfill(len("HH:MM")))
-                units.append(Unit(f"{place}#{timed[0].split()[0]}", range(start, stop), at, at))
+                units.append(Unit(f"{place}#{timed[0].split()[0]}", range(start, stop), at, at[:_MINUTE] + ":59.999Z"))
             elif day and self.role != "note":
                 units.append(Unit(f"{place}#", range(start, stop), _stamp(day), _stamp(day + timedelta(days=1))))
             else:
@@ -241,25 +244,33 @@ class Veil:
     def _take_emptied(self, tombstone: Tombstone, unit: Unit, lines: list[str]) -> None:
         """A line, a remark or an entry of which nothing is left."""
         left = {at: splitting.TIMED.sub("", self.lines[at] or "").replace(GONE, "") for at in unit.lines if lines[at]}
-        if unit.earliest == unit.latest and not gist("".join(left.values())):
+        if unit.earliest[:_MINUTE] == unit.latest[:_MINUTE] and not gist("".join(left.values())):
             self._take_all(tombstone, unit)
         for at, rest in left.items():
             if self.lines[at] != self.stored[at] and not gist(rest) and not rest.startswith("#"):
                 self._change(tombstone, unit, at, None)
 
     def _is_older(self, tombstone: Tombstone, unit: Unit, line: int) -> bool:
-        """A line with no time of its own is new, unless something shows that it was there before."""
-        if unit.latest <= tombstone.at or tombstone.at < unit.earliest:
+        """Where its own time leaves that open, a line is new unless something shows that it was there before."""
+        # People also type below a remark, and into the logs of past days.
+        is_timed = self.role != "log" or bool(
+            line - 1 == unit.lines.start and splitting.TIMED.search(self.stored[line - 1])
+        )
+        if (is_timed and unit.latest <= tombstone.at) or tombstone.at < unit.earliest:
             return unit.latest <= tombstone.at
+        ids = {passage.id for passage in self.as_stored()[1] if passage.line <= line <= passage.last_line}
+        for name, saved in ledger.when_saved(self._store, ids).items():
+            if tombstone.at < saved or mark_of_command(our_secret(), name, "") not in tombstone.again:
+                return saved <= tombstone.at
         path = self._store.path(self.file)
-        if self._undated_is_old:
-            ids = {passage.id for passage in self.as_stored()[1] if passage.line <= line <= passage.last_line}
-            return all(at <= tombstone.at for at in ledger.when_saved(self._store, ids).values())
         synced = [self.file, *(beside_the_facts(self._store) if self.role == "curated" else ())]
-        if any(original_of(file) != file for file in synced) or _stamp_at(os.path.getmtime(path)) <= tombstone.at:
+        is_brought = self._undated_is_old or _CONFLICT in self._text or any(original_of(one) != one for one in synced)
+        if is_brought or _stamp_at(os.path.getmtime(path)) <= tombstone.at:
             return True
-        commit, _, committed = git.origin_of(path, range(line - 1, line))
-        return bool(commit) and (commit == tombstone.commit or _stamp_at(committed + 1) <= tombstone.at)
+        origin = git.origin_of(path, range(line - 1, line))
+        # A rebase that met a conflict gives the line to a later commit.
+        is_old = origin.commit == tombstone.commit or origin.is_rebased or _stamp_at(origin.time + 1) <= tombstone.at
+        return bool(origin.commit) and is_old
 
     def text(self) -> str:
         """To show. A heading with nothing left under it goes too."""

@@ -10,7 +10,7 @@ from ..search.document import WRITTEN_ROLES, Passage
 from ..secrets.names import MASK
 from ..sessions import log
 from ..text import sentences
-from .phrases import codes_in, is_telling, phrase_of
+from .phrases import codes_in, is_distinctive, is_telling, phrase_of
 from .veil import Unit, Veil, names_of
 
 SPOKEN = (log.USER, *log.OF_THE_MODEL, *log.SECTIONS.values())
@@ -34,24 +34,23 @@ class Words:
         parts = [part for unit in self.turns if unit.block for part in unit.block.parts if part.label in log.QUOTED]
         self.title = self._phrases([self.document.title, self.document.file] * bool(self.document.id))
         # Other turns may quote these. What is code or a tool's, they can as well have come by themselves.
-        self.said = self.title | self._phrases(_prose_of(parts) if parts else self._texts())
+        self.said = self.title | self._phrases(
+            _prose_of(parts) if parts else list(map(splitting.without_label, self.passages))
+        )
         self.phrases = sorted(self.said | self._phrases([part.text for part in parts]))
         codes = {code for phrase in self.said - self.title for code in codes_in(phrase)}  # Such as a PIN.
         self.codes = codes if len(codes) <= _MOST_CODES else set()
 
-    def _texts(self) -> list[str]:
-        texts = [splitting.without_label(passage) for passage in self.passages]
-        return texts + [text.partition(": ")[2] for text in texts if self.veil.role == "workflow"]
-
     def _phrases(self, texts: list[str]) -> set[str]:
-        """Each sentence, also with the secret that an earlier release did not mask."""
+        """Each sentence and what it says after a colon, also with a secret that an earlier release did not mask."""
         lines = [line for text in texts for line in text.split("\n")]
         for line in [line for line in lines if MASK in line and not self.turns]:
             pattern = r"\S+".join(map(re.escape, line.split(MASK)))
             lines += re.findall(pattern, "\n".join(self.veil.stored[at] for at in sorted(self.lines)))[:1]
         unwrapped = [text.replace("\n", " ") for text in texts if self.veil.role in WRITTEN_ROLES]
-        found = {phrase_of(sentence) for text in lines + unwrapped for sentence in sentences(text)}
-        return set(filter(is_telling, found - {"forgotten"}))
+        found = [sentence for text in lines + unwrapped for sentence in sentences(text)]
+        introduced = filter(is_distinctive, (phrase_of(sentence.partition(": ")[2]) for sentence in found))
+        return set(filter(is_telling, {*map(phrase_of, found), *introduced} - {"forgotten"}))
 
     def names(self, secret: str) -> list[str]:
         """Of the passage. One that has no equal in its file stays hidden under any heading."""

@@ -103,7 +103,10 @@ class _Staleness:
 
     def reasons(self, hit: Hit) -> list[str]:
         """The gravest first."""
-        corrected = hit.document.role not in WRITTEN_ROLES and tombstones.SUPERSEDED in hit.passage.text
+        is_captured = hit.document.role not in WRITTEN_ROLES
+        turn = self._around.turn(hit.document.file, hit.passage.line) if hit.document.veiled else None
+        said = [part.text for part in turn.parts] if turn else [hit.passage.text]  # A turn is quoted as one.
+        corrected = is_captured and any(tombstones.SUPERSEDED in text for text in said)
         return ["repeats a claim that was corrected"] * corrected + self._moved(hit)
 
     def _moved(self, hit: Hit) -> list[str]:

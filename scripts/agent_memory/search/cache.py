@@ -322,7 +322,7 @@ def _scan_batch(context: Context, waiting: list[tuple[int, str]], current: dict[
     while waiting and room > 0:
         modified, file = waiting.pop()
         scanned = _scan(context, file, current[file] or sources.UNSETTLED, modified)
-        is_named_for_purged_words = scanned.document.id and file in context.store.purged_in
+        is_named_for_purged_words = scanned.document.id and context.store.purged_in.get(file)
         batch += [] if is_named_for_purged_words else [scanned]
         room -= _FILE_OVERHEAD + sum(chunk.size for chunk in scanned.chunks)
         if time.monotonic() >= context.deadline:
@@ -345,7 +345,7 @@ def _time_and_size(context: Context, file: str) -> tuple[int, int]:
 def _scan(context: Context, file: str, signature: int, modified: int) -> Scanned:
     try:
         document, passages = reader.read(context.store, file)
-        signature = sources.UNSETTLED if file in context.store.purged_in else signature  # Until that is erased.
+        signature = sources.UNSETTLED if context.store.purged_in.get(file) else signature  # Until that is erased.
         return Scanned(document, signature, modified, chunks.pack(document, passages))
     except (Failure, OSError) as error:
         transient = isinstance(error, OSError)  # Such as a file that a sync client has evicted.

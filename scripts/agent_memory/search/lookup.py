@@ -73,7 +73,7 @@ def resolve(context: Context, index: Index, reference: str, hidden: bool = False
         raise Failure(f"the id {reference} is ambiguous ({', '.join(sorted(items)[:_LISTED_IDS])}); give more of it")
     if not (items or hidden) and reader.signature(context.store):
         name = resolve(context, index, reference, hidden=True).id
-        raise Failure(f"{name} was forgotten or corrected; `forget` lists what `forget ID --undo` brings back")
+        raise Failure(f"{name} was forgotten; `forget {name} --undo` brings it back, unless a correction replaced it")
     if not items:
         raise Failure(
             f"unknown id or place {reference[:_ECHO_WIDTH]!r}: its text may have changed; find it again with `search`"

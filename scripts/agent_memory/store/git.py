@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from contextlib import suppress
 from functools import lru_cache
 
 from ..errors import Failure
@@ -18,6 +19,8 @@ _COMMIT_LENGTH = 12
 _COMPRESSED_INDEX = "dirc\0\0\0\4"  # Version 4 does not have whole paths.
 _BRANCHES, _GIT_DIR = "refs/heads/", "gitdir: "
 _IN_A_REFTABLE = ".invalid"  # The branch that HEAD names there.
+
+_BLAMED = r"(?ms)^([0-9a-f]{40,64}) (\d+) \d+.*?^author-time (\d+)$.*?^committer-time (\d+)$"
 
 _SECONDS = 2
 _MOST_PATHS = 50
@@ -201,33 +204,33 @@ def only(name: str) -> tuple[str, str]:
     return "--", f":(icase,literal){name}"
 
 
-def origin_of(path: str, lines: range) -> tuple[str, int, int]:
-    """The commit that last changed those lines, counted from 0; the first one's number there; and its time."""
+@value
+class Origin:
+    """The commit that last changed some lines."""
+
+    commit: str = ""
+    line: int = 0  # The first one's number there.
+    time: int = 0
+    is_rebased: bool = False
+
+
+def origin_of(path: str, lines: range) -> Origin:
+    """The lines are counted from 0. Those that are not committed do not count."""
     folder, name = os.path.split(path)
     span = f"-L{lines.start + 1},+{max(len(lines) - 1, 1)}"  # The last may be the empty one at the end.
-    blamed = (
-        _answer(folder, "blame", "--line-porcelain", "--no-textconv", span, "--", name) if find_checkout(folder) else ""
-    )
-    found = re.findall(r"(?ms)^([0-9a-f]{40,64}) (\d+) \d+.*?^author-time (\d+)$", blamed)
-    commit, line, seconds = max(
-        (one for one in found if one[0].strip("0")), key=lambda one: int(one[2]), default=("", 0, 0)
-    )
-    return commit, int(line), int(seconds)
+    asked = ("blame", "--line-porcelain", "--no-textconv", span, "--", name)
+    found = re.findall(_BLAMED, _answer(folder, *asked) if find_checkout(folder) else "")
+    origins = (Origin(commit, int(line), int(made), made != added) for commit, line, made, added in found)
+    return max((one for one in origins if one.commit.strip("0")), key=lambda one: one.time, default=Origin())
 
 
 def file_at(path: str, commit: str) -> bytes:
     """Empty if git does not have it."""
-    checkout = next(filter(None, map(find_checkout, filter(os.path.isdir, upward(path)))), None)
-    try:
-        return (
-            ask(
-                checkout.top, "cat-file", "blob", f"{commit}:{os.path.relpath(path, checkout.top).replace(os.sep, '/')}"
-            )
-            if checkout
-            else b""
-        )
-    except Failure:
-        return b""
+    if checkout := next(filter(None, map(find_checkout, filter(os.path.isdir, upward(path)))), None):
+        name = os.path.relpath(path, checkout.top).replace(os.sep, "/")
+        with suppress(Failure):
+            return ask(checkout.top, "cat-file", "blob", f"{commit}:{name}")
+    return b""
 
 
 def file_holding(folder: str, commit: str, text: str) -> str:
