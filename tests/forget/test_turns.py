@@ -77,6 +77,14 @@ def test_what_other_turns_say_and_run_for_themselves_stays(user):
     assert [logs.count(text) for text in ("Let me run the tests.", "412 passed")] == [2, before // 3 * 2]
 
 
+def test_another_session_that_says_a_whole_sentence_for_itself_keeps_all_of_it(user):
+    sentence = "The audit found a gap: new ledger entities were added without a migration."
+    for word in ("quokka", "walrus"):
+        ClaudeCode(user).say(f"Plan the {word} work", sentence)
+    done = user.json("forget", user.json("search", "quokka")[0]["id"], "--purge")
+    assert session_logs(user).count(sentence) == len(done["remains"]) == 1
+
+
 @pytest.mark.parametrize("flags", [[], ["--purge"]])
 def test_the_hosts_summary_of_the_turn_goes_with_it(user, flags):
     host = ClaudeCode(user)

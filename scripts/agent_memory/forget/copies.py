@@ -125,8 +125,10 @@ class Copies:
             holder.saved_by = {saved.get(veil.entry or one.id, ("", ""))[1] for one in there}
         elif block := holder.unit.block:
             spoken = [part for part in block.parts if part.label in log.QUOTED and part.label not in log.OF_TOOLS]
-            holder.own_words = {phrase_of(one) for part in spoken if not part.again for one in sentences(part.text)}
-            holder.own_words |= self._among(block.text(log.USER))
+            own = (one for part in spoken if not part.again for one in sentences(part.text))
+            holder.own_words = self._among(
+                "\n".join([block.text(log.USER), *(one for one in own if phrase_of(one) in holder.said)])
+            )
             holder.printed = holder.said - self._among("\n".join(one.text for one in spoken))
             holder.objectives = {phrase_of(block.text(log.SECTIONS["objective"]))}
 
