@@ -53,7 +53,8 @@ def veil_of(store: Store, file: str, text: str, hidden: bool = False) -> Veil:
 def text(store: Store, file: str, hidden: bool = False) -> str:
     """Line numbers hold. It is not masked yet, and empty if the file is missing."""
     stored = files.read_optional(store.path(file))
-    return veil_of(store, file, stored, hidden).text() if stored and rules_for(store, file) else stored
+    may_hide = stored and file not in store.unaltered and rules_for(store, file)
+    return veil_of(store, file, stored, hidden).text() if may_hide else stored
 
 
 def read(store: Store, file: str, hidden: bool = False) -> tuple[Document, list[Passage]]:

@@ -212,6 +212,7 @@ def as_record(tombstone: Tombstone) -> jsonfile.Json:
 
 def add(store: Store, tombstone: Tombstone) -> None:
     """Hold the lock."""
+    store.unaltered = set()
     others = (other for other in stored(store.path(FILE)) if tombstone.key in (other.key, other.id))
     turn = max(map(_turn, others), default=0) + 1
     jsonfile.append_records(store.path(FILE), [as_record(replace(tombstone, turn=turn))])

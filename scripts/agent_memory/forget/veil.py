@@ -293,7 +293,7 @@ class Veil:
             passages = [each for each in passages if each not in self.named]
             shown = [each for passage in passages for each in _as_shown(passage, touched, cut, changed)]
             passages = list(filter(_says_more, shown))
-        return replace(document, veiled=sorted({one.name for one in self.by})), passages
+        return replace(document, veiled=sorted({one.name for one in self.by}), is_altered=bool(touched)), passages
 
 
 def _as_shown(passage: Passage, touched: set[int], cut: set[int], changed: list[Passage]) -> list[Passage]:

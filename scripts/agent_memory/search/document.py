@@ -52,6 +52,7 @@ class Document:
     garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
     corrected: str = ""  # The day on which an entry took another's place.
     veiled: list[str] = []  # The names of the tombstones that name it, or hide some of it.
+    is_altered: bool = False  # They do hide some of it.
     is_gone: bool = False  # It is a forgotten entry, of which only the id is told.
     properties: tuple[tuple[int, str, str], ...] = ()  # Line, name and text. Empty when read from the index.
 

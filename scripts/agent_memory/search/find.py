@@ -71,6 +71,7 @@ def find(context: Context, index: Index, text: str, filters: Filters, files: int
             hits = _search(index, query, filters, visible, files, context.deadline)
         changed = outdated(context, index, {hit.document.file for hit in hits})
         if not changed:
+            context.store.unaltered = {hit.document.file for hit in hits if not hit.document.is_altered}
             break
         if time.monotonic() >= context.deadline + _GRACE or not _read_again(context, index, changed):
             context.warn(cache.PARTIAL)

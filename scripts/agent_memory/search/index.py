@@ -34,7 +34,7 @@ CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
     problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
     title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, garbled INT, corrected TEXT,
-    veiled TEXT, gone INT, UNIQUE(folder, name));
+    veiled TEXT, altered INT, gone INT, UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
@@ -57,9 +57,31 @@ INSERT INTO links_version VALUES('')
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
 _DOCUMENT = """folder, name, role, agent, chat, shared, old_format, f.day, dated, f.id, title, priority, tags,
-    supersedes, created, ground, garbled, corrected, veiled, gone"""
+    supersedes, created, ground, garbled, corrected, veiled, altered, gone"""
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
-_DOCUMENT_TYPES = (str, str, str, str, str, int, int, int, int, str, str, str, str, str, str, str, int, str, str, int)
+_DOCUMENT_TYPES = (
+    str,
+    str,
+    str,
+    str,
+    str,
+    int,
+    int,
+    int,
+    int,
+    str,
+    str,
+    str,
+    str,
+    str,
+    str,
+    str,
+    int,
+    str,
+    str,
+    int,
+    int,
+)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _ROWS_PER_CHECK = 200
@@ -103,8 +125,8 @@ def _document(row: Sequence[Any]) -> Document:
     owner = _owner(agent, chat, bool(shared), bool(old))
     tag_list = tags.split(",") if tags else []
     head = file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split()
-    created, ground, garbled, corrected, veiled, gone = rest
-    return Document(*head, created, ground, garbled, corrected, veiled.split(), bool(gone))
+    created, ground, garbled, corrected, veiled, altered, gone = rest
+    return Document(*head, created, ground, garbled, corrected, veiled.split(), bool(altered), bool(gone))
 
 
 def _marks(items: list[Any]) -> str:
@@ -217,7 +239,8 @@ class Index:
             None, *split_path(document.file), scanned.signature, scanned.modified, scanned.problem, document.role,
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
-            document.ground, document.garbled, document.corrected, " ".join(document.veiled), document.is_gone,
+            document.ground, document.garbled, document.corrected, " ".join(document.veiled), document.is_altered,
+            document.is_gone,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
         if document.is_of_a_day:

@@ -168,6 +168,7 @@ class Store:
         self.named = ""  # The workspace as the caller spelled it, if it named one.
         self.register: Callable[[], None] = lambda: None  # Makes sure that the project finds this store again.
         self.stands_for = ""  # The root of a store that cannot be written, if this is an upgraded copy of it.
+        self.unaltered: set[str] = set()  # Files that the index has just shown to have nothing forgotten in them.
         self.purged_in: dict[str, bool] = {}  # Files in which a reader has met purged words, and if we may edit them.
         self._prepared = False
         self._locks: dict[str, Lock] = {}
