@@ -130,7 +130,7 @@ def test_a_corrected_claim_is_marked_or_gone_wherever_it_was_captured(user, visi
     page.click('#kinds [value="Session"]')
     read(page, "Where do login")
     assert texts(page, ".body del") == [claim]
-    page.locator(".body").get_by_text("Corrected").click()
+    page.locator(".body").get_by_role("link", name="Corrected").click()
     wait_for_reader(page, "Choose the session store")
 
 
