@@ -80,7 +80,7 @@ def main():
         done = run("forget", hit["id"], "--purge")
         seconds.append(time.monotonic() - started)
         after = logs_of(store)
-        elsewhere = phrase_of("\n".join(after.values()))
+        elsewhere = phrase_of("\n".join(after.values()).replace("\n>", "\n"))
         gone = [phrase for phrase in said if is_distinctive(phrase) and phrase not in elsewhere]
         only_theirs += gone
         print(f"\n{hit['file']}:{hit['line']}: {turn.last - turn.first} lines, {len(gone)} sentences of its own")

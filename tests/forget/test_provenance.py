@@ -73,6 +73,7 @@ def test_the_morning_of_a_session_that_goes_on_all_day_is_no_quotation(user, how
     [
         ("Committed and pushed the changes to the remote.", []),
         ("All unit and integration tests pass on main.", ["--purge"]),
+        ("All 1226 tests pass.", ["--purge"]),
     ],
 )
 def test_a_routine_sentence_in_later_work_is_no_quotation(user, how, routine):

@@ -22,6 +22,7 @@ _MOST_CLIPPED_WORDS = 120
 _TELLING_BYTES, _TELLING_BYTES_WITH_DIGIT = 8, 6
 _DISTINCTIVE_BYTES = 30
 _SHORTEST_CODE = 4  # Characters of a word with a digit, such as a PIN or a host's name.
+_COUNT = r"\b\d+ (?=(?:tests|passed|failed|files|lines)\b)"  # Such a number is no code.
 _ANCHOR_LENGTH = 4
 _FEWEST_OWN_WORDS = 2
 # Any task may end in these words.
@@ -54,7 +55,8 @@ def is_distinctive(phrase: str) -> bool:
 
 
 def codes_in(phrase: str) -> set[str]:
-    return {word for word in phrase.split() if len(word) >= _SHORTEST_CODE and any(map(str.isdigit, word))}
+    words = re.sub(_COUNT, "", phrase).split()
+    return {word for word in words if len(word) >= _SHORTEST_CODE and any(map(str.isdigit, word))}
 
 
 def _own_words(phrase: str) -> set[str]:
