@@ -5,13 +5,15 @@ from __future__ import annotations
 from .. import clock
 from ..errors import Failure
 from ..store import files
-from ..store.layout import FORMAT, Store, UserStore, is_global
+from ..store.layout import FORMAT, Store, UserStore, is_global, is_in_place
 from ..value import TYPE_CHECKING
 from . import tombstones
 from .places import RUNNING
 from .tombstones import PURGE, Forgotten
 
 if TYPE_CHECKING:
+    from typing import Iterable, Iterator
+
     from ..search.document import Document, Passage
     from .veil import Veil
 
@@ -61,17 +63,20 @@ def read(store: Store, file: str, hidden: bool = False) -> tuple[Document, list[
     return veil_of(store, file, files.read_text(store.path(file)), hidden).parsed()
 
 
-def is_current(store: Store, document: Document) -> bool:
-    """Whether it was read under the tombstones that stand now."""
-    try:
-        rules = rules_for(store, document.file)
-    except (Failure, OSError):
-        return False  # Then they may hide anything.
-    naming = {one.name for forgotten, name in rules for one in forgotten.naming(name, document.id)}
-    others = set(document.veiled) - naming
-    return naming <= set(document.veiled) and not (
-        others and others - {one.name for each, _ in rules for one in each.standing}
-    )
+def outdated_among(store: Store, documents: Iterable[Document]) -> Iterator[str]:
+    """The files that were read under other tombstones than those that stand now."""
+    of_the_store = rules_for(store, "")
+    for document in documents:
+        file, veiled = document.file, set(document.veiled)
+        try:
+            rules = rules_for(store, file) if is_in_place(file) else [(each, file) for each, _ in of_the_store]
+        except (Failure, OSError):
+            yield file  # They may hide anything.
+            continue
+        naming = {one.name for forgotten, name in rules for one in forgotten.naming(name, document.id)}
+        standing = (one.name for forgotten, _ in rules for one in forgotten.standing)
+        if naming - veiled or (veiled - naming and not veiled.issubset(standing)):
+            yield file
 
 
 def signature(store: Store) -> str:

@@ -193,7 +193,7 @@ def _has_new_rules(context: Context, index: Index) -> bool:
 
 def _drop_outdated(store: Store, index: Index) -> None:
     """At once, so that nothing forgotten shows if there is no time to read them again."""
-    if outdated := [document.file for document in index.every() if not reader.is_current(store, document)]:
+    if outdated := list(reader.outdated_among(store, index.every())):
         with index.transaction():
             index.update(outdated, [], most_swept=0)
 
