@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from .. import clock
 from ..errors import Failure
-from ..store import files
+from ..store import files, jsonfile
 from ..store.layout import FORMAT, Store, UserStore, is_global, is_in_place
 from ..value import TYPE_CHECKING
 from . import tombstones
-from .places import RUNNING
+from .places import RUNNING, place_of
 from .tombstones import PURGE, Forgotten
 
 if TYPE_CHECKING:
@@ -77,6 +77,15 @@ def outdated_among(store: Store, documents: Iterable[Document]) -> Iterator[str]
         standing = (one.name for forgotten, _ in rules for one in forgotten.standing)
         if naming - veiled or (veiled - naming and not veiled.issubset(standing)):
             yield file
+
+
+def not_being_erased(store: Store, among: list[str]) -> list[str]:
+    """A purge that is under way will index the others, and each hook beside it would do so in vain."""
+    if not tombstones.is_due(store):
+        return among
+    forgotten, seen = tombstones.load(store), jsonfile.strings_at(tombstones.settled(store), "seen")
+    named = {place for purge in forgotten.purges if purge.version not in seen for place in purge.places}
+    return [file for file in among if place_of(file) not in named]
 
 
 def signature(store: Store) -> str:

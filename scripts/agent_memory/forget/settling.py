@@ -80,7 +80,8 @@ def drop_arrivals(context: Context) -> None:
     own = [f"{file}, which is for you to edit" for file, is_ours in context.store.purged_in.items() if not is_ours]
     _tell(context, Erased(failed=own))
     if context.store.is_writable():
-        with suppress(Busy):  # The next reader meets them again.
+        # A purge that is under way erases them itself, and otherwise the next reader meets them again.
+        with suppress(Busy), background.lock(context.store, patience=0):
             _tell(context, erasing.erase(context, sorted(context.store.purged_in)))
 
 

@@ -295,6 +295,8 @@ def _apply(context: Context, index: Index, known: dict[str, int], current: dict[
     """Index what differs, newest first and in committed batches. Returns what the deadline left."""
     gone = [file for file in known if current[file] is None]
     changed = [file for file, now in current.items() if now is not None and (not now or now != known.get(file))]
+    if changed and context.deadline < float("inf"):
+        changed = reader.not_being_erased(context.store, changed)
     largest = max(_ALWAYS_FITS, (context.deadline - time.monotonic()) * _BYTES_PER_SECOND)
     about = {file: _time_and_size(context, file) for file in changed}
     waiting = sorted(
