@@ -175,8 +175,10 @@ def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
             if new_rules or file.rpartition("/")[0] in folders:  # Unlisted, though `stat` may find it.
                 current[file] = None
     unread = _apply(context, index, known, current)
-    if new_rules or rules != _rules_of(store):  # A tombstone that came meanwhile may have missed some of it.
-        folders[_RULES] = (rules or None) if rules == _rules_of(store) else _CHANGING
+    if rules != _rules_of(store):  # A tombstone that came meanwhile may have missed some of it.
+        folders[_RULES] = _CHANGING
+    elif new_rules:
+        folders[_RULES] = rules or None
     if folders:
         _record_folders(index, folders, unread)
     return bool(unread) or index.needs_sweeping()

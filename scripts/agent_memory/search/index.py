@@ -56,32 +56,13 @@ INSERT INTO links_version VALUES('')
 """
 _POSTINGS = f"""CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,
     tokenize="ascii tokenchars '{EXTRA_TOKEN_CHARACTERS}'")"""
-_DOCUMENT = """folder, name, role, agent, chat, shared, old_format, f.day, dated, f.id, title, priority, tags,
-    supersedes, created, ground, garbled, corrected, veiled, altered, gone"""
+_COLUMNS = {  # Of a document, with the type of each.
+    "folder": str, "name": str, "role": str, "agent": str, "chat": str, "shared": int, "old_format": int, "f.day": int,
+    "dated": int, "f.id": str, "title": str, "priority": str, "tags": str, "supersedes": str, "created": str,
+    "ground": str, "garbled": int, "corrected": str, "veiled": str, "altered": int, "gone": int,
+}  # fmt: skip
+_DOCUMENT, _DOCUMENT_TYPES = ", ".join(_COLUMNS), tuple(_COLUMNS.values())
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
-_DOCUMENT_TYPES = (
-    str,
-    str,
-    str,
-    str,
-    str,
-    int,
-    int,
-    int,
-    int,
-    str,
-    str,
-    str,
-    str,
-    str,
-    str,
-    str,
-    int,
-    str,
-    str,
-    int,
-    int,
-)
 LAST_DAY = 3_652_059  # date.max, as an ordinal.
 _MAX_PARAMETERS = 900  # Old SQLite takes 999.
 _ROWS_PER_CHECK = 200
