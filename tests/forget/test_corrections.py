@@ -222,6 +222,7 @@ def test_a_correction_keeps_the_works_day_and_stale_mark_and_says_when_it_was_ma
     [hit] = user.json("search", "invoice decimal")
     assert (hit["date"], hit["corrected"], hit["stale"]) == ("2026-03-02", "2026-04-06", ["pay.py has changed since"])
     assert all("corrected 2026-04-06" in user(reader, "invoice decimal") for reader in ("search", "before-task"))
+    assert " [corrected 2026-04-06]" in user("search", "invoice decimal")
     summary = (user.store / "summaries/daily/2026-03-02.md").read_text()
     assert "rounding" in summary and "roundng" not in summary and "nothing" in user.fails("summary", "today")
 

@@ -115,7 +115,7 @@ def _search_all_projects(context: Context, given: Arguments, top: int) -> Reply:
 
 def _listed(rank: int, hit: Hit, explain: bool) -> list[str]:
     marks = " [global]" * is_global(hit.document.file) + " [shared]" * hit.document.owner.shared
-    marks += block.inline(f" [corrected {hit.document.corrected}]") * bool(hit.document.corrected)
+    marks += f" [corrected {block.inline(hit.document.corrected)}]" * bool(hit.document.corrected)
     place = block.inline(f"{hit.document.file}:{hit.passage.line}")
     lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined:.2f}{marks}"]
     for passage in sorted([hit.passage, *hit.beside], key=lambda passage: passage.line):
