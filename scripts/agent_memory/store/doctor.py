@@ -241,7 +241,7 @@ def _check_notes(context: Context) -> Iterator[Finding]:
     undated = []
     for file in [*sources.all_files(store), *map(store.relative, store.identity_files())]:
         try:
-            text = reader.text(store, file)
+            text = reader.veil_of(store, file, files.read_text(store.path(file))).text()
         except (Failure, OSError) as error:
             found.append(Finding("WARNING", "notes", f"not searched: {explain(error)}", "mend or move the file"))
             continue
