@@ -135,8 +135,8 @@ def in_process(asked):
     for folder, question in asked:
         os.environ["MEMORY_NOW"] = question.now.isoformat()
         memory = open_context(str(folder))
-        files = [hit.document.file for hit in results.search(memory, question.text, Filters(), 5)]
-        yield scores(question, files, before_task(memory, question.text).text if question.turns else "")
+        files = [hit.document.file for hit in results.search(memory, question.text, Filters(), 5).hits]
+        yield scores(question, files, before_task(memory, question.text, BUDGET).text if question.turns else "")
 
 
 def behind_pasted_text(stores):

@@ -32,7 +32,7 @@ def test_help_leaves_out_a_group_with_no_available_command():
 
 @pytest.mark.parametrize(
     "words",
-    [["frobnicate"], ["search"], ["search", "x", "--top", "many"], ["search", "x", "--bogus"], ["show", "a", "b"]],
+    [["frobnicate"], ["search"], ["search", "x", "--top", "many"], ["search", "x", "--bogus"], ["forget", "a", "b"]],
 )
 def test_a_usage_error_exits_2_and_points_to_the_help(user, words):
     assert "help" in user.fails(*words, code=2)

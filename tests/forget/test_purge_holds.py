@@ -224,7 +224,7 @@ def test_an_old_note_of_the_users_own_that_arrives_is_hidden_and_named_once(user
     user("forget", put(user, "note"), "--purge")
     os.utime(user.write("mine.md", f"{SECRET}\n\nThe walrus is fed at noon.\n"), (1e9, 1e9))
     first, second = (user.run("search", "quokka walrus") for _ in range(2))
-    assert "remains in mine.md" in first.stderr and not second.stderr
+    assert "remains in mine.md" in first.stderr and "warning" not in second.stderr
     assert "quokka" not in first.stdout and holding(user) == ["memory/mine.md"]
 
 

@@ -44,7 +44,7 @@ def test_any_text_around_a_word_still_finds_it(user):
 
     @given(st.text(max_size=30))
     def finds(noise):
-        hits = search(open_context(str(user.workspace)), f"{noise} quokka {noise}", Filters(), 5)
+        hits = search(open_context(str(user.workspace)), f"{noise} quokka {noise}", Filters(), 5).hits
         assert [hit.document.file for hit in hits] == ["note.md"]
 
     finds()

@@ -141,7 +141,7 @@ def test_without_fts5_recall_is_still_ranked(user, monkeypatch):
     monkeypatch.setattr(index, "_POSTINGS", index._POSTINGS.replace("fts5", "fts_missing"))
     user.write("weak.md", "A quokka")
     user.write("strong.md", "The quokka rota")
-    hits = search(open_context(str(user.workspace)), "quokka rota", Filters(), 5)
+    hits = search(open_context(str(user.workspace)), "quokka rota", Filters(), 5).hits
     assert [hit.document.file for hit in hits] == ["strong.md", "weak.md"]
 
 
@@ -214,9 +214,9 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
 
     @rule(word=st.sampled_from(WORDS))
     def forget(self, word):
-        for hit in search(self.memory(), word, Filters(), 1):
+        for hit in search(self.memory(), word, Filters(), 1).hits:
             forgetting.forget(self.memory(), hit.id, dry_run=False)
-            assert hit.id not in [each.id for each in search(self.memory(), word, Filters(), 50)]
+            assert hit.id not in [each.id for each in search(self.memory(), word, Filters(), 50).hits]
 
     @invariant()
     def agrees(self):
@@ -224,7 +224,7 @@ class IncrementalEqualsFresh(RuleBasedStateMachine):
             tables = cache.with_index(
                 memory, lambda db: (db.totals(), list(db.documents()), db.terms_starting("", 999))
             )
-            hits = [hit for word in WORDS for hit in search(memory, word, Filters(), 50)]
+            hits = [hit for word in WORDS for hit in search(memory, word, Filters(), 50).hits]
             return tables, [(hit.document.file, hit.passage.line, round(hit.combined, 6)) for hit in hits]
 
         fresh = self.memory()
@@ -240,6 +240,6 @@ def test_an_edit_right_after_we_wrote_and_indexed_a_file_shows(user):
     memory, path = open_context(str(user.workspace)), user.store / "note.md"
     for port in range(5000, 5020):
         files.write(str(path), "port 4999")
-        assert search(memory, "4999", Filters(), 5)
+        assert search(memory, "4999", Filters(), 5).hits
         path.write_text(f"port {port}")
-        assert search(memory, str(port), Filters(), 5)
+        assert search(memory, str(port), Filters(), 5).hits

@@ -20,7 +20,7 @@ QUESTIONS = [
 
 
 def best(user, question, **filters):
-    hits = search(open_context(str(user.workspace)), question, Filters(**filters), 5)
+    hits = search(open_context(str(user.workspace)), question, Filters(**filters), 5).hits
     return hits[0].passage.text if hits else ""
 
 

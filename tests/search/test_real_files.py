@@ -147,7 +147,7 @@ def test_an_evicted_file_is_skipped_and_read_once_it_is_back(user, monkeypatch):
 
     monkeypatch.setattr(files, "read_bytes", evicted)
     memory = open_context(str(user.workspace))
-    assert [hit.document.file for hit in search(memory, "quokka", Filters(), 5)] == ["here.md"]
+    assert [hit.document.file for hit in search(memory, "quokka", Filters(), 5).hits] == ["here.md"]
     assert len(memory.warnings) == 1
     assert len(user.found("quokka")) == 2
 

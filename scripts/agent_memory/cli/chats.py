@@ -47,9 +47,9 @@ TOOLS_OPEN_TO = {
 }
 # These keep to the asker's store and chat, by themselves or through a check below.
 OPTIONS = frozenset(
-    """agent-id all all-projects blocker budget days decision done dry-run explain file fix from global index-only json
-    kind last literal next no-shared objective priority purge replace result session shared since status step supersedes
-    tag to top undo until""".split()
+    """agent-id all all-projects blocker budget by days decision done dry-run explain file fix from global in index-only
+    json kind last literal next no-shared objective priority purge regex replace result session shared since sort status
+    step supersedes tag to top undo until""".split()
 )
 _BEYOND_THE_PROJECT = ("global", "all-projects")
 _ASK_THE_OWNER = "ask them, or add yourself to OpenClaw's commands.ownerAllowFrom"
@@ -117,7 +117,7 @@ def _command(open_context: Callable[[], Context], event: Event, typed: str, owne
     context = _admitted(open_context(), event, owner, name, given)
     reply = handler(context, given)
     finish(context, is_heard=context.leaves_project)
-    text = reply.text or reply.aside or "Nothing found."
+    text = reply.all_said or "Nothing found."
     return tools.with_warnings(text, _warnings_for(context))
 
 

@@ -44,6 +44,11 @@ class Reply:
     aside: str = ""  # For stderr, such as why there is no text.
     code: int = 0
 
+    @property
+    def all_said(self) -> str:
+        """For a tool or a chat, which have one stream."""
+        return "\n".join(filter(None, (self.text, self.aside)))
+
 
 class UsageError(Exception):
     """The command line is malformed."""

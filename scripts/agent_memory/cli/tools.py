@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..errors import Failure, explain
 from ..notes.commands import save_result
+from ..search.document import PARTIES
 from ..store import jsonfile
 from ..store.context import Context
 from ..value import TYPE_CHECKING, value
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 
 _PYTHON_TYPES = {"string": str, "boolean": bool, "array": list}
+_CHOICES = {"by": list(PARTIES), "sort": ["best", "new"]}
 WORD, OPTIONAL_WORD = "word", "optional word"
 
 
@@ -33,6 +35,8 @@ class Tool:
             name: {"type": kind, "description": about, **extras.get(kind, {})}
             for name, kind, _, about in self.parameters
         }
+        for name in _CHOICES.keys() & properties.keys():
+            properties[name]["enum"] = _CHOICES[name]
         required = [name for name, _, target, _ in self.parameters if target == WORD]
         return {"type": "object", "properties": properties, "required": required}
 
@@ -42,7 +46,7 @@ _TABLE = [
          "Recall the work state and the saved notes that bear on a task. Call it before starting one.",
          [("task", "string", WORD, "What you are about to do, in the words that a note would use."),
           ("top", "integer", "top", "The most notes to quote."),
-          ("budget", "integer", "budget", "The most characters to return; 4000 by default.")]),
+          ("budget", "integer", "budget", "Fill up to this many characters. By default, close matches in 4000.")]),
     Tool("memory_save", "after-task", "adds",
          "Save a finished task: what was done, what was decided and why, and what would save time next time.",
          [("task", "string", WORD, "A one-line title."),
@@ -53,14 +57,19 @@ _TABLE = [
           ("supersedes", "string", "supersedes", "The id of an older entry that this one corrects."),
           ("global", "boolean", "global", "Save it for every project, when it is not about this one.")]),
     Tool("memory_search", "search", "reads",
-         "Search all saved notes and past conversations by keywords. Returns ids for memory_show.",
+         "Search saved notes and past sessions by keywords, and get the passages that answer, with ids for memory_show."
+         " Try it before you ask the user or debug from scratch.",
          [("query", "string", OPTIONAL_WORD, "Keywords or a question. Without it, since or file lists the latest."),
           ("top", "integer", "top", "The most results; 5 by default."),
           ("includeShared", "boolean", "no-shared", "Include what other agents shared; true by default."),
           ("since", "string", "since", "The first day, as YYYY-MM-DD or a phrase such as last week."),
           ("until", "string", "until", "The last day, as YYYY-MM-DD."),
           ("file", "string", "file", "Only what was saved, said and done about this file of the project."),
+          ("by", "string", "by", "Only what this party wrote. Commands, output and errors are the tool's."),
+          ("in", "string", "in", "Only this session: its id, or that of any of its turns."),
+          ("sort", "string", "sort", "With new, the good matches come newest first."),
           ("literal", "boolean", "literal", "Find the exact text instead of ranking."),
+          ("regex", "boolean", "regex", "Find a Python regular expression instead of ranking."),
           ("allProjects", "boolean", "all-projects", "Search the user's other projects too, when they ask for it.")]),
     Tool("memory_build", "build", "adds",
          "Check the whole index and write links and summaries. Search does not need it.",
@@ -71,8 +80,8 @@ _TABLE = [
           ("toId", "string", WORD, "The id of the entry that it leads to."),
           ("reason", "string", OPTIONAL_WORD, "How they are related, such as follow-up.")]),
     Tool("memory_show", "show", "reads",
-         "Read a whole saved entry, or the section around a recalled passage.",
-         [("id", "string", WORD, "An id, or FILE:LINE, as recall or search printed it.")]),
+         "Read whole entries or turns, the section around a passage, or the outline of a session.",
+         [("id", "string", WORD, "An id, FILE:LINE or session, as printed. Give several with spaces between.")]),
     Tool("memory_checkpoint", "checkpoint", "adds",
          "Record where the work stands, so that it survives a reset. Give only the parts that changed.",
          [("objective", "string", "objective", "The goal of the work."),
@@ -123,7 +132,7 @@ def run(context: Context, tool: Tool, given: Arguments) -> str:
     finish(context, is_heard=context.leaves_project)
     if context.leaves_project and tool.effect == "reads" and (context.store.is_empty() or not reply.data):
         point_elsewhere(context)
-    return reply.text or reply.aside or "Nothing relevant is saved."
+    return reply.all_said or "Nothing relevant is saved."
 
 
 def as_result(text: str, failed: bool = False) -> Json:
@@ -181,3 +190,5 @@ def _check_type(tool: Tool, name: str, kind: str, passed: object) -> None:
             raise Failure(f"{tool.name} needs {name} as an integer above 0")
     elif type(passed) is not _PYTHON_TYPES[kind]:
         raise Failure(f"{tool.name} needs {name} as a JSON {kind}")
+    elif name in _CHOICES and passed not in _CHOICES[name]:
+        raise Failure(f"{tool.name} needs {name} as one of {', '.join(_CHOICES[name])}")

@@ -58,7 +58,7 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
             if (veil := purged(file)) and not rehearsed:
                 is_a_log = file.endswith(layout.UNLISTED) and veil.role == "session"
                 keeper = keeper_of(file)
-                with keeper.lock_of(logs.key_of(file)) if is_a_log else keeper.writing():
+                with keeper.lock_of(log.key_of(file)) if is_a_log else keeper.writing():
                     # First, since only the log shows that it is due.
                     workflow.write(context, shelf, [file] * logs.is_named_as_ours(file))
                     if veil := purged(file):  # It may have grown, or a save may have amended the purge.

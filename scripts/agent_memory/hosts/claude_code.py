@@ -196,7 +196,9 @@ def _has_plugin(settings: Json) -> bool:
 
 
 ADAPTER = Adapter(
-    Host("claude-code", 9500, loads=_LOADED, promises_transcript=True),  # It cuts at 10,000 characters.
+    Host(
+        "claude-code", 9500, loads=_LOADED, promises_transcript=True, resumes="claude --resume"
+    ),  # It cuts at 10,000 characters.
     _EVENTS,
     _read,
     adapter.context_reply,

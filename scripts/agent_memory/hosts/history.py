@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..errors import Failure, explain
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _HELD = 4_500_000  # Bytes of a transcript that are parsed at once.
 _LONGEST_LINE = 16_000_000
 _LINE_START = 400
+_IN_A_NAME = 8  # Characters of a session's id.
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
 _UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
 
@@ -48,6 +49,15 @@ def find(hosts: list[str], below: str = "") -> Found:
         found.sessions += sessions or []
     found.sessions.sort(key=lambda past: past.began)
     return found
+
+
+def transcript_of(host: str, session: str) -> str:
+    """Empty if the host no longer has it. Most name the file for the session, so those files are read first."""
+    for path in sorted(_files([host], ""), key=lambda path: session[:_IN_A_NAME] not in path):
+        with suppress(Failure, OSError):
+            if any(past.name == session for past in _sessions_in(host, path) or ()):
+                return path
+    return ""
 
 
 def _files(hosts: list[str], below: str) -> dict[str, list[str]]:
@@ -107,6 +117,7 @@ def turns_of(past: Past) -> Iterator[Turn]:
             rows.append(row)
             held += len(line)
     history.read_rows(rows, dialogue)
+    past.scripted = bool(dialogue.scripted)
     yield from dialogue.turns()
 
 

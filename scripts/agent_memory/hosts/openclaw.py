@@ -258,7 +258,14 @@ def _rehearse(told: Json) -> Json:
 
 
 ADAPTER = Adapter(
-    Host("openclaw", 9500, keeps_injections=False, loads_curated=True, injects_at_start=False),
+    Host(
+        "openclaw",
+        9500,
+        keeps_injections=False,
+        loads_curated=True,
+        injects_at_start=False,
+        resumes="openclaw tui --session",
+    ),
     EVENTS,
     _read,
     _reply,

@@ -115,7 +115,14 @@ def _setup() -> Setup:
 
 
 ADAPTER = Adapter(
-    Host("qwen", 9500, loads=("*/QWEN.md", "*/AGENTS.md"), drops_context_on_resume=True, writes_late=True),
+    Host(
+        "qwen",
+        9500,
+        loads=("*/QWEN.md", "*/AGENTS.md"),
+        drops_context_on_resume=True,
+        writes_late=True,
+        resumes="qwen --resume",
+    ),
     _EVENTS,
     _read,
     adapter.context_reply,

@@ -6,7 +6,7 @@ import time
 
 from ..cli.commands import Arguments, Reply, command
 from ..errors import Failure
-from ..search.quoting import as_json
+from ..search.printing import as_json
 from ..store.context import Context
 from . import block
 
@@ -21,7 +21,8 @@ _EVENTS = {"prompt": "Prompts", "start": "Session starts", "subagent_start": "Su
     "before-task",
     "TASK... [--budget CHARS] [--top N]",
     "Print the work state, then the notes that bear on a task.\n"
-    "The block fits --budget (4,000 characters) and quotes at most --top notes.",
+    "It stops where the matches get loose, within 4,000 characters. A --budget that you give may be filled.\n"
+    "It quotes at most --top notes and turns.",
     '"fix invoice rounding"',
 )
 def before_task(context: Context, given: Arguments) -> Reply:
@@ -32,7 +33,7 @@ def before_task(context: Context, given: Arguments) -> Reply:
         raise Failure('the task is empty; say what you are about to do, as in: before-task "fix the login redirect"')
     context.deadline = min(context.deadline, time.monotonic() + _RECALL_SECONDS)
     top = given.number("top", context.settings.chosen("topN"))
-    found = recalling.before_task(context, task, given.number("budget", recalling.BUDGET), top)
+    found = recalling.before_task(context, task, given.number("budget"), top)
     data = {"text": found.text, "state": found.state, "results": [as_json(hit) for hit in found.hits]}
     return Reply(data, found.text)
 

@@ -6,16 +6,16 @@ import os
 
 from ..search import precedence
 from ..search.cache import PARTIAL, with_index
-from ..search.document import RECORD_ROLES, WRITTEN_ROLES, Document, Passage, body_first
+from ..search.document import ANNOUNCEMENT, RECORD_ROLES, WRITTEN_ROLES, Document, Passage, body_first
+from ..search.endings import Endings
 from ..search.find import Filters, find
 from ..search.index import Index
-from ..search.quoting import ID_LENGTH, Exchanges, pack
-from ..search.ranking import Hit, Query, check_length
+from ..search.printing import ID_LENGTH, as_notes
+from ..search.ranking import Hit, Query, check_length, share_of_request
 from ..search.visibility import Visibility
 from ..sessions import prompts
 from ..store.context import Context
 from ..store.layout import MIRROR, SESSIONS
-from ..text import essence
 from ..value import TYPE_CHECKING, replace, value
 from . import block
 from .staleness import Surroundings
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 
 _STRONG = 0.8  # Of the best passage's score.
 _FLOOR = 0.3  # Of the same. Weaker ones are not worth their space.
-_FEWEST_FILES = 5  # To rank, however few will be quoted.
-_CHECKED_FOR_REPEATS = 60  # Hits. Each is compared with all the text before it.
+_CLOSE = 0.6  # Of the same.
+_MOST_OF_IT, _A_PART_OF_IT = 0.5, 0.2  # Of the task's words, by their weight.
+_FEW = 5  # Notes and turns.
 _CHARACTERS_PER_HIT = 80  # No more hits than this allows can be quoted.
 _CHARACTERS_PER_NOTE = 160  # With its heading, in the shortest case.
-_LABEL_WIDTH = 14  # Room for a label such as "Assistant: ".
 _CHECKED_FOR_REVERSALS = 3  # Hits.
 _LATEST_LINKS = 2  # Followed from one hit.
 _OPENING_PASSAGES = 2
@@ -61,20 +61,23 @@ def passages(
     context: Context,
     task: str,
     budget: int,
-    most_files: int = 0,
+    most: int = 0,
     known: str = "",
     skip: Callable[[Document, Passage], bool] | None = None,
     unasked: Callable[[Surroundings, Index, Query, list[Hit]], list[Hit]] | None = None,
+    fills: bool = False,
 ) -> Recalled:
     """`known` is text that the model is getting anyway, and `skip` names passages to leave out.
 
-    For recall that nobody asked for, `unasked` is the gate: it gives the hits that pass.
+    For recall that nobody asked for, `unasked` is the gate: it gives the hits that pass. Unless it `fills` the budget,
+    it stops where the matches get loose.
     """
 
     def unwanted(document: Document, passage: Passage) -> bool:
         outdated = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
         lists_files = document.role == "workflow" and passage.text.startswith(_LIST_OF_FILES)
-        return outdated or lists_files or not passage.is_shown_unasked or bool(skip and skip(document, passage))
+        is_idle = outdated or lists_files or passage.part == ANNOUNCEMENT
+        return is_idle or not passage.is_shown_unasked or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:
         filters = Filters(
@@ -82,40 +85,30 @@ def passages(
             skip=unwanted,
             depth=_GATED_DEPTH if unasked else max(_GATED_DEPTH, budget // _CHARACTERS_PER_NOTE),
         )
-        query, found = find(context, index, task, filters, max(_FEWEST_FILES, most_files))
+        query, found = find(context, index, task, filters, max(_FEW, most))
         around, visible = Surroundings(context), Visibility(context, index)
-        if unasked:
-            hits = unasked(around, index, query, found)
-        else:
-            hits = _without_repeats(found, essence(known))
+        hits = unasked(around, index, query, found) if unasked else found
         hits = precedence.contenders(_with_sequels(context, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
         hits = precedence.in_order(around, query, hits, 0.0 if unasked else _FLOOR)
-        exchanges = Exchanges(around, index, visible, found)
-        hits = _without_repeats(hits, essence(known)) if unasked else hits
-        quotes = (
-            quote if quote and not unwanted(quote[-1].document, quote[-1].passage) else []
-            for quote in map(exchanges.of, hits)
-        )
+        hits = hits if unasked or fills else _close(index, query, hits)
         notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
-        text, quoted = pack(query, quotes, len(hits), room, most_files)
+        endings = Endings(context, index, replace(filters, history=False), query.weights)
+        text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark)
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
     return with_index(context, gather)
 
 
-def _without_repeats(hits: list[Hit], known: str) -> list[Hit]:
-    """Drop captured text that a better passage already says."""
-    kept: list[Hit] = []
-    for hit in hits:
-        if len(kept) < _CHECKED_FOR_REPEATS and hit.document.kind in ("session", "state", "archive"):
-            text = hit.passage.text
-            said = essence(text.partition(": ")[2] if ": " in text[:_LABEL_WIDTH] else text)
-            if said in known:
-                continue
-            known += said
-        kept.append(hit)
-    return kept
+def _close(index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
+    """The best hit, those that hold most of the task, and those near the best that share more than a stray word."""
+    share = share_of_request(query, index, {term for term in query.uses if term not in query.weights})
+
+    def is_close(hit: Hit) -> bool:
+        is_no_accident = len(hit.nearby) > 1 or share(hit) >= _A_PART_OF_IT or hit.signals["date"]
+        return share(hit) >= _MOST_OF_IT or (hit.bm25 >= _CLOSE and bool(is_no_accident))
+
+    return hits[:1] + list(filter(is_close, hits[1:]))
 
 
 def _with_sequels(context: Context, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:
@@ -172,9 +165,10 @@ def _opening(index: Index, visible: Visibility, target: str, cause: Hit, relatio
     return [replace(sequel, passage=passage) for passage in shown]
 
 
-def before_task(context: Context, task: str, budget: int = BUDGET, most_files: int = 0) -> Recalled:
-    """Empty when there is nothing to say."""
+def before_task(context: Context, task: str, budget: int = 0, most: int = 0) -> Recalled:
+    """Empty when there is nothing to say. Only a budget that is given is filled."""
     check_length(task)
+    fills, budget = bool(budget), budget or BUDGET
     if prompts.is_bare_acknowledgement(task):
         return Recalled()
     if prompts.asks_for_review(task):
@@ -185,11 +179,11 @@ def before_task(context: Context, task: str, budget: int = BUDGET, most_files: i
             return Recalled(block.wrap([state, answer]), [], state)
     if prompts.names_no_topic(task):  # "Retry" asks for the briefing, and may be what a note is about, too.
         room = block.room(budget, []) // _SHARES_OF_NO_TOPIC
-        found = passages(context, task, room, most_files, skip=lambda document, _: document.role not in WRITTEN_ROLES)
+        found = passages(context, task, room, most, skip=lambda document, _: document.role not in WRITTEN_ROLES)
         state = _work_state(context, task, block.room(budget, [found.text]))
     else:
         state = _work_state(context, task, block.room(budget, []))
-        found = passages(context, task, block.room(budget, [state]), most_files, known=state)
+        found = passages(context, task, block.room(budget, [state]), most, known=state, fills=fills)
     return Recalled(block.wrap([state, found.text]), found.hits, state)
 
 

@@ -1,4 +1,4 @@
-"""Chunks: runs of one file's passages, which the index stores and the ranker loads whole.
+"""Chunks: a turn, or a run of one note's passages, which the index stores and the ranker loads whole.
 
 A chunk's id packs its day, a serial number and its tier, and a passage's key adds its position.
 So a term's list of keys tells neighbours, age and standing without another look-up.
@@ -11,18 +11,18 @@ import sqlite3
 
 from ..store.layout import SESSIONS, is_absolute
 from ..value import value
-from .document import FRONT_MATTER, HUMAN, MODEL, SUBAGENT, TOOL, WRITTEN_ROLES, Document, Passage
+from .document import ANSWER, FRONT_MATTER, HUMAN, MODEL, REQUEST, WRITTEN_ROLES, Document, Passage, Turn
 from .terms import terms
 
-POSITION_BITS, TIER_BITS, DAY_SHIFT = 6, 2, 24
+POSITION_BITS, TIER_BITS, DAY_SHIFT = 10, 2, 24
 TIER_MASK = (1 << TIER_BITS) - 1
 DERIVED, CAPTURED, WRITTEN, SAVED = range(4)  # The tiers. Saved are entries, MEMORY.md and P0 notes.
 _MAX_HEADING_TERMS = 16
 # Any note may have these fields, so their names say nothing of it, as `client` or `author` do.
 _USUAL_FIELDS = {FRONT_MATTER + name for name in "name title description summary alias aliases keywords type".split()}
-_MAX_PASSAGES = 1 << POSITION_BITS
+_MOST_OF_A_NOTE, _MOST_OF_A_TURN = 64, 1 << POSITION_BITS  # Passages in a chunk.
 _HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
-_COLUMN_TYPES = [{int}, {int}, {str}, {str}, {str}, {str}, {str}]
+_COLUMN_TYPES = [{int}, {int}, {str}, {str}, {str}, {str}, {str}, {str}, {int}, {int}]
 
 
 @value
@@ -32,6 +32,8 @@ class Chunk:
     terms: str  # A line for each passage.
     passages: str  # JSON.
     dated_by_heading: bool = False
+    turn: Turn | None = None
+    subject: str = ""  # The terms of a turn's request and final reply.
 
     @property
     def size(self) -> int:
@@ -52,24 +54,22 @@ def key_range(first_day: int, last_day: int) -> tuple[int, int]:
 
 
 def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
-    """What tools and subagents gave is packed apart, so that the passages of a conversation stay neighbours."""
-    said = [passage for passage in passages if passage.speaker not in (TOOL, SUBAGENT)]
-    given = [passage for passage in passages if passage.speaker in (TOOL, SUBAGENT)]
     tier = _tier(document, is_chat=any(passage.speaker in HUMAN + MODEL for passage in passages))
-    return _chunks(document, said, tier) + _chunks(document, given, DERIVED if document.role == "session" else tier)
-
-
-def _chunks(document: Document, passages: list[Passage], tier: int) -> list[Chunk]:
     runs: list[list[Passage]] = []
     for passage in passages:
-        if not runs or len(runs[-1]) == _MAX_PASSAGES or passage.day != runs[-1][0].day:
+        is_full = runs and len(runs[-1]) == (_MOST_OF_A_TURN if passage.turn else _MOST_OF_A_NOTE)
+        if not runs or is_full or (passage.day, passage.turn) != (runs[-1][0].day, runs[-1][0].turn):
             runs.append([])
         runs[-1].append(passage)
-    lines = iter(_term_lines(document, passages))
+    all_lines = iter(_term_lines(document, passages))
     packed = []
     for run in runs:
-        term_lines = "\n".join(next(lines) for _ in run)
-        packed.append(Chunk(run[0].day or document.day, tier, term_lines, _to_json(run), bool(run[0].day)))
+        first, lines = run[0], [next(all_lines) for _ in run]
+        chunk = Chunk(first.day or document.day, tier, "\n".join(lines), _to_json(run), bool(first.day))
+        if first.turn:
+            said = (line.split() for line, passage in zip(lines, run) if passage.part in (REQUEST, ANSWER))
+            chunk.turn, chunk.subject = document.turns[first.turn], " ".join(sorted(set().union(*said)))
+        packed.append(chunk)
     return packed
 
 
@@ -78,9 +78,8 @@ def _to_json(run: list[Passage]) -> str:
     above = ""
     for passage in run:
         heading = None if passage.heading == above else passage.heading
-        rows.append(
-            [passage.line, passage.last_line, heading, passage.speaker, passage.text, passage.id, passage.fingerprint]
-        )
+        words = passage.speaker, passage.text, passage.id, passage.fingerprint
+        rows.append([passage.line, passage.last_line, heading, *words, passage.part, passage.turn])
         above = passage.heading
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
@@ -92,6 +91,7 @@ def unpack(stored: str) -> list[Passage]:
         rows = json.loads(stored)
         for row in rows:
             above = row[_HEADING_COLUMN] = above if row[_HEADING_COLUMN] is None else row[_HEADING_COLUMN]
+            row.append(0)  # With every field given, a passage is made fastest.
             passages.append(Passage(*row))
         if [set(map(type, column)) for column in zip(*rows)] != _COLUMN_TYPES:
             raise TypeError

@@ -30,9 +30,30 @@ TOOL_CALLS, OUTCOMES = "Tool calls", "Outcomes"  # In a session log, the heading
 UNDONE = "(undone)"  # Ends the heading of a turn that the person took back.
 TOOL, SUBAGENT = "(tool)", "(subagent)"  # Speakers in a log, spelled as no label in a note can be.
 
+# A passage's part in its turn. An announcement is a lone sentence before a tool call.
+REQUEST, PASTED, ANSWER, MID_TURN, ANNOUNCEMENT, PLAN = (
+    "request",
+    "pasted",
+    "answer",
+    "mid-turn",
+    "announcement",
+    "plan",
+)
+REPORT, COMMAND, FAILED, OUTPUT, ERROR, LISTED = "report", "command", "failed", "output", "error", "listed"
+BARE_HEADING = "heading"  # In a note, one with nothing under it.
+
 HUMAN, MODEL = ("user", "human", "用户"), ("assistant", "ai", "助手")
+PARTIES = {"user": HUMAN, "agent": MODEL, "subagent": (SUBAGENT,), "tool": (TOOL,)}  # With their speakers.
 FRONT_MATTER = "front matter: "  # With a field's name, the heading of its value.
 _MIGRATED = r"^\./(?:memory/)?|\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
+
+
+@value
+class Turn:
+    """What the index keeps of a turn beside its passages."""
+
+    at: str = ""  # When it began.
+    files: str = ""  # Those that it edited, or named in a command. A line each.
 
 
 @value
@@ -47,14 +68,19 @@ class Document:
     priority: str = "P1"
     tags: list[str] = []
     supersedes: list[str] = []
-    created: str = ""  # Orders the entries of one day.
+    created: str = ""  # Orders the entries of one day, and the hits on turns.
     ground: str = ""  # Of an entry.
     garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
     corrected: str = ""  # The day on which an entry took another's place.
     veiled: list[str] = []  # The names of the tombstones that name it, or hide some of it.
     is_altered: bool = False  # They do hide some of it.
     is_gone: bool = False  # It is a forgotten entry, of which only the id is told.
-    properties: tuple[tuple[int, str, str], ...] = ()  # Line, name and text. Empty when read from the index.
+    session: str = ""  # Of a log: the key that names its files,
+    host_id: str = ""  # and what its host calls it.
+    scripted: bool = False  # A program gave that session its prompts.
+    # These are empty when it is read from the index.
+    properties: tuple[tuple[int, str, str], ...] = ()  # Line, name and text.
+    turns: dict[int, Turn] = {}  # By their first lines.
 
     @property
     def kind(self) -> str:
@@ -79,6 +105,8 @@ class Passage:
     text: str
     id: str = ""  # Empty in an entry, which has one id for the whole file.
     fingerprint: str = ""
+    part: str = ""
+    turn: int = 0  # In a log, the first line of its block.
     day: int = 0  # Set where a heading dates it.
 
     @property
@@ -88,8 +116,12 @@ class Passage:
     @property
     def is_shown_unasked(self) -> bool:
         """Strangers can write what a tool printed or a subagent read, and what was undone no longer holds."""
-        printed = self.speaker == TOOL and (self.heading.endswith(("Output", "Error")) or " → " in self.text)
-        return not (printed or self.speaker == SUBAGENT or self.heading.startswith(UNDONE))
+        printed = self.part in (OUTPUT, ERROR) or (self.speaker == TOOL and " → " in self.text)
+        return not (printed or self.speaker == SUBAGENT or self.is_undone)
+
+    @property
+    def is_undone(self) -> bool:
+        return self.heading.startswith(UNDONE)
 
 
 def body_first(passages: list[Passage]) -> list[Passage]:

@@ -14,7 +14,7 @@ from ..value import TYPE_CHECKING, value
 from . import cache, chunks
 from .cache import outdated, refresh_files
 from .chunks import POSITION_BITS, TIER_MASK
-from .document import KINDS, Document, Passage, body_first
+from .document import KINDS, PASTED, REQUEST, Document, Passage, body_first
 from .index import LAST_DAY, Index
 from .ranking import SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, prepare_query, rank, weight_of
 from .visibility import Visibility
@@ -30,6 +30,8 @@ _GRACE = 0.5  # Seconds past the indexing deadline in which a search still looks
 _POSTINGS_PER_SECOND = 200_000  # On a slow machine.
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
 
+GOOD = 0.7  # A good match holds this much of what the best one holds of the question.
+
 _COMMON_POSTINGS = 1500  # Read of a term that is past the budget, and only where it meets a rarer one.
 _DATED_CHUNKS = 300
 _BEST_PASSAGES = 1000
@@ -44,15 +46,23 @@ class Filters:
     kinds: list[str] = []
     roles: tuple[str, ...] | None = None
     holding: str = ""  # Text that a file must have.
+    sessions: list[str] = []  # Their keys.
+    speakers: tuple[str, ...] = ()
+    newest: bool = False  # Of the good matches, the newest are wanted.
     shared: bool = True
     history: bool = False
-    depth: int = 50  # Chunks. With enough files, the second pass stops at that many, or at _PASSAGES.
+    depth: int = 50  # Chunks. With enough sources, the second pass stops at that many, or at _PASSAGES.
     postings: int = 6000  # Keys that the first pass reads for the rarest terms, and at most again for common ones.
     skip: Callable[[Document, Passage], bool] | None = None
 
     def allow(self, document: Document) -> bool:
         tagged = all(tag.lower().lstrip("#") in document.tags for tag in self.tags)
-        return tagged and (not self.kinds or document.kind in self.kinds) and document.role in (self.roles or KINDS)
+        of_a_kind = (not self.kinds or document.kind in self.kinds) and document.role in (self.roles or KINDS)
+        return tagged and of_a_kind and (not self.sessions or document.session in self.sessions)
+
+    def keeps(self, document: Document, passage: Passage) -> bool:
+        is_by_them = not self.speakers or passage.speaker in self.speakers
+        return is_by_them and not (self.skip and self.skip(document, passage))
 
     def searches(self, document: Document, visible: Visibility) -> bool:
         """What only repeats its sources is searched if its kind is asked for."""
@@ -61,14 +71,14 @@ class Filters:
         )
 
 
-def find(context: Context, index: Index, text: str, filters: Filters, files: int) -> tuple[Query, list[Hit]]:
-    """Hits from at least that many files where there are so many, best first, each checked against its file."""
+def find(context: Context, index: Index, text: str, filters: Filters, sources: int) -> tuple[Query, list[Hit]]:
+    """Hits from at least that many notes or turns where there are so many, best first and checked against the files."""
     for _ in range(_ATTEMPTS):
         index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
         with index.db:
             query = prepare_query(index, text)
             visible = Visibility(context, index, filters.shared, filters.history)
-            hits = _search(index, query, filters, visible, files, context.deadline)
+            hits = _search(index, query, filters, visible, sources, context.deadline)
         changed = outdated(context, index, {hit.document.file for hit in hits})
         if not changed:
             context.store.unaltered = {hit.document.file for hit in hits if not hit.document.is_altered}
@@ -79,24 +89,41 @@ def find(context: Context, index: Index, text: str, filters: Filters, files: int
     return query, hits
 
 
-def latest(context: Context, index: Index, filters: Filters, files: int) -> list[Hit]:
-    """With no question: the first passage of each of the newest files. Of one day, what was written down leads."""
+def latest(context: Context, index: Index, filters: Filters, sources: int) -> list[Hit]:
+    """With no question: the first passage of the newest notes and turns. Of one day, notes lead."""
     visible = Visibility(context, index, filters.shared)
     order = index.chunks_on(filters.since, filters.until, holding=filters.holding)
     order.sort(key=lambda chunk: (chunks.day_of(chunk), chunks.tier_of(chunk)), reverse=True)
-    today = clock.today().toordinal()
-    hits: dict[str, Hit] = {}
-    for chunk in _shown_chunks(index, order, filters, visible, context.deadline):
-        day, tier, file = chunks.day_of(chunk.id), chunks.tier_of(chunk.id), chunk.document.file
-        if len(hits) >= files and (day, tier) < min((hit.day, hit.tier) for hit in hits.values()):
+    hits: dict[tuple[str, int], Hit] = {}
+    for chunk in shown_chunks(index, order, filters, visible, context.deadline):
+        hit = hit_on(chunk, body_first(chunk.passages)[0])
+        if len(hits) >= sources and (hit.day, hit.tier) < min((each.day, each.tier) for each in hits.values()):
             break
-        if chunk.passages:
-            hit = Hit(chunk.document, body_first(chunk.passages)[0], day, tier, set(), set(), {}, bm25=1, overlap=1)
-            hit.weight = weight_of(chunk.document, tier, today - day)
-            hit.combined = combined(hit)
-            if file not in hits or (day == hits[file].day and hit.passage.line < hits[file].passage.line):
-                hits[file] = hit
-    return sorted(hits.values(), key=lambda hit: (hit.day, hit.tier, hit.document.created), reverse=True)[:files]
+        first = hits.setdefault(hit.source, hit)
+        if hit.day == first.day and hit.passage.line < first.passage.line:
+            hits[hit.source] = hit
+    return sorted(hits.values(), key=lambda hit: (hit.day, hit.tier, hit.when), reverse=True)[:sources]
+
+
+def hit_on(chunk: Loaded, passage: Passage) -> Hit:
+    """For one that was not found by ranking."""
+    day, tier = chunks.day_of(chunk.id), chunks.tier_of(chunk.id)
+    hit = Hit(chunk.document, passage, day, tier, set(), set(), {}, chunk=chunk, bm25=1, overlap=1)
+    hit.weight = weight_of(chunk.document, tier, clock.today().toordinal() - day)
+    hit.combined = combined(hit)
+    return hit
+
+
+def unmatched(context: Context, index: Index, query: Query, filters: Filters, hits: list[Hit]) -> set[str]:
+    """The question's terms that are in nothing that was searched. The index also knows what the caller may not see."""
+    found = {term for hit in hits for term in hit.matched}
+    visible, keys = Visibility(context, index, filters.shared), chunks.key_range(filters.since, filters.until)
+    for form, (term, _) in query.forms.items():
+        if term not in found:
+            holding = dict.fromkeys(key >> POSITION_BITS for key in index.postings(form, keys))
+            shown = shown_chunks(index, list(holding), filters, visible, context.deadline)
+            found.update([term] * any(form in line for chunk in shown for line in chunk.lines))
+    return query.uses.keys() - found
 
 
 def _read_again(context: Context, index: Index, files: set[str]) -> bool:
@@ -112,46 +139,45 @@ def _read_again(context: Context, index: Index, files: set[str]) -> bool:
 
 
 def _search(
-    index: Index, query: Query, filters: Filters, visible: Visibility, files: int, deadline: float
+    index: Index, query: Query, filters: Filters, visible: Visibility, sources: int, deadline: float
 ) -> list[Hit]:
-    for exhaustive in (False, True):  # Scope and filters may empty a shortened list, and must lose no hit.
+    # Scope and filters may empty a shortened list, and must lose no hit.
+    for exhaustive in (bool(filters.sessions), True):
         order, cut = _rough_order(index, query, filters, exhaustive)
         if filters.holding:
             order = list(filter(set(index.chunks_on(1, LAST_DAY, holding=filters.holding)).__contains__, order))
-        loaded = _load(index, order, filters, visible, files, deadline)
+        shown = shown_chunks(index, order, filters, visible, deadline)
+        matching = (chunk for chunk in shown if query.days or not all(map(query.forms.keys().isdisjoint, chunk.lines)))
+        loaded = _load(matching, sources, max(filters.depth, 2 * sources))
         affordable = (deadline + _GRACE - time.monotonic()) * _POSTINGS_PER_SECOND
-        if not cut or len(loaded) >= files or sum(query.frequencies.values()) > affordable:
+        if not cut or len(loaded) >= sources or sum(query.frequencies.values()) > affordable:
             break
     hits = _without_copies(rank(query, loaded, index.totals()))
     return [hit for hit in hits if hit.tier >= chunks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
 
 
-def _load(
-    index: Index, order: list[int], filters: Filters, visible: Visibility, files: int, deadline: float
-) -> list[Loaded]:
+def _load(candidates: Iterator[Loaded], sources: int, depth: int) -> list[Loaded]:
     loaded: dict[str, Loaded] = {}  # By content, so that copies take one place.
     passages = 0
-    seen_files: set[str] = set()
-    depth = max(filters.depth, 2 * files)
-    for chunk in _shown_chunks(index, order, filters, visible, deadline):
-        content = chunk.document.title + "".join(passage.fingerprint for passage in chunk.passages)
+    seen: set[tuple[str, int]] = set()
+    for chunk in candidates:
+        content = chunk.document.title + "".join([passage.fingerprint for passage in chunk.passages])
         if content in loaded:
             loaded[content] = min(loaded[content], chunk, key=_standing)
-        elif chunk.passages:
+        else:
             loaded[content] = chunk
             passages += len(chunk.passages)
-            seen_files.add(chunk.document.file)
-        if len(seen_files) >= files and (len(loaded) >= depth or passages >= _PASSAGES):
+            seen.add((chunk.document.file, chunk.passages[0].turn))
+        if len(seen) >= sources and (len(loaded) >= depth or passages >= _PASSAGES):
             break
     return list(loaded.values())
 
 
-def _shown_chunks(
-    index: Index, order: list[int], filters: Filters, visible: Visibility, deadline: float
+def shown_chunks(
+    index: Index, order: list[int], filters: Filters, visible: Visibility, deadline: float, most: float = _PASSAGES
 ) -> Iterator[Loaded]:
-    """Read as they are asked for, with only the passages that the caller may see."""
-    shown: Counter[str] = Counter()  # Passages of each file. A very large one gives only its best.
-    hides_anything = visible.hides_anything
+    """Read as they are asked for, with only the passages that the caller may see. None is empty."""
+    shown: Counter[str] = Counter()  # Passages of each file. A very large one gives only its `most` first.
     for start in range(0, len(order), _CHUNKS_PER_READ):
         if start and time.monotonic() >= deadline + _GRACE:
             return
@@ -159,19 +185,22 @@ def _shown_chunks(
         stored = index.load(batch)
         for chunk_id in filter(stored.__contains__, batch):
             document, terms, packed = stored[chunk_id]
-            if shown[document.file] >= _PASSAGES:
+            if shown[document.file] >= most:
                 continue
             visible.notice_outdated(document, packed)
             if not filters.searches(document, visible):
                 continue
-            lines, passages = [], []
-            for line, passage in zip(terms.split("\n"), chunks.unpack(packed)):
-                is_shown = not hides_anything or visible.shows_passage(document, passage)
-                if is_shown and not (filters.skip and filters.skip(document, passage)):
-                    lines.append(line.split())
-                    passages.append(passage)
-            shown[document.file] += len(passages)
-            yield Loaded(chunk_id, document, lines, passages)
+            pairs = list(zip(terms.split("\n"), chunks.unpack(packed)))
+            if visible.hides_anything:
+                pairs = [pair for pair in pairs if visible.shows_passage(document, pair[1])]
+            request = next((each for _, each in pairs[:1] if each.part in (REQUEST, PASTED)), None)
+            if filters.skip or filters.speakers:
+                pairs = [pair for pair in pairs if filters.keeps(document, pair[1])]
+            shown[document.file] += len(pairs)
+            if pairs:
+                yield Loaded(
+                    chunk_id, document, [line.split() for line, _ in pairs], [each for _, each in pairs], request
+                )
 
 
 def _standing(chunk: Loaded) -> tuple[int, int, str]:
@@ -209,6 +238,9 @@ def _rough_order(index: Index, query: Query, filters: Filters, exhaustive: bool)
     ranked = sorted(((score * standing[chunk & TIER_MASK], chunk) for chunk, score in best.items()), reverse=True)
     order = [chunk for _, chunk in ranked]
     saved = list(islice((chunk for chunk in order if chunk & TIER_MASK == chunks.SAVED), _KEPT_FOR_SAVED))
+    if filters.newest:
+        least = GOOD * max(passages.values(), default=0.0)
+        saved += index.newest_first({key >> POSITION_BITS for key, score in passages.items() if score >= least})
     return list(dict.fromkeys(saved + order)), cut or weak
 
 

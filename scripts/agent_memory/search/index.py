@@ -16,7 +16,7 @@ from ..store.scope import Owner
 from ..value import TYPE_CHECKING, value
 from . import chunks
 from .chunks import DAY_SHIFT, POSITION_BITS, TIER_BITS, Chunk
-from .document import KINDS, WRITTEN_ROLES, Document
+from .document import KINDS, WRITTEN_ROLES, Document, Turn
 from .terms import EXTRA_TOKEN_CHARACTERS
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 10  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 11  # Raise it whenever the tables, terms, passages or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
@@ -34,7 +34,7 @@ CREATE TABLE folders(path TEXT PRIMARY KEY, signature INT) WITHOUT ROWID;
 CREATE TABLE files(n INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT, name TEXT, signature INT, modified INT,
     problem TEXT, role TEXT, agent TEXT, chat TEXT, shared INT, old_format INT, day INT, dated INT, id TEXT,
     title TEXT, priority TEXT, tags TEXT, supersedes TEXT, created TEXT, ground TEXT, garbled INT, corrected TEXT,
-    veiled TEXT, altered INT, gone INT, UNIQUE(folder, name));
+    veiled TEXT, altered INT, gone INT, session TEXT, host_id TEXT, scripted INT, UNIQUE(folder, name));
 CREATE INDEX files_by_change ON files(modified);
 CREATE INDEX files_by_day ON files(day);
 CREATE INDEX entries ON files(id);
@@ -42,7 +42,8 @@ CREATE INDEX corrections ON files(n) WHERE supersedes != '';
 CREATE INDEX garbled ON files(n) WHERE garbled;
 CREATE INDEX veiled ON files(n) WHERE veiled != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
-CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, terms TEXT, passages TEXT);
+CREATE INDEX sessions ON files(session) WHERE session != '';
+CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, at TEXT, touched TEXT, subject TEXT, terms TEXT, passages TEXT);
 CREATE INDEX chunks_by_file ON chunks(file);
 CREATE TABLE dropped(file INTEGER PRIMARY KEY);
 CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
@@ -60,6 +61,7 @@ _COLUMNS = {  # Of a document, with the type of each.
     "folder": str, "name": str, "role": str, "agent": str, "chat": str, "shared": int, "old_format": int, "f.day": int,
     "dated": int, "f.id": str, "title": str, "priority": str, "tags": str, "supersedes": str, "created": str,
     "ground": str, "garbled": int, "corrected": str, "veiled": str, "altered": int, "gone": int,
+    "session": str, "host_id": str, "scripted": int,
 }  # fmt: skip
 _DOCUMENT, _DOCUMENT_TYPES = ", ".join(_COLUMNS), tuple(_COLUMNS.values())
 _PATH = "CASE folder WHEN '' THEN name ELSE folder || '/' || name END"
@@ -106,8 +108,9 @@ def _document(row: Sequence[Any]) -> Document:
     owner = _owner(agent, chat, bool(shared), bool(old))
     tag_list = tags.split(",") if tags else []
     head = file, role, owner, day, bool(dated), entry_id, title, priority, tag_list, supersedes.split()
-    created, ground, garbled, corrected, veiled, altered, gone = rest
-    return Document(*head, created, ground, garbled, corrected, veiled.split(), bool(altered), bool(gone))
+    created, ground, garbled, corrected, veiled, altered, gone, session, host_id, scripted = rest
+    hidden = veiled.split(), bool(altered), bool(gone)
+    return Document(*head, created, ground, garbled, corrected, *hidden, session, host_id, bool(scripted), (), {})
 
 
 def _marks(items: list[Any]) -> str:
@@ -221,7 +224,7 @@ class Index:
             owner.agent, owner.chat, owner.shared, owner.old_format, document.day, document.dated, document.id,
             document.title, document.priority, ",".join(document.tags), " ".join(document.supersedes), document.created,
             document.ground, document.garbled, document.corrected, " ".join(document.veiled), document.is_altered,
-            document.is_gone,
+            document.is_gone, document.session, document.host_id, document.scripted,
         ]  # fmt: skip
         number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
         if document.is_of_a_day:
@@ -233,7 +236,9 @@ class Index:
         for number, new in by_file:
             for chunk in new:
                 chunk_id = self._next_id(chunk)
-                self.db.execute("INSERT INTO chunks VALUES(?,?,?,?)", (chunk_id, number, chunk.terms, chunk.passages))
+                turn = chunk.turn or Turn()
+                row = [chunk_id, number, turn.at, turn.files, chunk.subject, chunk.terms, chunk.passages]
+                self.db.execute(f"INSERT INTO chunks VALUES({_marks(row)})", row)
                 added[chunk_id] = chunk.terms
                 if chunk.dated_by_heading:
                     self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
@@ -318,14 +323,37 @@ class Index:
         rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, holding, holding, most))
         return [chunk_id for (chunk_id,) in rows]
 
+    def newest_first(self, chunk_ids: Iterable[int]) -> list[int]:
+        """Of very many, only the latest."""
+        latest = sorted(chunk_ids)[-_MAX_PARAMETERS:]
+        query = f"""SELECT c.id FROM chunks c JOIN files f ON f.n = c.file WHERE c.id IN ({_marks(latest)})
+            ORDER BY c.id >> {DAY_SHIFT} DESC, max(at, created) DESC"""
+        return [chunk_id for (chunk_id,) in self.rows(query, latest, int)]
+
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages. Those of a dropped file are left out."""
-        query = f"""SELECT {_DOCUMENT}, c.id, terms, passages FROM chunks c JOIN files f ON f.n = c.file
+        query = f"""SELECT {_DOCUMENT}, c.id, at, terms, passages FROM chunks c JOIN files f ON f.n = c.file
             WHERE c.id IN ({_marks(chunk_ids)})"""
-        rows = self.rows(query, chunk_ids, *_DOCUMENT_TYPES, int, str, str)
-        found = {chunk_id: (_document(columns), terms, passages) for *columns, chunk_id, terms, passages in rows}
+        found = {}
+        for *columns, chunk_id, at, terms, passages in self.rows(
+            query, chunk_ids, *_DOCUMENT_TYPES, int, str, str, str
+        ):
+            document = _document(columns)
+            document.created = at or document.created
+            found[chunk_id] = document, terms, passages
         require(len(found) == len(chunk_ids) or self.needs_sweeping())
         return found
+
+    def turns_of(self, session: str) -> list[tuple[int, str, str]]:
+        """The chunks of its logs in their order, each with the files that it touched and its subject."""
+        query = """SELECT c.id, touched, subject FROM files f JOIN chunks c ON c.file = f.n
+            WHERE session = ? AND session != '' AND role = 'session' ORDER BY folder, name, c.id"""
+        return list(self.rows(query, (session,), int, str, str))
+
+    def logs_named(self, prefix: str) -> Iterator[Document]:
+        """Those whose session has a key or an id that starts so, in their order."""
+        starts = "substr(session, 1, length(?1)) = ?1 OR substr(host_id, 1, length(?1)) = ?1"
+        return self._documents(f"session != '' AND role = 'session' AND ({starts}) ORDER BY folder, name", (prefix,))
 
     def documents(self, days: tuple[int, int] = ALL_DAYS) -> Iterator[Document]:
         """Readable files, oldest first."""
@@ -337,9 +365,9 @@ class Index:
             JOIN files f ON f.n = s.file WHERE s.day BETWEEN ? AND ? ORDER BY s.day, folder, name"""
         return [(day, _document(columns)) for *columns, day in self.rows(query, days, *_DOCUMENT_TYPES, int)]
 
-    def documents_among(self, files: set[str]) -> Iterator[Document]:
-        """The readable ones, newest first, and notes before what was captured or derived."""
-        order = f"role IN {WRITTEN_ROLES} DESC, day DESC, folder DESC, name DESC"
+    def documents_among(self, files: set[str], by_time: bool = False) -> Iterator[Document]:
+        """The readable ones, newest first. Unless `by_time`, notes go before what was captured or derived."""
+        order = f"role IN {WRITTEN_ROLES} DESC, " * (not by_time) + "day DESC, folder DESC, name DESC"
         self.db.create_function("among", 1, files.__contains__)  # For more names than a statement can hold.
         return self._documents(f"among({_PATH}) AND problem = '' ORDER BY {order}" if files else "0", ())
 
@@ -395,9 +423,11 @@ class Index:
     def terms(self, file: str) -> list[str]:
         return [term for (text,) in self._chunks_of(file, "terms", str) for term in text.split()]
 
+    def chunks_of(self, file: str) -> list[int]:
+        return [chunk_id for (chunk_id,) in self._chunks_of(file, "id", int)]
+
     def tier(self, file: str) -> int:
-        tiers = (chunks.tier_of(chunk_id) for (chunk_id,) in self._chunks_of(file, "id", int))
-        return max(tiers, default=chunks.WRITTEN)
+        return max(map(chunks.tier_of, self.chunks_of(file)), default=chunks.WRITTEN)
 
     def _chunks_of(self, file: str, column: str, kind: type) -> Iterator[Any]:
         query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"

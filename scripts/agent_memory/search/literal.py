@@ -1,43 +1,51 @@
-"""Search for exact text, case-blind, with the lines around it.
+"""Search for exact text or a pattern, case-blind, with the lines around it.
 
-One quick read of each file finds those that may show it. Scope, masking and forgetting come afterwards.
+For text, one quick read of each file finds those that may show it. Scope, masking and forgetting come afterwards.
+A pattern meets only what may be shown, since the time that it takes could tell of the rest.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice
+from math import inf
 
-from .. import clock, text
+from .. import text
 from ..errors import Failure, explain
 from ..forget import reader
 from ..recall import staleness
 from ..recall.staleness import Surroundings
 from ..secrets.masking import PRIVATE
 from ..secrets.names import MASK
+from ..sessions import log
 from ..store import files
 from ..store.context import Context
 from ..store.layout import Store, role_of
 from ..value import TYPE_CHECKING
 from . import parsing, precedence
 from .cache import PARTIAL, outdated, refresh_files, with_index
+from .chunks import DAY_SHIFT
 from .document import RECORD_ROLES, Document, Passage
-from .find import Filters
+from .endings import Endings
+from .find import Filters, hit_on, shown_chunks
 from .index import Index, join_path
 from .lookup import visible_lines
-from .ranking import Hit, check_length, weight_of
-from .terms import folded
+from .ranking import Hit, Loaded, check_length
+from .terms import folded, terms
 from .visibility import Visibility
 
 if TYPE_CHECKING:
-    from typing import Iterator
+    from typing import Callable, Iterator
+
+    Spans = dict[int, tuple[int, int]]  # Of the first match in each line that has one.
 
 
 _WIDTH = 300  # Characters shown of one line.
 _CHECKED = 500  # Files with the text. Of more, only those that the answer reaches are checked for changes.
-_WEIGHT_SHARE = 0.2  # Of a hit's score.
-_MATCH_SHARE = 0.8  # The rest, which every exact match earns in full.
+_LONGEST_MATCH = 1000
+_PATTERN_BATCH = 1_000_000  # Characters, since each batch starts a process.
 
 _READ = 32_768  # Bytes. Most notes are smaller.
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -51,24 +59,35 @@ _ENTRY_HEAD = re.compile(
 _NAMES = "SELECT folder, group_concat(name, '/') FROM files GROUP BY folder"
 
 
-def search_literal(context: Context, text: str, filters: Filters, top: int) -> list[Hit]:
-    """A hit for each matching line, newest file first, and notes before what was captured or derived."""
+def search_literal(context: Context, text: str, filters: Filters, top: int, is_pattern: bool = False) -> list[Hit]:
+    """A hit for each matching line or passage of a turn. Newest first, but notes before what was captured."""
     check_length(text)
     needle = folded(text)
+    if is_pattern:
+        from . import patterns
+
+        patterns.check(text)
+    spans_in = partial(patterns.spans, text) if is_pattern else partial(_spans, needle)
+    batch = _PATTERN_BATCH if is_pattern else 0
 
     def scan(index: Index) -> list[Hit]:
         """Every file is read, so only those with the text need to be up to date in the index."""
-        found = _candidates(context, index, needle)
-        hits, reached = _first_hits(context, index, found, needle, filters, top)
+        found = {each.file for each in index.documents()} if is_pattern else _candidates(context, index, needle)
+        hits, reached = _first_hits(context, index, found, filters, top, spans_in, batch)
         if changed := outdated(context, index, found if len(found) <= _CHECKED else reached):
             if refresh_files(context, index, changed):
                 context.warn(PARTIAL)
-            hits, _ = _first_hits(context, index, found, needle, filters, top)
+            hits, _ = _first_hits(context, index, found, filters, top, spans_in, batch)
         precedence.date_facts(context, hits)
         staleness.mark(Surroundings(context), hits)
-        return hits
+        return list(map(Endings(context, index, filters, dict.fromkeys(terms(text), 1.0)).mark, hits))
 
     return with_index(context, scan) if text.strip() else []
+
+
+def _spans(needle: str, lines: list[str]) -> Spans:
+    starts = ((number, folded(line).find(needle)) for number, line in enumerate(lines))
+    return {number: (start, start + len(needle)) for number, start in starts if start >= 0}
 
 
 def _candidates(context: Context, index: Index, needle: str) -> set[str]:
@@ -80,23 +99,49 @@ def _candidates(context: Context, index: Index, needle: str) -> set[str]:
 
 
 def _first_hits(
-    context: Context, index: Index, files: set[str], needle: str, filters: Filters, top: int
+    context: Context,
+    index: Index,
+    files: set[str],
+    filters: Filters,
+    top: int,
+    spans_in: Callable[[list[str]], Spans],
+    batch: int,
 ) -> tuple[list[Hit], set[str]]:
-    """Also the files that it looked at."""
+    """Also the files that it looked at. `spans_in` gets whole files, of `batch` characters or more at once."""
     visible = Visibility(context, index, filters.shared)
+    documents = list(index.documents_among(files, by_time=filters.newest))[::-1]
     hits: list[Hit] = []
     reached = set()
-    for document in index.documents_among(files):
-        reached.add(document.file)
-        if filters.since <= document.day <= filters.until and filters.searches(document, visible):
-            try:
-                own = _hits(index, document, _searched_lines(context, visible, document), needle)
-                hits += islice((hit for hit in own if not (filters.skip and filters.skip(document, hit.passage))), top)
-            except (Failure, OSError) as error:
-                context.warn(f"skipped a file: {explain(error)}")
-        if len(hits) >= top:
-            break
+    # A day's logs have no order among them, so its turns are all found and then sorted.
+    while documents and (len(hits) < top or (hits[-1].passage.turn and documents[-1].day == hits[-1].day)):
+        read: list[tuple[Document, list[str]]] = []
+        size = 0
+        while documents and size <= batch:
+            document = documents.pop()
+            reached.add(document.file)
+            if filters.since <= document.day <= filters.until and filters.searches(document, visible):
+                read.append((document, _searched_lines(context, visible, document)))
+                size += sum(map(len, read[-1][1])) + 1
+        spans, start = spans_in([line for _, lines in read for line in lines]), 0
+        for document, lines in read:
+            own = {at: spans[start + at] for at in range(len(lines)) if start + at in spans}
+            if own and document.role == "session":
+                hits += _in_a_log(
+                    shown_chunks(index, index.chunks_of(document.file), filters, visible, inf, inf), lines, own
+                )
+            elif own:
+                found = _in_a_note(index, document, lines, own)
+                hits += islice((hit for hit in found if filters.keeps(document, hit.passage)), top)
+            start += len(lines)
+    in_order = groupby(hits, lambda hit: bool(filters.newest or hit.passage.turn))
+    hits = [
+        hit for by_time, run in in_order for hit in (sorted(run, key=_of_its_turn, reverse=True) if by_time else run)
+    ]
     return hits[:top], reached
+
+
+def _of_its_turn(hit: Hit) -> tuple[int, str, str, int]:
+    return hit.day, hit.document.created, hit.document.file, hit.passage.turn
 
 
 def _overlap(needle: str, label: str) -> bool:
@@ -105,50 +150,56 @@ def _overlap(needle: str, label: str) -> bool:
 
 
 def _searched_lines(context: Context, visible: Visibility, document: Document) -> list[str]:
-    """Of a log or a mirror, only those that the reader gives, so that a turn is found once."""
-    lines = visible_lines(context, visible, document.file)
-    _, name = context.store.as_kept(document.file)
-    if role_of(name) != "session" and document.role not in RECORD_ROLES:
-        return parsing.without_bookkeeping(lines)
-    _, given = parsing.parse(context.store, document.file, reader.text(context.store, document.file))
-    return [line if kept else "" for line, kept in zip(lines, given)]
+    """Of a log or a mirror, only those that the reader gives, so that a turn is found once. A log's are unquoted."""
+    try:
+        _, name = context.store.as_kept(document.file)
+        lines = visible_lines(context, visible, document.file)
+        if role_of(name) != "session" and document.role not in RECORD_ROLES:
+            return parsing.without_bookkeeping(lines)
+        _, given = parsing.parse(context.store, document.file, reader.text(context.store, document.file))
+    except (Failure, OSError) as error:
+        context.warn(f"skipped a file: {explain(error)}")
+        return []
+    kept = [line if is_given else "" for line, is_given in zip(lines, given)]
+    return list(map(_unquoted, kept)) if document.role == "session" else kept
 
 
-def _hits(index: Index, document: Document, lines: list[str], needle: str) -> Iterator[Hit]:
-    numbers = [number for number, line in enumerate(lines) if needle in folded(line)]
-    if not numbers:
-        return
+def _unquoted(line: str) -> str:
+    part = log.opened_by(line, "")
+    return part.text if part else line[2:] if line.startswith(">") else line
+
+
+def _in_a_note(index: Index, document: Document, lines: list[str], spans: Spans) -> Iterator[Hit]:
     passages = iter(index.passages(document.file))
-    tier = index.tier(document.file)
-    weight = weight_of(document, tier, clock.today().toordinal() - document.day)
+    place = Loaded(document.day << DAY_SHIFT | index.tier(document.file), document, [], [])
     holder = next(passages, None)
-    for number in numbers:
+    for number, (start, stop) in spans.items():
         while holder and holder.last_line <= number:
             holder = next(passages, None)
-        text = _with_neighbours(lines, number, needle)
-        yield Hit(
-            document,
-            Passage(
-                line=number + 1, last_line=number + 1, heading="", speaker="", text=text, id=holder.id if holder else ""
-            ),
-            document.day,
-            tier,
-            matched=set(),
-            nearby=set(),
-            signals={},
-            score=1,
-            bm25=1,
-            weight=weight,
-            overlap=1,
-            combined=_MATCH_SHARE + _WEIGHT_SHARE * weight,
-        )
+        speaker = holder.speaker if holder and holder.line <= number + 1 else ""
+        text = _with_neighbours(lines, number, start, stop)
+        yield hit_on(place, Passage(number + 1, number + 1, "", speaker, text, holder.id if holder else ""))
 
 
-def _with_neighbours(lines: list[str], number: int, needle: str) -> str:
+def _in_a_log(shown: Iterator[Loaded], lines: list[str], spans: Spans) -> Iterator[Hit]:
+    """A turn is quoted by whole passages. Of those that share a long line, the one with the match is the hit."""
+    for chunk in shown:
+        found: dict[int, Hit] = {}
+        for number, (start, stop) in spans.items():
+            if chunk.passages[0].line <= number + 1 <= chunk.passages[-1].last_line:
+                match = lines[number][start:stop][:_LONGEST_MATCH]
+                there = [each for each in chunk.passages if each.line <= number + 1 <= each.last_line]
+                for passage in ([each for each in there if match in each.text] or there)[:1]:
+                    hit = found.setdefault(id(passage), hit_on(chunk, passage))
+                    hit.matched = hit.nearby = set(terms(match))
+        yield from found.values()
+
+
+def _with_neighbours(lines: list[str], number: int, start: int, stop: int) -> str:
     """The part of a line around the match, between the nearer ends of the lines beside it."""
-    start = max(0, folded(lines[number]).find(needle) - _WIDTH // 2)
+    first = max(0, start - _WIDTH // 2)
     before = lines[number - 1][-_WIDTH:] if number else ""
-    match = lines[number][start : start + _WIDTH + len(needle)]
+    match = lines[number][first : first + _WIDTH + min(stop - start, _LONGEST_MATCH)]
     after = lines[number + 1][:_WIDTH] if number + 1 < len(lines) else ""
     return f"{before}\n{match}\n{after}".strip("\n")
 

@@ -1,10 +1,9 @@
-"""Finding one entry or passage by its id or place, and showing it."""
+"""Finding one entry or passage by its id or place, and reading a file as it may be shown."""
 
 from __future__ import annotations
 
 import os
 
-from .. import markdown
 from ..errors import Failure
 from ..forget import reader
 from ..links import aliases
@@ -15,7 +14,6 @@ from ..store.layout import IN_PLACE, is_global
 from ..text import whole
 from ..value import value
 from . import splitting
-from .cache import with_index
 from .document import WRITTEN_ROLES, Document, Passage, body_first
 from .index import Index
 from .visibility import Visibility
@@ -42,14 +40,6 @@ class Item:
     @property
     def summary(self) -> str:
         return self.document.title if self.document.id or not self.passage else self.passage.text
-
-
-@value
-class Shown:
-    item: Item
-    line: int
-    text: str
-    superseded_by: str
 
 
 def bare(reference: str) -> str:
@@ -92,7 +82,7 @@ def resolve_meant(context: Context, index: Index, reference: str, for_good: bool
                 f"{given!r} is too short to be an id; give at least {least} characters of the one that `search` prints"
             )
     item = resolve(context, index, reference, hidden)
-    if line := _file_and_line(given)[1]:
+    if line := file_and_line(given)[1]:
         _check_line(context, item, line, for_good, hidden)
     return item
 
@@ -154,7 +144,7 @@ def _moved(context: Context, index: Index, prefix: str, hidden: bool) -> list[It
     return found
 
 
-def _file_and_line(place: str) -> tuple[str, int]:
+def file_and_line(place: str) -> tuple[str, int]:
     """The line is 0 if the place names none."""
     file, colon, digits = place.rpartition(":")
     if colon and digits.isdecimal() and len(digits) <= _MAX_LINE_DIGITS:
@@ -164,7 +154,7 @@ def _file_and_line(place: str) -> tuple[str, int]:
 
 def _at_place(context: Context, index: Index, place: str, hidden: bool) -> list[Item]:
     store = context.store
-    file, line = _file_and_line(os.path.expanduser(place) if place.startswith("~/") else place)
+    file, line = file_and_line(os.path.expanduser(place) if place.startswith("~/") else place)
     # Only indexed files can be named, so a path never leads out of the store.
     names = (file, IN_PLACE + file, store.relative(store.path(file)), store.relative(f"{store.workspace}/{file}"))
     known = next(filter(None, (index.document(name, even_gone=True) for name in names)), None)
@@ -191,30 +181,3 @@ def visible_lines(context: Context, visible: Visibility, file: str, comments: bo
         for passage in (passage for passage in passages if not visible.shows_passage(document, passage)):
             splitting.cut(lines, passage)
     return lines
-
-
-def show(context: Context, reference: str) -> Shown:
-    place = bare(reference)
-    by_place = not place.isalnum()
-    file, asked = _file_and_line(place)
-
-    def read(index: Index) -> Shown:
-        item = _identity_file(context, file) or resolve(context, index, reference)
-        visible = Visibility(context, index, history=True)
-        lines = visible_lines(context, visible, item.document.file)
-        start, stop = 0, len(lines)
-        in_a_section = item.passage and not item.passage.is_property and item.document.role != "workflow"
-        if in_a_section and (asked or not by_place):
-            start, stop = markdown.section_around(lines, (asked or item.line) - 1)
-        return Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
-
-    return with_index(context, read)
-
-
-def _identity_file(context: Context, name: str) -> Item | None:
-    """`context` cites these by name. They are not indexed, and a group does not see them."""
-    store = context.store
-    for path in () if context.scope.chat else store.identity_files():
-        if os.path.basename(path) == name:
-            return Item(reader.read(store, store.relative(path))[0])
-    return None

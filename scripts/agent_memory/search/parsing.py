@@ -11,11 +11,11 @@ from ..notes.entry import PRIORITIES
 from ..recall import ground
 from ..secrets import masking
 from ..store import files, scope, seal
-from ..store.layout import Store, is_global, is_in_place, role_of
+from ..store.layout import UNLISTED, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
 from ..text import digest
 from . import note_dates, workflows
-from .document import RECORD_ROLES, UNDONE, Document
+from .document import RECORD_ROLES, UNDONE, Document, Turn
 
 _TAGGED_ROLES = ("entry", "note", "log", "curated", "session")
 _NAMED_BY_PEOPLE = ("note", "log")
@@ -102,6 +102,7 @@ def read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str],
         fields["created"] = _blank_state(lines, head)
     elif document.role == "session":
         fields["topics"] = _blank_session(document, lines)
+        document.host_id = fields.get("session", "")
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
     lines = _without_seals(lines)
@@ -156,7 +157,12 @@ def _blank_session(document: Document, lines: list[str]) -> str:
     blocks = log.blocks(lines)
     if "agent_id" in (header := log.header_in(lines)):  # It was not taken for front matter.
         document.owner = owner_from(header)
+    document.session = log.key_of(document.file) if document.file.endswith(UNLISTED) else ""
+    document.scripted = any("scripted" in block.about.flags for block in blocks)
     for block in blocks:
+        commands = block.text(log.RAN)
+        named = [path for path in block.paths(log.READ) if path.rpartition("/")[2] in commands]
+        document.turns[block.first] = Turn(block.about.at, "\n".join(block.paths(log.EDITED) + named))
         if block.kind or block.undone:
             lines[block.first - 1] = log.HEADING + (UNDONE if block.undone else block.time)
         if block.topic:  # A replaced system's run has nothing else.

@@ -11,7 +11,7 @@ from ..text import sentences
 from ..value import replace
 from . import chunks
 from .document import MODEL, RECORD_ROLES, WRITTEN_ROLES, Document, Passage
-from .find import Filters
+from .find import GOOD, Filters
 from .index import LAST_DAY, Index
 from .ranking import MIX, Hit, Query, combined
 from .rarity import UNKNOWN, in_language, likeness
@@ -23,6 +23,9 @@ PRECEDENCE = {
     "gone": 0.45,  # Taken off one whose file or branch is gone.
     "as much": 0.85,  # To pass another hit, one must hold this share of what that one holds of the question,
     "with a change": 0.45,  # or this share, if it tells of a change.
+    "as good": 0.9,  # To pass an earlier turn, a turn needs this share of its score too,
+    "changing": 0.7,  # or this share, if it tells of a change.
+    "if asked": 0.5,  # Any newer hit needs only this share where the question is about the latest state.
     "alike": 0.3,  # Two texts speak of one thing if they share this much of the shorter.
 }
 
@@ -91,6 +94,11 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     if not _is_later_word(hit, other):
         return False
     changes, is_leading = _tells_of_change(hit.passage.text), hit.document.file in leading
+    if query.wants_latest and share >= GOOD and hit.score >= PRECEDENCE["if asked"] * other.score:
+        return _on_one_thing(hit, other)
+    if hit.passage.turn and other.passage.turn:  # Work comes back to a subject all the time, and seldom overturns it.
+        is_as_good = hit.score >= PRECEDENCE["changing" if changes else "as good"] * other.score
+        return as_much and is_as_good and _on_one_thing(hit, other)
     overrules_a_note = changes and not other.passage.speaker  # Talk is full of changes.
     return (overrules_a_note or (is_leading and (as_much or changes))) and _on_one_thing(hit, other)
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 
 from ..errors import Failure, explain
 from ..store.context import Context
 from ..store.layout import is_global
 from ..value import TYPE_CHECKING, replace
-from . import lookup
 
 if TYPE_CHECKING:
     from typing import Callable
 
     from ..store.layout import Store
     from .ranking import Hit
+    from .results import Results
+    from .showing import Shown
 
 
 def in_each_project(context: Context, job: Callable[[Context], None]) -> list[tuple[Store, str]]:
@@ -32,18 +34,19 @@ def in_each_project(context: Context, job: Callable[[Context], None]) -> list[tu
     return failed
 
 
-def search(context: Context, find: Callable[[Context], list[Hit]]) -> list[tuple[str, Hit]]:
-    """Each hit under its whole path, with its project's folder; a global one has none."""
-    found: dict[tuple[str, int], tuple[str, Hit]] = {}
-    answered: list[Context] = []
+def search(context: Context, find: Callable[[Context], Results]) -> tuple[Results, dict[str, str]]:
+    """Each hit under its whole path. Also the project's folder for each path; a global one has none."""
+    found: dict[tuple[str, int], Hit] = {}
+    folders: dict[str, str] = {}
+    answered: list[Results] = []
 
     def gather(project: Context) -> None:
-        for hit in find(project):
+        results = find(project)
+        for hit in results.hits:
             path = project.store.path(hit.document.file)
-            folder = "" if is_global(hit.document.file) else project.store.folder
-            cited = replace(hit, document=replace(hit.document, file=path))
-            found.setdefault((path, hit.passage.line), (folder, cited))
-        answered.append(project)
+            folders.setdefault(path, "" if is_global(hit.document.file) else project.store.folder)
+            found.setdefault((path, hit.passage.line), _under_its_path(project, hit))
+        answered.append(results)
         for problem in project.settings.problems if project is not context else ():
             context.warn(problem if problem in context.warnings else f"in {project.store.folder}, {problem}")
 
@@ -52,24 +55,34 @@ def search(context: Context, find: Callable[[Context], list[Hit]]) -> list[tuple
         raise Failure(failed[0][1])
     for store, why in failed:
         context.warn(f"skipped the project {store.folder}: {why}")
-    # Each store scores its own best hit alike, however poor, so the number of terms found goes first.
-    return sorted(found.values(), key=lambda pair: (-len(pair[1].nearby), -pair[1].combined))
+    # A word's weight differs between stores, so the number of terms found goes first.
+    hits = sorted(found.values(), key=lambda hit: (-len(hit.nearby), -hit.combined * hit.fit))
+    unmatched = [word for word in answered[0].unmatched if all(word in each.unmatched for each in answered)]
+    return replace(answered[0], hits=hits, unmatched=unmatched), folders
 
 
-def show(context: Context, reference: str) -> lookup.Shown:
+def _under_its_path(project: Context, hit: Hit) -> Hit:
+    document = replace(hit.document, file=project.store.path(hit.document.file))
+    others = [_under_its_path(project, other) for other in hit.others]
+    return replace(hit, document=document, others=others, later=hit.later and _under_its_path(project, hit.later))
+
+
+def show(context: Context, reference: str) -> Shown:
     """A whole path, as `search` cites it for another project, is opened in that project."""
+    from . import showing
+
     try:
-        return lookup.show(context, reference)
+        return showing.show(context, reference)
     except Failure:
         if not (context.leaves_project and os.path.isabs(reference)):
             raise
-        shown: list[lookup.Shown] = []
+        shown: list[Shown] = []
 
         def look(project: Context) -> None:
-            store, path = project.store, reference.rstrip("0123456789").rstrip(":")
+            store, path = project.store, re.sub(r":[\d-]+$", "", reference)
             name = store.relative(path)
             if not (shown or is_global(name)) and (not name.startswith("../") or name == store.outside_file()):
-                shown.append(lookup.show(project, reference))
+                shown.append(showing.show(project, reference))
                 shown[0].item.document.file = path
 
         in_each_project(context, look)

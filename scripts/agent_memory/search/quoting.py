@@ -1,347 +1,215 @@
-"""What is quoted for a hit, and how quotes fill a budget.
+"""What is quoted for hits: whole passages, best first and grouped by note or turn, until the room is full.
 
-An answer comes with its question, a lead-in with what follows, and nothing with its narration.
+A passage comes with those that it cannot be understood without, and nothing is said twice.
 """
 
 from __future__ import annotations
 
-from datetime import date
-
-from ..recall import block
-from ..recall.ground import stale_mark
-from ..recall.staleness import Surroundings
-from ..sessions.prompts import names_no_topic
-from ..store.layout import is_global
-from ..text import one_line, sentences
-from ..value import TYPE_CHECKING, replace
+from ..text import essence, one_line, sentences
+from ..value import TYPE_CHECKING, replace, value
 from .chunks import WRITTEN
-from .document import HUMAN, MODEL, SUBAGENT, TOOL, TOOL_CALLS, WRITTEN_ROLES, Passage
-from .index import Index
-from .ranking import Hit, Query
+from .document import ANSWER, BARE_HEADING, COMMAND, ERROR, FAILED, HUMAN, MODEL, OUTPUT, TOOL, Passage
+from .ranking import Hit
 from .terms import terms
-from .visibility import Visibility
 
 if TYPE_CHECKING:
-    from typing import Iterable
+    from typing import Callable
 
-
-_FOLLOWERS = 4  # Passages that a lead-in may bring.
-_ENOUGH = 450  # Characters.
-
-# How a model announces its next tool call.
-_NARRATION = (
-    "let me ", "let's ", "lets ", "i'll ", "i will now ", "i'm going to ", "i am going to ", "i need to ", "i'm now ",
-    "i have enough ", "i have a clear ", "i have a good ", "i have all ", "i have the full ", "i have everything",
-    "i understand the ", "让我", "我来", "我先", "现在我",
-)  # fmt: skip
-_RUN_UPS = (
-    "good, ", "great, ", "perfect, ", "ok, ", "okay, ", "alright, ", "first, ", "first ", "next, ", "next ",
-    "finally, ", "now, ", "now ", "then ",
-)  # fmt: skip
-_EXCLAMATIONS = frozenset(
-    ("good", "great", "perfect", "excellent", "alright", "you're right", "you're absolutely right")
-)
+_ENOUGH = 450  # Characters of the list that a lead-in brings.
+_OF_OUTPUT = 300
+_SMALLEST = 80  # Characters. A passage that would be cut shorter says nothing.
+_MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
+_SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
 _LABEL_WORDS = 4
-
-ID_LENGTH = 8
-_QUESTION = 200  # Characters, where its answer follows.
-_WHOLE_UP_TO = 450  # Characters. A longer passage gives only its relevant sentences.
-_STRONG = 0.8  # Of the best passage's score. Such a passage stays whole if it fits.
-_SMALLEST = 60  # Characters. A shorter excerpt says nothing.
-_MOST_MISSES = 8  # Passages that did not fit. After that, the budget counts as full.
-_HEADING_WIDTH = 160
 _GAP = "…"
 
-_SUMMARY_WIDTH = 120
-_DECIMALS = 4
+
+@value
+class Quote:
+    hit: Hit  # The best one of its note or turn.
+    passages: dict[int, Passage] = {}  # Best first, by the id() of the whole passage.
+
+    def in_order(self) -> list[Passage]:
+        """That of the file, but facts are best first."""
+        if self.hit.document.role in ("curated", "log"):
+            return list(self.passages.values())
+        around = self.hit.chunk.passages if self.hit.chunk else []
+        places = {id(each): at for at, each in enumerate(around)}  # A long line holds several.
+        return [
+            self.passages[key]
+            for key in sorted(self.passages, key=lambda key: (self.passages[key].line, places.get(key, 0)))
+        ]
 
 
-class Exchanges:
-    def __init__(self, around: Surroundings, index: Index, visible: Visibility, hits: list[Hit]) -> None:
-        """`hits` are all that the search found, best first."""
-        self._around, self._index, self._visible, self._hits = around, index, visible, hits
-        self._passages: dict[str, list[Passage]] = {}
+class Quotes:
+    def __init__(self, room: int, size_of: Callable[[Quote], int], known: str = "") -> None:
+        """`known` is text that the reader has already."""
+        self.by_source: dict[object, Quote] = {}
+        self._left, self._size_of = room, size_of
+        self._sizes: dict[object, int] = {}
+        self._said = essence(known)
+        self._misses = 0
 
-    def of(self, hit: Hit) -> list[Hit]:
-        """The passages to quote for it, in their order. None, if they would say nothing."""
-        turn = self._around.turn(hit.document.file, hit.passage.line) if hit.passage.speaker else None
-        if turn is None:
-            quoted = [self._completed(hit, hit.passage, bool(hit.matched))]
-        else:
-            quoted = self._of_turn(hit, [each for each in self._shown(hit) if turn.first <= each.line <= turn.last])
-        return [replace(hit, passage=passage) for passage in quoted if passage]
+    @property
+    def is_full(self) -> bool:
+        return self._left < _SMALLEST or self._misses > _MOST_MISSES
 
-    def _of_turn(self, hit: Hit, said: list[Passage]) -> list[Passage | None]:
-        passage = hit.passage
-        question = self._question(hit, said)
-        if passage.speaker in (TOOL, SUBAGENT):
-            return [question, self._answer(hit, said), passage]
-        own = self._completed(hit, passage, bool(hit.matched))
-        if passage.speaker in MODEL:
-            return [question, own] if own else []
-        answer = self._answer(hit, said)
-        if not answer and ("?" in passage.text or "？" in passage.text):
-            return []
-        return [own or question, answer] if question and question.line == passage.line else [question, own, answer]
+    def open(self, hit: Hit, to_spare: int = 0) -> bool:
+        """With its own passage alone, which is cut if it must be. False if even that does not fit."""
+        quote = Quote(hit, {id(hit.passage): _telling(hit, hit.passage)})
+        if (excess := self._size_of(quote) + to_spare - self._left) > 0:
+            text = quote.passages[id(hit.passage)].text
+            quote.passages[id(hit.passage)] = replace(
+                hit.passage, text=one_line(text, max(len(text) - excess, _SMALLEST))
+            )
+        return self._keep(quote, [hit.passage])
 
-    def _question(self, hit: Hit, said: list[Passage]) -> Passage | None:
-        """Of a mere go-ahead, it is that of a turn before."""
-        until = said[-1].line if said else 0
-        asked = [each for each in self._shown(hit) if each.speaker in HUMAN and _words(each) != each.text]
-        return next((each for each in reversed(asked) if each.line <= until and not names_no_topic(_words(each))), None)
+    def add(self, hit: Hit) -> bool:
+        """With what belongs to it. False if that does not fit."""
+        old = self.by_source.get(source_of(hit), Quote(hit))
+        wanted = _coherent(hit)
+        has_outcome = any(each.part == ANSWER for each in (*old.passages.values(), *wanted))
+        wanted += [hit.outcome] if wanted and hit.outcome and not has_outcome else []
+        said = ((each, self._unsaid(hit, _telling(hit, each))) for each in wanted if not _has(old, each))
+        new = {id(each): shown for each, shown in said if shown.text}
+        if not new or not (id(hit.passage) in new or _has(old, hit.passage)):
+            return True
+        return self._keep(Quote(old.hit, {**old.passages, **new}), wanted) or (not self.by_source and self.open(hit))
 
-    def _answer(self, hit: Hit, said: list[Passage]) -> Passage | None:
-        """The part of the reply that bears most on the question, or else the start of its conclusion."""
-        reply = [each for each in said if each.speaker in MODEL]
-        lines = {each.line for each in reply}
-        found = (other for other in self._hits if other.document.file == hit.document.file and other.matched)
-        narrated = [at for at, each in enumerate(reply) if _worth_saying(each) != _words(each)]
-        start = narrated[-1] if narrated else 0
-        best = [other.passage for other in found if other.passage.line in lines]
-        answers = (self._completed(hit, each, False) for each in (*best, *reply[start:], *reply[:start]))
-        return next(filter(None, answers), None)
-
-    def _completed(self, hit: Hit, passage: Passage, is_asked_for: bool) -> Passage | None:
-        """Without narration, and with what it leads in to. None if nothing is left that stands alone."""
-        words, role = _worth_saying(passage), hit.document.role
-        if not words or self._is_empty_heading(hit, passage):
-            return None
-        own = replace(passage, text=passage.text[: -len(_words(passage))] + words)
-        if role == "session" and passage.speaker in MODEL and _only_asks(words):
-            return None
-        asks = role not in ("session", "curated", "log") and _only_asks(words)
-        if not (asks or _leads_in(words)) or passage.is_property:
-            return own
-        following = self._following(hit, passage, 1 if asks else _FOLLOWERS)
-        if following and (is_asked_for or not _is_label(words)):
-            text = "\n".join([own.text, *filter(None, map(_worth_saying, following))])
-            return replace(own, text=text, last_line=following[-1].last_line)
-        if role in ("entry", "curated", "log") and not (passage.heading and words.endswith(":")):
-            return own  # Someone saved just this.
-        return None if _is_label(words) or (asks and hit.tier < WRITTEN) else own
-
-    def _following(self, hit: Hit, passage: Passage, most: int) -> list[Passage]:
-        """The next passage under the same heading, and the rest of its list."""
-        kept: list[Passage] = []
-        for each in (each for each in self._shown(hit) if each.line > passage.last_line):
-            if each.heading != passage.heading or (hit.document.role == "session" and each.speaker != passage.speaker):
-                break
-            if kept and (each.line > kept[-1].last_line + 1 and not _leads_in(kept[-1].text)):
-                break
-            if len(kept) == most or sum(len(one.text) for one in kept) > _ENOUGH:
-                break
-            kept.append(each)
-        while kept and _leads_in(kept[-1].text):
-            kept.pop()
-        return kept
-
-    def _is_empty_heading(self, hit: Hit, passage: Passage) -> bool:
-        """The index keeps a heading with nothing under it. An entry's title, or a whole sentence, is a note."""
-        document = hit.document
-        if document.role not in WRITTEN_ROLES or (document.id and passage.text == document.title):
+    def _keep(self, quote: Quote, said: list[Passage]) -> bool:
+        key, size = source_of(quote.hit), self._size_of(quote)
+        growth = size - self._sizes.get(key, 0)
+        if growth > self._left:
+            self._misses += 1
             return False
-        line = self._around.line(replace(hit, passage=passage)) if _is_label(passage.text) else ""
-        return line.startswith("#") and line.lstrip("#").strip() == passage.text and not passage.text[0].isdigit()
+        self.by_source[key], self._sizes[key] = quote, size
+        self._left -= growth
+        self._said += "".join(essence(each.text) for each in said)
+        return True
 
-    def _shown(self, hit: Hit) -> list[Passage]:
-        document = hit.document
-        if document.file not in self._passages:
-            passages = self._index.passages(document.file)
-            self._passages[document.file] = [each for each in passages if self._visible.shows_passage(document, each)]
-        return self._passages[document.file]
+    def _unsaid(self, hit: Hit, passage: Passage) -> Passage:
+        """Captured text, less the sentences that are quoted already. A command or code stays whole, or goes."""
+        if hit.tier >= WRITTEN:
+            return passage
+        text = words_of(passage)
+        is_prose = passage.speaker != TOOL and "```" not in text
+        for sentence in sentences(text) if is_prose else [text]:
+            if (len(sentence) >= _SENTENCE_LENGTH or not passage.turn) and essence(sentence) in self._said:
+                text = text.replace(sentence, _GAP)
+        if text == words_of(passage):
+            return passage
+        return replace(passage, text=text if any(map(str.isalpha, text)) else "")
 
 
-def _worth_saying(passage: Passage) -> str:
-    return _without_narration(_words(passage)) if passage.speaker in MODEL else _words(passage)
+def _telling(hit: Hit, passage: Passage) -> Passage:
+    """Of what a program printed, the lines that bear most on the question, or else the last."""
+    if passage.part not in (OUTPUT, ERROR) or len(passage.text) <= _OF_OUTPUT:
+        return passage
+    lines = passage.text.split("\n")
+    worth = [len(hit.matched.intersection(terms(line))) for line in lines]
+    kept: dict[int, str] = {}
+    left = _OF_OUTPUT
+    for at in sorted(range(len(lines)), key=lambda at: (worth[at], at), reverse=True):
+        if kept and (len(lines[at]) > left or worth[at] < bool(max(worth))):
+            break
+        kept[at], left = lines[at], left - len(lines[at])
+    gaps = (kept.get(at, _GAP) for at in range(len(lines)) if at in kept or at - 1 in kept or not at)
+    return replace(passage, text="\n".join(gaps))
 
 
-def _words(passage: Passage) -> str:
+def source_of(hit: Hit) -> object:
+    """What one heading stands for. A file's sections and facts can have days of their own."""
+    return hit.source, hit.day
+
+
+def _has(quote: Quote, passage: Passage) -> bool:
+    """A hit that came by a link has its own copy of the passage."""
+    return id(passage) in quote.passages or any(
+        (each.line, each.fingerprint) == (passage.line, passage.fingerprint) for each in quote.passages.values()
+    )
+
+
+def _coherent(hit: Hit) -> list[Passage]:
+    """Its passage first. Empty if that says nothing."""
+    passage, around = hit.passage, hit.chunk.passages if hit.chunk else []
+    at = next((at for at, each in enumerate(around) if each is passage), None)
+    if at is None or passage.is_property:
+        return [passage]
+    before, after = around[:at][::-1], around[at + 1 :]
+    if passage.speaker == TOOL:
+        return [passage, *_of_the_call(passage, before, after)]
+    if passage.part == BARE_HEADING:  # An entry's title, or a whole sentence, is a note.
+        is_a_title = hit.document.id and passage.text == hit.document.title
+        return [passage] if is_a_title or not _is_label(passage.text) or passage.text[0].isdigit() else []
+    asks = passage.text.rstrip("*").endswith(("?", "？"))
+    if passage.turn and asks and passage.speaker in HUMAN and not any(each.speaker in MODEL for each in after):
+        return []
+    if leads_in(passage.text) or (asks and not passage.turn and hit.document.role not in ("curated", "log")):
+        if (hit.matched or asks) and (following := _list_after(passage, after, one=asks)):
+            return [passage, *following]
+        if hit.tier < WRITTEN and passage.speaker not in HUMAN:
+            return []
+    return [passage, *_lead_in(passage, before)]
+
+
+def _of_the_call(passage: Passage, before: list[Passage], after: list[Passage]) -> list[Passage]:
+    """Output comes with its command, and a failure with its error and what the agent ran and said next."""
+    wanted = []
+    if passage.part in (OUTPUT, ERROR):
+        wanted += [each for each in before if each.part != passage.part][:1]
+    if passage.part == FAILED:
+        wanted += [each for each in after[:1] if each.part == ERROR]
+    if passage.part in (FAILED, ERROR):
+        next_steps = [each for each in after if each.speaker in MODEL or each.part == COMMAND]
+        wanted += next_steps[:1] + [each for each in next_steps if each.speaker in MODEL][:1]
+    return [each for each in wanted if each.speaker in (TOOL, *MODEL)]
+
+
+def _is_beside(first: Passage, second: Passage) -> bool:
+    """Under one heading, and in a turn within one quotation."""
+    of_one_part = first.part == second.part and not (second.turn and words_of(second) != second.text)
+    return first.heading == second.heading and of_one_part
+
+
+def _list_after(lead: Passage, after: list[Passage], one: bool) -> list[Passage]:
+    kept = [lead]
+    for each in after[: 1 if one else None]:
+        goes_on = each.line <= kept[-1].last_line + 1 or leads_in(kept[-1].text) or len(kept) == 1
+        if not (goes_on and _is_beside(lead, each)) or sum(len(one.text) for one in kept[1:]) > _ENOUGH:
+            break
+        kept.append(each)
+    while kept[1:] and leads_in(kept[-1].text):
+        kept.pop()
+    return kept[1:]
+
+
+def _lead_in(item: Passage, before: list[Passage]) -> list[Passage]:
+    """The line that opens its list, or that ends in a colon just above it."""
+    below = item
+    for each in before:
+        if not _is_beside(each, below):
+            break
+        if leads_in(each.text):
+            return [each] if each.text.rstrip("*").endswith((":", "：")) else []
+        if each.last_line + 1 < below.line:
+            break
+        below = each
+    return []
+
+
+def words_of(passage: Passage) -> str:
     """Without the speaker's label."""
     label, _, rest = passage.text.partition(": ")
     return rest if rest and label.lower() == passage.speaker else passage.text
 
 
-def _without_narration(text: str) -> str:
-    """For a model's words. Code is left as it is."""
-    if "```" in text:
-        return text
-    lines = []
-    for line in text.split("\n"):
-        parts = sentences(line)
-        kept = [part for part in parts if not _narrates(part)]
-        lines += [line] if kept == parts else [" ".join(kept)] * bool(kept)
-    return "\n".join(lines).strip()
-
-
-def _narrates(sentence: str) -> bool:
-    lower = rest = sentence.lower().replace("\u2019", "'")
-    for run_up in _RUN_UPS:
-        rest = rest[len(run_up) :] if rest.startswith(run_up) else rest
-    announces = rest != lower and lower.endswith(":")  # "Now update the tests:"
-    progress = rest.startswith("i'm ") and "".join(rest.split()[1:2]).endswith("ing")
-    return announces or progress or rest.startswith(_NARRATION) or rest.rstrip(".!") in _EXCLAMATIONS
-
-
-def _leads_in(text: str) -> bool:
+def leads_in(text: str) -> bool:
     """Whether it only makes sense with what follows: "Two options:", a heading, or a label in bold."""
     last = text.rpartition("\n")[2].strip()
+    last = last[len("Assistant: ") :] if last.startswith("Assistant: ") else last
     in_bold = last.startswith("**") and last.endswith("**") and last.count("**") == 2 and _is_label(last)
     return last.rstrip("*").endswith((":", "：")) or (last.startswith("#") and "# " in last[:7]) or in_bold
 
 
 def _is_label(text: str) -> bool:
     return len(text.split()) <= _LABEL_WORDS and len(text.encode()) <= 10 * _LABEL_WORDS
-
-
-def _only_asks(text: str) -> bool:
-    return text.rstrip("*").endswith(("?", "？")) and all(
-        sentence.rstrip("*").endswith(("?", "？")) for sentence in sentences(text)
-    )
-
-
-def pack(query: Query, quotes: Iterable[list[Hit]], count: int, budget: int, most_files: int) -> tuple[str, list[Hit]]:
-    """The text, and the hits in it. A quote's passages go in together or not at all. There are `count` quotes."""
-    left = budget - len(_left_out(count))
-    groups: dict[tuple[str, int, tuple[str, ...]], list[tuple[Hit, str]]] = {}
-    misses = 0
-    for quote in quotes:
-        count -= 1
-        if not quote:
-            continue
-        file = quote[0].document.file
-        key = file, quote[0].day, tuple(quote[0].stale)
-        group = groups.get(key, [])
-        new = [hit for hit in quote if not any(_covers(other.passage, hit.passage) for other, _ in group)]
-        if new and most_files and len({file, *(name for name, _, _ in groups)}) > most_files:
-            count += 1
-        elif grown := _grown(query, group, new, left + (size := _size(group)), is_exchange=len(quote) > 1):
-            left -= _size(grown) - size
-            groups[key] = grown
-        else:
-            count, misses = count + 1, misses + 1
-            if misses > _MOST_MISSES or left < _SMALLEST:
-                break
-    parts = [_render(group) for group in groups.values()]
-    if count and len(_left_out(count)) <= budget:
-        parts.append(_left_out(count))
-    return "\n".join(parts), [hit for group in groups.values() for hit, _ in group]
-
-
-def _covers(quoted: Passage, other: Passage) -> bool:
-    """A lead-in is quoted with the passages that follow it. A long line holds several passages."""
-    return quoted.line <= other.line <= quoted.last_line and other.text in quoted.text
-
-
-def _grown(
-    query: Query, group: list[tuple[Hit, str]], new: list[Hit], room: int, is_exchange: bool
-) -> list[tuple[Hit, str]]:
-    """Empty if they do not fit."""
-    grown = list(group)
-    for hit in new:
-        left = room - _size([*grown, (hit, "")])
-        asks = is_exchange and hit.passage.speaker in HUMAN
-        text = _excerpt(query, hit, min(left // 2, _QUESTION) if asks else left)
-        if not text or len(text) > left:
-            return []
-        grown.append((hit, text))
-    return grown
-
-
-def _size(group: list[tuple[Hit, str]]) -> int:
-    """With its line end."""
-    return len(_render(group)) + 1 if group else 0
-
-
-def _left_out(count: int) -> str:
-    return f"({count} more left out: `search`, `show ID`)"
-
-
-def _render(group: list[tuple[Hit, str]]) -> str:
-    """A heading that cites the first passage, then the passages: facts best first, and others in the file's order."""
-    document = group[0][0].document
-    are_facts = document.role in ("curated", "log")
-    ordered = group if are_facts else sorted(group, key=lambda item: item[0].passage.line)
-    first, _ = ordered[0]
-    day = str(date.fromordinal(first.day))
-    about = [
-        f"## {document.file}:{first.passage.line}",
-        "" if day in document.file else day,
-        f"[{document.id[:ID_LENGTH]}]" if document.id else "",
-        f"(corrected {document.corrected})" if document.corrected else "",
-        "(global)" if is_global(document.file) else "",
-        "(shared)" if document.owner.shared else "",
-        f"({first.relation})" if first.relation else "",
-        f"({stale_mark(first.stale)})" if first.stale else "",
-    ]
-    lines = [block.inline(" ".join(filter(None, about)))]
-    section = ""
-    for hit, text in ordered:
-        passage = hit.passage
-        if passage.heading not in ("", section, TOOL_CALLS):
-            lines.append(f"In: {block.inline(one_line(passage.heading, _HEADING_WIDTH))}")
-        section = passage.heading
-        place = "" if hit is first else f":{passage.line} "
-        label = "" if document.id else f"[{passage.id[:ID_LENGTH]}] "
-        lines.append(f"- {place}{label}{f'{TOOL_CALLS}: ' * (passage.heading == TOOL_CALLS)}{text}")
-    return "\n".join(lines)
-
-
-def _excerpt(query: Query, hit: Hit, room: int) -> str:
-    whole = block.quote(hit.passage.text)
-    limit = room if hit.bm25 >= _STRONG else min(room, _WHOLE_UP_TO)
-    if len(whole) <= limit:
-        return whole
-    if limit < _SMALLEST:
-        return ""
-    return block.inline(_best_sentences(query, hit.passage.text, limit))
-
-
-def _best_sentences(query: Query, text: str, limit: int) -> str:
-    """In their own order, with one mark for each run that is left out. The best is kept even if it must be cut."""
-    parts = sentences(text)
-    worth = [sum(query.weights.get(term, 0.0) for term in sorted(set(terms(part)))) for part in parts]
-    room = limit - len(f"{_GAP}  {_GAP}")  # Either end may get a mark.
-    left = room
-    kept: dict[int, str] = {}
-    for at in sorted(range(len(parts)), key=lambda at: -worth[at]):
-        if len(parts[at]) <= left or not kept:
-            kept[at] = one_line(parts[at], room)
-            left -= len(f"{kept[at]} {_GAP} ")
-    pieces = []
-    for at in range(len(parts)):
-        if at in kept:
-            pieces.append(kept[at])
-        elif at == 0 or at - 1 in kept:
-            pieces.append(_GAP)
-    return " ".join(pieces)
-
-
-def signals_of(hit: Hit) -> dict[str, float]:
-    signals = {**hit.signals, "bm25": hit.bm25, "weight": hit.weight, "overlap": hit.overlap}
-    return {name: round(size, _DECIMALS) for name, size in signals.items()}
-
-
-def summary_of(hit: Hit) -> str:
-    return one_line(hit.document.title if hit.document.id else hit.passage.text, _SUMMARY_WIDTH)
-
-
-def as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
-    document = hit.document
-    return {
-        "id": hit.id,
-        "file": document.file,
-        "line": hit.passage.line,
-        "text": hit.passage.text,
-        "date": str(date.fromordinal(hit.day)),
-        "kind": document.kind,
-        "summary": summary_of(hit),
-        "bm25": round(hit.bm25, _DECIMALS),
-        "combined": round(hit.combined, _DECIMALS),
-        "weight": round(hit.weight, _DECIMALS),
-        "shared": document.owner.shared,
-        "tags": document.tags,
-        "global": is_global(document.file),
-        "stale": hit.stale,
-        **({"corrected": document.corrected} if document.corrected else {}),
-        **({"signals": signals_of(hit)} if explain else {}),
-    }

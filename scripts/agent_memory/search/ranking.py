@@ -11,13 +11,17 @@ from math import log
 from .. import clock
 from ..errors import Failure
 from ..text import MAX_QUERY, sentences
-from ..value import value
+from ..value import TYPE_CHECKING, value
 from . import chunks
+from . import document as parts
 from .dates import named_days
 from .document import HUMAN, MODEL, RECORD_ROLES, SUBAGENT, TOOL, Document, Passage
 from .index import Index
 from .rarity import UNKNOWN, in_language
-from .terms import FRAMING, joined_forms, marks_for, terms
+from .terms import FRAMING, joined_forms, marks_for, terms, words
+
+if TYPE_CHECKING:
+    from typing import Callable
 
 K1, B = 1.2, 0.6  # BM25: how fast repeats stop counting, and how much length does.
 MIX = {"bm25": 0.6, "weight": 0.2, "overlap": 0.2}
@@ -27,11 +31,17 @@ SIGNALS = {
     "previous": 0.5,  # The passage before lends its terms: an answer follows its question.
     "following": 0.3,
     "second": 0.3,  # Two passages away.
-    "note": 0.3,  # How well the whole note matches.
+    "note": 0.3,  # How well the whole note matches,
+    "turn": 1.0,  # or the whole turn.
     "date": 0.6,  # Written on the days that the question names.
     "speaker": 0.33,  # Taken off when the question names another speaker.
-    "assistant": 0.5,  # Taken off a model's words, unless the question asks for them.
-    "tools": 0.3,  # Taken off tool calls too, whose paths and commands share words with any question.
+    "assistant": 0.5,  # Taken off a model's words in a pasted chat, unless the question asks for them.
+    "unfinished": 0.1,  # Taken off what a turn said before its final reply.
+    "tools": 0.2,  # Taken off commands, whose paths and flags share words with any question.
+    "reported": 0.35,  # Taken off what a subagent found,
+    "printed": 0.45,  # off output, errors, lists of files and pasted logs,
+    "announced": 0.3,  # off a lone sentence before a tool call,
+    "unattended": 0.4,  # and off a scripted run and a turn that was undone.
     "unanswered": 0.6,  # Taken off a question that got no reply.
     "captured": 0.3,  # Taken off transcripts and summaries.
     "variant": 0.5,  # What a longer or shorter form of a word counts for.
@@ -60,10 +70,20 @@ _SMOOTHING = 0.5  # As in BM25's IDF.
 
 _DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
 
+_LATEST = frozenset("latest newest current currently now nowadays final finally still".split())
+_LATEST_IN_CHINESE = ("最新", "现在", "目前", "当前")
 _ASKS_FOR_MODEL = (
     "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
     "you wrote", "did you", "assistant", "你说", "你建议", "你推荐",
 )  # fmt: skip
+
+_VOICES = {  # The signal that says how far each part of a turn is from a conclusion.
+    **dict.fromkeys((parts.MID_TURN, parts.PLAN), "unfinished"),
+    **dict.fromkeys((parts.COMMAND, parts.FAILED), "tools"),
+    **dict.fromkeys((parts.OUTPUT, parts.ERROR, parts.LISTED, parts.PASTED), "printed"),
+    parts.REPORT: "reported",
+    parts.ANNOUNCEMENT: "announced",
+}
 
 _TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
 _OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
@@ -80,6 +100,7 @@ class Query:
     asked: set[str]  # The terms of its request, as against what was pasted in.
     days: tuple[int, int] | None
     today: int
+    wants_latest: bool
 
 
 def check_length(text: str) -> None:
@@ -107,7 +128,18 @@ def prepare_query(index: Index, text: str) -> Query:
     uses = {term: frequencies.get(term, (0, 0))[0] for term in counts if not (days and term in _DATING)}
     forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
     sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
-    return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal())
+    wants_latest = not _LATEST.isdisjoint(words(request.lower())) or any(cue in request for cue in _LATEST_IN_CHINESE)
+    return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal(), wants_latest)
+
+
+def share_of_request(query: Query, index: Index, unmatched: set[str]) -> Callable[[Hit], float]:
+    """Gives how much of the question's request a hit holds. A term that matched nothing counts as the rarest do."""
+    _, chunk_count, passage_count, _ = index.totals()
+    rarest = _idf(1, passage_count, 1, chunk_count)
+    weights = {term: weight for term, weight in query.weights.items() if term in query.asked} or query.weights
+    weights = {**weights, **{term: rarest * _topicality(term, False) for term in sorted(unmatched & query.asked)}}
+    whole = sum(weights.values()) or 1.0
+    return lambda hit: sum([weight for term, weight in weights.items() if term in hit.nearby]) / whole
 
 
 def _forms(index: Index, counts: Counter[str]) -> tuple[dict[str, tuple[str, float]], dict[str, tuple[int, int]]]:
@@ -209,6 +241,7 @@ class Loaded:
     document: Document
     lines: list[list[str]]  # Each passage's terms.
     passages: list[Passage]
+    request: Passage | None = None  # How its turn began, even if the filters leave that out.
 
 
 @value
@@ -221,18 +254,32 @@ class Hit:
     nearby: set[str]  # Those in it or its neighbours.
     signals: dict[str, float]
     terms: list[str] = []  # All those of the passage and its headings.
+    chunk: Loaded | None = None  # Where it was found.
     score: float = 0.0
     bm25: float = 0.0
     weight: float = 0.0
     overlap: float = 0.0
     combined: float = 0.0
     relation: str = ""  # Why it is shown, if not for its own words.
-    beside: list[Passage] = []  # In a search, the other half of its turn.
     stale: list[str] = []  # What is known to have changed since it was written.
+    fit: float = 1.0  # How much of the question the search as a whole could match.
+    others: list[Hit] = []  # In a search, the lesser hits of its note or turn.
+    outcome: Passage | None = None  # The part of its turn's final reply that bears most on the question.
+    later: Hit | None = None  # On the outcome of a later turn that came back to the same thing.
 
     @property
     def id(self) -> str:
         return self.document.id or self.passage.id
+
+    @property
+    def when(self) -> tuple[int, str, str, int]:
+        """To sort by."""
+        return self.day, self.document.created, self.document.file, self.passage.line
+
+    @property
+    def source(self) -> tuple[str, int]:
+        """Its note or turn."""
+        return self.document.file, self.passage.turn
 
 
 def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) -> list[Hit]:
@@ -271,60 +318,73 @@ def _bm25(query: Query, counts: dict[str, float], relative_length: float) -> flo
     return sum([weights[term] * count * (K1 + 1) / (count + damping) for term, count in counts.items()])
 
 
-def _count_terms(query: Query, chunk: Loaded) -> tuple[dict[int, dict[str, float]], dict[str, float]]:
-    """The question's terms in each passage that has any, by position, and in the whole chunk."""
+def _count_terms(query: Query, chunk: Loaded) -> dict[int, dict[str, float]]:
+    """The question's terms in each passage that has any, by position."""
     forms = query.forms
     own: dict[int, dict[str, float]] = {}
-    whole: dict[str, float] = {}
     for position, line in enumerate(chunk.lines):
         if not forms.keys().isdisjoint(line):
             counts = own[position] = {}
             for term, strength in [forms[form] for form in line if form in forms]:
                 counts[term] = counts.get(term, 0.0) + strength
-                whole[term] = whole.get(term, 0.0) + strength
-    return own, whole
+    return own
+
+
+def _score_whole(query: Query, chunk: Loaded, own: dict[int, dict[str, float]], chunk_size: float) -> float:
+    """A log that repeats a word a hundred times does not make a turn about it."""
+    whole: dict[str, float] = {}
+    for position, counts in own.items():
+        share = 1 - SIGNALS.get(_VOICES.get(chunk.passages[position].part, ""), 0.0)
+        for term, count in counts.items():
+            whole[term] = whole.get(term, 0.0) + share * count
+    return _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
 
 
 def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
-    own, whole = _count_terms(query, chunk)
-    note = _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
+    own = _count_terms(query, chunk)
     day, tier = chunks.day_of(chunk.id), chunks.tier_of(chunk.id)
     on_named_day = _closeness(query, day) == 1
     if not (own or on_named_day):
         return []
+    note = _score_whole(query, chunk, own, chunk_size)
     neighbours = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
+    if chunk.passages[0].turn:  # The whole turn counts instead. What stands beside a match is still a candidate.
+        neighbours = [(-1, 0.0), (1, 0.0)]
+    near = {position + offset for position in own for offset in (-1, 0, 1)}
+    opening = range(_OPENING_PASSAGES if on_named_day else 0)
     hits = []
-    for position, passage in enumerate(chunk.passages):
+    for position in sorted(near.union(opening).intersection(range(len(chunk.passages)))):
+        passage = chunk.passages[position]
         counts = dict(own.get(position, ()))
         nearby = set(counts)
         lenders = () if _stands_alone(chunk.document, passage) else neighbours
         for offset, share in lenders:
             lent = own.get(position + offset)
-            if lent and share and chunk.passages[position + offset].heading == passage.heading:
+            if lent and chunk.passages[position + offset].heading == passage.heading:
                 if abs(offset) == 1:
                     nearby.update(lent)
-                for term, count in lent.items():
+                for term, count in lent.items() if share else ():
                     counts[term] = counts.get(term, 0.0) + share * count
-        if nearby or (on_named_day and position < _OPENING_PASSAGES):
+        if nearby or position in opening:
             length = len(chunk.lines[position]) / passage_size
             matched = set(own.get(position, ()))
             signals = {"words": _bm25(query, counts, length), "note": note}
-            if passage.speaker:
+            if passage.speaker and not passage.turn:
                 signals["length"] = SIGNALS["length"] * log(1 + length)
             elif position == 0 and chunk.document.role in ("note", "entry"):
                 signals["opening"] = SIGNALS["opening"]
             if passage.text.endswith("?") and _has_no_reply(chunk, position):
                 signals["unanswered"] = 0.0  # Its size is known once the others are totalled.
-            hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals, chunk.lines[position]))
+            lines = chunk.lines[position]
+            hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals, lines, chunk))
     return hits
 
 
 def _has_no_reply(chunk: Loaded, position: int) -> bool:
-    """A record's sections hold none. In a session log, the next request may follow at once."""
+    """A record's sections hold none."""
     if chunk.document.role != "session":
         return chunk.document.role in RECORD_ROLES
-    following = chunk.passages[position + 1 : position + 2]
-    return chunk.passages[position].speaker in HUMAN and all(each.text.startswith("User: ") for each in following)
+    return chunk.passages[position].speaker in HUMAN and all(each.speaker in HUMAN for each in chunk.passages)
 
 
 def _stands_alone(document: Document, passage: Passage) -> bool:
@@ -354,18 +414,22 @@ def _add_context_signals(query: Query, hits: list[Hit]) -> None:
     wants_model = any(cue in lower for cue in _ASKS_FOR_MODEL)
     for hit in hits:
         signals = hit.signals
-        speaker = hit.passage.speaker
+        speaker, part = hit.passage.speaker, hit.passage.part
         signals["words"] /= best_words
         signals["note"] *= SIGNALS["note"] / best_note
+        if hit.passage.turn:  # Its passages are small parts of one piece of work. The two still add up as a note's do.
+            scale = (1 + SIGNALS["note"]) / (1 + SIGNALS["turn"])
+            signals["words"] *= scale
+            signals["turn"] = signals.pop("note") / SIGNALS["note"] * SIGNALS["turn"] * scale
         signals["date"] = SIGNALS["date"] * _closeness(query, hit.day) if hit.document.dated else 0.0
         if "opening" in signals:
             signals["opening"] *= signals["words"]
         hit.score = sum(signals.values())
-        of_tools = speaker == TOOL
         penalties = {
             "speaker": bool(named and speaker and speaker not in named),
-            "assistant": (speaker in (*MODEL, SUBAGENT) or of_tools) and not wants_model,
-            "tools": of_tools,
+            "assistant": speaker in MODEL and not (part or wants_model),
+            "unattended": hit.document.scripted or hit.passage.is_undone,
+            _VOICES.get(part, ""): part in _VOICES,
             "unanswered": "unanswered" in signals,
             "captured": hit.tier < chunks.WRITTEN,
         }

@@ -1,4 +1,4 @@
-"""What `search` lists: the best passage of each file, the latest notes, or what there is about one file."""
+"""What `search` lists: the best notes and turns, the latest ones, or what there is about one file."""
 
 from __future__ import annotations
 
@@ -11,36 +11,69 @@ from ..recall.staleness import Surroundings
 from ..sessions import log
 from ..store import files
 from ..store.context import Context
-from ..value import replace
+from ..value import replace, value
 from . import precedence
 from .cache import with_index
 from .document import TOOL, WRITTEN_ROLES, Document, Passage
-from .find import Filters, find, latest
+from .endings import Endings
+from .find import GOOD, Filters, find, latest, unmatched
 from .index import Index
-from .quoting import Exchanges
-from .ranking import Hit, Query, check_length
-from .terms import terms
-from .visibility import Visibility
+from .ranking import Hit, Query, check_length, share_of_request
+from .terms import terms, terms_of_word, words
 
 _SPARE = 7  # Hits that may take the place of a stale one.
+_FLOOR = 0.5  # Of a hit's score. Weaker passages of its note or turn are not printed.
 
 
-def search(context: Context, text: str, filters: Filters, top: int) -> list[Hit]:
+@value
+class Results:
+    hits: list[Hit]  # The best one of each note or turn.
+    unmatched: list[str] = []  # Words of the question.
+
+
+def search(context: Context, text: str, filters: Filters, top: int) -> Results:
     check_length(text)
 
-    def run(index: Index) -> list[Hit]:
-        query, hits = find(context, index, text, filters, top)
-        best: dict[str, Hit] = {}
+    def run(index: Index) -> Results:
+        query, hits = find(context, index, text, filters, top + _SPARE * filters.newest)
+        best: dict[tuple[str, int], Hit] = {}
         for hit in hits:
             # A passage that only stands beside the words asked for is context, not a result.
             if hit.matched or not hit.nearby:
-                best.setdefault(hit.document.file, hit)
+                best.setdefault(hit.source, hit)
         around = Surroundings(context)
-        ordered = precedence.in_order(around, query, precedence.contenders(list(best.values()), top + _SPARE))
+        if filters.newest:
+            ordered = _good_by_time(context, list(best.values()))[:top]
+            staleness.mark(around, ordered)
+        else:
+            ordered = precedence.in_order(around, query, precedence.contenders(list(best.values()), top + _SPARE))
         shown = [_most_telling(_latest_in_file(around, query, hit, hits), hits) for hit in ordered[:top]]
-        return _with_other_halves(around, index, shown, hits)
+        missing = unmatched(context, index, query, filters, hits)
+        fit = max(map(share_of_request(query, index, missing), shown), default=0.0)
+        endings = Endings(context, index, filters, query.weights)
+        for hit in shown:
+            hit.others = _others(context, hit, hits)
+            hit.fit = 1.0 if query.days and not fit else fit  # It may ask for nothing but a day.
+            endings.mark(hit)
+        said = {word: terms_of_word(word) for word in words(text)}
+        return Results(shown, [word for word, own in said.items() if own and missing.issuperset(own)])
 
     return with_index(context, run)
+
+
+def _good_by_time(context: Context, hits: list[Hit]) -> list[Hit]:
+    most = max((hit.overlap for hit in hits), default=0.0)
+    good = [hit for hit in hits if hit.overlap >= GOOD * most]
+    precedence.date_facts(context, good)
+    return sorted(good, key=lambda hit: hit.when, reverse=True)
+
+
+def _others(context: Context, best: Hit, hits: list[Hit]) -> list[Hit]:
+    """They are printed under its date, so they must share it."""
+    others = [hit for hit in hits if hit.source == best.source and hit.passage is not best.passage]
+    others = [hit for hit in others if hit.bm25 >= _FLOOR * best.bm25]
+    precedence.date_facts(context, others)
+    return [hit for hit in others if hit.day == best.day]
 
 
 def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hit]) -> Hit:
@@ -49,41 +82,30 @@ def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hi
     if len(own) < 2 or best.document.role not in WRITTEN_ROLES or best.document.id:
         return best
     first = precedence.in_order(around, query, [replace(hit) for hit in own])[0]
-    return replace(best, passage=first.passage, day=first.day, matched=first.matched)
+    return replace(best, passage=first.passage, chunk=first.chunk, day=first.day, matched=first.matched)
 
 
 def _most_telling(best: Hit, hits: list[Hit]) -> Hit:
     """Where only the title matches, every passage under it does; the first says the most."""
     if not best.matched or not best.matched.isdisjoint(terms(best.passage.text)):
         return best
-    alike = [hit.passage for hit in hits if hit.document.file == best.document.file and hit.matched >= best.matched]
-    return replace(best, passage=min(alike, key=lambda passage: passage.line))
+    alike = [hit for hit in hits if hit.source == best.source and hit.matched >= best.matched]
+    first = min(alike, key=lambda hit: hit.passage.line)
+    return replace(best, passage=first.passage, chunk=first.chunk)
 
 
-def newest(context: Context, filters: Filters, top: int) -> list[Hit]:
+def newest(context: Context, filters: Filters, top: int) -> Results:
     """What only repeats other files is left out, unless its kind is asked for."""
 
-    def run(index: Index) -> list[Hit]:
+    def run(index: Index) -> Results:
         roles = None if filters.kinds else (*WRITTEN_ROLES, "session")
         hits = latest(context, index, replace(filters, roles=roles), top)
         precedence.date_facts(context, hits)
         hits.sort(key=lambda hit: -hit.day)
-        around = Surroundings(context)
-        staleness.mark(around, hits)
-        return _with_other_halves(around, index, hits, [])
+        staleness.mark(Surroundings(context), hits)
+        return Results(list(map(Endings(context, index, filters, {}).mark, hits)))
 
     return with_index(context, run, thorough=True)
-
-
-def _with_other_halves(around: Surroundings, index: Index, shown: list[Hit], found: list[Hit]) -> list[Hit]:
-    if of_turns := [hit for hit in shown if hit.document.role == "session"]:
-        exchanges = Exchanges(around, index, Visibility(around.context, index), found)
-        for hit in of_turns:
-            # Its id stands for all that it prints, so that is of its own turn.
-            turn = around.turn(hit.document.file, hit.passage.line)
-            beside = (each.passage for each in exchanges.of(hit) if each.passage.line != hit.passage.line)
-            hit.beside = [passage for passage in beside if not turn or passage.line >= turn.first]
-    return shown
 
 
 def about_file(context: Context, filters: Filters, typed: str, whole_turns: bool) -> Filters:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter
 
 from .. import markdown
@@ -10,7 +11,8 @@ from ..secrets import masking
 from ..sessions import log
 from ..store import seal
 from ..store.layout import CLASSIC_SECTIONS, Store, role_of
-from ..text import digest, essence_key, one_line
+from ..text import digest, essence_key, one_line, sentences
+from . import document as parts
 from . import note_dates, parsing
 from .document import (
     FRONT_MATTER,
@@ -31,6 +33,7 @@ SEPARATOR = " > "
 TIMED = re.compile(r"\d\d?:\d\d — ")  # Starts a note in a daily log.
 _MIN_PIECE = MAX_PASSAGE // 3
 _CUT_AFTER = (("\n",), (". ", "? ", "! ", "。"), (" ", "，"))  # Best first.
+_PASTED_LINES = 3  # People type a paragraph as one line.
 _MAX_HEADING = 120
 _HEADING_READ_FOR_A_DAY = 200  # Characters.
 _ITEM = re.compile(r" ?(?:[-*+•]|\d{1,3}[.)])[ \t]+")
@@ -40,6 +43,13 @@ _SCAFFOLD = re.compile(
 )
 _FIELD = re.compile(r"(?:Completed|Decisions|Pending|Important|done|to-do [#(][^:]{1,40}): ")  # Before an outcome.
 _NOISE = re.compile(r"(?:\w+: )?(?:HEARTBEAT_OK|NO_REPLY|(?:\[forgotten\]\W*)+)$|\[(?:private|redacted)\]$")
+_OVER_LISTS = (f"#### {TOOL_CALLS}", f"#### {OUTCOMES}")
+_PARTS = {
+    log.USER: parts.REQUEST, log.ASSISTANT: parts.ANSWER, log.MID_TURN: parts.MID_TURN, log.PLAN: parts.PLAN,
+    log.PROPOSAL: parts.PLAN, log.TASK: parts.REPORT, log.REPORT: parts.REPORT, log.RAN: parts.COMMAND,
+    log.TRIED: parts.COMMAND, log.FAILED: parts.FAILED, log.FAILED_TOOL: parts.FAILED, log.OUTPUT: parts.OUTPUT,
+    log.ERROR: parts.ERROR,
+}  # fmt: skip
 
 
 def parse(store: Store, file: str, text: str) -> tuple[Document, list[Passage]]:
@@ -50,6 +60,9 @@ def parse(store: Store, file: str, text: str) -> tuple[Document, list[Passage]]:
 def identified(document: Document, lines: list[str]) -> list[Passage]:
     passages = split(lines, "session" if role_of(document.file) == "session" else document.role)
     _identify(document, passages)
+    starts = sorted(document.turns) if document.role == "session" else []
+    for passage in passages:
+        passage.turn = starts[above - 1] if (above := bisect(starts, passage.line)) else 0
     return _of_properties(document) + passages
 
 
@@ -144,7 +157,7 @@ class _Splitter:
         self._role = role
         self._path: list[tuple[int, str, int]] = []  # Level, text and day of each open heading.
         self._bare_heading: tuple[int, str, str] | None = None
-        self._speaker = ""
+        self._speaker = self._part = ""
         self._lines: list[tuple[int, str]] = []
         self._in_code = False
 
@@ -199,17 +212,17 @@ class _Splitter:
         """A heading with nothing under it is itself what was written down."""
         self._flush()
         if self._bare_heading and self._path and next_level <= self._innermost_level():
-            self.add(*self._bare_heading)
+            self.add(*self._bare_heading, parts.BARE_HEADING)
         self._bare_heading = None
 
     def _flush(self) -> None:
         if self._lines:
             first_number, _ = self._lines[0]
-            self.add(first_number, "\n".join(line for _, line in self._lines), self._heading())
+            self.add(first_number, "\n".join(line for _, line in self._lines), self._heading(), self._part)
             self._lines = []
             self._bare_heading = None
 
-    def add(self, line: int, text: str, heading: str) -> None:
+    def add(self, line: int, text: str, heading: str, part: str = "") -> None:
         day = next((day for _, _, day in reversed(self._path) if day), 0)
         for piece in _pieces(text):
             bare = piece.strip()
@@ -217,7 +230,7 @@ class _Splitter:
                 leading_space = len(piece) - len(piece.lstrip())
                 first = line + piece.count("\n", 0, leading_space)
                 last = first + bare.count("\n")
-                self.passages.append(Passage(first, last, heading, self._speaker, bare, day=day))
+                self.passages.append(Passage(first, last, heading, self._speaker, bare, part=part, day=day))
             line += piece.count("\n")
 
     def _heading(self) -> str:
@@ -228,12 +241,14 @@ class _LogSplitter(_Splitter):
     """Each quotation is its speaker's. One that is neither the person's nor the model's has its label as a heading."""
 
     _above = _label = ""
+    _announced: Passage | None = None  # Until its quotation turns out to go on.
 
     def take(self, number: int, line: str, code: bool) -> None:
         part, self._above = log.opened_by(line, self._above), line
         if part or line.startswith("#"):
             self._flush()
-            self._label = ""
+            self._label, self._announced = "", None
+            self._part = _PARTS.get(part.label, "") if part else parts.LISTED * (line in _OVER_LISTS)
         if part and part.label in (log.USER, *log.OF_THE_MODEL):
             name = log.USER if part.label == log.USER else log.ASSISTANT
             self._speaker = name.lower()
@@ -245,9 +260,21 @@ class _LogSplitter(_Splitter):
         elif self._speaker == TOOL and line.startswith(">"):  # It is no Markdown.
             self._lines.append((number, _unquoted(line).rstrip()))
         else:
-            speaker = TOOL if line in (f"#### {TOOL_CALLS}", f"#### {OUTCOMES}") else self._speaker
+            speaker = TOOL if line in _OVER_LISTS else self._speaker
             super().take(number, line, code)
             self._speaker = "" if line.startswith(log.HEADING) else speaker or self._speaker
+
+    def add(self, line: int, text: str, heading: str, part: str = "") -> None:
+        if part == parts.REQUEST and text.count("\n") + 1 >= _PASTED_LINES:
+            part = parts.PASTED
+        if self._announced:
+            self._announced.part, self._announced = part, None
+        count = len(self.passages)
+        super().add(line, text, heading, part)
+        is_lone = part == parts.MID_TURN and text.startswith(f"{log.ASSISTANT}: ") and len(sentences(text)) == 1
+        if is_lone and len(self.passages) == count + 1:
+            self._announced = self.passages[-1]
+            self._announced.part = parts.ANNOUNCEMENT
 
     def _heading(self) -> str:
         return SEPARATOR.join(filter(None, (super()._heading(), self._label)))

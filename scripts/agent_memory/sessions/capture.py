@@ -207,7 +207,7 @@ class Capture:
         session = self._session
         if own := self._records.get(self._name):
             session.offered = self._name
-            session.log = logs.further_name(logs.key_of(self._name), next_stamp(self._context, own.updated))
+            session.log = logs.further_name(log.key_of(self._name), next_stamp(self._context, own.updated))
         session.withheld = False
 
     def publish(self) -> None:

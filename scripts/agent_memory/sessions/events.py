@@ -106,6 +106,7 @@ class Host:
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
     promises_transcript: bool = False  # Then one that cannot be read is a fault.
     erases: bool = False  # A turn that is undone leaves its transcript, with no other sign.
+    resumes: str = ""  # The command that takes up a session, before its id.
 
 
 @value
@@ -132,6 +133,7 @@ class Past:
     version: str = ""  # Differs once there is more to read.
     lines: Callable[[], Iterator[bytes]] | None = None  # Unless they are those of its file.
     skipped: dict[str, int] = {}  # How many of its lines could not be read, by the cause and remedy.
+    scripted: bool = False  # Known once it has been read.
     failed: bool = False  # Reading broke off, and is worth another try.
     host: str = ""
     path: str = ""

@@ -158,6 +158,7 @@ class Backfill:
             record = Record(context.scope)
             for entry in journal.entries:
                 if entry.new:
+                    entry.new.about.flags += ["scripted"] * past.scripted
                     record = journal.describe(entry, entry.new, record) or record
                     journal.keep_place(entry)
             self.purged += journal.purged

@@ -164,6 +164,11 @@ class Block:
         return self.kind == TURN and bool(self.users or self.assistants or self.topic)
 
 
+def key_of(file: str) -> str:
+    """Of the session whose log it is."""
+    return file.rpartition("/")[2].partition(".")[0].partition("_")[0]
+
+
 def heading_of(block: Block) -> str:
     return " ".join(filter(None, (HEADING + block.time, block.kind, UNDONE * block.undone)))
 

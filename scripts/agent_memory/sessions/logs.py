@@ -42,11 +42,6 @@ def name_of(file: str) -> str:
     return found[1] if found else last
 
 
-def key_of(file: str) -> str:
-    """Of the session whose log it is."""
-    return file.rpartition("/")[2].partition(".")[0].partition("_")[0]
-
-
 def is_named_as_ours(file: str) -> bool:
     """As against a sync client's copy, a replaced system's log, or any other file."""
     return file.startswith((SESSIONS, UNSEARCHED)) and bool(re.fullmatch(_NAME, file.rpartition("/")[2]))

@@ -15,7 +15,7 @@ from ..store.layout import Store
 from ..store.scope import from_session_key
 from ..text import clip, digest
 from ..value import TYPE_CHECKING, value
-from . import logs
+from . import log, logs
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -105,7 +105,7 @@ def key_of(store: Store, session: Session) -> str:
 def log_of(store: Store, session: Session) -> str:
     """Its name. A merge, or a branch older than the store, gives the session another key and so another log."""
     own = key_of(store, session)
-    return logs.name_of(session.log) if logs.key_of(session.log) == own else own
+    return logs.name_of(session.log) if log.key_of(session.log) == own else own
 
 
 def lock(store: Store, session: Session) -> files.Lock:

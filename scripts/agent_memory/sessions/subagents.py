@@ -15,7 +15,7 @@ from ..store.layout import Store
 from ..store.scope import Scope
 from ..text import clip, digest, one_line
 from ..value import TYPE_CHECKING, replace, value
-from . import log, logs, payloads, registry
+from . import log, payloads, registry
 from .events import PROMPT, SUBAGENT_END, SUBAGENT_START, TURN_END, Event, Host, Turn
 from .journal import header_of
 from .log import Block, Part
@@ -134,7 +134,7 @@ def _deliver(context: Context, parent: Session, event: Event, parts: list[Part])
         name = registry.log_of(context.store, parent)
         recent = (
             each
-            for file in records.shelf.of_session(logs.key_of(name))[-_RECENT_FILES:]
+            for file in records.shelf.of_session(log.key_of(name))[-_RECENT_FILES:]
             for each in records.shelf.stored(file)
         )
         earlier = ["", *(each.text(log.REPORT) for each in recent if each.about.marks == [mark])]

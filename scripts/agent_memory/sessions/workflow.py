@@ -10,7 +10,7 @@ from ..store import files, jsonfile
 from ..store.context import Context
 from ..store.layout import UNLISTED, WORKFLOWS
 from ..text import one_line
-from . import log, logs
+from . import log
 from .log import Block, Part
 from .logs import Logs
 
@@ -97,7 +97,7 @@ def write(context: Context, shelf: Logs, parts: list[str]) -> None:
         # One that is left with no entry stays, or git could not merge it with another clone's.
         if entries or f'"source": "{part}"' in files.read_optional(path):
             about = {"createdAt": entries[0]["timestamp"] if entries else "", "sessionKey": fields.get("session", "")}
-            about.update(sessionId=logs.key_of(part), agentId=whose[0], chat=whose[1], source=part)
+            about.update(sessionId=log.key_of(part), agentId=whose[0], chat=whose[1], source=part)
             files.write_if_changed(path, jsonfile.render({**about, "entries": entries}))
 
 

@@ -8,7 +8,7 @@ from ..links.aliases import MOVED
 from ..search import parsing, splitting, workflows
 from ..search.document import Document, Passage
 from ..secrets import masking
-from ..sessions import log, logs, workflow
+from ..sessions import log, workflow
 from ..store import files, jsonfile
 from ..store.layout import MIRROR, Store
 from ..store.scope import Owner
@@ -37,7 +37,7 @@ def passages_of(old: Old, file: str, name: str = "") -> list[Passage]:
 def moves_of(old: Old, file: str, names: list[str]) -> Iterator[tuple[str, Passage, str, Passage | None]]:
     """Under each of the names: the name and a passage, then the file and passage that have its words now."""
     new = old.moved[file]
-    candidates = old.passages(new) + old.said_in(logs.key_of(new))
+    candidates = old.passages(new) + old.said_in(log.key_of(new))
     candidates.sort(key=lambda each: each[1] != new and origin_of(each[1]) != origin_of(new))
     if file in old.records and (holder := old.moved.get(read(old, file).checkpoint_from)):
         candidates += old.passages(holder)
@@ -53,7 +53,7 @@ def keep(old: Old) -> Iterator[None]:
     path = old.store.path(MOVED)
     present = {jsonfile.text_at(move, "id") for move in jsonfile.read_records(path)}
     moves = {}
-    for file in sorted(old.moved, key=lambda file: (logs.key_of(old.moved[file]), file)):
+    for file in sorted(old.moved, key=lambda file: (log.key_of(old.moved[file]), file)):
         names = [file, MIRROR] if file in old.records else [file]  # The mirror may have shown any record.
         for _, passage, new, target in moves_of(old, file, names):
             moves[passage.id] = {"id": passage.id, "to": f"{new}#{target.id if target else ''}"}

@@ -1,0 +1,211 @@
+"""Hits as text and as JSON. A search's list and a block's notes differ only in their headings and bullets."""
+
+from __future__ import annotations
+
+from datetime import date
+from functools import partial
+
+from ..recall import block
+from ..recall.ground import stale_mark
+from ..store.layout import is_global
+from ..text import one_line
+from ..value import TYPE_CHECKING, replace
+from . import document as parts
+from .document import PARTIES, TOOL, UNDONE, Passage
+from .quoting import Quote, Quotes, source_of, words_of
+from .ranking import Hit
+
+if TYPE_CHECKING:
+    from typing import Callable, Container
+
+ID_LENGTH = 8
+ROOM = 4000  # Characters of a search,
+_ROOM_OF_A_HIT = 800  # unless more hits are asked for.
+_LEAST_OF_A_HIT = 600
+_KIND_LINE = len("[Session]\n")
+_REQUEST_WIDTH, _LATER_REQUEST_WIDTH, _OUTCOME_WIDTH = 160, 60, 200
+_HEADING_WIDTH = 160
+_SUMMARY_WIDTH = 120
+_DECIMALS = 4
+_LABELS = {
+    parts.REQUEST: "User", parts.PASTED: "User", parts.ANSWER: "Assistant", parts.MID_TURN: "Mid-turn",
+    parts.ANNOUNCEMENT: "Mid-turn", parts.PLAN: "Plan", parts.REPORT: "Subagent", parts.COMMAND: "Ran",
+    parts.FAILED: "Failed", parts.OUTPUT: "Output", parts.ERROR: "Error", parts.LISTED: "Tools",
+}  # fmt: skip
+
+
+def as_list(hits: list[Hit], room: int, explain: bool, projects: dict[str, str]) -> tuple[str, list[Quote]]:
+    """For a search. Each hit gets its best passage before any gets more. `projects` has the folder of each file."""
+    listed = set(map(source_of, hits))
+    entry = partial(_entry, listed=listed, explain=explain, projects=projects)
+    kinds = sum(one.document.kind != other.document.kind for one, other in zip(hits, hits[1:])) + 1
+    quotes = Quotes(
+        room - len(_left_out(len(hits))) - kinds * _KIND_LINE, lambda quote: len(entry(len(hits), quote)) + 1
+    )
+    promised = min(len(hits), ROOM // _ROOM_OF_A_HIT)
+    shown = [hit for rank, hit in enumerate(hits, 1) if quotes.open(hit, max(0, promised - rank) * _LEAST_OF_A_HIT)]
+    others = [replace(other, outcome=None) for hit in shown for other in hit.others]
+    for hit in sorted(shown + others, key=lambda hit: -hit.combined):
+        if quotes.is_full:
+            break
+        quotes.add(hit)
+    lines, kind = [], ""
+    for rank, quote in enumerate(quotes.by_source.values(), 1):
+        lines += [f"[{quote.hit.document.kind.title()}]"] * (quote.hit.document.kind != kind)
+        lines.append(entry(rank, quote, listed=quotes.by_source))
+        kind = quote.hit.document.kind
+    if left_out := len(hits) - len(shown):
+        lines.append(f"({left_out} more left out: narrow the search, or pass --top {len(hits)})")
+    return "\n".join(lines), list(quotes.by_source.values())
+
+
+def room_for(top: int) -> int:
+    return max(ROOM, _ROOM_OF_A_HIT * top)
+
+
+def as_notes(hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit]) -> tuple[str, list[Hit]]:
+    """For a block: the text, and a hit for each passage in it. With `most`, of no more notes and turns than that."""
+    quotes = Quotes(room - len(_left_out(len(hits))), lambda quote: len(_note(quote, ())) + 1, known)
+    sources: set[tuple[str, int]] = set()
+    left_out = 0
+    for hit in hits:
+        is_one_too_many = most and len(sources | {hit.source}) > most
+        left_out += is_one_too_many or quotes.is_full or not quotes.add(ended(hit))
+        sources = {quote.hit.source for quote in quotes.by_source.values()}
+    notes = [_note(quote, quotes.by_source) for quote in quotes.by_source.values()]
+    notes += [_left_out(left_out)] if left_out and len(_left_out(left_out)) <= room else []
+    quoted = [
+        replace(quote.hit, passage=each) for quote in quotes.by_source.values() for each in quote.passages.values()
+    ]
+    return "\n".join(notes), quoted
+
+
+def _left_out(count: int) -> str:
+    return f"({count} more left out: `search`, `show ID`)"
+
+
+def _marks(hit: Hit) -> list[str]:
+    document = hit.document
+    marks = {
+        f"corrected {document.corrected}": document.corrected,
+        "global": is_global(document.file),
+        "shared": document.owner.shared,
+        "scripted": document.scripted,
+        hit.relation: hit.relation,
+    }
+    return [block.inline(mark) for mark, applies in marks.items() if applies]
+
+
+def _entry(rank: int, quote: Quote, listed: Container[object], explain: bool, projects: dict[str, str]) -> str:
+    hit = quote.hit
+    place = block.inline(f"{hit.document.file}:{hit.passage.line}")
+    marks = "".join(f" [{mark}]" for mark in _marks(hit))
+    lines = [f"{rank}. {place}  {date.fromordinal(hit.day)}  id {hit.id}  score {hit.combined * hit.fit:.2f}{marks}"]
+    if project := projects.get(hit.document.file):
+        lines.append(f"  Project: {block.inline(project)}")
+    lines += [f"  {UNDONE}"] * hit.passage.is_undone
+    lines += _body(quote, "  ", "| ", hit.passage.line, with_ids=len(quote.passages) > 1)
+    lines += [f"  {_later(hit.later, listed)}"] if hit.later else []
+    lines += [f"  ({block.inline(stale_mark(hit.stale))})"] if hit.stale else []
+    if explain:
+        lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in signals_of(hit).items() if size))
+    return "\n".join(lines)
+
+
+def _note(quote: Quote, listed: Container[object]) -> str:
+    hit, first = quote.hit, quote.in_order()[0]
+    day = str(date.fromordinal(hit.day))
+    about = [
+        f"## {hit.document.file}:{first.line}",
+        "" if day in hit.document.file else day,
+        f"[{hit.id[:ID_LENGTH]}]" if hit.document.id or first.turn else "",
+        *(f"({mark})" for mark in _marks(hit)),
+        f"({stale_mark(hit.stale)})" if hit.stale else "",
+    ]
+    lines = [block.inline(" ".join(filter(None, about))), *_body(quote, "", "- ", first.line, with_ids=True)]
+    return "\n".join(lines + ([_later(hit.later, listed)] if hit.later else []))
+
+
+def _body(quote: Quote, margin: str, bullet: str, cited: int, with_ids: bool) -> list[str]:
+    """A turn has one id and begins with its request. A note's passages have their own lines and ids."""
+    passages = quote.in_order()
+    request = quote.hit.chunk.request if quote.hit.chunk else None
+    if request and id(request) not in quote.passages:
+        passages.insert(0, replace(request, text=one_line(request.text, _REQUEST_WIDTH)))
+    lines: list[str] = []
+    for above, passage in zip([None, *passages], passages):
+        if passage.heading not in ("", above and above.heading) and passage.part not in _LABELS:
+            lines.append(f"{margin}In: {block.inline(one_line(passage.heading, _HEADING_WIDTH))}")
+        start = ""
+        if not passage.turn:
+            start = f":{passage.line} " * (passage.line != cited)
+            start += f"[{passage.id[:ID_LENGTH]}] " * (with_ids and bool(passage.id))
+        text = _labelled(passage, above) if passage.part in _LABELS else passage.text
+        lines.append(f"{margin}{bullet}{start}{block.quote(text)}")
+    return lines
+
+
+def _labelled(passage: Passage, above: Passage | None) -> str:
+    """Unless it goes straight on from the one above, so a label also shows that something is left out."""
+    words, label = words_of(passage), _LABELS[passage.part]
+    if above and _LABELS.get(above.part) == label and words == passage.text:
+        blank_lines = 0 if passage.speaker == TOOL else 1
+        if passage.line <= above.last_line + blank_lines + 1:
+            return words
+    return f"{label}: {words}"
+
+
+def _later(later: Hit, listed: Container[object]) -> str:
+    about = f"Later, on {date.fromordinal(later.day)} [{later.id[:ID_LENGTH]}]"
+    request = later.chunk.request if later.chunk else None
+    asked = f", asked “{one_line(words_of(request), _LATER_REQUEST_WIDTH)}”" if request else ""
+    ended = (
+        "that turn is quoted too" if source_of(later) in listed else one_line(words_of(later.passage), _OUTCOME_WIDTH)
+    )
+    return block.inline(f"{about}{asked}: {ended}")
+
+
+def signals_of(hit: Hit) -> dict[str, float]:
+    signals = {**hit.signals, "bm25": hit.bm25, "weight": hit.weight, "overlap": hit.overlap, "fit": hit.fit}
+    return {name: round(size, _DECIMALS) for name, size in signals.items()}
+
+
+def summary_of(hit: Hit) -> str:
+    return one_line(hit.document.title if hit.document.id else hit.passage.text, _SUMMARY_WIDTH)
+
+
+def as_json(hit: Hit, explain: bool = False) -> dict[str, object]:
+    document = hit.document
+    return {
+        "id": hit.id,
+        "file": document.file,
+        "line": hit.passage.line,
+        "text": hit.passage.text,
+        "date": str(date.fromordinal(hit.day)),
+        "kind": document.kind,
+        "summary": summary_of(hit),
+        "bm25": round(hit.bm25, _DECIMALS),
+        "combined": round(hit.combined * hit.fit, _DECIMALS),
+        "weight": round(hit.weight, _DECIMALS),
+        "shared": document.owner.shared,
+        "tags": document.tags,
+        "global": is_global(document.file),
+        "stale": hit.stale,
+        **({"corrected": document.corrected} if document.corrected else {}),
+        **({"signals": signals_of(hit)} if explain else {}),
+    }
+
+
+def turn_as_json(hit: Hit, quotes: list[Quote]) -> dict[str, object]:
+    """What a search adds for a hit in a session."""
+    if not hit.passage.turn:
+        return {}
+    printed = next((quote.in_order() for quote in quotes if quote.hit.source == hit.source), [hit.passage])
+    request, later = hit.chunk.request if hit.chunk else None, hit.later
+    by = {speaker: party for party, speakers in PARTIES.items() for speaker in speakers}
+    return {
+        "session": hit.document.session or None,
+        "request": words_of(request) if request else None,
+        "passages": [{"line": each.line, "by": by.get(each.speaker), "text": words_of(each)} for each in printed],
+        "later": later and {"id": later.id, "date": str(date.fromordinal(later.day)), "text": words_of(later.passage)},
+    }
