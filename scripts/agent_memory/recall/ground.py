@@ -46,6 +46,11 @@ def parse_ground(text: str) -> Ground:
     return Ground(_unescaped(parts.get("branch", "")), parts.get("commit", ""), files)
 
 
+def of_turn(recorded: str, edited: list[str]) -> str:
+    """An imported turn has recorded none, but the files that it edited were there."""
+    return recorded or render_ground(Ground(files=dict.fromkeys(edited, "")))
+
+
 def stale_mark(stale: list[str]) -> str:
     """In a few words, how it has moved."""
     more = f"; and {len(stale) - _REASONS} more" if len(stale) > _REASONS else ""

@@ -14,7 +14,7 @@ from ..store import git
 from ..store.context import Context
 from ..store.layout import is_in_place, role_of
 from ..value import TYPE_CHECKING
-from .ground import GROUND_FIELD, Ground, parse_ground, state_of, stays_inside
+from .ground import GROUND_FIELD, Ground, of_turn, parse_ground, state_of, stays_inside
 
 if TYPE_CHECKING:
     from ..sessions.log import Block
@@ -47,9 +47,6 @@ class Surroundings:
                 self._lines[file] = []  # The search warns of a file that cannot be read.
         return self._lines[file]
 
-    def line(self, hit: Hit) -> str:
-        return "".join(self.lines(hit.document.file)[hit.passage.line - 1 : hit.passage.line])
-
     def turns(self, file: str) -> list[Block]:
         if file not in self._turns and role_of(file) == "session":
             from ..sessions import log
@@ -62,7 +59,7 @@ class Surroundings:
 
     def ground(self, hit: Hit) -> Ground:
         document = hit.document
-        if document.role in WRITTEN_ROLES:
+        if document.role in WRITTEN_ROLES or hit.passage.turn:
             return parse_ground(document.ground)
         return self._ground_at(document.file, document.role, hit.passage.line)
 
@@ -74,12 +71,11 @@ class Surroundings:
             file, role, line = cited[1], role_of(cited[1]).replace("note", "entry"), int(cited[2])
         if role == "entry":
             return parse_ground(self._field(file, GROUND_FIELD))
-        turn = self.turn(file, line)
-        if turn and not turn.ground and self.context.checkout():  # An imported turn: its edited files were there.
+        if turn := self.turn(file, line):
             from ..sessions.log import EDITED
 
-            return Ground(files=dict.fromkeys(turn.paths(EDITED), ""))
-        return parse_ground(turn.ground if turn else "")
+            return parse_ground(of_turn(turn.ground, turn.paths(EDITED)))
+        return Ground()
 
     def _field(self, file: str, name: str) -> str:
         from ..markdown import front_matter  # Most hits need none.
@@ -116,6 +112,8 @@ class _Staleness:
         if has_none or not self._context.leaves_project or is_in_place(document.file):
             return []
         ground = self._around.ground(hit)
+        if not (self._checkout or any(ground.files.values())):  # Only a repository tells where imported paths start.
+            return []
         paths = sorted(ground.files, key=lambda path: path.rpartition("/")[2] not in hit.passage.text)
         paths = [path for path in paths if stays_inside(path)]
         gone = [path for path in paths if not os.path.lexists(os.path.join(self._top, path))]

@@ -53,6 +53,7 @@ class Turn:
     """What the index keeps of a turn beside its passages."""
 
     at: str = ""  # When it began.
+    ground: str = ""
     files: str = ""  # Those that it edited, or named in a command. A line each.
 
 
@@ -69,7 +70,7 @@ class Document:
     tags: list[str] = []
     supersedes: list[str] = []
     created: str = ""  # Orders the entries of one day, and the hits on turns.
-    ground: str = ""  # Of an entry.
+    ground: str = ""  # Of an entry, or of a hit's turn.
     garbled: bool = False  # It is in a legacy code page, or damaged, so some of its letters could not be read.
     corrected: str = ""  # The day on which an entry took another's place.
     veiled: list[str] = []  # The names of the tombstones that name it, or hide some of it.

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 
 
 _PASSAGES = 1500
+_OF_A_TURN = 2  # What one of its passages counts for. Turns are long, and the best are among the first ten.
 _ATTEMPTS = 3  # A search is repeated when a hit's file has changed.
-_CHUNKS_PER_READ = 25
+_CHUNKS_PER_READ = 8
 _GRACE = 0.5  # Seconds past the indexing deadline in which a search still looks further.
 _POSTINGS_PER_SECOND = 200_000  # On a slow machine.
 _SENTENCE_LENGTH = 40  # A shorter passage means little without its heading.
@@ -166,7 +167,7 @@ def _load(candidates: Iterator[Loaded], sources: int, depth: int) -> list[Loaded
             loaded[content] = min(loaded[content], chunk, key=_standing)
         else:
             loaded[content] = chunk
-            passages += len(chunk.passages)
+            passages += len(chunk.passages) * (_OF_A_TURN if chunk.passages[0].turn else 1)
             seen.add((chunk.document.file, chunk.passages[0].turn))
         if len(seen) >= sources and (len(loaded) >= depth or passages >= _PASSAGES):
             break

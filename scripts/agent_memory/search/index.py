@@ -43,7 +43,8 @@ CREATE INDEX garbled ON files(n) WHERE garbled;
 CREATE INDEX veiled ON files(n) WHERE veiled != '';
 CREATE INDEX problems ON files(n) WHERE problem != '';
 CREATE INDEX sessions ON files(session) WHERE session != '';
-CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, at TEXT, touched TEXT, subject TEXT, terms TEXT, passages TEXT);
+CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, at TEXT, turn_ground TEXT, touched TEXT, subject TEXT,
+    terms TEXT, passages TEXT);
 CREATE INDEX chunks_by_file ON chunks(file);
 CREATE TABLE dropped(file INTEGER PRIMARY KEY);
 CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
@@ -237,7 +238,7 @@ class Index:
             for chunk in new:
                 chunk_id = self._next_id(chunk)
                 turn = chunk.turn or Turn()
-                row = [chunk_id, number, turn.at, turn.files, chunk.subject, chunk.terms, chunk.passages]
+                row = [chunk_id, number, turn.at, turn.ground, turn.files, chunk.subject, chunk.terms, chunk.passages]
                 self.db.execute(f"INSERT INTO chunks VALUES({_marks(row)})", row)
                 added[chunk_id] = chunk.terms
                 if chunk.dated_by_heading:
@@ -332,14 +333,14 @@ class Index:
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages. Those of a dropped file are left out."""
-        query = f"""SELECT {_DOCUMENT}, c.id, at, terms, passages FROM chunks c JOIN files f ON f.n = c.file
+        query = f"""SELECT {_DOCUMENT}, c.id, at, turn_ground, terms, passages FROM chunks c JOIN files f ON f.n = c.file
             WHERE c.id IN ({_marks(chunk_ids)})"""
         found = {}
-        for *columns, chunk_id, at, terms, passages in self.rows(
-            query, chunk_ids, *_DOCUMENT_TYPES, int, str, str, str
+        for *columns, chunk_id, at, ground, terms, passages in self.rows(
+            query, chunk_ids, *_DOCUMENT_TYPES, int, str, str, str, str
         ):
             document = _document(columns)
-            document.created = at or document.created
+            document.created, document.ground = at or document.created, ground or document.ground
             found[chunk_id] = document, terms, passages
         require(len(found) == len(chunk_ids) or self.needs_sweeping())
         return found

@@ -160,9 +160,11 @@ def _blank_session(document: Document, lines: list[str]) -> str:
     document.session = log.key_of(document.file) if document.file.endswith(UNLISTED) else ""
     document.scripted = any("scripted" in block.about.flags for block in blocks)
     for block in blocks:
-        commands = block.text(log.RAN)
+        edited, commands = block.paths(log.EDITED), block.text(log.RAN)
         named = [path for path in block.paths(log.READ) if path.rpartition("/")[2] in commands]
-        document.turns[block.first] = Turn(block.about.at, "\n".join(block.paths(log.EDITED) + named))
+        document.turns[block.first] = Turn(
+            block.about.at, ground.of_turn(block.ground, edited), "\n".join(edited + named)
+        )
         if block.kind or block.undone:
             lines[block.first - 1] = log.HEADING + (UNDONE if block.undone else block.time)
         if block.topic:  # A replaced system's run has nothing else.

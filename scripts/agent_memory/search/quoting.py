@@ -142,8 +142,10 @@ def _coherent(hit: Hit) -> list[Passage]:
         is_a_title = hit.document.id and passage.text == hit.document.title
         return [passage] if is_a_title or not _is_label(passage.text) or passage.text[0].isdigit() else []
     asks = passage.text.rstrip("*").endswith(("?", "？"))
-    if passage.turn and asks and passage.speaker in HUMAN and not any(each.speaker in MODEL for each in after):
-        return []
+    if passage.turn and asks:  # The person's question needs its answer, and the agent's is seldom one.
+        is_answered = any(each.speaker in MODEL for each in after)
+        if not (is_answered if passage.speaker in HUMAN else hit.matched):
+            return []
     if leads_in(passage.text) or (asks and not passage.turn and hit.document.role not in ("curated", "log")):
         if (hit.matched or asks) and (following := _list_after(passage, after, one=asks)):
             return [passage, *following]

@@ -85,6 +85,7 @@ _VOICES = {  # The signal that says how far each part of a turn is from a conclu
     parts.ANNOUNCEMENT: "announced",
 }
 
+_BEST_OF_A_TURN = 8  # Matches that are scored. No more could be printed.
 _TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
 _OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
 _FALL_OFF_AFTER, _FALL_OFF_BEFORE = 10, 3  # Days from the named ones until closeness is zero.
@@ -334,10 +335,18 @@ def _score_whole(query: Query, chunk: Loaded, own: dict[int, dict[str, float]], 
     """A log that repeats a word a hundred times does not make a turn about it."""
     whole: dict[str, float] = {}
     for position, counts in own.items():
-        share = 1 - SIGNALS.get(_VOICES.get(chunk.passages[position].part, ""), 0.0)
+        share = _voice(chunk.passages[position])
         for term, count in counts.items():
             whole[term] = whole.get(term, 0.0) + share * count
     return _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
+
+
+def _voice(passage: Passage) -> float:
+    return 1 - SIGNALS[_VOICES[passage.part]] if passage.part in _VOICES else 1.0
+
+
+def _worth(query: Query, chunk: Loaded, position: int, counts: dict[str, float]) -> float:
+    return sum([query.weights[term] for term in counts]) * _voice(chunk.passages[position])
 
 
 def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
@@ -348,9 +357,11 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
         return []
     note = _score_whole(query, chunk, own, chunk_size)
     neighbours = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
-    if chunk.passages[0].turn:  # The whole turn counts instead. What stands beside a match is still a candidate.
+    matching = list(own)
+    if chunk.passages[0].turn:  # The whole turn counts instead. What stands beside a good match is still a candidate.
         neighbours = [(-1, 0.0), (1, 0.0)]
-    near = {position + offset for position in own for offset in (-1, 0, 1)}
+        matching = sorted(own, key=lambda at: -_worth(query, chunk, at, own[at]))[:_BEST_OF_A_TURN]
+    near = {position + offset for position in matching for offset in (-1, 0, 1)}
     opening = range(_OPENING_PASSAGES if on_named_day else 0)
     hits = []
     for position in sorted(near.union(opening).intersection(range(len(chunk.passages)))):
@@ -375,8 +386,7 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
                 signals["opening"] = SIGNALS["opening"]
             if passage.text.endswith("?") and _has_no_reply(chunk, position):
                 signals["unanswered"] = 0.0  # Its size is known once the others are totalled.
-            lines = chunk.lines[position]
-            hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals, lines, chunk))
+            hits.append(Hit(chunk.document, passage, day, tier, matched, nearby, signals, chunk.lines[position], chunk))
     return hits
 
 

@@ -8,7 +8,6 @@ import re
 from ..errors import Failure
 from ..recall import staleness
 from ..recall.staleness import Surroundings
-from ..sessions import log
 from ..store import files
 from ..store.context import Context
 from ..value import replace, value
@@ -87,7 +86,7 @@ def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hi
 
 def _most_telling(best: Hit, hits: list[Hit]) -> Hit:
     """Where only the title matches, every passage under it does; the first says the most."""
-    if not best.matched or not best.matched.isdisjoint(terms(best.passage.text)):
+    if best.passage.turn or not best.matched or not best.matched.isdisjoint(terms(best.passage.text)):
         return best
     alike = [hit for hit in hits if hit.source == best.source and hit.matched >= best.matched]
     first = min(alike, key=lambda hit: hit.passage.line)
@@ -110,6 +109,8 @@ def newest(context: Context, filters: Filters, top: int) -> Results:
 
 def about_file(context: Context, filters: Filters, typed: str, whole_turns: bool) -> Filters:
     """To the entries and passages that name it, by its path or by the end of that. It need not exist any more."""
+    from ..sessions import log  # Other searches read no log.
+
     path = _from_the_top(context, typed)
     name = path.rpartition("/")[2]
     if not name.strip("."):
