@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from ..search import precedence
 from ..search.cache import PARTIAL, with_index
@@ -29,6 +30,7 @@ _FLOOR = 0.3  # Of the same. Weaker ones are not worth their space.
 _CLOSE = 0.6  # Of the same.
 _MOST_OF_IT, _A_PART_OF_IT = 0.5, 0.2  # Of the task's words, by their weight.
 _FEW = 5  # Notes and turns.
+_FEW_TURNS, _OF_A_TURN = 3, 2  # Turns, and hits of each. With its request and outcome, a turn is long.
 _CHARACTERS_PER_HIT = 80  # No more hits than this allows can be quoted.
 _CHARACTERS_PER_NOTE = 160  # With its heading, in the shortest case.
 _CHECKED_FOR_REVERSALS = 3  # Hits.
@@ -108,7 +110,15 @@ def _close(index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
         is_no_accident = len(hit.nearby) > 1 or share(hit) >= _A_PART_OF_IT or hit.signals["date"]
         return share(hit) >= _MOST_OF_IT or (hit.bm25 >= _CLOSE and bool(is_no_accident))
 
-    return hits[:1] + list(filter(is_close, hits[1:]))
+    kept = hits[:1]
+    turns = Counter(hit.source for hit in kept if hit.passage.turn)
+    for hit in filter(is_close, hits[1:]):
+        if not hit.passage.turn:
+            kept.append(hit)
+        elif hit.matched and turns[hit.source] < _OF_A_TURN and (hit.source in turns or len(turns) < _FEW_TURNS):
+            kept.append(hit)
+            turns[hit.source] += 1
+    return kept
 
 
 def _with_sequels(context: Context, index: Index, visible: Visibility, hits: list[Hit]) -> list[Hit]:

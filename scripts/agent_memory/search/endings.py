@@ -7,7 +7,7 @@ from ..value import replace
 from .document import ANSWER, MODEL, Passage
 from .find import Filters, hit_on, shown_chunks
 from .index import LAST_DAY, Index
-from .quoting import leads_in
+from .quoting import stands_alone
 from .ranking import Hit, Loaded
 from .terms import terms
 from .visibility import Visibility
@@ -36,9 +36,9 @@ class Endings:
         return sum([weight for term, weight in self._weights.items() if term in among])
 
     def _outcome(self, chunk: Loaded) -> Passage | None:
-        """Of passages that bear equally on the question, the first."""
+        """The part of the final reply that bears most on the question, or else the first."""
         reply = [(line, each) for line, each in zip(chunk.lines, chunk.passages) if each.part == ANSWER]
-        best = max(reply, key=lambda pair: (not leads_in(pair[1].text), self._held(pair[0])), default=None)
+        best = max(reply, key=lambda pair: (stands_alone(pair[1]), self._held(pair[0])), default=None)
         return best[1] if best else None
 
     def _later(self, hit: Hit, chunk: Loaded) -> Hit | None:

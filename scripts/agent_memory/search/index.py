@@ -333,12 +333,11 @@ class Index:
 
     def load(self, chunk_ids: list[int]) -> dict[int, tuple[Document, str, str]]:
         """Each chunk's document, term lines and packed passages. Those of a dropped file are left out."""
-        query = f"""SELECT {_DOCUMENT}, c.id, at, turn_ground, terms, passages FROM chunks c JOIN files f ON f.n = c.file
-            WHERE c.id IN ({_marks(chunk_ids)})"""
+        query = f"""SELECT {_DOCUMENT}, c.id, at, turn_ground, terms, passages
+            FROM chunks c JOIN files f ON f.n = c.file WHERE c.id IN ({_marks(chunk_ids)})"""
         found = {}
-        for *columns, chunk_id, at, ground, terms, passages in self.rows(
-            query, chunk_ids, *_DOCUMENT_TYPES, int, str, str, str, str
-        ):
+        rows = self.rows(query, chunk_ids, *_DOCUMENT_TYPES, int, str, str, str, str)
+        for *columns, chunk_id, at, ground, terms, passages in rows:
             document = _document(columns)
             document.created, document.ground = at or document.created, ground or document.ground
             found[chunk_id] = document, terms, passages

@@ -19,7 +19,7 @@ from .document import ANSWER, HUMAN, MODEL, Document
 from .find import Filters, shown_chunks
 from .index import Index
 from .lookup import bare, resolve
-from .quoting import leads_in, words_of
+from .quoting import stands_alone, words_of
 from .visibility import Visibility
 
 _SHORTEST_ID = 6
@@ -97,7 +97,7 @@ def _headings(context: Context, index: Index, keys: list[str]) -> list[Heading]:
             document, first = chunk.document, said[0]
             moment = clock.parse_time(document.created)
             when = f"{moment:%Y-%m-%d %H:%M}" if moment else str(document.date)
-            reply = [each for each in said if each.part == ANSWER and not leads_in(each.text)]
+            reply = [each for each in said if each.part == ANSWER and stands_alone(each)]
             request = words_of(chunk.request) if chunk.request else ""
             outcome = words_of(reply[0]) if reply else "" if request else words_of(first)
             heading = Heading(first.id, document.file, first.turn, when, request, outcome, first.is_undone)

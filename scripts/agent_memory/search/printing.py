@@ -16,7 +16,7 @@ from .quoting import Quote, Quotes, source_of, words_of
 from .ranking import Hit
 
 if TYPE_CHECKING:
-    from typing import Callable, Container
+    from typing import Callable
 
 ID_LENGTH = 8
 ROOM = 4000  # Characters of a search,
@@ -36,27 +36,31 @@ _LABELS = {
 
 def as_list(hits: list[Hit], room: int, explain: bool, projects: dict[str, str]) -> tuple[str, list[Quote]]:
     """For a search. Each hit gets its best passage before any gets more. `projects` has the folder of each file."""
-    listed = set(map(source_of, hits))
-    entry = partial(_entry, listed=listed, explain=explain, projects=projects)
+    entry = partial(_entry, explain=explain, projects=projects)
+    promised = hits[: ROOM // _ROOM_OF_A_HIT]
     kinds = sum(one.document.kind != other.document.kind for one, other in zip(hits, hits[1:])) + 1
-    quotes = Quotes(
-        room - len(_left_out(len(hits))) - kinds * _KIND_LINE, lambda quote: len(entry(len(hits), quote)) + 1
-    )
-    promised = min(len(hits), ROOM // _ROOM_OF_A_HIT)
-    shown = [hit for rank, hit in enumerate(hits, 1) if quotes.open(hit, max(0, promised - rank) * _LEAST_OF_A_HIT)]
-    others = [replace(other, outcome=None) for hit in shown for other in hit.others]
-    for hit in sorted(shown + others, key=lambda hit: -hit.combined):
+    room -= kinds * _KIND_LINE + len(_too_many(len(hits), len(hits))) * (len(hits) > len(promised))
+    quotes = Quotes(room, lambda quote: len(entry(len(hits), quote, _ids_of(promised))) + 1)
+    shown = [hit for rank, hit in enumerate(hits, 1) if quotes.open(hit, len(promised[rank:]) * _LEAST_OF_A_HIT)]
+    for hit in sorted(shown + [other for hit in shown for other in hit.others], key=lambda hit: -hit.combined):
         if quotes.is_full:
             break
         quotes.add(hit)
-    lines, kind = [], ""
+    lines, kind, told = [], "", _ids_of(shown)
     for rank, quote in enumerate(quotes.by_source.values(), 1):
         lines += [f"[{quote.hit.document.kind.title()}]"] * (quote.hit.document.kind != kind)
-        lines.append(entry(rank, quote, listed=quotes.by_source))
+        lines.append(entry(rank, quote, told))
         kind = quote.hit.document.kind
-    if left_out := len(hits) - len(shown):
-        lines.append(f"({left_out} more left out: narrow the search, or pass --top {len(hits)})")
+    lines += [_too_many(len(hits) - len(shown), len(hits))] * (len(shown) < len(hits))
     return "\n".join(lines), list(quotes.by_source.values())
+
+
+def _too_many(left_out: int, found: int) -> str:
+    return f"({left_out} more left out: narrow the search, or pass --top {found})"
+
+
+def _ids_of(hits: list[Hit]) -> dict[object, str]:
+    return {source_of(hit): hit.id for hit in reversed(hits)}
 
 
 def room_for(top: int) -> int:
@@ -65,14 +69,15 @@ def room_for(top: int) -> int:
 
 def as_notes(hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit]) -> tuple[str, list[Hit]]:
     """For a block: the text, and a hit for each passage in it. With `most`, of no more notes and turns than that."""
-    quotes = Quotes(room - len(_left_out(len(hits))), lambda quote: len(_note(quote, ())) + 1, known)
+    quotes = Quotes(room - len(_left_out(len(hits))), lambda quote: len(_note(quote, {})) + 1, known)
     sources: set[tuple[str, int]] = set()
     left_out = 0
     for hit in hits:
         is_one_too_many = most and len(sources | {hit.source}) > most
         left_out += is_one_too_many or quotes.is_full or not quotes.add(ended(hit))
         sources = {quote.hit.source for quote in quotes.by_source.values()}
-    notes = [_note(quote, quotes.by_source) for quote in quotes.by_source.values()]
+    told = _ids_of([quote.hit for quote in quotes.by_source.values()])
+    notes = [_note(quote, told) for quote in quotes.by_source.values()]
     notes += [_left_out(left_out)] if left_out and len(_left_out(left_out)) <= room else []
     quoted = [
         replace(quote.hit, passage=each) for quote in quotes.by_source.values() for each in quote.passages.values()
@@ -96,7 +101,7 @@ def _marks(hit: Hit) -> list[str]:
     return [block.inline(mark) for mark, applies in marks.items() if applies]
 
 
-def _entry(rank: int, quote: Quote, listed: Container[object], explain: bool, projects: dict[str, str]) -> str:
+def _entry(rank: int, quote: Quote, told: dict[object, str], explain: bool, projects: dict[str, str]) -> str:
     hit = quote.hit
     place = block.inline(f"{hit.document.file}:{hit.passage.line}")
     marks = "".join(f" [{mark}]" for mark in _marks(hit))
@@ -105,14 +110,14 @@ def _entry(rank: int, quote: Quote, listed: Container[object], explain: bool, pr
         lines.append(f"  Project: {block.inline(project)}")
     lines += [f"  {UNDONE}"] * hit.passage.is_undone
     lines += _body(quote, "  ", "| ", hit.passage.line, with_ids=len(quote.passages) > 1)
-    lines += [f"  {_later(hit.later, listed)}"] if hit.later else []
+    lines += [f"  {_later(hit.later, told)}"] if hit.later else []
     lines += [f"  ({block.inline(stale_mark(hit.stale))})"] if hit.stale else []
     if explain:
         lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in signals_of(hit).items() if size))
     return "\n".join(lines)
 
 
-def _note(quote: Quote, listed: Container[object]) -> str:
+def _note(quote: Quote, told: dict[object, str]) -> str:
     hit, first = quote.hit, quote.in_order()[0]
     day = str(date.fromordinal(hit.day))
     about = [
@@ -123,7 +128,7 @@ def _note(quote: Quote, listed: Container[object]) -> str:
         f"({stale_mark(hit.stale)})" if hit.stale else "",
     ]
     lines = [block.inline(" ".join(filter(None, about))), *_body(quote, "", "- ", first.line, with_ids=True)]
-    return "\n".join(lines + ([_later(hit.later, listed)] if hit.later else []))
+    return "\n".join(lines + ([_later(hit.later, told)] if hit.later else []))
 
 
 def _body(quote: Quote, margin: str, bullet: str, cited: int, with_ids: bool) -> list[str]:
@@ -155,14 +160,16 @@ def _labelled(passage: Passage, above: Passage | None) -> str:
     return f"{label}: {words}"
 
 
-def _later(later: Hit, listed: Container[object]) -> str:
-    about = f"Later, on {date.fromordinal(later.day)} [{later.id[:ID_LENGTH]}]"
+def _later(later: Hit, told: dict[object, str]) -> str:
+    """`told` has the id of each turn whose outcome the reader gets anyway. This one is added."""
+    day, source = date.fromordinal(later.day), source_of(later)
+    if source in told:
+        return f"Later, on {day}, the session came back to it: see {told[source][:ID_LENGTH]} here."
+    told[source] = later.id
     request = later.chunk.request if later.chunk else None
     asked = f", asked “{one_line(words_of(request), _LATER_REQUEST_WIDTH)}”" if request else ""
-    ended = (
-        "that turn is quoted too" if source_of(later) in listed else one_line(words_of(later.passage), _OUTCOME_WIDTH)
-    )
-    return block.inline(f"{about}{asked}: {ended}")
+    outcome = one_line(words_of(later.passage), _OUTCOME_WIDTH)
+    return block.inline(f"Later, on {day} [{later.id[:ID_LENGTH]}]{asked}: {outcome}")
 
 
 def signals_of(hit: Hit) -> dict[str, float]:

@@ -146,7 +146,7 @@ def _coherent(hit: Hit) -> list[Passage]:
         is_answered = any(each.speaker in MODEL for each in after)
         if not (is_answered if passage.speaker in HUMAN else hit.matched):
             return []
-    if leads_in(passage.text) or (asks and not passage.turn and hit.document.role not in ("curated", "log")):
+    if _leads_in(passage.text) or (asks and not passage.turn and hit.document.role not in ("curated", "log")):
         if (hit.matched or asks) and (following := _list_after(passage, after, one=asks)):
             return [passage, *following]
         if hit.tier < WRITTEN and passage.speaker not in HUMAN:
@@ -176,11 +176,11 @@ def _is_beside(first: Passage, second: Passage) -> bool:
 def _list_after(lead: Passage, after: list[Passage], one: bool) -> list[Passage]:
     kept = [lead]
     for each in after[: 1 if one else None]:
-        goes_on = each.line <= kept[-1].last_line + 1 or leads_in(kept[-1].text) or len(kept) == 1
+        goes_on = each.line <= kept[-1].last_line + 1 or _leads_in(kept[-1].text) or len(kept) == 1
         if not (goes_on and _is_beside(lead, each)) or sum(len(one.text) for one in kept[1:]) > _ENOUGH:
             break
         kept.append(each)
-    while kept[1:] and leads_in(kept[-1].text):
+    while kept[1:] and _leads_in(kept[-1].text):
         kept.pop()
     return kept[1:]
 
@@ -191,7 +191,7 @@ def _lead_in(item: Passage, before: list[Passage]) -> list[Passage]:
     for each in before:
         if not _is_beside(each, below):
             break
-        if leads_in(each.text):
+        if _leads_in(each.text):
             return [each] if each.text.rstrip("*").endswith((":", "：")) else []
         if each.last_line + 1 < below.line:
             break
@@ -205,7 +205,12 @@ def words_of(passage: Passage) -> str:
     return rest if rest and label.lower() == passage.speaker else passage.text
 
 
-def leads_in(text: str) -> bool:
+def stands_alone(passage: Passage) -> bool:
+    """As against a lead-in, code or a table."""
+    return not (_leads_in(passage.text) or words_of(passage).startswith(("```", "|")))
+
+
+def _leads_in(text: str) -> bool:
     """Whether it only makes sense with what follows: "Two options:", a heading, or a label in bold."""
     last = text.rpartition("\n")[2].strip()
     last = last[len("Assistant: ") :] if last.startswith("Assistant: ") else last
