@@ -12,7 +12,9 @@ from .ranking import Hit, Loaded
 from .terms import terms
 from .visibility import Visibility
 
-_SAME = 0.5  # Of the turn's files, or of what it holds of the question.
+_HALF = 0.5
+_MOST = 2 / 3
+_MOST_READ = 4  # Later turns, for one hit.
 
 
 class Endings:
@@ -50,16 +52,16 @@ class Endings:
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
         if not turns[own + 1 :]:
             return None
-        files, subject = set(turns[own][1].splitlines()), self._held(hit.nearby)
+        files = set(turns[own][1].splitlines())
         returns = {}
         for at, (later, touched, said) in enumerate(turns[own + 1 :]):
-            same_subject = bool(subject) and self._held(set(said.split()) & hit.nearby) >= _SAME * subject
-            same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _SAME * len(files)
+            same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _HALF * len(files)
+            same_subject = _share(hit, set(said.split())) >= _HALF
             if same_subject or same_files:
                 returns[later] = same_subject, same_files, at
-        for later in sorted(returns, key=returns.__getitem__, reverse=True):
-            ending, (_, same_files, _) = self._ending(later, hit), returns[later]
-            if ending and (same_files or self._held(_said_in(ending) & hit.nearby) >= _SAME * subject):
+        for later in sorted(returns, key=returns.__getitem__, reverse=True)[:_MOST_READ]:
+            ending, (_, same_files, at) = self._ending(later, hit), returns[later]
+            if ending and (same_files or _share(hit, _said_in(ending)) >= (_MOST if at else _HALF)):
                 return ending
         following = self._ending(turns[own + 1][0], hit) if files else None
         return following if following and _points_back(following) else None
@@ -71,6 +73,11 @@ class Endings:
                 ending = hit_on(chunk, outcome)
                 return ending if ending.source != of.source else None  # A very long turn has several chunks.
         return None
+
+
+def _share(hit: Hit, said: set[str]) -> float:
+    """Of what the hit holds of the question. Not by weight, since a word is less rare for being said again."""
+    return len(hit.nearby & said) / len(hit.nearby) if hit.nearby else 0.0
 
 
 def _said_in(ending: Hit) -> set[str]:

@@ -160,7 +160,8 @@ def _blank_session(document: Document, lines: list[str]) -> str:
     document.session = log.key_of(document.file) if document.file.endswith(UNLISTED) else ""
     document.scripted = any("scripted" in block.about.flags for block in blocks)
     for block in blocks:
-        edited, commands = block.paths(log.EDITED), block.text(log.RAN)
+        edited = block.paths(log.EDITED)
+        commands = "" if block.texts(log.COMMIT) else block.text(log.RAN)  # Committing a file does not change it.
         named = [path for path in block.paths(log.READ) if path.rpartition("/")[2] in commands]
         document.turns[block.first] = Turn(
             block.about.at, ground.of_turn(block.ground, edited), "\n".join(edited + named)

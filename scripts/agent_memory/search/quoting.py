@@ -8,7 +8,7 @@ from __future__ import annotations
 from ..text import essence, one_line, sentences
 from ..value import TYPE_CHECKING, replace, value
 from .chunks import WRITTEN
-from .document import ANSWER, BARE_HEADING, COMMAND, ERROR, FAILED, HUMAN, MODEL, OUTPUT, TOOL, Passage
+from .document import ANSWER, BARE_HEADING, COMMAND, ERROR, FAILED, HUMAN, MODEL, OUTPUT, TOOL, WRITTEN_ROLES, Passage
 from .ranking import Hit
 from .terms import terms
 
@@ -89,12 +89,13 @@ class Quotes:
 
     def _unsaid(self, hit: Hit, passage: Passage) -> Passage:
         """Captured text, less the sentences that are quoted already. A command or code stays whole, or goes."""
-        if hit.tier >= WRITTEN:
+        if hit.document.role in WRITTEN_ROLES:
             return passage
         text = words_of(passage)
         is_prose = passage.speaker != TOOL and "```" not in text
         for sentence in sentences(text) if is_prose else [text]:
-            if (len(sentence) >= _SENTENCE_LENGTH or not passage.turn) and essence(sentence) in self._said:
+            is_telling = len(sentence) >= _SENTENCE_LENGTH or (sentence == text and not passage.turn)
+            if is_telling and essence(sentence) in self._said:
                 text = text.replace(sentence, _GAP)
         if text == words_of(passage):
             return passage
@@ -141,17 +142,22 @@ def _coherent(hit: Hit) -> list[Passage]:
     if passage.part == BARE_HEADING:  # An entry's title, or a whole sentence, is a note.
         is_a_title = hit.document.id and passage.text == hit.document.title
         return [passage] if is_a_title or not _is_label(passage.text) or passage.text[0].isdigit() else []
-    asks = passage.text.rstrip("*").endswith(("?", "？"))
-    if passage.turn and asks:  # The person's question needs its answer, and the agent's is seldom one.
+    if passage.turn and _asks(passage.text):  # The person's question needs its answer, and the agent's is seldom one.
         is_answered = any(each.speaker in MODEL for each in after)
         if not (is_answered if passage.speaker in HUMAN else hit.matched):
             return []
-    if _leads_in(passage.text) or (asks and not passage.turn and hit.document.role not in ("curated", "log")):
-        if (hit.matched or asks) and (following := _list_after(passage, after, one=asks)):
+    if hit.document.role in ("note", "entry") and all(map(_asks, sentences(passage.text))):
+        return [passage, *(each for each in after[:1] if _is_beside(passage, each))]
+    if _leads_in(passage.text):
+        if hit.matched and (following := _list_after(passage, after)):
             return [passage, *following]
         if hit.tier < WRITTEN and passage.speaker not in HUMAN:
             return []
     return [passage, *_lead_in(passage, before)]
+
+
+def _asks(text: str) -> bool:
+    return text.rstrip("*").endswith(("?", "？"))
 
 
 def _of_the_call(passage: Passage, before: list[Passage], after: list[Passage]) -> list[Passage]:
@@ -173,9 +179,9 @@ def _is_beside(first: Passage, second: Passage) -> bool:
     return first.heading == second.heading and of_one_part
 
 
-def _list_after(lead: Passage, after: list[Passage], one: bool) -> list[Passage]:
+def _list_after(lead: Passage, after: list[Passage]) -> list[Passage]:
     kept = [lead]
-    for each in after[: 1 if one else None]:
+    for each in after:
         goes_on = each.line <= kept[-1].last_line + 1 or _leads_in(kept[-1].text) or len(kept) == 1
         if not (goes_on and _is_beside(lead, each)) or sum(len(one.text) for one in kept[1:]) > _ENOUGH:
             break

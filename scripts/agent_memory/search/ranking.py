@@ -37,7 +37,7 @@ SIGNALS = {
     "speaker": 0.33,  # Taken off when the question names another speaker.
     "assistant": 0.5,  # Taken off a model's words in a pasted chat, unless the question asks for them.
     "unfinished": 0.1,  # Taken off what a turn said before its final reply.
-    "tools": 0.2,  # Taken off commands, whose paths and flags share words with any question.
+    "tools": 0.15,  # Taken off commands, whose paths and flags share words with any question.
     "reported": 0.35,  # Taken off what a subagent found,
     "printed": 0.45,  # off output, errors, lists of files and pasted logs,
     "announced": 0.3,  # off a lone sentence before a tool call,

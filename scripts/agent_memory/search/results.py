@@ -20,8 +20,8 @@ from .index import Index
 from .ranking import Hit, Query, check_length, share_of_request
 from .terms import terms, terms_of_word, words
 
-XD=3
 _SPARE = 7  # Hits that may take the place of a stale one.
+_RIVALS = 3  # That are ranked beyond those asked for, however long they are.
 _FLOOR = 0.5  # Of a hit's score. Weaker passages of its note or turn are not printed.
 
 
@@ -35,7 +35,7 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
     check_length(text)
 
     def run(index: Index) -> Results:
-        query, hits = find(context, index, text, filters, top + (_SPARE if filters.newest else XD))
+        query, hits = find(context, index, text, filters, top + (_SPARE if filters.newest else _RIVALS))
         best: dict[tuple[str, int], Hit] = {}
         for hit in hits:
             # A passage that only stands beside the words asked for is context, not a result.
