@@ -335,18 +335,19 @@ def _score_whole(query: Query, chunk: Loaded, own: dict[int, dict[str, float]], 
     """A log that repeats a word a hundred times does not make a turn about it."""
     whole: dict[str, float] = {}
     for position, counts in own.items():
-        share = _voice(chunk.passages[position])
+        share = voice_of(chunk.passages[position])
         for term, count in counts.items():
             whole[term] = whole.get(term, 0.0) + share * count
     return _bm25(query, whole, sum(map(len, chunk.lines)) / chunk_size)
 
 
-def _voice(passage: Passage) -> float:
+def voice_of(passage: Passage) -> float:
+    """What it counts for beside a request or a final reply."""
     return 1 - SIGNALS[_VOICES[passage.part]] if passage.part in _VOICES else 1.0
 
 
 def _worth(query: Query, chunk: Loaded, position: int, counts: dict[str, float]) -> float:
-    return sum([query.weights[term] for term in counts]) * _voice(chunk.passages[position])
+    return sum([query.weights[term] for term in counts]) * voice_of(chunk.passages[position])
 
 
 def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:

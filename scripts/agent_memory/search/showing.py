@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import chain, zip_longest
+from collections import Counter
+from math import sqrt
 
 from .. import markdown
 from ..forget import reader
@@ -17,14 +18,17 @@ from .document import Passage
 from .index import Index
 from .lookup import Item, bare, file_and_line, resolve, visible_lines
 from .outline import Heading
+from .ranking import voice_of
+from .terms import terms
 from .visibility import Visibility
 
 if TYPE_CHECKING:
     from typing import Iterable
 
-_OF_A_TURN, _OF_A_RANGE = 5400, 20_000  # Characters.
-_OF_ITS_START, _OF_ITS_REPLY = 800, 2000  # The rest is for what stands around the hit.
+_OF_A_TURN, _OF_A_RANGE = 5600, 20_000  # Characters.
+_OF_ITS_START, _OF_ITS_REPLY, _AROUND_THE_HIT = 900, 1500, 1500  # The rest is for passages that are like the hit.
 _LONGEST_LINE = 1500
+_MOST_TRIED = 60  # Passages.
 
 
 @value
@@ -59,10 +63,10 @@ def show(context: Context, reference: str) -> Shown:
         shown = Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
         name = file if asked else item.document.file
         if ranged:
-            kept = {start, *_fitting(lines, range(start, stop), _OF_A_RANGE)}
-            shown.excerpt = _with_gaps(name, lines, range(start, stop), kept)
+            shown.excerpt = _range(name, lines, start, stop)
         elif turn and item.passage and (asked or place.isalnum()):
-            shown.excerpt = _around(name, lines, turn, item.passage) if len(shown.text) > _OF_A_TURN else ""
+            if len(shown.text) > _OF_A_TURN:
+                shown.excerpt = _around(name, lines, turn, item.passage, index.passages(item.document.file))
             shown.neighbours = outline.neighbours(context, index, item.document, turn.first)
         return shown
 
@@ -74,8 +78,8 @@ def _turn_at(item: Item, lines: list[str], asked: int) -> log.Block | None:
     return next((each for each in reversed(blocks) if each.first <= (asked or item.line)), None)
 
 
-def _around(file: str, lines: list[str], turn: log.Block, hit: Passage) -> str:
-    """How it began, what stands around the hit, and its final reply."""
+def _around(file: str, lines: list[str], turn: log.Block, hit: Passage, passages: list[Passage]) -> str:
+    """How it began and ended, what stands around the hit, and its other passages on the same thing."""
     span, at = range(turn.first - 1, turn.last), min(hit.line, turn.last) - 1
     lines = list(lines)
     for number in (number for number in span if len(lines[number]) > _LONGEST_LINE):
@@ -84,11 +88,28 @@ def _around(file: str, lines: list[str], turn: log.Block, hit: Passage) -> str:
         rest = f" … [all of this line: show {file}:{number + 1}-{number + 1}]"
         lines[number] = "> … " * bool(first) + lines[number][first : first + _LONGEST_LINE] + rest
     reply = min((part.line - 1 for part in turn.parts if part.label == log.ASSISTANT), default=span.stop)
-    kept = _fitting(lines, span, _OF_ITS_START) | _fitting(lines, range(reply, span.stop), _OF_ITS_REPLY)
-    later, earlier = range(at, span.stop), range(at - 1, span.start - 1, -1)
-    outwards = (number for number in chain(*zip_longest(later, earlier)) if number is not None and number not in kept)
-    kept |= {at, *_fitting(lines, outwards, _OF_A_TURN - sum(len(lines[number]) + 1 for number in kept))}
-    return _with_gaps(file, lines, span, kept)
+    outwards = sorted(span, key=lambda number: max(number - at, 2 * (at - number)))  # What came next says more.
+    kept = {at, *_fitting(lines, outwards, _AROUND_THE_HIT), *_fitting(lines, span, _OF_ITS_START)}
+    kept |= _fitting(lines, range(reply, span.stop), _OF_ITS_REPLY)
+    excerpt = _with_gaps(lines, span, kept, turn)
+    for passage in _most_like(hit, [each for each in passages if each.turn == turn.first])[:_MOST_TRIED]:
+        more = kept.union(range(passage.line - 1, passage.last_line))
+        if more != kept and len(longer := _with_gaps(lines, span, more, turn)) <= _OF_A_TURN:
+            kept, excerpt = more, longer
+    return f"{excerpt}\n[Of a long turn. For any of its lines: show {file}:{turn.first}-{turn.last}]"
+
+
+def _most_like(hit: Passage, passages: list[Passage]) -> list[Passage]:
+    """By the words that they share with it, where those that the whole turn has say little."""
+    own = [set(terms(each.text)) for each in passages]
+    uses, wanted = Counter(term for each in own for term in each), set(terms(hit.text))
+    worth = [
+        voice_of(each)
+        * sum(1 / sqrt(uses[term]) for term in sorted(said & wanted))
+        / sqrt(len(each.text) + _LONGEST_LINE / 10)
+        for each, said in zip(passages, own)
+    ]
+    return [passages[at] for at in sorted(range(len(passages)), key=lambda at: -worth[at])]
 
 
 def _fitting(lines: list[str], numbers: Iterable[int], room: int) -> set[int]:
@@ -101,18 +122,27 @@ def _fitting(lines: list[str], numbers: Iterable[int], room: int) -> set[int]:
     return kept
 
 
-def _with_gaps(file: str, lines: list[str], span: range, kept: set[int]) -> str:
+def _with_gaps(lines: list[str], span: range, kept: set[int], turn: log.Block) -> str:
+    """A gap that ends inside a quotation says whose that is."""
     printed: list[str] = []
-    gap: list[int] = []
-    for number in (*span, span.stop):
-        if number in kept or number == span.stop:
-            if said := [each + 1 for each in gap if lines[each].strip()]:
-                printed.append(f"[{len(said):,} line(s) left out: show {file}:{said[0]}-{said[-1]}]")
-            printed += lines[number : min(number + 1, span.stop)]
-            gap = []
+    shown = sorted(kept)
+    for above, number in zip([span.start - 1, *shown], [*shown, span.stop]):
+        between = range(above + 1, number)
+        if any(lines[each].strip("> ") for each in between):
+            inside = [part for part in turn.parts if part.line <= number <= part.line - 1 + part.text.count("\n")]
+            printed.append(
+                f"[… lines {between.start + 1}-{number}" + "".join(f"; in {part.label}" for part in inside) + "]"
+            )
         else:
-            gap.append(number)
+            printed += lines[between.start : min(number, between.start + 1)]
+        printed += lines[number : min(number + 1, span.stop)]
     return "\n".join(printed).rstrip()
+
+
+def _range(file: str, lines: list[str], start: int, stop: int) -> str:
+    end = max([start, *_fitting(lines, range(start, stop), _OF_A_RANGE)]) + 1
+    rest = [f"[The rest: show {file}:{end + 1}-{stop}]"] * (end < stop)
+    return "\n".join(lines[start:end] + rest).rstrip()
 
 
 def _identity_file(context: Context, name: str) -> Item | None:
