@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from conftest import snapshot
+from replay import OpenClaw
 
 DIRECT, GROUP, CHILD = "agent:main:main", "agent:main:telegram:group:-7", "agent:main:subagent:1"
 
@@ -150,3 +151,18 @@ def test_the_plugin_keeps_order_and_fills_in_what_the_host_leaves_out(user):
     assert (call["ctx"]["requesterSessionKey"], call["ctx"]["workspaceDir"]) == (GROUP, "/parent")
     assert (command["ctx"]["workspaceDir"], command["ctx"]["ownerAllowFrom"]) == ("/default/c", [4])
     assert "hush" not in log
+
+
+def test_sessions_are_asked_under_the_same_rules_as_notes(user):
+    OpenClaw(user).say("Feed the quokka", "It had figs.")
+    OpenClaw(user, GROUP).say("Weigh the walrus", "It has a ton.")
+    (hit,) = user.json("search", "figs")
+    found = tool(user, "memory_find", {"query": "quok+a", "regex": True, "by": "user", "in": hit["id"], "sort": "new"})
+    assert "Feed the quokka" in found and "Resume: openclaw" in tool(user, "memory_show", {"id": hit["session"]})
+    assert "one of user, agent" in tool(user, "memory_find", {"query": "quokka", "by": "me"})
+    for name in (hit["id"], hit["session"], DIRECT):
+        assert "unknown id" in tool(user, "memory_show", {"id": name}, GROUP)
+        assert "unknown session" in tool(user, "memory_find", {"query": "quokka", "in": name}, GROUP)
+    assert tool(user, "memory_find", {"query": "walrus figs"}, GROUP).endswith("No match for: figs.")
+    own = tool(user, "memory_show", {"id": GROUP}, GROUP)
+    assert "Weigh the walrus" in own and "Resume" not in own

@@ -110,3 +110,26 @@ def test_asking_outright_finds_a_subject_that_sounds_like_small_talk(user, subje
     text = user("before-task", subject)
     assert "7431" in text and "Move the ledger" in text and len(text) <= 4000
     assert "7431" not in ClaudeCode(user).ask(subject)
+
+
+def test_loose_matches_only_fill_a_budget_that_was_asked_for(user):
+    user.write("billing.md", ROUNDING)
+    for number in range(30):
+        user.write(f"{number}.md", f"Invoice {number} went to customer c{number} by post. " * 3)
+    assert user("before-task", "fix invoice rounding").count("\n## ") == 1
+    assert user("before-task", "archive the invoice backlog from kafka").count("\n## ") == 1
+    assert len(user("before-task", "archive the invoice backlog from kafka", "--budget", 4000)) > 3500
+
+
+def test_a_task_gets_a_few_turns_and_no_sentence_twice(user):
+    for number in range(6):
+        ClaudeCode(user).say(f"Check invoice rounding, case {number}", f"Case {number} is sound. {ROUNDING}")
+        user("checkpoint", "--done")
+    text = user("before-task", "invoice rounding")
+    assert text.count(ROUNDING) == 1 and text.count("\n## ") == 3
+
+
+def test_a_list_item_comes_with_its_lead_in(user):
+    ClaudeCode(user).say("Plan the move", "These must never be restarted:\n- the ledger\n- the walrus queue")
+    user("checkpoint", "--done")
+    assert "never be restarted" in user("before-task", "walrus queue")

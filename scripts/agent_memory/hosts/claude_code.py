@@ -197,7 +197,7 @@ def _has_plugin(settings: Json) -> bool:
 
 ADAPTER = Adapter(
     Host(
-        "claude-code", 9500, loads=_LOADED, promises_transcript=True, resumes="claude --resume"
+        "claude-code", 9500, loads=_LOADED, promises_transcript=True, resumes="claude --resume {}"
     ),  # It cuts at 10,000 characters.
     _EVENTS,
     _read,

@@ -124,7 +124,7 @@ ADAPTER = Adapter(
         "copilot",
         9500,
         loads=_LOADED,
-        resumes="copilot --resume",
+        resumes="copilot --resume={}",
         drops_context_on_resume=True,
         awaits_start=False,
         writes_late=True,

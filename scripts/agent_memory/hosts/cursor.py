@@ -148,7 +148,11 @@ def _setup() -> Setup:
 
 ADAPTER = Adapter(
     Host(
-        "cursor", 9500, loads=("*/AGENTS.md", "*/.cursor/rules/*"), awaits_start=False, resumes="cursor-agent --resume"
+        "cursor",
+        9500,
+        loads=("*/AGENTS.md", "*/.cursor/rules/*"),
+        awaits_start=False,
+        resumes="cursor-agent --resume {}",
     ),
     _EVENTS,
     _read,

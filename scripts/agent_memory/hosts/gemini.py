@@ -148,7 +148,7 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 
 
 ADAPTER = Adapter(
-    Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True, resumes="gemini --resume"),
+    Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True, resumes="gemini --resume {}"),
     _EVENTS,
     _read,
     adapter.context_reply,

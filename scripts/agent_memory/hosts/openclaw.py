@@ -264,7 +264,7 @@ ADAPTER = Adapter(
         keeps_injections=False,
         loads_curated=True,
         injects_at_start=False,
-        resumes="openclaw tui --session",
+        resumes="openclaw tui --session {}",
     ),
     EVENTS,
     _read,

@@ -179,7 +179,9 @@ def _setup() -> Setup:
 
 
 ADAPTER = Adapter(
-    Host("opencode", 9500, loads=("*/AGENTS.md",), promises_transcript=True, erases=True, resumes="opencode --session"),
+    Host(
+        "opencode", 9500, loads=("*/AGENTS.md",), promises_transcript=True, erases=True, resumes="opencode --session {}"
+    ),
     _EVENTS,
     _read,
     adapter.context_reply,

@@ -121,7 +121,7 @@ ADAPTER = Adapter(
         loads=("*/QWEN.md", "*/AGENTS.md"),
         drops_context_on_resume=True,
         writes_late=True,
-        resumes="qwen --resume",
+        resumes="qwen --resume {}",
     ),
     _EVENTS,
     _read,

@@ -16,7 +16,8 @@ from .cache import outdated, refresh_files
 from .chunks import POSITION_BITS, TIER_MASK
 from .document import KINDS, PASTED, REQUEST, Document, Passage, body_first
 from .index import LAST_DAY, Index
-from .ranking import SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, prepare_query, rank, weight_of
+from .ranking import LATEST, SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, prepare_query, rank, weight_of
+from .terms import FRAMING
 from .visibility import Visibility
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def unmatched(context: Context, index: Index, query: Query, filters: Filters, hi
             holding = dict.fromkeys(key >> POSITION_BITS for key in index.postings(form, keys))
             shown = shown_chunks(index, list(holding), filters, visible, context.deadline)
             found.update([term] * any(form in line for chunk in shown for line in chunk.lines))
-    return query.uses.keys() - found
+    return query.uses.keys() - found - FRAMING - LATEST
 
 
 def _read_again(context: Context, index: Index, files: set[str]) -> bool:

@@ -138,7 +138,7 @@ def _add_way_back(context: Context, session: Outline) -> None:
 
     # A log may have come from anyone, so only a plain id goes into a command.
     if session.host in MODULES and re.fullmatch(r"\w[\w:.@+-]*", session.host_id, re.ASCII):
-        session.resume = f"{adapter_for(session.host).host.resumes} {session.host_id}"
+        session.resume = adapter_for(session.host).host.resumes.format(session.host_id)
         told = registry.load(context.store, context.scope.agent, session.host_id).transcript
         session.transcript = told if os.path.isfile(told) else history.transcript_of(session.host, session.host_id)
 

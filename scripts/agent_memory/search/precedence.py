@@ -95,7 +95,7 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
         return False
     changes, is_leading = _tells_of_change(hit.passage.text), hit.document.file in leading
     if query.wants_latest and share >= GOOD and hit.score >= PRECEDENCE["if asked"] * other.score:
-        return _on_one_thing(hit, other)
+        return True
     if hit.passage.turn and other.passage.turn:  # Work comes back to a subject all the time, and seldom overturns it.
         is_as_good = hit.score >= PRECEDENCE["changing" if changes else "as good"] * other.score
         return as_much and is_as_good and _on_one_thing(hit, other)

@@ -70,7 +70,7 @@ _SMOOTHING = 0.5  # As in BM25's IDF.
 
 _DATING = frozenset("last past day week weekend month year today yesterday coupl sever two three four five six".split())
 
-_LATEST = frozenset("latest newest current currently now nowadays final finally still".split())
+LATEST = frozenset("latest newest current currently now nowadays final finally still".split())
 _LATEST_IN_CHINESE = ("最新", "现在", "目前", "当前")
 _ASKS_FOR_MODEL = (
     "you said", "you told", "you mentioned", "you suggested", "you recommended", "you gave", "you provided",
@@ -129,7 +129,7 @@ def prepare_query(index: Index, text: str) -> Query:
     uses = {term: frequencies.get(term, (0, 0))[0] for term in counts if not (days and term in _DATING)}
     forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
     sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
-    wants_latest = not _LATEST.isdisjoint(words(request.lower())) or any(cue in request for cue in _LATEST_IN_CHINESE)
+    wants_latest = not LATEST.isdisjoint(words(request.lower())) or any(cue in request for cue in _LATEST_IN_CHINESE)
     return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal(), wants_latest)
 
 

@@ -106,7 +106,7 @@ class Host:
     counts_bytes: bool = False  # Its cap is in tokens, which bytes stand for better in every script.
     promises_transcript: bool = False  # Then one that cannot be read is a fault.
     erases: bool = False  # A turn that is undone leaves its transcript, with no other sign.
-    resumes: str = ""  # The command that takes up a session, before its id.
+    resumes: str = ""  # The command that takes up a session, with {} for its id.
 
 
 @value
