@@ -53,7 +53,7 @@ class Reader:
             (user.home / "bin").mkdir()
             (user.home / "bin/memory-hook").symlink_to(HOOK)
             user.env["PATH"] = f"{user.home / 'bin'}:{user.env['PATH']}"
-        if page in ("docs/commands.md", "docs/recall.md"):
+        if page in ("docs/search.md", "docs/recall.md"):
             result = "Amounts in src/pay.py are integer cents, because floats drifted.\n\nTODO: backfill March."
             user.save("Fix invoice rounding", result, cwd=self.folder)
         if page == "docs/recall.md":

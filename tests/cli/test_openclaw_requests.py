@@ -158,7 +158,8 @@ def test_sessions_are_asked_under_the_same_rules_as_notes(user):
     OpenClaw(user, GROUP).say("Weigh the walrus", "It has a ton.")
     (hit,) = user.json("search", "figs")
     found = tool(user, "memory_find", {"query": "quok+a", "regex": True, "by": "user", "in": hit["id"], "sort": "new"})
-    assert "Feed the quokka" in found and "Resume: openclaw" in tool(user, "memory_show", {"id": hit["session"]})
+    assert "Feed the quokka" in found and "Resume" not in tool(user, "memory_show", {"id": DIRECT})
+    assert "Resume: openclaw" in tool(user, "memory_show", {"id": hit["session"]}, senderIsOwner=True)
     assert "one of user, agent" in tool(user, "memory_find", {"query": "quokka", "by": "me"})
     for name in (hit["id"], hit["session"], DIRECT):
         assert "unknown id" in tool(user, "memory_show", {"id": name}, GROUP)

@@ -81,7 +81,7 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     may_lead = _last_said(hit) >= _last_said(other) or other.stale or (_is_saved(hit) and not _is_saved(other))
     if not may_lead or hit.matched.isdisjoint(other.matched) or hit.signals["date"] < other.signals["date"]:
         return False
-    share = _held(query, hit) / _held(query, other)
+    share = query.held(hit.matched) / query.held(other.matched)
     if share < PRECEDENCE["with a change"]:
         return False
     as_much = share >= PRECEDENCE["as much"]
@@ -91,20 +91,17 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
         return not (_is_later_word(other, hit) and _on_one_thing(hit, other))
     if other.stale and not hit.stale and not _only_changed(other):
         return _on_one_thing(hit, other)
-    if not _is_later_word(hit, other):
+    are_turns = hit.passage.turn and other.passage.turn
+    if not (_is_later if are_turns else _is_later_word)(hit, other):
         return False
-    changes, is_leading = _tells_of_change(hit.passage.text), hit.document.file in leading
     if query.wants_latest and share >= GOOD and hit.score >= PRECEDENCE["if asked"] * other.score:
         return True
-    if hit.passage.turn and other.passage.turn:  # Work comes back to a subject all the time, and seldom overturns it.
+    changes, is_leading = _tells_of_change(hit.passage.text), hit.document.file in leading
+    if are_turns:  # Work comes back to a subject all the time, and seldom overturns it.
         is_as_good = hit.score >= PRECEDENCE["changing" if changes else "as good"] * other.score
         return as_much and is_as_good and _on_one_thing(hit, other)
     overrules_a_note = changes and not other.passage.speaker  # Talk is full of changes.
     return (overrules_a_note or (is_leading and (as_much or changes))) and _on_one_thing(hit, other)
-
-
-def _held(query: Query, hit: Hit) -> float:
-    return sum(query.weights[term] for term in sorted(hit.matched))
 
 
 def _is_later_word(hit: Hit, other: Hit) -> bool:

@@ -8,7 +8,20 @@ from __future__ import annotations
 from ..text import essence, one_line, sentences
 from ..value import TYPE_CHECKING, replace, value
 from .chunks import WRITTEN
-from .document import ANSWER, BARE_HEADING, COMMAND, ERROR, FAILED, HUMAN, MODEL, OUTPUT, TOOL, WRITTEN_ROLES, Passage
+from .document import (
+    ANSWER,
+    BARE_HEADING,
+    COMMAND,
+    ERROR,
+    FAILED,
+    HUMAN,
+    MODEL,
+    OUTPUT,
+    PASTED,
+    TOOL,
+    WRITTEN_ROLES,
+    Passage,
+)
 from .ranking import Hit
 from .terms import terms
 
@@ -103,8 +116,8 @@ class Quotes:
 
 
 def _telling(hit: Hit, passage: Passage) -> Passage:
-    """Of what a program printed, the lines that bear most on the question, or else the last."""
-    if passage.part not in (OUTPUT, ERROR) or len(passage.text) <= _OF_OUTPUT:
+    """Of what was printed or pasted, the lines that bear most on the question, or else the last."""
+    if passage.part not in (OUTPUT, ERROR, PASTED) or len(passage.text) <= _OF_OUTPUT:
         return passage
     lines = passage.text.split("\n")
     worth = [len(hit.matched.intersection(terms(line))) for line in lines]

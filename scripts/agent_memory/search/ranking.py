@@ -103,6 +103,10 @@ class Query:
     today: int
     wants_latest: bool
 
+    def held(self, among: set[str]) -> float:
+        """The weight of those of its terms."""
+        return sum([self.weights[term] for term in sorted(among)])
+
 
 def check_length(text: str) -> None:
     if len(text) > MAX_QUERY:
@@ -295,7 +299,7 @@ def rank(query: Query, loaded: list[Loaded], totals: tuple[int, int, int, int]) 
     for hit in hits:
         hit.bm25 = hit.score / best
         hit.weight = weight_of(hit.document, hit.tier, query.today - hit.day)
-        hit.overlap = sum(query.weights[term] for term in sorted(hit.nearby)) / whole
+        hit.overlap = query.held(hit.nearby) / whole
         hit.combined = combined(hit)
     hits.sort(key=lambda hit: (-round(hit.combined, _TIE_DIGITS), -hit.day, hit.document.file, hit.passage.line))
     return hits
@@ -346,10 +350,6 @@ def voice_of(passage: Passage) -> float:
     return 1 - SIGNALS[_VOICES[passage.part]] if passage.part in _VOICES else 1.0
 
 
-def _worth(query: Query, chunk: Loaded, position: int, counts: dict[str, float]) -> float:
-    return sum([query.weights[term] for term in counts]) * voice_of(chunk.passages[position])
-
-
 def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: float) -> list[Hit]:
     own = _count_terms(query, chunk)
     day, tier = chunks.day_of(chunk.id), chunks.tier_of(chunk.id)
@@ -361,7 +361,9 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
     matching = list(own)
     if chunk.passages[0].turn:  # The whole turn counts instead. What stands beside a good match is still a candidate.
         neighbours = [(-1, 0.0), (1, 0.0)]
-        matching = sorted(own, key=lambda at: -_worth(query, chunk, at, own[at]))[:_BEST_OF_A_TURN]
+        matching = sorted(own, key=lambda at: -query.held(set(own[at])) * voice_of(chunk.passages[at]))[
+            :_BEST_OF_A_TURN
+        ]
     near = {position + offset for position in matching for offset in (-1, 0, 1)}
     opening = range(_OPENING_PASSAGES if on_named_day else 0)
     hits = []

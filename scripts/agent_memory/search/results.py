@@ -43,7 +43,7 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
                 best.setdefault(hit.source, hit)
         around = Surroundings(context)
         if filters.newest:
-            ordered = _good_by_time(context, list(best.values()))[:top]
+            ordered = _good_by_time(context, query, list(best.values()))[:top]
             staleness.mark(around, ordered)
         else:
             ordered = precedence.in_order(around, query, precedence.contenders(list(best.values()), top + _SPARE))
@@ -61,9 +61,9 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
     return with_index(context, run)
 
 
-def _good_by_time(context: Context, hits: list[Hit]) -> list[Hit]:
-    most = max((hit.overlap for hit in hits), default=0.0)
-    good = [hit for hit in hits if hit.overlap >= GOOD * most]
+def _good_by_time(context: Context, query: Query, hits: list[Hit]) -> list[Hit]:
+    most = max((query.held(hit.matched) for hit in hits), default=0.0)
+    good = [hit for hit in hits if query.held(hit.matched) >= GOOD * most]
     precedence.date_facts(context, good)
     return sorted(good, key=lambda hit: hit.when, reverse=True)
 
