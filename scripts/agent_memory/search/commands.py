@@ -126,7 +126,7 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         fields.update({"project": folders[hit.document.file] or None} if everywhere else {})
     if found.hits:
         return Reply(data, text, missing)
-    return Reply(data, "", "No match in any project." if everywhere else _no_match(context, found.unmatched))
+    return Reply(data, "", "No match in any project." if everywhere else _no_match(context))
 
 
 def _no_match_for(words: list[str]) -> str:
@@ -135,10 +135,8 @@ def _no_match_for(words: list[str]) -> str:
     return f"No match for: {named}{more}." if words else ""
 
 
-def _no_match(context: Context, words: list[str]) -> str:
-    if not context.store.exists():
-        return f"No match: there is no store yet at {context.store.root}."
-    return _no_match_for(words) or "No match."
+def _no_match(context: Context) -> str:
+    return "No match." if context.store.exists() else f"No match: there is no store yet at {context.store.root}."
 
 
 @command("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill")
@@ -151,7 +149,7 @@ def recall(context: Context, given: Arguments) -> Reply:
         source += f", {stale_mark(hit.stale)}" if hit.stale else ""
         text = one_line(hit.passage.text, _TEXT_WIDTH)
         lines.append(block.inline(f"[{date.fromordinal(hit.day)}] {title}{text} ({source})"))
-    return Reply([as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(context, []))
+    return Reply([as_json(hit) for hit in hits], "\n".join(lines), "" if hits else _no_match(context))
 
 
 @command(
