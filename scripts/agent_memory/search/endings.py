@@ -6,14 +6,14 @@ from ..store.context import Context
 from ..value import replace
 from .document import ANSWER, MODEL, Passage
 from .find import Filters, hit_on, shown_chunks
-from .index import LAST_DAY, Index
+from .index import Index
 from .quoting import stands_alone
 from .ranking import Hit, Loaded
 from .terms import terms
 from .visibility import Visibility
 
-_HALF = 0.5
-_MOST = 2 / 3
+_HALF = 0.5  # Of the files, or of the words, that a later turn must come back to.
+_MOST = 2 / 3  # Of the words, if it has nothing else in common and is not the very next turn.
 _MOST_READ = 4  # Later turns, for one hit.
 
 
@@ -21,7 +21,7 @@ class Endings:
     def __init__(self, context: Context, index: Index, filters: Filters, weights: dict[str, float]) -> None:
         """`weights` are those of the question's terms."""
         self._context, self._index, self._weights = context, index, weights
-        self._filters = replace(filters, since=1, until=LAST_DAY, tags=[])
+        self._filters = replace(filters, tags=[])
         self._visible = Visibility(context, index, filters.shared)
         self._turns: dict[str, list[tuple[int, str, str]]] = {}
         self._known: dict[int, tuple[Passage | None, Hit | None]] = {}

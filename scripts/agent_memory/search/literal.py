@@ -77,6 +77,7 @@ def search_literal(context: Context, text: str, filters: Filters, top: int, is_p
         if changed := outdated(context, index, found if len(found) <= _CHECKED else reached):
             if refresh_files(context, index, changed):
                 context.warn(PARTIAL)
+                found -= {file for file in outdated(context, index, changed) if role_of(file) == "session"}
             hits, _ = _first_hits(context, index, found, filters, top, spans_in, batch)
         precedence.date_facts(context, hits)
         staleness.mark(Surroundings(context), hits)
@@ -126,9 +127,8 @@ def _first_hits(
         for document, lines in read:
             own = {at: spans[start + at] for at in range(len(lines)) if start + at in spans}
             if own and document.role == "session":
-                hits += _in_a_log(
-                    shown_chunks(index, index.chunks_of(document.file), filters, visible, inf, inf), lines, own
-                )
+                shown = shown_chunks(index, index.chunks_of(document.file), filters, visible, inf, most=inf)
+                hits += _in_a_log(shown, lines, own)
             elif own:
                 found = _in_a_note(index, document, lines, own)
                 hits += islice((hit for hit in found if filters.keeps(document, hit.passage)), top)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from typing import Callable
 
 _ENOUGH = 450  # Characters of the list that a lead-in brings.
-_OF_OUTPUT = 300
+_OF_OUTPUT = 300  # Characters.
 _SMALLEST = 80  # Characters. A passage that would be cut shorter says nothing.
 _MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
 _SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
@@ -132,8 +132,8 @@ def _telling(hit: Hit, passage: Passage) -> Passage:
 
 
 def source_of(hit: Hit) -> object:
-    """What one heading stands for. A file's sections and facts can have days of their own."""
-    return hit.source, hit.day
+    """What one heading stands for. A file's sections and facts can have days and stale marks of their own."""
+    return hit.source, hit.day, () if hit.passage.turn else tuple(sorted(hit.stale))
 
 
 def _has(quote: Quote, passage: Passage) -> bool:

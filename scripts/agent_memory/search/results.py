@@ -69,11 +69,13 @@ def _good_by_time(context: Context, query: Query, hits: list[Hit]) -> list[Hit]:
 
 
 def _others(context: Context, best: Hit, hits: list[Hit]) -> list[Hit]:
-    """They are printed under its date, so they must share it."""
+    """They are printed under its date, so they must share it. Other captured text has a ground for each line."""
+    if not (best.passage.turn or best.document.role in WRITTEN_ROLES):
+        return []
     others = [hit for hit in hits if hit.source == best.source and hit.passage is not best.passage]
     others = [hit for hit in others if hit.bm25 >= _FLOOR * best.bm25]
     precedence.date_facts(context, others)
-    return [hit for hit in others if hit.day == best.day]
+    return [replace(hit, stale=best.stale) for hit in others if hit.day == best.day]
 
 
 def _latest_in_file(around: Surroundings, query: Query, best: Hit, hits: list[Hit]) -> Hit:
