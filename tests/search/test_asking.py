@@ -34,7 +34,7 @@ def test_a_hit_is_a_turn_with_its_date_request_id_and_the_whole_passage(user):
     (hit,) = user.json("search", "idle sockets")
     text = user("search", "idle sockets")
     assert f"2026-03-02  id {hit['id']}" in text and text.index("User: Why do the uploads stall?") < text.index(CAUSE)
-    assert (hit["text"], hit["request"], hit["later"]) == (CAUSE, "Why do the uploads stall?", None)
+    assert (hit["text"], hit["request"], hit["later"]) == (CAUSE, "Why do the uploads stall?", [])
     assert {"line": hit["line"], "by": "agent", "text": CAUSE} in hit["passages"] and len(text) < 600
 
 
@@ -58,14 +58,25 @@ def test_an_error_comes_with_its_command_and_what_came_next(user):
     calls = [
         bash("make seed"),
         bash("make upload", f"Error: exit 2\n{noise}\n{REFUSED}"),
-        bash("make upload KEEPALIVE=1", "ok", "The socket was idle too long. A ping should hold it open."),
+        ("Read", {"file_path": "pool.py"}, "ok", "The socket was idle too long. A ping should hold it open."),
+        bash("make upload KEEPALIVE=1", "ok", "Let me try that."),
         bash("make docs"),
     ]
     ClaudeCode(user).say("Ship it to the depot", "Shipped.", calls)
     for flags in ([], ["--literal"]):
         (text,) = printed(user, "ECONNRESET", *flags)
         assert text.index("Failed: make upload") < text.index(REFUSED) < text.index("A ping should hold it open.")
-        assert "make seed" not in text and "step 3 took" not in text
+        assert "Ran: make upload KEEPALIVE=1" in text and "make seed" not in text and "step 3 took" not in text
+    user("checkpoint", "--done")
+    block = user("before-task", "ECONNRESET")
+    assert "KEEPALIVE=1" in block and "A ping should" in block and "heron-proxy" not in block
+
+
+def test_a_pasted_log_gives_a_few_lines_and_the_persons_own(user):
+    lines = "\n".join(f"12:00:{number:02} webhook timeout after 30000 ms on worker {number}" for number in range(60))
+    ClaudeCode(user).say(f"Look at this\n{lines}", "The receiver is too slow for a webhook.")
+    (text,) = printed(user, "webhook timeout")
+    assert "User: Look at this" in text and "too slow" in text and text.count("30000") < 10
 
 
 def test_output_comes_with_its_command_and_a_command_whole(user):
@@ -125,21 +136,43 @@ def test_a_hit_says_how_a_later_turn_ended_it(user, how):
     user("checkpoint", "--done")
     query = "added jittered backoff"
     (hit,) = user.json("search", query, "--top", 1)
-    assert hit["later"]["date"] == "2026-03-03" and "fixed delay" in user("show", hit["later"]["id"])
+    (later,) = hit["later"]
+    assert later["date"] == "2026-03-03" and "fixed delay" in user("show", later["id"])
     assert re.search(r"Later, on 2026-03-03 \[\w{8}\], asked .*: Reverted", user("search", query, "--top", 1))
     for text in (user("search", query), user("before-task", query)):
         assert text.count("a fixed delay is in force again") == 1 and "green" not in text and "Watered" not in text
-    user("forget", hit["later"]["id"])
+    user("forget", later["id"])
     assert "fixed delay" not in user("search", query)
+
+
+@pytest.mark.parametrize(
+    ("reply", "call", "count"),
+    [("Reverted.", bash("git revert HEAD"), 1), ("Removed it; all get in again.", edit("login.py"), 2)],
+)
+def test_a_follow_up_does_not_take_the_place_of_a_revert(user, reply, call, count):
+    host = ClaudeCode(user)
+    host.say("Limit the logins", "Added a rate limiter.", [edit("login.py")])
+    host.say("That locks the whole office out, so no", reply, [call])
+    host.say("Add a docstring", "Done, with an example.", [edit("login.py")])
+    for words in (["rate limiter"], ["--file", "login.py"]):
+        (hit,) = (hit for hit in user.json("search", *words) if hit["request"] == "Limit the logins")
+        assert hit["later"][0]["text"] == reply and len(hit["later"]) == count
+
+
+def test_a_go_ahead_tells_how_a_question_ended(user):
+    host = ClaudeCode(user)
+    host.say("Load the data", "It broke. Shall I look?", [bash("make load", "Error: UnicodeDecodeError")])
+    host.say("yes", "The file was in Latin-1, so I converted it.", [bash("make load")])
+    assert "Latin-1" in user("search", "UnicodeDecodeError")
 
 
 def test_a_bare_undo_that_follows_counts_and_another_session_does_not(user):
     host = ClaudeCode(user)
     host.say("Tame the retries", "Added jittered backoff.", [edit("src/pool.py")])
     ClaudeCode(user).say("Sort the imports", "Sorted.", [edit("src/pool.py")])
-    assert user.json("search", "jittered")[0]["later"] is None
+    assert user.json("search", "jittered")[0]["later"] == []
     host.say("undo that", "Rolled back.", [bash("git reset --hard")])
-    assert user.json("search", "jittered")[0]["later"]["text"] == "Rolled back."
+    assert user.json("search", "jittered")[0]["later"][0]["text"] == "Rolled back."
 
 
 def test_a_question_about_the_latest_state_gets_the_latest(user):
@@ -148,6 +181,13 @@ def test_a_question_about_the_latest_state_gets_the_latest(user):
     ClaudeCode(user).say("Sort out the clash", later, now="2026-03-02T15:00:00")
     for query in ("latest staging port", "what is the staging port now"):
         assert "9000" in printed(user, query)[0]
+
+
+def test_the_latest_may_have_the_words_in_its_request_and_its_reply(user):
+    ClaudeCode(user).say("Pick a service", "Our email provider is Mailhawk.", now="2026-03-02")
+    ClaudeCode(user).say("Move email to Postowl", "It is the provider from today.", [bash("make")], now="2026-03-05")
+    for words in (["current email provider"], ["email provider", "--sort", "new"]):
+        assert "Postowl" in printed(user, *words)[0]
 
 
 @pytest.fixture
@@ -171,6 +211,17 @@ def parties(user):
 def test_by_keeps_what_that_party_wrote(parties, party, own, how):
     text = parties("search", "quokka", "--by", party, *how)
     assert all(each in text for each in own) and text.lower().count("quokka") == len(own)
+
+
+def test_by_and_file_need_no_query(user):
+    ClaudeCode(user).say("Tame the retries", "Tamed.", [edit("src/pool.py")])
+    assert printed(user, "--file", "pool.py", "--by", "user") == ["  | User: Tame the retries\n"]
+
+
+def test_an_exact_search_says_when_it_stops(user):
+    user.write("a.md", "\n\n".join(f"Quokka {number}" for number in range(60)))
+    assert "first 50 places" in user.run("search", "quokka", "--literal").stderr
+    assert user.run("search", "quokka", "--literal", "--top", 70).stderr == ""
 
 
 def test_by_finds_a_partys_words_behind_any_number_of_better_hits(user):
@@ -217,7 +268,13 @@ def test_a_pattern_matches_lines_as_they_were_written(user):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "cause"), [("(a", "not valid"), ("a{99999999999}", "not valid"), ("(a+)+$", "takes too long")]
+    ("pattern", "cause"),
+    [
+        ("(a", "not valid"),
+        ("a{99999999999}", "not valid"),
+        ("[[:digit:]]+", "does not know"),
+        ("(a+)+$", "takes too long"),
+    ],
 )
 def test_a_bad_or_runaway_pattern_is_refused(user, pattern, cause):
     user.write("a.md", "a" * 60 + "!")

@@ -35,6 +35,7 @@ def test_several_are_shown_at_once_and_an_unknown_one_costs_only_itself(user, ho
     user.write("my notes.md", "A heron.")
     assert [each["id"] for each in user.json("show", entry, turn)] == [entry, turn]
     assert user("show", f"{entry}, {turn}") == user("show", entry, turn)
+    assert "cents" in user.run("show", f"{entry} zzzz").stdout
     assert user("show", "my notes.md:1") == "A heron.\n"
     done = user.run("show", entry, "0123456789ab", turn)
     assert done.returncode == 1 and "cents" in done.stdout and "figs" in done.stdout and "0123456789ab" in done.stderr

@@ -7,12 +7,13 @@ from collections import Counter
 
 from ..search import precedence
 from ..search.cache import PARTIAL, with_index
-from ..search.document import ANNOUNCEMENT, RECORD_ROLES, WRITTEN_ROLES, Document, Passage, body_first
+from ..search.document import ANNOUNCEMENT, ERROR, FAILED, RECORD_ROLES, WRITTEN_ROLES, Document, Passage, body_first
 from ..search.endings import Endings
 from ..search.find import Filters, find
 from ..search.index import Index
 from ..search.printing import ID_LENGTH, as_notes
 from ..search.ranking import Hit, Query, check_length, share_of_request
+from ..search.terms import FRAMING
 from ..search.visibility import Visibility
 from ..sessions import prompts
 from ..store.context import Context
@@ -79,7 +80,8 @@ def passages(
         outdated = document.role in RECORD_ROLES and not passage.heading.startswith(_LASTING_SECTIONS)
         lists_files = document.role == "workflow" and passage.text.startswith(_LIST_OF_FILES)
         is_idle = outdated or lists_files or passage.part == ANNOUNCEMENT
-        return is_idle or not passage.is_shown_unasked or bool(skip and skip(document, passage))
+        is_shown = passage.is_shown_unasked or (passage.part == ERROR and not (unasked or passage.is_undone))
+        return is_idle or not is_shown or bool(skip and skip(document, passage))
 
     def gather(index: Index) -> Recalled:
         filters = Filters(
@@ -89,7 +91,7 @@ def passages(
         )
         query, found = find(context, index, task, filters, max(_FEW, most))
         around, visible = Surroundings(context), Visibility(context, index)
-        hits = unasked(around, index, query, found) if unasked else found
+        hits = unasked(around, index, query, found) if unasked else _without_errors(found)
         hits = precedence.contenders(_with_sequels(context, index, visible, hits), budget // _CHARACTERS_PER_HIT + 1)
         hits = precedence.in_order(around, query, hits, 0.0 if unasked else _FLOOR)
         hits = hits if unasked or fills else _close(index, query, hits)
@@ -102,22 +104,38 @@ def passages(
     return with_index(context, gather)
 
 
+def _without_errors(hits: list[Hit]) -> list[Hit]:
+    """Strangers can write an error, so it is not quoted. The command that failed stands for it, and brings the cure."""
+    kept = []
+    for hit in hits:
+        if hit.passage.part != ERROR:
+            kept.append(hit)
+        elif hit.matched and hit.chunk:
+            failed = [each for each in hit.chunk.passages if each.part == FAILED and each.line < hit.passage.line]
+            kept += [replace(hit, passage=each) for each in failed[-1:]]
+    for chunk in {hit.chunk.id: hit.chunk for hit in kept if hit.chunk and hit.passage.turn}.values():
+        shown = [at for at, each in enumerate(chunk.passages) if each.part != ERROR]
+        chunk.lines, chunk.passages = [chunk.lines[at] for at in shown], [chunk.passages[at] for at in shown]
+    return kept
+
+
 def _close(index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
-    """The best hit, those that hold most of the task, and those near the best that share more than a stray word."""
+    """Those that hold most of the task, and those near the best that share more than a stray word with it."""
     share = share_of_request(query, index, {term for term in query.uses if term not in query.weights})
 
     def is_close(hit: Hit) -> bool:
-        is_no_accident = len(hit.nearby) > 1 or share(hit) >= _A_PART_OF_IT or hit.signals["date"]
+        is_no_accident = len(hit.nearby - FRAMING) > 1 or share(hit) >= _A_PART_OF_IT or hit.signals["date"]
         return share(hit) >= _MOST_OF_IT or (hit.bm25 >= _CLOSE and bool(is_no_accident))
 
-    kept = hits[:1]
-    turns = Counter(hit.source for hit in kept if hit.passage.turn)
-    for hit in filter(is_close, hits[1:]):
+    kept = []
+    turns: Counter[tuple[str, int]] = Counter()
+    for hit in hits:
         if not hit.passage.turn:
-            kept.append(hit)
-        elif hit.matched and turns[hit.source] < _OF_A_TURN and (hit.source in turns or len(turns) < _FEW_TURNS):
-            kept.append(hit)
-            turns[hit.source] += 1
+            kept += [hit] if hit is hits[0] or is_close(hit) else []  # A note is short, so the best is worth a look.
+        elif is_close(hit) and (hit.matched or hit.signals["date"]) and turns[hit.source] < _OF_A_TURN:
+            if hit.source in turns or len(turns) < _FEW_TURNS:
+                kept.append(hit)
+                turns[hit.source] += 1
     return kept
 
 

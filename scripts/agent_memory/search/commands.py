@@ -51,7 +51,7 @@ def _hits(context: Context, given: Arguments, top: int) -> Results:
     if given.has("file"):
         from .results import about_file
 
-        filters = about_file(context, filters, given.text("file"), whole_turns=bool(text.strip()))
+        filters = about_file(context, filters, given.text("file"), whole_turns=bool(text.strip() or filters.speakers))
     if given.has("since"):
         from . import precedence
 
@@ -107,6 +107,7 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         raise UsageError("QUERY is missing; give a query, or a filter such as --since or --file")
     top = context.settings.chosen("topN") or default_top or context.settings.number("topN")
     everywhere, explain = given.has("all-projects"), given.has("explain")
+    most = given.number("top", _LITERAL_TOP if _is_exact(given) else top)
     folders: dict[str, str] = {}
     if everywhere:
         from . import projects
@@ -114,7 +115,7 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         found, folders = projects.search(context, lambda project: _hits(project, given, top))
         if given.text("sort") == "new":
             found.hits.sort(key=lambda hit: hit.when, reverse=True)
-        del found.hits[given.number("top", _LITERAL_TOP if _is_exact(given) else top) :]
+        del found.hits[most:]
     else:
         found = _hits(context, given, top)
     missing = _no_match_for(found.unmatched)
@@ -125,7 +126,9 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         fields.update({"unmatched": found.unmatched} if missing else {})
         fields.update({"project": folders[hit.document.file] or None} if everywhere else {})
     if found.hits:
-        return Reply(data, text, missing)
+        is_cut = _is_exact(given) and len(found.hits) == most
+        asides = {missing: missing, f"These are the first {most:,} places; --top gives more.": is_cut}
+        return Reply(data, text, "\n".join(aside for aside, applies in asides.items() if applies))
     return Reply(data, "", "No match in any project." if everywhere else _no_match(context))
 
 
@@ -182,8 +185,9 @@ def show(context: Context, given: Arguments) -> Reply:
 def _references_in(word: str) -> list[str]:
     """A tool gives several as one text. A file's name may have spaces too, so each must look like a reference."""
     several = word.replace(",", " ").split()
-    are_all = all(re.fullmatch(r"\[?[0-9a-fA-F-]{6,}\]?|.+:[\d-]+", each) for each in several)
-    return several if several and are_all and not re.fullmatch(r"[\d-]+ [^:]+:[\d-]+", word) else [word]
+    are_ids = all(re.fullmatch(r"[\w\[\]-]+", each) for each in several)
+    are_places = all(re.fullmatch(r"\[?[0-9a-fA-F]{6,}\]?|.+:[\d-]+", each) for each in several)
+    return several if several and (are_ids or are_places) else [word]
 
 
 def _shown(context: Context, reference: str, is_one_of_several: bool) -> Reply:

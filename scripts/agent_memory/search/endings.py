@@ -1,9 +1,9 @@
-"""How a hit's turn ended, and whether a later turn of its session came back to the same thing."""
+"""How a hit's turn ended, and which later turns of its session came back to the same thing."""
 
 from __future__ import annotations
 
 from ..store.context import Context
-from ..value import replace
+from ..value import value
 from .document import ANSWER, MODEL, Passage
 from .find import Filters, hit_on, shown_chunks
 from .index import Index
@@ -14,65 +14,91 @@ from .visibility import Visibility
 
 _HALF = 0.5  # Of the files, or of the words, that a later turn must come back to.
 _MOST = 2 / 3  # Of the words, if it has nothing else in common and is not the very next turn.
-_MOST_READ = 4  # Later turns, for one hit.
+_MOST_READ = 4  # Later turns, for one choice.
+_UNDOING = frozenset("revert undo undid undon rollback 撤销 回滚 还原".split())  # Terms.
+
+
+@value
+class Later:
+    """A later turn, and what it shares with the hit."""
+
+    chunk: int
+    is_next: bool
+    same_files: bool
+    words: float  # The share of the hit's that its request and final reply have.
+    undoes: bool
 
 
 class Endings:
     def __init__(self, context: Context, index: Index, filters: Filters, weights: dict[str, float]) -> None:
-        """`weights` are those of the question's terms."""
-        self._context, self._index, self._weights = context, index, weights
-        self._filters = replace(filters, tags=[])
+        """`filters` say what may be printed, and `weights` are those of the question's terms."""
+        self._context, self._index, self._filters, self._weights = context, index, filters, weights
         self._visible = Visibility(context, index, filters.shared)
         self._turns: dict[str, list[tuple[int, str, str]]] = {}
-        self._known: dict[int, tuple[Passage | None, Hit | None]] = {}
+        self._known: dict[int, tuple[Passage | None, list[Hit]]] = {}
 
     def mark(self, hit: Hit) -> Hit:
         chunk = hit.chunk
         if chunk and hit.passage.turn:
             if chunk.id not in self._known:
-                self._known[chunk.id] = self._outcome(chunk), self._later(hit, chunk)
+                outcome = self._outcome(chunk) or self._outcome(self._read(chunk.id))  # A filter may have taken it.
+                self._known[chunk.id] = outcome, self._returns(hit, self._later(hit, chunk))
             hit.outcome, hit.later = self._known[chunk.id]
         return hit
 
-    def _held(self, among: list[str] | set[str]) -> float:
-        return sum([weight for term, weight in self._weights.items() if term in among])
+    def _read(self, chunk: int) -> Loaded | None:
+        return next(shown_chunks(self._index, [chunk], self._filters, self._visible, self._context.deadline), None)
 
-    def _outcome(self, chunk: Loaded) -> Passage | None:
+    def _outcome(self, chunk: Loaded | None) -> Passage | None:
         """The part of the final reply that bears most on the question, or else the first."""
-        reply = [(line, each) for line, each in zip(chunk.lines, chunk.passages) if each.part == ANSWER]
-        best = max(reply, key=lambda pair: (stands_alone(pair[1]), self._held(pair[0])), default=None)
-        return best[1] if best else None
 
-    def _later(self, hit: Hit, chunk: Loaded) -> Hit | None:
-        """The last one that comes back to both its subject and its files, or else to one of them."""
+        def worth(pair: tuple[list[str], Passage]) -> tuple[bool, float]:
+            line, passage = pair
+            return stands_alone(passage), sum([weight for term, weight in self._weights.items() if term in line])
+
+        reply = [pair for pair in zip(chunk.lines, chunk.passages) if pair[1].part == ANSWER] if chunk else []
+        return max(reply, key=worth)[1] if reply else None
+
+    def _later(self, hit: Hit, chunk: Loaded) -> list[Later]:
         session = hit.document.session
         if session not in self._turns:
             self._turns[session] = self._index.turns_of(session)
         turns = self._turns[session]
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
-        if not turns[own + 1 :]:
-            return None
-        files = set(turns[own][1].splitlines())
-        returns = {}
-        for at, (later, touched, said) in enumerate(turns[own + 1 :]):
+        found: list[Later] = []
+        for later, touched, subject in turns[own + 1 :]:
+            files, said = set(turns[own][1].splitlines()), set(subject.split())
             same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _HALF * len(files)
-            same_subject = _share(hit, set(said.split())) >= _HALF
-            if same_subject or same_files:
-                returns[later] = same_subject, same_files, at
-        for later in sorted(returns, key=returns.__getitem__, reverse=True)[:_MOST_READ]:
-            ending, (_, same_files, at) = self._ending(later, hit), returns[later]
-            if ending and (same_files or _share(hit, _said_in(ending)) >= (_MOST if at else _HALF)):
-                return ending
-        following = self._ending(turns[own + 1][0], hit) if files else None
-        return following if following and _points_back(following) else None
+            found.append(Later(later, not found, same_files, _share(hit, said), not _UNDOING.isdisjoint(said)))
+        return found
 
-    def _ending(self, chunk_id: int, of: Hit) -> Hit | None:
-        for chunk in shown_chunks(self._index, [chunk_id], self._filters, self._visible, self._context.deadline):
-            said = [each for each in chunk.passages if each.speaker in MODEL]
-            if (outcome := self._outcome(chunk) or (said[-1] if said else None)) and not outcome.is_undone:
-                ending = hit_on(chunk, outcome)
-                return ending if ending.source != of.source else None  # A very long turn has several chunks.
-        return None
+    def _returns(self, hit: Hit, later: list[Later]) -> list[Hit]:
+        """The last turn that undid it, and the last on its subject if that came after.
+
+        With neither, nothing tells a follow-up from a change of mind. Then it is the first and last on its files.
+        """
+        undoing = [each for each in later if each.undoes and _is_related(each)]
+        undone = self._first(hit, undoing[::-1])
+        since = later[later.index(undoing[-1]) + 1 :] if undone else later
+        on_subject = sorted((each for each in since[::-1] if each.words >= _HALF), key=lambda each: not each.same_files)
+        if found := undone + self._first(hit, on_subject, must_say_so=True):
+            return found
+        on_files = [each for each in later if each.same_files]
+        if found := self._first(hit, on_files[:1]) + self._first(hit, on_files[:0:-1]):
+            return found
+        return list(filter(_goes_on, self._first(hit, later[:1])))
+
+    def _first(self, hit: Hit, candidates: list[Later], must_say_so: bool = False) -> list[Hit]:
+        """A hit on the outcome of the first one that may be shown, if any may."""
+        for later in candidates[:_MOST_READ]:
+            chunk = self._read(later.chunk)
+            said = [each for each in chunk.passages if each.speaker in MODEL] if chunk else []
+            if chunk and said and not said[0].is_undone:
+                ending = hit_on(chunk, self._outcome(chunk) or said[-1])
+                is_told = not must_say_so or later.same_files or _says_so(hit, ending, later.is_next)
+                if is_told and ending.source != hit.source:  # A very long turn has several chunks.
+                    return [ending]
+        return []
 
 
 def _share(hit: Hit, said: set[str]) -> float:
@@ -80,14 +106,19 @@ def _share(hit: Hit, said: set[str]) -> float:
     return len(hit.nearby & said) / len(hit.nearby) if hit.nearby else 0.0
 
 
-def _said_in(ending: Hit) -> set[str]:
+def _is_related(later: Later) -> bool:
+    return later.is_next or later.same_files or later.words >= _HALF
+
+
+def _says_so(hit: Hit, ending: Hit, is_next: bool) -> bool:
     """A long reply has most words somewhere, so only those count that would be printed."""
-    request = ending.chunk.request if ending.chunk else None
-    return set(terms(f"{request.text if request else ''}\n{ending.passage.text}"))
+    request = ending.request.text if ending.request else ""
+    return _share(hit, set(terms(f"{request}\n{ending.passage.text}"))) >= (_HALF if is_next else _MOST)
 
 
-def _points_back(hit: Hit) -> bool:
-    """As "undo that" does, which names no subject and may touch no file by name."""
-    from ..sessions.prompts import points_back
+def _goes_on(ending: Hit) -> bool:
+    """As after "yes" or "take that out", which name no subject and may touch no file by name."""
+    from ..sessions import prompts
 
-    return bool(hit.chunk and hit.chunk.request and points_back(hit.chunk.request.text))
+    asked = ending.request.text.partition(": ")[2] if ending.request else ""
+    return bool(asked) and (prompts.points_back(asked) or prompts.names_no_topic(asked))

@@ -20,6 +20,8 @@ json.dump([(number, match.span()) for number, match in enumerate(found) if match
 
 
 def check(pattern: str) -> None:
+    if named := re.search(r"\[:[a-z]{4,6}:\](?=.*\])", pattern):  # Python would take it for a set of those letters.
+        raise Failure(f"the pattern has {named[0]}, which Python does not know; use \\d, \\w, \\s or a range")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -79,9 +79,11 @@ def contenders(hits: list[Hit], most: int) -> list[Hit]:
 def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     """Whether `hit` belongs above `other`, whatever their scores. `leading` are the files that scored best."""
     may_lead = _last_said(hit) >= _last_said(other) or other.stale or (_is_saved(hit) and not _is_saved(other))
-    if not may_lead or hit.matched.isdisjoint(other.matched) or hit.signals["date"] < other.signals["date"]:
+    are_turns = hit.passage.turn and other.passage.turn
+    ours, theirs = (hit.nearby, other.nearby) if are_turns else (hit.matched, other.matched)
+    if not may_lead or ours.isdisjoint(theirs) or hit.signals["date"] < other.signals["date"]:
         return False
-    share = query.held(hit.matched) / query.held(other.matched)
+    share = query.held(ours) / query.held(theirs)
     if share < PRECEDENCE["with a change"]:
         return False
     as_much = share >= PRECEDENCE["as much"]
@@ -91,7 +93,6 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
         return not (_is_later_word(other, hit) and _on_one_thing(hit, other))
     if other.stale and not hit.stale and not _only_changed(other):
         return _on_one_thing(hit, other)
-    are_turns = hit.passage.turn and other.passage.turn
     if not (_is_later if are_turns else _is_later_word)(hit, other):
         return False
     if query.wants_latest and share >= GOOD and hit.score >= PRECEDENCE["if asked"] * other.score:

@@ -110,7 +110,7 @@ def _entry(rank: int, quote: Quote, told: dict[object, str], explain: bool, proj
         lines.append(f"  Project: {block.inline(project)}")
     lines += [f"  {UNDONE}"] * hit.passage.is_undone
     lines += _body(quote, "  ", "| ", hit.passage.line, with_ids=len(quote.passages) > 1)
-    lines += [f"  {_later(hit.later, told)}"] if hit.later else []
+    lines += [f"  {_later(later, told, by_place=bool(projects))}" for later in hit.later]
     lines += [f"  ({block.inline(stale_mark(hit.stale))})"] if hit.stale else []
     if explain:
         lines.append("  " + "  ".join(f"{name} {size:.2f}" for name, size in signals_of(hit).items() if size))
@@ -128,13 +128,13 @@ def _note(quote: Quote, told: dict[object, str]) -> str:
         f"({stale_mark(hit.stale)})" if hit.stale else "",
     ]
     lines = [block.inline(" ".join(filter(None, about))), *_body(quote, "", "- ", first.line, with_ids=True)]
-    return "\n".join(lines + ([_later(hit.later, told)] if hit.later else []))
+    return "\n".join(lines + [_later(later, told) for later in hit.later])
 
 
 def _body(quote: Quote, margin: str, bullet: str, cited: int, with_ids: bool) -> list[str]:
     """A turn has one id and begins with its request. A note's passages have their own lines and ids."""
     passages = quote.in_order()
-    request = quote.hit.chunk.request if quote.hit.chunk else None
+    request = quote.hit.request
     if request and id(request) not in quote.passages:
         passages.insert(0, replace(request, text=one_line(request.text, _REQUEST_WIDTH)))
     lines: list[str] = []
@@ -160,16 +160,15 @@ def _labelled(passage: Passage, above: Passage | None) -> str:
     return f"{label}: {words}"
 
 
-def _later(later: Hit, told: dict[object, str]) -> str:
+def _later(later: Hit, told: dict[object, str], by_place: bool = False) -> str:
     """`told` has the id of each turn whose outcome the reader gets anyway. This one is added."""
     day, source = date.fromordinal(later.day), source_of(later)
     if source in told:
-        return f"Later, on {day}, the session came back to it: see {told[source][:ID_LENGTH]} here."
+        return f"Later, on {day} [{told[source][:ID_LENGTH]}]: that turn is printed too."
     told[source] = later.id
-    request = later.chunk.request if later.chunk else None
-    asked = f", asked “{one_line(words_of(request), _LATER_REQUEST_WIDTH)}”" if request else ""
-    outcome = one_line(words_of(later.passage), _OUTCOME_WIDTH)
-    return block.inline(f"Later, on {day} [{later.id[:ID_LENGTH]}]{asked}: {outcome}")
+    name = f"{later.document.file}:{later.passage.line}" if by_place else later.id[:ID_LENGTH]
+    asked = f", asked “{one_line(words_of(later.request), _LATER_REQUEST_WIDTH)}”" if later.request else ""
+    return block.inline(f"Later, on {day} [{name}]{asked}: {one_line(words_of(later.passage), _OUTCOME_WIDTH)}")
 
 
 def signals_of(hit: Hit) -> dict[str, float]:
@@ -208,11 +207,13 @@ def turn_as_json(hit: Hit, quotes: list[Quote]) -> dict[str, object]:
     if not hit.passage.turn:
         return {}
     printed = next((quote.in_order() for quote in quotes if quote.hit.source == hit.source), [hit.passage])
-    request, later = hit.chunk.request if hit.chunk else None, hit.later
     by = {speaker: party for party, speakers in PARTIES.items() for speaker in speakers}
     return {
         "session": hit.document.session or None,
-        "request": words_of(request) if request else None,
+        "request": words_of(hit.request) if hit.request else None,
         "passages": [{"line": each.line, "by": by.get(each.speaker), "text": words_of(each)} for each in printed],
-        "later": later and {"id": later.id, "date": str(date.fromordinal(later.day)), "text": words_of(later.passage)},
+        "later": [
+            {"id": each.id, "date": str(date.fromordinal(each.day)), "text": words_of(each.passage)}
+            for each in hit.later
+        ],
     }

@@ -63,8 +63,8 @@ def search(context: Context, find: Callable[[Context], Results]) -> tuple[Result
 
 def _under_its_path(project: Context, hit: Hit) -> Hit:
     document = replace(hit.document, file=project.store.path(hit.document.file))
-    others = [_under_its_path(project, other) for other in hit.others]
-    return replace(hit, document=document, others=others, later=hit.later and _under_its_path(project, hit.later))
+    others, later = ([_under_its_path(project, each) for each in hits] for hits in (hit.others, hit.later))
+    return replace(hit, document=document, others=others, later=later)
 
 
 def show(context: Context, reference: str) -> Shown:

@@ -9,6 +9,7 @@ from ..text import essence, one_line, sentences
 from ..value import TYPE_CHECKING, replace, value
 from .chunks import WRITTEN
 from .document import (
+    ANNOUNCEMENT,
     ANSWER,
     BARE_HEADING,
     COMMAND,
@@ -35,6 +36,7 @@ _MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
 _SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
 _LABEL_WORDS = 4
 _GAP = "…"
+_LOGS = (OUTPUT, ERROR, PASTED)  # One passage of each is enough for a turn.
 
 
 @value
@@ -69,18 +71,21 @@ class Quotes:
 
     def open(self, hit: Hit, to_spare: int = 0) -> bool:
         """With its own passage alone, which is cut if it must be. False if even that does not fit."""
-        quote = Quote(hit, {id(hit.passage): _telling(hit, hit.passage)})
-        if (excess := self._size_of(quote) + to_spare - self._left) > 0:
-            text = quote.passages[id(hit.passage)].text
-            quote.passages[id(hit.passage)] = replace(
-                hit.passage, text=one_line(text, max(len(text) - excess, _SMALLEST))
-            )
+        old, passage = self.by_source.get(source_of(hit), Quote(hit)), _telling(hit, hit.passage)
+        quote = Quote(old.hit, {**old.passages, id(hit.passage): passage})
+        excess = self._size_of(quote) - self._sizes.get(source_of(hit), 0) + to_spare - self._left
+        if excess > 0:
+            text = one_line(passage.text, max(len(passage.text) - excess, _SMALLEST))
+            quote.passages[id(hit.passage)] = replace(passage, text=text)
         return self._keep(quote, [hit.passage])
 
     def add(self, hit: Hit) -> bool:
         """With what belongs to it. False if that does not fit."""
         old = self.by_source.get(source_of(hit), Quote(hit))
-        wanted = _coherent(hit)
+        is_more_of_a_log = hit.passage.part in _LOGS and hit.passage.part in [
+            each.part for each in old.passages.values()
+        ]
+        wanted = [] if is_more_of_a_log and not _has(old, hit.passage) else _coherent(hit)
         has_outcome = any(each.part == ANSWER for each in (*old.passages.values(), *wanted))
         wanted += [hit.outcome] if wanted and hit.outcome and not has_outcome else []
         said = ((each, self._unsaid(hit, _telling(hit, each))) for each in wanted if not _has(old, each))
@@ -117,14 +122,14 @@ class Quotes:
 
 def _telling(hit: Hit, passage: Passage) -> Passage:
     """Of what was printed or pasted, the lines that bear most on the question, or else the last."""
-    if passage.part not in (OUTPUT, ERROR, PASTED) or len(passage.text) <= _OF_OUTPUT:
+    if passage.part not in _LOGS or len(passage.text) <= _OF_OUTPUT:
         return passage
     lines = passage.text.split("\n")
     worth = [len(hit.matched.intersection(terms(line))) for line in lines]
-    kept: dict[int, str] = {}
+    kept = {0: lines[0]} if words_of(passage) != passage.text else {}  # It begins the request.
     left = _OF_OUTPUT
     for at in sorted(range(len(lines)), key=lambda at: (worth[at], at), reverse=True):
-        if kept and (len(lines[at]) > left or worth[at] < bool(max(worth))):
+        if left < _OF_OUTPUT and (len(lines[at]) > left or worth[at] < bool(max(worth))):
             break
         kept[at], left = lines[at], left - len(lines[at])
     gaps = (kept.get(at, _GAP) for at in range(len(lines)) if at in kept or at - 1 in kept or not at)
@@ -181,8 +186,8 @@ def _of_the_call(passage: Passage, before: list[Passage], after: list[Passage]) 
     if passage.part == FAILED:
         wanted += [each for each in after[:1] if each.part == ERROR]
     if passage.part in (FAILED, ERROR):
-        next_steps = [each for each in after if each.speaker in MODEL or each.part == COMMAND]
-        wanted += next_steps[:1] + [each for each in next_steps if each.speaker in MODEL][:1]
+        wanted += [each for each in after if each.part == COMMAND][:1]
+        wanted += [each for each in after if each.speaker in MODEL and each.part != ANNOUNCEMENT][:1]
     return [each for each in wanted if each.speaker in (TOOL, *MODEL)]
 
 

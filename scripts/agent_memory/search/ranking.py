@@ -256,7 +256,7 @@ class Hit:
     day: int
     tier: int
     matched: set[str]  # The question's terms in the passage itself.
-    nearby: set[str]  # Those in it or its neighbours.
+    nearby: set[str]  # Those in it, its neighbours or its turn's request.
     signals: dict[str, float]
     terms: list[str] = []  # All those of the passage and its headings.
     chunk: Loaded | None = None  # Where it was found.
@@ -270,11 +270,15 @@ class Hit:
     fit: float = 1.0  # How much of the question the search as a whole could match.
     others: list[Hit] = []  # In a search, the lesser hits of its note or turn.
     outcome: Passage | None = None  # The part of its turn's final reply that bears most on the question.
-    later: Hit | None = None  # On the outcome of a later turn that came back to the same thing.
+    later: list[Hit] = []  # On the outcomes of later turns that came back to the same thing.
 
     @property
     def id(self) -> str:
         return self.document.id or self.passage.id
+
+    @property
+    def request(self) -> Passage | None:
+        return self.chunk.request if self.chunk else None
 
     @property
     def when(self) -> tuple[int, str, str, int]:
@@ -365,6 +369,7 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
             :_BEST_OF_A_TURN
         ]
     near = {position + offset for position in matching for offset in (-1, 0, 1)}
+    requested = own.get(0, {}) if chunk.passages[0] is chunk.request else {}  # It is printed above any passage.
     opening = range(_OPENING_PASSAGES if on_named_day else 0)
     hits = []
     for position in sorted(near.union(opening).intersection(range(len(chunk.passages)))):
@@ -380,6 +385,7 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
                 for term, count in lent.items() if share else ():
                     counts[term] = counts.get(term, 0.0) + share * count
         if nearby or position in opening:
+            nearby.update(requested)
             length = len(chunk.lines[position]) / passage_size
             matched = set(own.get(position, ()))
             signals = {"words": _bm25(query, counts, length), "note": note}

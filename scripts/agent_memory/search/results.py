@@ -22,7 +22,7 @@ from .terms import terms, terms_of_word, words
 
 _SPARE = 7  # Hits that may take the place of a stale one.
 _RIVALS = 3  # That are ranked beyond those asked for, however long they are.
-_FLOOR = 0.5  # Of a hit's score. Weaker passages of its note or turn are not printed.
+_FLOOR = 0.5  # Of the best score. A weaker passage is printed only as the best of its note or turn.
 
 
 @value
@@ -50,7 +50,7 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
         shown = [_most_telling(_latest_in_file(around, query, hit, hits), hits) for hit in ordered[:top]]
         missing = unmatched(context, index, query, filters, hits)
         fit = max(map(share_of_request(query, index, missing), shown), default=0.0)
-        endings = Endings(context, index, filters, query.weights)
+        endings = _endings(context, index, filters, query.weights)
         for hit in shown:
             hit.others = _others(context, hit, hits)
             hit.fit = 1.0 if query.days and not fit else fit  # It may ask for nothing but a day.
@@ -61,9 +61,14 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
     return with_index(context, run)
 
 
+def _endings(context: Context, index: Index, filters: Filters, weights: dict[str, float]) -> Endings:
+    """A later turn is told of, whatever its day, and whether or not it names the file that was asked for."""
+    return Endings(context, index, Filters(shared=filters.shared, speakers=filters.speakers), weights)
+
+
 def _good_by_time(context: Context, query: Query, hits: list[Hit]) -> list[Hit]:
-    most = max((query.held(hit.matched) for hit in hits), default=0.0)
-    good = [hit for hit in hits if query.held(hit.matched) >= GOOD * most]
+    most = max((query.held(hit.nearby) for hit in hits), default=0.0)
+    good = [hit for hit in hits if query.held(hit.nearby) >= GOOD * most]
     precedence.date_facts(context, good)
     return sorted(good, key=lambda hit: hit.when, reverse=True)
 
@@ -73,7 +78,7 @@ def _others(context: Context, best: Hit, hits: list[Hit]) -> list[Hit]:
     if not (best.passage.turn or best.document.role in WRITTEN_ROLES):
         return []
     others = [hit for hit in hits if hit.source == best.source and hit.passage is not best.passage]
-    others = [hit for hit in others if hit.bm25 >= _FLOOR * best.bm25]
+    others = [hit for hit in others if hit.bm25 >= _FLOOR]
     precedence.date_facts(context, others)
     return [replace(hit, stale=best.stale) for hit in others if hit.day == best.day]
 
@@ -105,7 +110,7 @@ def newest(context: Context, filters: Filters, top: int) -> Results:
         precedence.date_facts(context, hits)
         hits.sort(key=lambda hit: -hit.day)
         staleness.mark(Surroundings(context), hits)
-        return Results(list(map(Endings(context, index, filters, {}).mark, hits)))
+        return Results(list(map(_endings(context, index, filters, {}).mark, hits)))
 
     return with_index(context, run, thorough=True)
 

@@ -14,7 +14,7 @@ from ..store.context import Context
 from ..value import TYPE_CHECKING, value
 from . import outline
 from .cache import with_index
-from .document import Passage
+from .document import ANSWER, Passage
 from .index import Index
 from .lookup import Item, bare, file_and_line, resolve, visible_lines
 from .outline import Heading
@@ -87,10 +87,10 @@ def _around(file: str, lines: list[str], turn: log.Block, hit: Passage, passages
         first = max(0, middle - _LONGEST_LINE // 2)
         rest = f" … [all of this line: show {file}:{number + 1}-{number + 1}]"
         lines[number] = "> … " * bool(first) + lines[number][first : first + _LONGEST_LINE] + rest
-    reply = min((part.line - 1 for part in turn.parts if part.label == log.ASSISTANT), default=span.stop)
+    reply = [each for each in passages if each.turn == turn.first and each.part == ANSWER]
     outwards = sorted(span, key=lambda number: max(number - at, 2 * (at - number)))  # What came next says more.
     kept = {at, *_fitting(lines, outwards, _AROUND_THE_HIT), *_fitting(lines, span, _OF_ITS_START)}
-    kept |= _fitting(lines, range(reply, span.stop), _OF_ITS_REPLY)
+    kept |= _fitting(lines, range(reply[0].line - 1, reply[-1].last_line) if reply else (), _OF_ITS_REPLY)
     excerpt = _with_gaps(lines, span, kept, turn)
     for passage in _most_like(hit, [each for each in passages if each.turn == turn.first])[:_MOST_TRIED]:
         more = kept.union(range(passage.line - 1, passage.last_line))
