@@ -9,7 +9,6 @@ from .find import Filters, hit_on, shown_chunks
 from .index import Index
 from .quoting import stands_alone
 from .ranking import Hit, Loaded
-from .terms import terms
 from .visibility import Visibility
 
 _HALF = 0.5  # Of the files, or of the words, that a later turn must come back to.
@@ -95,7 +94,8 @@ class Endings:
             said = [each for each in chunk.passages if each.speaker in MODEL] if chunk else []
             if chunk and said and not said[0].is_undone:
                 ending = hit_on(chunk, self._outcome(chunk) or said[-1])
-                is_told = not must_say_so or later.same_files or _says_so(hit, ending, later.is_next)
+                shared = _share(hit, _printed_terms(chunk, ending.passage))
+                is_told = not must_say_so or later.same_files or shared >= (_HALF if later.is_next else _MOST)
                 if is_told and ending.source != hit.source:  # A very long turn has several chunks.
                     return [ending]
         return []
@@ -110,10 +110,10 @@ def _is_related(later: Later) -> bool:
     return later.is_next or later.same_files or later.words >= _HALF
 
 
-def _says_so(hit: Hit, ending: Hit, is_next: bool) -> bool:
-    """A long reply has most words somewhere, so only those count that would be printed."""
-    request = ending.request.text if ending.request else ""
-    return _share(hit, set(terms(f"{request}\n{ending.passage.text}"))) >= (_HALF if is_next else _MOST)
+def _printed_terms(chunk: Loaded, outcome: Passage) -> set[str]:
+    """A long reply has most words somewhere, so only those count that a reader would see."""
+    pairs = zip(chunk.lines, chunk.passages)
+    return {term for line, passage in pairs if passage is outcome or passage is chunk.request for term in line}
 
 
 def _goes_on(ending: Hit) -> bool:
