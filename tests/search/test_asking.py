@@ -72,6 +72,13 @@ def test_an_error_comes_with_its_command_and_what_came_next(user):
     assert "KEEPALIVE=1" in block and "A ping should" in block and "heron-proxy" not in block
 
 
+def test_the_same_error_is_a_hit_in_each_turn_that_met_it(user):
+    ClaudeCode(user).say("Ship it", "I gave up.", [bash("make upload", REFUSED)])
+    ClaudeCode(user).say("Ship it today", "Shipped.", [bash("make upload", REFUSED), bash("make upload KEEPALIVE=1")])
+    text = user("search", "ECONNRESET")
+    assert "I gave up." in text and "KEEPALIVE=1" in text
+
+
 def test_a_pasted_log_gives_a_few_lines_and_the_persons_own(user):
     lines = "\n".join(f"12:00:{number:02} webhook timeout after 30000 ms on worker {number}" for number in range(60))
     ClaudeCode(user).say(f"Look at this\n{lines}", "The receiver is too slow for a webhook.")
@@ -117,6 +124,7 @@ def test_a_word_is_not_called_unmatched_because_its_note_ranks_low(user):
         user.write(f"{number}.md", f"Heron proxy sockets, case {number}.")
     user.write("z.md", "\n\n".join(f"Depot {number}" for number in range(300)))
     assert user.run("search", "heron proxy sockets depot").stderr == ""
+    assert user.run("search", " ".join(map(str, range(200)))).stderr == ""
 
 
 RETURNS = {

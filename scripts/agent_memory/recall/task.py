@@ -12,7 +12,8 @@ from ..search.endings import Endings
 from ..search.find import Filters, find
 from ..search.index import Index
 from ..search.printing import ID_LENGTH, as_notes
-from ..search.ranking import Hit, Query, check_length, share_of_request
+from ..search.question import check_length, share_of_request
+from ..search.ranking import Hit, Query
 from ..search.terms import FRAMING
 from ..search.visibility import Visibility
 from ..sessions import prompts

@@ -14,9 +14,10 @@ from ..value import TYPE_CHECKING, value
 from . import cache, chunks
 from .cache import outdated, refresh_files
 from .chunks import POSITION_BITS, TIER_MASK
-from .document import KINDS, PASTED, REQUEST, Document, Passage, body_first
+from .document import ERROR, FAILED, KINDS, PASTED, REQUEST, Document, Passage, body_first
 from .index import LAST_DAY, Index
-from .ranking import LATEST, SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, prepare_query, rank, weight_of
+from .question import LATEST, MAX_TERMS, prepare_query
+from .ranking import SIGNALS, TIER_WEIGHTS, Hit, Loaded, Query, combined, rank, weight_of
 from .terms import FRAMING
 from .visibility import Visibility
 
@@ -118,6 +119,8 @@ def hit_on(chunk: Loaded, passage: Passage) -> Hit:
 
 def unmatched(context: Context, index: Index, query: Query, filters: Filters, hits: list[Hit]) -> set[str]:
     """The question's terms that are in nothing that was searched. The index also knows what the caller may not see."""
+    if len(query.uses) > MAX_TERMS:  # Not all of them were looked for.
+        return set()
     found = {term for hit in hits for term in hit.matched}
     visible, keys = Visibility(context, index, filters.shared), chunks.key_range(filters.since, filters.until)
     for form, (term, _) in query.forms.items():
@@ -154,7 +157,7 @@ def _search(
         affordable = (deadline + _GRACE - time.monotonic()) * _POSTINGS_PER_SECOND
         if not cut or len(loaded) >= sources or sum(query.frequencies.values()) > affordable:
             break
-    hits = _without_copies(rank(query, loaded, index.totals()))
+    hits = _without_copies(rank(query, loaded, index.totals()), filters.newest)
     return [hit for hit in hits if hit.tier >= chunks.WRITTEN or hit.passage.fingerprint not in visible.outdated]
 
 
@@ -180,6 +183,7 @@ def shown_chunks(
 ) -> Iterator[Loaded]:
     """Read as they are asked for, with only the passages that the caller may see. None is empty."""
     shown: Counter[str] = Counter()  # Passages of each file. A very large one gives only its `most` first.
+    order = list(filter(index.chunks_in(filters.sessions).__contains__, order)) if filters.sessions else order
     for start in range(0, len(order), _CHUNKS_PER_READ):
         if start and time.monotonic() >= deadline + _GRACE:
             return
@@ -195,7 +199,7 @@ def shown_chunks(
             pairs = list(zip(terms.split("\n"), chunks.unpack(packed)))
             if visible.hides_anything:
                 pairs = [pair for pair in pairs if visible.shows_passage(document, pair[1])]
-            request = next((each for _, each in pairs[:1] if each.part in (REQUEST, PASTED)), None)
+            request = next((each for _, each in pairs[:1] if each.turn and each.part in (REQUEST, PASTED)), None)
             if filters.skip or filters.speakers:
                 pairs = [pair for pair in pairs if filters.keeps(document, pair[1])]
             shown[document.file] += len(pairs)
@@ -209,8 +213,11 @@ def _standing(chunk: Loaded) -> tuple[int, int, str]:
     return -chunks.tier_of(chunk.id), -chunks.day_of(chunk.id), chunk.document.file
 
 
-def _without_copies(hits: list[Hit]) -> list[Hit]:
-    """Of passages that say the same, the one in the highest tier stays, and of those the best."""
+def _without_copies(hits: list[Hit], by_time: bool) -> list[Hit]:
+    """Of passages that say the same, the one in the highest tier stays, and of those the best.
+
+    A request or a failure stays in each turn, since what came of it differs. So does any passage, if time matters.
+    """
     top_tier: dict[str, int] = {}
     for hit in hits:
         top_tier[hit.passage.fingerprint] = max(hit.tier, top_tier.get(hit.passage.fingerprint, 0))
@@ -220,7 +227,8 @@ def _without_copies(hits: list[Hit]) -> list[Hit]:
         # "Done." under two titles is two facts; a whole sentence is the same fact anywhere.
         short = len(hit.passage.text) < _SENTENCE_LENGTH or hit.document.role == "entry"
         about = hit.document.file if hit.passage.is_property else hit.passage.heading
-        key = hit.passage.fingerprint, about if short else ""
+        recurs = hit.passage.turn and (by_time or hit.passage.part in (REQUEST, FAILED, ERROR))
+        key = hit.passage.fingerprint, hit.source if recurs else about if short else ""
         outranked = hit.tier < chunks.WRITTEN and hit.tier < top_tier[hit.passage.fingerprint]
         if key not in seen and not outranked:
             seen.add(key)

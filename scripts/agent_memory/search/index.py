@@ -350,6 +350,11 @@ class Index:
             WHERE session = ? AND session != '' AND role = 'session' ORDER BY folder, name, c.id"""
         return list(self.rows(query, (session,), int, str, str))
 
+    def chunks_in(self, sessions: list[str]) -> set[int]:
+        query = f"""SELECT c.id FROM files f JOIN chunks c ON c.file = f.n
+            WHERE session IN ({_marks(sessions)}) AND session != ''"""
+        return {chunk_id for (chunk_id,) in self.rows(query, sessions, int)}
+
     def logs_named(self, prefix: str) -> Iterator[Document]:
         """Those whose session has a key or an id that starts so, in their order."""
         starts = "substr(session, 1, length(?1)) = ?1 OR substr(host_id, 1, length(?1)) = ?1"

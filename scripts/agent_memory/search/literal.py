@@ -19,7 +19,6 @@ from ..recall import staleness
 from ..recall.staleness import Surroundings
 from ..secrets.masking import PRIVATE
 from ..secrets.names import MASK
-from ..sessions import log
 from ..store import files
 from ..store.context import Context
 from ..store.layout import Store, role_of
@@ -32,7 +31,9 @@ from .endings import Endings
 from .find import Filters, hit_on, shown_chunks
 from .index import Index, join_path
 from .lookup import visible_lines
-from .ranking import Hit, Loaded, check_length
+from .question import check_length
+from .quoting import words_of
+from .ranking import Hit, Loaded
 from .terms import folded, terms
 from .visibility import Visibility
 
@@ -68,17 +69,16 @@ def search_literal(context: Context, text: str, filters: Filters, top: int, is_p
 
         patterns.check(text)
     spans_in = partial(patterns.spans, text) if is_pattern else partial(_spans, needle)
-    batch = _PATTERN_BATCH if is_pattern else 0
 
     def scan(index: Index) -> list[Hit]:
         """Every file is read, so only those with the text need to be up to date in the index."""
         found = {each.file for each in index.documents()} if is_pattern else _candidates(context, index, needle)
-        hits, reached = _first_hits(context, index, found, filters, top, spans_in, batch)
+        hits, reached = _first_hits(context, index, found, filters, top, spans_in, is_pattern)
         if changed := outdated(context, index, found if len(found) <= _CHECKED else reached):
             if refresh_files(context, index, changed):
                 context.warn(PARTIAL)
                 found -= {file for file in outdated(context, index, changed) if role_of(file) == "session"}
-            hits, _ = _first_hits(context, index, found, filters, top, spans_in, batch)
+            hits, _ = _first_hits(context, index, found, filters, top, spans_in, is_pattern)
         precedence.date_facts(context, hits)
         staleness.mark(Surroundings(context), hits)
         return list(map(Endings(context, index, filters, dict.fromkeys(terms(text), 1.0)).mark, hits))
@@ -106,9 +106,9 @@ def _first_hits(
     filters: Filters,
     top: int,
     spans_in: Callable[[list[str]], Spans],
-    batch: int,
+    is_pattern: bool,
 ) -> tuple[list[Hit], set[str]]:
-    """Also the files that it looked at. `spans_in` gets whole files, of `batch` characters or more at once."""
+    """Also the files that it looked at."""
     visible = Visibility(context, index, filters.shared)
     documents = list(index.documents_among(files, by_time=filters.newest))[::-1]
     hits: list[Hit] = []
@@ -117,12 +117,18 @@ def _first_hits(
     while documents and (len(hits) < top or (hits[-1].passage.turn and documents[-1].day == hits[-1].day)):
         read: list[tuple[Document, list[str]]] = []
         size = 0
-        while documents and size <= batch:
+        while documents and size <= _PATTERN_BATCH * is_pattern:
             document = documents.pop()
             reached.add(document.file)
             if filters.since <= document.day <= filters.until and filters.searches(document, visible):
-                read.append((document, _searched_lines(context, visible, document)))
-                size += sum(map(len, read[-1][1])) + 1
+                is_quick = is_pattern and document.role == "session"
+                lines = (
+                    _indexed_lines(index, visible, document)
+                    if is_quick
+                    else _searched_lines(context, visible, document)
+                )
+                read.append((document, lines))
+                size += sum(map(len, lines)) + 1
         spans, start = spans_in([line for _, lines in read for line in lines]), 0
         for document, lines in read:
             own = {at: spans[start + at] for at in range(len(lines)) if start + at in spans}
@@ -150,7 +156,7 @@ def _overlap(needle: str, label: str) -> bool:
 
 
 def _searched_lines(context: Context, visible: Visibility, document: Document) -> list[str]:
-    """Of a log or a mirror, only those that the reader gives, so that a turn is found once. A log's are unquoted."""
+    """Of a log or a mirror, only those that the reader gives, so that a turn is found once."""
     try:
         _, name = context.store.as_kept(document.file)
         lines = visible_lines(context, visible, document.file)
@@ -160,13 +166,17 @@ def _searched_lines(context: Context, visible: Visibility, document: Document) -
     except (Failure, OSError) as error:
         context.warn(f"skipped a file: {explain(error)}")
         return []
-    kept = [line if is_given else "" for line, is_given in zip(lines, given)]
-    return list(map(_unquoted, kept)) if document.role == "session" else kept
+    return [line if is_given else "" for line, is_given in zip(lines, given)]
 
 
-def _unquoted(line: str) -> str:
-    part = log.opened_by(line, "")
-    return part.text if part else line[2:] if line.startswith(">") else line
+def _indexed_lines(index: Index, visible: Visibility, document: Document) -> list[str]:
+    """Of a log. A pattern needs every one, and masking them all again would take ten times as long."""
+    passages = [each for each in index.passages(document.file) if visible.shows_passage(document, each)]
+    lines = [""] * max((each.last_line for each in passages), default=0)
+    for passage in passages:
+        for number, line in enumerate(words_of(passage).split("\n"), passage.line - 1):
+            lines[number] += f" {line}" if lines[number] else line
+    return lines
 
 
 def _in_a_note(index: Index, document: Document, lines: list[str], spans: Spans) -> Iterator[Hit]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ID_LENGTH = 8
 ROOM = 4000  # Characters of a search,
 _ROOM_OF_A_HIT = 800  # unless more hits are asked for.
-_LEAST_OF_A_HIT = 600
+_LEAST_OF_A_HIT = 600  # Kept free for each of the first hits, with its heading and later turns.
 _KIND_LINE = len("[Session]\n")
 _REQUEST_WIDTH, _LATER_REQUEST_WIDTH, _OUTCOME_WIDTH = 160, 60, 200
 _HEADING_WIDTH = 160

@@ -17,7 +17,8 @@ from .document import TOOL, WRITTEN_ROLES, Document, Passage
 from .endings import Endings
 from .find import GOOD, Filters, find, latest, unmatched
 from .index import Index
-from .ranking import Hit, Query, check_length, share_of_request
+from .question import check_length, share_of_request
+from .ranking import Hit, Query
 from .terms import terms, terms_of_word, words
 
 _SPARE = 7  # Hits that may take the place of a stale one.
