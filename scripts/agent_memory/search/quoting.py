@@ -48,12 +48,12 @@ class Quote:
         """That of the file, but facts are best first."""
         if self.hit.document.role in ("curated", "log"):
             return list(self.passages.values())
-        around = self.hit.chunk.passages if self.hit.chunk else []
-        places = {id(each): at for at, each in enumerate(around)}  # A long line holds several.
-        return [
-            self.passages[key]
-            for key in sorted(self.passages, key=lambda key: (self.passages[key].line, places.get(key, 0)))
-        ]
+        keys = list(self.passages)
+        if self.hit.chunk and len({each.line for each in self.passages.values()}) < len(
+            keys
+        ):  # A long line has several.
+            keys = list(dict.fromkeys([key for key in map(id, self.hit.chunk.passages) if key in self.passages] + keys))
+        return sorted((self.passages[key] for key in keys), key=lambda each: each.line)
 
 
 class Quotes:
