@@ -41,7 +41,7 @@ GATE = {
     "date": 6,  # Added on the days that the prompt names.
     "note": 3.5,  # Needed beyond that for a written note,
     "talk": 8,  # for a pasted conversation or a summary,
-    "turn": 18,  # and for a turn, which has the five signals below to help it.
+    "turn": 20,  # and for a turn, which has the five signals below to help it.
     "later": 14,  # Needed on top once a session has its subject,
     "later note": 10,  # or this for a written note.
     "whole": 10,  # A written note that holds all of a subject this rare passes in any store.

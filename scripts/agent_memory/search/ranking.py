@@ -26,8 +26,8 @@ SIGNALS = {
     "date": 0.6,  # Written on the days that the question names.
     "speaker": 0.33,  # Taken off when the question names another speaker.
     "assistant": 0.5,  # Taken off a model's words in a pasted chat, unless the question asks for them.
-    "unfinished": 0.1,  # Taken off what a turn said before its final reply.
-    "tools": 0.15,  # Taken off commands, whose paths and flags share words with any question.
+    "unfinished": 0.05,  # Taken off what a turn said before its final reply.
+    "tools": 0.1,  # Taken off commands, whose paths and flags share words with any question.
     "reported": 0.35,  # Taken off what a subagent found,
     "printed": 0.45,  # off output, errors, lists of files and pasted logs,
     "announced": 0.3,  # off a lone sentence before a tool call,
@@ -62,7 +62,7 @@ _VOICES = {  # The signal that says how far each part of a turn is from a conclu
     parts.ANNOUNCEMENT: "announced",
 }
 
-_BEST_OF_A_TURN = 8  # Matches that are scored. No more could be printed.
+_BEST_OF_A_TURN = 10  # Matches that are scored. No more could be printed.
 _TIE_DIGITS = 9  # Scores that differ only by rounding error are a tie.
 _OPENING_PASSAGES = 3  # On the days that a question names, these are hits with none of its words.
 _FALL_OFF_AFTER, _FALL_OFF_BEFORE = 10, 3  # Days from the named ones until closeness is zero.
