@@ -110,15 +110,16 @@ def _first_hits(
 ) -> tuple[list[Hit], set[str]]:
     """Also the files that it looked at."""
     visible = Visibility(context, index, filters.shared)
-    documents = list(index.documents_among(files, by_time=filters.newest))[::-1]
+    documents = index.documents_among(files, by_time=filters.newest)
+    upcoming = next(documents, None)
     hits: list[Hit] = []
     reached = set()
     # A day's logs have no order among them, so its turns are all found and then sorted.
-    while documents and (len(hits) < top or (hits[-1].passage.turn and documents[-1].day == hits[-1].day)):
+    while upcoming and (len(hits) < top or (hits[-1].passage.turn and upcoming.day == hits[-1].day)):
         read: list[tuple[Document, list[str]]] = []
         size = 0
-        while documents and size <= _PATTERN_BATCH * is_pattern:
-            document = documents.pop()
+        while upcoming and size <= _PATTERN_BATCH * is_pattern:
+            document, upcoming = upcoming, next(documents, None)
             reached.add(document.file)
             if filters.since <= document.day <= filters.until and filters.searches(document, visible):
                 is_quick = is_pattern and document.role == "session"
