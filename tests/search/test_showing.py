@@ -86,3 +86,9 @@ def test_an_id_that_is_no_plain_word_goes_into_no_command(user):
     header = "---\nagent_id: main\nsession: a; rm -rf b\nhost: codex\n---\n"
     user.write("sessions/2026-03-02/0123456789ab.txt", f"{header}### 09:00\n\n> **User:** Feed the quokka\n")
     assert user.json("show", "0123456789ab")["resume"] is None
+
+
+def test_a_log_that_names_no_session_is_known_by_its_key_alone(user):
+    user.write("sessions/2026-03-02/0123456789ab.txt", "### 09:00\n\n> **User:** Feed the quokka\n")
+    assert "Feed the quokka" in user("show", "0123456789ab")
+    assert "unknown id" in user.fails("show", "") and "unknown session" in user.fails("search", "quokka", "--in", "")

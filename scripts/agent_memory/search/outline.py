@@ -59,7 +59,7 @@ class Outline:
 def _logs_named(context: Context, index: Index, name: str) -> list[Document]:
     """Of one session. A merge may have given it a second key."""
     found = list(filter(Visibility(context, index).shows, index.logs_named(name)))
-    exact = [each for each in found if name in (each.session, each.host_id)]
+    exact = [each for each in found if name and name in (each.session, each.host_id)]
     found = exact or (found if len(name) >= _SHORTEST_ID else [])
     keys = sorted({each.session for each in found})
     if keys[1:] and not exact:
