@@ -156,8 +156,10 @@ class Forgetting(RuleBasedStateMachine):
     def forget(self, data, purge):
         named = data.draw(st.sampled_from(self.nameable()))
         reference = self.reference(named)
-        if reference == self.last_purged.get(named.file):  # That would be the same purge again.
-            reference = self.user.json("show", reference)["id"] if named.kind != "message" else reference
+        if reference == self.last_purged.get(named.file) and named.kind != "message":  # It would be that purge again.
+            if named.status == "hidden":  # Or `show` would not know it.
+                self.user("forget", reference, "--undo")
+            reference = self.user.json("show", reference)["id"]
         self.user("forget", reference, *["--purge"] * purge)
         self.last_purged[named.file] = reference if purge else self.last_purged.get(named.file)
         named.status, named.named_at = "purged" if purge else "hidden", self.now
