@@ -98,7 +98,7 @@ def passages(
         hits = hits if unasked or fills else _close(index, query, hits)
         notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
-        endings = Endings(context, index, replace(filters, history=False), query.weights)
+        endings = Endings(context, index, filters, query.weights)
         text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark)
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 

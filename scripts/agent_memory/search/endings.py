@@ -64,9 +64,10 @@ class Endings:
             self._turns[session] = self._index.turns_of(session)
         turns = self._turns[session]
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
+        files = set(turns[own][1].splitlines() if own < len(turns) else ())
         found: list[Later] = []
         for later, touched, subject in turns[own + 1 :]:
-            files, said = set(turns[own][1].splitlines()), set(subject.split())
+            said = set(subject.split())
             same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _HALF * len(files)
             found.append(Later(later, not found, same_files, _share(hit, said), not _UNDOING.isdisjoint(said)))
         return found
