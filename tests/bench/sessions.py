@@ -1,6 +1,6 @@
 """Replays real agent sessions through agent-memory's hooks, and scores what is injected without any labels.
 
-    python tests/bench/sessions.py CORPORA [--product PATH] [--only NAME...] [--dump FOLDER] [--jobs N]
+    python tests/bench/sessions.py CORPORA [--product PATH] [--only NAME...] [--unseen] [--dump FOLDER] [--jobs N]
 
 CORPORA holds the repositories listed in real_sessions/sources.py as OWNER+NAME/repo: git directories with all
 their refs. The product is copied to a scratch folder, and driven only through memory_hook.sh.
@@ -47,13 +47,14 @@ from real_sessions.cuts import score_cuts
 from real_sessions.players import World
 from real_sessions.recall import score_recall
 from real_sessions.replay import PROBES, replay
-from real_sessions.sources import SOURCES, load
+from real_sessions.sources import SOURCES, UNSEEN, load
 from timing import ROOT
 
 SCORE_PARTS = ("request", "files", "facts")
 CUT_COLUMNS = (*SCORE_PARTS, "lead", "bare", "todo")
 SUMMARY_COLUMNS = (*SCORE_PARTS, "bare", "its names", "its requests", "adds")
 SHORT_PROMPT_WORDS = 5
+FULL_BRIEFING = 2000  # Characters. In real sessions, that of unfinished work is longer.
 NAME_WIDTH, CELL_WIDTH = 18, 13
 MOST_FAULTS, FAULT_CHARS = 8, 110
 
@@ -168,6 +169,18 @@ def report_notes(prompts):
         print(f"{title}: {given_notes} of {len(chosen)} were given notes")
 
 
+def report_ordinary(results):
+    """Sessions after the first whose start was not briefed in full."""
+    starts, notes = [], []
+    for result in results:
+        for start in result["starts"][1:]:
+            if len(start["block"]) < FULL_BRIEFING:
+                starts.append(len(start["block"]))
+                notes.append(sum(len(each["block"]) for each in result["prompts"] if each["session"] == start["session"]))
+    if starts:
+        print(f"{len(starts)} ordinary sessions: {mean(starts):.0f} characters at the start, {mean(notes):.0f} on prompts")
+
+
 def report_calls(calls):
     cpu = [call.cpu for call in calls]
     print(
@@ -186,19 +199,21 @@ def report(results):
     report_recall("any prompt", prompts)
     report_recall("first prompts", [prompt for prompt in prompts if prompt.get("first")])
     report_notes(prompts)
+    report_ordinary(results)
     report_calls([call for result in results for call in result["calls"]])
 
 
 def main():
-    names = [source.name for source in SOURCES]
+    names = [source.name for source in SOURCES + UNSEEN]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", metavar="CORPORA", help="the folder that holds the repositories")
     parser.add_argument("--product", metavar="PATH", default=ROOT, help="the checkout to measure (default: this one)")
     parser.add_argument("--only", nargs="+", metavar="NAME", choices=names, default=names, help="any of %(choices)s")
+    parser.add_argument("--unseen", action="store_true", help="play the windows that nothing was tuned on instead")
     parser.add_argument("--dump", metavar="FOLDER", help="write every block with its context here, and the stores")
     parser.add_argument("--jobs", metavar="N", type=int, default=2, help="sources replayed at once (default: 2)")
     arguments = parser.parse_args()
-    sources = [source for source in SOURCES if source.name in arguments.only]
+    sources = [source for source in (UNSEEN if arguments.unseen else SOURCES) if source.name in arguments.only]
     for source in sources:
         if not source.git_folder(arguments.corpora).is_dir():
             parser.error(f"{source.repo}/repo is not in {arguments.corpora}")

@@ -247,8 +247,8 @@ def test_a_new_session_hears_only_a_few_lines_of_work_that_left_nothing_open(use
     for number in range(6):
         host.say(f"Rename the ledger column number{number}", f"Column {number} is renamed. " * 30, [EDIT])
     opening = ClaudeCode(user).opening
-    assert "Objective: Rename the ledger column number5" in opening and "src/pay.py" in opening
-    assert len(opening) < 1100 < 2000 < len(host.reset()) <= 3200
+    assert "Objective: Rename the ledger column number5" in opening and "Last reply: Column 5 is renamed" in opening
+    assert len(opening) <= 600 < 2000 < len(host.reset()) <= 3200
 
 
 def test_a_scripted_run_gets_a_line_and_the_persons_work_leads(user):

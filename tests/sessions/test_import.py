@@ -70,12 +70,12 @@ def test_the_work_in_flight_is_left_alone(user):
     assert user.json("state") is None
 
 
-def test_an_import_alone_gives_a_new_session_recall_and_no_briefing(user):
+def test_an_import_alone_gives_a_new_session_recall_and_no_work_state(user):
     ClaudeCode(user).said(ASKED, ANSWER)
     user("import")
     assert user.run("doctor").returncode == 0
+    assert not user.json("state")["objective"]
     session = ClaudeCode(user)
-    assert session.send("SessionStart", source="startup") == ""
     assert "integer cents" in session.ask("Are the walrus invoices in integer cents?")
 
 

@@ -11,6 +11,7 @@ AFTER_RESET = "reset"
 RESUMED = "request"
 COMPACTED = "compaction"
 HALF_FULL = "half"
+IN_FULL = "full"  # Of the work that a start told of in a few lines. Until then it is among what the context holds.
 RESULTS = "results"  # Only what subagents have delivered.
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ..sessions import log, prompts
+from ..sessions import log, prompts, retries
 from ..sessions.acts import runs_tests
 from ..sessions.log import Block, Todo
 from ..text import one_line
@@ -55,10 +55,13 @@ def said_in(block: Block) -> Statements:
     )
 
 
+def stated_by_person(request: str) -> Statements:
+    return _cached_statements(request if len(request) <= _TYPED_LENGTH else "")
+
+
 def _statements_of(block: Block) -> list[Statements]:
-    request = block.text(log.USER)
-    texts = request if len(request) <= _TYPED_LENGTH else "", block.text(log.MID_TURN), block.text(log.ASSISTANT)
-    return list(map(_cached_statements, texts))
+    replies = block.text(log.MID_TURN), block.text(log.ASSISTANT)
+    return [stated_by_person(block.text(log.USER)), *map(_cached_statements, replies)]
 
 
 def facts_of(block: Block) -> Facts:
@@ -81,16 +84,18 @@ def facts_of(block: Block) -> Facts:
 
 
 def failure_in(block: Block) -> str | None:
-    """The last command that failed and the end of its error, unless one that starts the same way succeeded after it.
+    """The last command that failed and the end of its error, unless it was tried again and passed.
 
     None if it ran no command. A search that finds nothing fails too, but prints nothing.
     """
-    mended = set()
+    passed: list[str] = []
     for part, below in reversed(list(zip(block.parts, [*block.parts[1:], None]))):
-        start = tuple(part.text[:_LINE_LENGTH].split()[:2])
         if part.label == log.RAN:
-            mended.add(start)
-        elif part.label == log.FAILED and start not in mended and below and below.label == log.ERROR:
+            passed.append(part.text)
+        elif part.label == log.FAILED and below and below.label == log.ERROR:
+            failed = retries.steps_of(part.text)
+            if any(retries.tries_again(failed, retries.steps_of(command)) for command in reversed(passed)):
+                continue
             lines = [line for line in below.text.split("\n") if line.strip()][-_FAILURE_LINES:]
             return "\n".join(one_line(line, _LINE_LENGTH) for line in (part.text, *lines))
     return "" if block.texts(log.RAN, log.FAILED, log.TRIED) else None

@@ -15,15 +15,17 @@ from ..store.scope import Scope
 from ..text import digest
 from ..value import TYPE_CHECKING, replace, value
 from . import transitions
+from .heads import Head
 from .record import Item, Message, Record
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
-VERSION = "1"  # Raise it whenever the same blocks would give another record.
+VERSION = "2"  # Raise it whenever the same blocks would give another record.
 _MOST_EARLIER = 20  # Logs that are followed back, for what each took over from the one before.
 _MOST_TURNS = 300  # That are folded at once. Nothing that a turn sets is likely to outlast so many.
 _COUNTS = '"began":'  # Only in a file with a block that counts.
+_IMPORTED_FILES = 5
 _STOPS = 2  # The last turn may be replaced, so the record before it is kept too.
 
 
@@ -70,6 +72,14 @@ class Folds:
         if not blocks or (before and before <= blocks[0].about.updated):
             return None
         return self._fold(self._beginning(name, blocks[0], texts, depth), blocks, before, texts, parts, [])
+
+    def of_imported(self, head: Head) -> Record | None:
+        """What its last turns would have made of a record. It is only ever told of, and never taken up."""
+        record = Record(head.scope, name=head.name)
+        for file in self._shelf.of_log(head.name)[-_IMPORTED_FILES:]:
+            for block in _blocks_in(file, self._shelf.text(file)):
+                record = transitions.after_block(record, self._as_shown(block)) if block.is_a_turn else record
+        return replace(record, updated=head.updated) if record.requests else None
 
     def _beginning(self, name: str, first: Block, texts: dict[str, str], depth: int) -> Record:
         fields = log.header_in(texts[first.file].split("\n"))
@@ -136,13 +146,13 @@ class Folds:
 
 def _counting(texts: dict[str, str]) -> list[Block]:
     """The blocks that count for the work state, in order."""
-    found = []
-    for file, text in texts.items():
-        lines = text.split("\n") if _COUNTS in text else []
-        for block in log.blocks(lines, file):
-            block.edited = not log.is_as_written(block, lines)
-            found += [block] if block.about.began else []
-    return sorted(found, key=lambda block: block.about.updated)
+    found = (block for file, text in texts.items() if _COUNTS in text for block in _blocks_in(file, text))
+    return sorted((block for block in found if block.about.began), key=lambda block: block.about.updated)
+
+
+def _blocks_in(file: str, text: str) -> list[Block]:
+    lines = text.split("\n")
+    return [replace(block, edited=not log.is_as_written(block, lines)) for block in log.blocks(lines, file)]
 
 
 def _stop(saved: Json) -> Stop:

@@ -15,6 +15,7 @@ from ..store.scope import Scope
 from ..value import value
 
 ARCHIVED = "archived"  # A flag of a record that was an archive before there were logs to hold it.
+IMPORTED = "imported"  # A flag of a head whose turns count for no work state.
 _CACHE = "heads"
 _KEPT_RECORDS = 10  # For each worktree, beside the newest and all of the day before that.
 _KEPT_HOURS = 24
@@ -43,6 +44,10 @@ class Head:
     def scripted(self) -> bool:
         return "scripted" in self.flags
 
+    @property
+    def is_imported(self) -> bool:
+        return IMPORTED in self.flags
+
 
 def comments_in(text: str) -> tuple[Scope, list[About]]:
     fields = log.header_in(text.split("\n", _HEAD_LINES))
@@ -59,19 +64,30 @@ def in_file(file: str, scope: Scope, comments: list[About]) -> list[Head]:
     return [Head(*place, last.worktree, last.after, last.began, last.updated, last.flags)]
 
 
+def _of_imported(file: str, text: str) -> list[Head]:
+    """Only its last comment is read."""
+    start = text.rfind(f"\n{log.ABOUT_LINE}")
+    scope, comments = comments_in("\n".join(text.split("\n", _HEAD_LINES)[:_HEAD_LINES]) + text[start:])
+    if start < 0 or comments[-1].updated or not comments[-1].at:
+        return []
+    flags = [IMPORTED, *comments[-1].flags]
+    return [Head(logs.name_of(file), file, scope.agent, scope.chat, updated=comments[-1].at, flags=flags)]
+
+
 def newest_first(heads: list[Head]) -> list[Head]:
-    """One for each log."""
-    latest = {head.name: head for head in sorted(heads, key=lambda head: head.updated)}
+    """One for each log, and one for what was imported into it."""
+    latest = {(head.name, head.is_imported): head for head in sorted(heads, key=lambda head: head.updated)}
     return sorted(latest.values(), key=lambda head: head.updated, reverse=True)
 
 
 def without_retired(heads: list[Head]) -> list[Head]:
     """Given newest first. Only `history` tells of the old ones, so that a session starts as quickly after a year."""
-    newest: dict[tuple[str, str], float] = {}
-    counts: dict[tuple[str, ...], int] = {}
+    newest: dict[tuple[object, ...], float] = {}
+    counts: dict[tuple[object, ...], int] = {}
     live = []
     for head in heads:
-        whose, where = (head.agent, head.chat), (head.agent, head.chat, head.worktree)
+        whose = head.agent, head.chat, head.is_imported
+        where = *whose, head.worktree
         counts[whose], counts[where] = counts.get(whose, -1) + 1, counts.get(where, -1) + 1
         moment = clock.parse_time(head.updated)
         hours = moment.timestamp() / 3600 if moment else 0.0
@@ -98,7 +114,7 @@ def live(store: Store, shelf: Logs) -> list[Head]:
         if file.rpartition("/")[0] not in known or _changed_at(store, file) >= since:
             text = shelf.text(file)
             heads = [head for head in heads if head.file != file] if known else heads
-            heads += in_file(file, *comments_in(text)) if '"began":' in text else []
+            heads += in_file(file, *comments_in(text)) if '"began":' in text else _of_imported(file, text)
     heads = without_retired(newest_first(heads))
     logs.cache(store, _CACHE, {"at": started, "folders": now, "heads": heads})
     return heads

@@ -65,13 +65,17 @@ class Records:
 
     def heads(self) -> list[Head]:
         """Of the live records, newest first."""
-        if self._heads is None:
-            self._heads = reading.live(self.context.store, self.shelf)
+        heads = [head for head in self._live() if not head.is_imported]
         if not (edited := self.mirror.edited):
-            return self._heads
+            return heads
         first = Head(edited.name, edited.file, edited.scope.agent, edited.scope.chat, edited.worktree)
         first.after, first.began, first.updated = edited.after, edited.began, edited.updated
-        return [first, *(head for head in self._heads if head.name != edited.name)]
+        return [first, *(head for head in heads if head.name != edited.name)]
+
+    def _live(self) -> list[Head]:
+        if self._heads is None:
+            self._heads = reading.live(self.context.store, self.shelf)
+        return self._heads
 
     def standing(self, heads: list[Head]) -> Iterator[Record]:
         """Those of the heads that no later session has followed, read whole."""
@@ -109,6 +113,15 @@ class Records:
             elif record.unfinished or not closed_since:
                 return record
         return None
+
+    def or_imported(self, lead: Record | None) -> Record | None:
+        """A person's imported session takes the place of finished work, if it is later than any that the hooks saw."""
+        if lead and lead.unfinished and not lead.scripted:
+            return lead
+        since = max((head.updated for head in self.here() if not head.scripted), default="")
+        imported = (head for head in self._live() if head.is_imported and head.scope == self.context.scope)
+        later = (head for head in imported if head.updated > since and not head.scripted)
+        return next(filter(None, map(self._folds.of_imported, later)), lead)
 
     def own(self, session: Session) -> Record | None:
         return self.get(registry.log_of(self.context.store, session))

@@ -13,7 +13,7 @@ from ..sessions.log import ASSISTANT, SECTIONS, USER
 from ..store.context import Context
 from ..text import clip, one_line
 from ..value import replace, value
-from .record import CUT_OFF, DONE, Message, Record, as_objective
+from .record import ANSWERED, CUT_OFF, DONE, Message, Record, as_objective
 from .records import Records
 
 _NUMBERED = r"(?m)^[\s#*]{0,6}\d{1,2}[.)、]|^\| ?\d{1,2} ?\|"
@@ -31,7 +31,8 @@ _REQUEST_LENGTH = 400
 _LEAST_ROOM = 100  # In less, an excerpt says nothing.
 
 BUDGET = 3200 - block.OVERHEAD
-_BRIEF_BUDGET = 1000  # For a session that left nothing open.
+_BRIEF_BUDGET = 600 - block.OVERHEAD  # For a session that left nothing open.
+_BRIEF_OBJECTIVE, _BRIEF_REQUEST, _BRIEF_REPLY = 130, 80, 200
 _FOR_OTHERS = 0.2  # Of the budget, at most.
 _FOR_SAME_WORK = 0.3  # Kept for an earlier session that had the same objective.
 _MOST_EARLIER = 20
@@ -39,6 +40,7 @@ _MOST_OTHERS = 4
 _OTHERS_HOURS = 24
 _OBJECTIVE_IN_A_LINE, _NEXT_IN_A_LINE = 140, 100
 _SHORT_HASH = 7
+_BRANCH_LENGTH = 80
 
 
 def _size(lines: list[str]) -> int:
@@ -173,6 +175,28 @@ class _Page:
         return [line for part in self._parts.values() for line in part]
 
 
+def _of_finished(record: Record, budget: int, title: str) -> list[str]:
+    """When and where, what was asked, and how it ended. Few such briefings are of any use, so it is a pointer."""
+    page = _Page(budget, "all")
+    page.add("all", [_heading(title, record)])
+    reply = record.messages[-1].text if record.status != CUT_OFF and record.messages[-1].speaker == ASSISTANT else ""
+    page.held_back = min(len(reply), page.room() // 3)
+    said = (
+        ("Latest request:", _latest_request(record), _BRIEF_REQUEST),
+        ("Objective:", record.objective, _BRIEF_OBJECTIVE),
+    )
+    for label, text, most in said:
+        room = min(most, page.room() - len(label) - len(" \n"))
+        page.add("all", [f"{label} {_opening(text, room)}"] if text else [])
+    page.held_back = 0
+    room = min(_BRIEF_REPLY, page.room() - len("Last reply: \n"))
+    page.add("all", [f"Last reply: {_clipped(reply, room)}"] if reply else [])
+    for label, stated in (("Wishes:", record.wishes), ("Decided:", record.decisions)):
+        untold = [text for text in stated[::-1] if block.inline(text) not in "".join(page.lines())]
+        page.add("all", _listed(label, untold, page.room()))
+    return page.lines()
+
+
 def _of_lead(record: Record, budget: int, occasion: Occasion, warnings: list[str]) -> list[str]:
     page = _Page(budget, "sections", "requests", "open", "plan", "acts", "messages")
     page.add("sections", [_heading(occasion.title, record), *warnings])
@@ -235,7 +259,8 @@ def results(record: Record, room: int) -> list[str]:
 
 def _heading(title: str, record: Record) -> str:
     note = "; its last turn had not ended" if record.status == CUT_OFF else ""
-    return block.inline(f"## {title} ({record.file}:1, updated {clock.age(record.updated)}{note})")
+    branch = f", on branch {one_line(record.branch, _BRANCH_LENGTH)}" if record.branch else ""
+    return block.inline(f"## {title} ({record.file}:1, updated {clock.age(record.updated)}{branch}{note})")
 
 
 def _add_sections(page: _Page, sections: dict[str, str]) -> None:
@@ -305,17 +330,21 @@ def _text(title: str, text: str, room: int) -> list[str]:
 def briefing(records: Records, lead: Record | None, budget: int, occasion: Occasion) -> str:
     """The lead record, then its predecessors while there is room, then a line for each parallel session."""
     context, chain = records.context, _chain(records, lead)
+    if not context.leaves_project:  # A guest or a group learns nothing of the owner's repository.
+        chain = [replace(record, branch="", head="") for record in chain]
+    if is_brief(lead, occasion):
+        room = min(budget, _BRIEF_BUDGET)
+        others = [one_line(line, room // 4) for line in _others(records, chain, only_open=True)[:1]]
+        return "\n".join(_of_finished(chain[0], room - _size(others), occasion.title) + others)
     others = _fitting(_others(records, chain), int(budget * _FOR_OTHERS) if chain else budget)
     if not chain:
         return "\n".join(others)
     room = budget - _size(others)
-    if occasion.brief and not chain[0].unfinished:
-        room = min(room, _BRIEF_BUDGET)
     first, *earlier = chain
     same_work = bool(earlier) and earlier[0].objective == first.objective
     if not occasion.conversation or (occasion.compacted and not same_work):
         earlier, same_work = [], False
-    first = replace(first, read=_still_there(context, first.read))
+    first = replace(first, read=_still_there(context, first.read), branch=first.branch or _branch_now(context, first))
     lead_room = int(room * (1 - _FOR_SAME_WORK)) if same_work else room
     lines = _of_lead(first, lead_room, occasion, _moved_on(context, first))
     for position, record in enumerate(earlier):
@@ -323,6 +352,13 @@ def briefing(records: Records, lead: Record | None, budget: int, occasion: Occas
         left = room - _size(lines)
         lines += _of_earlier(record, int(left * (1 - _FOR_SAME_WORK)) if only_went_on else left, lines)
     return "\n".join(lines + others)
+
+
+def is_brief(lead: Record | None, occasion: Occasion) -> bool:
+    """An imported session, which never began a record, has left nothing for this one to take up."""
+    if not (occasion.brief and lead and lead.messages):
+        return False
+    return lead.status == ANSWERED or not lead.began
 
 
 def _chain(records: Records, lead: Record | None) -> list[Record]:
@@ -334,13 +370,13 @@ def _chain(records: Records, lead: Record | None) -> list[Record]:
     return list(chain.values())
 
 
-def _others(records: Records, chain: list[Record]) -> list[str]:
+def _others(records: Records, chain: list[Record], only_open: bool = False) -> list[str]:
     """Sessions of the past day that left something open, or ran beside the lead."""
     recent = [head for head in records.here() if clock.hours_since(head.updated) < _OTHERS_HOURS]
     lines: list[str] = []
     for record in records.standing([head for head in recent if not chain or head.name != chain[0].name]):
         ran_beside = record.status != DONE and chain and record.updated > chain[0].began
-        if record.unfinished or ran_beside:
+        if record.unfinished or (ran_beside and not only_open):
             lines.append(_in_a_line(record))
         if len(lines) == _MOST_OTHERS:
             break
@@ -363,6 +399,12 @@ def _still_there(context: Context, paths: list[str]) -> list[str]:
     checkout = context.checkout()
     root = checkout.top if checkout else context.cwd
     return [path for path in paths if os.path.exists(os.path.join(root, path))] or paths
+
+
+def _branch_now(context: Context, record: Record) -> str:
+    """A turn that was recovered after a crash has recorded none, and its checkout is most likely still there."""
+    checkout = context.checkout() if record.status == CUT_OFF and record.began and context.leaves_project else None
+    return checkout.position()[0] if checkout and checkout.worktree == record.worktree else ""
 
 
 def _moved_on(context: Context, record: Record) -> list[str]:

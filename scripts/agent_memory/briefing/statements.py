@@ -23,7 +23,10 @@ _OPENINGS = {
         "we agreed ", "我们决定", "我决定",
     ),
     "pending": ("we still need to ", "i still need to "),
-    "wishes": ("i prefer ", "we prefer ", "always ", "never ", "from now on", "remember that ", "我喜欢", "以后都"),
+    "wishes": (
+        "i prefer ", "we prefer ", "always ", "never ", "please always ", "please never ", "from now on",
+        "remember that ", "我喜欢", "以后都",
+    ),
 }  # fmt: skip
 # A text that has none of these has no open item, unless it has an empty box.
 CUES_OF_OPEN_ITEMS = (

@@ -45,6 +45,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         if row.get("isSidechain") and not of_subagent:
             continue
         dialogue.at(text_at(row, "timestamp"), row)
+        dialogue.branch = text_at(row, "gitBranch") or dialogue.branch
         kind, attachment = row.get("type"), object_at(row, "attachment")
         if kind == "assistant":
             _read_assistant(row, dialogue)

@@ -35,6 +35,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         kind, payload = row.get("type"), object_at(row, "payload")
         if kind == "session_meta":
             dialogue.scripted = payload.get("source") == "exec"
+            dialogue.branch = text_at(object_at(payload, "git"), "branch")
         elif kind == "compacted":
             summary = text_at(payload, "message")
             dialogue.summary = summary.partition("\n")[2] if summary.startswith(_BEFORE_A_SUMMARY) else summary

@@ -263,6 +263,7 @@ ADAPTER = Adapter(
         9500,
         keeps_injections=False,
         loads_curated=True,
+        loads=("*/AGENTS.md", "*/TOOLS.md"),
         injects_at_start=False,
         resumes="openclaw tui --session {}",
     ),

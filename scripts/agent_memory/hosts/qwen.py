@@ -28,6 +28,7 @@ _TOOLS = {"notebook_edit": "notebookedit"}
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         dialogue.at(text_at(row, "timestamp"), row)
+        dialogue.branch = text_at(row, "gitBranch") or dialogue.branch
         kind, parts = row.get("type"), list_at(object_at(row, "message"), "parts")
         if kind == "user":
             _read_user(row, _text_in(parts), dialogue)

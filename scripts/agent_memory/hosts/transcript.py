@@ -36,6 +36,7 @@ class Dialogue:
         self.reaches_back = False  # Turns were undone that lie before what was read.
         self.scripted: bool | None = None
         self.summary = ""
+        self.branch = ""  # As the host last named it.
 
     @property
     def turn(self) -> Turn:
@@ -130,6 +131,7 @@ class Dialogue:
     def _touch(self) -> Turn:
         turn = self.turn
         turn.at, turn.until = turn.at or self._time, self._time
+        turn.branch = self.branch
         turn.error = ""  # The run has gone on after all.
         return turn
 

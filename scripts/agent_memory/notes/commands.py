@@ -1,4 +1,4 @@
-"""The commands that save entries, notes and facts, and distil old logs."""
+"""The commands that save entries, notes and facts, and distil habits and old logs."""
 
 from __future__ import annotations
 
@@ -195,17 +195,23 @@ def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str
 @command(
     "distill",
     "[--days N] [--budget CHARS] [--done]",
-    "Print a batch of old daily logs, to pick lasting facts from.\n"
-    "Logs over --days (30) old qualify. --done marks the printed batch as distilled.",
+    "Print a batch of habits and old daily logs, to pick lasting facts from.\n"
+    "Habits are repeated requests, rules and recurring errors, of any age. Logs over --days (30) old qualify.\n"
+    "--done marks the printed logs as distilled, and dismisses the printed habits.",
     "--days 60",
 )
 def distill(context: Context, given: Arguments) -> Reply:
+    from ..habits import offers
     from . import distill as distilling
 
     if given.has("done"):
-        marked = distilling.finish(context)
-        return Reply({"files": marked}, f"Marked as distilled: {', '.join(marked)}")
+        marked, habits = distilling.finish(context)
+        lines = [f"Marked as distilled: {', '.join(marked)}"] * bool(marked)
+        lines += [f"Dismissed {habits} habit(s), until they have recurred as often again."] * bool(habits)
+        return Reply({"files": marked, "habits": habits}, "\n".join(lines))
     days = given.number("days", distilling.DAYS)
     batch = distilling.next_batch(context, days, given.number("budget", distilling.BUDGET))
-    data = {**vars(batch), "instruction": distilling.INSTRUCTION if batch.files else ""}
-    return Reply(data, batch.render() if batch.files else f"No daily log over {days} days old is waiting.")
+    data = {**vars(batch), "habits": list(map(offers.as_json, batch.habits))}
+    data["instruction"] = batch.instruction(bool(batch.files))
+    nothing = f"No daily log over {days} days old is waiting, and no habit."
+    return Reply(data, nothing if batch.is_empty else batch.render())

@@ -1,4 +1,4 @@
-"""Handing old daily logs to the agent, a batch at a time, so that it can keep their lasting facts.
+"""Handing habits and old daily logs to the agent, a batch at a time, so that it can keep what lasts.
 
 Candidates are only offered, so a loose cue does no harm. Logs only grow, so a line count says how far each is done.
 """
@@ -10,6 +10,8 @@ import re
 from .. import clock
 from ..briefing.statements import statements
 from ..errors import Failure
+from ..habits import offers, reminder
+from ..habits.counting import Habit
 from ..recall import block
 from ..search.cache import with_index
 from ..search.document import MODEL, Document
@@ -18,16 +20,18 @@ from ..search.lookup import visible_lines
 from ..search.visibility import Visibility, own
 from ..store import files, jsonfile
 from ..store.context import Context
-from ..store.layout import Store
+from ..store.layout import DISTILLED, Store
 from ..store.scope import Scope
 from ..summaries import wording
-from ..text import one_line, sentences
+from ..text import digest, one_line, sentences
 from ..value import TYPE_CHECKING, value
 from . import prose
 from .prose import statements_in
 
 if TYPE_CHECKING:
     from typing import Iterator
+
+    from ..store.jsonfile import Json
 
 
 BUDGET = 15_000
@@ -37,10 +41,10 @@ _NOTICE_ROOM = 60  # For the candidates' heading and the count of logs that will
 _LOGS_PERCENT = 80  # Of the room. The candidate facts get the rest.
 _FEWEST_WORDS = 3
 _FACT_WIDTH = 240
-INSTRUCTION = (
-    "Read the logs above. For each fact that will still matter in a year, run `remember SECTION TEXT`. "
-    "Then run `distill --done`. The logs stay searchable."
-)
+_MOST_HABITS = 20
+_OF_HABITS = "Word each habit that should last as a rule, ask the user, and `remember` those that they agree to."
+_OF_LOGS = "Read the logs above. For each fact that will still matter in a year, run `remember SECTION TEXT`."
+_HABITS_HEADING = "## Candidate habits"
 
 _STRONG, _WEAK = 2, 1  # A choice, a habit or a lesson; how something is.
 _SHORT = 160  # Characters.
@@ -61,8 +65,6 @@ _STANDING = (
 )
 _PASSING = r"(?i)\b(?:today|tonight|tomorrow|yesterday|this (?:morning|week)|still|now|waiting)\b|今天|明天"
 
-_PROGRESS = "distilled.jsonl"
-
 
 @value
 class Batch:
@@ -70,31 +72,58 @@ class Batch:
     content: str = ""
     candidates: list[str] = []
     remaining: int = 0  # Logs that wait for a later batch.
+    habits: list[Habit] = []
+    more_habits: int = 0
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.files or self.habits)
+
+    def instruction(self, with_logs: bool) -> str:
+        steps = [_OF_HABITS] * bool(self.habits) + [_OF_LOGS] * with_logs
+        return " ".join([*steps, "Then run `distill --done`. The logs stay searchable."]) if steps else ""
+
+    def habit_lines(self) -> list[str]:
+        more = [f"({self.more_habits} more will follow)"] * bool(self.more_habits)
+        return [_HABITS_HEADING, *map(offers.as_text, self.habits), *more] if self.habits else []
 
     def render(self) -> str:
         candidates = ["## Candidate facts", *self.candidates] if self.candidates else []
         more = f" {self.remaining} more log(s) will follow." if self.remaining else ""
-        return f"{block.wrap([self.content, *candidates])}\n{INSTRUCTION}{more}"
+        body = block.wrap([*self.habit_lines(), self.content, *candidates])
+        return f"{body}\n{self.instruction(bool(self.files))}{more}"
 
 
 def next_batch(context: Context, days: int = DAYS, budget: int = BUDGET) -> Batch:
     if budget < _SMALLEST_BUDGET:
         raise Failure(f"the budget is too small for a batch; give at least {_SMALLEST_BUDGET}")
     batch, through = with_index(context, lambda index: _gather(context, index, days, budget))
-    if batch.files:
+    if not batch.is_empty:
         with context.store.writing():
-            _offer(context.store, context.scope, through)
+            _offer(context, through, batch.habits)
+    return batch
+
+
+def _with_habits(context: Context, index: Index, budget: int) -> Batch:
+    """They take up to half of a batch, and the first of them what it needs."""
+    reminder.count(context, index)
+    found = offers.candidates(context, index)
+    batch = Batch(habits=found[:_MOST_HABITS])
+    while len(batch.habits) > 1 and len("\n".join(batch.habit_lines())) > budget // 2:
+        batch.habits.pop()
+    batch.more_habits = len(found) - len(batch.habits)
     return batch
 
 
 def _gather(context: Context, index: Index, days: int, budget: int) -> tuple[Batch, dict[str, int]]:
     """The batch, and the last line that it takes of each log."""
     visible = Visibility(context, index)
-    batch = Batch()
+    batch = _with_habits(context, index, budget)
     parts: list[str] = []
     through: dict[str, int] = {}
     candidates: list[tuple[int, str]] = []
-    room = (block.room(budget, [INSTRUCTION]) - _NOTICE_ROOM) * _LOGS_PERCENT // 100
+    told = [batch.instruction(with_logs=True), *batch.habit_lines()]
+    room = (block.room(budget, told) - _NOTICE_ROOM) * _LOGS_PERCENT // 100
     for log, waiting in _waiting_logs(context, index, visible, days):
         file, (first_number, first_line) = log.file, waiting[0]
         heading = f"## {block.inline(file)}:{first_number}"
@@ -104,7 +133,7 @@ def _gather(context: Context, index: Index, days: int, budget: int) -> tuple[Bat
             room -= len(line) + 1  # Once it is overdrawn, no later line or log can jump the queue.
             if room >= 0:
                 taken.append((number, line))
-        if not taken and not parts:  # One line is longer than a whole batch.
+        if not (taken or parts or batch.habits):  # One line is longer than a whole batch.
             taken = [(first_number, f"{first_line[: budget // 2]}… (the rest: `show {file}:{first_number}`)")]
         if len(taken) < len(waiting):
             batch.remaining += 1
@@ -159,14 +188,17 @@ def _candidates(index: Index, visible: Visibility, document: Document, lines: ra
     return found
 
 
-def finish(context: Context) -> list[str]:
-    """Mark the batch that was last handed out, and nothing else."""
-    marked = _offered(context.store, context.scope)
-    if not marked:
+def finish(context: Context) -> tuple[list[str], int]:
+    """Mark the batch that was last handed out, and nothing else. Returns its logs, and how many habits it had."""
+    records = jsonfile.read_records(_offer_path(context))
+    if not records:
         raise Failure("no batch is waiting; run `distill` first")
+    marked = [{**record, "agent_id": context.scope.agent, "at": clock.stamp()} for record in records]
     with context.store.writing():
-        _mark_done(context.store, context.scope, marked)
-    return list(marked)
+        jsonfile.append_records(context.store.path(DISTILLED), marked)
+        files.remove(_offer_path(context))
+    logs = [jsonfile.text_at(record, "file") for record in records if "file" in record]
+    return logs, len(records) - len(logs)
 
 
 def lasting_part(text: str, heading: str) -> tuple[int, str]:
@@ -188,7 +220,7 @@ def _likelihood(sentence: str, heading: str) -> int:
 
 def _lines_done(store: Store, scope: Scope) -> dict[str, int]:
     done: dict[str, int] = {}
-    for record in jsonfile.read_records(store.path(_PROGRESS)):
+    for record in jsonfile.read_records(store.path(DISTILLED)):
         file = jsonfile.text_at(record, "file")
         lines = record.get("lines")
         if record.get("agent_id") == scope.agent and isinstance(lines, int):
@@ -196,21 +228,14 @@ def _lines_done(store: Store, scope: Scope) -> dict[str, int]:
     return done
 
 
-def _offer_path(store: Store, scope: Scope) -> str:
-    return store.local(f"distill-{scope.agent}.json")
+def _offer_path(context: Context) -> str:
+    """A guest or a group must not dismiss what the owner was offered."""
+    asker = digest(context.scope.agent, context.scope.chat, str(context.guest))
+    return context.store.local(f"distill-{asker}.jsonl")
 
 
-def _offer(store: Store, scope: Scope, through: dict[str, int]) -> None:
-    files.write(_offer_path(store, scope), jsonfile.render(through))
-
-
-def _offered(store: Store, scope: Scope) -> dict[str, int]:
-    return jsonfile.read_object(_offer_path(store, scope))
-
-
-def _mark_done(store: Store, scope: Scope, through: dict[str, int]) -> None:
-    records = [
-        {"file": file, "lines": lines, "agent_id": scope.agent, "at": clock.stamp()} for file, lines in through.items()
-    ]
-    jsonfile.append_records(store.path(_PROGRESS), records)
-    files.remove(_offer_path(store, scope))
+def _offer(context: Context, through: dict[str, int], habits: list[Habit]) -> None:
+    """As `--done` will record it. A habit is its signs' keys, so no word of it is kept where a purge must follow."""
+    records: list[Json] = [{"file": file, "lines": lines} for file, lines in through.items()]
+    records += [{"habit": [sign.key for sign in habit.signs]} for habit in habits]
+    files.write(_offer_path(context), "".join(map(jsonfile.render_record, records)))

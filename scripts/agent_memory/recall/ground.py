@@ -47,8 +47,10 @@ def parse_ground(text: str) -> Ground:
 
 
 def of_turn(recorded: str, edited: list[str]) -> str:
-    """An imported turn has recorded none, but the files that it edited were there."""
-    return recorded or render_ground(Ground(files=dict.fromkeys(edited, "")))
+    """An imported turn has recorded its branch at most, but the files that it edited were there."""
+    if "commit=" in recorded or "files=" in recorded:
+        return recorded
+    return render_ground(Ground(parse_ground(recorded).branch, files=dict.fromkeys(edited, "")))
 
 
 def stale_mark(stale: list[str]) -> str:

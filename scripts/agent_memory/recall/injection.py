@@ -8,9 +8,11 @@ from __future__ import annotations
 import os
 
 from .. import clock
+from ..briefing import due as owed
 from ..forget import tombstones
 from ..forget.secret import mark_of_command
 from ..forget.tombstones import Tombstone
+from ..habits import reminder
 from ..sessions import prompts
 from ..sessions.events import Event, Host
 from ..sessions.registry import Session
@@ -31,16 +33,25 @@ def compose(context: Context, host: Host, event: Event, session: Session, prompt
     """What the session is owed, then the notes that bear on the prompt. Also those notes, as the log has them."""
     parts = [PAUSED] if context.settings.paused and PAUSED not in session.injected else []
     session.injected += parts if host.keeps_injections else []
+    may_want_more = not session.log and (session.due == owed.OPENING or owed.IN_FULL in session.injected)
+    goes_on = may_want_more and prompts.asks_to_go_on(prompt)
+    if goes_on and not session.due:
+        session.injected.remove(owed.IN_FULL)
+        session.due = owed.IN_FULL
     if session.due:
         from .startup import opening
 
         for_recall = min(host.cap // 3, context.settings.number("recallBudget")) if prompt else 0
-        parts += opening(context, host, event, session, host.cap - for_recall - sum(len(part) + 1 for part in parts))
+        room = host.cap - for_recall - sum(len(part) + 1 for part in parts)
+        parts += opening(context, host, event, session, room, goes_on)
     budget = min(context.settings.number("recallBudget") - block.OVERHEAD, block.room(host.cap, parts))
     wanted = context.settings.on("relevanceInjection") and context.settings.number("maxRelevanceItems") and budget > 0
     bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND  # It finds only its own uses.
     if not (prompt and wanted) or bare_command:
         return block.wrap(parts), {}
+    if line := reminder.line_for(context, host.name, prompt, opens=not session.log):
+        parts.append(line)
+        budget = min(budget, block.room(host.cap, parts))
     if prompts.asks_for_review(prompt):
         from ..summaries import review
 

@@ -12,8 +12,9 @@ from math import log, sqrt
 
 from ..search import rarity
 from ..search.chunks import WRITTEN
-from ..search.document import MODEL, RECORD_ROLES, TOOL, Document, Passage
+from ..search.document import ANSWER, MODEL, RECORD_ROLES, TOOL, Document, Passage
 from ..search.index import Index
+from ..search.quoting import stands_alone
 from ..search.ranking import Hit, Query
 from ..search.terms import terms
 from ..sessions import log as session_log
@@ -24,7 +25,7 @@ from ..sessions.registry import Session
 from ..store.context import Context
 from ..store.layout import is_global, is_in_place
 from ..text import essence_key
-from ..value import value
+from ..value import replace, value
 from . import task
 from .staleness import Surroundings
 from .task import Recalled
@@ -61,8 +62,6 @@ _USUAL_TOTAL = 80  # Of a sentence's rarities. A longer prompt shares words with
 
 _CONSIDERED = 400  # Hits.
 _TURNS_JUDGED = 12
-_PASSAGES_OF_A_TURN = 8
-_WORTH_QUOTING = 0.2  # Of the bearing of a turn's best passage.
 _OF_A_TABLE = 0.4
 _A_SENTENCE = 100  # Characters.
 _MOST_FILES = 3  # That count for one note.
@@ -82,6 +81,8 @@ def recalled(
 
     def unwanted(document: Document, passage: Passage) -> bool:
         if passage.fingerprint in injected or is_loaded(document.file):
+            return True
+        if document.role.endswith("summary") or _name_of_turn(document, passage) in injected:
             return True
         if passage.text in given and is_global(document.file):
             return True
@@ -107,8 +108,14 @@ def recalled(
     if not found.text and prompts.speaks_of_trouble(prompt) and (error := _last_error(turns)):
         found = ask(error, Situation())
     if host.keeps_injections:
-        session.injected = (session.injected + [hit.passage.fingerprint for hit in found.hits])[-_REMEMBERED_PASSAGES:]
+        told = [_name_of_turn(hit.document, hit.passage) or hit.passage.fingerprint for hit in found.hits]
+        told += [hit.passage.fingerprint for hit in found.hits if hit.passage.turn]
+        session.injected = (session.injected + told)[-_REMEMBERED_PASSAGES:]
     return found
+
+
+def _name_of_turn(document: Document, passage: Passage) -> str:
+    return f"{document.file}:{passage.turn}" if passage.turn else ""
 
 
 def _last_error(turns: list[Block]) -> str:
@@ -197,7 +204,7 @@ class Situation:
 
 
 def _relevant(situation: Situation, around: Surroundings, index: Index, query: Query, hits: list[Hit]) -> list[Hit]:
-    """The passages of notes that pass, then those of the surest turn."""
+    """The passages of notes that pass, then the ending of the surest turn."""
     judge = _Judge(around, index, query, situation)
     notes = []
     logs: set[str] = set()
@@ -214,8 +221,7 @@ def _relevant(situation: Situation, around: Surroundings, index: Index, query: Q
     margin, quoted = max(judged, key=lambda pair: pair[0], default=(0.0, []))
     if margin <= 0:
         return notes
-    # One turn at length helps more than two in brief.
-    return [hit for hit in notes if hit.document.role != "workflow"] + quoted[:_PASSAGES_OF_A_TURN]
+    return [hit for hit in notes if hit.document.role != "workflow"] + quoted  # A second turn seldom helps.
 
 
 class _Judge:
@@ -239,7 +245,7 @@ class _Judge:
         return margin >= 0
 
     def of_turn(self, turn: Block, hits: list[Hit]) -> tuple[float, list[Hit]]:
-        """By how much it passes, and what to quote of it: the parts of its reply that bear most on the prompt."""
+        """By how much it passes, and a hit on how it ended. What it said on the way may have been overturned since."""
         gate = self._gate
         said = [hit for hit in hits if hit.passage.speaker != TOOL]
         used = dict.fromkeys(turn.paths(session_log.READ), GATE["read"])
@@ -254,7 +260,9 @@ class _Judge:
         margin += GATE["named"] * self._worth(named) + GATE["in hand"] * self._worth(in_hand)
         margin += GATE["passage"] * most + GATE["reply"] * gate.telling({term for hit in reply for term in hit.terms})
         margin += GATE["recent"] / (1 + max(0, self._query.today - said[0].day))
-        return margin, [hit for hit in reply if most and self._bearing(hit) >= _WORTH_QUOTING * most] or said[:1]
+        ending = [hit for hit in reply if hit.passage.part == ANSWER and self._bearing(hit)] or _final_reply(said[0])
+        ending = ending if turn.parts else said  # A replaced system kept only a topic.
+        return margin if ending else 0.0, sorted(ending, key=lambda hit: not stands_alone(hit.passage))[:1]
 
     def _bar(self, kind: str) -> float:
         later = 0 if self._situation.opening else GATE["later note" if kind == "note" else "later"]
@@ -275,6 +283,10 @@ class _Judge:
             for path, term in names.items()
         )
         return sum(sorted(sizes, reverse=True)[:_MOST_FILES])
+
+
+def _final_reply(hit: Hit) -> list[Hit]:
+    return [replace(hit, passage=each) for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
 
 
 def _name(path: str) -> str:

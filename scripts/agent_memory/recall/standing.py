@@ -39,7 +39,7 @@ def standing_context(context: Context, budget: int = BUDGET) -> str:
     """The state is sure of its place. Logs get only what is left once the identity files and MEMORY.md are whole."""
     state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
     records = Records(context)
-    state = briefing(records, records.latest(), state_budget, Occasion(brief=True))
+    state = briefing(records, records.or_imported(records.latest()), state_budget, Occasion(brief=True))
     if context.scope.chat:
         return block.wrap([state])
     logs = _latest_logs(context)

@@ -23,9 +23,11 @@ _FAULT_LENGTH = 300
 _RECENT_SESSIONS = 12
 
 
-def opening(context: Context, host: Host, event: Event, session: Session, budget: int) -> list[str]:
+def opening(context: Context, host: Host, event: Event, session: Session, budget: int, goes_on: bool) -> list[str]:
+    """`goes_on` says that a prompt has asked for the work before, so that a few lines will not do."""
     due, records = session.due, Records(context)
     lead = _lead(records, event, session)
+    lead = records.or_imported(lead) if due in (owed.OPENING, owed.IN_FULL) and not records.own(session) else lead
     if lead and not context.settings.on("enabled"):  # These are the workflow summary's part of a briefing.
         lead = replace(lead, outcomes=[], wishes=[])
     begins = due in (owed.OPENING, owed.AFTER_RESET, owed.COMPACTED)
@@ -35,7 +37,9 @@ def opening(context: Context, host: Host, event: Event, session: Session, budget
         parts += _stray_notices(context)
     room = min(render.BUDGET, block.room(budget, parts))
     if due != owed.RESULTS and (due != owed.HALF_FULL or context.settings.on("enabled")):
-        parts.insert(0, render.briefing(records, lead, room, _occasion(context, due, lead)))
+        occasion = _occasion(context, due, lead, goes_on)
+        parts.insert(0, render.briefing(records, lead, room, occasion))
+        session.injected += [owed.IN_FULL] * (host.keeps_injections and render.is_brief(lead, occasion))
     elif lead:
         parts += render.results(lead, room)
     if lead and lead.results:
@@ -59,13 +63,13 @@ def _has_standing_files(store: layout.Store, host: Host) -> bool:
     return bool(own or layout.standing_files())
 
 
-def _occasion(context: Context, due: str, lead: Record | None) -> Occasion:
+def _occasion(context: Context, due: str, lead: Record | None, goes_on: bool) -> Occasion:
     if due in (owed.COMPACTED, owed.HALF_FULL):
         title = "This session so far" if due == owed.HALF_FULL else Occasion.title
         return Occasion(title, compacted=True, most_messages=context.settings.number("recentMessages"))
     if due == owed.RESUMED:  # The host has given the conversation back.
         return Occasion(conversation=lead is not None and lead.status == CUT_OFF)
-    return Occasion(brief=due == owed.OPENING)
+    return Occasion(brief=due == owed.OPENING and not goes_on)
 
 
 def _lead(records: Records, event: Event, session: Session) -> Record | None:

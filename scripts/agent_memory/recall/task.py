@@ -99,7 +99,7 @@ def passages(
         notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
         endings = Endings(context, index, filters, query.weights)
-        text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark)
+        text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark, bool(unasked))
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
     return with_index(context, gather)
@@ -226,7 +226,7 @@ def _work_state(context: Context, task: str, room: int) -> str:
     records = Records(context)
     lead = records.latest()
     if prompts.names_no_topic(task):
-        return briefing(records, lead, room, Occasion())
+        return briefing(records, records.or_imported(lead), room, Occasion())
     if prompts.has_subject(task):
         return briefing(records, lead if lead and lead.unfinished else None, room // 2, Occasion(conversation=False))
-    return briefing(records, lead, room // 2, Occasion(brief=True))
+    return briefing(records, lead, room // (2 if lead and lead.unfinished else 4), Occasion())

@@ -10,9 +10,12 @@ import json
 import sqlite3
 
 from ..store.layout import SESSIONS, is_absolute
-from ..value import value
+from ..value import TYPE_CHECKING, value
 from .document import ANSWER, FRONT_MATTER, HUMAN, MODEL, REQUEST, WRITTEN_ROLES, Document, Passage, Turn
 from .terms import terms
+
+if TYPE_CHECKING:
+    from typing import Any
 
 POSITION_BITS, TIER_BITS, DAY_SHIFT = 10, 2, 24
 TIER_MASK = (1 << TIER_BITS) - 1
@@ -23,6 +26,7 @@ _USUAL_FIELDS = {FRONT_MATTER + name for name in "name title description summary
 _MOST_OF_A_NOTE, _MOST_OF_A_TURN = 64, 1 << POSITION_BITS  # Passages in a chunk.
 _HEADING_COLUMN = 2  # Of a stored passage. It is null where the passage above has the same heading.
 _COLUMN_TYPES = [{int}, {int}, {str}, {str}, {str}, {str}, {str}, {str}, {int}, {int}]
+_SIGN_TYPES = [str, str, list, bool, str, str, str, str, str]
 
 
 @value
@@ -34,6 +38,7 @@ class Chunk:
     dated_by_heading: bool = False
     turn: Turn | None = None
     subject: str = ""  # The terms of a turn's request and final reply.
+    signs: str = ""  # JSON: a turn's id, and then its signs of habits.
 
     @property
     def size(self) -> int:
@@ -62,13 +67,15 @@ def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
             runs.append([])
         runs[-1].append(passage)
     all_lines = iter(_term_lines(document, passages))
-    packed = []
+    packed: list[Chunk] = []
     for run in runs:
         first, lines = run[0], [next(all_lines) for _ in run]
         chunk = Chunk(first.day or document.day, tier, "\n".join(lines), _to_json(run), bool(first.day))
         if first.turn:
             said = (line.split() for line, passage in zip(lines, run) if passage.part in (REQUEST, ANSWER))
             chunk.turn, chunk.subject = document.turns[first.turn], " ".join(sorted(set().union(*said)))
+            if chunk.turn.signs and not (packed and packed[-1].turn is chunk.turn):
+                chunk.signs = json.dumps([first.id, *chunk.turn.signs], ensure_ascii=False, separators=(",", ":"))
         packed.append(chunk)
     return packed
 
@@ -98,6 +105,16 @@ def unpack(stored: str) -> list[Passage]:
     except (ValueError, TypeError, LookupError):
         raise sqlite3.DatabaseError("a chunk holds garbage") from None
     return passages
+
+
+def unpack_signs(stored: str) -> list[Any]:
+    try:
+        turn, *signs = json.loads(stored)
+        if type(turn) is not str or any(list(map(type, sign)) != _SIGN_TYPES for sign in signs):
+            raise TypeError
+    except (ValueError, TypeError):
+        raise sqlite3.DatabaseError("a turn's signs hold garbage") from None
+    return [turn, *signs]
 
 
 def _tier(document: Document, is_chat: bool) -> int:

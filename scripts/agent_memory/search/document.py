@@ -55,6 +55,7 @@ class Turn:
     at: str = ""  # When it began.
     ground: str = ""
     files: str = ""  # Those that it edited, or named in a command. A line each.
+    signs: list[list[object]] = []  # Of habits.
 
 
 @value

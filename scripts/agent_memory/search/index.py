@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 11  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 12  # Raise it whenever the tables, terms, passages or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
@@ -46,6 +46,8 @@ CREATE INDEX sessions ON files(session) WHERE session != '';
 CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INT, at TEXT, turn_ground TEXT, touched TEXT, subject TEXT,
     terms TEXT, passages TEXT);
 CREATE INDEX chunks_by_file ON chunks(file);
+CREATE TABLE signs(chunk INTEGER PRIMARY KEY, file INT, at TEXT, packed TEXT);
+CREATE INDEX signs_by_file ON signs(file);
 CREATE TABLE dropped(file INTEGER PRIMARY KEY);
 CREATE TABLE vocabulary(term TEXT PRIMARY KEY, passages INT, chunks INT) WITHOUT ROWID;
 CREATE TABLE totals(files INT, chunks INT, passages INT, terms INT);
@@ -199,6 +201,7 @@ class Index:
             self.db.execute("INSERT OR IGNORE INTO dropped VALUES(?)", row)
             self.db.execute("DELETE FROM files WHERE n=?", row)
             self.db.execute("DELETE FROM dated_sections WHERE file=?", row)
+            self.db.execute("DELETE FROM signs WHERE file=?", row)
         return bool(row)
 
     def _sweep(self, most: int) -> None:
@@ -241,6 +244,8 @@ class Index:
                 row = [chunk_id, number, turn.at, turn.ground, turn.files, chunk.subject, chunk.terms, chunk.passages]
                 self.db.execute(f"INSERT INTO chunks VALUES({_marks(row)})", row)
                 added[chunk_id] = chunk.terms
+                if chunk.signs:
+                    self.db.execute("INSERT INTO signs VALUES(?,?,?,?)", (chunk_id, number, turn.at, chunk.signs))
                 if chunk.dated_by_heading:
                     self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
                     self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (chunk.day,))
@@ -349,6 +354,13 @@ class Index:
         query = """SELECT c.id, touched, subject FROM files f JOIN chunks c ON c.file = f.n
             WHERE session = ? AND session != '' AND role = 'session' ORDER BY folder, name, c.id"""
         return list(self.rows(query, (session,), int, str, str))
+
+    def signs(self, agent: str, most: int) -> list[tuple[str, int, list[Any]]]:
+        """The file, day and signs of that agent's latest turns that have any, oldest first."""
+        query = f"""SELECT {_PATH}, day, packed FROM signs s JOIN files f ON f.n = s.file
+            WHERE agent = ? AND role = 'session' ORDER BY day DESC, at DESC, chunk DESC LIMIT ?"""
+        rows = list(self.rows(query, (agent, most), str, int, str))
+        return [(file, day, chunks.unpack_signs(packed)) for file, day, packed in reversed(rows)]
 
     def chunks_in(self, sessions: list[str]) -> set[int]:
         query = f"""SELECT c.id FROM files f JOIN chunks c ON c.file = f.n

@@ -152,6 +152,7 @@ def _blank_state(lines: list[str], head: list[str]) -> str:
 
 def _blank_session(document: Document, lines: list[str]) -> str:
     """Returns the topics. Only what a block says for the first time is left, so that a search gives a turn once."""
+    from ..habits import signs
     from ..sessions import log
 
     blocks = log.blocks(lines)
@@ -159,13 +160,13 @@ def _blank_session(document: Document, lines: list[str]) -> str:
         document.owner = owner_from(header)
     document.session = log.key_of(document.file) if document.file.endswith(UNLISTED) else ""
     document.scripted = any("scripted" in block.about.flags for block in blocks)
+    of_habits = signs.in_log(document.file, header, blocks) if document.session else {}
     for block in blocks:
         edited = block.paths(log.EDITED)
         commands = "" if block.texts(log.COMMIT) else block.text(log.RAN)  # Committing a file does not change it.
         named = [path for path in block.paths(log.READ) if path.rpartition("/")[2] in commands]
-        document.turns[block.first] = Turn(
-            block.about.at, ground.of_turn(block.ground, edited), "\n".join(edited + named)
-        )
+        stood_on, touched = ground.of_turn(block.ground, edited), "\n".join(edited + named)
+        document.turns[block.first] = Turn(block.about.at, stood_on, touched, of_habits.get(block.first, []))
         if block.kind or block.undone:
             lines[block.first - 1] = log.HEADING + (UNDONE if block.undone else block.time)
         if block.topic:  # A replaced system's run has nothing else.

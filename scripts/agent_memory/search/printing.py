@@ -67,14 +67,17 @@ def room_for(top: int) -> int:
     return max(ROOM, _ROOM_OF_A_HIT * top)
 
 
-def as_notes(hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit]) -> tuple[str, list[Hit]]:
+def as_notes(
+    hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit], unasked: bool
+) -> tuple[str, list[Hit]]:
     """For a block: the text, and a hit for each passage in it. With `most`, of no more notes and turns than that."""
     quotes = Quotes(room - len(_left_out(len(hits))), lambda quote: len(_note(quote, {})) + 1, known)
     sources: set[tuple[str, int]] = set()
     left_out = 0
     for hit in hits:
         is_one_too_many = most and len(sources | {hit.source}) > most
-        left_out += is_one_too_many or quotes.is_full or not quotes.add(ended(hit))
+        add = quotes.point_to if unasked and hit.passage.part == parts.ANSWER else quotes.add
+        left_out += is_one_too_many or quotes.is_full or not add(ended(hit))
         sources = {quote.hit.source for quote in quotes.by_source.values()}
     told = _ids_of([quote.hit for quote in quotes.by_source.values()])
     notes = [_note(quote, told) for quote in quotes.by_source.values()]

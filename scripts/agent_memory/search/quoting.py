@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _ENOUGH = 450  # Characters of the list that a lead-in brings.
 _OF_OUTPUT = 300  # Characters.
+_OF_A_REQUEST, _OF_AN_OPENING, _OF_AN_ENDING = 130, 130, 260  # Characters, for a turn that nobody asked for.
 _SMALLEST = 80  # Characters. A passage that would be cut shorter says nothing.
 _MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
 _SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
@@ -94,6 +95,17 @@ class Quotes:
             return True
         return self._keep(Quote(old.hit, {**old.passages, **new}), wanted) or (not self.by_source and self.open(hit))
 
+    def point_to(self, hit: Hit) -> bool:
+        """Only how its turn ended: the start of the final reply, and what bears most on the question in it."""
+        reply = [each for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
+        opening = next(filter(stands_alone, reply), hit.passage)
+        shown = {id(hit.passage): _shortened(hit.passage, hit.matched, _OF_AN_ENDING)}
+        left = min(_OF_AN_OPENING, _OF_AN_ENDING + _SMALLEST - len(shown[id(hit.passage)].text))
+        shown.setdefault(id(opening), _shortened(opening, set(), left))
+        asked = hit.request and replace(hit.request, text=one_line(hit.request.text, _OF_A_REQUEST))
+        shown.update({id(hit.request): asked} if asked else {})
+        return self._keep(Quote(hit, shown), list(shown.values()))
+
     def _keep(self, quote: Quote, said: list[Passage]) -> bool:
         key, size = source_of(quote.hit), self._size_of(quote)
         growth = size - self._sizes.get(key, 0)
@@ -134,6 +146,16 @@ def _telling(hit: Hit, passage: Passage) -> Passage:
         kept[at], left = lines[at], left - len(lines[at])
     gaps = (kept.get(at, _GAP) for at in range(len(lines)) if at in kept or at - 1 in kept or not at)
     return replace(passage, text="\n".join(gaps))
+
+
+def _shortened(passage: Passage, wanted: set[str], room: int) -> Passage:
+    """From the sentence that has most of the wanted terms, if it must be cut."""
+    parts = sentences(words_of(passage))
+    if len(passage.text) <= room or not parts:
+        return passage
+    best = max(range(len(parts)), key=lambda at: len(wanted.intersection(terms(parts[at]))))
+    start = 0 if len(" ".join(parts[: best + 1])) < room else best
+    return replace(passage, text=one_line(f"{_GAP} " * bool(start) + " ".join(parts[start:]), room))
 
 
 def source_of(hit: Hit) -> object:

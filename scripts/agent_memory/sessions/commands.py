@@ -6,10 +6,12 @@ import os
 import sys
 from collections import Counter
 from datetime import date
+from functools import partial
 
 from .. import clock, markdown
 from ..cli.commands import Arguments, Reply, command
 from ..errors import Failure, explain
+from ..habits import offers, reminder
 from ..hosts import MODULES, adapter_for, history
 from ..install.launching import command_line
 from ..recall import block
@@ -19,6 +21,7 @@ from ..search.lookup import visible_lines
 from ..search.visibility import Visibility
 from ..store import files, jsonfile
 from ..store.context import Context
+from ..store.layout import Store
 from ..store.ownership import home
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
@@ -78,6 +81,10 @@ def import_(context: Context, given: Arguments) -> Reply:
         "skipped": skipped,
     }
     lines = _summary(results, data, dry_run) if results else [_nothing(context, projects, found, given)]
+    if results and not dry_run:
+        habits, told = _habits([theirs for theirs, _ in results], context)
+        data.update({"habits": habits} if habits else {})
+        lines += told
     lines += [line for theirs in opened for line in _offers(theirs, is_here=theirs.store is context.store)]
     if results and not dry_run:
         lines += _search_to_try(results, given)
@@ -181,12 +188,32 @@ def _nothing(context: Context, projects: list[Project], found: history.Found, gi
     return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
 
 
+def _habits(stores: list[Context], context: Context) -> tuple[int, list[str]]:
+    """How many candidates there are now, and the command that offers those of each project."""
+
+    def count(theirs: Context, index: Index) -> int:
+        reminder.count(theirs, index)
+        return len(offers.candidates(theirs, index))
+
+    counts = [(theirs, with_index(theirs, partial(count, theirs))) for theirs in stores]
+    total = sum(found for _, found in counts)
+    lines = [f"Found {total:,} candidate habit(s): repeated requests, rules and recurring errors."]
+    for theirs, found in counts:
+        place = _place(theirs.store, is_here=theirs.store is context.store)
+        lines += [f"  To go through {found:,} with your agent: {command_line('distill', *place)}"] * bool(found)
+    return total, lines
+
+
+def _place(store: Store, is_here: bool) -> list[str]:
+    return [] if is_here and not store.named else ["--workspace", store.workspace]
+
+
 def _offers(context: Context, is_here: bool) -> list[str]:
     """A host's own notes on the project are searched in place, once the user says so."""
     store, settings, lines = context.store, context.settings, []
     searched = [source.path for source in store.sources()]
     own = [source for source in settings.values["sources"] if source not in settings.inherited["sources"]]
-    place = [] if is_here and not store.named else ["--workspace", store.workspace]
+    place = _place(store, is_here)
     for host in MODULES if settings.on("active") else ():
         notes_of = adapter_for(host).history.notes_of
         folder = os.path.realpath(notes_of(store.folder)) if notes_of else ""

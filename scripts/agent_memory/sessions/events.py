@@ -50,6 +50,7 @@ class Turn:
     automated: bool = False  # A heartbeat or a scheduled run.
     notice: str = ""  # What the host told the model in place of a request.
     context_tokens: int = 0
+    branch: str = ""  # Where the host says.
     undone: bool = False  # The person rewound the conversation to before it.
     ignored: bool = False  # It answers a prompt that matched an ignore pattern.
     place: int = 0  # Where it begins in its transcript.

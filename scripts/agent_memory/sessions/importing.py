@@ -10,9 +10,11 @@ from datetime import date
 from .. import clock
 from ..briefing.record import Record
 from ..errors import explain
+from ..recall.ground import Ground, render_ground
 from ..search import cache
 from ..search.cache import with_index
 from ..search.index import Index
+from ..secrets.masking import storable
 from ..store import files, git
 from ..store.context import Context
 from ..store.layout import FORMAT, Store
@@ -159,6 +161,7 @@ class Backfill:
             for entry in journal.entries:
                 if entry.new:
                     entry.new.about.flags += ["scripted"] * past.scripted
+                    entry.new.ground = render_ground(Ground(storable(entry.turn.branch)))
                     record = journal.describe(entry, entry.new, record) or record
                     journal.keep_place(entry)
             self.purged += journal.purged

@@ -88,6 +88,7 @@ class Journal:
         at = min(turn.at or turn.heard or clock.stamp(), clock.stamp())
         about.at = (entry.old and entry.old.about.at) or reader.dated(store, at, began)  # A tombstone names it by this.
         about.marks, about.from_payload, about.size = entry.marks.all, turn.from_payload, novelty.size_of(turn)
+        about.guest = entry.old.about.guest if entry.old else session.guest or self._context.guest
         if turn != entry.turn:
             self.purged += 1
             about.marks = secret.sealed(about.marks, about.at, secret.load())

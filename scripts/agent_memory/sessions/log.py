@@ -101,6 +101,7 @@ class About:
     size: int = 0  # Rises as the turn grows.
     status: str = ""
     aside: bool = False
+    guest: bool = False  # Its request was not the owner's.
     used_tools: bool = False
     continues: bool = False  # It is the rest of a turn that began earlier.
     surfaced: list[str] = []  # The subagents whose results it had in view.

@@ -6,6 +6,7 @@ A word that is not listed here names something, in any language.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..search.terms import FRAMING, STOP_WORDS, is_unspaced, terms, terms_of_word, words
 
@@ -127,6 +128,17 @@ def names_anything(text: str) -> bool:
     return not names_no_topic(text) and _subject_words(text) >= 1
 
 
+def asks_to_go_on(text: str) -> bool:
+    """As "where were we?" and "fix 3 and 4" do, which mean nothing without the work before them."""
+    return bool(text) and not (names_anything(text) or is_acknowledgement(text) or text.startswith("/"))
+
+
+def has_known_words(text: str) -> bool:
+    """Whether it is in a language whose go-aheads are listed here."""
+    plain = (word for word in words(text[:_READ].lower()) if word.isascii())
+    return _names_a_chore(text) or not (STOP_WORDS.isdisjoint(plain) and FRAMING.isdisjoint(terms(text[:_READ])))
+
+
 def points_back(text: str) -> bool:
     """A short prompt about "it" or "this" is about the conversation."""
     return len(text) <= _SHORT and not _POINTERS.isdisjoint(words(text.lower()))
@@ -158,14 +170,25 @@ def filler_terms(text: str) -> set[str]:
     return {term for word in fillers for term in terms_of_word(word)}
 
 
+@lru_cache(maxsize=None)
+def fillers() -> frozenset[str]:
+    """The terms of thanks, go-aheads and a question's frame. In a longer request, "back" may say where to go."""
+    return FRAMING.union(terms(" ".join(_COURTESY | _GOING_ON - {"back"} | {"implement"})))
+
+
 def _is_telling(word: str) -> bool:
     if word.isdigit() or word.lower() in _COURTESY or word.lower() in _GOING_ON:
         return False
     return any(term not in FRAMING and term not in _CHORES for term in terms_of_word(word))
 
 
+def is_grammar(char: str) -> bool:
+    """Hiragana mostly spells that."""
+    return "\u3040" <= char <= "\u309f"
+
+
 def _share_of_word(char: str) -> float:
-    if "\u3040" <= char <= "\u309f":  # Hiragana mostly spells grammar.
+    if is_grammar(char):
         return 0
     return 1 / (_HAN_PER_WORD if char >= "\u3400" else _LETTERS_PER_WORD)
 

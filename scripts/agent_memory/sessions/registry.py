@@ -53,6 +53,7 @@ class Session:
     # What is not captured yet.
     prompts: list[str] = []  # Masked. The last may be under way, and those before it never ended.
     prompt_at: str = ""  # Or when it was reset.
+    guest: bool = False  # One of those prompts is not the owner's.
     transcript: str = ""
     cursor: int = -1  # Where in that its latest turn begins,
     read_to: int = -1  # and how far that has been read.
@@ -201,6 +202,7 @@ def note_prompt(context: Context, session: Session, prompt: str) -> None:
     elif session.paused == PAUSED_NOW:
         session.paused = PAUSED_EARLIER
     earlier = [each for each in session.prompts if each not in (IGNORED, kept)]
+    session.guest = context.guest or (session.guest and bool(earlier))
     session.prompts = [*earlier, kept][-_MOST_PROMPTS:] if kept or is_ignored else earlier
     session.prompt_at, session.status, session.fresh_context = next_stamp(context), BUSY, False
     withhold_if_due(session, kept)

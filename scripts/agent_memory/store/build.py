@@ -9,6 +9,7 @@ from .. import clock
 from ..briefing import mirror
 from ..briefing.records import Records
 from ..errors import explain
+from ..habits import reminder
 from ..links import aliases, catalog, graph
 from ..search import cache
 from ..search.index import Index
@@ -55,6 +56,7 @@ def build(context: Context, index_only: bool = False) -> Built:
                 workflow.write(context, shelf, shelf.of_session(""))
             _refresh_mirror(context)
         catalog.write_index_json(default, index)
+        reminder.count(context, index)
         return built
 
     built = cache.with_index(context, run, thorough=True)
@@ -72,6 +74,7 @@ def build_due(context: Context, index_only: bool) -> Built:
     def run(index: Index) -> Built:
         file_count, _, passages, _ = index.totals()
         written = [] if index_only else due.write(context, index, due.days(context, index), with_tags=True)
+        reminder.count(context, index)
         return Built(file_count, passages, summaries=written)
 
     try:

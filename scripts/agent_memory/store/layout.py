@@ -29,6 +29,7 @@ CHATS = "chats"
 TAGS = "tags.md"
 CATALOG = "index.json"
 CONFIG = "config.json"
+DISTILLED = "distilled.jsonl"
 IDENTITY = ("SOUL.md", "IDENTITY.md", "USER.md")
 CLASSIC_SECTIONS = (  # Of MEMORY.md.
     "Core Identity", "Environment", "People", "Active Projects", "Platform Accounts", "Conventions & Preferences",

@@ -9,7 +9,7 @@ from ..cli.commands import Arguments, Reply, UsageError, command
 from ..search import dates
 from ..store.context import Context
 from . import periods
-from .pending import line_of, open_items
+from .pending import line_of, notice_of, open_items
 
 _LISTED_PERIODS = 10
 _LISTED_ITEMS = 30
@@ -51,13 +51,16 @@ def _may_be_of_a_period(word: str, among_others: bool) -> bool:
 @command(
     "pending",
     "[--top N] [--since DATE]",
-    "List what is still open, with its age and where it was said.",
+    "List what is still open, with its age and where it was said.\n"
+    "A captured to-do that nothing has touched for 30 days is only counted, unless you give --since.",
     "--since 2026-03-01",
 )
 def pending(context: Context, given: Arguments) -> Reply:
     most, today = given.number("top", _LISTED_ITEMS), clock.today()
-    since = dates.typed_days(given.text("since"), today)[0] if given.has("since") else 1
-    items = open_items(context, most + 1, since)
+    since = dates.typed_days(given.text("since"), today)[0] if given.has("since") else 0
+    items, faded = open_items(context, most + 1, since)
+    if faded and given.has("json"):
+        context.warn(notice_of(faded))
     data = [
         {
             "text": item.text,
@@ -70,4 +73,4 @@ def pending(context: Context, given: Arguments) -> Reply:
         for item in items[:most]
     ]
     lines = [*map(line_of, items[:most]), *["(Older ones are left out: `pending --top N`)"] * (len(items) > most)]
-    return Reply(data, "\n".join(lines) or "Nothing is recorded as open.")
+    return Reply(data, "\n".join([*lines, notice_of(faded)]).strip() or "Nothing is recorded as open.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date
 
 from .. import clock, markdown
+from ..habits import reminder
 from ..search import cache
 from ..search.index import Index
 from ..store.context import Context
@@ -32,9 +33,18 @@ def write(context: Context, index: Index, due: list[int], with_tags: bool) -> li
 
 
 def after_turn(context: Context, written: set[str], topics: list[str]) -> None:
-    """Index what the turn wrote, so that the next prompt need not. Then write the last active day's summary."""
+    """Index what the turn wrote, and count its habits, so that the next prompt need not.
+
+    Then write the last active day's summary.
+    """
+
+    def count_habits(index: Index) -> list[int]:
+        if written:
+            reminder.count(context, index, written)
+        return days(context, index)
+
     new_tags = any(map(markdown.hashtags, topics))
-    if not (cache.with_index(context, lambda index: days(context, index), only=written) or new_tags):
+    if not (cache.with_index(context, count_habits, only=written) or new_tags):
         return
     from ..store import background
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import time
 from datetime import date
 from itertools import groupby
 
 from .. import clock, markdown
+from ..briefing.facts import stated_by_person
 from ..briefing.record import DONE, bullets
 from ..briefing.records import Records
 from ..briefing.statements import CUES_OF_OPEN_ITEMS, is_reported_done, statements
@@ -23,7 +25,7 @@ from ..sessions import log, workflow
 from ..store.context import Context
 from ..store.layout import SESSIONS, UNLISTED, is_global
 from ..text import essence, one_line, sentences
-from ..value import TYPE_CHECKING, value
+from ..value import TYPE_CHECKING, replace, value
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -33,6 +35,7 @@ _BOX = r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]\s+(\S.*)"
 _TIMED = r"^#+ \d\d?:\d\d — "  # A note's first line in a daily log.
 _LABEL = r"(?i)(?:todo|to-do|to do|next|next steps?|pending)\s*:\s*"
 _ITEM_WIDTH = 300
+_FADES_AFTER = 30  # Days, for a captured item that nothing touches.
 _LATEST_ENTRIES = 200  # Read for a report that an item is done.
 
 
@@ -44,6 +47,7 @@ class Open:
     day: int
     kind: str
     is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
+    is_captured: bool = False  # From an agent's words or to-do list. Neither a person nor a checkpoint has set it.
 
 
 def line_of(item: Open) -> str:
@@ -52,24 +56,42 @@ def line_of(item: Open) -> str:
     return "- " + block.inline(f"{item.text} ({when}, {item.file}:{item.line})")
 
 
-def open_items(context: Context, most: int, since: int = 1) -> list[Open]:
-    """The live sessions' items, then the others, newest first. An item that was carried over is listed once."""
+def notice_of(faded: list[Open]) -> str:
+    if not faded:
+        return ""
+    since = date.fromordinal(min(item.day for item in faded))
+    what = f"{len(faded)} captured to-do(s) that nothing has touched for {_FADES_AFTER} days"
+    return f"(Left out: {what}. To see them: `pending --since {since}`)"
 
-    def read(index: Index) -> list[Open]:
+
+def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open], list[Open]]:
+    """The live sessions' items, then the others, newest first. An item that was carried over is listed once.
+
+    Apart from them, those that have faded, unless `since` names a day.
+    """
+    faded_until = 0 if since else clock.today().toordinal() - _FADES_AFTER
+
+    def read(index: Index) -> tuple[list[Open], list[Open]]:
         visible = Visibility(context, index)
         reports = _reports(index, visible)
         seen: set[str] = set()
-        found = []
+        found: list[Open] = []
+        faded: dict[str, Open] = {}
         for item, is_open in _mentions(context, index, visible):
             key = essence(re.sub(_LABEL, "", item.text))
             if is_open and key not in seen and item.day >= since:
                 later = [text for day, file, text in reports if day >= item.day and file != item.file]
-                if not (item.is_prose and is_reported_done(item.text, later)):
+                is_open = not (item.is_prose and is_reported_done(item.text, later))
+                if is_open and item.is_captured and item.day <= faded_until:
+                    faded.setdefault(key, item)
+                    continue  # A person may have set it earlier.
+                if is_open:
                     found.append(item)
+                    faded.pop(key, None)
             seen.add(key)
-            if len(found) == most:
+            if (len(found) >= most and since) or time.monotonic() > context.deadline:
                 break
-        return found
+        return found[:most], list(faded.values())
 
     return with_index(context, read)
 
@@ -80,8 +102,12 @@ def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[t
     for record in records.standing(records.ours()):
         updated = clock.parse_time(record.updated) or clock.now()
         set_by_hand = [*_items_in(record.checkpoint.get("next", "")), *_items_in(record.section("blockers"))]
-        for text in set_by_hand + record.open_items:
-            yield Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state"), record.status != DONE
+        # In a session that has lasted so long, only the log says when its to-do list was last touched.
+        is_behind = record.todos_left_behind and clock.hours_since(record.began) > 24 * _FADES_AFTER
+        captured = [item.text for item in record.items] if is_behind else record.open_items
+        for text in set_by_hand + captured:
+            item = Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state")
+            yield replace(item, is_captured=text not in set_by_hand), record.status != DONE
     logs = [each for each in index.documents() if _is_a_log(each)]
     others = index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS))
     newest_first = sorted(
@@ -118,7 +144,8 @@ def _of_turns(turns: list[tuple[Document, log.Block]], closed: dict[str, str]) -
             is_open = title == "Pending" and closed.get(text, "") < (turn.about.at or "0")
             if (is_open or text.startswith(workflow.FINISHED)) and tombstones.GONE not in text:
                 text = text if is_open else text[len(workflow.FINISHED) :]
-                yield Open(text, document.file, line, document.day, "session", is_prose=True), is_open
+                is_captured = text not in stated_by_person(turn.text(log.USER)).pending
+                yield Open(text, document.file, line, document.day, "session", True, is_captured), is_open
 
 
 def _items_in(section: str) -> list[str]:
@@ -130,7 +157,7 @@ def _of_workflow(index: Index, visible: Visibility, document: Document) -> Itera
         is_open = passage.text.startswith("Pending: ")
         if (is_open or passage.text.startswith("Completed: finished: ")) and visible.shows_passage(document, passage):
             text = without_label(passage) if is_open else passage.text.split(": ", 2)[2]
-            yield Open(text, document.file, passage.line, document.day, document.kind, is_prose=True), is_open
+            yield Open(text, document.file, passage.line, document.day, document.kind, True, is_captured=True), is_open
 
 
 def _of_note(context: Context, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:

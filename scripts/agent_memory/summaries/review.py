@@ -21,11 +21,13 @@ def answer(context: Context, question: str, budget: int) -> str:
 
 
 def _open_items(context: Context, budget: int) -> str:
-    from .pending import line_of, open_items
+    from .pending import line_of, notice_of, open_items
 
     title = "## Still open, as far as was recorded\n"
-    lines = block.fit(list(map(line_of, open_items(context, _MOST_ITEMS))), budget - len(title), "`pending`")
-    return title + lines if lines else ""
+    items, faded = open_items(context, _MOST_ITEMS)
+    notice = notice_of(faded)
+    lines = block.fit(list(map(line_of, items)), budget - len(title + notice) - 1, "`pending`")
+    return title + f"{lines}\n{notice}".strip() if lines or 0 < len(notice) < budget - len(title) else ""
 
 
 def _summary(context: Context, days: tuple[int, int], budget: int) -> str:

@@ -71,8 +71,8 @@ def in_flight(context: Context) -> list[Work]:
 
 
 def open_items(context: Context) -> OpenItems:
-    """As `pending` lists them, but for those of sources, which the page leaves out."""
-    found = pending.open_items(context, _MOST_OPEN + 1)
+    """As `pending` lists them, of any age, but for those of sources, which the page leaves out."""
+    found, _ = pending.open_items(context, _MOST_OPEN + 1, since=1)
     own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(context.store, item.file)]
     items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
     return OpenItems(items, has_more=len(found) > _MOST_OPEN)

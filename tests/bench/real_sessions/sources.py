@@ -40,6 +40,12 @@ SOURCES = [  # The windows were chosen to hold real compactions, before any was 
     Source("context-evaluator", "PackmindHub+context-evaluator", "Apache-2.0", skip=21),
     Source("cyspbot", "chikachow+cyspbot", "MIT", "codex"),
 ]
+UNSEEN = [  # Other windows, on which no rule of the briefing, the notes or the habits was chosen.
+    Source("entire-c", "entireio+cli", "MIT", since="2026-01-26", person=1, prompts=200),
+    Source("entire-d", "entireio+cli", "MIT", since="2026-01-13", person=1, prompts=200),
+    Source("context-evaluator-b", "PackmindHub+context-evaluator", "Apache-2.0", skip=48, prompts=200),
+    Source("cyspbot-b", "chikachow+cyspbot", "MIT", "codex", skip=11, prompts=200),
+]
 
 
 class Repo:

@@ -1,0 +1,93 @@
+"""Telling the agent, once, that a prompt repeats a habit. The counting is done beforehand, and cached."""
+
+from __future__ import annotations
+
+from ..errors import Failure
+from ..forget import reader, tombstones
+from ..recall import block
+from ..sessions import logs
+from ..store import files, jsonfile
+from ..store.context import Context
+from ..text import essence
+from ..value import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..search.index import Index
+    from ..store.jsonfile import Json
+    from .counting import Habit
+
+_TURNS = 1000  # The latest that have any sign, so that a turn's end costs the same after years.
+_TOLD = "reminded"  # In .local/: the keys of the signs that the agent was told of.
+
+
+def _cache_name(context: Context) -> str:
+    return f"habits-{context.scope.agent}"
+
+
+def count(context: Context, index: Index, written: set[str] | None = None) -> None:
+    """After a turn, only if its request in those files was made before."""
+    from . import offers
+    from .counting import Likeness, requests_among
+    from .signs import ERROR, RULE
+
+    if not context.leaves_project:
+        return
+    forgotten = tombstones.signature_of(context.store)
+    asked = [sign for sign in offers.signs(context, index, _TURNS) if sign.kind != ERROR]
+    likeness = Likeness.among(asked)
+    if written is not None and logs.cached(context.store, _cache_name(context)).get("forgotten") == forgotten:
+        last = next((sign.id for sign in reversed(asked) if sign.file in written), "")
+        new = [sign for sign in asked if sign.id == last]
+        others = (other for other in asked if other.id != last)
+        is_repeated = any(likeness.repeats(sign, other.terms) for other in others for sign in new)
+        if not (is_repeated or any(sign.kind == RULE for sign in new)):
+            return
+    uses = {term: count for term, count in likeness.uses.items() if count > 1}
+    habits = [{"terms": habit.best.terms, "signs": [habit.best, *habit.signs]} for habit in requests_among(asked)]
+    counted = {"forgotten": forgotten, "uses": uses, "sentences": len(asked), "habits": habits}
+    logs.cache(context.store, _cache_name(context), counted)
+    if tombstones.signature_of(context.store) != forgotten:  # This may hold what a purge has just erased.
+        logs.cache(context.store, _cache_name(context), {})
+
+
+def line_for(context: Context, host: str, prompt: str, opens: bool) -> str:
+    """Nearly always empty."""
+    counted = logs.cached(context.store, _cache_name(context)) if context.leaves_project else {}
+    if not counted.get("habits") or counted.get("forgotten") != tombstones.signature_of(context.store):
+        return ""
+    try:
+        habit = next((each for each in _repeated(counted, prompt, opens) if _is_news(context, each, host)), None)
+    except (TypeError, LookupError, AttributeError, ValueError, ArithmeticError):
+        return ""  # It is only a cache, and the next count replaces it.
+    if habit is None:
+        return ""
+    try:
+        files.append(context.store.local(_TOLD), "".join(f"{sign.key}\n" for sign in habit.signs).encode())
+    except (Failure, OSError):
+        return ""  # It would be told on every prompt.
+    said = f"“{block.inline(habit.best.text)}” in {habit.sessions} session(s)"
+    return f"The user has said {said} before. If that is a standing wish, you may offer to `remember` it."
+
+
+def _repeated(counted: Json, prompt: str, opens: bool) -> list[Habit]:
+    from .counting import Habit, Likeness
+    from .signs import Sign, requests_in
+
+    likeness, asked = Likeness(counted["uses"], counted["sentences"]), requests_in(prompt, opens)
+    matching = (each for each in counted["habits"] if any(likeness.repeats(sign, each["terms"]) for sign in asked))
+    all_signs = ([jsonfile.filled(Sign("", "", []), saved) for saved in each["signs"]] for each in matching)
+    return [Habit(best, signs) for best, *signs in all_signs]
+
+
+def _is_news(context: Context, habit: Habit, host: str) -> bool:
+    """A fact, a dismissal or an edit of the log may have come since the count."""
+    from . import offers
+
+    dismissed = offers.dismissed(context)
+    told = set(files.read_optional(context.store.local(_TOLD)).split()) - dismissed
+    if not habit.is_due(dismissed) or any(sign.key in told for sign in habit.signs):
+        return False
+    from .known import Known
+
+    is_logged = essence(habit.best.text) in essence(reader.text(context.store, habit.best.file))
+    return is_logged and not Known(context).says(habit, host)
