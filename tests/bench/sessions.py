@@ -176,9 +176,13 @@ def report_ordinary(results):
         for start in result["starts"][1:]:
             if len(start["block"]) < FULL_BRIEFING:
                 starts.append(len(start["block"]))
-                notes.append(sum(len(each["block"]) for each in result["prompts"] if each["session"] == start["session"]))
+                notes.append(
+                    sum(len(each["block"]) for each in result["prompts"] if each["session"] == start["session"])
+                )
     if starts:
-        print(f"{len(starts)} ordinary sessions: {mean(starts):.0f} characters at the start, {mean(notes):.0f} on prompts")
+        print(
+            f"{len(starts)} ordinary sessions: {mean(starts):.0f} characters at the start, {mean(notes):.0f} on prompts"
+        )
 
 
 def report_calls(calls):

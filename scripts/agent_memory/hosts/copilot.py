@@ -38,6 +38,7 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         if row.get("agentId") or data.get("parentToolCallId"):  # A subagent writes into its parent's file.
             continue
         dialogue.at(text_at(row, "timestamp"), row)
+        dialogue.branch = text_at(object_at(data, "context"), "branch") or dialogue.branch
         if kind == "user.message":
             _read_user(data, text_at(row, "id"), dialogue)
         elif kind == "assistant.message":

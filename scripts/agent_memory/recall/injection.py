@@ -33,8 +33,12 @@ def compose(context: Context, host: Host, event: Event, session: Session, prompt
     """What the session is owed, then the notes that bear on the prompt. Also those notes, as the log has them."""
     parts = [PAUSED] if context.settings.paused and PAUSED not in session.injected else []
     session.injected += parts if host.keeps_injections else []
-    may_want_more = not session.log and (session.due == owed.OPENING or owed.IN_FULL in session.injected)
-    goes_on = may_want_more and prompts.asks_to_go_on(prompt)
+    has_begun = bool(session.log or session.prompts)
+    goes_on = (
+        not has_begun
+        and (session.due == owed.OPENING or owed.IN_FULL in session.injected)
+        and prompts.asks_to_go_on(prompt)
+    )
     if goes_on and not session.due:
         session.injected.remove(owed.IN_FULL)
         session.due = owed.IN_FULL
@@ -49,7 +53,7 @@ def compose(context: Context, host: Host, event: Event, session: Session, prompt
     bare_command = prompt.startswith("/") and len(prompt.split()) <= _WORDS_OF_A_COMMAND  # It finds only its own uses.
     if not (prompt and wanted) or bare_command:
         return block.wrap(parts), {}
-    if line := reminder.line_for(context, host.name, prompt, opens=not session.log):
+    if line := reminder.line_for(context, host.name, prompt, opens=not has_begun):
         parts.append(line)
         budget = min(budget, block.room(host.cap, parts))
     if prompts.asks_for_review(prompt):

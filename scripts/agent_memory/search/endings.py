@@ -1,12 +1,13 @@
-"""How a hit's turn ended, and which later turns of its session came back to the same thing."""
+"""How a hit's turn ended, and which later turns came back to the same thing."""
 
 from __future__ import annotations
 
 from ..store.context import Context
 from ..value import value
+from .chunks import POSITION_BITS, key_range
 from .document import ANSWER, MODEL, Passage
 from .find import Filters, hit_on, shown_chunks
-from .index import Index
+from .index import LAST_DAY, Index
 from .quoting import stands_alone
 from .ranking import Hit, Loaded
 from .visibility import Visibility
@@ -14,6 +15,7 @@ from .visibility import Visibility
 _HALF = 0.5  # Of the files, or of the words, that a later turn must come back to.
 _MOST = 2 / 3  # Of the words, if it has nothing else in common and is not the very next turn.
 _MOST_READ = 4  # Later turns, for one choice.
+_MOST_UNDOING = 200  # Turns of other sessions.
 _UNDOING = frozenset("revert undo undid undon rollback 撤销 回滚 还原".split())  # Terms.
 
 
@@ -35,13 +37,14 @@ class Endings:
         self._visible = Visibility(context, index, filters.shared)
         self._turns: dict[str, list[tuple[int, str, str]]] = {}
         self._known: dict[int, tuple[Passage | None, list[Hit]]] = {}
+        self._with_undoing: set[int] | None = None
 
     def mark(self, hit: Hit) -> Hit:
         chunk = hit.chunk
         if chunk and hit.passage.turn:
             if chunk.id not in self._known:
                 outcome = self._outcome(chunk) or self._outcome(self._read(chunk.id))  # A filter may have taken it.
-                self._known[chunk.id] = outcome, self._returns(hit, self._later(hit, chunk))
+                self._known[chunk.id] = outcome, self._sequels(hit, chunk)
             hit.outcome, hit.later = self._known[chunk.id]
         return hit
 
@@ -58,19 +61,31 @@ class Endings:
         reply = [pair for pair in zip(chunk.lines, chunk.passages) if pair[1].part == ANSWER] if chunk else []
         return max(reply, key=worth)[1] if reply else None
 
-    def _later(self, hit: Hit, chunk: Loaded) -> list[Later]:
+    def _sequels(self, hit: Hit, chunk: Loaded) -> list[Hit]:
+        """Of another session, only a turn that undid it counts."""
         session = hit.document.session
         if session not in self._turns:
             self._turns[session] = self._index.turns_of(session)
         turns = self._turns[session]
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
         files = set(turns[own][1].splitlines() if own < len(turns) else ())
-        found: list[Later] = []
-        for later, touched, subject in turns[own + 1 :]:
-            said = set(subject.split())
-            same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _HALF * len(files)
-            found.append(Later(later, not found, same_files, _share(hit, said), not _UNDOING.isdisjoint(said)))
-        return found
+        returns = self._returns(hit, _compared(hit, files, turns[own + 1 :]))
+        if not (files and chunk.document.created):
+            return returns
+        undoing = sorted(self._undoing() - {each for each, _, _ in turns})[-_MOST_UNDOING:]
+        elsewhere = _compared(hit, files, self._index.turns_after(chunk.document.created, undoing))
+        related = [each for each in elsewhere if each.words >= _MOST or (each.words and each.same_files)]
+        undone = list(filter(_tells_of_undoing, self._first(hit, [each for each in related[::-1] if each.undoes])))
+        return returns[-1:] + undone if undone else returns
+
+    def _undoing(self) -> set[int]:
+        """The latest chunks with a word for it."""
+        if self._with_undoing is None:
+            keys = (
+                key for term in _UNDOING for key in self._index.postings(term, key_range(1, LAST_DAY), _MOST_UNDOING)
+            )
+            self._with_undoing = {key >> POSITION_BITS for key in keys}
+        return self._with_undoing
 
     def _returns(self, hit: Hit, later: list[Later]) -> list[Hit]:
         """The last turn that undid it, and the last on its subject if that came after.
@@ -100,6 +115,20 @@ class Endings:
                 if is_told and ending.source != hit.source:  # A very long turn has several chunks.
                     return [ending]
         return []
+
+
+def _compared(hit: Hit, files: set[str], turns: list[tuple[int, str, str]]) -> list[Later]:
+    """`files` are those that the hit's turn touched."""
+    found: list[Later] = []
+    for later, touched, subject in turns:
+        said = set(subject.split())
+        same_files = bool(files) and len(files.intersection(touched.splitlines())) >= _HALF * len(files)
+        found.append(Later(later, not found, same_files, _share(hit, said), not _UNDOING.isdisjoint(said)))
+    return found
+
+
+def _tells_of_undoing(ending: Hit) -> bool:
+    return bool(ending.chunk and not _UNDOING.isdisjoint(_printed_terms(ending.chunk, ending.passage)))
 
 
 def _share(hit: Hit, said: set[str]) -> float:

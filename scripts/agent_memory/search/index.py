@@ -355,6 +355,11 @@ class Index:
             WHERE session = ? AND session != '' AND role = 'session' ORDER BY folder, name, c.id"""
         return list(self.rows(query, (session,), int, str, str))
 
+    def turns_after(self, at: str, chunk_ids: list[int]) -> list[tuple[int, str, str]]:
+        """As `turns_of` gives them: those of the chunks whose turns began later, in any session."""
+        query = f"SELECT id, touched, subject FROM chunks WHERE at > ? AND id IN ({_marks(chunk_ids)}) ORDER BY at"
+        return list(self.rows(query, (at, *chunk_ids), int, str, str))
+
     def signs(self, agent: str, most: int) -> list[tuple[str, int, list[Any]]]:
         """The file, day and signs of that agent's latest turns that have any, oldest first."""
         query = f"""SELECT {_PATH}, day, packed FROM signs s JOIN files f ON f.n = s.file

@@ -31,12 +31,13 @@ if TYPE_CHECKING:
 
 _ENOUGH = 450  # Characters of the list that a lead-in brings.
 _OF_OUTPUT = 300  # Characters.
-_OF_A_REQUEST, _OF_AN_OPENING, _OF_AN_ENDING = 130, 130, 260  # Characters, for a turn that nobody asked for.
+_OF_A_REQUEST, _OF_AN_OPENING, _OF_AN_ENDING = 110, 130, 240  # Characters, for a turn that nobody asked for.
 _SMALLEST = 80  # Characters. A passage that would be cut shorter says nothing.
 _MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
 _SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
 _LABEL_WORDS = 4
 _GAP = "…"
+_NO_ENDING = "(no final reply)"
 _LOGS = (OUTPUT, ERROR, PASTED)  # One passage of each is enough for a turn.
 
 
@@ -96,15 +97,16 @@ class Quotes:
         return self._keep(Quote(old.hit, {**old.passages, **new}), wanted) or (not self.by_source and self.open(hit))
 
     def point_to(self, hit: Hit) -> bool:
-        """Only how its turn ended: the start of the final reply, and what bears most on the question in it."""
-        reply = [each for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
-        opening = next(filter(stands_alone, reply), hit.passage)
+        """Only its turn's request and ending: the hit, which is in the final reply, and that reply's verdict."""
         shown = {id(hit.passage): _shortened(hit.passage, hit.matched, _OF_AN_ENDING)}
-        left = min(_OF_AN_OPENING, _OF_AN_ENDING + _SMALLEST - len(shown[id(hit.passage)].text))
-        shown.setdefault(id(opening), _shortened(opening, set(), left))
-        asked = hit.request and replace(hit.request, text=one_line(hit.request.text, _OF_A_REQUEST))
-        shown.update({id(hit.request): asked} if asked else {})
-        return self._keep(Quote(hit, shown), list(shown.values()))
+        reply = [each for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
+        left = _OF_AN_ENDING + _SMALLEST - len(shown[id(hit.passage)].text)
+        for opening in filter(stands_alone, reply[:1]):
+            shown.setdefault(id(opening), _shortened(opening, set(), min(left, _OF_AN_OPENING)))
+        if hit.request:
+            shown[id(hit.request)] = replace(hit.request, text=one_line(hit.request.text, _OF_A_REQUEST))
+        later = [replace(each, passage=_as_an_ending(each.passage)) for each in hit.later]
+        return self._keep(Quote(replace(hit, later=later), shown), list(shown.values()))
 
     def _keep(self, quote: Quote, said: list[Passage]) -> bool:
         key, size = source_of(quote.hit), self._size_of(quote)
@@ -146,6 +148,10 @@ def _telling(hit: Hit, passage: Passage) -> Passage:
         kept[at], left = lines[at], left - len(lines[at])
     gaps = (kept.get(at, _GAP) for at in range(len(lines)) if at in kept or at - 1 in kept or not at)
     return replace(passage, text="\n".join(gaps))
+
+
+def _as_an_ending(passage: Passage) -> Passage:
+    return replace(passage, text=one_line(passage.text, _OF_AN_OPENING) if passage.part == ANSWER else _NO_ENDING)
 
 
 def _shortened(passage: Passage, wanted: set[str], room: int) -> Passage:
@@ -253,7 +259,7 @@ def words_of(passage: Passage) -> str:
 
 def stands_alone(passage: Passage) -> bool:
     """As against a lead-in, code or a table."""
-    return not (_leads_in(passage.text) or words_of(passage).startswith(("```", "|")))
+    return not (_leads_in(passage.text) or words_of(passage).startswith(("```", "|")) or passage.text.endswith("```"))
 
 
 def _leads_in(text: str) -> bool:

@@ -130,7 +130,8 @@ def names_anything(text: str) -> bool:
 
 def asks_to_go_on(text: str) -> bool:
     """As "where were we?" and "fix 3 and 4" do, which mean nothing without the work before them."""
-    return bool(text) and not (names_anything(text) or is_acknowledgement(text) or text.startswith("/"))
+    picks = any(map(str.isdigit, text[:_SHORT])) and not names_anything(text)
+    return (names_no_topic(text) or picks) and not (is_acknowledgement(text) or text.startswith("/"))
 
 
 def has_known_words(text: str) -> bool:

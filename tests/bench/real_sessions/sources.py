@@ -42,9 +42,9 @@ SOURCES = [  # The windows were chosen to hold real compactions, before any was 
 ]
 UNSEEN = [  # Other windows, on which no rule of the briefing, the notes or the habits was chosen.
     Source("entire-c", "entireio+cli", "MIT", since="2026-01-26", person=1, prompts=200),
-    Source("entire-d", "entireio+cli", "MIT", since="2026-01-13", person=1, prompts=200),
+    Source("entire-d", "entireio+cli", "MIT", since="2026-01-13", person=2, prompts=200),
+    Source("entire-e", "entireio+cli", "MIT", since="2026-02-02", prompts=200),
     Source("context-evaluator-b", "PackmindHub+context-evaluator", "Apache-2.0", skip=48, prompts=200),
-    Source("cyspbot-b", "chikachow+cyspbot", "MIT", "codex", skip=11, prompts=200),
 ]
 
 
