@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from ..search.document import Document
 from ..search.terms import is_unspaced, terms_of_word, words
 from ..sessions import log, prompts, retries
 from ..sessions.log import Block, Part
@@ -50,10 +51,10 @@ class Sign:
     day: int = 0
 
 
-def in_log(file: str, header: dict[str, str], blocks: list[Block]) -> dict[int, list[list[object]]]:
+def in_log(document: Document, header: dict[str, str], blocks: list[Block]) -> dict[int, list[list[object]]]:
     """By each turn's first line, its signs as the index keeps them. Only the owner's own turns have any."""
-    name, (day, part) = header.get("session", ""), file.split("/")[-2:]
-    if header.get("chat") or any("scripted" in block.about.flags for block in blocks):
+    name, (day, part) = header.get("session", ""), document.file.split("/")[-2:]
+    if document.owner.chat or document.scripted:
         return {}
     is_lasting = name.startswith("agent:")  # OpenClaw's name for a conversation lasts through its resets.
     of_log, is_a_later_part = re.findall(_LOG_NAME, part)[0]
@@ -64,7 +65,7 @@ def in_log(file: str, header: dict[str, str], blocks: list[Block]) -> dict[int, 
     for turn in (block for block in blocks if block.is_a_turn and not block.undone):
         if not (turn.about.guest or (may_be_a_guest and not turn.about.updated)):
             for number, sign in enumerate(_in_turn(turn, opens, said_before)):
-                key = digest(log.key_of(file), turn.about.at or day + turn.time, str(number))
+                key = digest(document.session, turn.about.at or day + turn.time, str(number))
                 fields = [sign.kind, sign.text, sign.terms, sign.opens, sign.failed, sign.passed]
                 found.setdefault(turn.first, []).append([*fields, key, session, header.get("host", "")])
         opens, said_before = opens and not turn.users, turn.text(log.ASSISTANT)

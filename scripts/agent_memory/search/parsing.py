@@ -101,7 +101,7 @@ def read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str],
     elif document.role in RECORD_ROLES:
         fields["created"] = _blank_state(lines, head)
     elif document.role == "session":
-        fields["topics"] = _blank_session(document, lines)
+        fields["topics"] = _blank_session(document, lines, fields)
         document.host_id = fields.get("session", "")
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
@@ -150,7 +150,7 @@ def _blank_state(lines: list[str], head: list[str]) -> str:
     return updated
 
 
-def _blank_session(document: Document, lines: list[str]) -> str:
+def _blank_session(document: Document, lines: list[str], fields: dict[str, str]) -> str:
     """Returns the topics. Only what a block says for the first time is left, so that a search gives a turn once."""
     from ..habits import signs
     from ..sessions import log
@@ -160,7 +160,7 @@ def _blank_session(document: Document, lines: list[str]) -> str:
         document.owner = owner_from(header)
     document.session = log.key_of(document.file) if document.file.endswith(UNLISTED) else ""
     document.scripted = any("scripted" in block.about.flags for block in blocks)
-    of_habits = signs.in_log(document.file, header, blocks) if document.session else {}
+    of_habits = signs.in_log(document, {**fields, **header}, blocks) if document.session else {}
     for block in blocks:
         edited = block.paths(log.EDITED)
         commands = "" if block.texts(log.COMMIT) else block.text(log.RAN)  # Committing a file does not change it.
