@@ -248,6 +248,7 @@ def test_a_new_session_hears_only_a_few_lines_of_work_that_left_nothing_open(use
         host.say(f"Rename the ledger column number{number}", f"Column {number} is renamed. " * 30, [EDIT])
     opening = ClaudeCode(user).opening
     assert "Objective: Rename the ledger column number5" in opening and "Last reply: Column 5 is renamed" in opening
+    assert "src/pay.py" in opening
     assert len(opening) <= 600 < 2000 < len(host.reset()) <= 3200
 
 

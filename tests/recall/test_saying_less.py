@@ -58,9 +58,9 @@ def test_a_short_briefing_still_names_a_session_that_is_in_flight(user):
 @pytest.mark.parametrize("host", [ClaudeCode, OpenClaw])
 def test_a_first_prompt_that_goes_on_gets_the_rest(user, host, prompt):
     ClaudeCode(user).say(ASKED, ENDED, [EDIT])
-    assert "Edited:" not in host(user).ask("hello")
+    assert "Last exchanges:" not in host(user).ask("hello")
     session = OpenClaw(user, "agent:main:next") if host is OpenClaw else host(user)
-    assert "Edited: src/pay.py" in session.say(prompt, "At the invoices.", [EDIT])
+    assert "Last exchanges:" in session.say(prompt, "At the invoices.", [EDIT])
     assert session.ask(prompt) == ""
 
 

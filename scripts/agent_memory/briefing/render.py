@@ -32,7 +32,7 @@ _LEAST_ROOM = 100  # In less, an excerpt says nothing.
 
 BUDGET = 3200 - block.OVERHEAD
 _BRIEF_BUDGET = 600 - block.OVERHEAD  # For a session that left nothing open.
-_BRIEF_OBJECTIVE, _BRIEF_REQUEST, _BRIEF_REPLY = 130, 80, 200
+_BRIEF_OBJECTIVE, _BRIEF_REQUEST, _BRIEF_REPLY, _BRIEF_EDITED = 130, 80, 200, 90
 _FOR_OTHERS = 0.2  # Of the budget, at most.
 _FOR_SAME_WORK = 0.3  # Kept for an earlier session that had the same objective.
 _MOST_EARLIER = 20
@@ -194,6 +194,7 @@ def _of_finished(record: Record, budget: int, title: str) -> list[str]:
     for label, stated in (("Wishes:", record.wishes), ("Decided:", record.decisions)):
         untold = [text for text in stated[::-1] if block.inline(text) not in "".join(page.lines())]
         page.add("all", _listed(label, untold, page.room()))
+    page.add("all", _paths("Edited:", record.edited[::-1], min(page.room(), _BRIEF_EDITED)))
     return page.lines()
 
 

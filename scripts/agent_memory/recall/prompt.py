@@ -12,7 +12,7 @@ from math import log, sqrt
 
 from ..search import rarity
 from ..search.chunks import WRITTEN
-from ..search.document import ANSWER, MODEL, RECORD_ROLES, TOOL, Document, Passage
+from ..search.document import ANSWER, MODEL, PLAN, RECORD_ROLES, TOOL, Document, Passage
 from ..search.index import Index
 from ..search.quoting import stands_alone
 from ..search.ranking import Hit, Query
@@ -260,9 +260,12 @@ class _Judge:
         margin += GATE["named"] * self._worth(named) + GATE["in hand"] * self._worth(in_hand)
         margin += GATE["passage"] * most + GATE["reply"] * gate.telling({term for hit in reply for term in hit.terms})
         margin += GATE["recent"] / (1 + max(0, self._query.today - said[0].day))
-        ending = [hit for hit in reply if hit.passage.part == ANSWER and self._bearing(hit)] or _final_reply(said[0])
-        ending = ending if turn.parts else said  # A replaced system kept only a topic.
-        return margin if ending else 0.0, sorted(ending, key=lambda hit: not stands_alone(hit.passage))[:1]
+        last_word = ANSWER if turn.texts(session_log.ASSISTANT) else PLAN  # Planning may end with no reply.
+        ending = [hit for hit in reply if hit.passage.part == last_word and self._bearing(hit)]
+        ending = ending or (
+            _on_each(said[0], last_word) if turn.parts else said
+        )  # A replaced system kept only a topic.
+        return margin, sorted(ending, key=lambda hit: not stands_alone(hit.passage))[:1]
 
     def _bar(self, kind: str) -> float:
         later = 0 if self._situation.opening else GATE["later note" if kind == "note" else "later"]
@@ -285,8 +288,8 @@ class _Judge:
         return sum(sorted(sizes, reverse=True)[:_MOST_FILES])
 
 
-def _final_reply(hit: Hit) -> list[Hit]:
-    return [replace(hit, passage=each) for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
+def _on_each(hit: Hit, part: str) -> list[Hit]:
+    return [replace(hit, passage=each) for each in hit.chunk.passages if each.part == part] if hit.chunk else []
 
 
 def _name(path: str) -> str:

@@ -76,7 +76,7 @@ def as_notes(
     left_out = 0
     for hit in hits:
         is_one_too_many = most and len(sources | {hit.source}) > most
-        add = quotes.point_to if unasked and hit.passage.part == parts.ANSWER else quotes.add
+        add = quotes.point_to if unasked and hit.passage.part in (parts.ANSWER, parts.PLAN) else quotes.add
         left_out += is_one_too_many or quotes.is_full or not add(ended(hit))
         sources = {quote.hit.source for quote in quotes.by_source.values()}
     told = _ids_of([quote.hit for quote in quotes.by_source.values()])

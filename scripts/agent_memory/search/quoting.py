@@ -97,7 +97,7 @@ class Quotes:
         return self._keep(Quote(old.hit, {**old.passages, **new}), wanted) or (not self.by_source and self.open(hit))
 
     def point_to(self, hit: Hit) -> bool:
-        """Only its turn's request and ending: the hit, which is in the final reply, and that reply's verdict."""
+        """Only its turn's request and ending: the hit, which is in its final reply or plan, and that reply's verdict."""
         shown = {id(hit.passage): _shortened(hit.passage, hit.matched, _OF_AN_ENDING)}
         reply = [each for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
         left = _OF_AN_ENDING + _SMALLEST - len(shown[id(hit.passage)].text)
@@ -106,7 +106,7 @@ class Quotes:
         if hit.request:
             shown[id(hit.request)] = replace(hit.request, text=one_line(hit.request.text, _OF_A_REQUEST))
         later = [replace(each, passage=_as_an_ending(each.passage)) for each in hit.later]
-        return self._keep(Quote(replace(hit, later=later), shown), list(shown.values()))
+        return self._keep(Quote(replace(hit, later=later, stale=hit.stale[:1]), shown), list(shown.values()))
 
     def _keep(self, quote: Quote, said: list[Passage]) -> bool:
         key, size = source_of(quote.hit), self._size_of(quote)

@@ -45,6 +45,11 @@ UNSEEN = [  # Other windows, on which no rule of the briefing, the notes or the 
     Source("entire-d", "entireio+cli", "MIT", since="2026-01-13", person=2, prompts=200),
     Source("entire-e", "entireio+cli", "MIT", since="2026-02-02", prompts=200),
     Source("context-evaluator-b", "PackmindHub+context-evaluator", "Apache-2.0", skip=48, prompts=200),
+    Source("entire-f", "entireio+cli", "MIT", since="2026-01-13", prompts=200),
+    Source("entire-g", "entireio+cli", "MIT", since="2026-01-26", person=2, prompts=200),
+    Source("entire-h", "entireio+cli", "MIT", since="2026-02-02", person=1, prompts=200),
+    Source("context-evaluator-c", "PackmindHub+context-evaluator", "Apache-2.0", prompts=45),
+    Source("cipher-box-b", "FSM1+cipher-box", "MIT", prompts=110),
 ]
 
 
