@@ -259,7 +259,7 @@ def test_geminis_compression_is_a_summary_and_its_copies_are_no_turns(user):
     host.append({"$patch": {"removeIds": ["old"]}})
     host.say("go on", "Moved the refunds.")
     assert user.json("state")["requests"] == [TASK, "go on"] and session_logs(user).count("Moved the") == 2
-    assert "compaction: The quokka replica lags." in ClaudeCode(user).opening
+    assert "compaction: The quokka replica lags." in ClaudeCode(user).ask("where were we?")
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex])

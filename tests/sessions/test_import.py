@@ -74,7 +74,7 @@ def test_an_import_alone_gives_a_new_session_recall_and_no_work_state(user):
     ClaudeCode(user).said(ASKED, ANSWER)
     user("import")
     assert user.run("doctor").returncode == 0
-    assert not user.json("state")["objective"]
+    assert user.json("state") is None
     session = ClaudeCode(user)
     assert "integer cents" in session.ask("Are the walrus invoices in integer cents?")
 

@@ -32,7 +32,7 @@ _LEAST_ROOM = 100  # In less, an excerpt says nothing.
 
 BUDGET = 3200 - block.OVERHEAD
 _BRIEF_BUDGET = 600 - block.OVERHEAD  # For a session that left nothing open.
-_BRIEF_OBJECTIVE, _BRIEF_REQUEST, _BRIEF_REPLY, _BRIEF_EDITED = 130, 80, 200, 90
+_BRIEF_OBJECTIVE, _BRIEF_REQUEST, _BRIEF_REPLY, _BRIEF_EDITED = 120, 80, 180, 90
 _FOR_OTHERS = 0.2  # Of the budget, at most.
 _FOR_SAME_WORK = 0.3  # Kept for an earlier session that had the same objective.
 _MOST_EARLIER = 20
@@ -142,8 +142,8 @@ def _pointed_at(messages: list[Message]) -> int | None:
     ends = [at for at in range(len(messages)) if at + 1 == len(messages) or messages[at + 1].speaker == USER]
     for at in reversed(ends[-2:]):
         text = messages[at].text
-        asks = any(mark in text.rpartition("\n")[2] for mark in "?？")
-        if messages[at].speaker == ASSISTANT and (asks or re.search(_NUMBERED, text) or "\n- " in text):
+        is_a_list = re.search(_NUMBERED, text) or "\n- " in text
+        if messages[at].speaker == ASSISTANT and (is_a_list or prompts.ends_in_a_question(text)):
             return at
     return None
 
@@ -177,24 +177,24 @@ class _Page:
 
 def _of_finished(record: Record, budget: int, title: str) -> list[str]:
     """When and where, what was asked, and how it ended. Few such briefings are of any use, so it is a pointer."""
-    page = _Page(budget, "all")
-    page.add("all", [_heading(title, record)])
-    reply = record.messages[-1].text if record.status != CUT_OFF and record.messages[-1].speaker == ASSISTANT else ""
-    page.held_back = min(len(reply), page.room() // 3)
-    said = (
-        ("Latest request:", _latest_request(record), _BRIEF_REQUEST),
-        ("Objective:", record.objective, _BRIEF_OBJECTIVE),
-    )
-    for label, text, most in said:
-        room = min(most, page.room() - len(label) - len(" \n"))
-        page.add("all", [f"{label} {_opening(text, room)}"] if text else [])
+    page, last = _Page(budget, "asked", "ended", "besides"), record.messages[-1]
+    reply = last.text if last.speaker == ASSISTANT and record.status != CUT_OFF else ""
+    page.add("asked", [_heading(title, record)])
+    page.held_back = min(len(reply), _LEAST_ROOM)
+    for label, text, most in (
+        ("Objective", record.objective, _BRIEF_OBJECTIVE),
+        ("Latest request", _latest_request(record), _BRIEF_REQUEST),
+    ):
+        room = min(most, page.room() - len(f"{label}: \n"))
+        page.add("asked", [f"{label}: {_opening(text, room)}"] if text else [])
+    page.add("besides", _paths("Edited:", record.edited[::-1], min(page.room(), _BRIEF_EDITED)))
     page.held_back = 0
+    excerpt = _clipped if prompts.ends_in_a_question(reply) else _opening  # "Yes" would answer its end.
     room = min(_BRIEF_REPLY, page.room() - len("Last reply: \n"))
-    page.add("all", [f"Last reply: {_clipped(reply, room)}"] if reply else [])
+    page.add("ended", [f"Last reply: {excerpt(reply, room)}"] if reply else [])
     for label, stated in (("Wishes:", record.wishes), ("Decided:", record.decisions)):
         untold = [text for text in stated[::-1] if block.inline(text) not in "".join(page.lines())]
-        page.add("all", _listed(label, untold, page.room()))
-    page.add("all", _paths("Edited:", record.edited[::-1], min(page.room(), _BRIEF_EDITED)))
+        page.add("besides", _listed(label, untold, page.room()))
     return page.lines()
 
 

@@ -78,7 +78,7 @@ def _in_turn(turn: Block, opens: bool, said_before: str) -> list[Sign]:
 
     request = "" if turn.texts(log.PLAN) else turn.text(log.USER)  # The host words the approval of a plan.
     rules = [Sign(RULE, wish, terms_in(wish)) for wish in stated_by_person(request).wishes]
-    asked = requests_in(request, opens, any(mark in said_before.rpartition("\n")[2] for mark in "?？"))
+    asked = requests_in(request, opens, prompts.ends_in_a_question(said_before))
     is_a_rule = {rule.text for rule in rules}.__contains__
     return [
         *(rule for rule in rules if rule.terms),

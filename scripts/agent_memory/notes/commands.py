@@ -195,7 +195,7 @@ def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str
 @command(
     "distill",
     "[--days N] [--budget CHARS] [--done]",
-    "Print a batch of habits and old daily logs, to pick lasting facts from.\n"
+    "Print habits and old daily logs, to pick lasting facts from.\n"
     "Habits are repeated requests, rules and recurring errors, of any age. Logs over --days (30) old qualify.\n"
     "--done marks the printed logs as distilled, and dismisses the printed habits.",
     "--days 60",

@@ -62,6 +62,7 @@ _USUAL_TOTAL = 80  # Of a sentence's rarities. A longer prompt shares words with
 
 _CONSIDERED = 400  # Hits.
 _TURNS_JUDGED = 12
+_PASSAGES_OF_AN_ENDING = 2
 _OF_A_TABLE = 0.4
 _A_SENTENCE = 100  # Characters.
 _MOST_FILES = 3  # That count for one note.
@@ -265,7 +266,7 @@ class _Judge:
         ending = ending or (
             _on_each(said[0], last_word) if turn.parts else said
         )  # A replaced system kept only a topic.
-        return margin, sorted(ending, key=lambda hit: not stands_alone(hit.passage))[:1]
+        return margin, [hit for hit in ending if stands_alone(hit.passage)][:_PASSAGES_OF_AN_ENDING] or ending[:1]
 
     def _bar(self, kind: str) -> float:
         later = 0 if self._situation.opening else GATE["later note" if kind == "note" else "later"]

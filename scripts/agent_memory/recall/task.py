@@ -41,6 +41,8 @@ _OPENING_PASSAGES = 2
 _OPENING_CHUNKS = 2  # Front matter may have one to itself.
 _REASON_WIDTH = 60
 _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for them.
+_OF_AN_ENDING = 340  # Characters of a turn's, unasked.
+_SAYS_IT_ALL = 2000  # Characters of a prompt, such as a plan. It mostly tells what the past turn did.
 _LIST_OF_FILES = "Completed: edit: "  # In a replaced system's workflow summary.
 _LASTING_SECTIONS = (
     "Objective",
@@ -99,7 +101,8 @@ def passages(
         notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
         endings = Endings(context, index, filters, query.weights)
-        text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark, bool(unasked))
+        ending = _OF_AN_ENDING if len(task) < _SAYS_IT_ALL else _OF_AN_ENDING // 2
+        text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark, ending * bool(unasked))
         return Recalled("\n".join(filter(None, (text, notice))), quoted)
 
     return with_index(context, gather)

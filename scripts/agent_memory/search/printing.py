@@ -68,15 +68,19 @@ def room_for(top: int) -> int:
 
 
 def as_notes(
-    hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit], unasked: bool
+    hits: list[Hit], room: int, most: int, known: str, ended: Callable[[Hit], Hit], of_an_ending: int
 ) -> tuple[str, list[Hit]]:
-    """For a block: the text, and a hit for each passage in it. With `most`, of no more notes and turns than that."""
+    """For a block: the text, and a hit for each passage in it. With `most`, of no more notes and turns than that.
+
+    With `of_an_ending`, a turn is only pointed to, with so many characters of how it ended.
+    """
     quotes = Quotes(room - len(_left_out(len(hits))), lambda quote: len(_note(quote, {})) + 1, known)
     sources: set[tuple[str, int]] = set()
     left_out = 0
     for hit in hits:
         is_one_too_many = most and len(sources | {hit.source}) > most
-        add = quotes.point_to if unasked and hit.passage.part in (parts.ANSWER, parts.PLAN) else quotes.add
+        is_an_ending = of_an_ending and hit.passage.part in (parts.ANSWER, parts.PLAN)
+        add: Callable[[Hit], bool] = partial(quotes.point_to, room=of_an_ending) if is_an_ending else quotes.add
         left_out += is_one_too_many or quotes.is_full or not add(ended(hit))
         sources = {quote.hit.source for quote in quotes.by_source.values()}
     told = _ids_of([quote.hit for quote in quotes.by_source.values()])

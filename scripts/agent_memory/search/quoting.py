@@ -96,17 +96,22 @@ class Quotes:
             return True
         return self._keep(Quote(old.hit, {**old.passages, **new}), wanted) or (not self.by_source and self.open(hit))
 
-    def point_to(self, hit: Hit) -> bool:
-        """Only its turn's request and ending: the hit, which is in its final reply or plan, and that reply's verdict."""
-        shown = {id(hit.passage): _shortened(hit.passage, hit.matched, _OF_AN_ENDING)}
-        reply = [each for each in hit.chunk.passages if each.part == ANSWER] if hit.chunk else []
-        left = _OF_AN_ENDING + _SMALLEST - len(shown[id(hit.passage)].text)
-        for opening in filter(stands_alone, reply[:1]):
-            shown.setdefault(id(opening), _shortened(opening, set(), min(left, _OF_AN_OPENING)))
+    def point_to(self, hit: Hit, room: int) -> bool:
+        """Only its turn's request, and so many characters of the ending that the hit is in."""
+        later = [replace(each, passage=_as_an_ending(each.passage)) for each in hit.later]
+        old = self.by_source.get(source_of(hit), Quote(replace(hit, later=later, stale=hit.stale[:1])))
+        reply = [each for each in hit.chunk.passages if each.part == hit.passage.part] if hit.chunk else []
+        before = reply[: reply.index(hit.passage)][::-1] if hit.passage in reply else []
+        verdict = [each for each in reply[:1] if each.part == ANSWER and stands_alone(each)]
+        shown = {key: each for key, each in old.passages.items() if key != id(hit.request)}
+        for each in (hit.passage, *_lead_in(hit.passage, before), *verdict):
+            most = _OF_AN_ENDING if each is hit.passage else _OF_AN_OPENING
+            left = min(most, room - sum(len(one.text) for one in shown.values()))
+            if id(each) not in shown and left >= min(_SMALLEST, len(each.text)):
+                shown[id(each)] = _shortened(each, hit.matched if each is hit.passage else set(), left)
         if hit.request:
             shown[id(hit.request)] = replace(hit.request, text=one_line(hit.request.text, _OF_A_REQUEST))
-        later = [replace(each, passage=_as_an_ending(each.passage)) for each in hit.later]
-        return self._keep(Quote(replace(hit, later=later, stale=hit.stale[:1]), shown), list(shown.values()))
+        return self._keep(Quote(old.hit, shown), list(shown.values()))
 
     def _keep(self, quote: Quote, said: list[Passage]) -> bool:
         key, size = source_of(quote.hit), self._size_of(quote)

@@ -140,6 +140,10 @@ def has_known_words(text: str) -> bool:
     return _names_a_chore(text) or not (STOP_WORDS.isdisjoint(plain) and FRAMING.isdisjoint(terms(text[:_READ])))
 
 
+def ends_in_a_question(reply: str) -> bool:
+    return any(mark in reply.rpartition("\n")[2] for mark in "?？")
+
+
 def points_back(text: str) -> bool:
     """A short prompt about "it" or "this" is about the conversation."""
     return len(text) <= _SHORT and not _POINTERS.isdisjoint(words(text.lower()))
