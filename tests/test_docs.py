@@ -56,8 +56,21 @@ class Reader:
         if page in ("docs/search.md", "docs/recall.md"):
             result = "Amounts in src/pay.py are integer cents, because floats drifted.\n\nTODO: backfill March."
             user.save("Fix invoice rounding", result, cwd=self.folder)
+        if page == "docs/habits.md":
+            self.repeat_habits()
         if page == "docs/recall.md":
             ClaudeCode(user, self.folder).ask("fix invoice rounding")
+
+    def repeat_habits(self):
+        failing = ("Bash", {"command": "npm install"}, "Error: unable to resolve dependency tree")
+        cured = [failing, ("Bash", {"command": "npm install --legacy-peer-deps"}, "added 12 packages")]
+        for day, task, request, calls in (
+            (24, "Round the invoices", "Can you add tests for this?", []),
+            (25, "Upgrade React", "Now add a test for that too", cured),
+            (26, "Speed up the export", "please add some tests", cured),
+        ):
+            past.ClaudeCode(self.user, self.folder, at=f"2026-02-{day}T09:00:00").said(task, calls=calls).said(request)
+        self.user("import", cwd=self.folder)
 
     def clone(self):
         folder = repository(self.user.home / "agent-memory")

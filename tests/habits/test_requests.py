@@ -49,6 +49,7 @@ def test_a_request_of_three_sessions_is_offered_in_its_own_words_with_counts_dat
     assert sorted([habit["text"], *habit["also"]]) == sorted(TESTS)
     assert all(request in user("show", *habit["ids"]) for request in TESTS)
     printed = user("distill")
+    assert user.json("distill")["content"] in printed and habit["text"] in user.json("distill")["content"]
     assert f"- Asked in 3 session(s), 2025-03-02 to 2025-03-16 [{habit['ids'][0][:8]}]" in printed
     assert "ask the user, and `remember`" in printed.partition("</agent-memory>")[2]
     assert not (user.workspace / "MEMORY.md").exists()

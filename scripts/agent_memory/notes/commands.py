@@ -212,6 +212,8 @@ def distill(context: Context, given: Arguments) -> Reply:
     days = given.number("days", distilling.DAYS)
     batch = distilling.next_batch(context, days, given.number("budget", distilling.BUDGET))
     data = {**vars(batch), "habits": list(map(offers.as_json, batch.habits))}
+    # A program may hand an agent just these two before `--done`.
+    data["content"] = "\n".join([*batch.habit_lines(), batch.content]).strip()
     data["instruction"] = batch.instruction(bool(batch.files))
     nothing = f"No daily log over {days} days old is waiting, and no habit."
     return Reply(data, nothing if batch.is_empty else batch.render())

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 12  # Raise it whenever the tables, terms, passages or masking change.
+VERSION = 12  # Raise it whenever the tables, terms, passages, signs or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
