@@ -142,6 +142,18 @@ def test_a_rule_is_a_candidate_at_once_and_is_not_lost_among_its_like(user):
     assert len(habits(user)) == 2
 
 
+def test_a_rule_is_offered_as_itself_also_after_its_like_was_dismissed(user):
+    user.env["MEMORY_NOW"] = "2026-03-02T09:00:00"  # Some hosts give all of a session's turns one time.
+    for task in TASKS[:3]:
+        session = ClaudeCode(user)
+        for request in (task, "Push it to master", f"Look at the {task.split()[2]} once more"):
+            session.say(request, "Done.", [EDIT])
+    assert "Push it to master" in user("distill")
+    user("distill", "--done")
+    ClaudeCode(user).say("Never push to master")
+    assert [(each["kind"], each["text"]) for each in habits(user)] == [("rule", "Never push to master")]
+
+
 def test_done_dismisses_what_was_offered_until_it_has_recurred_as_often_again(user):
     sessions(user, *TESTS)
     assert habits(user) and habits(user)

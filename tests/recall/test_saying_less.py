@@ -102,6 +102,12 @@ def test_a_full_briefing_has_the_branch_after_a_reset_a_compaction_and_a_crash(u
     host.write("Backfill the March invoices on a new branch", "", [run("git checkout -b backfill")])
     git(user.workspace, "checkout", "-b", "backfill")
     assert "on branch backfill; its last turn had not ended" in ClaudeCode(user).opening
+    host = ClaudeCode(user)
+    host.say("Paint the flamingo banner", "It is painted.", [EDIT])
+    host.ask("Now try a darker flamingo on another branch")
+    git(user.workspace, "checkout", "-b", "darker")
+    assert re.search(r"moved on: backfill \w+ then, darker \w+ now", told := ClaudeCode(user).opening)
+    assert "on branch backfill" not in told.split("\n")[2]
     guest = OpenClaw(user, channel="telegram", senderId="7", ownerAllowFrom=["telegram:42"])
     assert "on branch" not in guest.ask("where were we?")
 

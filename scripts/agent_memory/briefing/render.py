@@ -345,9 +345,11 @@ def briefing(records: Records, lead: Record | None, budget: int, occasion: Occas
     same_work = bool(earlier) and earlier[0].objective == first.objective
     if not occasion.conversation or (occasion.compacted and not same_work):
         earlier, same_work = [], False
-    first = replace(first, read=_still_there(context, first.read), branch=first.branch or _branch_now(context, first))
+    moved_on = _moved_on(context, first)
+    branch = "" if moved_on and first.status == CUT_OFF else _branch_of(context, first)  # The turn may have moved it.
+    first = replace(first, read=_still_there(context, first.read), branch=branch)
     lead_room = int(room * (1 - _FOR_SAME_WORK)) if same_work else room
-    lines = _of_lead(first, lead_room, occasion, _moved_on(context, first))
+    lines = _of_lead(first, lead_room, occasion, moved_on)
     for position, record in enumerate(earlier):
         only_went_on = position + 1 < len(earlier) and earlier[position + 1].objective == record.objective
         left = room - _size(lines)
@@ -402,10 +404,10 @@ def _still_there(context: Context, paths: list[str]) -> list[str]:
     return [path for path in paths if os.path.exists(os.path.join(root, path))] or paths
 
 
-def _branch_now(context: Context, record: Record) -> str:
+def _branch_of(context: Context, record: Record) -> str:
     """A turn that was recovered after a crash has recorded none, and its checkout is most likely still there."""
     checkout = context.checkout() if record.status == CUT_OFF and record.began and context.leaves_project else None
-    return checkout.position()[0] if checkout and checkout.worktree == record.worktree else ""
+    return record.branch or (checkout.position()[0] if checkout and checkout.worktree == record.worktree else "")
 
 
 def _moved_on(context: Context, record: Record) -> list[str]:

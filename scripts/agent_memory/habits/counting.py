@@ -38,9 +38,10 @@ class Habit:
         return {term for term in self.best.terms if 2 * uses[term] >= len(self.signs)}
 
     def is_due(self, dismissed: set[str]) -> bool:
-        """Unless it was dismissed, and has not recurred as often again."""
-        before = {sign.session for sign in self.signs if sign.key in dismissed}
-        return self.sessions >= 2 * len(before)
+        """Unless it was dismissed, and has neither recurred as often again nor become a rule."""
+        before = [sign for sign in self.signs if sign.key in dismissed]
+        is_a_new_rule = self.best.kind == RULE and all(sign.kind != RULE for sign in before)
+        return is_a_new_rule or self.sessions >= 2 * len({sign.session for sign in before})
 
 
 class Likeness:
@@ -104,6 +105,7 @@ def requests_among(signs: list[Sign]) -> list[Habit]:
     for own in sorted(wordings, key=lambda at: (signs[at].kind != RULE, len(signs[at].terms))):
         best = signs[own]
         near = {at for term in likeness.needed(best.terms) for at in holding[term]}
+        near = {at for at in near if signs[at].kind != RULE or best.kind == RULE}  # "Never push" is no "push".
         alike = {at for at in near if signs[at].terms == best.terms or likeness.repeats(signs[at], best.terms)}
         if best.kind == RULE or says_something(best.terms):
             groups.append((best, alike, 1 if best.kind == RULE else _SESSIONS_OF_A_REQUEST))

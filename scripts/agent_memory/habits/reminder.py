@@ -65,8 +65,8 @@ def line_for(context: Context, host: str, prompt: str, opens: bool) -> str:
         files.append(context.store.local(_TOLD), "".join(f"{sign.key}\n" for sign in habit.signs).encode())
     except (Failure, OSError):
         return ""  # It would be told on every prompt.
-    said = f"“{block.inline(habit.best.text)}” in {habit.sessions} session(s)"
-    return f"The user has said {said} before. If that is a standing wish, you may offer to `remember` it."
+    said = f"in {habit.sessions} session(s): “{block.inline(habit.best.text)}”"
+    return f"The user has said the like {said}. If it is a standing wish, you may offer to `remember` it."
 
 
 def _repeated(counted: Json, prompt: str, opens: bool) -> list[Habit]:

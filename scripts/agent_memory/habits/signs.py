@@ -6,6 +6,7 @@ The index keeps these, so that counting them reads no log.
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from ..search.document import Document
 from ..search.terms import is_unspaced, terms_of_word, words
@@ -16,9 +17,10 @@ from ..value import value
 
 REQUEST, RULE, ERROR = "request", "rule", "error"
 
-_LOG_NAME = r"^([^_.]*(?:_r\d+)?)(_\d)?"
+_LOG_NAME = r"^([^_.]*(?:_r\d+)?)(_\d+)?"
 _TYPED_LENGTH, _TYPED_LINES = 600, 2  # More than that describes a task, or has something pasted in.
 _SENTENCE_LENGTH = 200
+_PICKED = " → "  # Between the agent's question and the answer that the person picked.
 _PATH = r"(?<!\S)\S*/"  # All of it but the file's name.
 _GO_AHEAD_WORDS, _ANSWER_WORDS = 3, 6
 _WORDS_PER_CHARACTER = 0.75  # In scripts that are written without spaces.
@@ -57,15 +59,18 @@ def in_log(document: Document, header: dict[str, str], blocks: list[Block]) -> d
     if document.owner.chat or document.scripted:
         return {}
     is_lasting = name.startswith("agent:")  # OpenClaw's name for a conversation lasts through its resets.
-    of_log, is_a_later_part = re.findall(_LOG_NAME, part)[0]
+    of_log, part_number = re.findall(_LOG_NAME, part)[0]
     session = of_log + day * is_lasting
     may_be_a_guest = is_lasting and (":direct:" in name or ":dm:" in name)  # Only a hook is told who wrote.
     found: dict[int, list[list[object]]] = {}
-    opens, said_before = not is_a_later_part, ""
+    count: Counter[str] = Counter()
+    opens, said_before = not part_number, ""
     for turn in (block for block in blocks if block.is_a_turn and not block.undone):
         if not (turn.about.guest or (may_be_a_guest and not turn.about.updated)):
-            for number, sign in enumerate(_in_turn(turn, opens, said_before)):
-                key = digest(document.session, turn.about.at or day + turn.time, str(number))
+            for sign in _in_turn(turn, opens, said_before):
+                moment = turn.about.at or turn.time
+                count[moment] += 1  # A host may give many turns one time.
+                key = digest(of_log, day, part_number, moment, str(count[moment]))
                 fields = [sign.kind, sign.text, sign.terms, sign.opens, sign.failed, sign.passed]
                 found.setdefault(turn.first, []).append([*fields, key, session, header.get("host", "")])
         opens, said_before = opens and not turn.users, turn.text(log.ASSISTANT)
@@ -76,7 +81,9 @@ def _in_turn(turn: Block, opens: bool, said_before: str) -> list[Sign]:
     """`said_before` is the reply that its request follows."""
     from ..briefing.facts import stated_by_person  # A prompt does without it.
 
-    request = "" if turn.texts(log.PLAN) else turn.text(log.USER)  # The host words the approval of a plan.
+    request = turn.text(log.USER)
+    if turn.texts(log.PLAN) or (turn.about.aside and _PICKED in request):  # The host or the agent worded it.
+        request = ""
     rules = [Sign(RULE, wish, terms_in(wish)) for wish in stated_by_person(request).wishes]
     asked = requests_in(request, opens, prompts.ends_in_a_question(said_before))
     is_a_rule = {rule.text for rule in rules}.__contains__
@@ -88,9 +95,9 @@ def _in_turn(turn: Block, opens: bool, said_before: str) -> list[Sign]:
 
 
 def requests_in(prompt: str, opens: bool, is_an_answer: bool = False) -> list[Sign]:
-    """Its sentences. A slash command is a habit that is kept already, and → follows a question of the agent's."""
+    """Its sentences. A slash command is a habit that is kept already."""
     lines = [line for line in prompt.split("\n") if line.strip()]
-    if len(prompt) > _TYPED_LENGTH or len(lines) > _TYPED_LINES or prompt.startswith("/") or " → " in prompt:
+    if len(prompt) > _TYPED_LENGTH or len(lines) > _TYPED_LINES or prompt.startswith("/") or _PICKED in prompt:
         return []
     parts = enumerate(sentences(prompt))
     found = [Sign(REQUEST, one_line(part), terms_in(part), opens and not at) for at, part in parts]
