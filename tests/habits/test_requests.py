@@ -91,6 +91,8 @@ def test_the_most_frequent_comes_first(user):
         ["Обнови документацию после изменений", "После изменений обнови документацию", "Обнови и документацию тоже"],
         ["请给这个改动加上单元测试", "再加上单元测试", "记得加上单元测试"],
         ["コミットの前にテストを実行して", "テストを実行してからコミットして", "コミット前にテストを実行してください"],
+        ["be more concise", "Be more concise!", "be more concise"],
+        ["Don't add comments", "do not add comments", "Please stop adding comments"],
         ["use pnpm", "Use pnpm!", "please use pnpm"],
         ["Fix the header. Keep the commits small.", "Keep the commits small", "Thanks. Keep commits small, please."],
     ],
@@ -140,6 +142,40 @@ def test_a_rule_is_a_candidate_at_once_and_is_not_lost_among_its_like(user):
     }
     user("remember", "Conventions", "Do not push to master")
     assert len(habits(user)) == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "is_a_rule"),
+    [
+        ("Don't ever commit the lock file", True),
+        ("You should never edit generated files", True),
+        ("ok, and from now on use tabs", True),
+        ("Always address me as Captain", True),
+        ("永远不要直接推送到主分支", True),
+        ("Never works on Safari", False),
+        ("Always the same error when I click save", False),
+        ("I prefer option 2", False),
+    ],
+)
+def test_what_is_worded_as_a_rule(user, said, is_a_rule):
+    ClaudeCode(user).say(said)
+    assert [each["text"] for each in habits(user)] == [said] * is_a_rule
+
+
+def test_a_wish_is_not_its_opposite(user):
+    sessions(user, *["add comments to the code"] * 3)
+    session = ClaudeCode(user)
+    session.say(TASKS[4])
+    assert REMINDER not in session.say("don't add comments to the code")
+    user("remember", "Style", "Do not add comments to the code")
+    user("remember", "Style", "Always use tabs for indentation")
+    (user.workspace / "CLAUDE.md").write_text("CI deploys on every push to master.\n")
+    session.say("Never use tabs for indentation. Never push to master.")
+    assert sorted((each["sessions"], each["text"]) for each in habits(user)) == [
+        (1, "Never push to master."),
+        (1, "Never use tabs for indentation."),
+        (3, "add comments to the code"),
+    ]
 
 
 def test_a_rule_is_offered_as_itself_also_after_its_like_was_dismissed(user):

@@ -78,10 +78,12 @@ def test_the_first_start_after_an_import_tells_of_the_last_session(user, host, a
     assert ASKED in session.opening and ENDED in session.opening
     for told in (session.ask("where were we?"), user("before-task", "where were we?")):
         assert ENDED in told and "Backfill March" in told and "heron" not in told
+    session.answer("where were we?", "At the walrus invoices.")
+    assert ENDED in ClaudeCode(user).opening
     assert ENDED not in OpenClaw(user, "agent:main:telegram:group:9").ask("where were we?")
     assert ENDED not in user("before-task", "where were we?", "--agent-id", "other")
-    user("forget", user.json("search", "walrus")[0]["id"])
-    assert "walrus" not in ClaudeCode(user).opening
+    user("forget", user.json("search", "floats")[0]["id"])
+    assert "drift" not in ClaudeCode(user).opening
 
 
 def test_later_work_and_closed_work_go_before_an_imported_session(user):
@@ -120,6 +122,10 @@ def test_a_full_briefing_has_the_branch_after_a_reset_a_compaction_and_a_crash(u
         ("python migrate.py", "python3 migrate.py", True),
         ("golangci-lint run ./...", "mise exec -- golangci-lint run ./...", True),
         ("rm .git/index.lock && git pull", "git pull", True),
+        ("pytest", "pytest tests/test_mail.py", False),
+        ("go test ./...", "go test ./... -run TestMail", False),
+        ("make deploy", "make deploy --dry-run", False),
+        ("make test", "make test 2>&1 | tail -5", True),
         ("npm run lint", "npm run build", False),
         ("cd app && make migrate", "cd app && ls", False),
         ("pytest tests/test_pay.py", "pytest tests/test_tax.py", False),
@@ -129,6 +135,20 @@ def test_a_failure_that_was_cured_is_left_out(user, failed, later, is_cured):
     host = ClaudeCode(user)
     host.say(ASKED, ENDED, [run(failed, "Error: it broke"), run(later)])
     assert ("Last failed command" in host.reset()) is not is_cured
+
+
+def test_a_failure_that_a_pipe_hides_is_not_cured(user):
+    host = ClaudeCode(user)
+    host.say(ASKED, ENDED, [run("make test", "Error\n3 failed"), run("make test 2>&1 | tail -1", "3 failed")])
+    assert "Last failed command: make test" in host.reset()
+
+
+def test_a_rule_does_not_take_the_place_of_the_task(user):
+    host = ClaudeCode(user)
+    host.say(ASKED, ENDED, [EDIT])
+    host.say("Never push to master", "Understood. " + "I will keep to that. " * 20 + "But the import has FAILED.")
+    opening = ClaudeCode(user).opening
+    assert f"Objective: {ASKED}\nLatest request: Never push to master" in opening and "has FAILED." in opening
 
 
 def test_a_note_is_the_request_the_ending_and_an_id(user):
@@ -166,7 +186,15 @@ def test_an_attempt_comes_with_its_revert(user, in_a_later_session):
     assert ENDED not in note_on(user)
 
 
-def test_a_revert_of_other_work_in_the_same_file_is_not_named(user):
+@pytest.mark.parametrize(
+    ("call", "is_named"),
+    [
+        (run("git revert HEAD", '[main 9f8e7d6] Revert "Stop the walrus invoices drifting by a cent"'), True),
+        (EDIT, True),
+        (("Edit", {"file_path": "src/log.py"}, "ok"), False),
+    ],
+)
+def test_a_revert_that_names_nothing_is_known_by_its_commit_or_its_files(user, call, is_named):
     ClaudeCode(user).say(ASKED, ENDED, [EDIT])
-    ClaudeCode(user).say("Revert the logging", "Reverted the logging.", [EDIT])
-    assert ENDED in (note := note_on(user)) and "logging" not in note
+    ClaudeCode(user).say("Revert that last one", "Reverted it.", [call])
+    assert ENDED in (note := note_on(user)) and ("Reverted it." in note) is is_named

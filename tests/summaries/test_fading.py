@@ -43,3 +43,10 @@ def test_in_a_long_session_it_is_the_to_do_that_must_be_touched(user):
     assert user("pending", now="2026-04-06T09:00:00").startswith("(Left out: 1 captured")
     host.say("Go back to the ledger move", "Looking.", [open_list], now="2026-04-07T09:00:00")
     assert listed(user, now="2026-04-08T09:00:00") == ["Drop the legacy schema"]
+
+
+def test_a_later_mention_touches_it(user):
+    ClaudeCode(user).say("Move the ledger", "TODO: backfill the March invoices.", now=THEN)
+    ClaudeCode(user).say("How far is it?", "The backfill of the March invoices is half way.", now="2026-03-20T09:00:00")
+    assert listed(user, now="2026-04-18T09:00:00") == ["TODO: backfill the March invoices."]
+    assert listed(user, now="2026-04-19T09:00:00") == []

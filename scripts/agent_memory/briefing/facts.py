@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..sessions import log, prompts, retries
 from ..sessions.acts import runs_tests
-from ..sessions.log import Block, Todo
+from ..sessions.log import Block, Part, Todo
 from ..text import one_line
 from ..value import value
 from .statements import Statements, own_reports, statements
@@ -88,14 +88,14 @@ def failure_in(block: Block) -> str | None:
 
     None if it ran no command. A search that finds nothing fails too, but prints nothing.
     """
-    passed: list[str] = []
-    for part, below in reversed(list(zip(block.parts, [*block.parts[1:], None]))):
+    passed: list[tuple[str, str]] = []  # With what each printed, since a pipe lets a command fail unnoticed.
+    for part, below in reversed(list(zip(block.parts, [*block.parts[1:], Part("", "")]))):
         if part.label == log.RAN:
-            passed.append(part.text)
-        elif part.label == log.FAILED and below and below.label == log.ERROR:
-            failed = retries.steps_of(part.text)
-            if any(retries.tries_again(failed, retries.steps_of(command)) for command in reversed(passed)):
-                continue
+            passed.append((part.text, below.text * (below.label == log.OUTPUT and "|" in part.text)))
+        elif part.label == log.FAILED and below.label == log.ERROR:
             lines = [line for line in below.text.split("\n") if line.strip()][-_FAILURE_LINES:]
-            return "\n".join(one_line(line, _LINE_LENGTH) for line in (part.text, *lines))
+            failed = retries.steps_of(part.text)
+            later = (command for command, printed in reversed(passed) if not (lines and lines[-1] in printed))
+            if not any(retries.tries_again(failed, retries.steps_of(command)) for command in later):
+                return "\n".join(one_line(line, _LINE_LENGTH) for line in (part.text, *lines))
     return "" if block.texts(log.RAN, log.FAILED, log.TRIED) else None

@@ -115,10 +115,13 @@ class Records:
         return None
 
     def or_imported(self, lead: Record | None) -> Record | None:
-        """A person's imported session takes the place of finished work, if it is later than any that the hooks saw."""
+        """A person's imported session takes the place of finished work, if it is later than all that the hooks saw."""
         if lead and lead.unfinished and not lead.scripted:
             return lead
-        since = max((head.updated for head in self.here() if not head.scripted), default="")
+        seen = (self.get(head.name) for head in self.here() if not head.scripted)
+        since = next(
+            (each.updated for each in seen if each and (each.has_work or each.edited or each.status == DONE)), ""
+        )
         imported = (head for head in self._live() if head.is_imported and head.scope == self.context.scope)
         later = (head for head in imported if head.updated > since and not head.scripted)
         return next(filter(None, map(self._folds.of_imported, later)), lead)

@@ -189,9 +189,8 @@ def _of_finished(record: Record, budget: int, title: str) -> list[str]:
         page.add("asked", [f"{label}: {_opening(text, room)}"] if text else [])
     page.add("besides", _paths("Edited:", record.edited[::-1], min(page.room(), _BRIEF_EDITED)))
     page.held_back = 0
-    excerpt = _clipped if prompts.ends_in_a_question(reply) else _opening  # "Yes" would answer its end.
     room = min(_BRIEF_REPLY, page.room() - len("Last reply: \n"))
-    page.add("ended", [f"Last reply: {excerpt(reply, room)}"] if reply else [])
+    page.add("ended", [f"Last reply: {_clipped(reply, room)}"] if reply else [])
     for label, stated in (("Wishes:", record.wishes), ("Decided:", record.decisions)):
         untold = [text for text in stated[::-1] if block.inline(text) not in "".join(page.lines())]
         page.add("besides", _listed(label, untold, page.room()))

@@ -24,10 +24,12 @@ _OPENINGS = {
     ),
     "pending": ("we still need to ", "i still need to "),
     "wishes": (
-        "i prefer ", "we prefer ", "always ", "never ", "please always ", "please never ", "from now on",
-        "remember that ", "我喜欢", "以后都",
+        "i prefer ", "we prefer ", "always ", "never ", "don't ever ", "do not ever ", "from now on", "remember that ",
+        "我喜欢", "以后都", "以后不要", "永远不要",
     ),
 }  # fmt: skip
+_BEFORE_A_RULE = r"^(?:(?:ok|okay|and|also|please|you should|you must),? ){1,3}"
+_NO_RULE = r"never mind|(?:always|never) (?:the|a|\w+[^\Wsu]s) |(?:i|we) prefer (?:option |the \w+ one)"
 # A text that has none of these has no open item, unless it has an empty box.
 CUES_OF_OPEN_ITEMS = (
     "todo", "to do", "to-do", "next", "remaining", "still ", "open items", "action items", "pending", "待办", "下一步",
@@ -41,7 +43,7 @@ _NO_SUBJECT = FRAMING | frozenset(
     "still yet next step todo pend remain left leav done later tomorrow also ok now open outstand follow "
     "还需 需要 还得 还没 待办 下一 一步".split()
 )
-_NAMES_THE_ITEM = 0.75  # Of the item's terms.
+NAMES_THE_ITEM = 0.75  # Of the item's terms.
 _DONE_WORDS = frozenset(("done", "finished", "completed", "complete"))
 _DONE_SIGNS = ("✓", "✅", "已", "完成")
 _DOUBT_WORDS = frozenset(
@@ -104,8 +106,10 @@ def _kind_of(sentence: str) -> str:
     label, colon, rest = lower.partition(":")
     if colon and label in _KIND_OF_LABEL and rest.strip(" .。") not in _NO_ITEM:
         return _KIND_OF_LABEL[label]
-    if lower.startswith("never mind"):
+    if re.match(_NO_RULE, lower):
         return "others"
+    if re.sub(_BEFORE_A_RULE, "", lower).startswith(_OPENINGS["wishes"]):
+        return "wishes"
     return next((kind for kind, openings in _OPENINGS.items() if lower.startswith(openings)), "others")
 
 
@@ -121,7 +125,7 @@ def subject(text: str) -> set[str]:
 def is_named(item: str, texts: list[str]) -> bool:
     """Whether one of the texts has nearly all of the item's words."""
     about = subject(item)
-    return bool(about) and any(len(about & subject(text)) >= _NAMES_THE_ITEM * len(about) for text in texts)
+    return bool(about) and any(len(about & subject(text)) >= NAMES_THE_ITEM * len(about) for text in texts)
 
 
 def own_reports(request: list[str]) -> list[str]:

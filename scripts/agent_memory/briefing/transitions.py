@@ -211,7 +211,10 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
     """The record after a turn, and what became of its open items. The last `protected` exchanges stay whole."""
     if record.status == DONE:
         record = emptied(record)
-    new_subject = bool(facts.plan) or (not facts.about.aside and names_subject(record, facts.request))
+    is_no_task = facts.about.aside or (
+        facts.said.wishes == [facts.request] and record.objective and not record.borrowed
+    )
+    new_subject = bool(facts.plan) or (not is_no_task and names_subject(record, facts.request))
     if new_subject:
         record = _with_own_subject(record, facts)
     worked = new_subject or facts.about.used_tools

@@ -11,7 +11,7 @@ from math import log
 from ..search import rarity
 from ..sessions import prompts
 from ..value import replace, value
-from .signs import ERROR, RULE, Sign, as_it_recurs
+from .signs import ERROR, NOT, RULE, Sign, as_it_recurs
 
 _SESSIONS_OF_A_REQUEST, _SESSIONS_OF_AN_ERROR = 3, 2
 _ALIKE, _PER_E_FOLD = 0.4, 0.03  # Of two sentences' words. The more there are, the better their best accident.
@@ -66,8 +66,8 @@ class Likeness:
 
     def repeats(self, sign: Sign, terms: list[str]) -> bool:
         shared = [term for term in sign.terms if term in terms]
-        if len(shared) < 2 or not says_something(shared):
-            return False
+        if len(shared) < 2 or (NOT in terms) != (NOT in sign.terms) or not says_something(shared):
+            return sign.terms == terms
         least = _NEARLY_THE_SAME if sign.opens or sign.kind == RULE else self.least
         return 2 * self.total(shared) >= least * (self.total(sign.terms) + self.total(terms))
 
@@ -82,7 +82,7 @@ class Likeness:
 
 def says_something(terms: list[str]) -> bool:
     """As "add tests" and "use pnpm" do, and "let's commit" does not."""
-    telling = [term for term in terms if term not in prompts.fillers()]
+    telling = [term for term in terms if term not in prompts.fillers() and term != NOT]
     return len(telling) > 1 or any(rarity.in_language(term) >= _SAYS_SOMETHING for term in telling)
 
 
@@ -105,8 +105,8 @@ def requests_among(signs: list[Sign]) -> list[Habit]:
     for own in sorted(wordings, key=lambda at: (signs[at].kind != RULE, len(signs[at].terms))):
         best = signs[own]
         near = {at for term in likeness.needed(best.terms) for at in holding[term]}
-        near = {at for at in near if signs[at].kind != RULE or best.kind == RULE}  # "Never push" is no "push".
-        alike = {at for at in near if signs[at].terms == best.terms or likeness.repeats(signs[at], best.terms)}
+        near = {at for at in near if signs[at].kind != RULE or best.kind == RULE}  # A rule is offered as it was said.
+        alike = {at for at in near if likeness.repeats(signs[at], best.terms)}
         if best.kind == RULE or says_something(best.terms):
             groups.append((best, alike, 1 if best.kind == RULE else _SESSIONS_OF_A_REQUEST))
     return _largest_first(signs, groups)

@@ -17,13 +17,14 @@ from ..store import files, layout
 from ..store.context import Context
 from ..store.ownership import home
 from ..text import one_line, sentences
-from .counting import Habit, says_something
-from .signs import ERROR, terms_in
+from .counting import Habit
+from .signs import ERROR, NOT, terms_in
 
 _MOST_OF_IT = 0.6  # Of a habit's words, by their rarity.
 _READ = 200_000  # Characters of a file.
 _BETWEEN_STATEMENTS = r"\n(?= {0,20}(?:[-*+#|\n]|\d{1,3}[.)]))"  # Other line ends only wrap a sentence.
 _INCLUDED = r"(?<!\S)@([\w~./-]{1,200}\.md)\b"
+_NEGATION = r"(?i)\b(?:not?|never|avoid|forbidden|without|only)\b|n['’]t\b|[不别禁]"
 _SETTINGS_FOLDERS = (".claude", ".github")
 
 
@@ -37,11 +38,16 @@ class Known:
             wanted = habit.best.terms[0].casefold()
             about = set(terms_in(f"{habit.best.failed} {habit.best.text}"))
             return any(wanted in text.casefold() and about & terms for text, terms in self._statements(host))
-        weights = {term: rarity.in_language(term) + 1 for term in habit.core - prompts.fillers()}
+        core = habit.core - {NOT}
+        weights = {term: rarity.in_language(term) + 1 for term in core - prompts.fillers()}
         least = _MOST_OF_IT * sum(weights.values())
-        shared = (sorted(terms & habit.core) for _, terms in self._statements(host))
-        enough = (some for some in shared if len(some) >= min(2, len(habit.core)) and says_something(some))
-        return any(sum(weights.get(term, 0) for term in some) >= least for some in enough)
+
+        def agrees(text: str, terms: set[str]) -> bool:
+            shared = terms & core
+            has_most = len(shared) >= min(2, len(core)) and sum(weights.get(term, 0) for term in shared) >= least
+            return has_most and (bool(re.search(_NEGATION, text)) if NOT in habit.core else NOT not in terms)
+
+        return bool(weights) and any(agrees(text, terms) for text, terms in self._statements(host))
 
     def _statements_for(self, host: str) -> list[tuple[str, set[str]]]:
         store = self._context.store

@@ -16,6 +16,7 @@ from ..text import digest, one_line, sentences
 from ..value import value
 
 REQUEST, RULE, ERROR = "request", "rule", "error"
+NOT = "never"  # The term of a sentence that forbids, however it does.
 
 _LOG_NAME = r"^([^_.]*(?:_r\d+)?)(_\d+)?"
 _TYPED_LENGTH, _TYPED_LINES = 600, 2  # More than that describes a task, or has something pasted in.
@@ -30,9 +31,12 @@ _LINES_AT_EACH_END = 3
 _LINE_LENGTH = 200
 _SAYS_NOTHING = r"(?i)\bexit(?:ed)?\b.{0,12}\b(?:code|status)\b|tool_use_error|^traceback \(|^wall time"
 _ONLY_LOOKS = r"(?:ls|cat|head|tail|sed|nl|rg|grep|find|pwd|which|echo|sleep|git (?:status|diff|log|show))(?: |$)"
-# Nobody should be taught the way round a guard.
-_GUARD = r"(?i)\bhooks?\b|\bblocked\b|\bnot allowed\b|\bforbidden\b|\bbanned\b|\bprotected\b"
-_FORCE = r"(?<!\S)(?:sudo|-r?f|--force\S*|--no-verify|--insecure|--admin|--break-\S+|HUSKY=0|SKIP=\S+|true)(?!\S)"
+# Nobody should be taught the way round a guard, nor to throw work away.
+_GUARD = r"(?i)\b(?:hooks?|blocked|not allowed|forbidden|banned|protected|certificate)\b"
+_FORCE = (
+    r"(?<!\S)(?:sudo|true|git clean|777|-r?f\w?|--(?:force\S*|hard|no-verify|insecure|admin|break-\S+)"
+    r"|(?:HUSKY|\w*(?:SKIP|NO_VERIFY|UNAUTHORIZED)\w*)=\S+)(?!\S)"
+)
 
 
 @value
@@ -109,13 +113,14 @@ def terms_in(text: str) -> list[str]:
     found: set[str] = set()
     for word in words(re.sub(_PATH, "", text) if "/" in text else text):
         found.update(terms_of_word(word)[: None if any(map(is_unspaced, word)) else 1])
-    return sorted(term for term in found if not term[0].isdigit())
+    return sorted(term for term in found if not term[0].isdigit() and term != NOT) + [NOT] * prompts.forbids(text)
 
 
 def _is_a_go_ahead(sign: Sign, is_an_answer: bool) -> bool:
     """Where we know the language, its words tell. In any it is short, and most often answers a question."""
     telling = [term for term in sign.terms if term not in prompts.fillers()]
-    if len(sign.terms) < 2 or not telling or prompts.names_no_topic(sign.text):
+    is_one_word = len(sign.terms) < 2 and len(words(sign.text)) < _GO_AHEAD_WORDS  # Unlike "be more concise".
+    if is_one_word or not telling or prompts.names_no_topic(sign.text):
         return True
     if prompts.has_known_words(sign.text):
         return False

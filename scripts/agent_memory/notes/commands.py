@@ -215,5 +215,5 @@ def distill(context: Context, given: Arguments) -> Reply:
     # A program may hand an agent just these two before `--done`.
     data["content"] = "\n".join([*batch.habit_lines(), batch.content]).strip()
     data["instruction"] = batch.instruction(bool(batch.files))
-    nothing = f"No daily log over {days} days old is waiting, and no habit."
+    nothing = f"No daily log over {days} days old is waiting. There is no habit to offer either."
     return Reply(data, nothing if batch.is_empty else batch.render())

@@ -11,7 +11,7 @@ import sqlite3
 
 from ..store.layout import SESSIONS, is_absolute
 from ..value import TYPE_CHECKING, value
-from .document import ANSWER, FRONT_MATTER, HUMAN, MODEL, REQUEST, WRITTEN_ROLES, Document, Passage, Turn
+from .document import ANSWER, FRONT_MATTER, HUMAN, LISTED, MODEL, REQUEST, WRITTEN_ROLES, Document, Passage, Turn
 from .terms import terms
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Chunk:
     passages: str  # JSON.
     dated_by_heading: bool = False
     turn: Turn | None = None
-    subject: str = ""  # The terms of a turn's request and final reply.
+    subject: str = ""  # The terms of a turn's request, final reply and commits.
     signs: str = ""  # JSON: a turn's id, and then its signs of habits.
 
     @property
@@ -72,12 +72,16 @@ def pack(document: Document, passages: list[Passage]) -> list[Chunk]:
         first, lines = run[0], [next(all_lines) for _ in run]
         chunk = Chunk(first.day or document.day, tier, "\n".join(lines), _to_json(run), bool(first.day))
         if first.turn:
-            said = (line.split() for line, passage in zip(lines, run) if passage.part in (REQUEST, ANSWER))
+            said = (line.split() for line, passage in zip(lines, run) if _is_of_the_subject(passage))
             chunk.turn, chunk.subject = document.turns[first.turn], " ".join(sorted(set().union(*said)))
             if chunk.turn.signs and not (packed and packed[-1].turn is chunk.turn):
                 chunk.signs = json.dumps([first.id, *chunk.turn.signs], ensure_ascii=False, separators=(",", ":"))
         packed.append(chunk)
     return packed
+
+
+def _is_of_the_subject(passage: Passage) -> bool:
+    return passage.part in (REQUEST, ANSWER) or (passage.part == LISTED and passage.text.startswith("commit"))
 
 
 def _to_json(run: list[Passage]) -> str:

@@ -26,7 +26,7 @@ class Later:
     chunk: int
     is_next: bool
     same_files: bool
-    words: float  # The share of the hit's that its request and final reply have.
+    words: float  # The share of the hit's that its request, final reply and commits have.
     undoes: bool
 
 
@@ -70,12 +70,12 @@ class Endings:
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
         files = set(turns[own][1].splitlines() if own < len(turns) else ())
         returns = self._returns(hit, _compared(hit, files, turns[own + 1 :]))
-        if not (files and chunk.document.created):
+        if not chunk.document.created:
             return returns
         undoing = sorted(self._undoing() - {each for each, _, _ in turns})[-_MOST_UNDOING:]
         elsewhere = _compared(hit, files, self._index.turns_after(chunk.document.created, undoing))
-        related = [each for each in elsewhere if each.words >= _MOST or (each.words and each.same_files)]
-        undone = list(filter(_tells_of_undoing, self._first(hit, [each for each in related[::-1] if each.undoes])))
+        related = [each for each in elsewhere if each.undoes and (each.words >= _MOST or each.same_files)]
+        undone = list(filter(_tells_of_undoing, self._first(hit, sorted(related, key=lambda each: -each.words))))
         return returns[-1:] + undone if undone else returns
 
     def _undoing(self) -> set[int]:

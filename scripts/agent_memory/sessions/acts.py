@@ -131,7 +131,7 @@ def lines_of(calls: list[ToolCall], cwd: str, root: str) -> list[Part]:
             command = command_of(call)[:_READ]
             if call.succeeded or call.failed:
                 read += _paths_named(command, os.path.join(cwd, _argument(call, "workdir")))
-            if call.succeeded and "commit" in command and "git" in command:
+            if call.succeeded and ("commit" in command or "revert" in command) and "git" in command:
                 commits += _commits(command, call.output)
             tests = _test_result(call, command) if runs_tests(command) else tests
         elif call.succeeded and name in (*_EDITORS, *_READERS):

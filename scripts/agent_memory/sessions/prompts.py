@@ -59,6 +59,9 @@ _TROUBLE = (
     "失败",
     "重试",
 )
+_FORBIDS = (
+    r"(?i)\W{0,9}(?:\w+,? ){0,3}(?:don.?t(?! forget)|do not(?! forget)|never|stop|no more)\b|.{0,4}(?:不要|不用|别)"
+)
 _CHINESE_CHORES = "测试 提交 推送 修复 实现 运行 一下 跑".split()
 SUBJECT = "subject"  # Among what a context holds: a prompt has said what the work is about.
 _SHORT = 100  # Characters. Nobody takes more to say thanks.
@@ -138,6 +141,11 @@ def has_known_words(text: str) -> bool:
     """Whether it is in a language whose go-aheads are listed here."""
     plain = (word for word in words(text[:_READ].lower()) if word.isascii())
     return _names_a_chore(text) or not (STOP_WORDS.isdisjoint(plain) and FRAMING.isdisjoint(terms(text[:_READ])))
+
+
+def forbids(sentence: str) -> bool:
+    """Its words alone do not tell "don't add comments" from "add comments"."""
+    return bool(re.match(_FORBIDS, sentence))
 
 
 def ends_in_a_question(reply: str) -> bool:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 
+from .acts import runs_tests
+
 _PIECE = r"""(?s)"(?:[^"\\]|\\.)*"|'[^']*'|\\.|&&|\|\||."""
 _WORD = r"""[^\s"'(),\\]+"""
 _REDIRECTION = r"\d?>>?(?:&\d| ?/dev/null)"
+_ONLY_ASKS = r"(?<!\S)--(?:help|version|dry-run|collect-only)\b"
+_PICKS_TESTS = r"(?<!\S)(?:-k|-t|-run|--grep|--filter|--tests|[^\s=-][^\s=]*(?:/|\.\w)[^\s=]*)(?![^\s=])"
 _MOST_OF_IT = 0.7  # Of the shorter step's words. `npm run lint` and `npm run build` share less.
 
 
@@ -36,9 +40,15 @@ def _is_like(one: str, other: str) -> bool:
     return (has_most and first[0] in shared) or (len(first) > 1 and first[1:] == second[1:])
 
 
+def _does_less(goal: str, step: str) -> bool:
+    old, new = _words(goal), _words(step)
+    added = " ".join(word for word in new[new.index(old[0]) if old[0] in new else 1 :] if word not in old)
+    return bool(re.search(_ONLY_ASKS, added) or (runs_tests(goal) and re.search(_PICKS_TESTS, added)))
+
+
 def tries_again(failed: list[str], later: list[str]) -> bool:
     """Given the steps of each. Whichever step failed, the last one is what the command was for."""
-    return any(_is_like(goal, step) for goal in failed[-1:] for step in later)
+    return any(_is_like(goal, step) and not _does_less(goal, step) for goal in failed[-1:] for step in later)
 
 
 def changes(failed: list[str], since: list[str]) -> tuple[list[str], list[str]]:

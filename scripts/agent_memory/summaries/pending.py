@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 import time
+from collections import Counter
 from datetime import date
+from functools import partial
 from itertools import groupby
 
 from .. import clock, markdown
 from ..briefing.facts import stated_by_person
 from ..briefing.record import DONE, bullets
 from ..briefing.records import Records
-from ..briefing.statements import CUES_OF_OPEN_ITEMS, is_reported_done, statements
+from ..briefing.statements import CUES_OF_OPEN_ITEMS, NAMES_THE_ITEM, is_reported_done, statements, subject
 from ..errors import Failure, explain
 from ..forget import tombstones
 from ..recall import block
 from ..search.cache import with_index
+from ..search.chunks import POSITION_BITS, key_range
 from ..search.document import WRITTEN_ROLES, Document
-from ..search.index import Index
+from ..search.find import Filters, shown_chunks
+from ..search.index import LAST_DAY, Index
 from ..search.lookup import visible_lines
 from ..search.splitting import without_label
 from ..search.visibility import Visibility
@@ -74,6 +78,7 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
     def read(index: Index) -> tuple[list[Open], list[Open]]:
         visible = Visibility(context, index)
         reports = _reports(index, visible)
+        is_spoken_of = partial(_is_spoken_of, context, index, visible, faded_until + 1)
         seen: set[str] = set()
         found: list[Open] = []
         faded: dict[str, Open] = {}
@@ -82,7 +87,7 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
             if is_open and key not in seen and item.day >= since:
                 later = [text for day, file, text in reports if day >= item.day and file != item.file]
                 is_open = not (item.is_prose and is_reported_done(item.text, later))
-                if is_open and item.is_captured and item.day <= faded_until:
+                if is_open and item.is_captured and item.day <= faded_until and not is_spoken_of(item):
                     faded.setdefault(key, item)
                     continue  # A person may have set it earlier.
                 if is_open:
@@ -94,6 +99,14 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
         return found[:most], list(faded.values())
 
     return with_index(context, read)
+
+
+def _is_spoken_of(context: Context, index: Index, visible: Visibility, since: int, item: Open) -> bool:
+    """Whether a passage since that day has nearly all of its words."""
+    about = subject(item.text)
+    holding = Counter(key for term in about for key in index.postings(term, key_range(since, LAST_DAY)))
+    naming = {key >> POSITION_BITS for key, count in holding.items() if count >= max(2, NAMES_THE_ITEM * len(about))}
+    return any(shown_chunks(index, sorted(naming), Filters(), visible, context.deadline))
 
 
 def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[tuple[Open, bool]]:
