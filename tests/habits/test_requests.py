@@ -274,6 +274,18 @@ def test_a_prompt_counts_nothing_and_a_ruined_cache_does_no_harm(user):
     assert reminded(user)
 
 
+def test_a_rule_that_was_rewound_brings_no_line(user):
+    session = ClaudeCode(user)
+    session.say(TASKS[0], "It is changed.", [EDIT])
+    kept = json.loads(session.transcript.read_text().splitlines()[-1])["uuid"]
+    session.say("Never deploy the cluster on Fridays")
+    assert habits(user)
+    session.ask(TASKS[1])
+    session.append(session.row("user", TASKS[1], parentUuid=kept))
+    session.answer("", "It is changed.", [EDIT])
+    assert not reminded(user, "Never deploy the cluster on Fridays") and not habits(user)
+
+
 def test_scripted_and_undone_requests_do_not_count(user):
     class Script(ClaudeCode):
         entrypoint = "sdk-cli"

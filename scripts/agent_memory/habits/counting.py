@@ -57,7 +57,7 @@ class Likeness:
         return Likeness(Counter(term for sign in requests for term in sign.terms), len(requests))
 
     def _weight(self, term: str) -> float:
-        if term in prompts.fillers():
+        if prompts.is_filler(term):
             return _OF_A_FILLER
         return min(rarity.in_language(term) + 1, log((self.sentences + _UNSEEN) / self.uses.get(term, 1)))
 
@@ -82,25 +82,30 @@ class Likeness:
 
 def says_something(terms: list[str]) -> bool:
     """As "add tests" and "use pnpm" do, and "let's commit" does not."""
-    telling = [term for term in terms if term not in prompts.fillers() and term != NOT]
+    telling = [term for term in terms if not prompts.is_filler(term) and term != NOT]
     return len(telling) > 1 or any(rarity.in_language(term) >= _SAYS_SOMETHING for term in telling)
 
 
 def habits_among(signs: list[Sign]) -> list[Habit]:
     """Most frequent first, and then the latest."""
-    found = requests_among([sign for sign in signs if sign.kind != ERROR])
+    asked = [sign for sign in signs if sign.kind != ERROR]
+    found = requests_among(asked, Likeness.among(asked))
     found += _errors_among([sign for sign in signs if sign.kind == ERROR])
     return sorted(found, key=lambda habit: (-habit.sessions, -max(sign.day for sign in habit.signs)))
 
 
-def requests_among(signs: list[Sign]) -> list[Habit]:
-    """Each wording gathers those that repeat it. A rule has the first pick, and then the shortest."""
-    likeness = Likeness.among(signs)
+def requests_among(signs: list[Sign], likeness: Likeness, new: list[Sign] | None = None) -> list[Habit]:
+    """Each wording gathers those that repeat it. A rule has the first pick, and then the shortest.
+
+    With `new`, only the wordings that one of those repeats are tried.
+    """
     holding: dict[str, list[int]] = {}
     for at, sign in enumerate(signs):
         for term in sign.terms:
             holding.setdefault(term, []).append(at)
-    wordings = {(sign.kind, *sign.terms): at for at, sign in enumerate(signs)}.values()
+    wordings = list({(sign.kind, *sign.terms): at for at, sign in enumerate(signs)}.values())
+    if new is not None:
+        wordings = [at for at in wordings if any(likeness.repeats(sign, signs[at].terms) for sign in new)]
     groups = []
     for own in sorted(wordings, key=lambda at: (signs[at].kind != RULE, len(signs[at].terms))):
         best = signs[own]

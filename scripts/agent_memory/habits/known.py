@@ -39,7 +39,7 @@ class Known:
             about = set(terms_in(f"{habit.best.failed} {habit.best.text}"))
             return any(wanted in text.casefold() and about & terms for text, terms in self._statements(host))
         core = habit.core - {NOT}
-        weights = {term: rarity.in_language(term) + 1 for term in core - prompts.fillers()}
+        weights = {term: rarity.in_language(term) + 1 for term in core if not prompts.is_filler(term)}
         least = _MOST_OF_IT * sum(weights.values())
 
         def agrees(text: str, terms: set[str]) -> bool:

@@ -7,15 +7,17 @@ from datetime import date
 from ..forget import tombstones
 from ..recall import block
 from ..search.index import Index
-from ..search.printing import ID_LENGTH
 from ..search.visibility import Visibility
 from ..store import jsonfile
 from ..store.context import Context
 from ..store.layout import DISTILLED
 from ..text import essence
-from ..value import replace
+from ..value import TYPE_CHECKING
 from .counting import Habit, habits_among
 from .signs import ERROR, RULE, Sign
+
+if TYPE_CHECKING:
+    from typing import Any
 
 _IDS, _OTHER_WORDINGS = 3, 2
 
@@ -28,7 +30,8 @@ def signs(context: Context, index: Index, most_turns: int = -1) -> list[Sign]:
     found = []
     for file, day, (turn, *own) in index.signs(context.scope.agent, most_turns):
         if turn not in corrected:
-            found += [replace(Sign(*fields), file=file, id=turn, day=day) for fields in own]
+            place: list[Any] = [file, turn, day]
+            found += [Sign(*fields, *place) for fields in own]
     once = {sign.key: sign for sign in found}.values()  # A sync client may have copied a log.
     return [sign for sign in once if tombstones.GONE not in sign.text and tombstones.SUPERSEDED not in sign.text]
 
@@ -57,6 +60,8 @@ def as_json(habit: Habit) -> dict[str, object]:
 
 
 def as_text(habit: Habit) -> str:
+    from ..search.printing import ID_LENGTH  # A turn's end does without it.
+
     best, days = habit.best, " to ".join(dict.fromkeys(_days(habit)))
     what = {RULE: "Said as a rule", ERROR: "Error"}.get(best.kind, "Asked")
     ids = " ".join(f"[{each[:ID_LENGTH]}]" for each in _ids(habit))

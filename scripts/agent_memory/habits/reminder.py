@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..errors import Failure
 from ..forget import reader, tombstones
 from ..recall import block
+from ..search.terms import terms
 from ..sessions import logs
 from ..store import files, jsonfile
 from ..store.context import Context
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .counting import Habit
 
 _TURNS = 1000  # The latest that have any sign, so that a turn's end costs the same after years.
+_READ = 1000  # Characters of a prompt.
 _TOLD = "reminded"  # In .local/: the keys of the signs that the agent was told of.
 
 
@@ -25,29 +27,31 @@ def _cache_name(context: Context) -> str:
 
 
 def count(context: Context, index: Index, written: set[str] | None = None) -> None:
-    """After a turn, only if its request in those files was made before."""
+    """After a turn that was written to those files, only the habits that it adds to are counted again."""
     from . import offers
     from .counting import Likeness, requests_among
-    from .signs import ERROR, RULE
+    from .signs import ERROR
 
     if not context.leaves_project:
         return
-    forgotten = tombstones.signature_of(context.store)
+    name, forgotten = _cache_name(context), tombstones.signature_of(context.store)
     asked = [sign for sign in offers.signs(context, index, _TURNS) if sign.kind != ERROR]
-    likeness = Likeness.among(asked)
-    if written is not None and logs.cached(context.store, _cache_name(context)).get("forgotten") == forgotten:
-        last = next((sign.id for sign in reversed(asked) if sign.file in written), "")
-        new = [sign for sign in asked if sign.id == last]
-        others = (other for other in asked if other.id != last)
-        is_repeated = any(likeness.repeats(sign, other.terms) for other in others for sign in new)
-        if not (is_repeated or any(sign.kind == RULE for sign in new)):
-            return
+    likeness, earlier = Likeness.among(asked), logs.cached(context.store, name) if written else {}
+    keys = set(jsonfile.strings_at(earlier, "keys"))
+    if earlier.get("forgotten") != forgotten or not keys <= {sign.key for sign in asked}:  # As after an undo.
+        earlier, keys = {}, set()
+    new = [sign for sign in asked if sign.file in written] if written and earlier else None
+    found = requests_among(asked, likeness, new)
+    if earlier and not found:
+        return
+    recounted = {sign.key for habit in found for sign in habit.signs}
+    habits = {key: each for key, each in jsonfile.object_at(earlier, "habits").items() if key not in recounted}
+    habits.update({habit.best.key: {"terms": habit.best.terms, "signs": [habit.best, *habit.signs]} for habit in found})
     uses = {term: count for term, count in likeness.uses.items() if count > 1}
-    habits = [{"terms": habit.best.terms, "signs": [habit.best, *habit.signs]} for habit in requests_among(asked)]
-    counted = {"forgotten": forgotten, "uses": uses, "sentences": len(asked), "habits": habits}
-    logs.cache(context.store, _cache_name(context), counted)
+    counted = {"habits": habits, "keys": sorted(keys | recounted), "uses": uses, "sentences": len(asked)}
+    logs.cache(context.store, name, {**counted, "forgotten": forgotten})
     if tombstones.signature_of(context.store) != forgotten:  # This may hold what a purge has just erased.
-        logs.cache(context.store, _cache_name(context), {})
+        logs.cache(context.store, name, {})
 
 
 def line_for(context: Context, host: str, prompt: str, opens: bool) -> str:
@@ -58,7 +62,7 @@ def line_for(context: Context, host: str, prompt: str, opens: bool) -> str:
     try:
         habit = next((each for each in _repeated(counted, prompt, opens) if _is_news(context, each, host)), None)
     except (TypeError, LookupError, AttributeError, ValueError, ArithmeticError):
-        return ""  # It is only a cache, and the next count replaces it.
+        return ""  # It is only a cache, which `build` replaces.
     if habit is None:
         return ""
     try:
@@ -70,11 +74,15 @@ def line_for(context: Context, host: str, prompt: str, opens: bool) -> str:
 
 
 def _repeated(counted: Json, prompt: str, opens: bool) -> list[Habit]:
+    said, habits = set(terms(prompt[:_READ])), counted["habits"].values()
+    near = [each for each in habits if len(said.intersection(each["terms"])) >= min(2, len(each["terms"]))]
+    if not near:  # So that most prompts are spared these imports.
+        return []
     from .counting import Habit, Likeness
     from .signs import Sign, requests_in
 
     likeness, asked = Likeness(counted["uses"], counted["sentences"]), requests_in(prompt, opens)
-    matching = (each for each in counted["habits"] if any(likeness.repeats(sign, each["terms"]) for sign in asked))
+    matching = (each for each in near if any(likeness.repeats(sign, each["terms"]) for sign in asked))
     all_signs = ([jsonfile.filled(Sign("", "", []), saved) for saved in each["signs"]] for each in matching)
     return [Habit(best, signs) for best, *signs in all_signs]
 

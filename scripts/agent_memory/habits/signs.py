@@ -118,7 +118,7 @@ def terms_in(text: str) -> list[str]:
 
 def _is_a_go_ahead(sign: Sign, is_an_answer: bool) -> bool:
     """Where we know the language, its words tell. In any it is short, and most often answers a question."""
-    telling = [term for term in sign.terms if term not in prompts.fillers()]
+    telling = [term for term in sign.terms if not prompts.is_filler(term)]
     is_one_word = len(sign.terms) < 2 and len(words(sign.text)) < _GO_AHEAD_WORDS  # Unlike "be more concise".
     if is_one_word or not telling or prompts.names_no_topic(sign.text):
         return True

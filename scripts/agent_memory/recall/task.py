@@ -100,7 +100,7 @@ def passages(
         hits = hits if unasked or fills else _close(index, query, hits)
         notice = PARTIAL if PARTIAL in context.warnings and budget > len(PARTIAL) else ""
         room = budget - len(notice) - 1 if notice else budget
-        endings = Endings(context, index, filters, query.weights)
+        endings = Endings(context, index, filters, query.weights, any_session=True)
         ending = _OF_AN_ENDING if len(task) < _SAYS_IT_ALL else _OF_AN_ENDING // 2
         text, quoted = as_notes(hits, room, most or _FEW * (not fills), known, endings.mark, ending * bool(unasked))
         return Recalled("\n".join(filter(None, (text, notice))), quoted)

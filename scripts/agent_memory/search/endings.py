@@ -31,8 +31,14 @@ class Later:
 
 
 class Endings:
-    def __init__(self, context: Context, index: Index, filters: Filters, weights: dict[str, float]) -> None:
-        """`filters` say what may be printed, and `weights` are those of the question's terms."""
+    def __init__(
+        self, context: Context, index: Index, filters: Filters, weights: dict[str, float], any_session: bool = False
+    ) -> None:
+        """`filters` say what may be printed, and `weights` are those of the question's terms.
+
+        A search lists another session's revert as a hit of its own. A block has too few notes to count on that.
+        """
+        self._any_session = any_session
         self._context, self._index, self._filters, self._weights = context, index, filters, weights
         self._visible = Visibility(context, index, filters.shared)
         self._turns: dict[str, list[tuple[int, str, str]]] = {}
@@ -70,7 +76,7 @@ class Endings:
         own = next((at for at, (each, _, _) in enumerate(turns) if each == chunk.id), len(turns))
         files = set(turns[own][1].splitlines() if own < len(turns) else ())
         returns = self._returns(hit, _compared(hit, files, turns[own + 1 :]))
-        if not chunk.document.created:
+        if not (self._any_session and chunk.document.created):
             return returns
         undoing = sorted(self._undoing() - {each for each, _, _ in turns})[-_MOST_UNDOING:]
         elsewhere = _compared(hit, files, self._index.turns_after(chunk.document.created, undoing))

@@ -32,6 +32,7 @@ _GOING_ON = frozenset(
     stopped can could shall should did leave things yesterday earlier last status remains remind try
     retry m""".split()
 )
+_FILLERS = _COURTESY | _GOING_ON - {"back"} | {"implement"}  # In a longer request, "back" may say where to go.
 _CHINESE_COURTESY = (
     "没问题 辛苦了 明白了 知道了 太好了 早上好 晚上好 下午好 就这样 在不在 今天怎么样 太棒了 谢谢你 谢谢 多谢 感谢 "
     "非常 好的 收到 明白 了解 可以 哈喽 早安 晚安 在吗 不错 你好 您好 再见 是的 辛苦 很好 "
@@ -184,9 +185,9 @@ def filler_terms(text: str) -> set[str]:
 
 
 @lru_cache(maxsize=None)
-def fillers() -> frozenset[str]:
-    """The terms of thanks, go-aheads and a question's frame. In a longer request, "back" may say where to go."""
-    return FRAMING.union(terms(" ".join(_COURTESY | _GOING_ON - {"back"} | {"implement"})))
+def is_filler(term: str) -> bool:
+    """Of thanks, a go-ahead or a question's frame. Stemming all of those would cost a hook 4 ms."""
+    return term in FRAMING or any(term in terms_of_word(word) for word in _FILLERS if word[:2] == term[:2])
 
 
 def _is_telling(word: str) -> bool:
