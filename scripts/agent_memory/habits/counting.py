@@ -6,6 +6,7 @@ import heapq
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import islice
 from math import log
 
 from ..search import rarity
@@ -16,6 +17,7 @@ from .signs import ERROR, NOT, RULE, Sign, as_it_recurs
 _SESSIONS_OF_A_REQUEST, _SESSIONS_OF_AN_ERROR = 3, 2
 _ALIKE, _PER_E_FOLD = 0.4, 0.03  # Of two sentences' words. The more there are, the better their best accident.
 _NEARLY_THE_SAME = 0.8  # For a session's task, and for a rule, which must not be lost among others like it.
+_TRIED = 10  # Wordings of one request. Prompts from a template would otherwise all be compared with each other.
 _UNSEEN = 30  # Sentences that are imagined beside the real ones, so that a few do not make every word common.
 _OF_A_FILLER = 0.3
 _SAYS_SOMETHING = 7  # A rarity, of one word by itself.
@@ -66,10 +68,11 @@ class Likeness:
 
     def repeats(self, sign: Sign, terms: list[str]) -> bool:
         shared = [term for term in sign.terms if term in terms]
-        if len(shared) < 2 or (NOT in terms) != (NOT in sign.terms) or not says_something(shared):
+        if len(shared) < 2 or (NOT in terms) != (NOT in sign.terms):
             return sign.terms == terms
         least = _NEARLY_THE_SAME if sign.opens or sign.kind == RULE else self.least
-        return 2 * self.total(shared) >= least * (self.total(sign.terms) + self.total(terms))
+        is_alike = 2 * self.total(shared) >= least * (self.total(sign.terms) + self.total(terms))
+        return is_alike and (says_something(shared) or sign.terms == terms)
 
     def needed(self, terms: list[str]) -> list[str]:
         """The rarest of them, as many as it takes for every sentence that repeats them to have one."""
@@ -104,15 +107,19 @@ def requests_among(signs: list[Sign], likeness: Likeness, new: list[Sign] | None
         for term in sign.terms:
             holding.setdefault(term, []).append(at)
     wordings = list({(sign.kind, *sign.terms): at for at, sign in enumerate(signs)}.values())
+    wordings.sort(key=lambda at: (signs[at].kind != RULE, len(signs[at].terms)))
     if new is not None:
-        wordings = [at for at in wordings if any(likeness.repeats(sign, signs[at].terms) for sign in new)]
+        repeated = (at for at in wordings if any(likeness.repeats(sign, signs[at].terms) for sign in new))
+        wordings = list(islice(repeated, _TRIED * len(new)))
     groups = []
-    for own in sorted(wordings, key=lambda at: (signs[at].kind != RULE, len(signs[at].terms))):
+    gathered: Counter[int] = Counter()
+    for own in wordings:
         best = signs[own]
-        near = {at for term in likeness.needed(best.terms) for at in holding[term]}
-        near = {at for at in near if signs[at].kind != RULE or best.kind == RULE}  # A rule is offered as it was said.
-        alike = {at for at in near if likeness.repeats(signs[at], best.terms)}
-        if best.kind == RULE or says_something(best.terms):
+        if best.kind == RULE or (gathered[own] < _TRIED and says_something(best.terms)):
+            near = {at for term in likeness.needed(best.terms) for at in holding[term]}
+            near = {at for at in near if signs[at].kind != RULE or best.kind == RULE}  # A rule keeps its wording.
+            alike = {at for at in near if likeness.repeats(signs[at], best.terms)}
+            gathered.update(alike)
             groups.append((best, alike, 1 if best.kind == RULE else _SESSIONS_OF_A_REQUEST))
     return _largest_first(signs, groups)
 

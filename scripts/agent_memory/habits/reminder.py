@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from ..store.jsonfile import Json
     from .counting import Habit
 
-_TURNS = 1000  # The latest that have any sign, so that a turn's end costs the same after years.
+_TURNS = 500  # The latest that have any sign, so that a turn's end costs the same after years.
+_NEW = 4  # Sentences of the log that a turn ends in. A hook may capture more than one turn.
 _READ = 1000  # Characters of a prompt.
 _TOLD = "reminded"  # In .local/: the keys of the signs that the agent was told of.
 
@@ -37,18 +38,19 @@ def count(context: Context, index: Index, written: set[str] | None = None) -> No
     name, forgotten = _cache_name(context), tombstones.signature_of(context.store)
     asked = [sign for sign in offers.signs(context, index, _TURNS) if sign.kind != ERROR]
     likeness, earlier = Likeness.among(asked), logs.cached(context.store, name) if written else {}
-    keys = set(jsonfile.strings_at(earlier, "keys"))
-    if earlier.get("forgotten") != forgotten or not keys <= {sign.key for sign in asked}:  # As after an undo.
-        earlier, keys = {}, set()
-    new = [sign for sign in asked if sign.file in written] if written and earlier else None
-    found = requests_among(asked, likeness, new)
+    new = [sign for sign in asked if sign.file in (written or ())]
+    places = jsonfile.object_at(earlier, "places")  # The file of each sign that is in the cache.
+    is_any_undone = {key for key, file in places.items() if str(file) in (written or ())} - {sign.key for sign in new}
+    if is_any_undone or earlier.get("forgotten") != forgotten:
+        earlier, places = {}, {}
+    found = requests_among(asked, likeness, new[-_NEW:] if earlier else None)
     if earlier and not found:
         return
-    recounted = {sign.key for habit in found for sign in habit.signs}
+    recounted = {sign.key: sign.file for habit in found for sign in habit.signs}
     habits = {key: each for key, each in jsonfile.object_at(earlier, "habits").items() if key not in recounted}
     habits.update({habit.best.key: {"terms": habit.best.terms, "signs": [habit.best, *habit.signs]} for habit in found})
     uses = {term: count for term, count in likeness.uses.items() if count > 1}
-    counted = {"habits": habits, "keys": sorted(keys | recounted), "uses": uses, "sentences": len(asked)}
+    counted = {"habits": habits, "places": {**places, **recounted}, "uses": uses, "sentences": len(asked)}
     logs.cache(context.store, name, {**counted, "forgotten": forgotten})
     if tombstones.signature_of(context.store) != forgotten:  # This may hold what a purge has just erased.
         logs.cache(context.store, name, {})

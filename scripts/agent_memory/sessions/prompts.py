@@ -187,7 +187,8 @@ def filler_terms(text: str) -> set[str]:
 @lru_cache(maxsize=None)
 def is_filler(term: str) -> bool:
     """Of thanks, a go-ahead or a question's frame. Stemming all of those would cost a hook 4 ms."""
-    return term in FRAMING or any(term in terms_of_word(word) for word in _FILLERS if word[:2] == term[:2])
+    start = term[:2]
+    return term in FRAMING or any(term in terms_of_word(word) for word in _FILLERS if word.startswith(start))
 
 
 def _is_telling(word: str) -> bool:
