@@ -11,13 +11,14 @@ _WORD = r"""[^\s"'(),\\]+"""
 _REDIRECTION = r"\d?>>?(?:&\d| ?/dev/null)"
 _ONLY_ASKS = r"(?<!\S)--(?:help|version|dry-run|collect-only)\b"
 _PICKS_TESTS = r"(?<!\S)(?:-k|-t|-run|--grep|--filter|--tests|[^\s=-][^\s=]*(?:/|\.\w)[^\s=]*)(?![^\s=])"
+_READ = 2000  # Characters: all that a log keeps of a command, unless it was edited.
 _MOST_OF_IT = 0.7  # Of the shorter step's words. `npm run lint` and `npm run build` share less.
 
 
 def steps_of(command: str) -> list[str]:
     """The commands of a list such as `cd app && make | tail`, each without what it is piped into."""
     steps, is_piped = [""], False
-    for piece in re.findall(_PIECE, re.sub(_REDIRECTION, "", command)):
+    for piece in re.findall(_PIECE, re.sub(_REDIRECTION, "", command[:_READ])):
         if piece in ("&&", "||", ";", "\n"):
             steps.append("")
             is_piped = False
