@@ -109,8 +109,8 @@ def recalled(
     if not found.text and prompts.speaks_of_trouble(prompt) and (error := _last_error(turns)):
         found = ask(error, Situation())
     if host.keeps_injections:
-        told = [_name_of_turn(hit.document, hit.passage) or hit.passage.fingerprint for hit in found.hits]
-        told += [hit.passage.fingerprint for hit in found.hits if hit.passage.turn]
+        told = [hit.passage.fingerprint for hit in found.hits]
+        told += [_name_of_turn(hit.document, hit.passage) for hit in found.hits if hit.passage.turn]
         session.injected = (session.injected + told)[-_REMEMBERED_PASSAGES:]
     return found
 
@@ -263,9 +263,8 @@ class _Judge:
         margin += GATE["recent"] / (1 + max(0, self._query.today - said[0].day))
         last_word = ANSWER if turn.texts(session_log.ASSISTANT) else PLAN  # Planning may end with no reply.
         ending = [hit for hit in reply if hit.passage.part == last_word and self._bearing(hit)]
-        ending = ending or (
-            _on_each(said[0], last_word) if turn.parts else said
-        )  # A replaced system kept only a topic.
+        if not ending:  # A replaced system's turn has no parts, only a topic.
+            ending = _on_each(said[0], last_word) if turn.parts else said
         return margin, [hit for hit in ending if stands_alone(hit.passage)][:_PASSAGES_OF_AN_ENDING] or ending[:1]
 
     def _bar(self, kind: str) -> float:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _ENOUGH = 450  # Characters of the list that a lead-in brings.
 _OF_OUTPUT = 300  # Characters.
-_OF_A_REQUEST, _OF_AN_OPENING, _OF_AN_ENDING = 110, 130, 240  # Characters, for a turn that nobody asked for.
+_OF_A_REQUEST, _OF_AN_OPENING, _OF_THE_HIT = 110, 130, 240  # Characters, for a turn that nobody asked for.
 _SMALLEST = 80  # Characters. A passage that would be cut shorter says nothing.
 _MOST_MISSES = 8  # Hits that did not fit. After that, the room counts as full.
 _SENTENCE_LENGTH = 40  # A shorter one may well be said twice of different things.
@@ -105,7 +105,7 @@ class Quotes:
         verdict = [each for each in reply[:1] if each.part == ANSWER and stands_alone(each)]
         shown = {key: each for key, each in old.passages.items() if key != id(hit.request)}
         for each in (hit.passage, *_lead_in(hit.passage, before), *verdict):
-            most = _OF_AN_ENDING if each is hit.passage else _OF_AN_OPENING
+            most = _OF_THE_HIT if each is hit.passage else _OF_AN_OPENING
             left = min(most, room - sum(len(one.text) for one in shown.values()))
             if id(each) not in shown and left >= min(_SMALLEST, len(each.text)):
                 shown[id(each)] = _shortened(each, hit.matched if each is hit.passage else set(), left)
