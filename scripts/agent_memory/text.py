@@ -132,3 +132,8 @@ def _if_telling(found: re.Match[str]) -> str:
 
 def essence_key(text: str) -> str:
     return digest(essence(text), length=_KEY_LENGTH)
+
+
+def some_of(places: list[str], most: int = 5) -> str:
+    listed = ", ".join(places[:most])
+    return f"{listed} and {len(places) - most} more" if len(places) > most else listed

@@ -58,7 +58,7 @@ def test_annotations_say_which_tools_only_read_and_which_destroy(user):
         {each["name"] for each in tools if each["annotations"][hint]} for hint in ("readOnlyHint", "destructiveHint")
     ]
     reading = {"memory_recall", "memory_search", "memory_show", "memory_summary", "memory_pending"}
-    assert hinted == [reading, {"memory_remember", "memory_forget"}]
+    assert hinted == [reading, {"memory_forget"}]
 
 
 @pytest.mark.parametrize(("asked", "agreed"), [("2024-11-05",) * 2, ("2025-06-18",) * 2, ("2099-01-01", "2025-11-25")])

@@ -137,7 +137,7 @@ def test_a_start_beside_or_after_the_first_prompt_gives_no_second_briefing(user,
         with hook.stdin:
             hook.stdin.write(json.dumps(payload))
     with hooks[0], hooks[1]:
-        assert "".join(hook.stdout.read() for hook in hooks).count("after herons") == 1
+        assert sum("after herons" in hook.stdout.read() for hook in hooks) == 1
 
 
 def test_a_copilot_subagent_is_no_session_and_its_words_are_not_the_persons(user):

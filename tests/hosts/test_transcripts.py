@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_memory.hosts import openclaw, read_transcript
-from agent_memory.hosts.adapter import typed_by_user
+from agent_memory.hosts.typed import typed_by_user
 from conftest import FIXTURES, holders
 from replay import EDIT, ClaudeCode, Codex, Gemini, OpenClaw, session_logs
 

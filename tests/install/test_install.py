@@ -181,7 +181,7 @@ def test_post_install_is_install(user):
 
 def test_an_unknown_host_gets_mcp_settings_that_work_and_nothing_is_installed(user):
     done = user.run("install", "emacs")
-    assert done.returncode == 1 and "claude-code" in done.stderr and snapshot(user.home) == {}
+    assert done.returncode == 0 and "claude-code" in done.stderr and snapshot(user.home) == {}
     assert "memory_recall" in tools_of(user, json.loads(done.stdout)["mcpServers"]["agent-memory"])
     assert "claude-code" in user.fails("uninstall", "cron")
 

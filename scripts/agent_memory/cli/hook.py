@@ -64,6 +64,8 @@ class _Call:
         if not context.settings.on("active"):
             stand_aside(context, adapter.host, event, read_transcript)
             return {}
+        if not (event.incognito or event.subagent):
+            pins.note_heard(adapter.host.name, event.session)
         context.deadline, context.store.lock.patience = self.started + _INDEXING_SECONDS, _LOCK_SECONDS
         lifecycle = Lifecycle(read_transcript, self.problems)
         text = lifecycle.handle(context, adapter.host, event)

@@ -24,7 +24,7 @@ WORD, OPTIONAL_WORD = "word", "optional word"
 class Tool:
     name: str
     command: str
-    effect: str  # reads, adds or destroys
+    effect: str  # reads, adds or destroys. What a fact replaces is kept, and `codex exec` cancels a tool that destroys.
     description: str
     # Name, JSON type, the command's option (or WORD, which is required), and description.
     parameters: list[tuple[str, str, str, str]]
@@ -92,7 +92,7 @@ _TABLE = [
           ("result", "string", "result", "A result that the user has not been told; empty to clear."),
           ("done", "boolean", "done", "The work is finished."),
           ("session", "string", "session", "The session's name; by default the current one.")]),
-    Tool("memory_remember", "remember", "destroys",
+    Tool("memory_remember", "remember", "adds",
          "Keep a lasting fact or preference in a section of MEMORY.md, which every session loads.",
          [("section", "string", WORD, "Such as People, Environment or Conventions & Preferences."),
           ("text", "string", WORD, "The fact."),
@@ -159,6 +159,8 @@ def arguments(tool: Tool, parameters: Json) -> Arguments:
             continue
         if isinstance(passed, str) and kind != "string":
             passed = _meant_by(passed, kind)
+        if isinstance(passed, float) and passed.is_integer():  # To JSON Schema, 3.0 is an integer.
+            passed = int(passed)
         _check_type(tool, name, kind, passed)
         if target in (WORD, OPTIONAL_WORD):
             given.words.append(str(passed))

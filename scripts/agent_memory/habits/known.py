@@ -69,7 +69,8 @@ class Known:
         tops = {context.cwd, context.top(), context.store.folder}
         folders = [*tops, *(os.path.join(top, name) for top in tops for name in _SETTINGS_FOLDERS), home()]
         folders += [adapter.setup().folder] if adapter.setup else []
-        names = [pattern[len("*/") :] for pattern in adapter.host.loads]
+        loaded = (*adapter.host.loads, *adapter.host.loads_in(context.cwd))
+        names = [pattern[len("*/") :] for pattern in loaded if pattern.startswith("*/")]
         names = [name.replace("*", "**/*") for name in names if "*" not in name[:-1]]  # The rest are other projects'.
         patterns = [os.path.join(glob.escape(folder), name) for folder in folders for name in names]
         if adapter.history.notes_of:

@@ -1,12 +1,8 @@
-"""What a host's module provides, and what hosts have in common.
-
-Most use the payload layout that Claude Code introduced, and all may put text of their own around a prompt.
-"""
+"""What a host's module provides, and the payload layout that most have from Claude Code."""
 
 from __future__ import annotations
 
 import os
-import re
 from datetime import datetime, timezone
 
 from ..errors import Failure
@@ -14,7 +10,9 @@ from ..sessions import events
 from ..sessions.events import Event, Host, Past, Reading, Turn
 from ..store import files
 from ..store.jsonfile import list_at, object_at, parse_commented, text_at
+from ..store.ownership import home
 from ..value import TYPE_CHECKING, value
+from .typed import typed_by_user
 
 if TYPE_CHECKING:
     from typing import Callable, Iterator
@@ -25,28 +23,10 @@ if TYPE_CHECKING:
 
 FOLDER = "agent-memory-hooks"  # Of ours, in the host's. Not agent-memory, which is what a clone is called.
 LAUNCHER = f"{FOLDER}/launch."  # Whatever names this in a host's settings is ours.
+BOM, COMMENTS, COMMAS = "a byte order mark", "comments", "trailing commas"
 RUN_FAILED = "the run failed"  # A turn's error, where the host gives no words for it.
 _LATEST_MILLISECOND = 4e12
 _CONTEXT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-
-# An element that starts a line is the host's if its name has several parts and one of these is among them.
-# People paste markup too, so a name such as <error_log> or <my-button> stays theirs.
-_HOST_WORDS = frozenset(
-    """ide editor system reminder environment context instructions instruction notification teammate subagent hook
-    local command bash shell attached attachment attachments opened open selection workspace additional recommended
-    aborted delegation permissions mode metadata info snapshot""".split()
-)
-_HOST_NAMES = ("skill", "attachments", "context", "image")
-_HOLDS_THE_REQUEST = ("user_query", "userRequest", "user_request")
-_ELEMENT = r"\s{0,20}<([A-Za-z][\w -]{0,40}?)(?: [\w-]{1,30}=[^>\n]{0,500})?>"
-_BEFORE_THE_REQUEST = ("## My request for Codex:", "</hook_context>\n\n")
-_BEFORE_A_FENCE = ("Here is the user's editor context", "Here is a summary of changes in the user's editor context")
-_AFTER_THE_REQUEST = ("\n--- Content from referenced files ---",)
-_HOST_WRITTEN = (
-    "<command-name>", "<task-notification>", "[Request interrupted", "# AGENTS.md instructions",
-    "Caveat: The messages below", '{"task_id":',
-)  # fmt: skip
-_OWN_COMMANDS = ("/compact", "/compress", "/clear", "/model", "/resume", "/rename", "/memory", "/mc")
 
 USUAL_EVENTS = {
     "SessionStart": events.START,
@@ -74,6 +54,9 @@ class Setup:
     hooks: str
     servers: str
     handler: Callable[[str, str], Json] = lambda event, command: {}  # Given an event's name and a shell command.
+    former_servers: str = ""  # The host has stopped reading this, but an earlier `install` may have written to it.
+    # For each file that it parses more strictly than we do: which of BOM, COMMENTS and COMMAS it does take.
+    strict: dict[str, tuple[str, ...]] = {}
     is_flat: bool = False  # Handlers stand directly under their event, in a file of `"version": 1`.
     matchers: dict[str, str] = {}  # For events that matter only with this trigger.
     script: str = ""  # A file in this package. If named, `hooks` is a copy of it instead of a list of handlers.
@@ -104,6 +87,7 @@ class Adapter:
     read: Callable[[Json], Event | None]  # None for an event that we have no use for.
     reply: Callable[[Json, str], Json]
     history: History
+    usual_causes: str  # Of its running none of our hooks, for `doctor` to name.
     setup: Callable[[], Setup] | None = None
     # For `doctor`: given an event in Claude Code's layout, the same as this host would send it.
     rehearse: Callable[[Json], Json] = dict
@@ -112,16 +96,28 @@ class Adapter:
 
     def is_installed(self) -> bool:
         """Whether `install` has put hooks into its settings."""
-        path = self.setup().hooks if self.setup else ""
-        try:
-            text = files.read_optional(path)
-            return LAUNCHER in text and LAUNCHER in str(parse_commented(text, path).get("hooks"))
-        except (Failure, OSError):
-            return False
+        return self.setup is not None and LAUNCHER in str(settings_in(self.setup().hooks).get("hooks"))
 
 
 def folder_from(variable: str, otherwise: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or otherwise))
+
+
+def settings_in(path: str) -> Json:
+    """A host's. What is wrong with the file is for `install` to report."""
+    try:
+        return parse_commented(files.read_optional(path), path)
+    except (Failure, OSError):
+        return {}
+
+
+def unless_found(pattern: str, folder: str, *names: str) -> list[str]:
+    """For instructions that a host loads only if none of the others is in the folder or above it, short of home."""
+    while folder not in (os.path.dirname(folder), home()):
+        if any(os.path.exists(os.path.join(folder, name)) for name in names):
+            return []
+        folder = os.path.dirname(folder)
+    return [pattern]
 
 
 def unknown_event(name: str) -> Failure:
@@ -146,63 +142,6 @@ def tokens_in(message: object) -> int:
     usage = object_at(message, "usage")
     names = ("totalTokens",) if "totalTokens" in usage else _CONTEXT_TOKENS
     return sum(count for name in names if isinstance(count := usage.get(name), int))
-
-
-def typed_by_user(prompt: str) -> str:
-    """Empty if the host wrote it all, or if it is one of the host's own commands."""
-    prompt = prompt.strip()
-    if prompt.startswith(_HOST_WRITTEN):
-        return ""
-    if prompt.startswith("<command-message>"):  # A skill, or a command that someone defined.
-        return f"{_inside(prompt, 'command-name')} {_inside(prompt, 'command-args')}".strip()
-    if prompt.startswith(_BEFORE_A_FENCE):
-        prompt = prompt.partition("```")[2].partition("\n```")[2]
-    for marker in _BEFORE_THE_REQUEST:
-        if prompt.startswith(("#", "<hook_context>")):
-            prompt = prompt.rpartition(marker)[2]
-    for marker in _AFTER_THE_REQUEST:
-        prompt = prompt.partition(marker)[0]
-    if "</" in prompt:
-        prompt = _without_elements(prompt)
-    prompt = prompt.strip()
-    return "" if prompt.partition(" ")[0] in _OWN_COMMANDS else prompt
-
-
-def _inside(text: str, name: str) -> str:
-    return text.partition(f"<{name}>")[2].rpartition(f"</{name}>")[0].strip()
-
-
-def _without_elements(text: str) -> str:
-    from .. import markdown
-
-    lines = text.split("\n")
-    in_code = markdown.fenced(lines)
-    element = re.compile(_ELEMENT)
-    unclosed: set[str] = set()
-    kept: list[str] = []
-    position = line_start = 0  # All before `position` is dealt with.
-    for line, code in zip(lines, in_code):
-        line_end = line_start + len(line) + 1
-        while position < line_end and not code and (found := element.match(text, position, line_end)):
-            name = found[1]
-            end = text.find(f"</{name}>", found.end()) if name not in unclosed and _is_hosts(name) else -1
-            if end < 0:
-                unclosed.add(name)
-                break
-            if name in _HOLDS_THE_REQUEST:
-                return text[found.end() : end]
-            position = end + len(f"</{name}>")
-        if position < line_end:
-            kept.append(text[position:line_end])
-            position = line_end
-        line_start = line_end
-    return "".join(kept)
-
-
-def _is_hosts(name: str) -> bool:
-    parts = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name).lower().split("_")
-    several = len(parts) > 1 and name[0].islower()  # <SelectionPanel> is someone's component.
-    return name in _HOST_NAMES or name in _HOLDS_THE_REQUEST or (several and not _HOST_WORDS.isdisjoint(parts))
 
 
 def read_event(payload: Json, kinds: dict[str, str], says_unsaved: bool = False) -> Event | None:

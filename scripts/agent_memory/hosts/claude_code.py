@@ -6,11 +6,12 @@ import os
 import re
 
 from ..sessions.events import TURN_END, Event, Host, Past
-from ..store import files
+from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, tokens_in, typed_by_user
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, tokens_in
+from .typed import typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -30,6 +31,7 @@ _BESIDE_MESSAGES = (
     "summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt",
     "permission-mode", "custom-title", "ai-title",
 )  # fmt: skip
+_OF_A_PROGRAM = "SDK sessions of one turn and no tool call, as programs make; to import one, name it with --from"
 _PROGRESS = b'"type":"progress","data":{'  # A fifth of a real history, with nothing that the reader uses.
 _LOADED = (
     "*/.claude/projects/*/memory/*", "*/projects/-*/memory/*", "*/CLAUDE.md", "*/CLAUDE.local.md", "*/.claude/rules/*",
@@ -145,9 +147,16 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
             past = Past(os.path.splitext(os.path.basename(path))[0], text_at(row, "cwd"), text_at(row, "timestamp"))
             if not past.folder:
                 past.is_of = lambda folder: _name_of(folder) == os.path.basename(os.path.dirname(path))
+            if row.get("entrypoint") in ("sdk-ts", "sdk-py") and "origin" not in row and not _goes_on(rows):
+                past.leave(_OF_A_PROGRAM)
             return [] if row.get("isSidechain") else [past]
         is_ours = is_ours or row.get("type") in _BESIDE_MESSAGES
     return [] if is_ours else None
+
+
+def _goes_on(rows: Iterator[Json]) -> bool:
+    """To a tool's result or another prompt. Nothing else tells a person's front end from a program's one question."""
+    return any(row.get("type") == "user" and not row.get("isMeta") for row in rows)
 
 
 def _name_of(project: str) -> str:
@@ -155,12 +164,24 @@ def _name_of(project: str) -> str:
 
 
 def _notes_of(project: str) -> str:
-    return os.path.join(_folder(), "projects", _name_of(project), "memory")
+    """A project's committed settings are someone else's, and do not move them."""
+    paths = (os.path.join(project, ".claude", "settings.local.json"), os.path.join(_folder(), "settings.json"))
+    moved = (os.path.expanduser(text_at(adapter.settings_in(path), "autoMemoryDirectory")) for path in paths)
+    return next(filter(os.path.isabs, moved), os.path.join(_folder(), "projects", _name_of(project), "memory"))
+
+
+def _loaded_in(folder: str) -> list[str]:
+    checkout = git.find_checkout(folder)
+    notes = os.path.realpath(_notes_of(checkout.top if checkout else folder)).replace(os.sep, "/")
+    instead = adapter.unless_found("*/AGENTS.md", folder, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+    return [f"{notes}/*", *instead]
 
 
 def _read(payload: Json) -> Event | None:
     if "cursor_version" in payload or "conversation_id" in payload:  # Cursor runs these hooks besides its own.
         return None
+    if "timestamp" in payload and "/transcripts/" in text_at(payload, "transcript_path").replace("\\", "/"):
+        return None  # So does VS Code, besides Copilot's.
     event = adapter.read_event(payload, _EVENTS)
     if event and _is_unsaved(event):
         event.unsaved = True
@@ -182,11 +203,17 @@ def _folder() -> str:
 
 
 def _setup() -> Setup:
+    """Where the earliest versions' file exists, it reads only that."""
+    hooks, legacy = os.path.join(_folder(), "settings.json"), os.path.join(_folder(), ".config.json")
+    usual = os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+    servers, former = (legacy, usual) if os.path.exists(legacy) else (usual, "")
     return Setup(
         "claude",
         _folder(),
-        hooks=os.path.join(_folder(), "settings.json"),
-        servers=os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
+        hooks=hooks,
+        servers=servers,
+        former_servers=former,
+        strict={hooks: (adapter.BOM,), servers: (adapter.BOM,)},
         handler=lambda event, command: adapter.command_handler(command, 10),  # By default SessionEnd gets 1.5 s.
         has_plugin=_has_plugin,
     )
@@ -198,12 +225,13 @@ def _has_plugin(settings: Json) -> bool:
 
 ADAPTER = Adapter(
     Host(
-        "claude-code", 9500, loads=_LOADED, promises_transcript=True, resumes="claude --resume {}"
+        "claude-code", 9500, loads=_LOADED, loads_in=_loaded_in, promises_transcript=True, resumes="claude --resume {}"
     ),  # It cuts at 10,000 characters.
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(_folder, ("projects/*/*.jsonl",), _sessions_in, _read_rows, _notes_of, _PROGRESS),
+    History(_folder, ("projects/*/*.jsonl*",), _sessions_in, _read_rows, _notes_of, _PROGRESS),
+    "a comment or wrong value in settings.json, disableAllHooks here or in the project, --bare or --safe-mode",
     _setup,
     is_borrowed=lambda: "CURSOR_VERSION" in os.environ and "CLAUDECODE" not in os.environ,
 )

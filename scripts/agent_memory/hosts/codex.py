@@ -11,7 +11,9 @@ from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of, typed_by_user
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of
+from .typed import typed_by_user
+from .unread import Unreadable
 
 if TYPE_CHECKING:
     from typing import Any, Iterator
@@ -25,6 +27,8 @@ _ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assis
 _EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d{1,5})'
 _COMMAND_IN_SCRIPT = r'\bcmd"?: ?("(?:[^"\\\n]|\\.){0,5000}")'
 _BEFORE_A_SUMMARY = "Another language model started"
+_COPIED = "external-import-turn-"
+_COPIES = "sessions that Codex copied from another host; `import` reads that host's own instead"
 _OUTPUT_HEADER = 500  # Characters.
 
 
@@ -39,6 +43,8 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         elif kind == "compacted":
             summary = text_at(payload, "message")
             dialogue.summary = summary.partition("\n")[2] if summary.startswith(_BEFORE_A_SUMMARY) else summary
+        elif reader.is_a_copy(payload):
+            continue
         elif kind == "event_msg":
             reader.read_event(_event_in(row))
         elif kind == "response_item" and not object_at(row, "metadata").get("compaction_output"):
@@ -57,6 +63,12 @@ class _Reader:
         self._turn_id = ""
         self._turn_place = 0
 
+    def is_a_copy(self, payload: Json) -> bool:
+        """/import copies another host's session, which is read from that host."""
+        if payload.get("type") == "task_started":
+            self._turn_id = text_at(payload, "turn_id")
+        return self._turn_id.startswith(_COPIED)
+
     def read_event(self, event: Json) -> None:
         dialogue, kind = self._dialogue, text_at(event, "type")
         if kind in _ROLES:
@@ -64,7 +76,7 @@ class _Reader:
         elif kind == "Plan":  # A proposal. Approving it is a request of its own.
             dialogue.say(text_at(event, "text"))
         elif kind == "task_started":
-            self._turn_id, self._turn_place = text_at(event, "turn_id"), dialogue.place
+            self._turn_place = dialogue.place
         elif kind == "task_complete":
             self._turn_id, dialogue.turn.stopped = "", True
         elif kind == "turn_aborted":
@@ -154,6 +166,9 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     sources = (about.get("source"), about.get("thread_source"), *object_at(about, "source"))
     if "subagent" in sources or about.get("parent_thread_id"):
         return []
+    turn_ids = filter(None, (text_at(object_at(row, "payload"), "turn_id") for row in rows))
+    if next(turn_ids, "").startswith(_COPIED) and all(turn_id.startswith(_COPIED) for turn_id in turn_ids):
+        raise Unreadable(_COPIES)
     origin = git.plain_url(text_at(object_at(about, "git"), "repository_url"))
 
     def is_of(folder: str) -> bool:
@@ -177,6 +192,7 @@ def _setup() -> Setup:
         _folder(),
         hooks=os.path.join(_folder(), "hooks.json"),
         servers=os.path.join(_folder(), "config.toml"),
+        strict={os.path.join(_folder(), "hooks.json"): ()},
         # It allows SessionEnd no more than 3 s.
         handler=lambda event, command: adapter.command_handler(command, 3 if event == "SessionEnd" else 10),
         server=lambda argv: {**plain_server(argv), "env_vars": passed},
@@ -202,5 +218,6 @@ ADAPTER = Adapter(
     lambda payload: adapter.read_event(payload, adapter.USUAL_EVENTS, says_unsaved=True),
     adapter.context_reply,
     History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, _read_rows),
+    "hooks that were not trusted with /hooks, `hooks = false` under [features], or a comment in hooks.json",
     _setup,
 )

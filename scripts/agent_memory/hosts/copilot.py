@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from ..sessions import events
@@ -10,7 +11,9 @@ from ..sessions.events import Event, Host, Past
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, typed_by_user
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server
+from .typed import typed_by_user
+from .unread import EARLIER, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -27,9 +30,15 @@ _EVENTS = {
     "PreCompact": events.AFTER_COMPACTION,  # No event follows a compaction.
     "SubagentStop": events.SUBAGENT_END,
 }
+_FILES = ("session-state/*/events.jsonl*", "session-state/*.jsonl*", "history-session-state/*.json")
 _TOOLS = {"create": "write"}
 _AFTER_OUTPUT = ("<shellId: ", "<exited with exit code ")
-_LOADED = ("*/AGENTS.md", "*/copilot-instructions.md", "*/.github/instructions/*")
+_AROUND_A_PROMPT = r"(?s)<(current_datetime|reminder)>.*?</\1>"
+_TRUSTED = r"Folder (.+) has been added to trusted folders"
+_LOADED = (
+    "*/AGENTS.md", "*/CLAUDE.md", "*/GEMINI.md", "*/.claude/rules/*", "*/copilot-instructions.md",
+    "*/.github/instructions/*",
+)  # fmt: skip
 
 
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
@@ -43,6 +52,9 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
             _read_user(data, text_at(row, "id"), dialogue)
         elif kind == "assistant.message":
             dialogue.say(text_at(data, "content"))
+        elif kind == "session.task_complete" or data.get("toolName") == "task_complete":
+            summary = text_at(data, "summary") or text_at(data.get("arguments"), "summary")
+            dialogue.say("" if summary in dialogue.turn.replies[-1:] else summary)
         elif kind == "tool.execution_start":
             name = text_at(data, "toolName")
             arguments = object_at(data, "arguments") or {"input": text_at(data, "arguments")}  # A patch is bare text.
@@ -61,7 +73,8 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
 
 def _read_user(data: Json, row_id: str, dialogue: Dialogue) -> None:
     """A skill's text and an agent's message name their source."""
-    request = typed_by_user(text_at(data, "content")) if data.get("source") in (None, "user") else ""
+    text = text_at(data, "content") or re.sub(_AROUND_A_PROMPT, "", text_at(data, "transformedContent"))
+    request = typed_by_user(text) if data.get("source") in (None, "user") else ""
     if data.get("delivery") == "steering":
         dialogue.interject(request)
     elif request:
@@ -85,11 +98,17 @@ def _read_result(data: Json, dialogue: Dialogue) -> None:
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
+    """Earlier versions kept a session in one file, and named its folder only as the user trusted it."""
+    if os.path.basename(os.path.dirname(path)) == "history-session-state":
+        raise Unreadable(EARLIER)
     head = next(rows, {})
     about = object_at(head, "data")
     if head.get("type") != "session.start" or not text_at(about, "sessionId"):
         return None
-    return [Past(text_at(about, "sessionId"), text_at(object_at(about, "context"), "cwd"), text_at(head, "timestamp"))]
+    trusted = (re.match(_TRUSTED, text_at(row.get("data"), "message")) for row in rows)
+    folder = text_at(about.get("context"), "cwd") or next((found[1] for found in trusted if found), "")
+    has_moved = os.path.isfile(os.path.join(os.path.splitext(path)[0], "events.jsonl"))
+    return [] if has_moved else [Past(text_at(about, "sessionId"), folder, text_at(head, "timestamp"))]
 
 
 def _read(payload: Json) -> Event | None:
@@ -103,18 +122,25 @@ def _read(payload: Json) -> Event | None:
     return event
 
 
+def _reply(payload: Json, text: str) -> Json:
+    """The CLI reads only the first, and VS Code, which runs the same hooks, only the nested one."""
+    return {"additionalContext": text, **adapter.context_reply(payload, text)}
+
+
 def _folder() -> str:
     return folder_from("COPILOT_HOME", "~/.copilot")
 
 
 def _setup() -> Setup:
     shell = "powershell" if sys.platform == "win32" else "bash"
+    hooks = os.path.join(_folder(), "hooks", "agent-memory.json")
     return Setup(
         "copilot",
         _folder(),
-        hooks=os.path.join(_folder(), "hooks", "agent-memory.json"),
+        hooks=hooks,
         servers=os.path.join(_folder(), "mcp-config.json"),
         handler=lambda event, command: {"type": "command", shell: command, "timeoutSec": 10},
+        strict={hooks: ()},
         is_flat=True,
         server=lambda argv: {"type": "local", **plain_server(argv), "tools": ["*"]},
     )
@@ -134,7 +160,8 @@ ADAPTER = Adapter(
     ),
     _EVENTS,
     _read,
-    lambda payload, text: {"additionalContext": text},
-    History(_folder, ("session-state/*/events.jsonl",), _sessions_in, _read_rows),
+    _reply,
+    History(_folder, _FILES, _sessions_in, _read_rows),
+    "disableAllHooks or a comment in hooks/agent-memory.json, or disabledHooks in its settings",
     _setup,
 )

@@ -11,7 +11,9 @@ from ..sessions.events import Event, Host, Past
 from ..store.jsonfile import list_at, object_at, strings_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from, typed_by_user
+from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from
+from .typed import typed_by_user
+from .unread import EARLIER, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -31,6 +33,8 @@ _EVENTS = {
 _TOOLS = {"StrReplace": "edit", "Delete": "edit", "ApplyPatch": "apply_patch", "ReadFile": "read"}
 _TIME = r"<timestamp>\w+, (\w{3} \d+, \d{4}, \d+:\d\d [AP]M) \(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)"
 _TRANSCRIPTS = "agent-transcripts"
+# It writes a prompt of its own when work in the background ends.
+_FOLLOW_UPS = ("Briefly inform the user about the task result", "Perform any necessary follow-up actions")
 
 
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
@@ -38,8 +42,9 @@ def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
         message = object_at(row, "message")
         text = text_of(message)
         if row.get("role") == "user" and (request := typed_by_user(text)):
+            is_hosts = "<system_notification>" in text.partition("<user_query>")[0] or request.startswith(_FOLLOW_UPS)
             dialogue.at(_time_in(text), row)
-            dialogue.ask(request)
+            dialogue.ask("" if is_hosts else request, notice=text if is_hosts else "")
         elif row.get("role") == "assistant":
             dialogue.say(text.replace("[REDACTED]", "").strip())  # It stands for the model's thinking.
             for part in list_at(message, "content"):
@@ -71,7 +76,9 @@ def _time_in(text: str) -> str:
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     """Only the name of a folder above says where it ran."""
-    head = next(rows, {})
+    if path.endswith(".txt") and _TRANSCRIPTS in path:
+        raise Unreadable(EARLIER)
+    head = next((row for row in rows if row.get("type") != "metadata"), {})
     if not (head.get("type") == "turn_ended" or (head.get("role") and "message" in head and "type" not in head)):
         return None
     above, _, below = path.replace(os.sep, "/").rpartition(f"/{_TRANSCRIPTS}/")
@@ -108,6 +115,8 @@ def _read(payload: Json) -> Event | None:
         "last_assistant_message": payload.get("text"),
     }
     event = adapter.read_event(told, _EVENTS)
+    if event and event.prompt.startswith(_FOLLOW_UPS):
+        event.prompt = ""
     if event and event.kind == events.START:
         event.source = "startup"
     if event and event.ending and payload.get("status") == "error":
@@ -158,11 +167,12 @@ ADAPTER = Adapter(
     _read,
     _reply,
     History(
-        _folder,
-        (f"projects/*/{_TRANSCRIPTS}/*.jsonl", f"projects/*/{_TRANSCRIPTS}/*/*.jsonl"),
+        lambda: adapter.folder_from("CURSOR_DATA_DIR", _folder()),
+        tuple(f"projects/*/{_TRANSCRIPTS}/{name}" for name in ("*.jsonl*", "*/*.jsonl*", "*.txt")),
         _sessions_in,
         _read_rows,
     ),
+    "an error in hooks.json, a workspace that is not trusted, or no restart since `install`",
     _setup,
     _rehearse,
 )

@@ -12,7 +12,8 @@ from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of, typed_by_user
+from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, text_of
+from .typed import typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -59,7 +60,7 @@ def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:
     messages: dict[str, Json] = {}
     rewritten: list[Json] = []
     just_added: list[str] = []
-    for number, row in enumerate(rows):
+    for number, row in enumerate(_with_snapshots_unpacked(rows)):
         if "type" in row:
             message_id = text_at(row, "id") or str(number)
             if message_id not in messages:
@@ -72,6 +73,23 @@ def _messages(rows: list[Json]) -> tuple[dict[str, Json], list[Json]]:
             rewritten = [messages.pop(message_id) for message_id in just_added]
         just_added = []
     return messages, rewritten
+
+
+def _with_snapshots_unpacked(rows: list[Json]) -> Iterator[Json]:
+    """Earlier versions set the whole history at once. What follows the last message that we have is new.
+
+    A compression gives the messages that it keeps new ids, so only their words tell those.
+    """
+    ids, texts = set(), set()
+    for row in rows:
+        snapshot = [each for each in list_at(row.get("$set", row), "messages") if isinstance(each, dict)]
+        known = [at for at, each in enumerate(snapshot, 1) if text_at(each, "id") in ids] or [
+            at for at, each in enumerate(snapshot, 1) if text_of(each) in texts
+        ]
+        for each in (row, *snapshot[max(known, default=0) :]):
+            ids.add(text_at(each, "id") or None)
+            texts.add(text_of(each) or None)
+            yield {**each, PLACE: row.get(PLACE, 0)}
 
 
 def _read_call(call: object, dialogue: Dialogue) -> None:
@@ -132,6 +150,7 @@ def _setup() -> Setup:
         hooks=settings,
         servers=settings,
         handler=lambda event, command: adapter.command_handler(command, 10_000),  # It counts milliseconds.
+        strict={settings: (adapter.COMMENTS,)},
         matchers={"PreCompress": "manual"},
         obstacles=_obstacles,
     )
@@ -153,5 +172,6 @@ ADAPTER = Adapter(
     _read,
     adapter.context_reply,
     History(_folder, ("tmp/*/chats/session-*.json*",), _sessions_in, _read_rows),
+    "a folder that is not trusted, or hooksConfig in settings.json",
     _setup,
 )

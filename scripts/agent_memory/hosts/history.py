@@ -13,6 +13,7 @@ from ..sessions.events import Past
 from ..value import TYPE_CHECKING, value
 from . import adapter_for
 from .transcript import Dialogue, row_of
+from .unread import UNKNOWN, UNSPOKEN, Unreadable, was_missed
 
 if TYPE_CHECKING:
     from typing import Any, Generator, Iterator
@@ -26,27 +27,39 @@ _LONGEST_LINE = 16_000_000
 _LINE_START = 400
 _IN_A_NAME = 8  # Characters of a session's id.
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
-_UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
+_COMPRESSED = "compressed files; unpack copies, as with `zstd -d`, and name their folder with --from"
+_LATER_SQLITE = (
+    f"databases that SQLite {sqlite3.sqlite_version} cannot open, as OpenClaw's need 3.37"
+    "; point MEMORY_PYTHON at a Python with a later SQLite"
+)
 
 
 @value
 class Found:
     sessions: list[Past] = []
-    unread: list[tuple[str, str]] = []  # A file, and why.
+    unread: list[tuple[str, str, int]] = []  # A file, why, and how much of it.
 
 
-def find(hosts: list[str], below: str = "") -> Found:
+def find(hosts: list[str], below: str = "", since: float = 0) -> Found:
     """In each host's own folder, or else in or at `below`. The oldest is first, so a fork follows its original."""
     found = Found()
     for path, candidates in _files(hosts, below).items():
+        if _changed(path) < since:
+            continue
         try:
             sessions = next((each for host in candidates if (each := _sessions_in(host, path)) is not None), None)
         except (Failure, OSError) as error:
-            found.unread.append((path, f"files that cannot be read, as in: {explain(error)}"))
+            why = str(error) if isinstance(error, Unreadable) else f"files that cannot be read, as in: {explain(error)}"
+            found.unread.append((path, why, 1))
             continue
         if sessions is None and os.path.getsize(path):
-            found.unread.append((path, _UNKNOWN))
-        found.sessions += sessions or []
+            found.unread.append((path, UNKNOWN, 1))
+        for past in sessions or ():
+            if past.failed and not (past.name and path == below):
+                found.unread += past.unread
+            elif past.changed >= since:
+                past.failed, past.skipped = False, {} if past.failed else past.skipped
+                found.sessions.append(past)
     found.sessions.sort(key=lambda past: past.began)
     return found
 
@@ -68,10 +81,18 @@ def _files(hosts: list[str], below: str) -> dict[str, list[str]]:
         for path in _matching(below or history.folder(), history.patterns):
             files.setdefault(path, []).append(host)
     if below and not files:  # It is some part of a host's folder.
-        names = {pattern.rpartition("/")[2] for host in hosts for pattern in adapter_for(host).history.patterns}
-        anywhere = tuple(f"**/{name}" for name in {"*.jsonl*", *names})
-        files = dict.fromkeys(_matching(below, anywhere) if os.path.isdir(below) else [below], hosts)
+        files = dict.fromkeys(_anywhere_in(below, hosts) if os.path.isdir(below) else [below], hosts)
     return {path: files[path] for path in sorted(files, key=lambda path: (os.path.getmtime(path), path))}
+
+
+def _anywhere_in(folder: str, hosts: list[str]) -> Iterator[str]:
+    """Also in hidden folders, which glob passes over. In a host's own folder, only where it keeps its sessions."""
+    patterns = {pattern for host in hosts for pattern in adapter_for(host).history.patterns}
+    names = {"*.jsonl*", *(pattern.rpartition("/")[2] for pattern in patterns if "/*." not in pattern)}
+    for parent, folders, _ in os.walk(folder):
+        if known := _matching(parent, tuple(patterns)):
+            folders.clear()
+        yield from known or _matching(parent, tuple(names))
 
 
 def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
@@ -80,13 +101,21 @@ def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
 
 
 def _sessions_in(host: str, path: str) -> list[Past] | None:
+    if path.endswith((".zst", ".gz")):
+        raise Unreadable(_COMPRESSED)
     info = os.stat(path)  # Before it is read, so that what is added meanwhile counts as a change.
     with closing(_lines_of(path)) as lines:
         sessions = adapter_for(host).history.sessions_in(path, filter(None, map(row_of, lines)))
     for past in sessions or ():
         past.host, past.path = host, path
         past.version = past.version or f"{info.st_size} {info.st_mtime_ns}"
+        past.changed = past.changed or _changed(path)
     return sessions
+
+
+def _changed(path: str) -> float:
+    """A database's latest changes lie in a file beside it."""
+    return max(map(os.path.getmtime, filter(os.path.exists, (path, f"{path}-wal"))))
 
 
 def _lines_of(path: str) -> Generator[bytes, None, None]:
@@ -101,13 +130,13 @@ def _lines_of(path: str) -> Generator[bytes, None, None]:
 def turns_of(past: Past) -> Iterator[Turn]:
     history, dialogue = adapter_for(past.host).history, Dialogue()
     rows: list[Json] = []
-    held = 0
+    held, is_whole = 0, True
     for line in past.lines() if past.lines else _lines_of(past.path):
         if history.noise and history.noise in line[:_LINE_START]:
             continue
         if held > _HELD:
             history.read_rows(rows, dialogue)
-            rows, held = [], 0
+            rows, held, is_whole = [], 0, False
             for turn in dialogue.take_earlier():
                 yield turn
                 turn.calls = []  # So that a long transcript is never held whole.
@@ -118,7 +147,10 @@ def turns_of(past: Past) -> Iterator[Turn]:
             held += len(line)
     history.read_rows(rows, dialogue)
     past.scripted = bool(dialogue.scripted)
-    yield from dialogue.turns()
+    turns = dialogue.turns()
+    if (is_whole or dialogue.is_empty) and not past.skipped and was_missed(turns, rows):
+        past.leave(UNSPOKEN)
+    yield from turns
 
 
 def query_database(path: str, statement: str, *parameters: object) -> Iterator[Any]:
@@ -129,6 +161,8 @@ def query_database(path: str, statement: str, *parameters: object) -> Iterator[A
             database.row_factory = sqlite3.Row
             yield from database.execute(statement, parameters)
     except sqlite3.Error as error:
+        if "malformed database schema" in str(error):
+            raise Unreadable(_LATER_SQLITE) from None
         raise Failure(
             f"cannot read {path} ({error}); unless it is damaged, try a later Python or agent-memory"
         ) from None

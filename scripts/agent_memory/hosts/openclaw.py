@@ -10,7 +10,7 @@ from ..sessions.events import Event, Host, Past, Reading, Turn
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from . import adapter, openclaw_files
+from . import openclaw_files, typed
 from .adapter import RUN_FAILED, Adapter, History, text_of, time_from, tokens_in, unknown_event
 from .openclaw_files import configured_workspace, state_folder
 
@@ -146,7 +146,7 @@ def _is_from_another_session(ctx: Json) -> bool:
 def typed_by_user(text: str) -> str:
     if text.startswith("[Subagent Context]"):
         return text.partition("\n[Subagent Task]")[2].lstrip(": \n").split("\n\n")[0]
-    text = adapter.typed_by_user(_unwrapped(text))
+    text = typed.typed_by_user(_unwrapped(text))
     return "" if text.startswith(_HOST_WRITTEN) or text.partition(" ")[0] in ("/new", "/reset") else text
 
 
@@ -273,6 +273,7 @@ ADAPTER = Adapter(
     History(
         state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), _sessions_in, _read_events
     ),
+    "a gateway that was not restarted, or a plugin that is off: see `openclaw plugins inspect agent-memory --runtime`",
     rehearse=_rehearse,
     read_stored=lambda path, cursor: Reading(cursor=cursor),  # Its events bring the messages with them.
 )

@@ -9,12 +9,12 @@ import importlib
 import os
 from functools import lru_cache, partial
 
-from ..errors import Failure
 from ..sessions.events import Past
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
+from .adapter import settings_in
 from .history import query_database
 from .transcript import row_of
 
@@ -49,37 +49,36 @@ def config_file() -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def _read() -> Json:
-    path = config_file()
-    try:
-        return jsonfile.parse_commented(files.read_optional(path), path)
-    except (Failure, OSError):
-        return {}
-
-
-def _of_agent(agent: str, key: str) -> str:
-    agents = object_at(_read(), "agents")
-    keyed = object_at(object_at(agents, "entries"), agent)
-    listed: object = next((entry for entry in list_at(agents, "list") if text_at(entry, "id") == agent), keyed)
-    return os.path.expanduser(text_at(listed, key) or text_at(object_at(agents, "defaults"), key))
+def _agents() -> tuple[dict[str, Json], Json]:
+    """Each one's own settings, and those for all."""
+    agents = object_at(settings_in(config_file()), "agents")
+    listed = {text_at(entry, "id"): entry for entry in list_at(agents, "list") if isinstance(entry, dict)}
+    return {**object_at(agents, "entries"), **listed}, object_at(agents, "defaults")
 
 
 def configured_workspace(agent: str) -> str:
-    return _of_agent(agent, "workspace")
+    """Empty if it is the usual one. What is set for all agents is the default agent's, and the others' lie in it."""
+    each, for_all = _agents()
+    marked = [name for name in each if object_at(each, name).get("default") is True]
+    shared = text_at(for_all, "workspace")
+    if agent == (marked or (list(each) if len(each) == 1 else ["main"]))[0]:
+        usual = shared or os.environ.get("OPENCLAW_WORKSPACE_DIR", "")
+    else:
+        usual = os.path.join(shared, agent) if shared else os.path.join(state_folder(), f"workspace-{agent}")
+    return os.path.expanduser(text_at(each.get(agent), "workspace") or usual)
 
 
 def _workspace_of_past(agent: str, cwd: str) -> str:
     """A session records where its tools ran. That is its workspace, unless the agent is given a `cwd` apart."""
-    if cwd and not _of_agent(agent, "cwd"):
+    each, for_all = _agents()
+    if cwd and not (text_at(each.get(agent), "cwd") or text_at(for_all, "cwd")):
         return cwd
-    usual = "workspace" if agent == "main" else f"workspace-{agent}"
-    return configured_workspace(agent) or os.path.join(state_folder(), usual)
+    return configured_workspace(agent) or os.path.join(state_folder(), "workspace")
 
 
 def workspaces() -> list[str]:
     """Of every agent, and the one that it uses when none is configured."""
-    agents = object_at(_read(), "agents")
-    names = ["main", *object_at(agents, "entries"), *(text_at(entry, "id") for entry in list_at(agents, "list"))]
+    names = ["main", *_agents()[0]]
     folders = [*filter(None, map(configured_workspace, names)), os.path.join(state_folder(), "workspace")]
     return [os.path.realpath(folder) for folder in folders]
 

@@ -3,13 +3,17 @@ import { spawnSync } from "node:child_process";
 
 const COMMAND = [];
 const HOOK_MS = 10_000;
+const ID = "agent-memory";
 
-export const AgentMemory = async ({ client, directory }) => {
-  const sessions = new Map();
+class Session {
+  constructor(directory, id, parent, agent) {
+    const names = parent ? { session_id: parent, agent_id: id, agent_type: agent ?? "subagent" } : { session_id: id };
+    Object.assign(this, { place: { cwd: directory, ...names }, parent });
+  }
 
   // It blocks, because `opencode run` exits without waiting for an event's handler.
-  function send(session, name, fields = {}) {
-    const input = JSON.stringify({ hook_event_name: name, cwd: directory, ...session.names, ...fields });
+  send(name, fields = {}) {
+    const input = JSON.stringify({ hook_event_name: name, ...this.place, ...fields });
     const options = { input, timeout: HOOK_MS, encoding: "utf8", windowsHide: true };
     const done = spawnSync(COMMAND[0], COMMAND.slice(1), options);
     if (done.error || done.status) throw done.error ?? new Error(`exit ${done.status}; run memory-hook install again`);
@@ -18,43 +22,65 @@ export const AgentMemory = async ({ client, directory }) => {
     return reply.hookSpecificOutput?.additionalContext;
   }
 
-  // An error that reached OpenCode would stop the prompt.
-  function report(error) {
-    const message = `agent-memory: ${error.message}`;
-    client.app.log({ body: { service: "agent-memory", level: "error", message } }).catch(() => {});
-    client.tui.showToast({ body: { variant: "warning", message } }).catch(() => {});
+  start(hasMessages) {
+    if (!this.parent) this.opening = this.send("SessionStart", { source: hasMessages ? "resume" : "startup" });
+    return this;
   }
 
+  // Returns what goes with the prompt.
+  ask(prompt) {
+    const recalled = this.send("UserPromptSubmit", { prompt });
+    const text = [this.briefing(), recalled].filter(Boolean).join("\n");
+    Object.assign(this, { opening: "", reply: "" });
+    return text;
+  }
+
+  // After an automatic compaction the model goes on with no prompt. The briefing stays here until the next one.
+  briefing() {
+    if (this.isOwed) Object.assign(this, { isOwed: false, opening: this.send("SessionStart", { source: "compact" }) });
+    return this.opening;
+  }
+
+  compacted() {
+    Object.assign(this, { isOwed: !this.parent, isCompacting: false, reply: "" });
+    if (!this.parent) this.send("PostCompact");
+  }
+
+  // The reply is told in case the database cannot be read.
+  stop() {
+    this.send(this.parent ? "SubagentStop" : "Stop", { last_assistant_message: this.reply });
+    Object.assign(this, { isCompacting: false, reply: "" });
+  }
+}
+
+// An error that reached OpenCode would stop the prompt.
+function guarded(hooks, report) {
+  const guard = (hook) => (...given) => hook(...given).catch((error) => report(`${ID}: ${error.message}`));
+  return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guard(hook)]));
+}
+
+// OpenCode 1.
+async function server({ client, directory }) {
+  const sessions = new Map();
+
   async function open(id, agent) {
-    const path = { id };
-    const parent = (await client.session.get({ path })).data?.parentID;
-    const names = parent ? { session_id: parent, agent_id: id, agent_type: agent ?? "subagent" } : { session_id: id };
-    const session = { names, parent };
-    const earlier = (await client.session.messages({ path, query: { limit: 1 } })).data;
-    if (!parent) session.opening = send(session, "SessionStart", { source: earlier?.length ? "resume" : "startup" });
-    sessions.set(id, session);
-    return session;
+    const parent = (await client.session.get({ path: { id } })).data?.parentID;
+    const earlier = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data;
+    return sessions.set(id, new Session(directory, id, parent, agent).start(earlier?.length)).get(id);
   }
 
   const hooks = {
     async "chat.message"({ sessionID }, { message, parts }) {
       const session = sessions.get(sessionID) ?? (await open(sessionID, message.agent));
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
-      if (!typed.length) return;
-      const recalled = send(session, "UserPromptSubmit", { prompt: typed.map((part) => part.text).join("\n\n") });
-      const text = [session.opening, recalled].filter(Boolean).join("\n");
-      Object.assign(session, { opening: "", compacted: false, reply: "" });
-      const id = `${parts.at(-1).id}m`; // Parts are kept in the order of their ids.
+      const text = typed.length && session.ask(typed.map((part) => part.text).join("\n\n"));
+      const id = `${parts.at(-1)?.id}m`; // Parts are kept in the order of their ids.
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text });
     },
 
-    // After an automatic compaction the model goes on with no prompt. The briefing stays here until the next one.
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      const session = sessions.get(sessionID);
-      if (session?.compacted) {
-        Object.assign(session, { compacted: false, opening: send(session, "SessionStart", { source: "compact" }) });
-      }
-      if (session?.opening) system.push(session.opening);
+      const text = sessions.get(sessionID)?.briefing();
+      if (text) system.push(text);
     },
 
     async "experimental.session.compacting"({ sessionID }) {
@@ -62,24 +88,76 @@ export const AgentMemory = async ({ client, directory }) => {
       if (session) session.isCompacting = true;
     },
 
-    // The reply, in case the database cannot be read.
     async "experimental.text.complete"({ sessionID }, { text }) {
       const session = sessions.get(sessionID);
       if (session && !session.isCompacting) session.reply = text;
     },
 
-    async event({ event }) {
-      const id = event.properties?.sessionID;
-      const session = sessions.get(id);
-      if (event.type === "session.compacted" && !session?.parent) {
-        send(session ?? { names: { session_id: id } }, "PostCompact");
-        if (session) Object.assign(session, { compacted: true, isCompacting: false, reply: "" });
-      } else if (event.type === "session.idle" && session) {
-        send(session, session.parent ? "SubagentStop" : "Stop", { last_assistant_message: session.reply });
-        Object.assign(session, { isCompacting: false, reply: "" });
-      }
+    async event({ event: { type, properties } }) {
+      const session = sessions.get(properties?.sessionID);
+      if (type === "session.compacted") (session ?? new Session(directory, properties.sessionID)).compacted();
+      if (type === "session.idle") session?.stop();
     },
   };
-  const guarded = ([name, hook]) => [name, (...given) => hook(...given).catch(report)];
-  return Object.fromEntries(Object.entries(hooks).map(guarded));
-};
+  return guarded(hooks, (message) => {
+    client.app.log({ body: { service: ID, level: "error", message } }).catch(() => {});
+    client.tui.showToast({ body: { variant: "warning", message } }).catch(() => {});
+  });
+}
+
+// OpenCode 2, which runs one of these for each folder and gives all of them every event.
+async function setup(ctx) {
+  const sessions = new Map();
+
+  // Events come late, so whichever is first after a compaction tells of it.
+  async function open(sessionID) {
+    if (!sessions.has(sessionID)) {
+      const { parentID, agent } = await ctx.session.get({ sessionID });
+      const earlier = await ctx.session.context({ sessionID });
+      sessions.set(sessionID, new Session(ctx.location.directory, sessionID, parentID, agent).start(earlier.length));
+    }
+    const session = sessions.get(sessionID);
+    if (session.isCompacting) session.compacted();
+    return session;
+  }
+
+  const hooks = {
+    // As metadata, the text is saved and undone with its prompt, and not shown as the person's.
+    async prompt(event) {
+      const text = (await open(event.sessionID)).ask(event.prompt.text);
+      if (text) event.metadata = { ...event.metadata, [ID]: text };
+    },
+
+    async context({ sessionID, messages, system }) {
+      for (const [at, message] of messages.entries()) {
+        const text = message.metadata?.[ID];
+        if (text) messages[at] = { ...message, content: [...message.content, { type: "text", text }] };
+      }
+      const text = (await open(sessionID)).briefing();
+      if (text) system.push({ type: "text", text });
+    },
+
+    async compaction({ sessionID }) {
+      (await open(sessionID)).isCompacting = true;
+    },
+
+    async event({ type, data }) {
+      const session = sessions.get(data?.sessionID);
+      if (!session) return;
+      if (type === "session.text.ended") session.reply = data.text;
+      if (type === "session.compaction.failed") session.isCompacting = false;
+      if (type === "session.compaction.ended" && session.isCompacting) session.compacted();
+      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) session.stop();
+    },
+  };
+  const { event, ...ofSessions } = guarded(hooks, console.error);
+  for (const [name, hook] of Object.entries(ofSessions)) await ctx.session.hook(name, hook);
+  const stopped = new AbortController();
+  (async () => {
+    for await (const each of ctx.event.subscribe({ signal: stopped.signal })) await event(each);
+  })().catch((error) => stopped.signal.aborted || console.error(`${ID}: ${error.message}`));
+  return () => stopped.abort();
+}
+
+// Each version looks for its own function.
+export default { id: ID, server, setup };

@@ -1,4 +1,7 @@
-"""OpenCode. Our plugin, opencode.js, tells its events in Claude Code's layout. Its sessions are in a database."""
+"""OpenCode. Our plugin, opencode.js, tells its events in Claude Code's layout. Its sessions are in a database.
+
+Version 2 has tables of its own there, and copies version 1's sessions into them once. Either may go on with a session.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,9 @@ from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, time_from, typed_by_user
+from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, text_of, time_from
+from .typed import typed_by_user
+from .unread import EARLIER, UNKNOWN, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -26,27 +31,35 @@ _EVENTS = {
     name: adapter.USUAL_EVENTS[name]
     for name in ("SessionStart", "UserPromptSubmit", "Stop", "PostCompact", "SubagentStop")
 }
-_SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM message
-    WHERE session_id = session.id) AS extent FROM session WHERE parent_id IS NULL"""
-_MESSAGES = """SELECT * FROM (SELECT id, time_created, data FROM message WHERE session_id = ? AND time_created >= ?
-    ORDER BY time_created DESC, id DESC LIMIT ?) ORDER BY time_created, id"""
+_MESSAGE_TABLES = {"session": "message", "session_v2": "session_message"}  # By the table of sessions.
+_SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM {messages}
+    WHERE session_id = s.id) AS extent FROM {sessions} s"""
+_MESSAGES = """SELECT * FROM (SELECT * FROM {messages} WHERE session_id = ? AND time_created >= ?
+    ORDER BY {order} DESC, id DESC LIMIT ?) ORDER BY {order}, id"""
+_PARTS = {
+    "message": "SELECT data FROM part WHERE message_id = ? ORDER BY id",
+    "session_message": "SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal",
+}
+_BEFORE_A_TASK = "You are a subagent spawned by another session.\n"
 _MOST_MESSAGES = 500  # What a hook has time for.
 
 
 def _read_rows(rows: list[Json], dialogue: Dialogue) -> None:
-    """A row is a message with its parts."""
+    """A row is a message with its parts. Version 1 gives it a role, and version 2 a type."""
     for message in rows:
-        times, parts = object_at(message, "time"), list_at(message, "parts")
+        times, parts = object_at(message, "time"), list_at(message, "parts") or list_at(message, "content")
+        kind = message.get("role") or message.get("type")
         dialogue.at(time_from(times.get("completed") or times.get("created")), message)
-        if message.get("role") == "user":
-            request = _typed(_text_in([part for part in parts if not _is_hosts(part)]))
-            if request:
+        if kind in ("user", "synthetic"):
+            typed = text_at(message, "text") or _text_in([part for part in parts if not _is_hosts(part)])
+            if kind == "user" and (request := _typed(typed)):
                 dialogue.ask(request, text_at(message, "id"))
+                dialogue.turn.undone = bool(message.get("undone"))
             else:
-                dialogue.turn.notice += _text_in(parts)
-        elif message.get("summary") is True:
-            dialogue.summary = _text_in(parts)
-        elif message.get("role") == "assistant":
+                dialogue.turn.notice += text_at(message, "text") or _text_in(parts)
+        elif kind == "compaction" or message.get("summary") is True:
+            dialogue.summary = text_at(message, "summary") or _text_in(parts) or dialogue.summary
+        elif kind in ("assistant", "idle"):
             _read_assistant(message, parts, dialogue)
 
 
@@ -60,6 +73,7 @@ def _text_in(parts: list[Json]) -> str:
 
 def _typed(prompt: str) -> str:
     """`opencode run` puts quotes around an argument that has a space."""
+    prompt = (prompt[len(_BEFORE_A_TASK) :] if prompt.startswith(_BEFORE_A_TASK) else prompt).rstrip()
     is_quoted = " " in prompt and prompt[0] == prompt[-1] == '"' and not re.search(r'(?<!\\)"', prompt[1:-1])
     return typed_by_user(prompt[1:-1].replace('\\"', '"') if is_quoted else prompt)
 
@@ -71,54 +85,87 @@ def _read_assistant(message: Json, parts: list[Json], dialogue: Dialogue) -> Non
         elif not _is_hosts(part):
             dialogue.say(_text_in([part]))
     error = object_at(message, "error")
-    if error.get("name") == "MessageAbortedError":
+    if error.get("name") == "MessageAbortedError" or error.get("type") == "aborted":
         dialogue.turn.interrupted = True
     elif error:
-        dialogue.turn.error = text_at(object_at(error, "data"), "message") or RUN_FAILED
+        dialogue.turn.error = text_at(error.get("data", error), "message") or RUN_FAILED
+    if message.get("outcome") == "interrupted":
+        dialogue.turn.interrupted = True
 
 
 def _read_call(part: Json, dialogue: Dialogue) -> None:
-    call_id, name, state = text_at(part, "callID"), text_at(part, "tool"), object_at(part, "state")
+    call_id, name = text_at(part, "callID") or text_at(part, "id"), text_at(part, "tool") or text_at(part, "name")
+    state = object_at(part, "state")
     given, outcome = object_at(state, "input"), object_at(state, "metadata")
-    dialogue.call(call_id, name, {**given, "path": text_at(given, "filePath"), "patch": text_at(given, "patchText")})
+    dialogue.call(call_id, name, {"path": text_at(given, "filePath"), "patch": text_at(given, "patchText"), **given})
     if state.get("status") in ("completed", "error"):
-        failed = state["status"] == "error" or bool(outcome.get("exit"))
-        dialogue.result(call_id, text_at(state, "output") or text_at(state, "error"), failed)
+        printed = text_at(state, "output") or text_of(state)
+        error = text_at(state, "error") or text_at(state.get("error"), "message")
+        dialogue.result(call_id, printed or error, failed=state["status"] == "error" or bool(outcome.get("exit")))
     if name == "question":
         answers = (", ".join(map(str, each)) if isinstance(each, list) else "" for each in list_at(outcome, "answers"))
         dialogue.answer(dict(zip((text_at(each, "question") for each in list_at(given, "questions")), answers)))
 
 
-def _messages(database: str, session: str, after: int = 0, most: int = -1) -> Iterator[Json]:
+def _tables(database: str) -> set[str]:
+    from .history import query_database
+
+    return {name for (name,) in query_database(database, "SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _sessions(database: str, condition: str, *parameters: str) -> list[Json]:
+    """Each from the table in which it went on last."""
+    from .history import query_database
+
+    found: dict[str, Json] = {}
+    for sessions in sorted(_tables(database) & _MESSAGE_TABLES.keys()):
+        statement = _SESSIONS.format(sessions=sessions, messages=_MESSAGE_TABLES[sessions])
+        for row in query_database(database, f"{statement} WHERE {condition}", *parameters):
+            about = {**dict(row), "messages": _MESSAGE_TABLES[sessions], "last": int(row["extent"].split()[1])}
+            if about["last"] > found.get(about["id"], {}).get("last", -1):
+                found[about["id"]] = about
+    return list(found.values())
+
+
+def _messages(database: str, about: Json, after: int = 0, most: int = -1) -> Iterator[Json]:
+    """Version 2 keeps only an unfinished reply's parts apart. What is undone stays until the next prompt."""
     from .history import query_database
     from .transcript import row_of
 
-    for message_id, created, data in query_database(database, _MESSAGES, session, after, most):
-        stored = query_database(database, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id)
+    table = about["messages"]
+    has_parts = table == "message" or "session_part" in _tables(database)
+    undone_from, undone = text_at(row_of(text_at(about, "revert").encode()), "messageID"), False
+    statement = _MESSAGES.format(messages=table, order="time_created" if table == "message" else "seq")
+    for row in map(dict, query_database(database, statement, about["id"], after, most)):
+        stored = query_database(database, _PARTS[table], row["id"]) if has_parts else ()
         parts = [row_of(str(part).encode()) for (part,) in stored]
-        yield {**(row_of(str(data).encode()) or {}), "id": message_id, PLACE: created, "parts": parts}
+        undone = undone or row["id"] == undone_from
+        place = {"id": row["id"], "type": row.get("type"), PLACE: row["time_created"], "undone": undone}
+        yield {**(row_of(str(row["data"]).encode()) or {}), **place, "parts": parts}
 
 
 def _read_stored(session: str, cursor: int) -> Reading:
-    from .history import query_database
-
     try:
         for database in _databases():
-            for about in list(query_database(database, "SELECT * FROM session WHERE id = ?", session)):
-                return _reading(list(_messages(database, session, cursor, _MOST_MESSAGES)), dict(about), cursor)
+            for about in _sessions(database, "id = ?", session):
+                return _reading(list(_messages(database, about, cursor, _MOST_MESSAGES)), about, cursor)
     except Failure as error:
         return Reading(cursor=cursor, problem=str(error))
-    return Reading(cursor=cursor)
+    missing = f"no table that we know in {_data_folder()} has the session, so tool calls are lost; upgrade agent-memory"
+    return Reading(cursor=cursor, problem=missing if _databases() else "")
 
 
 def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
     """A message's place is its time."""
-    from .transcript import Dialogue
+    from .transcript import Dialogue, check_layout
 
     dialogue = Dialogue()
     _read_rows(rows, dialogue)
     dialogue.scripted = '"permission":"question"' in text_at(about, "permission")  # `opencode run` denies that tool.
-    return dialogue.as_reading(cursor, rows[-1][PLACE] + 1 if rows else cursor)
+    reading = dialogue.as_reading(cursor, rows[-1][PLACE] + 1 if rows else cursor)
+    if len(rows) < _MOST_MESSAGES:
+        check_layout(reading, rows, f"the session {about['id']}")
+    return reading
 
 
 def _data_folder() -> str:
@@ -133,22 +180,29 @@ def _databases() -> list[str]:
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
-    from .history import query_database
+    """Before the database there were files, and its migration has missed some."""
 
-    def lines(session: str) -> Iterator[bytes]:
-        return (jsonfile.render_line(row).encode("utf-8", "replace") for row in _messages(path, session))
+    def lines(about: Json) -> Iterator[bytes]:
+        return (jsonfile.render_line(row).encode("utf-8", "replace") for row in _messages(path, about))
 
-    if not path.endswith(".db"):
+    if os.path.basename(path).startswith("ses_"):
+        about = jsonfile.read_object(path)
+        if "parentID" in about or any(_sessions(each, "id = ?", text_at(about, "id")) for each in _databases()):
+            return []
+        raise Unreadable(EARLIER)
+    if not (path.endswith(".db") and _tables(path) & _MESSAGE_TABLES.keys()):
         return None
-    return [
+    later = {name for name in _tables(path) if re.fullmatch(r"session_v\d+", name)} - _MESSAGE_TABLES.keys()
+    return [Past("", failed=True, skipped={UNKNOWN: 1})] * bool(later) + [
         Past(
             about["id"],
             about["directory"],
             time_from(about["time_created"]),
             version=f"{about['id']} {about['extent']}",
-            lines=partial(lines, about["id"]),
+            changed=about["last"] / 1000,
+            lines=partial(lines, about),
         )
-        for about in query_database(path, _SESSIONS)
+        for about in _sessions(path, "parent_id IS NULL")
     ]
 
 
@@ -156,6 +210,7 @@ def _read(payload: Json) -> Event | None:
     event = adapter.read_event({**payload, "prompt": _typed(text_at(payload, "prompt"))}, _EVENTS)
     if event:
         event.transcript = text_at(payload, "agent_id") or event.session
+        event.unsaved = os.environ.get("OPENCODE_DB") == ":memory:"
     return None if event and event.kind == events.PROMPT and not event.prompt else event
 
 
@@ -163,16 +218,14 @@ def _setup() -> Setup:
     """It reads both spellings of its settings. We keep to the one that we are in."""
     folder = os.path.join(folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
     usual, other = (os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc"))
-    try:
-        is_in_usual = LAUNCHER in files.read_optional(usual)
-    except (Failure, OSError):
-        is_in_usual = False
+    is_in_usual = LAUNCHER in str(adapter.settings_in(usual))
     return Setup(
         "opencode",
         folder,
         hooks=os.path.join(folder, "plugins", "agent-memory.js"),
         servers=other if os.path.exists(other) and not is_in_usual else usual,
         script="opencode.js",
+        strict=dict.fromkeys((usual, other), (adapter.BOM, adapter.COMMENTS, adapter.COMMAS)),
         servers_key="mcp",
         server=lambda argv: {"type": "local", "command": argv},
     )
@@ -180,12 +233,19 @@ def _setup() -> Setup:
 
 ADAPTER = Adapter(
     Host(
-        "opencode", 9500, loads=("*/AGENTS.md",), promises_transcript=True, erases=True, resumes="opencode --session {}"
+        "opencode",
+        9500,
+        loads=("*/AGENTS.md",),
+        loads_in=lambda folder: adapter.unless_found("*/CLAUDE.md", folder, "AGENTS.md"),
+        promises_transcript=True,
+        erases=True,
+        resumes="opencode --session {}",
     ),
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(_data_folder, ("opencode*.db",), _sessions_in, _read_rows),
+    History(_data_folder, ("opencode*.db", "storage/session/*/ses_*.json"), _sessions_in, _read_rows),
+    "a plugin that failed to load, which its log names, --pure, or no restart since `install`",
     _setup,
     read_stored=_read_stored,
 )

@@ -9,7 +9,8 @@ from ..sessions.events import PROMPT, SUBAGENT_START, TURN_END, Event, Host, Pas
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
-from .adapter import Adapter, History, Setup, folder_from, typed_by_user
+from .adapter import Adapter, History, Setup, folder_from
+from .typed import typed_by_user
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -79,7 +80,7 @@ def _read_result(answer: Json, outcome: Json, dialogue: Dialogue) -> None:
 
 
 def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
-    is_ours = False
+    is_ours = path.endswith(".ledger.jsonl")  # Kept beside a session.
     for row in rows:
         if "parts" in object_at(row, "message") and text_at(row, "sessionId"):
             past = Past(text_at(row, "sessionId"), text_at(row, "cwd"), text_at(row, "timestamp"))
@@ -102,6 +103,11 @@ def _folder() -> str:
     return folder_from("QWEN_HOME", "~/.qwen")
 
 
+def _runtime_folder() -> str:
+    advanced = object_at(adapter.settings_in(os.path.join(_folder(), "settings.json")), "advanced")
+    return folder_from("QWEN_RUNTIME_DIR", text_at(advanced, "runtimeOutputDir") or _folder())
+
+
 def _setup() -> Setup:
     settings = os.path.join(_folder(), "settings.json")
     shell = {"shell": "powershell"} if sys.platform == "win32" else {}  # On their way to cmd, quotes get escaped.
@@ -110,6 +116,7 @@ def _setup() -> Setup:
         _folder(),
         hooks=settings,
         servers=settings,
+        strict={settings: (adapter.BOM, adapter.COMMENTS)},
         # Every version reads this as milliseconds.
         handler=lambda event, command: {**adapter.command_handler(command, 10_000), **shell},
     )
@@ -127,8 +134,7 @@ ADAPTER = Adapter(
     _EVENTS,
     _read,
     adapter.context_reply,
-    History(
-        lambda: folder_from("QWEN_RUNTIME_DIR", _folder()), ("projects/*/chats/*.jsonl",), _sessions_in, _read_rows
-    ),
+    History(_runtime_folder, ("projects/*/chats/**/*.jsonl*",), _sessions_in, _read_rows),
+    "disableAllHooks in settings.json, a folder that is not trusted, or its bare or safe mode",
     _setup,
 )

@@ -9,6 +9,7 @@ import stat
 from .. import clock
 from ..sessions.events import PLACE, Reading, ToolCall, Turn, title_of
 from ..value import TYPE_CHECKING
+from .unread import was_missed
 
 if TYPE_CHECKING:
     from typing import Callable, List
@@ -41,6 +42,10 @@ class Dialogue:
     @property
     def turn(self) -> Turn:
         return self._turns[-1]
+
+    @property
+    def is_empty(self) -> bool:
+        return all(turn.is_empty for turn in self._turns)
 
     def turns(self) -> list[Turn]:
         return _finished(self._turns[self._taken :])
@@ -180,11 +185,22 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
     reading = dialogue.as_reading(start, start + len(data) - unfinished)
     if dialogue.reaches_back and cursor > 0:
         reading.turns = read(path, 0, read_rows).turns
+    if start == max(cursor, 0):
+        check_layout(reading, list(filter(None, rows)), f"the transcript {path}")
     if 0 <= cursor < start:
         reading.problem = f"over 16 MB of {path} were new, and only those at its end were read; `import` adds the rest"
     elif None in rows and (rows[-1] is None or None in rows[_after_last_request(rows, reading.cursor) :]):
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading
+
+
+def check_layout(reading: Reading, rows: list[Json], source: str) -> None:
+    """The whole, and its last turn by itself: the host may have been upgraded since the others."""
+    last = reading.turns[-1:]
+    latest = (row for row in rows if last and row[PLACE] >= last[0].place)
+    if was_missed(reading.turns, rows) or was_missed(last, latest):
+        cause = f"{source} has words in a layout that we do not know, so only what the hooks were told was captured"
+        reading.problem, reading.is_unknown = f"{cause}; upgrade agent-memory, then run `import`", True
 
 
 def _after_last_request(rows: list[Json | None], cursor: int) -> int:

@@ -8,15 +8,13 @@ import tempfile
 
 from ..errors import Failure, explain
 from ..hosts import adapter_for
-from ..hosts.adapter import FOLDER
 from ..recall import block
 from ..sessions.events import PROMPT, START, TURN_END
 from ..store import files, jsonfile
 from ..store.doctor import Finding
 from ..value import TYPE_CHECKING
-from . import changes, launching
+from . import changes
 from .changes import Target
-from .targets import HOSTS, target_for
 
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
@@ -30,8 +28,8 @@ _SECONDS = 20
 _PASSED_ON = ("PATH", "MEMORY_PYTHON", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC")
 
 
-def examine() -> list[Finding]:
-    found = [finding for name in HOSTS for finding in _examine(target_for(name))]
+def examine(targets: list[Target]) -> list[Finding]:
+    found = [finding for target in targets for finding in _examine(target)]
     if all(finding.level == "INFO" for finding in found):  # No warning: the command line is enough for some.
         message = "no hook is installed in any host, so nothing is captured or recalled by itself"
         found.append(Finding("INFO", "hooks", message, "run `install`"))
@@ -40,7 +38,7 @@ def examine() -> list[Finding]:
 
 def _examine(target: Target) -> list[Finding]:
     name, again = target.name, f"run `install {target.name}`"
-    installed = os.path.exists(os.path.join(target.home, FOLDER, launching.FILE))
+    installed = os.path.exists(target.launcher)
     try:
         commands = target.commands()
         if not commands and target.has_plugin():

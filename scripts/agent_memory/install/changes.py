@@ -10,6 +10,7 @@ from ..errors import Failure, explain
 from ..hosts.adapter import FOLDER
 from ..store import files
 from ..value import TYPE_CHECKING, value
+from . import launching
 
 if TYPE_CHECKING:
     from typing import Callable
@@ -42,6 +43,11 @@ class Target:
     obstacles: Callable[[], list[str]]  # What only the user should change, each as "cause; remedy".
     next_step: str
     has_plugin: Callable[[], bool] = lambda: False  # The host runs us as a plugin of its own.
+
+    @property
+    def launcher(self) -> str:
+        """Its time is that of the last `install` that changed anything."""
+        return os.path.join(self.home, FOLDER, launching.FILE)
 
     def is_present(self) -> bool:
         return os.path.isdir(self.home) or bool(shutil.which(self.program))

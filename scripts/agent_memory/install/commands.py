@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import shlex
 
+from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..errors import Failure, explain
-from ..hosts import MODULES, openclaw_files
+from ..hosts import MODULES, adapter_for, openclaw_files
 from ..hosts.adapter import plain_server
 from ..search.cache import with_index
 from ..search.index import Index
@@ -23,8 +24,8 @@ from .targets import HOSTS, target_for
 
 @command(
     "install",
-    "[HOST] [--here] [--dry-run]",
-    "Set up the hooks, tools and skill in one host, or all it finds.\n"
+    "[HOST...] [--here] [--dry-run]",
+    "Set up the hooks, tools and skill in these hosts, or all it finds.\n"
     f"HOST: {', '.join(MODULES)}.\n"
     "For any other it prints the MCP settings to paste. `install cron` prints a crontab line for `build`.\n"
     "--here keeps this project's store in its own folder instead of under ~/.agent-memory.\n"
@@ -36,13 +37,13 @@ def install(context: Context, given: Arguments) -> Reply:
         if given.words:
             raise UsageError("--here takes no HOST")
         return _keep_here(context, given)
-    if given.word(0) == "cron":
+    if given.words == ["cron"]:
         return _cron(context)
-    if given.words and given.word(0) not in HOSTS:
+    if len(given.words) == 1 and given.word(0) not in HOSTS:
         return _to_paste(given.word(0))
     outcome = _Outcome(given.has("dry-run"))
     hosts = []
-    for name in given.words or HOSTS:
+    for name in _named(given) or HOSTS:
         try:
             target = target_for(name)
             if given.words or target.is_present():
@@ -50,7 +51,7 @@ def install(context: Context, given: Arguments) -> Reply:
                 hosts.append(name)
                 _warn_of_obstacles(context, target)
         except (Failure, OSError) as error:
-            if given.words:
+            if len(given.words) == 1:
                 raise
             outcome.problems.append(f"{name} was left out: {explain(error)}")
     if not (hosts or outcome.problems):
@@ -63,6 +64,11 @@ def install(context: Context, given: Arguments) -> Reply:
     return outcome.reply(context, past_sessions=past_sessions)
 
 
+def _named(given: Arguments) -> list[str]:
+    """A slip in one name changes no host."""
+    return [adapter_for(name).host.name for name in dict.fromkeys(given.words)]
+
+
 def _warn_of_obstacles(context: Context, target: Target) -> None:
     for obstacle in target.obstacles():
         context.warn(obstacle)
@@ -72,14 +78,14 @@ def _warn_of_obstacles(context: Context, target: Target) -> None:
 
 
 def _to_paste(name: str) -> Reply:
-    """Nothing is installed, and the name may be a slip, so it is no success."""
+    """The name may be a slip, so the advice says that nothing was installed."""
     settings = {"mcpServers": {NAME: plain_server([*launching.PYTHON, launching.MAIN, "mcp"])}}
     advice = (
         f"Nothing was installed: {name[:60]!r} is none of {', '.join(HOSTS)}.\n"
         "For the memory tools, paste the settings above into its MCP configuration. "
         'Unless it starts servers in the project, add "env": {"MEMORY_PROJECT": "PATH"}.'
     )
-    return Reply(settings, jsonfile.render(settings).rstrip(), advice, code=1)
+    return Reply(settings, jsonfile.render(settings).rstrip(), advice)
 
 
 def _index_stores(context: Context, hosts: list[str]) -> list[str]:
@@ -102,12 +108,17 @@ def _stores(context: Context, hosts: list[str]) -> list[Store]:
     return list({store.root: store for store in stores if store.exists()}.values())
 
 
-@command("uninstall", "HOST [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code")
+@command("uninstall", "HOST... [--dry-run]", "Undo `install HOST`, keeping every note.", "claude-code codex")
 def uninstall(context: Context, given: Arguments) -> Reply:
-    target, outcome = target_for(given.word(0)), _Outcome(given.has("dry-run"))
-    planned, outcome.problems = changes.to_uninstall(target)
-    if planned or not outcome.problems:
-        outcome.carry_out(target, planned, installing=False)
+    outcome = _Outcome(given.has("dry-run"))
+    for target in map(target_for, _named(given)):
+        try:
+            planned, problems = changes.to_uninstall(target)
+            if planned or not problems:
+                outcome.carry_out(target, planned, installing=False, partly=bool(problems))
+        except (Failure, OSError) as error:
+            problems = [f"{target.name} was left out: {explain(error)}"]
+        outcome.problems += problems
     return outcome.reply(context)
 
 
@@ -118,9 +129,11 @@ class _Outcome:
         self.lines: list[str] = []
         self.problems: list[str] = []
 
-    def carry_out(self, target: Target, planned: list[Change], installing: bool) -> None:
+    def carry_out(self, target: Target, planned: list[Change], installing: bool, partly: bool = False) -> None:
         if not self.dry_run:
             changes.apply(target, planned)
+        if planned and installing and not self.dry_run:
+            os.utime(target.launcher, (clock.now().timestamp(),) * 2)
         rows = [f"  {action:<8}{path}" for action, path in _grouped(planned)]
         if not planned:
             self.lines.append(f"{target.name}: {'already installed' if installing else 'not installed'}")
@@ -129,7 +142,7 @@ class _Outcome:
         elif installing:
             self.lines += [f"{target.name}: installed", *rows, f"  {target.next_step}"]
         else:
-            extent = "partly uninstalled" if self.problems else "uninstalled"
+            extent = "partly uninstalled" if partly else "uninstalled"
             self.lines += [f"{target.name}: {extent}; your notes are untouched", *rows]
         self.changes += [{"host": target.name, "action": change.action, "path": change.path} for change in planned]
 

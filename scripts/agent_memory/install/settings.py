@@ -10,7 +10,7 @@ import re
 import sys
 
 from ..errors import Failure
-from ..hosts.adapter import LAUNCHER, Setup
+from ..hosts.adapter import BOM, COMMAS, COMMENTS, LAUNCHER, Setup
 from ..store import jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 
 _COMMAND_KEYS = ("command", "bash", "powershell")
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_BEYOND_JSON = {BOM: "^\ufeff", COMMENTS: r"//[^\r\n]*|(?s:/\*.*?\*/)", COMMAS: r",(?=\s*[]}])"}
 
 _TABLE = f"mcp_servers.{NAME}"
 _TOKEN = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|.'''
@@ -40,6 +43,21 @@ def json_config(path: str, add: Callable[[Json], None], remove: Callable[[Json],
 
 def load_json(path: str) -> Json:
     return jsonfile.parse_commented(read_config(path), path)
+
+
+def refusals(path: str, takes: tuple[str, ...]) -> list[str]:
+    """As "cause; remedy", if a host that takes only these beyond JSON cannot parse the file."""
+    text, found = read_config(path), []
+    for name, pattern in _BEYOND_JSON.items():
+        plain = re.sub(f"{_STRING}|{pattern}", lambda match: match[0] if match[0][0] == '"' else " ", text)
+        found += [name] if plain != text and name not in takes else []
+        text = plain
+    try:
+        json.loads(text.strip() or "{}")
+    except ValueError:
+        found.append("JSON5, such as single quotes or bare keys")
+    cause = f"{path} has {' and '.join(found)}, so the host cannot parse it and uses nothing in it"
+    return [f"{cause}; write it as plain JSON in UTF-8"] if found else []
 
 
 def part(parent: Json, key: str, empty: Any) -> Any:

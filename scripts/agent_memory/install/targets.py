@@ -44,13 +44,18 @@ def _coding_agent(adapter: Adapter, setup: Setup) -> Target:
     def obstacles() -> list[str]:
         if settings().get("disableAllHooks") is True:
             return [f"no hook runs while disableAllHooks is set; remove it from {setup.hooks}"]
-        return setup.obstacles(settings(), commands())
+        refused = [why for path, takes in setup.strict.items() for why in host_settings.refusals(path, takes)]
+        return refused + setup.obstacles(settings(), commands())
 
     return Target(
         adapter.host.name,
         setup.program,
         home,
-        [_config(adapter, setup, path) for path in dict.fromkeys((setup.hooks, setup.servers))],
+        [
+            _config(adapter, setup, path)
+            for path in dict.fromkeys((setup.hooks, setup.servers, setup.former_servers))
+            if path
+        ],
         lambda: {
             os.path.join(home, FOLDER): {launching.FILE: launching.launcher()},
             os.path.join(home, "skills", NAME): launching.skill(),
@@ -68,7 +73,7 @@ def _config(adapter: Adapter, setup: Setup, path: str) -> Config:
     def edit(document: Json, adding: bool) -> None:
         if path == setup.hooks:
             host_settings.set_ours(document, _handlers(adapter, setup) if adding else {}, setup)
-        if path == setup.servers:
+        if path == setup.servers or (path == setup.former_servers and not adding):
             _set_server(document, setup.servers_key, server if adding else {})
 
     if path == setup.hooks and setup.script:

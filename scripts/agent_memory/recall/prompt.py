@@ -134,7 +134,7 @@ def _host_loads(context: Context, host: Host, file: str) -> bool:
     from fnmatch import fnmatchcase
 
     path = context.store.path(file).replace(os.sep, "/")
-    return any(fnmatchcase(path, pattern) for pattern in host.loads)
+    return any(fnmatchcase(path, pattern) for pattern in (*host.loads, *host.loads_in(context.cwd)))
 
 
 def _loaded_by_host(context: Context, host: Host) -> str:

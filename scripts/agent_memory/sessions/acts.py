@@ -17,7 +17,7 @@ from .events import ToolCall
 from .log import NEW_LIST, TODO_ACTIVE, TODO_DONE, TODO_DROPPED, TODO_FINISHED, TODO_OPEN, Part, Todo
 
 # The hosts' names for their tools, in lower case.
-_EDITORS = ("write", "edit", "multiedit", "notebookedit", "write_file", "edit_file", "replace", "apply_patch")
+_EDITORS = ("write", "edit", "multiedit", "notebookedit", "write_file", "edit_file", "replace", "apply_patch", "patch")
 _READERS = ("read", "read_file", "view")
 _SHELLS = ("bash", "exec", "shell", "exec_command", "shell_command", "run_shell_command", "powershell")
 COMMAND_ARGUMENTS = ("command", "cmd")
@@ -26,17 +26,22 @@ _TODO_LISTS = ("todowrite", "write_todos", "update_plan", "todo_write")
 _PLANNERS = ("exitplanmode", "exit_plan_mode", "createplan")
 _DELEGATORS = (
     "task", "agent", "taskoutput", "read_agent", "wait", "wait_agent", "invoke_agent", "delegate_to_agent",
-    "codebase_investigator", "generalist",
+    "codebase_investigator", "generalist", "subagent",
 )  # fmt: skip
 _NO_REPORT = (
     "Async agent launched",
     "Spawned successfully",
     "Agent started in background",
     "Background agent launched",
+    "The subagent is working in the background",
 )
-_AROUND_A_REPORT = r"(?m)^(?:agentId|task_id): .*|(?s:<usage>.{0,300}?</usage>)|</?task_result>"
+_AROUND_A_REPORT = (
+    r"(?m)^(?:agentId|task_id): .*|(?s:<usage>.{0,300}?</usage>)|</?(?:task_result|subagent)\b[^>\n]{0,300}>"
+)
 # A host's notice holds a report in one of these.
-_REPORT_ELEMENT = r"(?s)<(result|teammate-message|subagent_notification|prompt-data)\b[^>\n]{0,300}>(.*?)(?:</\1>|$)"
+_REPORT_ELEMENT = (
+    r"(?s)<(result|teammate-message|subagent_notification|subagent|prompt-data)\b[^>\n]{0,300}>(.*?)(?:</\1>|$)"
+)
 _TEST_COMMAND = (
     r"\b(?:pytest|unittest|tox|jest|vitest|rspec|phpunit|ctest"
     r"|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)\b|tests?/run"

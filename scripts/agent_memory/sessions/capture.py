@@ -44,7 +44,7 @@ class Capture:
         self._name = registry.log_of(context.store, session)
         self.blocks: list[Block] = []
         self.written: list[str] = []
-        self.problem = ""
+        self.reading = Reading()  # What was captured from.
 
     def take(self, event: Event, read_transcript: ReadTranscript) -> None:
         context, session = self._context, self._session
@@ -69,7 +69,7 @@ class Capture:
             self._log(journal, reading)
             self._keep_summary(event.summary or reading.summary)
             self._notice_half_full(event, told[-1][0].context_tokens if told else 0)
-            self.problem = reading.problem
+            self.reading = reading
         session.cursor, session.read_to = reading.cursor, reading.end if reading.end >= 0 else session.read_to
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from collections import Counter
 from datetime import date
 from functools import partial
 
@@ -12,7 +11,7 @@ from .. import clock, markdown
 from ..cli.commands import Arguments, Reply, command
 from ..errors import Failure, explain
 from ..habits import offers, reminder
-from ..hosts import MODULES, adapter_for, history
+from ..hosts import MODULES, adapter_for, history, unread
 from ..install.launching import command_line
 from ..recall import block
 from ..search.cache import with_index
@@ -93,9 +92,9 @@ def import_(context: Context, given: Arguments) -> Reply:
 
 def invitation(context: Context, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
     """For `install`: how many past sessions there are, and the commands that would import them."""
-    sessions = history.find(hosts).sessions
+    found = history.find(hosts)
     placer = Placer(context.store, context.cwd)
-    placer.place(sessions)
+    unplaced = placer.place(found.sessions)
     here, *others = (count_unread(project.store, project.sessions) for project in placer.projects)
     total, named = here + sum(others), hosts if len(hosts) == 1 else []
     lines = [f"Found {total:,} past session(s) to import, {here:,} of them in this project."]
@@ -103,7 +102,8 @@ def invitation(context: Context, hosts: list[str]) -> tuple[dict[str, int], list
         lines.append(f"  This project's: {command_line('import', *named)}")
     if total > here:
         lines.append(f"  Each into its own project: {command_line('import', *named, '--all-projects')}")
-    return {"found": total, "here": here}, lines if total else []
+    unreadable = unread.counted(found.unread + [case for past in unplaced for case in past.unread])
+    return {"found": total, "here": here}, lines * bool(total) + [f"Cannot import {each}" for each in unreadable]
 
 
 def _source(given: Arguments) -> str:
@@ -126,7 +126,7 @@ def _chosen(context: Context, sessions: list[Past], given: Arguments) -> tuple[l
             own.sessions = sessions
             for past in unplaced:
                 past.skipped = {}
-    return [own], []
+    return [own], [past for past in unplaced if not (past.folder or past.is_of)]  # They could be of any project.
 
 
 class _Progress:
@@ -152,17 +152,10 @@ class _Progress:
 
 def _warn_of_skipped(context: Context, found: history.Found, read: list[Past]) -> int:
     """One warning for each cause. Returns how many lines, files and sessions that makes."""
-    cases = [(path, why, 1) for path, why in found.unread]
-    cases += [(past.path, why, count) for past in read for why, count in past.skipped.items()]
-    counts: Counter[str] = Counter()
-    first: dict[str, tuple[str, str]] = {}
-    for path, why, count in cases:
-        kind = why.partition(", as in: ")[0]
-        counts[kind] += count
-        first.setdefault(kind, (path, why))
-    for kind, (path, why) in first.items():
-        context.warn(f"skipped {counts[kind]:,} {why} (the first is in {path})")
-    return sum(counts.values())
+    cases = found.unread + [case for past in read for case in past.unread]
+    for message in unread.counted(cases):
+        context.warn(f"skipped {message}")
+    return sum(count for _, _, count in cases)
 
 
 def _summary(results: list[tuple[Context, Imported]], totals: dict[str, int], dry_run: bool) -> list[str]:
@@ -183,6 +176,8 @@ def _nothing(context: Context, projects: list[Project], found: history.Found, gi
         source = ["--from", given.text("from")] if given.has("from") else []
         others = f"{len(found.sessions):,} ran elsewhere: {command_line('import', '--all-projects', *source)}"
         return f"No past session ran in {context.store.folder}. {others}"
+    if found.unread or found.sessions:
+        return "Nothing was imported: the past sessions that were found could not be read, or have no project."
     if given.has("from"):
         return "No session of yours was found there. Unpack an archive first; subagents' transcripts are left out."
     return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."

@@ -99,6 +99,7 @@ class Host:
     keeps_injections: bool = True  # Whether injected text is still there on later turns.
     loads_curated: bool = False  # Whether it puts identity files and MEMORY.md into the prompt itself.
     loads: tuple[str, ...] = ()  # Patterns for the whole paths of other notes that it gives the model itself.
+    loads_in: Callable[[str], list[str]] = lambda folder: []  # More of those, which depend on where it runs.
     injects_at_start: bool = True
     drops_context_on_clear: bool = False  # What its start hook returns after /clear never reaches the model.
     drops_context_on_resume: bool = False  # What its start hook returned is not saved with the session.
@@ -120,6 +121,7 @@ class Reading:
     scripted: bool | None = None  # None if this part does not say.
     summary: str = ""  # The host's, of its latest compaction.
     problem: str = ""
+    is_unknown: bool = False  # Its layout. Unlike a transcript that is missing, that is a fault in every host.
     erases: bool = False  # As its host does.
 
 
@@ -132,10 +134,11 @@ class Past:
     began: str = ""
     is_of: Callable[[str], bool] | None = None  # Recognises its project's folder, if it names none that exists.
     version: str = ""  # Differs once there is more to read.
+    changed: float = 0  # In seconds. Nothing was added to it since.
     lines: Callable[[], Iterator[bytes]] | None = None  # Unless they are those of its file.
     skipped: dict[str, int] = {}  # How many of its lines could not be read, by the cause and remedy.
     scripted: bool = False  # Known once it has been read.
-    failed: bool = False  # Reading broke off, and is worth another try.
+    failed: bool = False  # It was not read to its end, so a later import tries again.
     host: str = ""
     path: str = ""
 
@@ -144,6 +147,16 @@ class Past:
     agent: str = ""
     chat: str = ""
     settings: dict[str, Any] = {}
+
+    @property
+    def unread(self) -> list[tuple[str, str, int]]:
+        """Its place, with each cause and count. A database holds many sessions."""
+        place = self.path if self.name in self.path or not self.lines else f"{self.name} of {self.path}"
+        return [(place, why, count) for why, count in self.skipped.items()]
+
+    def leave(self, why: str) -> None:
+        self.failed = True
+        self.skip(why)
 
     def skip(self, why: str, count: int = 1) -> None:
         self.skipped[why] = self.skipped.get(why, 0) + count

@@ -82,7 +82,7 @@ def import_sessions(
     keeps_index = context.settings.on("index") and not dry_run
     with _indexing_alongside(context, wanted=keeps_index and len(waiting) >= _MANY_SESSIONS):
         for past, theirs in waiting:
-            new = backfill.take(theirs, past, _readable_turns(past, read), _top_of(past.folder))
+            new = backfill.take(theirs, past, readable_turns(past, read), _top_of(past.folder))
             done.add(past, new, is_callers=theirs.scope == context.scope)
     if waiting and context.store.exists() and not dry_run:
         if keeps_index:
@@ -98,17 +98,22 @@ def count_unread(store: Store, sessions: list[Past]) -> int:
     return sum(not _has_read(known, past) for past in sessions)
 
 
+def switched_off(settings: Settings) -> str:
+    """The setting that keeps sessions out, if any does."""
+    return next((name for name in _NEEDED if not settings.on(name)), "")
+
+
 def _as_its_hooks(context: Context, past: Past) -> Context | None:
     """With the session's scope and its host's settings. None if those keep it out."""
     settings = Settings(context.store, past.settings) if past.settings else context.settings
-    if off := next((name for name in _NEEDED if not settings.on(name)), ""):
+    if off := switched_off(settings):
         why = "; ".join(settings.problems) if settings.paused else f"{off} is false; set it to true to import them"
         context.warn(f"left out the sessions of {context.store.folder}: {why}")
         return None
     return replace(context, scope=Scope(check_agent(past.agent or context.scope.agent), past.chat), settings=settings)
 
 
-def _readable_turns(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
+def readable_turns(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Iterable[Turn]:
     """A transcript that fails to be read costs only itself."""
     try:
         heard = past.began
@@ -116,8 +121,7 @@ def _readable_turns(past: Past, read: Callable[[Past], Iterable[Turn]]) -> Itera
             turn.heard = heard = turn.at or heard
             yield turn
     except Exception as error:
-        past.failed = True
-        past.skip(f"sessions that could not be read to their end, as in: {explain(error)}")
+        past.leave(f"sessions that could not be read to their end, as in: {explain(error)}")
 
 
 def _top_of(folder: str) -> str:

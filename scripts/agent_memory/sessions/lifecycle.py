@@ -86,8 +86,9 @@ class Lifecycle:
             registry.save(context.store, session)
         self.topics += [block.topic for block in capture.blocks]
         self.written.update(file for file in capture.written if file.startswith(SESSIONS))
-        if capture.problem and event.kind == TURN_END and host.promises_transcript:
-            self._problems.append(capture.problem)
+        reading = capture.reading
+        if reading.problem and event.kind == TURN_END and (host.promises_transcript or reading.is_unknown):
+            self._problems.append(reading.problem)
         capture.publish()
 
     def _inject(self, context: Context, host: Host, event: Event) -> str:

@@ -8,7 +8,6 @@ import os
 from ..cli.commands import Arguments, Reply, UsageError, command
 from ..cli.running import meant
 from ..errors import Failure
-from ..install import canary
 from ..recall import block
 from . import doctor as checks
 from . import files, named_sources
@@ -159,12 +158,16 @@ def merge(context: Context, given: Arguments) -> Reply:
     "doctor",
     "[--fix]",
     "Check the store and the installed hooks.\n"
+    "It warns if a host has had sessions for which no hook ran.\n"
     "Exits 0, 1 or 2 for healthy, warning or critical. --fix makes the repairs that cannot lose anything.",
     "--fix",
 )
 def doctor(context: Context, given: Arguments) -> Reply:
-    fixed = checks.fix(context) if given.has("fix") else []
-    findings = checks.examine(context) + canary.examine()
+    from ..install import canary, missed, targets
+
+    hosts = list(map(targets.target_for, targets.HOSTS))
+    fixed = checks.fix(context) + missed.clear(context, hosts) if given.has("fix") else []
+    findings = checks.examine(context) + canary.examine(hosts) + missed.examine(context, hosts)
     code = max(LEVELS[finding.level] for finding in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
     lines = [f"[FIXED] {repair}" for repair in fixed]

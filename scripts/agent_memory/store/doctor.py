@@ -19,7 +19,7 @@ from ..search.index import OUTDATED, Index
 from ..secrets import masking, names
 from ..sessions import registry
 from ..sessions.log import SECTIONS
-from ..text import one_line
+from ..text import one_line, some_of
 from ..value import TYPE_CHECKING, value
 from . import faults, files, folders, git, ownership, projects, sources, strays
 from .context import Context
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 
 LEVELS = {"OK": 0, "INFO": 0, "WARNING": 1, "CRITICAL": 2}
-_LISTED = 5
 
 _AFRESH = "`doctor --fix` or any search makes it afresh"
 _LISTED_CAUSES = 3
@@ -52,11 +51,6 @@ class Finding:
     check: str
     message: str
     remedy: str = ""
-
-
-def _some_of(places: list[str]) -> str:
-    listed = ", ".join(places[:_LISTED])
-    return f"{listed} and {len(places) - _LISTED} more" if len(places) > _LISTED else listed
 
 
 def examine(context: Context) -> list[Finding]:
@@ -139,15 +133,15 @@ def _check_store(context: Context) -> Iterator[Finding]:
         yield Finding("WARNING" if stray.command else "INFO", "store", stray.message, stray.remedy + risk)
     if lost := [each.root for each in projects.every() if os.path.isdir(each.root) and not os.path.isdir(each.path)]:
         remedy = "run `merge STORE` in the project that one belongs to, or delete it"
-        yield Finding("INFO", "store", f"stores whose project's folder is gone: {_some_of(lost)}", remedy)
+        yield Finding("INFO", "store", f"stores whose project's folder is gone: {some_of(lost)}", remedy)
     usual = [os.path.join(store.folder, CURATED), *folders.candidates(store.folder)]
     if links := sorted(set(filter(None, map(ownership.foreign_link, usual)))):
-        message = f"links that came with git and lead out of the project are not followed: {_some_of(links)}"
+        message = f"links that came with git and lead out of the project are not followed: {some_of(links)}"
         yield Finding("INFO", "store", message, "if one is yours, run `git rm --cached` on it")
     if in_place := sorted(source.name for source in store.sources() if not is_global(source.name)):
-        yield Finding("OK", "store", f"searched in place, and never written to: {_some_of(in_place)}")
+        yield Finding("OK", "store", f"searched in place, and never written to: {some_of(in_place)}")
     if personal := [source.name for source in store.sources() if is_global(source.name)]:
-        yield Finding("OK", "store", f"global, and searched in every project: {_some_of(personal)}")
+        yield Finding("OK", "store", f"global, and searched in every project: {some_of(personal)}")
     for unsearched in store.source_problems:
         cause, _, remedy = str(unsearched).rpartition("; ")
         yield Finding("WARNING", "sources", cause, remedy)
@@ -224,7 +218,7 @@ def _check_archive(context: Context) -> Iterator[Finding]:
     earlier = history.archives(context)
     last = next(iter(earlier), None)
     if damaged:
-        yield Finding("WARNING", "archive", f"not a work state: {_some_of(damaged)}", f"move it out of {ARCHIVE}/")
+        yield Finding("WARNING", "archive", f"not a work state: {some_of(damaged)}", f"move it out of {ARCHIVE}/")
     elif now and last and last.unfinished and last.session in ("", now.session) and last.updated > now.updated:
         remedy = "compare with `history`; `restore 1` brings it back"
         yield Finding("INFO", "archive", "the latest archive is newer than the work state", remedy)
@@ -262,18 +256,18 @@ def _check_notes(context: Context) -> Iterator[Finding]:
             found += _check_curated_size(text)
     if conflicts:
         remedy = "edit the file and keep the right lines"
-        found.append(Finding("WARNING", "conflicts", f"git conflict markers in {_some_of(conflicts)}", remedy))
+        found.append(Finding("WARNING", "conflicts", f"git conflict markers in {some_of(conflicts)}", remedy))
     if copies := list(map(os.path.basename, beside_the_facts(store))):
-        message = f"{_some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
+        message = f"{some_of(copies)} in {store.workspace} may be a sync client's copy, and is not searched"
         found.append(Finding("WARNING", "conflicts", message, "move its facts into MEMORY.md, then delete it"))
     if secrets:
         remedy = "remove and rotate it; our output masks it"
-        found.append(Finding("WARNING", "secrets", f"a secret is written in {_some_of(secrets)}", remedy))
+        found.append(Finding("WARNING", "secrets", f"a secret is written in {some_of(secrets)}", remedy))
     if unclosed:
-        message = f"a <private> is never closed in {_some_of(unclosed)}, and hides the rest of its section"
+        message = f"a <private> is never closed in {some_of(unclosed)}, and hides the rest of its section"
         found.append(Finding("WARNING", "private", message, "close it with </private>, or put it in backticks"))
     if undated:
-        message = f"the date of {_some_of(undated)} is ambiguous, since its day and month could be swapped"
+        message = f"the date of {some_of(undated)} is ambiguous, since its day and month could be swapped"
         remedy = "write it year first, as in 2026-03-07, in the name or as `date:` in the front matter"
         found.append(Finding("WARNING", "dates", f"{message}, so the file's last change stands in for it", remedy))
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]

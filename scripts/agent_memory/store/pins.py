@@ -1,4 +1,7 @@
-"""The store that each session began in, so that a later `cd` does not move it. Losing a pin loses no memory."""
+"""The store that each session began in, so that a later `cd` does not move it, and when its hooks last ran.
+
+Losing a pin loses no memory.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +20,9 @@ from .projects import is_own
 _SESSION_VARIABLES = {"claude-code": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
 _PROJECT_VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "gemini": "GEMINI_PROJECT_DIR"}
 _DAY_SECONDS = 86_400
-_KEPT_SECONDS = 30 * _DAY_SECONDS
+KEPT_SECONDS = 30 * _DAY_SECONDS
 _HANDOVER_SECONDS = 60
+_HEARD = ".heard"
 
 
 @value
@@ -70,8 +74,28 @@ def load(host: str, session: str) -> Pin | None:
 
 
 def save(host: str, session: str, pin: Pin) -> None:
+    _write(_path(host, session), jsonfile.render_line(vars(pin)))
+
+
+def note_heard(host: str, session: str) -> None:
+    """An empty file's time is the record, since every hook makes it."""
     try:
-        files.write(_path(host, session), jsonfile.render_line(vars(pin)), durable=False)
+        os.utime(_path(host, session) + _HEARD)
+    except OSError:
+        _write(_path(host, session) + _HEARD, "")
+
+
+def last_heard(host: str, session: str) -> float:
+    """In seconds, or 0. A pin alone shows that hooks ran, but not until when."""
+    try:
+        return os.path.getmtime(_path(host, session) + _HEARD)
+    except OSError:
+        return time.time() if os.path.exists(_path(host, session)) else 0
+
+
+def _write(path: str, text: str) -> None:
+    try:
+        files.write(path, text, durable=False)
         _prune()
     except OSError:
         return  # With a home folder that cannot be written, each event finds the store by itself.
@@ -124,5 +148,5 @@ def _prune() -> None:
     if _age(last) > _DAY_SECONDS:
         files.write(last, "", durable=False)
         for name in files.names_in(user_folder("pins")):
-            if _age(user_folder("pins", name)) > _KEPT_SECONDS:
+            if _age(user_folder("pins", name)) > KEPT_SECONDS:
                 files.remove(user_folder("pins", name))
