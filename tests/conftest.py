@@ -181,7 +181,7 @@ class User:
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):
-    of_hosts = ("OPENCLAW_", "CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "COPILOT_", "QWEN_", "XDG_")
+    of_hosts = ("OPENCLAW_", "CLAUDE_", "CODEX_", "GEMINI_", "OPENCODE_", "COPILOT_", "QWEN_", "CURSOR_", "XDG_")
     for name in list(os.environ):
         if name.startswith(("MEMORY_", *of_hosts)) or name in ("WORKSPACE_ROOT", "AGENT_ID"):
             monkeypatch.delenv(name)

@@ -179,19 +179,53 @@ class OpenCode(Played):
         return self.send("PostCompact")
 
 
+class OpenCode2(OpenCode):
+    tools = {"Edit": ("edit", "path"), "Bash": ("shell", "")}
+
+    def head(self):
+        about = {"id": self.id, "directory": str(self.cwd), "time_created": self.milliseconds(), **self.about}
+        store_in_opencode(self.transcript, [{"table": "session_v2", **about}])
+        return []
+
+    def append(self, *messages):
+        for kind, data in messages:
+            self.clock += self.clock.resolution * 1_000_000
+            now = self.milliseconds()
+            place = {"id": uuid.uuid4().hex, "session_id": self.id, "time_created": now, "time_updated": now}
+            row = {**place, "type": kind, "seq": now, "data": {"time": {"created": now}, **data}}
+            store_in_opencode(self.transcript, [{"table": "session_message", **row}])
+
+    def prompt_rows(self, prompt, turn):
+        return [("user", {"text": prompt, "metadata": {"agent-memory": "Injected."}})]
+
+    def reply_rows(self, text):
+        content = [{"type": "reasoning", "text": "Let me think."}, {"type": "text", "text": text}]
+        return [("assistant", {"content": content}), ("idle", {"outcome": "succeeded"})]
+
+    def call_rows(self, key, name, arguments, output):
+        name, arguments = self.renamed(name, arguments)
+        outcome = {"content": [{"type": "text", "text": output}], "metadata": {"exit": int(output.startswith("Error"))}}
+        state = {"status": "completed", "input": arguments, **outcome}
+        return [("assistant", {"content": [{"type": "tool", "name": name, "id": key, "state": state}]})]
+
+
 def store_in_opencode(path, rows):
     path.parent.mkdir(parents=True, exist_ok=True)
     columns = {
         "session": ("id", "parent_id", "directory", "permission", "time_created"),
         "message": ("id", "session_id", "time_created", "time_updated", "data"),
         "part": ("id", "message_id", "data"),
+        "session_v2": ("id", "parent_id", "directory", "revert", "time_created"),
+        "session_message": ("id", "session_id", "type", "seq", "time_created", "time_updated", "data"),
+        "session_part": ("message_id", "ordinal", "data"),
     }
     with closing(sqlite3.connect(path)) as database, database:
         for table, names in columns.items():
-            database.execute(f"CREATE TABLE IF NOT EXISTS {table}({', '.join(names)})")
+            if table.startswith("session_") == rows[0]["table"].startswith("session_"):  # Of the same version.
+                database.execute(f"CREATE TABLE IF NOT EXISTS {table}({', '.join(names)})")
         for row in rows:
             cells = [json.dumps(row[name]) if name == "data" else row.get(name) for name in columns[row["table"]]]
             database.execute(f"INSERT INTO {row['table']} VALUES({', '.join('?' * len(cells))})", cells)
 
 
-ALL = (OpenCode, Copilot, Qwen, Cursor)
+ALL = (OpenCode, OpenCode2, Copilot, Qwen, Cursor)

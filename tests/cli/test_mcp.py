@@ -101,6 +101,7 @@ def test_notifications_and_responses_get_no_answer_even_in_a_batch(user):
         ("memory_search", {}, "query"),
         ("memory_search", {"query": "x", "top": 0}, "top"),
         ("memory_search", {"query": "x", "top": True}, "top"),
+        ("memory_search", {"query": "x", "top": 2.5}, "top"),
         ("memory_save", {"task": "x", "body": "would be lost"}, "body"),
         ("memory_save", {"task": "x", "tags": 7}, "tags"),
         ("memory_save", {"task": "x", "priority": "urgent"}, "P0"),
@@ -111,6 +112,13 @@ def test_what_the_model_can_correct_is_a_tool_error(user, name, arguments, named
     result = exchange(user, request("tools/call", name=name, arguments=arguments))[0]["result"]
     text = result["content"][0]["text"]
     assert result["isError"] and named in text and "unexpected" not in text
+
+
+def test_a_whole_number_with_a_point_is_an_integer(user):
+    for task in ("Counted the herons", "Ringed the herons"):
+        user.save(task)
+    [answer] = exchange(user, request("tools/call", name="memory_search", arguments={"query": "herons", "top": 1.0}))
+    assert sum(word in answer["result"]["content"][0]["text"] for word in ("Counted", "Ringed")) == 1
 
 
 def test_a_result_is_text_even_when_it_names_a_file(user):

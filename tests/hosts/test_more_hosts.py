@@ -1,6 +1,7 @@
 """OpenCode, Copilot CLI, Qwen Code and Cursor: what holds in each, then what is peculiar to one."""
 
 import json
+import shutil
 import subprocess
 import threading
 
@@ -66,12 +67,15 @@ def test_past_sessions_are_imported_once_into_their_own_projects(roamer, kind):
 
 
 def test_a_folder_of_every_hosts_files_is_told_apart(user):
-    kinds = (*ALL, *past.CODING)
+    kinds = (*ALL[1:], *past.CODING)  # One OpenCode.
     for kind in kinds:
         kind(user).said(f"Renew the {kind.name} certificate before March.")
-    for folder in list(user.home.iterdir()):
-        folder.rename(user.home / folder.name.lstrip("."))
-    report = user("import", "--from", user.home)
+    backup = user.workspace.parent / "backup"
+    shutil.copytree(user.home, backup / "laptop")
+    (backup / "laptop/.claude/history.jsonl").write_text('{"display": "No transcript, though it looks like one"}')
+    done = user.run("import", "--from", backup)
+    report = done.stdout
+    assert done.stderr == ""
     assert [kind.name for kind in kinds if f"1 from {kind.name}" not in report] == []
 
 

@@ -442,3 +442,57 @@ def test_here_puts_the_store_at_the_repository_root_and_says_how_to_bring_earlie
     user(*shlex.split(advice)[1:])
     assert user.found("heron", cwd=inner)
     assert "already" in user("install", "--here")
+
+
+def test_several_hosts_go_in_and_out_in_one_call(user):
+    installed = user.json("install", "codex", "gemini", "codex")["changes"]
+    assert {change["host"] for change in installed} == {"codex", "gemini"}
+    assert user("uninstall", "gemini", "qwen", "codex").count("uninstalled; your notes") == 2
+    assert snapshot(user.home) == {}
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_a_slip_among_several_names_changes_nothing(user, command):
+    user("install", "codex")
+    before = snapshot(user.home)
+    assert "'gemeni' is unknown" in user.fails(command, "codex", "qwen", "gemeni")
+    assert snapshot(user.home) == before
+
+
+def test_one_hosts_broken_file_does_not_stop_the_others(user):
+    put(user, SETTINGS["gemini"], "{")
+    done = user.run("install", "gemini", "codex")
+    assert done.returncode == 1 and "gemini was left out" in done.stderr and "codex: installed" in done.stdout
+
+
+COMMENT, COMMA, BOM, BARE = '// Mine.\n{"a": 1}', '{"a": [1,]}', '\ufeff{"a": 1}', "{a: 1}"
+
+
+@pytest.mark.parametrize(
+    ("host", "taken", "refused"),
+    [
+        ("claude-code", [BOM], {COMMENT: "comments", COMMA: "trailing commas", BARE: "JSON5"}),
+        ("codex", ['{"a": "// ,] /*"}'], {COMMENT: "comments", BOM: "a byte order mark"}),
+        ("gemini", [COMMENT], {COMMA: "trailing commas", BOM: "a byte order mark"}),
+        ("qwen", [COMMENT, BOM], {COMMA: "trailing commas"}),
+        ("opencode", [COMMENT, COMMA], {BARE: "JSON5"}),
+        ("openclaw", [COMMENT, COMMA, BARE], {}),
+    ],
+)
+def test_a_file_that_we_can_parse_and_the_host_cannot_is_a_warning(user, host, taken, refused):
+    for text in [*taken, *refused]:
+        path = put(user, SETTINGS[host], text)
+        done = user.run("install", host)
+        assert done.returncode == 0 and ("cannot parse" in done.stderr) is (text in refused), text
+        assert text in taken or f"{path} has {refused[text]}" in done.stderr
+    assert ("cannot parse" in user.run("doctor").stdout) is bool(refused)
+
+
+def test_claude_codes_legacy_file_gets_the_server_when_it_exists(user):
+    user("install", "claude-code")
+    put(user, ".claude/.config.json", {})
+    assert ".config.json is not as `install` would leave it" in user.run("doctor").stdout
+    user("install", "claude-code")
+    assert "memory_save" in tools_of(user, read(user, ".claude/.config.json")["mcpServers"]["agent-memory"])
+    user("uninstall", "claude-code")
+    assert snapshot(user.home) == {".claude/.config.json": b"{}"}

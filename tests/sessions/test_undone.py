@@ -81,7 +81,15 @@ class OpenCode(more_hosts.OpenCode):
             database.execute("DELETE FROM message WHERE time_created > ?", [place])
 
 
-KEEPING, ERASING = [ClaudeCode, QwenCode, Codex, Gemini], [Copilot, OpenCode]
+class OpenCode2(more_hosts.OpenCode2):
+    place = OpenCode.place
+
+    def rewind(self, place, turns):
+        with closing(sqlite3.connect(self.transcript)) as database, database:
+            database.execute("DELETE FROM session_message WHERE time_created > ?", [place])
+
+
+KEEPING, ERASING = [ClaudeCode, QwenCode, Codex, Gemini], [Copilot, OpenCode, OpenCode2]
 
 
 def play(host, say, turns):

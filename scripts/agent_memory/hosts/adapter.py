@@ -54,7 +54,7 @@ class Setup:
     hooks: str
     servers: str
     handler: Callable[[str, str], Json] = lambda event, command: {}  # Given an event's name and a shell command.
-    former_servers: str = ""  # The host has stopped reading this, but an earlier `install` may have written to it.
+    spare_servers: str = ""  # The host reads this instead if that one goes.
     # For each file that it parses more strictly than we do: which of BOM, COMMENTS and COMMAS it does take.
     strict: dict[str, tuple[str, ...]] = {}
     is_flat: bool = False  # Handlers stand directly under their event, in a file of `"version": 1`.

@@ -206,13 +206,13 @@ def _setup() -> Setup:
     """Where the earliest versions' file exists, it reads only that."""
     hooks, legacy = os.path.join(_folder(), "settings.json"), os.path.join(_folder(), ".config.json")
     usual = os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
-    servers, former = (legacy, usual) if os.path.exists(legacy) else (usual, "")
+    servers = legacy if os.path.exists(legacy) else usual
     return Setup(
         "claude",
         _folder(),
         hooks=hooks,
         servers=servers,
-        former_servers=former,
+        spare_servers=usual if os.path.exists(usual) else "",
         strict={hooks: (adapter.BOM,), servers: (adapter.BOM,)},
         handler=lambda event, command: adapter.command_handler(command, 10),  # By default SessionEnd gets 1.5 s.
         has_plugin=_has_plugin,

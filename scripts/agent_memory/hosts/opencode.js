@@ -131,7 +131,7 @@ async function setup(ctx) {
     async context({ sessionID, messages, system }) {
       for (const [at, message] of messages.entries()) {
         const text = message.metadata?.[ID];
-        if (text) messages[at] = { ...message, content: [...message.content, { type: "text", text }] };
+        if (text) messages[at] = { ...message, content: [...message.content, { type: "text", text: `\n${text}` }] };
       }
       const text = (await open(sessionID)).briefing();
       if (text) system.push({ type: "text", text });

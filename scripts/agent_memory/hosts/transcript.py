@@ -196,7 +196,7 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
 
 def check_layout(reading: Reading, rows: list[Json], source: str) -> None:
     """The whole, and its last turn by itself: the host may have been upgraded since the others."""
-    last = reading.turns[-1:]
+    last = [turn for turn in reading.turns[-1:] if not turn.aside]
     latest = (row for row in rows if last and row[PLACE] >= last[0].place)
     if was_missed(reading.turns, rows) or was_missed(last, latest):
         cause = f"{source} has words in a layout that we do not know, so only what the hooks were told was captured"

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from ..errors import Failure
+from ..store.jsonfile import text_at
 from ..text import gist, some_of
 from ..value import TYPE_CHECKING
 from .typed import typed_by_user
@@ -21,10 +22,10 @@ UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade
 EARLIER = "sessions in a layout that their host no longer writes; resume one there if it lets you, then import again"
 UNSPOKEN = "sessions that have content, but no request or no reply in a layout that we know; upgrade agent-memory"
 
-# In a key, or in a row's type or role: what hosts keep beside a conversation.
+# In a key, a flag, or a row's type, role or model: what hosts keep beside a conversation.
 _BESIDE = (
-    r"(?i)system|developer|meta|context|session|info|warning|attachment|summary|title|snapshot|progress|queue|last-prompt"
-    r"|hook|state|setting|instruction|think|thought|reason|request-|cwd|path|director"
+    r"(?i)system|developer|meta|context|session|info|warning|attachment|summary|title|snapshot|progress|queue|hook|state"
+    r"|setting|instruction|think|thought|reason|transformed|synthetic|sidechain|last-prompt|request-|cwd|path|director"
 )
 _WORDS = r"\w+[,.]? \w+[,.]? \w|[\u3040-\u9fff\uac00-\ud7af]{4}"
 _COMPARED = 40  # Letters.
@@ -56,8 +57,8 @@ def _words_in(row: Json) -> Iterator[str]:
 
 
 def _is_beside(node: Json) -> bool:
-    kind = f"{node.get('type')} {node.get('role')}"
-    return bool(re.search(_BESIDE, kind) or node.get("isMeta") or node.get("thought"))
+    flags = [key for key, child in node.items() if child is True]
+    return bool(re.search(_BESIDE, " ".join([*flags, *(text_at(node, key) for key in ("type", "role", "model"))])))
 
 
 def counted(cases: list[tuple[str, str, int]]) -> list[str]:

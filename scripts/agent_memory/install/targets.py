@@ -53,7 +53,7 @@ def _coding_agent(adapter: Adapter, setup: Setup) -> Target:
         home,
         [
             _config(adapter, setup, path)
-            for path in dict.fromkeys((setup.hooks, setup.servers, setup.former_servers))
+            for path in dict.fromkeys((setup.hooks, setup.servers, setup.spare_servers))
             if path
         ],
         lambda: {
@@ -73,7 +73,7 @@ def _config(adapter: Adapter, setup: Setup, path: str) -> Config:
     def edit(document: Json, adding: bool) -> None:
         if path == setup.hooks:
             host_settings.set_ours(document, _handlers(adapter, setup) if adding else {}, setup)
-        if path == setup.servers or (path == setup.former_servers and not adding):
+        if path in (setup.servers, setup.spare_servers):
             _set_server(document, setup.servers_key, server if adding else {})
 
     if path == setup.hooks and setup.script:

@@ -69,11 +69,19 @@ class Capture:
             self._log(journal, reading)
             self._keep_summary(event.summary or reading.summary)
             self._notice_half_full(event, told[-1][0].context_tokens if told else 0)
-            self.reading = reading
+            self.reading = reading if new else self._what_was_added(reading, read_transcript)
         session.cursor, session.read_to = reading.cursor, reading.end if reading.end >= 0 else session.read_to
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
             session.masked = []
+
+    def _what_was_added(self, reading: Reading, read_transcript: ReadTranscript) -> Reading:
+        """A prompt came and the transcript grew, but by no turn: the host may have changed in mid-session."""
+        session = self._session
+        if not (session.prompts and 0 < session.read_to < reading.end):
+            return reading
+        added = read_transcript(session.host, session.transcript, session.read_to)
+        return added if added.is_unknown and not added.turns else reading
 
     def _after_an_undo(self, journal: Journal, read_transcript: ReadTranscript) -> Reading | None:
         """All of the transcript, if it has lost turns. Only one that is read from a request on can show that."""
