@@ -66,6 +66,15 @@ def test_hooks_that_run_in_another_folder_do_not_hide_it_and_nor_does_an_import(
     assert str(untrusted) in warning and "not trusted" in warning
 
 
+def test_nor_does_a_session_that_had_its_hooks_from_before(roamer):
+    install(roamer, "claude-code")
+    still_open = past.ClaudeCode(roamer, at=ago(100), hooked=True)
+    still_open.say("Rotate the heron keys.")
+    past.ClaudeCode(roamer, at=ago(30)).said(TASK)
+    still_open.send("SessionEnd")
+    assert "no hook ran for 1 session(s)" in findings(roamer, "claude-code")[0]
+
+
 def test_fix_clears_it_until_the_next_one(roamer):
     install(roamer, "codex")
     past.Codex(roamer, at=ago(30)).said(TASK)

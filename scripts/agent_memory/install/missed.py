@@ -34,7 +34,7 @@ class Missed:
     past: Past
     asked: str  # The time of its last request.
     project: Project
-    is_mended: bool  # A hook has run since, for another session in its folder.
+    is_mended: bool  # The hooks ran for a session that began later in its folder.
 
 
 def examine(context: Context, targets: list[Target]) -> list[Finding]:
@@ -102,10 +102,11 @@ def _compare(context: Context, target: Target) -> tuple[list[Missed], list[tuple
                 continue
             asked = _last_request(past, settings)
             unread += past.unread if past.failed else []
-            when = min(_seconds(asked), time.time())
-            if asked and _seconds(asked) >= since and when > heard[past.name] + _LATE_SECONDS:
-                beside = (other for other in found.sessions if other.folder == past.folder)
-                missed.append(Missed(past, asked, project, any(heard[other.name] > when for other in beside)))
+            when = _seconds(asked)
+            if when >= since and min(when, time.time()) > heard[past.name] + _LATE_SECONDS:
+                later = (other for other in found.sessions if _seconds(other.began) > when)
+                is_mended = any(heard[other.name] and other.folder == past.folder for other in later)
+                missed.append(Missed(past, asked, project, is_mended))
     return missed, unread
 
 
