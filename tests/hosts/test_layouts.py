@@ -1,7 +1,9 @@
 """Each host's earlier and later layouts, the text that it writes itself, and the settings that move its files."""
 
 import json
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 
@@ -56,15 +58,16 @@ def test_a_recorded_session_of_opencode_2(scratch_home):
 
 
 def test_opencodes_two_versions_share_a_session_and_either_may_go_on(user):
-    old, new = OpenCode(user).said(TASK, REPLY), OpenCode2(user, id="copy")
-    store_in_opencode(old.transcript, [{"table": "session_v2", "id": old.id, "directory": str(old.cwd)}])
+    old, new = OpenCode(user).said(TASK, REPLY), OpenCode2(user)
+    with closing(sqlite3.connect(old.transcript)) as database, database:
+        database.execute("UPDATE session_v2 SET id = ?", [old.id])
     new.id = old.id
     new.said(TASK, REPLY)
+    assert user.json("install", "opencode")["past_sessions"]["found"] == 1
     assert user.json("import") == {"sessions": 1, "turns": 1, "skipped": 0}
-    new.said(OTHER, at="2026-03-03T09:00:00")
-    assert user.json("import")["turns"] == 1 and user.found("wombat")
-    old.said("Rotate the heron keys.", at="2026-03-04T09:00:00")
-    assert user.json("import")["turns"] == 1 and user.found("heron")
+    old.said("Rotate the heron keys.", at="2026-03-03T09:00:00")
+    new.said(OTHER, at="2026-03-04T09:00:00")
+    assert user.json("import")["turns"] == 2 and user.found("wombat") and user.found("heron")
 
 
 def test_opencode_2_keeps_an_unfinished_replys_parts_apart(user):

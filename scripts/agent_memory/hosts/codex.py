@@ -7,13 +7,13 @@ import os
 import re
 
 from ..sessions.events import Host, Past
+from ..sessions.unread import Unreadable
 from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
 from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of
 from .typed import typed_by_user
-from .unread import Unreadable
 
 if TYPE_CHECKING:
     from typing import Any, Iterator

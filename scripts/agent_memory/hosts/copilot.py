@@ -8,12 +8,12 @@ import sys
 
 from ..sessions import events
 from ..sessions.events import Event, Host, Past
+from ..sessions.unread import EARLIER, Unreadable
 from ..store.jsonfile import object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
 from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server
 from .typed import typed_by_user
-from .unread import EARLIER, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator

@@ -8,12 +8,12 @@ from datetime import datetime
 
 from ..sessions import events
 from ..sessions.events import Event, Host, Past
+from ..sessions.unread import EARLIER, Unreadable
 from ..store.jsonfile import list_at, object_at, strings_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
 from .adapter import RUN_FAILED, Adapter, History, Setup, plain_server, text_of, time_from
 from .typed import typed_by_user
-from .unread import EARLIER, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from ..errors import Failure, explain
 from ..sessions.events import Past
+from ..sessions.unread import UNKNOWN, UNSPOKEN, Unreadable, was_missed
 from ..value import TYPE_CHECKING, value
 from . import adapter_for
 from .transcript import Dialogue, row_of
-from .unread import UNKNOWN, UNSPOKEN, Unreadable, was_missed
 
 if TYPE_CHECKING:
     from typing import Any, Generator, Iterator
@@ -55,10 +55,11 @@ def find(hosts: list[str], below: str = "", since: float = 0) -> Found:
         if sessions is None and os.path.getsize(path):
             found.unread.append((path, UNKNOWN, 1))
         for past in sessions or ():
-            if past.failed and not (past.name and path == below):
+            if past.failed and past.name and path == below:  # The user has asked for this very one.
+                past.failed, past.skipped = False, {}
+            if past.failed:
                 found.unread += past.unread
             elif past.changed >= since:
-                past.failed, past.skipped = False, {} if past.failed else past.skipped
                 found.sessions.append(past)
     found.sessions.sort(key=lambda past: past.began)
     return found
@@ -76,23 +77,22 @@ def transcript_of(host: str, session: str) -> str:
 def _files(hosts: list[str], below: str) -> dict[str, list[str]]:
     """Each file, in the order of their last change, with the hosts that it may be of."""
     files: dict[str, list[str]] = {}
-    for host in hosts:
-        history = adapter_for(host).history
-        for path in _matching(below or history.folder(), history.patterns):
-            files.setdefault(path, []).append(host)
-    if below and not files:  # It is some part of a host's folder.
+    if below:
         files = dict.fromkeys(_anywhere_in(below, hosts) if os.path.isdir(below) else [below], hosts)
+    for host in () if below else hosts:
+        history = adapter_for(host).history
+        files.update({path: [host] for path in _matching(history.folder(), history.patterns)})
     return {path: files[path] for path in sorted(files, key=lambda path: (os.path.getmtime(path), path))}
 
 
 def _anywhere_in(folder: str, hosts: list[str]) -> Iterator[str]:
-    """Also in hidden folders, which glob passes over. In a host's own folder, only where it keeps its sessions."""
-    patterns = {pattern for host in hosts for pattern in adapter_for(host).history.patterns}
-    names = {"*.jsonl*", *(pattern.rpartition("/")[2] for pattern in patterns if "/*." not in pattern)}
+    """In what looks like a host's own folder, only where it keeps its sessions, and in hidden folders."""
+    patterns = tuple(pattern for host in hosts for pattern in adapter_for(host).history.patterns)
+    names = ("*.jsonl*", *(pattern.rpartition("/")[2] for pattern in patterns if "/*." not in pattern))
     for parent, folders, _ in os.walk(folder):
-        if known := _matching(parent, tuple(patterns)):
-            folders.clear()
-        yield from known or _matching(parent, tuple(names))
+        if known := _matching(parent, patterns):
+            folders[:] = [name for name in folders if name.startswith(".")]
+        yield from known or _matching(parent, names)
 
 
 def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:

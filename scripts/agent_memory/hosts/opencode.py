@@ -12,13 +12,13 @@ from functools import partial
 from ..errors import Failure
 from ..sessions import events
 from ..sessions.events import PLACE, Event, Host, Past, Reading
+from ..sessions.unread import EARLIER, UNKNOWN, Unreadable, check_layout
 from ..store import files, jsonfile
 from ..store.jsonfile import list_at, object_at, text_at
 from ..value import TYPE_CHECKING
 from . import adapter
 from .adapter import LAUNCHER, RUN_FAILED, Adapter, History, Setup, folder_from, text_of, time_from
 from .typed import typed_by_user
-from .unread import EARLIER, UNKNOWN, Unreadable
 
 if TYPE_CHECKING:
     from typing import Iterator
@@ -32,8 +32,10 @@ _EVENTS = {
     for name in ("SessionStart", "UserPromptSubmit", "Stop", "PostCompact", "SubagentStop")
 }
 _MESSAGE_TABLES = {"session": "message", "session_v2": "session_message"}  # By the table of sessions.
-_SESSIONS = """SELECT *, (SELECT count(*) || ' ' || coalesce(max(time_updated), 0) FROM {messages}
-    WHERE session_id = s.id) AS extent FROM {sessions} s"""
+_SESSIONS = """SELECT s.*, '{messages}' AS messages, count(m.id) AS count, coalesce(max(m.time_updated), 0) AS changed,
+    max(m.time_created) AS last FROM {sessions} s LEFT JOIN {messages} m ON m.session_id = s.id
+    WHERE {condition} GROUP BY s.id"""
+_HAS_MESSAGE = "SELECT 1 FROM {messages} WHERE session_id = ? AND time_created = ?"
 _MESSAGES = """SELECT * FROM (SELECT * FROM {messages} WHERE session_id = ? AND time_created >= ?
     ORDER BY {order} DESC, id DESC LIMIT ?) ORDER BY {order}, id"""
 _PARTS = {
@@ -114,17 +116,21 @@ def _tables(database: str) -> set[str]:
 
 
 def _sessions(database: str, condition: str, *parameters: str) -> list[Json]:
-    """Each from the table in which it went on last."""
+    """The latest first. Of two copies, the earlier counts only if it went on by itself."""
     from .history import query_database
 
-    found: dict[str, Json] = {}
+    found: list[Json] = []
     for sessions in sorted(_tables(database) & _MESSAGE_TABLES.keys()):
-        statement = _SESSIONS.format(sessions=sessions, messages=_MESSAGE_TABLES[sessions])
-        for row in query_database(database, f"{statement} WHERE {condition}", *parameters):
-            about = {**dict(row), "messages": _MESSAGE_TABLES[sessions], "last": int(row["extent"].split()[1])}
-            if about["last"] > found.get(about["id"], {}).get("last", -1):
-                found[about["id"]] = about
-    return list(found.values())
+        statement = _SESSIONS.format(sessions=sessions, messages=_MESSAGE_TABLES[sessions], condition=condition)
+        found += map(dict, query_database(database, statement, *parameters))
+    found.sort(key=lambda about: -(about["last"] or 0))
+    latest = {about["id"]: about for about in reversed(found)}
+
+    def is_contained(about: Json) -> bool:
+        statement = _HAS_MESSAGE.format(messages=latest[about["id"]]["messages"])
+        return any(query_database(database, statement, about["id"], about["last"]))
+
+    return [about for about in found if latest[about["id"]] is about or not is_contained(about)]
 
 
 def _messages(database: str, about: Json, after: int = 0, most: int = -1) -> Iterator[Json]:
@@ -147,7 +153,7 @@ def _messages(database: str, about: Json, after: int = 0, most: int = -1) -> Ite
 def _read_stored(session: str, cursor: int) -> Reading:
     try:
         for database in _databases():
-            for about in _sessions(database, "id = ?", session):
+            for about in _sessions(database, "s.id = ?", session):
                 return _reading(list(_messages(database, about, cursor, _MOST_MESSAGES)), about, cursor)
     except Failure as error:
         return Reading(cursor=cursor, problem=str(error))
@@ -157,7 +163,7 @@ def _read_stored(session: str, cursor: int) -> Reading:
 
 def _reading(rows: list[Json], about: Json, cursor: int) -> Reading:
     """A message's place is its time."""
-    from .transcript import Dialogue, check_layout
+    from .transcript import Dialogue
 
     dialogue = Dialogue()
     _read_rows(rows, dialogue)
@@ -187,7 +193,7 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
 
     if os.path.basename(path).startswith("ses_"):
         about = jsonfile.read_object(path)
-        if "parentID" in about or any(_sessions(each, "id = ?", text_at(about, "id")) for each in _databases()):
+        if "parentID" in about or any(_sessions(each, "s.id = ?", text_at(about, "id")) for each in _databases()):
             return []
         raise Unreadable(EARLIER)
     if not (path.endswith(".db") and _tables(path) & _MESSAGE_TABLES.keys()):
@@ -198,8 +204,8 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
             about["id"],
             about["directory"],
             time_from(about["time_created"]),
-            version=f"{about['id']} {about['extent']}",
-            changed=about["last"] / 1000,
+            version=f"{about['id']} {about['count']} {about['changed']}",
+            changed=about["changed"] / 1000,
             lines=partial(lines, about),
         )
         for about in _sessions(path, "parent_id IS NULL")

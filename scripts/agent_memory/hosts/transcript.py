@@ -8,8 +8,8 @@ import stat
 
 from .. import clock
 from ..sessions.events import PLACE, Reading, ToolCall, Turn, title_of
+from ..sessions.unread import check_layout
 from ..value import TYPE_CHECKING
-from .unread import was_missed
 
 if TYPE_CHECKING:
     from typing import Callable, List
@@ -192,15 +192,6 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
     elif None in rows and (rows[-1] is None or None in rows[_after_last_request(rows, reading.cursor) :]):
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading
-
-
-def check_layout(reading: Reading, rows: list[Json], source: str) -> None:
-    """The whole, and its last turn by itself: the host may have been upgraded since the others."""
-    last = [turn for turn in reading.turns[-1:] if not turn.aside]
-    latest = (row for row in rows if last and row[PLACE] >= last[0].place)
-    if was_missed(reading.turns, rows) or was_missed(last, latest):
-        cause = f"{source} has words in a layout that we do not know, so only what the hooks were told was captured"
-        reading.problem, reading.is_unknown = f"{cause}; upgrade agent-memory, then run `import`", True
 
 
 def _after_last_request(rows: list[Json | None], cursor: int) -> int:

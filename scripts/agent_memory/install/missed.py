@@ -11,12 +11,12 @@ import time
 from .. import clock
 from ..errors import Failure, explain
 from ..hosts import adapter_for, history
-from ..hosts.unread import UNKNOWN, UNSPOKEN, counted
 from ..sessions import ledger
 from ..sessions.events import Past
 from ..sessions.importing import count_unread, readable_turns, switched_off
 from ..sessions.novelty import marks_of
 from ..sessions.placing import Placer, Project
+from ..sessions.unread import UNKNOWN, UNSPOKEN, counted
 from ..store import pins
 from ..store.context import Context
 from ..store.doctor import Finding

@@ -11,7 +11,7 @@ from .. import clock, markdown
 from ..cli.commands import Arguments, Reply, command
 from ..errors import Failure, explain
 from ..habits import offers, reminder
-from ..hosts import MODULES, adapter_for, history, unread
+from ..hosts import MODULES, adapter_for, history
 from ..install.launching import command_line
 from ..recall import block
 from ..search.cache import with_index
@@ -24,7 +24,7 @@ from ..store.layout import Store
 from ..store.ownership import home
 from ..text import one_line
 from ..value import TYPE_CHECKING, value
-from . import log, logs, prompts
+from . import log, logs, prompts, unread
 from .events import Past
 from .importing import Imported, count_unread, import_sessions, one_at_a_time
 from .placing import Placer, Project, is_one_lost_project

@@ -6,16 +6,17 @@ import re
 from collections import Counter
 
 from ..errors import Failure
+from ..hosts.typed import typed_by_user
 from ..store.jsonfile import text_at
 from ..text import gist, some_of
 from ..value import TYPE_CHECKING
-from .typed import typed_by_user
+from .events import PLACE
 
 if TYPE_CHECKING:
     from typing import Iterable, Iterator
 
-    from ..sessions.events import Turn
     from ..store.jsonfile import Json
+    from .events import Reading, Turn
 
 
 UNKNOWN = "files in an unknown layout; if they are a host's transcripts, upgrade agent-memory"
@@ -33,6 +34,15 @@ _COMPARED = 40  # Letters.
 
 class Unreadable(Failure):
     """A file in a layout that we know of and do not read. The message names such files, and the remedy."""
+
+
+def check_layout(reading: Reading, rows: list[Json], source: str) -> None:
+    """The whole, and its last turn by itself: the host may have been upgraded since the others."""
+    last = [turn for turn in reading.turns[-1:] if not turn.aside]
+    latest = (row for row in rows if last and row[PLACE] >= last[0].place)
+    if was_missed(reading.turns, rows) or was_missed(last, latest):
+        cause = f"{source} has words in a layout that we do not know, so only what the hooks were told was captured"
+        reading.problem, reading.is_unknown = f"{cause}; upgrade agent-memory, then run `import`", True
 
 
 def was_missed(turns: list[Turn], rows: Iterable[Json]) -> bool:
