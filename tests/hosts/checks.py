@@ -16,6 +16,10 @@ def call(host, name, arguments, **who):
     return host.say("Use the tool.", **who)
 
 
+def files_with(word, folder):
+    return [path for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
+
+
 def the_past_is_imported_and_recalled(host):
     box, serial = host.box, f"{host.program}5531"
     assert "1 of them in this project" in box.memory("install", host.name)
@@ -120,6 +124,22 @@ def a_fork_logs_only_its_own_turns(host):
     assert state["session"] == host.session and state["requests"][-1] == new, state
 
 
+def an_undone_turn_is_marked_and_leaves_the_work_state(host):
+    box, kept = host.box, "Migrate the dugong ledger to the new schema."
+    undone = "Rewrite the manatee importer. We decided to drop the manatee cache. TODO: wire the manatee refunds."
+    host.say(kept)
+    host.say(undone)
+    state = box.state()
+    assert all("manatee" in str(state[part]) for part in ("objective", "decisions", "next")), state
+    request = host.undo("go on")  # It has no subject, so the objective must come from an earlier turn.
+    assert kept in request.rest and "manatee" not in request.rest, "the host did not undo it"
+    logged = re.findall(r"(?ms)^### [\d:]+( \(undone\))?$.*?\*\*User:\*\* (.*?)$", box.session_logs())
+    assert logged == [("", kept), (" (undone)", undone), ("", "go on")], logged
+    state = box.state()
+    assert state["objective"] == kept and "manatee" not in str(state), state
+    assert "manatee" not in box.memory("pending")
+
+
 def compaction_logs_no_turn_again(host):
     requests = [f"Migrate the {name} tables to the new schema." for name in ("gecko", "iguana", "skink", "anole")]
     for text in requests[:-1]:
@@ -174,6 +194,8 @@ def a_lost_launcher_does_not_stop_the_prompt(host):
     assert json.loads(host.box.memory("import", host.name, "--json"))["turns"] == 1
     logs = host.box.home.glob(".local/share/opencode/log/*")
     assert any("memory-hook install again" in log.read_text(encoding="utf-8") for log in logs)
+    host.begin_session()
+    host.say("hello")  # Or `doctor` would go on warning that no hook ran here.
 
 
 def a_to_do_is_kept(host):
@@ -198,9 +220,43 @@ def an_unsaved_run_recalls_but_leaves_nothing(host):
     box.memory("note", "The staging proxy listens on port 48213")
     asked = "Which port does the staging proxy of the gerbil project listen on?"
     assert "48213" in box.received(lambda: host.send_unsaved(asked)).injected
-    assert not [
-        path for path in box.home.glob(".agent-memory/**/*") if path.is_file() and b"gerbil" in path.read_bytes()
-    ]
+    assert not files_with("gerbil", box.home / ".agent-memory")
+
+
+def an_incognito_session_gets_and_leaves_nothing(host):
+    box = host.box
+    box.memory("note", "The staging proxy listens on port 48213")
+    asked = "Which port does the staging proxy of the {} project listen on?"
+    request = box.received(lambda: host.send_unsaved(asked.format("jerboa")))
+    assert "jerboa" in request.rest and not request.injected
+    assert "48213" in host.say(asked.format("hamster")).injected, "an ordinary session is not told either"
+    assert files_with("hamster", box.project)
+    assert not files_with("jerboa", box.project) + files_with("jerboa", box.home / ".agent-memory")
+
+
+def doctor_notices_that_the_hooks_are_off(host):
+    box = host.box
+
+    def told_in_a_new_session(service):
+        host.begin_session()
+        return host.say(f"Which port does the staging proxy listen on? The {service} service needs it.").injected
+
+    def warnings(exits=(0, 1)):
+        findings = json.loads(box.memory("doctor", "--json", exits=exits))["findings"]
+        return [each["message"] for each in findings if each["check"] == host.name and each["level"] == "WARNING"]
+
+    box.memory("note", "The staging proxy listens on port 48213")
+    assert "48213" in told_in_a_new_session("pangolin")
+    assert not warnings(), warnings()
+    try:
+        with host.hooks_off():
+            assert not told_in_a_new_session("aardvark"), "the hooks still ran"
+            assert any("no hook ran" in message for message in warnings(exits=(1,))), warnings()
+        assert "48213" in told_in_a_new_session("armadillo")
+        assert not warnings(), warnings()
+    finally:
+        imported = json.loads(box.memory("import", host.name, "--json"))  # Or the last check would fail as well.
+    assert imported["turns"] == 1, imported
 
 
 def a_sandboxed_save_is_told_to_use_the_tool(host):
@@ -308,6 +364,7 @@ _CODING = [
     an_edit_and_a_failed_command_are_kept,
     a_turn_survives_a_crash,
     compaction_logs_no_turn_again,
+    an_undone_turn_is_marked_and_leaves_the_work_state,
 ]
 _DELEGATING = [a_subagent_gets_the_objective_and_delivers, a_result_that_the_parent_saw_stops_waiting]
 _OPENCLAW = [
@@ -315,6 +372,7 @@ _OPENCLAW = [
     owner_commands_are_for_the_owner,
     a_group_sees_nothing_private,
     a_subagent_inherits_the_scope_of_its_chat,
+    an_incognito_session_gets_and_leaves_nothing,
     a_half_full_context_gets_a_recap,
     its_own_search_skips_our_conversations,
 ]
@@ -325,17 +383,24 @@ ONLY_IN = {
         a_subagent_is_told_the_objective,
         a_fork_logs_only_its_own_turns,
         an_unsaved_run_recalls_but_leaves_nothing,
+        doctor_notices_that_the_hooks_are_off,
     ],
     "codex": [
         *_CODING,
         *_DELEGATING,
         a_sandboxed_save_is_told_to_use_the_tool,
         an_unsaved_run_recalls_but_leaves_nothing,
+        doctor_notices_that_the_hooks_are_off,
     ],
-    "gemini": _CODING,
+    "gemini": [*_CODING, doctor_notices_that_the_hooks_are_off],
     "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept, a_lost_launcher_does_not_stop_the_prompt],
-    "copilot": [*_CODING, *_DELEGATING],
-    "qwen": [*_CODING, a_result_that_the_parent_saw_stops_waiting, an_unsaved_run_recalls_but_leaves_nothing],
+    "copilot": [*_CODING, *_DELEGATING, doctor_notices_that_the_hooks_are_off],
+    "qwen": [
+        *_CODING,
+        a_result_that_the_parent_saw_stops_waiting,
+        an_unsaved_run_recalls_but_leaves_nothing,
+        doctor_notices_that_the_hooks_are_off,
+    ],
     "openclaw": [*_DELEGATING, *_OPENCLAW],
     "plugin": [an_edit_and_a_failed_command_are_kept, with_install_too_it_injects_and_captures_once],
 }

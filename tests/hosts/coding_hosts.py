@@ -1,5 +1,9 @@
-"""Driving Claude Code, Codex and Gemini CLI. `say` returns what the model received."""
+"""Driving Claude Code, Codex and Gemini CLI. `say` returns what the model received.
 
+So does `undo`, which takes the last turn back and says something in its place.
+"""
+
+import contextlib
 import json
 import os
 import shutil
@@ -9,7 +13,7 @@ import sys
 import uuid
 
 from sandbox import ENTRY, wait_for
-from terminal import Terminal
+from terminal import ENTER, ERASE_LINE, UP, Terminal
 from wire_formats import Call
 
 
@@ -59,6 +63,17 @@ class Host:
         os.killpg(self.turn.pid, signal.SIGKILL)
         self.turn.wait(60)
 
+    def open_terminal(self, *words, ready):
+        return Terminal(self.box, [self.box.scratch / "bin" / self.program, *words], self.env, ready)
+
+    def retype(self, terminal, text):
+        """An undo leaves the old request at the prompt."""
+        model, before = self.box.model, len(self.box.model.requests)
+        terminal.press(ERASE_LINE)
+        terminal.type(text)
+        wait_for(lambda: len(model.requests) > before, f"the model to be asked {text!r}", 60)
+        terminal.wait_until_quiet()
+
     def reset(self):
         self.begin_session()
 
@@ -90,6 +105,23 @@ class ClaudeCode(Host):
 
     def fork(self, text):
         return self.box.received(lambda: self.send(text, "--fork-session"))
+
+    def undo(self, text):
+        """Only a terminal has /rewind. Unless these are answered, it first asks about them and for a login."""
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [self.env["ANTHROPIC_API_KEY"]]},
+            "projects": {str(self.box.project): {"hasTrustDialogAccepted": True}},
+        }
+        with self.box.changing(".claude.json", lambda old: json.dumps({**json.loads(old), **answers})):
+            with contextlib.closing(self.open_terminal("--resume", self.session, ready="❯")) as terminal:
+                terminal.type("/rewind")
+                terminal.choose(UP, ENTER, ENTER)
+                return self.box.received(lambda: self.retype(terminal, text))
+
+    def hooks_off(self):
+        """It ignores the whole file for one comment, and a scripted run does not say so."""
+        return self.box.changing(".claude/settings.json", lambda old: f"// Kept by hand.\n{old}")
 
     def reset(self):
         self.send("/clear")
@@ -146,14 +178,24 @@ class Codex(Host):
             for hook in self._hooks():  # What /hooks records when the user trusts them.
                 print(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"', file=config)
 
-    def _hooks(self):
+    @contextlib.contextmanager
+    def _app_server(self):
+        """Gives a function that calls a method of it."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with self.box.start(self.box.scratch / "bin/codex", "app-server", env=self.env, text=True, **pipes) as server:
-            calls = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("hooks/list", {})]
-            for number, (method, params) in enumerate(calls):
-                print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
-                reply = next(message for message in map(json.loads, server.stdout) if message.get("id") == number)
-        listed = reply["result"]["data"][0]
+
+            def ask(method, **params):
+                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+                reply = next(message for message in map(json.loads, server.stdout) if message.get("id") == method)
+                assert "result" in reply, reply
+                return reply["result"]
+
+            ask("initialize", clientInfo={"name": "test", "version": "1"})
+            yield ask
+
+    def _hooks(self):
+        with self._app_server() as ask:
+            listed = ask("hooks/list")["data"][0]
         assert not listed["warnings"] and not listed["errors"], listed
         return listed["hooks"]
 
@@ -162,6 +204,17 @@ class Codex(Host):
 
     def send_unsaved(self, text):
         self.run("exec", "--ephemeral", text)
+
+    def undo(self, text):
+        """As Esc Esc does in its terminal, which would leave a daemon running for the checks that follow."""
+        with self._app_server() as ask:
+            thread = ask("thread/list", cwd=str(self.box.project), sourceKinds=["exec"])["data"][0]["id"]
+            turns = ask("thread/resume", threadId=thread)["thread"]["turns"]
+            ask("thread/revert", threadId=thread, beforeTurnId=turns[-1]["id"])
+        return self.say(text)
+
+    def hooks_off(self):
+        return self.box.changing(".codex/config.toml", lambda old: f"{old}\n[features]\nhooks = false\n")
 
     def compact(self):
         """Over its limit, Codex compacts before the next turn."""
@@ -194,8 +247,7 @@ class InTerminal(Host):
 
     def begin_turn(self, text):
         if not self.terminal:
-            argv = [self.box.scratch / "bin" / self.program, *self.flags]
-            self.terminal = Terminal(self.box, argv, self.env, ready="Type your message")
+            self.terminal = self.open_terminal(*self.flags, ready="Type your message")
         self.terminal.type(text)
 
     def send(self, text):
@@ -240,6 +292,22 @@ class Gemini(InTerminal):
             "general": {"enableAutoUpdate": False},
         }
         self.box.write_commented(".gemini/settings.json", settings)
+
+    def undo(self, text):
+        self.terminal.type("/rewind")
+        self.terminal.choose(UP, ENTER, ENTER)
+        return self.box.received(lambda: self.retype(self.terminal, text))
+
+    @contextlib.contextmanager
+    def hooks_off(self):
+        """It runs none in a folder that the user has said not to trust."""
+        self.box.write(".gemini/trustedFolders.json", {str(self.box.project): "DO_NOT_TRUST"})
+        trusted = self.env.pop("GEMINI_CLI_TRUST_WORKSPACE")
+        try:
+            yield
+        finally:
+            self.env["GEMINI_CLI_TRUST_WORKSPACE"] = trusted
+            (self.box.home / ".gemini/trustedFolders.json").unlink()
 
     def tool(self, name, arguments):
         return Call(f"mcp_agent-memory_{name}", arguments)

@@ -1,11 +1,20 @@
 """Driving OpenCode, Copilot CLI and Qwen Code, which all call the mock as they would OpenAI's chat API."""
 
+import contextlib
+import json
+import subprocess
+import urllib.request
 import uuid
 
 from coding_hosts import Host, InTerminal
+from terminal import ENTER, ESCAPE
 from wire_formats import Call
 
 _OPENCODE_DOWNLOADS = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+
+
+def _with_hooks_disabled(settings):
+    return json.dumps({**json.loads(settings[settings.index("{") :]), "disableAllHooks": True})  # After any comment.
 
 
 class OpenCode(Host):
@@ -28,6 +37,32 @@ class OpenCode(Host):
         """Near its limit, OpenCode compacts after the reply, and then has the model go on."""
         self.box.model.next_tokens = [59_000]
         return self.box.received(lambda: self.send("ok"))
+
+    def undo(self, text):
+        """/undo asks its server for this. The messages stay in its database until the next prompt."""
+        with self._server() as ask:
+            session = json.loads(self.run("session", "list", "--format", "json"))[0]["id"]
+            asked = [each["info"] for each in ask(f"/session/{session}/message") if each["info"]["role"] == "user"]
+            ask(f"/session/{session}/revert", messageID=asked[-1]["id"])
+        return self.say(text)
+
+    @contextlib.contextmanager
+    def _server(self):
+        """Gives a function that gets a path from it, or posts to one."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with self.box.start(self.box.scratch / "bin/opencode", "serve", env=self.env, text=True, **pipes) as server:
+
+            def ask(path, **body):
+                sent = json.dumps(body).encode() if body else None
+                request = urllib.request.Request(url + path, sent, {"Content-Type": "application/json"})
+                with urllib.request.urlopen(request, timeout=120) as reply:
+                    return json.load(reply)
+
+            try:
+                url = next(line for line in server.stdout if "listening on" in line).split()[-1]
+                yield ask
+            finally:
+                server.terminate()
 
     def tool(self, name, arguments):
         return Call(f"agent-memory_{name}", arguments)
@@ -54,6 +89,7 @@ class Copilot(Host):
             "COPILOT_PROVIDER_BASE_URL": f"{self.box.model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": "dummy",
             "COPILOT_MODEL": "mock",
+            "COPILOT_ALLOW_ALL": "true",  # Unlike the flag, it also trusts the folder, which a terminal asks about.
         }
 
     def words_for(self, text):
@@ -63,6 +99,18 @@ class Copilot(Host):
 
     def compact(self):
         self.send("/compact")
+
+    def undo(self, text):
+        with contextlib.closing(self.open_terminal(f"--resume={self.session}", ready="commands")) as terminal:
+            terminal.type("/rewind")
+            terminal.choose(ENTER, ENTER)
+            return self.box.received(lambda: self.retype(terminal, text))
+
+    def hooks_off(self):
+        """In the repository's settings. In the user's it stops none of ours, whatever `help config` says."""
+        settings = self.box.project / ".github/copilot/settings.json"
+        self.box.write(settings, {})
+        return self.box.changing(settings, _with_hooks_disabled)
 
     def tool(self, name, arguments):
         return Call(f"agent-memory-{name}", arguments)
@@ -93,6 +141,15 @@ class Qwen(InTerminal):
 
     def send_unsaved(self, text):
         self.run("--chat-recording=false", "-p", text)
+
+    def undo(self, text):
+        """Esc Esc opens the menu of /rewind, which in this version opens nothing when it is typed."""
+        self.terminal.press(ESCAPE, ESCAPE, pause=0.3)
+        self.terminal.choose(ENTER, ENTER)
+        return self.box.received(lambda: self.retype(self.terminal, text))
+
+    def hooks_off(self):
+        return self.box.changing(".qwen/settings.json", _with_hooks_disabled)
 
     def compact(self):
         """It keeps a history that the summary would not make smaller."""

@@ -1,7 +1,9 @@
 """Driving an OpenClaw gateway through Telegram chats."""
 
+import json
 import subprocess
 import time
+import uuid
 
 from coding_hosts import Host
 from sandbox import wait_for
@@ -98,6 +100,17 @@ class OpenClaw(Host):
 
     def say(self, text, **who):
         return self.box.received(lambda: self.send(text, **who))
+
+    def send_unsaved(self, text):
+        """An incognito thread. Only the Control UI offers one, and it asks the gateway as we do here."""
+        key, run = self._ask_gateway("sessions.create", agentId="main", incognito=True)["key"], str(uuid.uuid4())
+        self._ask_gateway("chat.send", sessionKey=key, message=text, idempotencyKey=run)
+        assert self._ask_gateway("agent.wait", runId=run)["status"] == "ok"
+        time.sleep(1.5)  # The hook at the end of a run may come after that answer.
+
+    def _ask_gateway(self, method, **params):
+        words = ("gateway", "call", method, "--json", "--timeout", "60000", "--params", json.dumps(params))
+        return json.loads(self.run(*words))
 
     def reset(self):
         self.send("/new")

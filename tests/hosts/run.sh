@@ -30,7 +30,7 @@ ln -s "$node" "$scratch/bin/node"
 for host; do
     case $host in
     claude-code | plugin) host=claude-code program=claude package=@anthropic-ai/claude-code version=2.1.358 ;;
-    codex) program=codex package=@openai/codex version=0.177.3 ;;
+    codex) program=codex package=@openai/codex version=0.177.4 ;;
     gemini) program=gemini package=@google/gemini-cli version=0.72.0 ;;
     openclaw) program=openclaw package=openclaw version=2026.9.6 ;;
     opencode) program=opencode package=opencode-ai version=1.19.5 ;;

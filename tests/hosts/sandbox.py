@@ -1,5 +1,6 @@
 """A scratch HOME and project, in which programs run with nothing of the caller's environment."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -33,10 +34,20 @@ class Sandbox:
     def write_commented(self, name, settings):
         self.write(name, f"// Kept by hand.\n{json.dumps(settings, indent=2)}\n")
 
+    @contextlib.contextmanager
+    def changing(self, name, change):
+        """For a while, the file's text is what `change` makes of it."""
+        before = (self.home / name).read_text(encoding="utf-8")
+        self.write(name, change(before))
+        try:
+            yield
+        finally:
+            self.write(name, before)
+
     def start(self, *argv, env=None, **streams):
         return subprocess.Popen(argv, cwd=self.project, env={**self.env, **(env or {})}, **streams)
 
-    def run(self, *argv, env=None):
+    def run(self, *argv, env=None, exits=(0,)):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = self.start(*argv, env=env, encoding="utf-8", errors="replace", **pipes)
         try:
@@ -45,11 +56,11 @@ class Sandbox:
             process.kill()
         with open(self.scratch / "commands.log", "a", encoding="utf-8") as log:
             print("$", *argv, f"\n{out}{errors}", file=log)
-        assert process.returncode == 0, f"{argv[0]} exited {process.returncode}: {(out + errors)[-600:]}"
+        assert process.returncode in exits, f"{argv[0]} exited {process.returncode}: {(out + errors)[-600:]}"
         return out
 
-    def memory(self, *words):
-        return self.run(str(ENTRY), *words, env={"MEMORY_PYTHON": sys.executable})
+    def memory(self, *words, exits=(0,)):
+        return self.run(str(ENTRY), *words, env={"MEMORY_PYTHON": sys.executable}, exits=exits)
 
     def state(self):
         return json.loads(self.memory("state", "--json"))

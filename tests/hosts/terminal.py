@@ -11,6 +11,7 @@ import time
 
 from sandbox import wait_for
 
+UP, ENTER, ESCAPE, ERASE_LINE = "\x1b[A", "\r", "\x1b", "\x15"
 _QUIET_SECONDS = 2.5  # A busy program keeps redrawing its spinner.
 
 
@@ -37,9 +38,19 @@ class Terminal:
                 return  # The program has closed the terminal.
 
     def type(self, line):
-        for keys in (line, "\r"):  # Sent together, they would be taken for a paste.
-            os.write(self.keyboard, keys.encode())
-            time.sleep(0.7)
+        self.press(line, ENTER)  # Sent together, they would be taken for a paste.
+
+    def press(self, *keys, pause=0.7):
+        for key in keys:
+            os.write(self.keyboard, key.encode())
+            time.sleep(pause)
+
+    def choose(self, *keys):
+        """A key that comes before its menu is drawn would go elsewhere."""
+        for key in keys:
+            self.wait_until_quiet()
+            self.press(key)
+        self.wait_until_quiet()
 
     def wait_until_quiet(self):
         wait_for(lambda: time.monotonic() - self.changed > _QUIET_SECONDS, "the screen to settle", 60)
