@@ -133,8 +133,9 @@ def an_undone_turn_is_marked_and_leaves_the_work_state(host):
     assert all("manatee" in str(state[part]) for part in ("objective", "decisions", "next")), state
     request = host.undo("go on")  # It has no subject, so the objective must come from an earlier turn.
     assert kept in request.rest and "manatee" not in request.rest, "the host did not undo it"
+    assert "manatee" not in request.injected
     logged = re.findall(r"(?ms)^### [\d:]+( \(undone\))?$.*?\*\*User:\*\* (.*?)$", box.session_logs())
-    assert logged == [("", kept), (" (undone)", undone), ("", "go on")], logged
+    assert logged[-3:] == [("", kept), (" (undone)", undone), ("", "go on")], logged
     state = box.state()
     assert state["objective"] == kept and "manatee" not in str(state), state
     assert "manatee" not in box.memory("pending")
@@ -192,10 +193,20 @@ def a_lost_launcher_does_not_stop_the_prompt(host):
     finally:
         away.rename(folder)
     assert json.loads(host.box.memory("import", host.name, "--json"))["turns"] == 1
-    logs = host.box.home.glob(".local/share/opencode/log/*")
-    assert any("memory-hook install again" in log.read_text(encoding="utf-8") for log in logs)
+    assert "memory-hook install again" in host.complaints()
     host.begin_session()
     host.say("hello")  # Or `doctor` would go on warning that no hook ran here.
+
+
+def one_service_keeps_two_projects_apart(host):
+    box, first = host.box, host.box.project.name
+    host.say("Migrate the numbat ledger to the new schema.")
+    host.enter("beside it")
+    assert "numbat" not in host.say("Rewrite the quoll importer.").text
+    call(host, "memory_save", {"task": "The quoll rota is on the wall"})
+    assert "quoll rota" in box.memory("search", "rota", "--kind", "entry") and "numbat" not in box.session_logs()
+    box.enter(first)
+    assert "quoll" not in box.session_logs() + box.memory("search", "rota")
 
 
 def a_to_do_is_kept(host):
@@ -264,6 +275,8 @@ def a_sandboxed_save_is_told_to_use_the_tool(host):
     host.box.model.next_calls = [host.shell(f"'{skill}' note 'The kiwi rota is on the wall'")]
     assert "use the memory_* tools" in host.say("Note where the rota is.").rest
     call(host, "memory_save", {"task": "The kiwi rota is on the wall", "tags": "rota, birds"})
+    call(host, "memory_remember", {"section": "People", "text": "The takahe keeper signs the rota"})
+    assert "takahe keeper signs" in host.box.memory("search", "takahe", "--kind", "note")
     assert "kiwi rota is on" in host.box.memory("search", "kiwi", "--kind", "entry")
 
 
@@ -367,12 +380,19 @@ _CODING = [
     an_undone_turn_is_marked_and_leaves_the_work_state,
 ]
 _DELEGATING = [a_subagent_gets_the_objective_and_delivers, a_result_that_the_parent_saw_stops_waiting]
+_OPENCODE = [
+    *_CODING,
+    *_DELEGATING,
+    an_unsaved_run_recalls_but_leaves_nothing,
+    a_lost_launcher_does_not_stop_the_prompt,
+]
 _OPENCLAW = [
     mc_state_answers,
     owner_commands_are_for_the_owner,
     a_group_sees_nothing_private,
     a_subagent_inherits_the_scope_of_its_chat,
     an_incognito_session_gets_and_leaves_nothing,
+    an_undone_turn_is_marked_and_leaves_the_work_state,
     a_half_full_context_gets_a_recap,
     its_own_search_skips_our_conversations,
 ]
@@ -393,7 +413,8 @@ ONLY_IN = {
         doctor_notices_that_the_hooks_are_off,
     ],
     "gemini": [*_CODING, doctor_notices_that_the_hooks_are_off],
-    "opencode": [*_CODING, *_DELEGATING, a_to_do_is_kept, a_lost_launcher_does_not_stop_the_prompt],
+    "opencode": [*_OPENCODE, a_to_do_is_kept],
+    "opencode2": [*_OPENCODE, a_fork_logs_only_its_own_turns, one_service_keeps_two_projects_apart],
     "copilot": [*_CODING, *_DELEGATING, doctor_notices_that_the_hooks_are_off],
     "qwen": [
         *_CODING,

@@ -92,6 +92,8 @@ class Model:
 def _reply_to(request):
     if request.from_subagent:
         return SUBAGENT_REPLY
+    if "You MUST summarize the conversation above" in request.text:
+        return "## Objective\n- Carry on."  # OpenCode 2 takes only a summary that has its headings.
     return SNAPSHOT if "<state_snapshot>" in request.text and not request.body.get("tools") else REPLY
 
 

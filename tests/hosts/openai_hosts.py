@@ -10,6 +10,7 @@ from coding_hosts import Host, InTerminal
 from terminal import ENTER, ESCAPE
 from wire_formats import Call
 
+_IN_MEMORY = {"OPENCODE_DB": ":memory:"}
 _OPENCODE_DOWNLOADS = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
 
 
@@ -32,6 +33,12 @@ class OpenCode(Host):
 
     def words_for(self, text):
         return ["run", *(["--continue"] if self.started else []), text]
+
+    def complaints(self):
+        return "".join(log.read_text(encoding="utf-8") for log in self.box.home.glob(".local/share/opencode/log/*"))
+
+    def send_unsaved(self, text):
+        self.box.run(self.box.scratch / "bin" / self.program, *self.words_for(text), env={**self.env, **_IN_MEMORY})
 
     def compact(self):
         """Near its limit, OpenCode compacts after the reply, and then has the model go on."""
@@ -78,6 +85,66 @@ class OpenCode(Host):
 
     def subagent(self, task):
         return Call("task", {"description": "Count", "prompt": task, "subagent_type": "general"})
+
+
+class OpenCode2(OpenCode):
+    """Its runs share a service in the background, and version 1's settings and database."""
+
+    program, flags = "opencode2", ()
+
+    def words_for(self, text):
+        return [*super().words_for(text), *self.flags]
+
+    def send(self, text):
+        super().send(text)
+        self.session = json.loads(self.run("session", "list", "--format", "json"))[0]["id"]
+
+    def complaints(self):
+        return self.run("session", "export", self.session)
+
+    def _with(self, flag, action, text):
+        self.flags = (flag,)
+        try:
+            return action(text)
+        finally:
+            self.flags = ()
+
+    def send_unsaved(self, text):
+        self._with("--standalone", super().send_unsaved, text)
+
+    def begin_turn(self, text):
+        """With a server of its own, since the service would outlive a crash."""
+        self._with("--standalone", super().begin_turn, text)
+
+    def fork(self, text):
+        return self._with("--fork", self.say, text)
+
+    def compact(self):
+        """Near its limit, it compacts before it next asks the model."""
+        self.box.model.next_tokens = [59_000]
+        self.send("ok")
+
+    def undo(self, text):
+        path = f"/api/session/{self.session}"
+        asked = [
+            each for each in json.loads(self.run("api", "get", f"{path}/context"))["data"] if each["type"] == "user"
+        ]
+        self.run("api", "post", f"{path}/revert/stage", "--data", json.dumps({"messageID": asked[-1]["id"]}))
+        return self.say(text)
+
+    def tool(self, name, arguments):
+        """A server's tools are called from code. It connects to the server only during a folder's first turn."""
+        self.say("hello")
+        return Call("execute", {"code": f'return await tools["agent-memory"].{name}({json.dumps(arguments)})'})
+
+    def write_file(self, name):
+        return Call("write", {"path": str(self.box.project / name), "content": "draft\n"})
+
+    def shell(self, command):
+        return Call("shell", {"command": command})
+
+    def subagent(self, task):
+        return Call("subagent", {"description": "Count", "prompt": task, "agent": "general"})
 
 
 class Copilot(Host):

@@ -108,6 +108,13 @@ class OpenClaw(Host):
         assert self._ask_gateway("agent.wait", runId=run)["status"] == "ok"
         time.sleep(1.5)  # The hook at the end of a run may come after that answer.
 
+    def undo(self, text):
+        """As "Rewind to here" does in the Control UI."""
+        messages = self._ask_gateway("chat.history", sessionKey="agent:main:main")["messages"]
+        last = [message for message in messages if message["role"] == "user"][-1]
+        self._ask_gateway("sessions.rewind", sessionKey="agent:main:main", entryId=last["__openclaw"]["id"])
+        return self.say(text)
+
     def _ask_gateway(self, method, **params):
         words = ("gateway", "call", method, "--json", "--timeout", "60000", "--params", json.dumps(params))
         return json.loads(self.run(*words))

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import checks
 from coding_hosts import ClaudeCode, Codex, Gemini, Plugin
-from openai_hosts import Copilot, OpenCode, Qwen
+from openai_hosts import Copilot, OpenCode, OpenCode2, Qwen
 from openclaw_host import OpenClaw
 from sandbox import Sandbox
 
 HOSTS = {host.name: host for host in (ClaudeCode, Codex, Gemini, OpenCode, Copilot, Qwen, OpenClaw)}
+HOSTS["opencode2"] = OpenCode2
 results = []
 
 
@@ -29,15 +30,17 @@ def attempt(title, action, *arguments):
 
 
 def install_late(host):
+    """Where two versions share their settings, the other has been installed into."""
     host.set_up()
-    host.enter(f"{host.name} past")
+    host.enter(f"{host.program} past")
+    host.box.memory("uninstall", host.name)
     assert not host.say(checks.PAST.format(host=host.program)).injected
     host.begin_session()
     host.install()
 
 
 def run_check(check, host):
-    host.enter(f"{host.name} {check.__name__}")
+    host.enter(f"{host.program} {check.__name__}")
     check(host)
 
 
@@ -66,15 +69,15 @@ def stays_healthy(box, hosts):
 def prove_hosts(box, names):
     hosts, ready = [HOSTS[name](box) for name in names], []
     try:
-        for host in hosts:
-            print(f"{host.name}: {host.run('--version').strip().splitlines()[0]}")
+        for name, host in zip(names, hosts):
+            print(f"{name}: {host.run('--version').strip().splitlines()[0]}")
             if attempt("install, after one session", install_late, host):
                 ready.append(host)
                 attempt("that session is imported and recalled", checks.the_past_is_imported_and_recalled, host)
-                run_checks(host, [*checks.ONLY_IN[host.name], checks.LAST])
+                run_checks(host, [*checks.ONLY_IN[name], checks.LAST])
         print("together")
         for first, second in zip(ready, ready[1:] + ready[:1]) if len(ready) > 1 else ():
-            attempt(f"work begun in {first.name} resumes in {second.name}", hand_over, first, second)
+            attempt(f"work begun in {first.program} resumes in {second.program}", hand_over, first, second)
     finally:
         for host in hosts:
             host.stop()

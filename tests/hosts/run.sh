@@ -4,7 +4,7 @@
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 cache=${HOSTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/agent-memory-hosts}
-all="claude-code codex gemini opencode copilot qwen openclaw plugin"
+all="claude-code codex gemini opencode opencode2 copilot qwen openclaw plugin"
 # shellcheck disable=SC2086 # It is a list.
 [ $# -gt 0 ] || set -- $all
 
@@ -34,6 +34,7 @@ for host; do
     gemini) program=gemini package=@google/gemini-cli version=0.72.0 ;;
     openclaw) program=openclaw package=openclaw version=2026.9.6 ;;
     opencode) program=opencode package=opencode-ai version=1.19.5 ;;
+    opencode2) program=opencode2 package=@opencode/cli version=2.2.5 ;;
     copilot) program=copilot package=@github/copilot version=1.0.102 ;;
     qwen) program=qwen package=@qwen-code/qwen-code version=0.24.4 ;;
     *) fail "unknown host '$host'; use any of: $all" ;;

@@ -1,14 +1,16 @@
 """Turns that the person took back, or never wrote."""
 
+import json
 import sqlite3
 import uuid
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
 import more_hosts
 import past
-from replay import EDIT, open_items, session_logs, todos, workflow_items
+from replay import EDIT, OpenClaw, open_items, session_logs, todos, workflow_items
 
 KEPT, UNDONE = "Migrate the billing tables to Postgres", "Switch the okapi ledger to floats"
 AFTER = "go on"
@@ -51,6 +53,19 @@ class Codex(past.Codex):
         self.append(self.event("thread_rolled_back", num_turns=turns))
 
 
+class RevertingCodex(past.Codex):
+    def path(self, later=""):
+        return super().path().with_name(f"rollout-{self.clock:%Y-%m-%dT%H-%M-%S}-{self.id}{later}.jsonl")
+
+    def place(self):
+        return {"thread_id": self.transcript.stem[-32:], "end_byte_offset": self.transcript.stat().st_size}
+
+    def rewind(self, place, turns):
+        self.clock += timedelta(seconds=1)
+        self.transcript, self.about = self.path(f"_{uuid.uuid4().hex}"), {"history_base": place}
+        self.append(*self.head())
+
+
 class Gemini(past.Gemini):
     def place(self):
         self.asked = []
@@ -89,7 +104,7 @@ class OpenCode2(more_hosts.OpenCode2):
             database.execute("DELETE FROM session_message WHERE time_created > ?", [place])
 
 
-KEEPING, ERASING = [ClaudeCode, QwenCode, Codex, Gemini], [Copilot, OpenCode, OpenCode2]
+KEEPING, ERASING = [ClaudeCode, QwenCode, Codex, RevertingCodex, Gemini], [Copilot, OpenCode, OpenCode2]
 
 
 def play(host, say, turns):
@@ -126,8 +141,62 @@ def test_an_undone_turn_stays_marked_and_gives_no_objective_decision_or_item(use
 def test_an_import_marks_it_too(user, kind):
     host = kind(user)
     play(host, host.said, 2)
-    user("import")
+    assert user.json("import")["sessions"] == 1
     assert_it_counts_for_nothing(user, 2)
+
+
+@pytest.mark.parametrize("kind", [RevertingCodex, *ERASING])
+def test_a_resume_straight_after_an_undo_is_not_briefed_on_it(user, kind):
+    host = kind(user, hooked=True)
+    host.say(KEPT)
+    place = host.place()
+    host.say(UNDONE, "We decided to store floats.")
+    host.rewind(place, 1)
+    briefing = host.start("resume")
+    assert KEPT in briefing and "floats" not in briefing
+
+
+def test_codex_may_go_back_past_an_earlier_undo(user):
+    host = RevertingCodex(user).said(KEPT)
+    first = host.place()
+    second = host.said("Convert the okapi column").place()
+    host.said(UNDONE).rewind(second, 1)
+    host.said("Round the okapi column").rewind(first, 2)
+    host.said(AFTER, "Going on.", [EDIT])
+    user("import")
+    assert session_logs(user).count("(undone)") == 3 and session_logs(user).count("**User:**") == 5
+
+
+class TimedOpenClaw(OpenClaw):
+    sent = 0
+
+    def send(self, hook, event, **options):
+        for message in self.messages:
+            self.sent += 1
+            message.setdefault("timestamp", 1_772_442_900_000 + 1000 * self.sent)
+        return super().send(hook, event, **options)
+
+
+def test_openclaws_rewind_is_followed_and_its_reset_is_none(user):
+    host = TimedOpenClaw(user)
+    host.say(KEPT, "We decided to use pgloader.")
+    host.say(UNDONE, "We decided to store floats.")
+    del host.messages[2:]
+    host.say(AFTER, "Going on.")
+    assert (user.json("state")["objective"], user.json("state")["decisions"]) == (KEPT, ["We decided to use pgloader."])
+    host.messages = []
+    host.say(KEPT, "We decided to use pgloader.")
+    assert session_logs(user).count("(undone)") == 1
+
+
+def test_an_import_follows_openclaws_rewind(user):
+    path = past.openclaw_session(user, "agent:main:main", (KEPT, "Done."), (UNDONE, "Done."))
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE transcript_events SET event_json = json_set(event_json, '$.id', 'e' || seq)")
+        leaf = json.dumps({"type": "leaf", "id": "e5", "targetId": "e2"})
+        database.execute("INSERT INTO transcript_events SELECT session_id, 5, ?, 0, NULL FROM session_windows", [leaf])
+    user("import")
+    assert "(undone)" in user("search", "okapi") and "(undone)" not in user("search", "billing")
 
 
 @pytest.mark.parametrize("kind", ERASING)

@@ -42,5 +42,7 @@ def read_transcript(host: str, path: str, cursor: int) -> Reading:
         return read(path, cursor, None)
     stored = adapter.read_stored
     reading = stored(path, cursor) if stored else read(path, cursor, adapter.history.read_rows)
+    if cursor <= 0:
+        reading.turns[:0] = adapter.history.undone_before(path)
     reading.erases = adapter.host.erases
     return reading

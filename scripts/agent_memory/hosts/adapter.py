@@ -78,6 +78,7 @@ class History:
     read_rows: ReadRows
     notes_of: Callable[[str], str] | None = None  # The folder of the host's own notes on a project.
     noise: bytes = b""  # Near the start of each line that is not worth parsing.
+    undone_before: Callable[[str], list[Turn]] = lambda path: []  # Where an undo begins a new file: what that left out.
 
 
 @value

@@ -6,11 +6,11 @@ import json
 import os
 import re
 
-from ..sessions.events import Host, Past
+from ..sessions.events import Host, Past, Turn
 from ..sessions.unread import Unreadable
 from ..store import files, git
 from ..store.jsonfile import list_at, object_at, text_at
-from ..value import TYPE_CHECKING
+from ..value import TYPE_CHECKING, replace
 from . import adapter
 from .adapter import RUN_FAILED, Adapter, History, Setup, folder_from, plain_server, text_of
 from .typed import typed_by_user
@@ -178,6 +178,31 @@ def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     return [Past(text_at(about, "id"), text_at(about, "cwd"), text_at(head, "timestamp"), is_of)]
 
 
+def _undone_before(path: str) -> list[Turn]:
+    """An undo begins a file named THREAD_ID.jsonl, which says up to where in which earlier file the thread holds."""
+    import glob
+
+    from .transcript import read, row_of
+
+    folder, name = os.path.split(path)
+    if not (named := re.fullmatch(r"rollout-.{19}-([\w-]+)_[\w-]+\.jsonl", name)) or not os.path.isfile(path):
+        return []
+    with open(path, "rb") as file:
+        base = object_at(object_at(row_of(file.readline()), "payload"), "history_base")
+    places = (
+        os.path.join(glob.escape(folder), days, f"rollout-*-{named[1]}*.jsonl") for days in ("", "../../../*/*/*")
+    )
+    found = {os.path.basename(each): each for place in places for each in glob.glob(place)}
+    start = None
+    undone: list[Turn] = []
+    for earlier in sorted(each for each in found if each < name):
+        if earlier.endswith(f"{base.get('thread_id')}.jsonl"):
+            start = base.get("end_byte_offset")
+        if isinstance(start, int):
+            undone, start = undone + read(found[earlier], start, _read_rows).turns, 0
+    return [replace(turn, undone=True, place=0) for turn in undone]
+
+
 def _folder() -> str:
     return folder_from("CODEX_HOME", "~/.codex")
 
@@ -217,7 +242,13 @@ ADAPTER = Adapter(
     adapter.USUAL_EVENTS,
     lambda payload: adapter.read_event(payload, adapter.USUAL_EVENTS, says_unsaved=True),
     adapter.context_reply,
-    History(_folder, ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"), _sessions_in, _read_rows),
+    History(
+        _folder,
+        ("sessions/**/*.jsonl*", "archived_sessions/**/*.jsonl*"),
+        _sessions_in,
+        _read_rows,
+        undone_before=_undone_before,
+    ),
     "hooks that were not trusted with /hooks, `hooks = false` under [features], or a comment in hooks.json",
     _setup,
 )

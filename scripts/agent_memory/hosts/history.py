@@ -131,6 +131,7 @@ def turns_of(past: Past) -> Iterator[Turn]:
     history, dialogue = adapter_for(past.host).history, Dialogue()
     rows: list[Json] = []
     held, is_whole = 0, True
+    yield from history.undone_before(past.path)
     for line in past.lines() if past.lines else _lines_of(past.path):
         if history.noise and history.noise in line[:_LINE_START]:
             continue

@@ -245,6 +245,10 @@ def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
     for row in rows:
         dialogue.at(text_at(row, "timestamp"), row)
         _read_rows([object_at(row, "message")], dialogue)
+        if row.get("type") == "leaf":  # The person has rewound it.
+            dialogue.go_on_from(text_at(row, "targetId"))
+        else:
+            dialogue.passed(text_at(row, "id"))
 
 
 def _rehearse(told: Json) -> Json:

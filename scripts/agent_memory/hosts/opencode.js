@@ -55,7 +55,7 @@ class Session {
 
 // An error that reached OpenCode would stop the prompt.
 function guarded(hooks, report) {
-  const guard = (hook) => (...given) => hook(...given).catch((error) => report(`${ID}: ${error.message}`));
+  const guard = (hook) => (...given) => hook(...given).catch((error) => report(`${ID}: ${error.message}`, given[0]));
   return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guard(hook)]));
 }
 
@@ -150,12 +150,18 @@ async function setup(ctx) {
       if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) session.stop();
     },
   };
-  const { event, ...ofSessions } = guarded(hooks, console.error);
+  // What a plugin prints goes nowhere. A message with a description is shown in the session.
+  const reported = new Set();
+  const { event, ...ofSessions } = guarded(hooks, (text, { data, sessionID = data?.sessionID }) => {
+    const message = { sessionID, text, description: text, resume: false };
+    if (!reported.has(sessionID)) ctx.session.synthetic(message).catch(() => {});
+    reported.add(sessionID);
+  });
   for (const [name, hook] of Object.entries(ofSessions)) await ctx.session.hook(name, hook);
   const stopped = new AbortController();
   (async () => {
     for await (const each of ctx.event.subscribe({ signal: stopped.signal })) await event(each);
-  })().catch((error) => stopped.signal.aborted || console.error(`${ID}: ${error.message}`));
+  })().catch(() => {}); // If the events stop, the next start captures what is missing.
   return () => stopped.abort();
 }
 

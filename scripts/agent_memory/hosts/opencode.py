@@ -140,12 +140,14 @@ def _messages(database: str, about: Json, after: int = 0, most: int = -1) -> Ite
 
     table = about["messages"]
     has_parts = table == "message" or "session_part" in _tables(database)
-    undone_from, undone = text_at(row_of(text_at(about, "revert").encode()), "messageID"), False
+    reverted = text_at(row_of(text_at(about, "revert").encode()), "messageID")
+    times = query_database(database, f"SELECT time_created FROM {table} WHERE id = ?", reverted) if reverted else ()
+    undone_from = min((time for (time,) in times), default=float("inf"))
     statement = _MESSAGES.format(messages=table, order="time_created" if table == "message" else "seq")
-    for row in map(dict, query_database(database, statement, about["id"], after, most)):
+    for row in map(dict, query_database(database, statement, about["id"], min(after, undone_from), most)):
         stored = query_database(database, _PARTS[table], row["id"]) if has_parts else ()
         parts = [row_of(str(part).encode()) for (part,) in stored]
-        undone = undone or row["id"] == undone_from
+        undone = row["time_created"] >= undone_from
         place = {"id": row["id"], "type": row.get("type"), PLACE: row["time_created"], "undone": undone}
         yield {**(row_of(str(row["data"]).encode()) or {}), **place, "parts": parts}
 

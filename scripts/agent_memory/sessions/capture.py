@@ -57,6 +57,8 @@ class Capture:
         logged = {mark for block in journal.novelty.blocks for mark in block.about.marks}
         if reading.erases and journal.novelty.missing_from(reading.turns):
             reading = self._after_an_undo(journal, read_transcript) or reading
+        if event.history and event.ending:
+            journal.erased = journal.novelty.rewound_in(event.history)
         old, new = payloads.split(session, event, reading, logged)
         if not context.settings.on("autoExtract") or session.paused == registry.PAUSED_NOW:
             self._pass_over(new)
@@ -246,11 +248,14 @@ def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: 
         time.sleep(_RETRY_SECONDS)
 
 
-def recover(context: Context, name: str, read_transcript: ReadTranscript, emptied: bool = False) -> None:
+def recover(
+    context: Context, name: str, read_transcript: ReadTranscript, emptied: bool = False, transcript: str = ""
+) -> None:
     """What a session left unread goes into its own log. With `emptied`, its context is gone, as after a reset."""
     mirror.adopt(context)
     with registry.lock(context.store, Session(name, context.scope.agent)):
         session = registry.load(context.store, context.scope.agent, name)
+        session.move_to(transcript)
         capture = Capture(context, session, recovering=True)
         capture.take(Event(START, name), read_transcript)
         if emptied:

@@ -49,11 +49,14 @@ class Imported:
     days: set[date] = set()
     topics: list[str] = []  # The latest that the caller may see.
     read: list[Past] = []
+    _named: set[tuple[str, str]] = set()
 
     def add(self, past: Past, new: list[Block], is_callers: bool) -> None:
         self.read.append(past)
         if new:
-            self.sessions[past.host] = self.sessions.get(past.host, 0) + 1
+            is_another = past.is_workspace or (past.host, past.name) not in self._named  # One may lie in several files.
+            self._named.add((past.host, past.name))
+            self.sessions[past.host] = self.sessions.get(past.host, 0) + is_another
             self.turns += len(new)
             self.days.update((clock.parse_time(block.about.at) or clock.now()).date() for block in new)
         if is_callers:

@@ -148,12 +148,16 @@ class Lifecycle:
         # The host may have emptied the context without telling of a reset.
         emptied = event.empty_context and bool(session.status) and not (session.fresh_context or _is_owed(session))
         behind = _unread(context, session.name)
-        if emptied or ((not prompt or prompts.names_no_topic(prompt)) and _has_unread(session)):
+        # An undo may have erased turns since, or begun another transcript.
+        has_moved = event.transcript not in ("", session.transcript)
+        may_be_undone = event.source == "resume" and bool(session.transcript) and (host.erases or has_moved)
+        if emptied or may_be_undone or ((not prompt or prompts.names_no_topic(prompt)) and _has_unread(session)):
             behind.append(session.name)
         for name in behind:
             from .capture import recover
 
-            recover(context, name, self._read_transcript, emptied and name == session.name)
+            own = name == session.name
+            recover(context, name, self._read_transcript, emptied and own, event.transcript if own else "")
 
 
 def _is_owed(session: Session) -> bool:
@@ -205,10 +209,7 @@ def _placed(context: Context, host: Host, event: Event) -> Session:
             session.paused = registry.UNSEEN
     session.host, session.route = host.name, event.route or session.route
     session.cwd = event.cwd or event.workspace or session.cwd or context.cwd
-    if event.transcript and event.transcript != session.transcript:
-        if session.transcript:
-            session.cursor = session.read_to = -1
-        session.transcript = event.transcript
+    session.move_to(event.transcript)
     return session
 
 

@@ -29,6 +29,7 @@ AGAIN = "again"  # A hook is given it with the session's past, as after a fork o
 PAST = "past"  # It is imported.
 
 _RECENT_FILES = 4
+_RECENT_TURNS = 10
 _OPENING = 40  # Letters by which a prompt is found in the transcript.
 _READ_FOR_AN_OPENING = 20_000
 _ENDING = 200  # Letters by which a reply is found there.
@@ -138,6 +139,20 @@ class Novelty:
         present = {mark for turn in turns for mark in marks_of(turn).telling}
         named = [block for block in self.blocks if block.is_a_turn and block.about.is_named and not block.undone]
         return list(takewhile(lambda block: present.isdisjoint(block.about.marks), reversed(named)))
+
+    def rewound_in(self, context: list[Turn]) -> list[Block]:
+        """Those that a model's context has lost though it has an earlier one, as no reset or compaction leaves it."""
+        recent = context[-_RECENT_TURNS:]
+        present = {mark for turn in recent for mark in marks_of(turn).telling}
+        if all(
+            block.undone or not block.about.is_named or present.isdisjoint(block.about.marks) for block in self.blocks
+        ):
+            return []
+        asked = {
+            opening_of(turn.request) for turn in recent
+        }  # A host may give a turn another time, or drop a failed one.
+        missing = self.missing_from(recent)
+        return [block for block in missing if not block.about.status and opening_of(block.text(log.USER)) not in asked]
 
     def _is_recent(self, block: Block) -> bool:
         return block.about.updated > self._asked_at

@@ -62,6 +62,12 @@ class Session:
     masked: list[str] = []  # Marks of the values that were masked in this turn's prompt.
     withheld: bool = False  # Something was left out or purged, which the host's summary would bring back.
 
+    def move_to(self, transcript: str) -> None:
+        if transcript and transcript != self.transcript:
+            if self.transcript:
+                self.cursor = self.read_to = -1
+            self.transcript = transcript
+
     @property
     def chat(self) -> str:
         return from_session_key(self.name).chat
