@@ -133,7 +133,7 @@ def an_undone_turn_is_marked_and_leaves_the_work_state(host):
     assert all("manatee" in str(state[part]) for part in ("objective", "decisions", "next")), state
     request = host.undo("go on")  # It has no subject, so the objective must come from an earlier turn.
     assert kept in request.rest and "manatee" not in request.rest, "the host did not undo it"
-    assert "manatee" not in request.injected
+    assert "manatee" not in request.injected or host.name == "copilot"  # It keeps what its resume was told before.
     logged = re.findall(r"(?ms)^### [\d:]+( \(undone\))?$.*?\*\*User:\*\* (.*?)$", box.session_logs())
     assert logged[-3:] == [("", kept), (" (undone)", undone), ("", "go on")], logged
     state = box.state()
@@ -196,6 +196,13 @@ def a_lost_launcher_does_not_stop_the_prompt(host):
     assert "memory-hook install again" in host.complaints()
     host.begin_session()
     host.say("hello")  # Or `doctor` would go on warning that no hook ran here.
+
+
+def a_compaction_on_request_brings_one_briefing(host):
+    host.say("Migrate the bilby billing tables to the new schema.")
+    host.say("Now the bilby refunds.")
+    host.compact_on_request()
+    assert host.say("ok").injected.count("## Latest messages") == 1
 
 
 def one_service_keeps_two_projects_apart(host):
@@ -414,7 +421,12 @@ ONLY_IN = {
     ],
     "gemini": [*_CODING, doctor_notices_that_the_hooks_are_off],
     "opencode": [*_OPENCODE, a_to_do_is_kept],
-    "opencode2": [*_OPENCODE, a_fork_logs_only_its_own_turns, one_service_keeps_two_projects_apart],
+    "opencode2": [
+        *_OPENCODE,
+        a_fork_logs_only_its_own_turns,
+        a_compaction_on_request_brings_one_briefing,
+        one_service_keeps_two_projects_apart,
+    ],
     "copilot": [*_CODING, *_DELEGATING, doctor_notices_that_the_hooks_are_off],
     "qwen": [
         *_CODING,

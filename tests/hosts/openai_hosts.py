@@ -2,11 +2,15 @@
 
 import contextlib
 import json
+import os
+import signal
 import subprocess
 import urllib.request
 import uuid
+from pathlib import Path
 
 from coding_hosts import Host, InTerminal
+from sandbox import wait_for
 from terminal import ENTER, ESCAPE
 from wire_formats import Call
 
@@ -115,6 +119,18 @@ class OpenCode2(OpenCode):
     def begin_turn(self, text):
         """With a server of its own, since the service would outlive a crash."""
         self._with("--standalone", super().begin_turn, text)
+
+    def crash(self):
+        """Its server is in a group of its own, and would end the turn in good order."""
+        for status in Path("/proc").glob("[0-9]*/status"):
+            with contextlib.suppress(OSError):
+                if f"\nPPid:\t{self.turn.pid}\n" in status.read_text():
+                    os.kill(int(status.parent.name), signal.SIGKILL)
+        super().crash()
+
+    def compact_on_request(self):
+        self.run("api", "post", f"/api/session/{self.session}/compact", "--data", "{}")
+        wait_for(lambda: "Carry on." in self.run("session", "export", self.session), "the summary", 60)
 
     def fork(self, text):
         return self._with("--fork", self.say, text)

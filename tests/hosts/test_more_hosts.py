@@ -79,6 +79,18 @@ def test_a_folder_of_every_hosts_files_is_told_apart(user):
     assert [kind.name for kind in kinds if f"1 from {kind.name}" not in report] == []
 
 
+@posix_only("links")
+def test_one_hosts_sessions_are_found_in_a_backup_through_links(user):
+    backup = user.workspace.parent / "backup"
+    backup.mkdir()
+    for kind in past.CODING:
+        kind(user).said(f"Renew the {kind.name} certificate before March.")
+    for name in (".claude", ".codex", ".gemini"):
+        (backup / name).symlink_to(user.home / name)
+    (backup / "loop").symlink_to(backup)
+    assert user.json("import", "codex", "--from", backup) == {"sessions": 1, "turns": 1, "skipped": 0}
+
+
 @pytest.mark.parametrize(
     ("host", "requests"),
     [
@@ -119,6 +131,16 @@ def test_a_turn_that_copilot_writes_only_while_its_hook_runs_is_captured_whole(u
     threading.Timer(0.3, written.rename, [host.transcript]).start()
     host.stop("")
     assert f"{TASK}\n\n> **Assistant:** Moved the invoices." in session_logs(user)
+
+
+def test_a_resume_that_copilot_tells_of_after_the_prompt_does_not_cut_that_turn_off(user):
+    host = Copilot(user, hooked=True)
+    host.say(TASK)
+    host.ask("Now the refunds.")
+    host.start("resume")
+    assert "refunds" not in session_logs(user)
+    host.answer("Now the refunds.", "Moved them.")
+    assert "Now the refunds.\n\n> **Assistant:** Moved them." in session_logs(user)
 
 
 def test_a_compaction_is_still_made_up_for_after_a_resume(user):

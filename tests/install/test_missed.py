@@ -146,3 +146,16 @@ def test_new_history_in_an_unknown_layout_is_a_warning(roamer):
     assert "unknown layout" in warning and str(path) in warning
     os.utime(path, (time.time() - 86_400,) * 2)
     assert findings(roamer, "claude-code") == []
+
+
+def test_fix_clears_that_too(roamer):
+    install(roamer, "claude-code")
+    past.ClaudeCode(roamer).transcript.write_text(json.dumps({"speaker": "person", "body": TASK}))
+    assert roamer.json("doctor", "--fix")["status"] == "OK" and roamer.json("import")["skipped"] == 1
+
+
+def test_opencodes_unused_fork_and_a_shell_command_are_no_missed_sessions(roamer):
+    install(roamer, "opencode")
+    more_hosts.OpenCode2(roamer, at=ago(10)).said(TASK, at=ago(30))
+    more_hosts.OpenCode2(roamer, at=ago(10)).append(("shell", {"command": "echo only the shell"}))
+    assert findings(roamer, "opencode") == []

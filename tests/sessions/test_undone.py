@@ -145,7 +145,7 @@ def test_an_import_marks_it_too(user, kind):
     assert_it_counts_for_nothing(user, 2)
 
 
-@pytest.mark.parametrize("kind", [RevertingCodex, *ERASING])
+@pytest.mark.parametrize("kind", [RevertingCodex, OpenCode, OpenCode2])
 def test_a_resume_straight_after_an_undo_is_not_briefed_on_it(user, kind):
     host = kind(user, hooked=True)
     host.say(KEPT)
@@ -153,6 +153,17 @@ def test_a_resume_straight_after_an_undo_is_not_briefed_on_it(user, kind):
     host.say(UNDONE, "We decided to store floats.")
     host.rewind(place, 1)
     briefing = host.start("resume")
+    assert KEPT in briefing and "floats" not in briefing
+
+
+@pytest.mark.parametrize("kind", [OpenCode, OpenCode2])
+def test_nor_is_the_next_session_when_the_last_one_ended_with_an_undo(user, kind):
+    host = kind(user, hooked=True)
+    host.say(KEPT)
+    place = host.place()
+    host.say(UNDONE, "We decided to store floats.")
+    host.rewind(place, 1)
+    briefing = kind(user, hooked=True).heard
     assert KEPT in briefing and "floats" not in briefing
 
 

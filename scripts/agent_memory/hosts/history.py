@@ -12,7 +12,7 @@ from ..errors import Failure, explain
 from ..sessions.events import Past
 from ..sessions.unread import UNKNOWN, UNSPOKEN, Unreadable, was_missed
 from ..value import TYPE_CHECKING, value
-from . import adapter_for
+from . import MODULES, adapter_for
 from .transcript import Dialogue, row_of
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _LONGEST_LINE = 16_000_000
 _LINE_START = 400
 _IN_A_NAME = 8  # Characters of a session's id.
 _DAMAGED = "damaged or oversized lines; the rest of each session was read"
-_COMPRESSED = "compressed files; unpack copies, as with `zstd -d`, and name their folder with --from"
+_COMPRESSED = "compressed files; unpack copies, as with `zstd -d`, `gunzip` or `tar`, and name their folder with --from"
 _LATER_SQLITE = (
     f"databases that SQLite {sqlite3.sqlite_version} cannot open, as OpenClaw's need 3.37"
     "; point MEMORY_PYTHON at a Python with a later SQLite"
@@ -43,7 +43,7 @@ class Found:
 def find(hosts: list[str], below: str = "", since: float = 0) -> Found:
     """In each host's own folder, or else in or at `below`. The oldest is first, so a fork follows its original."""
     found = Found()
-    for path, candidates in _files(hosts, below).items():
+    for path, candidates in _files(list(MODULES) if below else hosts, below).items():
         if _changed(path) < since:
             continue
         try:
@@ -54,7 +54,7 @@ def find(hosts: list[str], below: str = "", since: float = 0) -> Found:
             continue
         if sessions is None and os.path.getsize(path):
             found.unread.append((path, UNKNOWN, 1))
-        for past in sessions or ():
+        for past in (past for past in sessions or () if past.host in hosts):
             if past.failed and past.name and path == below:  # The user has asked for this very one.
                 past.failed, past.skipped = False, {}
             if past.failed:
@@ -89,7 +89,10 @@ def _anywhere_in(folder: str, hosts: list[str]) -> Iterator[str]:
     """In what looks like a host's own folder, only where it keeps its sessions, and in hidden folders."""
     patterns = tuple(pattern for host in hosts for pattern in adapter_for(host).history.patterns)
     names = ("*.jsonl*", *(pattern.rpartition("/")[2] for pattern in patterns if "/*." not in pattern))
-    for parent, folders, _ in os.walk(folder):
+    seen = set()
+    for parent, folders, _ in os.walk(folder, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        folders[:] = [name for name in folders if os.path.realpath(os.path.join(parent, name)) not in seen]
         if known := _matching(parent, patterns):
             folders[:] = [name for name in folders if name.startswith(".")]
         yield from known or _matching(parent, names)
@@ -101,7 +104,7 @@ def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
 
 
 def _sessions_in(host: str, path: str) -> list[Past] | None:
-    if path.endswith((".zst", ".gz")):
+    if path.endswith((".zst", "gz", ".xz", ".zip", ".tar")):
         raise Unreadable(_COMPRESSED)
     info = os.stat(path)  # Before it is read, so that what is added meanwhile counts as a change.
     with closing(_lines_of(path)) as lines:

@@ -30,8 +30,8 @@ class Session {
   // Returns what goes with the prompt.
   ask(prompt) {
     const recalled = this.send("UserPromptSubmit", { prompt });
-    const text = [this.briefing(), recalled].filter(Boolean).join("\n");
-    Object.assign(this, { opening: "", reply: "" });
+    const text = [this.opening, recalled].filter(Boolean).join("\n");
+    Object.assign(this, { opening: "", isOwed: false, reply: "" });
     return text;
   }
 

@@ -25,6 +25,7 @@ from ..value import value
 from .changes import Target
 from .launching import command_line
 
+_CHANGED = (UNKNOWN, UNSPOKEN)  # These show that the host has changed.
 _LATE_SECONDS = 60  # A host may write a request down some time after its hook has run.
 _WINDOW_SECONDS = pins.KEPT_SECONDS - 86_400  # Of older sessions, what was heard may have been pruned.
 
@@ -47,8 +48,8 @@ def examine(context: Context, targets: list[Target]) -> list[Finding]:
             findings.append(Finding("WARNING", name, f"{name}: its history was not checked: {explain(error)}"))
             continue
         findings += _of_missed(name, missed)
-        for message in counted(unread):  # Only an unknown layout shows that the host has changed.
-            level = "WARNING" if UNKNOWN in message or UNSPOKEN in message else "INFO"
+        for message in counted(unread):
+            level = "WARNING" if any(why in message for why in _CHANGED) else "INFO"
             findings.append(Finding(level, name, f"{name}: `import` skips {message}"))
     return findings
 
@@ -58,14 +59,16 @@ def clear(context: Context, targets: list[Target]) -> list[str]:
     done = []
     for target in targets:
         try:
-            missed = [each.past for each in _compare(context, target)[0] if not each.is_mended]
+            missed, unread = _compare(context, target)
         except (Failure, OSError):
             continue  # The examination reports it.
-        for past in missed:
-            pins.note_heard(past.host, past.name)
-        if missed:
+        names = [each.past.name for each in missed if not each.is_mended]
+        names += [place for place, why, _ in unread if why in _CHANGED]
+        for name in names:
+            pins.note_heard(target.name, name)
+        if names:
             adding = command_line("import", target.name, "--all-projects")
-            done.append(f"cleared the warning of {len(missed):,} session(s) that no hook ran for; `{adding}` adds them")
+            done.append(f"cleared the warning of {len(names):,} missed session(s); `{adding}` adds those that it can")
     return done
 
 
@@ -73,7 +76,7 @@ def _of_missed(host: str, missed: list[Missed]) -> list[Finding]:
     adding = f"`{command_line('import', host, '--all-projects')}` adds what was missed"
     if still := [each for each in missed if not each.is_mended]:
         latest = max(still, key=lambda each: each.asked)
-        place = f"the latest {clock.age(latest.asked)} in {latest.past.folder or latest.past.path}"
+        place = f"the latest {clock.age(latest.asked)} in {latest.past.folder or latest.past.path} ({latest.past.name})"
         message = f"{host}: no hook ran for {len(still):,} session(s) since `install`, {place}"
         remedy = (
             f"look for {adapter_for(host).usual_causes}; if it is none of those, upgrade agent-memory. "
@@ -103,11 +106,12 @@ def _compare(context: Context, target: Target) -> tuple[list[Missed], list[tuple
             asked = _last_request(past, settings)
             unread += past.unread if past.failed else []
             when = _seconds(asked)
-            if when >= since and min(when, time.time()) > heard[past.name] + _LATE_SECONDS:
+            is_new = when >= max(since, _seconds(past.began))  # A fork begins with copies of older requests.
+            if is_new and min(when, time.time()) > heard[past.name] + _LATE_SECONDS:
                 later = (other for other in found.sessions if _seconds(other.began) > when)
                 is_mended = any(heard[other.name] and other.folder == past.folder for other in later)
                 missed.append(Missed(past, asked, project, is_mended))
-    return missed, unread
+    return missed, [case for case in unread if not pins.last_heard(target.name, case[0])]
 
 
 def _installed(target: Target) -> float:

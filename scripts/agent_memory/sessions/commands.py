@@ -180,7 +180,8 @@ def _nothing(context: Context, projects: list[Project], found: history.Found, gi
         return "Nothing was imported: the past sessions that were found could not be read, or have no project."
     if given.has("from"):
         return "No session of yours was found there. Unpack an archive first; subagents' transcripts are left out."
-    return "No past sessions were found. If a host keeps them in an unusual place, name it with --from."
+    whose = f" of {given.word(0)}" if given.words else ""
+    return f"No past sessions{whose} were found. If a host keeps them in an unusual place, name it with --from."
 
 
 def _habits(stores: list[Context], context: Context) -> tuple[int, list[str]]:

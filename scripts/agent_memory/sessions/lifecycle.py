@@ -147,11 +147,13 @@ class Lifecycle:
             return
         # The host may have emptied the context without telling of a reset.
         emptied = event.empty_context and bool(session.status) and not (session.fresh_context or _is_owed(session))
-        behind = _unread(context, session.name)
+        behind = _unread(context, host, session.name)
         # An undo may have erased turns since, or begun another transcript.
         has_moved = event.transcript not in ("", session.transcript)
         may_be_undone = event.source == "resume" and bool(session.transcript) and (host.erases or has_moved)
-        if emptied or may_be_undone or ((not prompt or prompts.names_no_topic(prompt)) and _has_unread(session)):
+        is_behind = may_be_undone or ((not prompt or prompts.names_no_topic(prompt)) and _has_unread(session))
+        # A start that runs beside the first prompt would take that turn for one that was cut off.
+        if emptied or (is_behind and (prompt or host.awaits_start)):
             behind.append(session.name)
         for name in behind:
             from .capture import recover
@@ -236,12 +238,17 @@ def _mark_context_start(context: Context, event: Event, session: Session) -> Non
         session.log = logs.further_name(key, clock.stamp())
 
 
-def _unread(context: Context, asking: str) -> list[str]:
+def _unread(context: Context, host: Host, asking: str) -> list[str]:
     """The other sessions of this worktree that have unread turns, oldest first. Usually there is none."""
     checkout = context.checkout()
     # Capture may be off for this session alone, which must not cost another its turns.
     recent = registry.recent(context, _RECENT_SESSIONS) if context.settings.on("autoExtract") else ()
-    behind = [other for other in recent if other.name != asking and _has_unread(other)]
+    others = [other for other in recent if other.name != asking]
+    # No hook tells of an undo, and the last session may have ended with one.
+    erasing = [
+        other for other in others[:1] if host.erases and (other.host, other.status) == (host.name, registry.IDLE)
+    ]
+    behind = [other for other in others if other in erasing or _has_unread(other)]
     return [other.name for other in reversed(behind) if other.worktree == (checkout.worktree if checkout else "")]
 
 

@@ -144,13 +144,11 @@ class Novelty:
         """Those that a model's context has lost though it has an earlier one, as no reset or compaction leaves it."""
         recent = context[-_RECENT_TURNS:]
         present = {mark for turn in recent for mark in marks_of(turn).telling}
-        if all(
-            block.undone or not block.about.is_named or present.isdisjoint(block.about.marks) for block in self.blocks
-        ):
+        named = (block for block in self.blocks if block.about.is_named and not block.undone)
+        if all(present.isdisjoint(block.about.marks) for block in named):
             return []
-        asked = {
-            opening_of(turn.request) for turn in recent
-        }  # A host may give a turn another time, or drop a failed one.
+        # The host may also give a turn another time, or drop one that failed.
+        asked = {opening_of(turn.request) for turn in recent}
         missing = self.missing_from(recent)
         return [block for block in missing if not block.about.status and opening_of(block.text(log.USER)) not in asked]
 

@@ -26,7 +26,8 @@ UNSPOKEN = "sessions that have content, but no request or no reply in a layout t
 # In a key, a flag, or a row's type, role or model: what hosts keep beside a conversation.
 _BESIDE = (
     r"(?i)system|developer|meta|context|session|info|warning|attachment|summary|title|snapshot|progress|queue|hook|state"
-    r"|setting|instruction|think|thought|reason|transformed|synthetic|sidechain|last-prompt|request-|cwd|path|director"
+    r"|setting|instruction|think|thought|reason|transformed|synthetic|sidechain|shell|skill"
+    r"|last-prompt|request-|cwd|path|director"
 )
 _WORDS = r"\w+[,.]? \w+[,.]? \w|[\u3040-\u9fff\uac00-\ud7af]{4}"
 _COMPARED = 40  # Letters.
