@@ -135,7 +135,8 @@ def an_undone_turn_is_marked_and_leaves_the_work_state(host):
     assert kept in request.rest and "manatee" not in request.rest, "the host did not undo it"
     assert "manatee" not in request.injected or host.name == "copilot"  # It keeps what its resume was told before.
     logged = re.findall(r"(?ms)^### [\d:]+( \(undone\))?$.*?\*\*User:\*\* (.*?)$", box.session_logs())
-    assert logged[-3:] == [("", kept), (" (undone)", undone), ("", "go on")], logged
+    assert [each for each in logged if each[0]] == [(" (undone)", undone)], logged
+    assert logged.count(("", kept)) == logged.count(("", "go on")) == 1, logged
     state = box.state()
     assert state["objective"] == kept and "manatee" not in str(state), state
     assert "manatee" not in box.memory("pending")

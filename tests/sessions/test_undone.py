@@ -200,6 +200,15 @@ def test_openclaws_rewind_is_followed_and_its_reset_is_none(user):
     assert session_logs(user).count("(undone)") == 1
 
 
+def test_a_turn_that_openclaw_began_itself_and_keeps_out_of_the_context_is_not_undone(user):
+    host = TimedOpenClaw(user)
+    host.say(KEPT)
+    host.say("A background task completed.", "The okapi count is 7315.")
+    del host.messages[2:]
+    host.say(AFTER, "Going on.")
+    assert "7315" in session_logs(user) and "(undone)" not in session_logs(user)
+
+
 def test_an_import_follows_openclaws_rewind(user):
     path = past.openclaw_session(user, "agent:main:main", (KEPT, "Done."), (UNDONE, "Done."))
     with closing(sqlite3.connect(path)) as database, database:

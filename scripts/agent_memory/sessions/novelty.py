@@ -147,8 +147,8 @@ class Novelty:
         named = (block for block in self.blocks if block.about.is_named and not block.undone)
         if all(present.isdisjoint(block.about.marks) for block in named):
             return []
-        # The host may also give a turn another time, or drop one that failed.
-        asked = {opening_of(turn.request) for turn in recent}
+        # The host may also give a turn another time, or drop one that failed or that nobody asked for.
+        asked = {"", *(opening_of(turn.request) for turn in recent)}
         missing = self.missing_from(recent)
         return [block for block in missing if not block.about.status and opening_of(block.text(log.USER)) not in asked]
 
