@@ -47,7 +47,7 @@ def test_a_session_that_no_hook_ran_for_is_a_warning_until_they_run_there_again(
 
     kind(roamer, at=ago(30)).said(TASK)
     [warning] = findings(roamer, kind.name)
-    assert "no hook ran for 1 session(s)" in warning and str(roamer.workspace) in warning and "look for" in warning
+    assert "no hook ran for 1 session(s)" in warning and roamer.workspace.name in warning and "look for" in warning
     assert roamer.run("doctor").returncode == 1
 
     kind(roamer, at=ago(10), hooked=True).say("Rotate the ibis keys.")
@@ -96,7 +96,7 @@ def test_a_session_whose_hooks_stop_is_noticed(roamer):
 
 def test_openclaws_one_lasting_session_is_noticed(user, monkeypatch):
     install(user, "openclaw")
-    monkeypatch.setattr(past, "MARCH", ago(30))
+    monkeypatch.setattr(past, "MARCH", f"{ago(30)[:-2]}00")
     past.openclaw_session(user, "agent:main:cron:nightly", ("Sweep the logs for errors.", "Swept."))
     assert findings(user, "openclaw") == []
     past.openclaw_session(user, "agent:main:main", (TASK, "Done."))

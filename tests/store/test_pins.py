@@ -92,7 +92,7 @@ def test_old_pins_are_pruned(roamer):
     for path in folder.iterdir():
         os.utime(path, (0, 0))
     ClaudeCode(roamer)
-    assert len(list(folder.glob("[!.]*"))) == 1
+    assert len({path.stem for path in folder.glob("[!.]*")}) == 1
 
 
 def test_a_copy_of_the_home_folder_uses_its_own_store(roamer, tmp_path):

@@ -99,7 +99,8 @@ def _anywhere_in(folder: str, hosts: list[str]) -> Iterator[str]:
 
 
 def _matching(folder: str, patterns: tuple[str, ...]) -> list[str]:
-    paths = (glob.iglob(os.path.join(glob.escape(folder), pattern), recursive=True) for pattern in patterns)
+    whole = (os.path.join(glob.escape(folder), *pattern.split("/")) for pattern in patterns)
+    paths = (glob.iglob(pattern, recursive=True) for pattern in whole)
     return [path for each in paths for path in each if os.path.isfile(path) and not path.endswith(".lock")]
 
 
