@@ -25,7 +25,7 @@ from .targets import HOSTS, target_for
 @command(
     "install",
     "[HOST...] [--here] [--dry-run]",
-    "Set up the hooks, tools and skill in these hosts, or all it finds.\n"
+    "Set up the hooks, tools and skill in each HOST, or all it finds.\n"
     f"HOST: {', '.join(MODULES)}.\n"
     "For any other it prints the MCP settings to paste. `install cron` prints a crontab line for `build`.\n"
     "--here keeps this project's store in its own folder instead of under ~/.agent-memory.\n"
