@@ -77,8 +77,12 @@ def recalled(
     injected = set(session.injected)
 
     @lru_cache(maxsize=None)
+    def patterns() -> tuple[str, ...]:
+        return (*host.loads, *host.loads_in(context.cwd))
+
+    @lru_cache(maxsize=None)
     def is_loaded(file: str) -> bool:
-        return file == loaded or _host_loads(context, host, file)
+        return file == loaded or (is_in_place(file) and not is_global(file) and _matches(context, file, patterns()))
 
     def unwanted(document: Document, passage: Passage) -> bool:
         if passage.fingerprint in injected or is_loaded(document.file):
@@ -128,13 +132,11 @@ def _last_error(turns: list[Block]) -> str:
     )
 
 
-def _host_loads(context: Context, host: Host, file: str) -> bool:
-    if not (host.loads and is_in_place(file)) or is_global(file):
-        return False
+def _matches(context: Context, file: str, patterns: tuple[str, ...]) -> bool:
     from fnmatch import fnmatchcase
 
     path = context.store.path(file).replace(os.sep, "/")
-    return any(fnmatchcase(path, pattern) for pattern in (*host.loads, *host.loads_in(context.cwd)))
+    return any(fnmatchcase(path, pattern) for pattern in patterns)
 
 
 def _loaded_by_host(context: Context, host: Host) -> str:
