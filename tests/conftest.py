@@ -244,7 +244,10 @@ def wait_until(is_done):
 
 
 def holders(folder, word):
-    """Files whose name or bytes hold the word, the index included."""
+    """Files whose name or bytes hold the word, the index included.
+
+    Give it a letter beyond f: digits alone turn up by chance in ids and hashes.
+    """
     return [name for name, data in snapshot(folder, skip=()).items() if word.encode() in data.lower() or word in name]
 
 

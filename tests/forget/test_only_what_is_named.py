@@ -40,8 +40,8 @@ def test_so_is_a_part_of_a_table_an_indented_list_or_a_long_line(user, facts, te
 
 
 def test_a_purge_repeats_no_number_that_has_a_colon(user):
-    purged = user("forget", user.json("note", "The vault is at vault:4471 now")["id"], "--purge")
-    assert "The vault is at" in purged and "4471" not in purged.partition(": ")[2]
+    purged = user("forget", user.json("note", "The vault is at vault:k4471 now")["id"], "--purge")
+    assert "The vault is at" in purged and "k4471" not in purged.partition(": ")[2]
 
 
 def test_a_line_of_an_entry_does_not_purge_the_others(user):
@@ -51,9 +51,9 @@ def test_a_line_of_an_entry_does_not_purge_the_others(user):
 
 
 def test_what_went_is_printed_but_a_purge_repeats_no_code(user, facts):
-    facts.write_text(NESTED + "- The door code 4471 opens the cellar\n")
+    facts.write_text(NESTED + "- The door code k4471 opens the cellar\n")
     purged = user("forget", "MEMORY.md:9", "--purge")
-    assert "The door code" in purged and "4471" not in purged and facts.read_text() == NESTED
+    assert "The door code" in purged and "k4471" not in purged and facts.read_text() == NESTED
     assert "replaces: DNS is external" in user("remember", "Hosts", "DNS is ours", "--supersedes", "MEMORY.md:8")
     assert "replaces 4 lines: - Servers" in user("remember", "Hosts", "None", "--replace")
     assert "replaces: Count the emus" in user("after-task", "Two", "--supersedes", user.save("Count the emus")["id"])
@@ -172,10 +172,10 @@ def test_ordinary_ignore_patterns_are_not(user):
 
 SECTIONS = ("Staging", "Production")
 # Few words, so that texts are often equal or share a line.
-LINES = ("make push", "Runs on Python 3.11", "-v", "-V", "Mira owns the zone file", "The door code is 4471")
+LINES = ("make push", "Runs on Python 3.11", "-v", "-V", "Mira owns the zone file", "The door code is k4471")
 SHAPES = ("{}", "{}\n{}", "{}\n  - {}", "{}\n  - {}\n    - {}")
 ACTIONS = "remember remember remember correct note note save hide purge purge-note purge-entry part".split()
-MINE = "# Kept by hand\n\n- make push\n- Runs on Python 3.11\n\nThe door code is 4471\n"
+MINE = "# Kept by hand\n\n- make push\n- Runs on Python 3.11\n\nThe door code is k4471\n"
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -248,14 +248,14 @@ def test_an_import_of_a_session_that_said_the_same_leaves_it_out(user, kind):
 @pytest.mark.parametrize("lost", [["ledger"], ["ledger", ".local", ".index"]])
 def test_a_purged_turn_stays_out_without_the_files_that_git_ignores(user, lost):
     calls = [("Bash", {"command": "make quokka"}, "ok")]
-    session = past.ClaudeCode(user).said("Which port?", "8443.", calls).said("Paint the hall", "Painted.")
+    session = past.ClaudeCode(user).said("Which port?", "p8443.", calls).said("Paint the hall", "Painted.")
     user("import")
     user("forget", user.json("search", "which port")[0]["id"], "--purge")
     for name in lost:
         shutil.rmtree(user.store / name)
     session.said("Order new shelves", "Ordered.")
     user("import")
-    assert holding(user) == holding(user, "8443") == [] and user.found("shelves")
+    assert holding(user) == holding(user, "p8443") == [] and user.found("shelves")
 
 
 @KINDS

@@ -5,11 +5,11 @@ import pytest
 from conftest import holders
 from replay import ClaudeCode, OpenClaw, session_logs
 
-CALLS = [("Bash", {"command": "make heron-status"}, "listen 8443 quokka", "Looking at the ibis file.")]
-WORDS = ("8443", "quokka", "heron", "ibis", "staging")
+CALLS = [("Bash", {"command": "make heron-status"}, "listen p8443 quokka", "Looking at the ibis file.")]
+WORDS = ("p8443", "quokka", "heron", "ibis", "staging")
 READERS = (
-    "search staging port;search 8443;search --literal 8443;before-task which staging port;state;context;doctor;history"
-    ";sessions today;summary today;export --out -;stats --last 9;pending"
+    "search staging port;search p8443;search --literal p8443;before-task which staging port;state;context"
+    ";doctor;history;sessions today;summary today;export --out -;stats --last 9;pending"
 ).split(";")
 
 
@@ -23,7 +23,7 @@ def shown(user):
 def hit(user):
     host = ClaudeCode(user)
     host.say("Order new shelves", "Ordered four.")
-    host.say("Which port does staging use?", "8443.", CALLS)
+    host.say("Which port does staging use?", "p8443.", CALLS)
     host.say("Paint the hall", "Painted.")
     ClaudeCode(user).ask("Tell me about the port that staging uses")
     user("build")
@@ -32,7 +32,7 @@ def hit(user):
 
 @pytest.mark.parametrize("how", ["forget", "purge", "correct"])
 def test_a_hits_id_reaches_its_whole_turn_and_no_other(user, hit, how):
-    assert hit["text"].startswith("User: Which port") and "8443" in shown(user)
+    assert hit["text"].startswith("User: Which port") and "p8443" in shown(user)
     if how == "correct":
         user.save("The port moved", "It is 9443.", "--supersedes", hit["id"])
     else:
@@ -48,14 +48,14 @@ def test_any_id_of_the_turn_brings_it_back(user, hit):
     user("forget", hit["id"])
     assert [row["id"] for row in user.json("forget")] == [hit["id"]] and "forgotten" in user.fails("show", other)
     user("forget", other, "--undo")
-    assert user.found("quokka") and user.found("8443") and session_logs(user) == before
+    assert user.found("quokka") and user.found("p8443") and session_logs(user) == before
     assert "Which port" in user("sessions", "today")
 
 
 @pytest.mark.parametrize("flags", [[], ["--purge"]])
 def test_a_line_names_only_its_passage(user, hit, flags):
     user("forget", f"{hit['file']}:{hit['line']}", *flags)
-    assert "Which port" not in shown(user) and user.found("8443") and user.found("quokka")
+    assert "Which port" not in shown(user) and user.found("p8443") and user.found("quokka")
 
 
 def test_a_hit_prints_nothing_of_another_turn(user):

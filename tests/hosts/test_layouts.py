@@ -247,19 +247,19 @@ def test_an_openclaw_agents_workspace_is_where_openclaw_has_it(roamer, agents, v
     ],
 )
 def test_instructions_that_the_host_loads_are_not_repeated(user, kind, file, beside, is_loaded):
-    put(user.workspace / file, "The staging proxy listens on port 48213.")
+    put(user.workspace / file, "The staging proxy listens on port k48213.")
     if beside:
         put(user.workspace / beside, "Use tabs.")
     user("settings", "sources", json.dumps([file]))
-    assert ("48213" in kind(user, hooked=True).ask("Which port does the staging proxy listen on?")) is not is_loaded
+    assert ("k48213" in kind(user, hooked=True).ask("Which port does the staging proxy listen on?")) is not is_loaded
 
 
 def test_claude_codes_own_notes_are_followed_to_where_its_settings_move_them(user):
     put(user.home / ".claude/settings.json", {"autoMemoryDirectory": "~/jottings"})
-    put(user.home / "jottings/proxy.md", "The staging proxy listens on port 48213.")
+    put(user.home / "jottings/proxy.md", "The staging proxy listens on port k48213.")
     past.ClaudeCode(user).said(TASK)
     assert "jottings" in user("import")
     user("settings", "sources", '["~/jottings"]')
     asked = "Which port does the staging proxy listen on?"
-    assert "48213" not in past.ClaudeCode(user, hooked=True).ask(asked)
-    assert "48213" in past.Codex(user, hooked=True).ask(asked)
+    assert "k48213" not in past.ClaudeCode(user, hooked=True).ask(asked)
+    assert "k48213" in past.Codex(user, hooked=True).ask(asked)

@@ -105,11 +105,11 @@ def test_the_gate_opens_for_a_wordy_report_and_not_for_generic_words(user):
 
 @pytest.mark.parametrize("subject", ["gemini ping problem", "重试", "night job", "resume", "go"])
 def test_asking_outright_finds_a_subject_that_sounds_like_small_talk(user, subject):
-    user.save(subject, "Raise the limit to 7431.")
+    user.save(subject, "Raise the limit to k7431.")
     user("checkpoint", "--objective", "Move the ledger. " * 400, "--step", "Count the rows. " * 400)
     text = user("before-task", subject)
-    assert "7431" in text and "Move the ledger" in text and len(text) <= 4000
-    assert "7431" not in ClaudeCode(user).ask(subject)
+    assert "k7431" in text and "Move the ledger" in text and len(text) <= 4000
+    assert "k7431" not in ClaudeCode(user).ask(subject)
 
 
 def test_loose_matches_only_fill_a_budget_that_was_asked_for(user):

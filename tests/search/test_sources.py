@@ -82,7 +82,7 @@ def test_exclude_works_as_people_write_it(roamer, glob, gone):
 
 
 def test_a_purge_erases_copies_in_an_excluded_folder_and_nothing_in_a_source(user, vault):
-    fact = "The locker code of the walrus is 48213."
+    fact = "The locker code of the walrus is k48213."
     put(vault, {"entry.md": f"---\nid: 4be81fa04be8\nagent_id: main\n---\n# Emu\n\n{fact}\n", "MEMORY.md": "Yak"})
     choose(user, "sources", vault)
     before = snapshot(vault)
@@ -90,10 +90,10 @@ def test_a_purge_erases_copies_in_an_excluded_folder_and_nothing_in_a_source(use
     ClaudeCode(user).say("What is the code?", fact)
     choose(user, "exclude", "sessions", user.json("state")["file"].partition("/")[0])
     assert f"remains in {vault.as_posix()}/entry.md" in user("forget", saved["id"], "--purge")
-    user("forget", user.json("search", "48213")[0]["id"], "--purge")
+    user("forget", user.json("search", "k48213")[0]["id"], "--purge")
     user("forget", user.json("search", "yak")[0]["id"], "--purge")
-    assert [file for file in holders(user.store, "48213") if not file.startswith(".index")] == []
-    assert user.found("48213 yak") == []
+    assert [file for file in holders(user.store, "k48213") if not file.startswith(".index")] == []
+    assert user.found("k48213 yak") == []
     for command in (["build"], ["merge"], ["distill"], ["doctor", "--fix"], ["remember", "People", "Mira"]):
         user.run(*command)
     user.fails("migrate", "--from", "openclaw", "--to", "workbuddy", "--src", user.workspace, "--dst", vault)

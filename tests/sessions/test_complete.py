@@ -237,19 +237,19 @@ def test_a_summary_is_found_only_by_its_kind_or_when_its_source_is_gone(user):
 
 @pytest.mark.parametrize("purged", ["door code", "walrus"])
 def test_a_turn_that_another_session_captured_goes_on_after_a_purge(user, purged):
-    user("note", "The office door code is 9913")
+    user("note", "The office door code is k9913")
     host = ClaudeCode(user)
     host.ask(TASK)
-    turn = host.write(TASK, "The walrus vault opens with 4471.", [("Bash", {"command": "make"}, "ok")])
+    turn = host.write(TASK, "The walrus vault opens with k4471.", [("Bash", {"command": "make"}, "ok")])
     ClaudeCode(user)
     user("forget", user.json("search", purged)[0]["id"], "--purge")
-    last = "We decided to use pgloader. The office door code is 9913."
+    last = "We decided to use pgloader. The office door code is k9913."
     host.write("", last, [EDIT])
     host.stop(last, turn)
     host.say("go on")
     logs = session_logs(user)
     assert logs.count("pgloader") == 1 and logs.count(f"**User:** {TASK}") == (purged != "walrus")
-    assert ("9913" in logs, "4471" in logs) == (purged == "walrus", purged != "walrus")
+    assert ("k9913" in logs, "k4471" in logs) == (purged == "walrus", purged != "walrus")
 
 
 def test_an_edit_of_an_outdated_mirror_changes_only_what_was_edited(user):

@@ -9,7 +9,7 @@ import pytest
 from conftest import holders, repository, snapshot
 from replay import ClaudeCode, OpenClaw, session_logs
 
-FACT = "The locker code of the walrus is 48213."
+FACT = "The locker code of the walrus is k48213."
 QUESTION = "What is the locker code of the walrus?"
 
 
@@ -38,7 +38,7 @@ def test_global_notes_are_marked_in_a_project_that_has_no_store(roamer, tmp_path
     host = ClaudeCode(roamer, new)
     for text in (context, host.opening):
         assert FACT in text and "Mira" in text and "hunter2" not in text and "MEMORY.md:1 (global)" in text
-    assert "48213" not in host.ask(QUESTION) and "yubikey" in host.ask("How do I sign commits with the yubikey?")
+    assert "k48213" not in host.ask(QUESTION) and "yubikey" in host.ask("How do I sign commits with the yubikey?")
 
 
 @pytest.mark.parametrize(
@@ -75,16 +75,16 @@ def test_forgetting_holds_in_every_project_with_the_copies(roamer, two):
     assert "--undo --global" in roamer("forget", fact, "--global")
     assert snapshot(roamer.home / ".agent-memory/projects") == before
     for project in two:
-        assert "48213" not in roamer("search", "48213", "--literal", cwd=project) + roamer("context", cwd=project)
+        assert "k48213" not in roamer("search", "k48213", "--literal", cwd=project) + roamer("context", cwd=project)
     assert fact in roamer("forget", "--global", cwd=other) and roamer.json("forget", cwd=other) == []
     roamer("forget", fact, "--undo", "--global")
-    assert len(roamer.found("48213", "--literal", cwd=other)) > 1 and roamer.found("48213", cwd=here)
+    assert len(roamer.found("k48213", "--literal", cwd=other)) > 1 and roamer.found("k48213", cwd=here)
 
 
 def test_a_projects_purge_leaves_the_same_global_fact(user):
     user("remember", "People", FACT, "--global")
     assert "global/MEMORY.md" in user("forget", user.json("remember", "People", FACT)["id"], "--purge")
-    assert FACT in user("context") and holders(user.home / ".agent-memory/global", "48213")
+    assert FACT in user("context") and holders(user.home / ".agent-memory/global", "k48213")
 
 
 def test_the_same_fact_in_a_project_is_another_item(user):
@@ -107,20 +107,20 @@ def test_a_purge_leaves_no_copy_in_any_project(roamer, two, tmp_path, save):
     host.transcript.unlink()
     roamer("build", cwd=other)
     for project in (*two, only_read):
-        assert roamer.found("48213", cwd=project)
+        assert roamer.found("k48213", cwd=project)
     before = snapshot(tmp_path)
     assert "Would erase" in roamer("forget", saved, "--purge", "--global", "--dry-run") and snapshot(tmp_path) == before
     roamer("forget", saved, "--purge", "--global")
-    assert holders(tmp_path, "48213") == []
+    assert holders(tmp_path, "k48213") == []
     roamer(*save, "--global")
-    assert roamer.found("48213", cwd=other)
+    assert roamer.found("k48213", cwd=other)
 
 
 def test_a_replaced_fact_can_be_purged_from_a_project_that_has_no_store(roamer):
     old = roamer.json("remember", "People", FACT, "--global")["id"]
     roamer("remember", "People", "There is no locker", "--global", "--replace")
     roamer("forget", old, "--purge", "--global")
-    assert holders(roamer.home, "48213") == [] and roamer.json("projects") == []
+    assert holders(roamer.home, "k48213") == [] and roamer.json("projects") == []
 
 
 def test_a_merge_leaves_global_settings_where_they_are(roamer, two):
@@ -140,7 +140,7 @@ def test_a_correction_holds_everywhere_only_with_the_flag(roamer, two):
     assert FACT not in roamer("context") and FACT in roamer("context", cwd=other)
     roamer.save("The walrus locker code is now 777", "", "--supersedes", old, "--global")
     told = roamer("context", cwd=other) + roamer("before-task", QUESTION, cwd=other)
-    assert "777" in told and "48213" not in told
+    assert "777" in told and "k48213" not in told
 
 
 def test_global_notes_stay_out_of_a_projects_files(user):

@@ -110,7 +110,7 @@ def test_it_answers_as_before_and_every_id_resolves(old_user, template):
     assert_nothing_hidden_or_private_shows(old_user)
     assert not any((old_user.store / name).exists() for name in ("state", "session_archive"))
     assert logs.items() <= snapshot(old_user.store / "sessions").items() and not holders(old_user.store, "walrus")
-    assert "narwhal hall" in OpenClaw(old_user, GROUP).ask("continue") and "5432" not in old_user(
+    assert "narwhal hall" in OpenClaw(old_user, GROUP).ask("continue") and "port 5432" not in old_user(
         "search", "staging port"
     )
 

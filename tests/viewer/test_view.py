@@ -190,9 +190,9 @@ def test_global_entries_keep_to_their_agent_and_sources_stay_out(user):
     ],
 )
 def test_an_injected_block_is_left_out_once_it_quotes_what_no_longer_holds(user, change, store):
-    fact = user.json("remember", "Zoo", "The walrus locker code is 48213", *store)["id"]
+    fact = user.json("remember", "Zoo", "The walrus locker code is k48213", *store)["id"]
     ClaudeCode(user).ask("What is the walrus locker code?")
-    assert any("48213" in block["text"] for block in data_of(written(user))["injected"]["latest"])
+    assert any("k48213" in block["text"] for block in data_of(written(user))["injected"]["latest"])
     log = user.store / ".local/injected.jsonl"
     logged = log.read_bytes()
     if change == "correct":
@@ -202,7 +202,7 @@ def test_an_injected_block_is_left_out_once_it_quotes_what_no_longer_holds(user,
     if change == "forget in another clone":
         log.write_bytes(logged)
     text = written(user)
-    assert "48213" not in text and data_of(text)["injected"]["latest"]
+    assert "k48213" not in text and data_of(text)["injected"]["latest"]
 
 
 def test_a_mistyped_workspace_is_warned_of(user):
