@@ -104,7 +104,7 @@ def test_remember_corrects_a_fact_in_its_place_and_no_other_byte(user):
     assert f"It may replace {old}" in text and "Mira" not in text
     run_suggestion(user, text)
     assert path.read_bytes() == before.replace(b"8443", b"9443")
-    assert "9443" in user("context") and "port 8443" not in user("context") + user("search", "staging")
+    assert "9443" in user("context") and not re.search(r"\b8443\b", user("context") + user("search", "staging"))
     assert "replaced.jsonl" in holders(user.store, "port 8443")
     user("forget", old, "--purge")
     assert holders(user.workspace, "port 8443") == []

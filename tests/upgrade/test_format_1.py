@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import time
@@ -110,9 +111,8 @@ def test_it_answers_as_before_and_every_id_resolves(old_user, template):
     assert_nothing_hidden_or_private_shows(old_user)
     assert not any((old_user.store / name).exists() for name in ("state", "session_archive"))
     assert logs.items() <= snapshot(old_user.store / "sessions").items() and not holders(old_user.store, "walrus")
-    assert "narwhal hall" in OpenClaw(old_user, GROUP).ask("continue") and "port 5432" not in old_user(
-        "search", "staging port"
-    )
+    assert "narwhal hall" in OpenClaw(old_user, GROUP).ask("continue")
+    assert not re.search(r"\b5432\b", old_user("search", "staging port"))
 
 
 def test_restore_gives_what_it_gave_and_what_was_hidden_can_come_back(old_user, template, released, tmp_path):
