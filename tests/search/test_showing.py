@@ -92,3 +92,30 @@ def test_a_log_that_names_no_session_is_known_by_its_key_alone(user):
     user.write("sessions/2026-03-02/0123456789ab.txt", "### 09:00\n\n> **User:** Feed the quokka\n")
     assert "Feed the quokka" in user("show", "0123456789ab")
     assert "unknown id" in user.fails("show", "") and "unknown session" in user.fails("search", "quokka", "--in", "")
+
+
+def test_a_whole_id_opens_another_projects_hit_for_the_owner_alone(user, host, tmp_path):
+    def asked(reference, **ctx):
+        payload = {"hook": "command", "ctx": {**ctx, "args": f"show {reference}"}}
+        return user.hook("openclaw", payload, **there)["text"]
+
+    fact = user.json("remember", "People", "Mira likes the okapi")["id"]
+    (tmp_path / "other").mkdir()
+    there = {"cwd": tmp_path / "other", "env": {"WORKSPACE_ROOT": str(tmp_path / "other")}}
+    [hit] = user.json("search", "sockets", "--all-projects", **there)
+    turn = user.json("show", hit["id"], **there)
+    assert CAUSE in turn["text"] and turn["file"] == hit["file"]
+    assert "figs" in user("show", turn["before"], **there) and "3 turn(s)" in user("show", turn["session"], **there)
+    assert user("show", fact, **there).startswith(str(user.workspace))
+    assert "unknown id" in user.fails("show", hit["id"][:8], **there)
+    assert "unknown id" in user.fails("forget", hit["id"], **there)
+
+    direct, group = "agent:main:main", "agent:main:telegram:group:7"
+    assert "okapi" in asked(fact, sessionKey=direct, senderIsOwner=True)
+    assert "unknown id" in asked(fact, sessionKey=direct)
+    assert "unknown id" in asked(fact, sessionKey=group, senderIsOwner=True)
+    assert "unknown id" in user.fails("show", hit["id"], "--agent-id", "clinic", **there)
+
+    assert user.json("remember", "People", "Mira likes the okapi", **there)["id"] == fact
+    user("forget", fact, **there)
+    assert "was forgotten" in user.fails("show", fact, **there)

@@ -191,20 +191,36 @@ def _references_in(word: str) -> list[str]:
 
 
 def _shown(context: Context, reference: str, is_one_of_several: bool) -> Reply:
-    from . import outline, projects
+    from .lookup import Unknown, bare
 
     try:
-        shown = projects.show(context, reference)
+        return _shown_in(context, reference, is_one_of_several)
+    except Unknown:
+        from . import projects
+
+        names_place = is_one_of_several or bare(reference).isalnum()  # An id does not tell that it is from elsewhere.
+        if reply := projects.elsewhere(
+            context, bare(reference), lambda other: _shown_in(other, reference, names_place)
+        ):
+            return reply
+        raise
+
+
+def _shown_in(context: Context, reference: str, names_place: bool) -> Reply:
+    from . import outline, showing
+
+    try:
+        shown = showing.show(context, reference)
     except Failure:
         if not (session := outline.of(context, reference)):
             raise
         return Reply(outline.as_json(session), outline.render(session))
     document = shown.item.document
-    data: dict[str, object] = {"id": shown.item.id, "file": document.file, "line": shown.line, "text": shown.text}
+    data: dict[str, object] = {"id": shown.item.id, "file": shown.file, "line": shown.line, "text": shown.text}
     data.update({"global": is_global(document.file), "date": str(document.date), "kind": document.kind})
     data.update(supersedes=document.supersedes, superseded_by=shown.superseded_by or None)
-    place = block.inline(f"{document.file}:{shown.line}  {document.date}")
-    head, foot = [place] * is_one_of_several, [f"(Superseded by {shown.superseded_by}.)"] * bool(shown.superseded_by)
+    place = block.inline(f"{shown.file}:{shown.line}  {document.date}")
+    head, foot = [place] * names_place, [f"(Superseded by {shown.superseded_by}.)"] * bool(shown.superseded_by)
     if shown.neighbours:
         head = [f"{place}  session {block.inline(document.session)}"]
         data.update({side: turn and turn.id for side, turn in shown.neighbours.items()}, session=document.session)

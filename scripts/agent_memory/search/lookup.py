@@ -24,6 +24,10 @@ _MAX_LINE_DIGITS = 9
 _SHORTEST_ID, _SHORTEST_ID_FOR_GOOD = 4, 6
 
 
+class Unknown(Failure):
+    """As against what is ambiguous, or was forgotten."""
+
+
 @value
 class Item:
     document: Document
@@ -65,7 +69,7 @@ def resolve(context: Context, index: Index, reference: str, hidden: bool = False
         name = resolve(context, index, reference, hidden=True).id
         raise Failure(f"{name} was forgotten; `forget {name} --undo` brings it back, unless a correction replaced it")
     if not items:
-        raise Failure(
+        raise Unknown(
             f"unknown id or place {reference[:_ECHO_WIDTH]!r}: its text may have changed; find it again with `search`"
         )
     return next(iter(items.values()))

@@ -10,23 +10,27 @@ from ..errors import Failure, explain
 from ..store.context import Context
 from ..store.layout import is_global
 from ..value import TYPE_CHECKING, replace
+from . import cache
 
 if TYPE_CHECKING:
     from typing import Callable
 
+    from ..cli.commands import Reply
     from ..store.layout import Store
     from .ranking import Hit
     from .results import Results
-    from .showing import Shown
 
 
-def in_each_project(context: Context, job: Callable[[Context], None]) -> list[tuple[Store, str]]:
+def in_each_project(
+    context: Context, job: Callable[[Context], None], only_indexed: bool = False
+) -> list[tuple[Store, str]]:
     """The caller's own first. Returns the stores in which it failed, with the reason."""
     from ..store import projects
 
     here = os.path.realpath(context.store.root)
+    stores = (each for each in projects.all_stores() if not only_indexed or os.path.exists(cache.path_of(each)))
     failed = []
-    for store in (context.store, *(each for each in projects.all_stores() if os.path.realpath(each.root) != here)):
+    for store in (context.store, *(each for each in stores if os.path.realpath(each.root) != here)):
         try:
             job(context if store is context.store else context.in_store(store))
         except (Failure, OSError, sqlite3.Error) as error:
@@ -67,25 +71,23 @@ def _under_its_path(project: Context, hit: Hit) -> Hit:
     return replace(hit, document=document, others=others, later=later)
 
 
-def show(context: Context, reference: str) -> Shown:
-    """A whole path, as `search` cites it for another project, is opened in that project."""
-    from . import showing
+def elsewhere(context: Context, reference: str, show: Callable[[Context], Reply]) -> Reply | None:
+    """From the other project that has it, if it is a whole path or a whole id, as `search` cites those.
 
-    try:
-        return showing.show(context, reference)
-    except Failure:
-        if not (context.leaves_project and os.path.isabs(reference)):
-            raise
-        shown: list[Shown] = []
+    The start of an id could be anything's. An id may also be just out of date, so no store is indexed for one.
+    """
+    is_an_id = bool(re.fullmatch("[0-9a-f]{12}", reference))
+    shown: list[Reply] = []
 
-        def look(project: Context) -> None:
-            store, path = project.store, re.sub(r":[\d-]+$", "", reference)
-            name = store.relative(path)
-            if not (shown or is_global(name)) and (not name.startswith("../") or name == store.outside_file()):
-                shown.append(showing.show(project, reference))
-                shown[0].item.document.file = path
+    def look(project: Context) -> None:
+        if project is not context and not shown and (is_an_id or _holds(project.store, reference)):
+            shown.append(show(replace(project, warnings=[])))
 
-        in_each_project(context, look)
-        if not shown:
-            raise
-        return shown[0]
+    if context.leaves_project and (is_an_id or os.path.isabs(reference)):
+        in_each_project(context, look, only_indexed=is_an_id)
+    return next(iter(shown), None)
+
+
+def _holds(store: Store, place: str) -> bool:
+    name = store.relative(re.sub(r":[\d-]+$", "", place))
+    return not is_global(name) and (not name.startswith("../") or name == store.outside_file())

@@ -37,6 +37,7 @@ class Shown:
     line: int
     text: str
     superseded_by: str
+    file: str = ""  # Another project's has its whole path.
     excerpt: str = ""  # To print, if the text is too long.
     neighbours: dict[str, Heading | None] = {}  # Of a turn: the ones "before" and "after".
 
@@ -61,7 +62,8 @@ def show(context: Context, reference: str) -> Shown:
         elif in_a_section and (asked or place.isalnum()):
             start, stop = markdown.section_around(lines, (asked or item.line) - 1)
         shown = Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
-        name = file if asked else item.document.file
+        shown.file = context.store.path(item.document.file) if context.asked_from else item.document.file
+        name = file if asked else shown.file
         if ranged:
             shown.excerpt = _range(name, lines, start, stop)
         elif turn and item.passage and (asked or place.isalnum()):
