@@ -13,11 +13,16 @@ import pytest
 import past
 from agent_memory.cli.commands import FOLDERS
 from agent_memory.store.settings import TABLE
-from conftest import HOOK, ROOT, repository
+from conftest import ROOT, repository
 from replay import EDIT, ClaudeCode, todos
 
 PAGES = sorted(page.relative_to(ROOT).as_posix() for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 NOW = "2026-03-02T10:00:00+00:00"
+FAILED_MIGRATION = ("Bash", {"command": "make migrate"}, "Error: relation refunds does not exist")
+CURED_INSTALL = (
+    ("Bash", {"command": "npm install"}, "Error: unable to resolve dependency tree"),
+    ("Bash", {"command": "npm install --legacy-peer-deps"}, "added 12 packages"),
+)
 
 
 def text_of(page):
@@ -35,7 +40,7 @@ def without_ids(text):
 
 
 class Reader:
-    """Follows a page in the project ~/shop, which has two past sessions. The README is followed in a clone."""
+    """Follows a page in the project ~/shop, which has two past sessions, with the command linked as the README says."""
 
     def __init__(self, user, page):
         self.user, self.folder = user, repository(user.home / "shop")
@@ -47,12 +52,11 @@ class Reader:
             "Why do refunds fail on staging?", "The refunds table was missing there, so I added a migration."
         )
         past.ClaudeCode(user, self.folder, at="2026-02-27T14:00:00").said("Send receipts through the mail queue")
+        user.env["PATH"] = f"{user.home / '.local/bin'}:{user.env['PATH']}"
+        link = re.search(r"(?s)```sh\n(.*?)```", text_of("README.md"))[1]
+        subprocess.run(["sh", "-ec", link], env=user.env, cwd=ROOT, check=True)
         if page == "README.md":
-            self.folder = self.clone()
-        else:
-            (user.home / "bin").mkdir()
-            (user.home / "bin/memory-hook").symlink_to(HOOK)
-            user.env["PATH"] = f"{user.home / 'bin'}:{user.env['PATH']}"
+            self.work_for_a_fortnight()
         if page in ("docs/search.md", "docs/recall.md"):
             result = "Amounts in src/pay.py are integer cents, because floats drifted.\n\nTODO: backfill March."
             user.save("Fix invoice rounding", result, cwd=self.folder)
@@ -61,9 +65,7 @@ class Reader:
         if page == "docs/recall.md":
             ClaudeCode(user, self.folder).ask("fix invoice rounding")
 
-    def repeat_habits(self):
-        failing = ("Bash", {"command": "npm install"}, "Error: unable to resolve dependency tree")
-        cured = [failing, ("Bash", {"command": "npm install --legacy-peer-deps"}, "added 12 packages")]
+    def repeat_habits(self, cured=CURED_INSTALL):
         for day, task, request, calls in (
             (24, "Round the invoices", "Can you add tests for this?", []),
             (25, "Upgrade React", "Now add a test for that too", cured),
@@ -72,13 +74,20 @@ class Reader:
             past.ClaudeCode(self.user, self.folder, at=f"2026-02-{day}T09:00:00").said(task, calls=calls).said(request)
         self.user("import", cwd=self.folder)
 
-    def clone(self):
-        folder = repository(self.user.home / "agent-memory")
-        for name in ("scripts", "docs"):
-            shutil.copytree(ROOT / name, folder / name)
-        for name in ("memory_hook.sh", "SKILL.md"):
-            shutil.copy(ROOT / name, folder)
-        return folder
+    def work_for_a_fortnight(self):
+        """Ends in the middle of a migration. Another project's session is left for the reader to import."""
+        past.ClaudeCode(self.user, self.folder, at="2026-02-20T09:00:00").said(
+            "Checkout times out under load, find out why",
+            "Webhooks held all 5 database connections. I raised the pool to 20.",
+        )
+        self.repeat_habits(cured=())
+        blog = past.ClaudeCode(self.user, repository(self.user.home / "blog"), at="2026-02-16T09:00:00")
+        blog.said("Add an Atom feed").said("Shrink the header images", at="2026-02-17T09:00:00")
+        ClaudeCode(self.user, self.folder).say(
+            "Migrate the billing tables to Postgres",
+            "The invoices are moved. We decided to use pgloader, because it keeps the types.",
+            [EDIT, todos(Move_the_invoices="completed", Wire_refunds="pending"), FAILED_MIGRATION],
+        )
 
     def run(self, command):
         """What a terminal would show."""
@@ -159,8 +168,7 @@ def test_the_worked_session_brings_back_the_block_that_is_shown(user):
     host = ClaudeCode(user)
     planned = todos(Move_the_invoices="completed", Wire_refunds="pending", Drop_the_legacy_schema="pending")
     host.say(said["1 You"], said["1 Agent"], [("Read", {"file_path": "db/schema.sql"}, "ok"), EDIT, planned])
-    failing = ("Bash", {"command": "make migrate"}, "Error: relation refunds does not exist")
-    host.say(said["2 You"], said["2 Agent"], [failing])
+    host.say(said["2 You"], said["2 Agent"], [FAILED_MIGRATION])
     shown = re.search(r"(?s)```text\n(.*?)\n```", page)[1]
     log = r"[\d-]{10}/[0-9a-f]{12}"
     assert re.sub(log, "LOG", host.reset()) == re.sub(log, "LOG", shown)
