@@ -341,3 +341,29 @@ def test_nothing_that_git_would_carry_confirms_a_guess(user, kind):
 def test_the_secret_is_the_users_alone(user):
     user("forget", put(user, "note"), "--purge")
     assert (user.home / ".agent-memory/secret").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("name", ["forgotten.sync-conflict-20260302-091500-ABCDEFG", "forgotten (conflicted copy)"])
+@pytest.mark.parametrize("flags", [[], ["--purge"]])
+def test_what_another_machine_forgot_holds_from_a_sync_clients_copy_and_after_it_is_deleted(user, name, flags):
+    saved = put(user, "entry")
+    before = snapshot(user.store)
+    user("forget", saved, *flags)
+    copy = shutil.copy(user.store / "forgotten.jsonl", user.store / f"{name}.jsonl")
+    user.write("forgotten.jsonl", "")
+    for file, data in before.items():
+        user.write(file, data)
+    assert not user.found("quokka") and not (flags and holding(user))
+    copy.unlink()
+    assert not user.found("quokka")
+
+
+def test_an_undo_and_a_purge_reach_a_sync_clients_copy_of_the_records(user):
+    saved = put(user, "fact")
+    user("forget", saved)
+    copy = shutil.copy(user.store / "forgotten.jsonl", user.store / "forgotten (conflicted copy).jsonl")
+    user("forget", saved, "--undo")
+    assert user.found("quokka") and mark_of(phrase_of(SECRET)) in copy.read_text()
+    user.write("replaced (conflicted copy).jsonl", json.dumps({"text": SECRET}) + "\n")
+    user("forget", saved, "--purge")
+    assert not holding(user) and not holding(user, mark_of(phrase_of(SECRET)))

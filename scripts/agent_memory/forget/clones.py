@@ -42,7 +42,7 @@ def _as_committed(store: Store, purge: Tombstone) -> Words | None:
 def _key_anew(made: Tombstone, words: Words, key: str, store: Store) -> None:
     made.marks = {str(number): mark_of(phrase, key) for number, phrase in enumerate(words.phrases)}
     made.hides = [] if made.turns else words.names(key)
-    records = (one for each in (store, UserStore()) for one in tombstones.stored(each.path(tombstones.FILE)))
+    records = (one for each in (store, UserStore()) for one in tombstones.stored(*tombstones.files_in(each.root)))
     theirs = next((one.marks for one in records if one.id == made.id and one.marks), {})
     if any(_shape(mark) != _shape(theirs.get(number, mark)) for number, mark in made.marks.items()):
         # It was edited after that commit, so the sentences have other numbers.

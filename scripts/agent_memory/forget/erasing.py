@@ -168,9 +168,10 @@ def drop_records(store: Store, forgotten: Forgotten) -> None:
     """Git keeps the lines of both sides, so a pull can bring back an item's links and its earlier tombstones."""
     with store.writing():
         manual.drop(store, {purge.id for purge in forgotten.purges})
-        records = jsonfile.read_records(store.path(tombstones.FILE))
-        if (kept := [record for record in records if not forgotten.has_ended(tombstones.parse(record))]) != records:
-            jsonfile.write_records(store.path(tombstones.FILE), kept)
+        for path in tombstones.files_in(store.root):
+            records = jsonfile.read_records(path)
+            if (kept := [one for one in records if not forgotten.has_ended(tombstones.parse(one))]) != records:
+                jsonfile.write_records(path, kept)
 
 
 def scrub_index(context: Context) -> None:

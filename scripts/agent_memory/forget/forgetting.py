@@ -155,7 +155,7 @@ def undo(context: Context, reference: str) -> Forgot:
     wanted, lifted = {reference, *(one.id for one in standing)}, []
 
     def lift(place: Context) -> None:
-        for one in Forgotten(tombstones.stored(place.store.path(tombstones.FILE))).standing:
+        for one in Forgotten(tombstones.stored(*tombstones.files_in(place.store.root))).standing:
             is_a_copy = one.id in wanted and (place is not context or not standing) and one.action == FORGET
             if is_a_copy or (place is context and one.key in {each.key for each in standing}):
                 lifted.append(one)

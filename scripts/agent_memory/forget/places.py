@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from functools import lru_cache
 
 from ..search.document import lasting_name
 from ..store import files
@@ -36,6 +38,23 @@ def keys_of(file: str, blocks: list[Block]) -> list[str]:
         counts[time] = counts.get(time, 0) + 1
         keys.append(f"{place}#{time}+{counts[time]}")
     return keys
+
+
+def with_copies(root: str, name: str) -> list[str]:
+    """A file of records in that folder, then what may be a sync client's copies of it."""
+    try:
+        return [name, *_copies(root, name, os.stat(root).st_mtime_ns)]
+    except OSError:
+        return [name]
+
+
+@lru_cache(maxsize=16)
+def _copies(root: str, name: str, _changed: int) -> list[str]:
+    stem, ending = os.path.splitext(name)
+    alike = (each for each in os.listdir(root) if each.startswith(stem) and each.endswith(ending) and each != name)
+    return sorted(
+        each for each in alike if re.fullmatch(SYNC_COPY_OF_FACTS, f"MEMORY{each[len(stem) : -len(ending)]}.md")
+    )
 
 
 def beside_the_facts(store: Store) -> list[str]:

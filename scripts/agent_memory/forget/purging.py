@@ -121,23 +121,28 @@ def _burial(context: Context, reference: str, dry_run: bool) -> Burial:
 
 def _replace_records(burial: Burial, purge: Tombstone) -> None:
     """Add the purge, and take out the hashes that earlier records have of its words. Hold the lock."""
-    path, words, item = burial.context.store.path(tombstones.FILE), burial.words, burial.item
+    tombstones.gather(burial.context.store)
+    words, item = burial.words, burial.item
     guessable, spots = set(map(mark_of, words.phrases)), _spots_after(burial)
     ids = {item.id, *(passage.id for passage in words.passages)} - {""}
     names = {*purge.turns, *words.names("")}
-    kept = []
-    for record in jsonfile.read_records(path):
-        one = tombstones.parse(record)
-        is_of_more = bool(one.turns) and not words.turns
-        is_ours = one.spot in names if one.spot and not words.turns else one.id in ids or one.spot in names
-        if one.action != PURGE and (is_ours or one.by in ids) and not is_of_more:
-            purge.ends.append(one.stamp)
-            continue
-        marks = {number: mark for number, mark in one.marks.items() if mark not in guessable}
-        now = replace(one, marks=marks, hides=[spots.get(name, name) for name in one.hides])
-        now.spot, now.id = spots.get(one.spot, one.spot), purge.id if is_of_more and one.id in ids else one.id
-        kept.append(record if now == one else tombstones.as_record(now))
-    jsonfile.write_records(path, [*kept, tombstones.as_record(purge)])
+    for path in tombstones.files_in(burial.context.store.root):
+        records, kept = jsonfile.read_records(path), []
+        for record in records:
+            one = tombstones.parse(record)
+            is_of_more = bool(one.turns) and not words.turns
+            is_ours = one.spot in names if one.spot and not words.turns else one.id in ids or one.spot in names
+            if one.action != PURGE and (is_ours or one.by in ids) and not is_of_more:
+                purge.ends.append(one.stamp)
+                continue
+            marks = {number: mark for number, mark in one.marks.items() if mark not in guessable}
+            now = replace(one, marks=marks, hides=[spots.get(name, name) for name in one.hides])
+            now.spot, now.id = spots.get(one.spot, one.spot), purge.id if is_of_more and one.id in ids else one.id
+            kept.append(record if now == one else tombstones.as_record(now))
+        if os.path.basename(path) == tombstones.FILE:
+            kept.append(tombstones.as_record(purge))
+        if kept != records:
+            jsonfile.write_records(path, kept)
 
 
 def _spots_after(burial: Burial) -> dict[str, str]:

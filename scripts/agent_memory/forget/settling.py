@@ -119,6 +119,7 @@ def settle_everywhere(context: Context, rehearsed: Tombstone | None = None) -> E
 def settle(context: Context) -> Erased:
     store, context = context.store, replace(context, deadline=float("inf"))
     with background.lock(store):
+        tombstones.gather(store)
         clones.recover(context)
         forgotten, seen = tombstones.load(store), jsonfile.strings_at(tombstones.settled(store), "seen")
         new = [one for one in forgotten.latest if one.version not in seen]

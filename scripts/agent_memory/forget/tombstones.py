@@ -12,7 +12,7 @@ from ..store.ownership import user_folder
 from ..text import digest, gist, sentences
 from ..value import TYPE_CHECKING, replace, value
 from . import secret
-from .places import beside_the_facts, place_of
+from .places import beside_the_facts, place_of, with_copies
 
 if TYPE_CHECKING:
     from typing import Iterable
@@ -165,20 +165,35 @@ def parse(record: jsonfile.Json) -> Tombstone:
     return tombstone
 
 
-def stored(path: str) -> list[Tombstone]:
-    return list(map(parse, jsonfile.read_records(path)))
+def files_in(root: str) -> tuple[str, ...]:
+    """When two machines forget at once, a sync client keeps one's records in a copy."""
+    return tuple(os.path.join(root, name) for name in with_copies(root, FILE))
+
+
+def stored(*paths: str) -> list[Tombstone]:
+    return [parse(record) for path in paths for record in jsonfile.read_records(path)]
+
+
+def gather(store: Store) -> None:
+    """Take in what only such copies have, since people delete those."""
+    own, *copies = files_in(store.root)
+    for copy in copies:
+        with store.writing():
+            present = jsonfile.read_records(own)
+            if missing := [one for one in jsonfile.read_records(copy) if one not in present and parse(one).action]:
+                jsonfile.append_records(own, missing)
 
 
 @lru_cache(maxsize=8)
-def _paths(root: str, _home: str) -> tuple[str, ...]:
-    """What is forgotten globally holds in every project."""
-    paths = (os.path.join(each, FILE) for each in (root, UserStore().root))
-    return (Store(root, root).local(RECOVERED), *dict.fromkeys(paths))
+def _places(root: str, _home: str) -> tuple[str, ...]:
+    """The file of recovered purges, then the stores that have a say: what is forgotten globally holds everywhere."""
+    return (Store(root, root).local(RECOVERED), *dict.fromkeys((root, UserStore().root)))
 
 
 def signature_of(store: Store) -> str:
     """It changes when `load` would give something else, and is empty while nothing was ever forgotten."""
-    return _stats(_paths(store.root, user_folder()))
+    recovered, *roots = _places(store.root, user_folder())
+    return _stats([recovered, *(path for root in roots for path in files_in(root))])
 
 
 def _stats(paths: Iterable[str]) -> str:
@@ -187,12 +202,12 @@ def _stats(paths: Iterable[str]) -> str:
 
 
 def load(store: Store) -> Forgotten:
-    return _load(_paths(store.root, user_folder()), signature_of(store))
+    return _load(_places(store.root, user_folder()), signature_of(store))
 
 
 @lru_cache(maxsize=8)
-def _load(paths: tuple[str, ...], _signature: str) -> Forgotten:
-    recovered, *records = map(stored, paths)
+def _load(places: tuple[str, ...], _signature: str) -> Forgotten:
+    recovered, records = stored(places[0]), [stored(*files_in(root)) for root in places[1:]]
     local = [one for one in recovered if not one.secret]  # An upgrade wrote these.
     return Forgotten(local, *([_readable(one, recovered) for one in some] for some in records))
 
@@ -213,7 +228,7 @@ def as_record(tombstone: Tombstone) -> jsonfile.Json:
 def add(store: Store, tombstone: Tombstone) -> None:
     """Hold the lock."""
     store.unaltered = set()
-    others = (other for other in stored(store.path(FILE)) if tombstone.key in (other.key, other.id))
+    others = (other for other in stored(*files_in(store.root)) if tombstone.key in (other.key, other.id))
     turn = max(map(_turn, others), default=0) + 1
     jsonfile.append_records(store.path(FILE), [as_record(replace(tombstone, turn=turn))])
 
@@ -233,7 +248,11 @@ def settled(store: Store) -> jsonfile.Json:
 
 def side_files(store: Store) -> list[str]:
     """Those that hold users' words and are not searched."""
-    return ["replaced.jsonl", "dag/links.jsonl", *([] if store.is_users else beside_the_facts(store))]
+    return [
+        *with_copies(store.root, "replaced.jsonl"),
+        "dag/links.jsonl",
+        *([] if store.is_users else beside_the_facts(store)),
+    ]
 
 
 def state_of(store: Store) -> str:
