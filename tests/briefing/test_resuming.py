@@ -342,3 +342,26 @@ def test_a_short_order_that_opens_a_session_is_its_objective(user, request_, own
     ClaudeCode(user).say(TASK)
     ClaudeCode(user).say(request_)
     assert user.json("state")["objective"] == (request_ if own else TASK)
+
+
+def test_captured_to_dos_that_have_left_pending_are_neither_told_nor_taken_over(user):
+    user.env["MEMORY_NOW"] = "2026-03-01T09:00:00"
+    listed = todos(Drop_the_okapi_schema="in_progress")
+    ClaudeCode(user).say("Move the ledger\nTODO: renew the domain", "TODO: backfill the heron table.", [listed])
+    user.env["MEMORY_NOW"] = "2026-03-30T09:00:00"
+    assert "okapi" in ClaudeCode(user).opening
+    user.env["MEMORY_NOW"] = "2026-03-31T09:00:00"
+    host = ClaudeCode(user)
+    assert "Next Action: TODO: renew the domain" in host.opening and "okapi" not in host.opening
+    assert "Next Action:\n" not in host.opening
+    host.say("Paint the flamingo banner", "It is painted.", [EDIT])
+    assert [item["text"] for item in user.json("pending")] == ["TODO: renew the domain"]
+
+
+def test_a_long_sessions_to_do_list_fades_from_its_briefing_too(user):
+    user.env["MEMORY_NOW"] = "2026-03-01T09:00:00"
+    host = ClaudeCode(user)
+    host.say("Move the ledger to Postgres", "Begun.", [todos(Drop_the_okapi_schema="pending")])
+    user.env["MEMORY_NOW"] = "2026-03-30T09:00:00"
+    host.say("Paint the flamingo banner", "It is painted.", [EDIT])
+    assert "okapi" in host.start("resume") and "okapi" not in host.start("resume", now="2026-03-31T09:00:00")

@@ -21,7 +21,7 @@ from .record import Item, Message, Record
 if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
-VERSION = "2"  # Raise it whenever the same blocks would give another record.
+VERSION = "3"  # Raise it whenever the same blocks would give another record.
 _MOST_EARLIER = 20  # Logs that are followed back, for what each took over from the one before.
 _MOST_TURNS = 300  # That are folded at once. Nothing that a turn sets is likely to outlast so many.
 _COUNTS = '"began":'  # Only in a file with a block that counts.

@@ -20,6 +20,7 @@ DONE = "done"  # By `checkpoint --done` or `clear`. Never briefed, and the next 
 _FLAGS = ("scripted", "borrowed", "stands_alone", "todos_left_behind")
 # A record is bounded, so that a turn costs the same however long the session. The session log has everything.
 _OBJECTIVE_LENGTH = 600
+_FADES_AFTER = 30  # Days, as in `pending`.
 
 
 @value
@@ -34,6 +35,7 @@ class Item:
 
     text: str
     unmentioned: int = 0  # Turns of work since anyone spoke of it.
+    is_persons: bool = False  # Then time alone does not make it fade.
 
 
 @value
@@ -66,7 +68,8 @@ class Record:
     messages: list[Message] = []
     plan: str = ""
     todos: dict[str, str] = {}  # The open items of the host's own list, by its key for them.
-    todos_left_behind: bool = False  # A request with another subject has come since the list was updated.
+    todos_at: str = ""  # When that was last updated.
+    todos_left_behind: bool = False  # A request with another subject has come since.
     items: list[Item] = []
     earlier_items: list[Item] = []  # What other work left open before this began.
     decisions: list[str] = []
@@ -191,6 +194,23 @@ def settled(record: Record) -> Record:
     """With the status that follows from what it holds, once its last turn was answered."""
     left_open = record.checkpoint or record.open_items or record.results
     return replace(record, status=OPEN if left_open else ANSWERED)
+
+
+def faded(record: Record, now: str) -> Record:
+    """Without what was captured from the agent's list or words, once nothing has touched that for too long."""
+
+    def is_old(stamp: str) -> bool:
+        then, until = clock.parse_time(stamp), clock.parse_time(now)
+        return bool(then and until and until.toordinal() - then.toordinal() >= _FADES_AFTER)
+
+    if is_old(record.updated):
+        own, earlier = ([item for item in items if item.is_persons] for items in (record.items, record.earlier_items))
+        record = replace(record, items=own, earlier_items=earlier)
+    elif not (record.todos_left_behind and is_old(record.todos_at)):
+        return record
+    return replace(
+        record, todos={}, todos_left_behind=False, step=record.step * (record.step not in record.todos.values())
+    )
 
 
 def unknown(statements: list[str], known: list[str]) -> list[str]:

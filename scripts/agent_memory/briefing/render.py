@@ -13,7 +13,7 @@ from ..sessions.log import ASSISTANT, SECTIONS, USER
 from ..store.context import Context
 from ..text import clip, one_line
 from ..value import replace, value
-from .record import ANSWERED, CUT_OFF, DONE, Message, Record, as_objective
+from .record import ANSWERED, CUT_OFF, DONE, Message, Record, as_objective, faded
 from .records import Records
 
 _NUMBERED = r"(?m)^[\s#*]{0,6}\d{1,2}[.)、]|^\| ?\d{1,2} ?\|"
@@ -367,7 +367,7 @@ def _chain(records: Records, lead: Record | None) -> list[Record]:
     chain: dict[str, Record] = {}
     record = lead
     while record and record.status != DONE and record.name not in chain and len(chain) <= _MOST_EARLIER:
-        chain[record.name] = record
+        chain[record.name] = faded(record, clock.stamp())
         record = None if record.stands_alone else records.in_scope(record.after)
     return list(chain.values())
 
@@ -379,7 +379,7 @@ def _others(records: Records, chain: list[Record], only_open: bool = False) -> l
     for record in records.standing([head for head in recent if not chain or head.name != chain[0].name]):
         ran_beside = record.status != DONE and chain and record.updated > chain[0].began
         if record.unfinished or (ran_beside and not only_open):
-            lines.append(_in_a_line(record))
+            lines.append(_in_a_line(faded(record, clock.stamp())))
         if len(lines) == _MOST_OTHERS:
             break
     return lines

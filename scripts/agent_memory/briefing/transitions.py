@@ -21,7 +21,7 @@ from ..sessions.log import (
 from ..text import clip, digest
 from ..value import replace, value
 from . import results, statements
-from .facts import Facts, facts_of
+from .facts import Facts, facts_of, stated_by_person
 from .record import (
     CUT_OFF,
     DONE,
@@ -31,6 +31,7 @@ from .record import (
     Record,
     as_objective,
     emptied,
+    faded,
     from_parts,
     settled,
     unknown,
@@ -79,12 +80,13 @@ def _progress_of(record: Record, facts: Facts, worked: bool) -> Progress:
             if statements.is_named(item.text, ticked) or statements.is_reported_done(item.text, facts.reports):
                 progress.finished.append(item.text)
             elif statements.is_named(item.text, facts.said.others):
-                kept.append(Item(item.text))
+                kept.append(replace(item, unmentioned=0))
             elif item.unmentioned + worked < _FADES_AFTER:
-                kept.append(Item(item.text, item.unmentioned + worked))
+                kept.append(replace(item, unmentioned=item.unmentioned + worked))
         return kept
 
-    progress.items = [*carried_on(record.items), *map(Item, stated)][-_MOST_ITEMS:]
+    new = (Item(text, is_persons=text in stated_by_person(facts.request).pending) for text in stated)
+    progress.items = [*carried_on(record.items), *new][-_MOST_ITEMS:]
     progress.earlier_items = carried_on(record.earlier_items)[-_MOST_ITEMS:]
     progress.finished = list(dict.fromkeys(progress.finished))
     return progress
@@ -114,6 +116,7 @@ def begin(blank: Record, previous: Record | None) -> Record:
         return blank
     if previous.status == DONE:
         return replace(blank, after=previous.name, stands_alone=True)
+    previous = faded(previous, blank.began)
     return replace(
         blank,
         after=previous.name,
@@ -226,6 +229,7 @@ def advance(record: Record, facts: Facts, protected: int = 3) -> tuple[Record, P
         step=_step(record, progress),
         messages=_messages(record, facts, protected),
         todos=progress.todos,
+        todos_at=facts.about.at if facts.todos else record.todos_at,
         todos_left_behind=bool(progress.todos) and not facts.todos and (new_subject or record.todos_left_behind),
         items=progress.items,
         earlier_items=progress.earlier_items,
