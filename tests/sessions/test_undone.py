@@ -145,7 +145,7 @@ def test_an_import_marks_it_too(user, kind):
     assert_it_counts_for_nothing(user, 2)
 
 
-@pytest.mark.parametrize("kind", [RevertingCodex, OpenCode, OpenCode2])
+@pytest.mark.parametrize("kind", [RevertingCodex, *ERASING])
 def test_a_resume_straight_after_an_undo_is_not_briefed_on_it(user, kind):
     host = kind(user, hooked=True)
     host.say(KEPT)
@@ -154,6 +154,20 @@ def test_a_resume_straight_after_an_undo_is_not_briefed_on_it(user, kind):
     host.rewind(place, 1)
     briefing = host.start("resume")
     assert KEPT in briefing and "floats" not in briefing
+
+
+def test_nor_is_one_that_copilot_tells_of_in_mid_turn_and_that_turn_is_logged_once(user):
+    host = Copilot(user, hooked=True)
+    host.say(KEPT)
+    place = host.place()
+    host.say(UNDONE, "We decided to store floats.")
+    host.rewind(place, 1)
+    host.ask(AFTER)
+    host.append(*host.prompt_rows(AFTER, ""))
+    briefing = host.start("resume")
+    assert KEPT in briefing and "floats" not in briefing and AFTER not in session_logs(user)
+    host.answer("", "Going on. " * 90, [EDIT])
+    assert user.json("state")["requests"] == [KEPT, AFTER] and session_logs(user).count("**User:**") == 3
 
 
 @pytest.mark.parametrize("kind", [OpenCode, OpenCode2])

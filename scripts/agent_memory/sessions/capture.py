@@ -51,9 +51,7 @@ class Capture:
         reading = Reading(cursor=session.cursor)
         if session.transcript or not event.history:
             reading = read_transcript(session.host, session.transcript, session.cursor)
-        checkout, cwd = context.checkout(), session.cwd or context.cwd
-        root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
-        journal = Journal(context, self._records.shelf, session, ledger.Known(context.store), root)
+        journal = self._journal()
         logged = {mark for block in journal.novelty.blocks for mark in block.about.marks}
         if reading.erases and journal.novelty.missing_from(reading.turns):
             reading = self._after_an_undo(journal, read_transcript) or reading
@@ -76,6 +74,20 @@ class Capture:
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
             session.masked = []
+
+    def take_undo(self, read_transcript: ReadTranscript) -> None:
+        """Only mark what the host has erased. All else is left for the turn's end."""
+        journal = self._journal()
+        if self._context.settings.on("autoExtract") and self._after_an_undo(journal, read_transcript):
+            self._session.cursor = 0
+            journal.mark_undone()
+            self.written += journal.write(self._name)
+
+    def _journal(self) -> Journal:
+        context, session = self._context, self._session
+        checkout, cwd = context.checkout(), session.cwd or context.cwd
+        root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
+        return Journal(context, self._records.shelf, session, ledger.Known(context.store), root)
 
     def _what_was_added(self, reading: Reading, read_transcript: ReadTranscript) -> Reading:
         """A prompt came and the transcript grew, but by no turn: the host may have changed in mid-session."""
@@ -246,6 +258,17 @@ def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: 
             if is_this_one and (last.answered or last.error or last.interrupted):
                 return
         time.sleep(_RETRY_SECONDS)
+
+
+def follow_undo(context: Context, name: str, read_transcript: ReadTranscript) -> None:
+    """For a session whose turn may be under way."""
+    mirror.adopt(context)
+    with registry.lock(context.store, Session(name, context.scope.agent)):
+        session = registry.load(context.store, context.scope.agent, name)
+        capture = Capture(context, session, recovering=True)
+        capture.take_undo(read_transcript)
+        registry.save(context.store, session)
+    capture.publish()
 
 
 def recover(

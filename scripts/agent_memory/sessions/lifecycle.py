@@ -155,6 +155,10 @@ class Lifecycle:
         # A start that runs beside the first prompt would take that turn for one that was cut off.
         if emptied or (is_behind and (prompt or host.awaits_start)):
             behind.append(session.name)
+        elif may_be_undone and host.erases:
+            from .capture import follow_undo
+
+            follow_undo(context, session.name, self._read_transcript)
         for name in behind:
             from .capture import recover
 
