@@ -26,6 +26,8 @@ _NAMES_THE_ERROR = r"(?i)error|fatal|exception|not found|no such|cannot|denied" 
 
 @value
 class Habit:
+    """It is known only by its signs' keys, so a dismissal holds when its wording shifts, and merges between clones."""
+
     best: Sign  # Its wording.
     signs: list[Sign]
 

@@ -99,7 +99,10 @@ def _in_turn(turn: Block, opens: bool, said_before: str) -> list[Sign]:
 
 
 def requests_in(prompt: str, opens: bool, is_an_answer: bool = False) -> list[Sign]:
-    """Its sentences. A slash command is a habit that is kept already."""
+    """Its sentences. A slash command is a habit that is kept already.
+
+    They need not lead to a tool call, since "answer in Dutch" leads to none.
+    """
     lines = [line for line in prompt.split("\n") if line.strip()]
     if len(prompt) > _TYPED_LENGTH or len(lines) > _TYPED_LINES or prompt.startswith("/") or _PICKED in prompt:
         return []

@@ -221,6 +221,7 @@ def _relevant(situation: Situation, around: Surroundings, index: Index, query: Q
         elif judge.passes(hit):
             notes.append(hit)
     judged = [judge.of_turn(turn, own) for turn, own in list(turns.values())[:_TURNS_JUDGED]]
+    # If the surest has no ending, none is quoted: the next surest is mostly unrelated.
     margin, quoted = max(judged, key=lambda pair: pair[0], default=(0.0, []))
     if margin <= 0:
         return notes

@@ -31,14 +31,8 @@ UNDONE = "(undone)"  # Ends the heading of a turn that the person took back.
 TOOL, SUBAGENT = "(tool)", "(subagent)"  # Speakers in a log, spelled as no label in a note can be.
 
 # A passage's part in its turn. An announcement is a lone sentence before a tool call.
-REQUEST, PASTED, ANSWER, MID_TURN, ANNOUNCEMENT, PLAN = (
-    "request",
-    "pasted",
-    "answer",
-    "mid-turn",
-    "announcement",
-    "plan",
-)
+REQUEST, PASTED, ANSWER = "request", "pasted", "answer"
+MID_TURN, ANNOUNCEMENT, PLAN = "mid-turn", "announcement", "plan"
 REPORT, COMMAND, FAILED, OUTPUT, ERROR, LISTED = "report", "command", "failed", "output", "error", "listed"
 BARE_HEADING = "heading"  # In a note, one with nothing under it.
 
@@ -50,7 +44,7 @@ _MIGRATED = r"^\./(?:memory/)?|\.\./|\.from-[a-z]+(?:-\d+)?(?=\.\w+$)"
 
 @value
 class Turn:
-    """What the index keeps of a turn beside its passages."""
+    """What the index keeps of a turn beside its passages, so that later turns and stale marks need no log read."""
 
     at: str = ""  # When it began.
     ground: str = ""

@@ -101,7 +101,8 @@ def _leads(query: Query, hit: Hit, other: Hit, leading: list[str]) -> bool:
     if are_turns:  # Work comes back to a subject all the time, and seldom overturns it.
         is_as_good = hit.score >= PRECEDENCE["changing" if changes else "as good"] * other.score
         return as_much and is_as_good and _on_one_thing(hit, other)
-    overrules_a_note = changes and not other.passage.speaker  # Talk is full of changes.
+    # Similar events recur, so being newer counts only near the top. A change counts anywhere, but talk is full of them.
+    overrules_a_note = changes and not other.passage.speaker
     return (overrules_a_note or (is_leading and (as_much or changes))) and _on_one_thing(hit, other)
 
 
@@ -183,12 +184,10 @@ def reversal_of(index: Index, visible: Visibility, hit: Hit) -> list[Hit]:
     later = sorted({key >> chunks.POSITION_BITS for key in keys}, reverse=True)
     written = [chunk for chunk in later if chunks.tier_of(chunk) >= chunks.WRITTEN][:_MOST_CHUNKS]
     for chunk, (document, _, packed) in sorted(index.load(written).items(), reverse=True) if written else ():
-        for passage in (
-            chunks.unpack(packed) if _gives_up(packed) and document.dated and visible.shows(document) else ()
-        ):
-            says_so = any(
-                _gives_up(part) and not set(names).isdisjoint(terms(part)) for part in sentences(passage.text)
-            )
+        if not (_gives_up(packed) and document.dated and visible.shows(document)):
+            continue
+        for passage in chunks.unpack(packed):
+            says_so = any(_gives_up(part) and set(names).intersection(terms(part)) for part in sentences(passage.text))
             if says_so and visible.shows_passage(document, passage):
                 day, tier = chunks.day_of(chunk), chunks.tier_of(chunk)
                 return [replace(hit, document=document, passage=passage, day=day, tier=tier)]

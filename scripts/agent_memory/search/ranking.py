@@ -1,6 +1,7 @@
 """The ranker: the score of each candidate passage, by named signals.
 
-`tests/bench/recall.py --ablate` measures what each signal adds.
+`tests/bench/recall.py --ablate` measures what each signal adds. How close words stand to each other did not pay when
+measured, and nor did a table of related words.
 """
 
 from __future__ import annotations
@@ -114,7 +115,9 @@ class Hit:
     combined: float = 0.0
     relation: str = ""  # Why it is shown, if not for its own words.
     stale: list[str] = []  # What is known to have changed since it was written.
-    fit: float = 1.0  # How much of the question the search as a whole could match.
+    # How much of the question the search as a whole could match. It scales scores only once they are ranked, or else
+    # a poor match would leave the order to the notes' weights.
+    fit: float = 1.0
     others: list[Hit] = []  # In a search, the lesser hits of its note or turn.
     outcome: Passage | None = None  # The part of its turn's final reply that bears most on the question.
     later: list[Hit] = []  # On the outcomes of later turns that came back to the same thing.
@@ -210,7 +213,8 @@ def _score_chunk(query: Query, chunk: Loaded, passage_size: float, chunk_size: f
     note = _score_whole(query, chunk, own, chunk_size)
     neighbours = [(-1, SIGNALS["previous"]), (1, SIGNALS["following"]), (-2, SIGNALS["second"]), (2, SIGNALS["second"])]
     matching = list(own)
-    if chunk.passages[0].turn:  # The whole turn counts instead. What stands beside a good match is still a candidate.
+    if chunk.passages[0].turn:
+        # Lent words would put scraps above answers, so the whole turn counts instead. Neighbours are still candidates.
         neighbours = [(-1, 0.0), (1, 0.0)]
         matching.sort(key=lambda at: -query.held(set(own[at])) * voice_of(chunk.passages[at]))
         del matching[_BEST_OF_A_TURN:]
