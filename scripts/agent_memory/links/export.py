@@ -33,7 +33,7 @@ _SECTIONS = {
 _SIGNATURE = 25  # Bytes. Every export starts with the same ones, and so does every view.
 
 
-def export(context: Context, filters: Filters, every_agent: bool = False) -> str:
+def export(context: Context, filters: Filters, every_agent: bool) -> str:
     head = _head(filters)
     with_identity = not (_has_range(filters) or filters.tags or context.scope.chat)
 

@@ -14,6 +14,7 @@ from ..search.cache import with_index
 from ..search.document import Document
 from ..search.index import Index
 from ..search.lookup import Item, resolve
+from ..search.question import is_a_file_name
 from ..search.visibility import Visibility, own
 from ..store.context import Context
 from ..text import digest, one_line
@@ -27,14 +28,13 @@ if TYPE_CHECKING:
 
 _LABEL_WIDTH = 80
 
-MOST = 5
+_MOST = 5
 _WORTH = {"tags": 3, "files": 4, "terms": 1}
 _ENOUGH = 3
 _RARE = 20  # Entries. A term in more says nothing about any two of them.
 _RARE_ONE_IN = 5  # In a small store, nor does a term in more than one entry of this many.
 _LATEST_HOLDERS = 8  # Only these are compared, which keeps the work linear.
 _NAMES_IN_REASON = 4
-_LONGEST_EXTENSION = 4
 
 
 @value
@@ -56,12 +56,9 @@ class Graph:
     def neighbours(self, node: str, depth: int) -> dict[str, int]:
         """Nodes within that many links, in either direction, with their distance."""
         distance = {node: 0}
+        both_ways = [ends for link in self.links for ends in ((link.source, link.target), (link.target, link.source))]
         for step in range(1, min(depth, len(self.nodes)) + 1):
-            new = []
-            for link in self.links:
-                for near, far in ((link.source, link.target), (link.target, link.source)):
-                    if distance.get(near) == step - 1 and far not in distance:
-                        new.append(far)
+            new = [far for near, far in both_ways if distance.get(near) == step - 1 and far not in distance]
             if not new:
                 break
             distance.update(dict.fromkeys(new, step))
@@ -84,9 +81,7 @@ def count_links(context: Context, index: Index) -> int:
 def _read(context: Context, index: Index) -> tuple[Graph, Iterator[Link]]:
     """The graph of what people linked, and the automatic links to add to it."""
     visible = Visibility(context, index, history=True)
-    written = list(
-        written_links(context.store, index, visible)
-    )  # First, so that its tables are freed before ours grow.
+    written = list(written_links(context.store, index, visible))  # First, so its tables are freed before ours grow.
     entries = [document for document in own(context, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
     nodes = {entry.id: Item(entry) for entry in entries}
@@ -171,15 +166,14 @@ def _automatic_links(index: Index, oldest_first: list[Document]) -> Iterator[tup
         terms = set(index.terms(document.file))
         shared = sorted(term for term in terms if spread[term] > 1)
         features = [("tags", tag) for tag in document.tags]
-        features += [("files", term) for term in shared if _is_file_name(term)]
+        features += [("files", term) for term in shared if is_a_file_name(term)]
         features += [("terms", term) for term in shared if spread[term] <= rare_up_to and len(term) > 1]
         scores: dict[int, int] = {}
         for feature in features:
-            kind, _ = feature
             for older in holders.setdefault(feature, [])[-_LATEST_HOLDERS:]:
-                scores[older] = scores.get(older, 0) + _WORTH[kind]
+                scores[older] = scores.get(older, 0) + _WORTH[feature[0]]
         close_enough = [(score, older) for older, score in scores.items() if score >= _ENOUGH]
-        for _, older in sorted(close_enough, reverse=True)[:MOST]:
+        for _, older in sorted(close_enough, reverse=True)[:_MOST]:
             common = [feature for feature in features if older in holders[feature][-_LATEST_HOLDERS:]]
             yield document.id, oldest_first[older].id, _reason(common)
         for feature in features:
@@ -191,11 +185,6 @@ def _reason(common: list[tuple[str, str]]) -> str:
     first_kind, _ = common[0]
     names = [name for kind, name in common if kind == first_kind]
     return f"shared {first_kind}: {', '.join(names[:_NAMES_IN_REASON])}"
-
-
-def _is_file_name(term: str) -> bool:
-    name, _, extension = term.rpartition(".")
-    return len(name) > 1 and extension.isalpha() and len(extension) <= _LONGEST_EXTENSION
 
 
 def _nodes(links: list[Link], always: list[str]) -> list[str]:

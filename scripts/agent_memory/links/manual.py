@@ -146,16 +146,13 @@ def link(context: Context, source: str, target: str, reason: str) -> tuple[Link,
     from ..search.lookup import resolve
 
     def add(index: Index) -> tuple[Link, bool]:
-        source_id = resolve(context, index, source).id
-        target_id = resolve(context, index, target).id
-        ends = (source_id, target_id)
+        ends = resolve(context, index, source).id, resolve(context, index, target).id
         if not all(ends):
             raise Failure("an empty note cannot be linked; choose another id")
-        new = Link(source_id, target_id, one_line(storable(reason), _REASON_LENGTH))
+        new = Link(*ends, one_line(storable(reason), _REASON_LENGTH))
         with context.store.writing():
             known = manual_links(context, index)
-            cycle = path(known, new.target, new.source)
-            if cycle:
+            if cycle := path(known, new.target, new.source):
                 raise Failure(
                     f"that link would close the cycle {' -> '.join([*cycle, new.target])}; link the other way"
                 )

@@ -63,6 +63,7 @@ def _input_waits() -> bool:
 
 
 def save_result(context: Context, given: Arguments, result: str) -> Reply:
+    from . import similar
     from .save import save
 
     context = meant(context, given)
@@ -85,7 +86,7 @@ def save_result(context: Context, given: Arguments, result: str) -> Reply:
             for name, old in saved.replaced.items()
         ]
         forgetting.correct(context, marks, saved.id)
-    rivals = [] if saved.replaced else _rivals(context, saved.text, [saved.id])
+    rivals = [] if saved.replaced else similar.of(context, saved.text, [saved.id])
     told = f"Saved → {context.store.path(saved.file)} (id {saved.id})"
     told += "".join(_went(old.summary) for old in saved.replaced.values())
     return _with_rivals(told, data, given, [(hit, ["after-task", saved.title]) for hit in rivals])
@@ -127,7 +128,7 @@ def note(context: Context, given: Arguments) -> Reply:
 )
 def remember(context: Context, given: Arguments) -> Reply:
     from ..secrets.masking import storable
-    from . import curation
+    from . import curation, similar
 
     context = meant(context, given)
     section, text = given.word(0), " ".join(given.words[1:])
@@ -143,7 +144,7 @@ def remember(context: Context, given: Arguments) -> Reply:
     else:
         written = curation.remember(context, section, text, given.has("replace"))
     section, text = storable(section), storable(text)
-    rivals = [] if given.has("supersedes") or given.has("replace") else _rivals(context, text, written.ids)
+    rivals = [] if given.has("supersedes") or given.has("replace") else similar.of(context, text, written.ids)
     commands = [
         ["remember", section, text] if hit.document.role == "curated" else ["after-task", text] for hit in rivals
     ]
@@ -159,12 +160,6 @@ def _written(context: Context, written: Written) -> Reply:
 def _went(text: str) -> str:
     size = f" {text.count(chr(10)) + 1} lines" if "\n" in text else ""
     return f"\nIt replaces{size}: {block.inline(one_line(text, _SUMMARY_WIDTH))}" if text else ""
-
-
-def _rivals(context: Context, text: str, own_ids: list[str]) -> list[Hit]:
-    from . import similar
-
-    return similar.of(context, text, own_ids)
 
 
 def _with_rivals(told: str, data: dict[str, object], given: Arguments, rivals: list[tuple[Hit, list[str]]]) -> Reply:

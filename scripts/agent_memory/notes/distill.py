@@ -94,7 +94,7 @@ class Batch:
         return f"{body}\n{self.instruction(bool(self.files))}{more}"
 
 
-def next_batch(context: Context, days: int = DAYS, budget: int = BUDGET) -> Batch:
+def next_batch(context: Context, days: int, budget: int) -> Batch:
     if budget < _SMALLEST_BUDGET:
         raise Failure(f"the budget is too small for a batch; give at least {_SMALLEST_BUDGET}")
     batch, through = with_index(context, lambda index: _gather(context, index, days, budget))
@@ -128,20 +128,16 @@ def _gather(context: Context, index: Index, days: int, budget: int) -> tuple[Bat
         file, (first_number, first_line) = log.file, waiting[0]
         heading = f"## {block.inline(file)}:{first_number}"
         room -= len(heading) + 1
-        taken = []
-        for number, line in waiting:
-            room -= len(line) + 1  # Once it is overdrawn, no later line or log can jump the queue.
-            if room >= 0:
-                taken.append((number, line))
+        taken = waiting[: block.fitting([line for _, line in waiting], room)]
+        room -= sum(len(line) + 1 for _, line in waiting)  # Once it is overdrawn, no later log can jump the queue.
         if not (taken or parts or batch.habits):  # One line is longer than a whole batch.
             taken = [(first_number, f"{first_line[: budget // 2]}… (the rest: `show {file}:{first_number}`)")]
         if len(taken) < len(waiting):
             batch.remaining += 1
         if taken:
-            last_number, _ = taken[-1]
-            through[file] = last_number
+            through[file] = taken[-1][0]
             parts += [heading, *(line for _, line in taken)]
-            candidates += _candidates(index, visible, log, range(first_number, last_number + 1))
+            candidates += _candidates(index, visible, log, range(first_number, through[file] + 1))
     batch.files = list(through)
     batch.content = "\n".join(parts)
     batch.candidates = [fact for _, fact in sorted(candidates, key=lambda pair: -pair[0])]

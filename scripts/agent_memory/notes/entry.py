@@ -130,7 +130,8 @@ def read_old(file: str, lines: list[str]) -> tuple[Owner, dict[str, str], list[s
     if not lines[0].startswith("## ") or _OLD_TASK not in lines[:_OLD_HEADER_LINES]:
         return None
     task_at = lines.index(_OLD_TASK)
-    header = _old_header(lines[:task_at])
+    labels = (_OLD_AGENT, _OLD_CREATED, _OLD_SHARED)
+    header = {each: line[len(each) :].strip() for line in lines[:task_at] for each in labels if line.startswith(each)}
     if _OLD_AGENT not in header:
         return None
     tags, kept = _old_body(lines, task_at)
@@ -138,15 +139,6 @@ def read_old(file: str, lines: list[str]) -> tuple[Owner, dict[str, str], list[s
     shared = header.get(_OLD_SHARED, "").lower() == "true" or dreamt
     fields = {"created": header.get(_OLD_CREATED, ""), "tags": ",".join(tags), "p": priority_in("\n".join(kept))}
     return Owner(header[_OLD_AGENT], "", shared, old_format=True), fields, kept
-
-
-def _old_header(lines: list[str]) -> dict[str, str]:
-    header = {}
-    for line in lines:
-        for label in (_OLD_AGENT, _OLD_CREATED, _OLD_SHARED):
-            if line.startswith(label):
-                header[label] = line[len(label) :].strip()
-    return header
 
 
 def _old_body(lines: list[str], task_at: int) -> tuple[list[str], list[str]]:

@@ -61,26 +61,21 @@ class Surroundings:
         document = hit.document
         if document.role in WRITTEN_ROLES or hit.passage.turn:
             return parse_ground(document.ground)
-        return self._ground_at(document.file, document.role, hit.passage.line)
-
-    def _ground_at(self, file: str, role: str, line: int) -> Ground:
+        file, role, line = document.file, document.role, hit.passage.line
         if role.endswith("summary"):
             cited = re.search(_CITED, "".join(self.lines(file)[line - 1 : line]))
             if not cited or ".." in cited[1]:
                 return Ground()
             file, role, line = cited[1], role_of(cited[1]).replace("note", "entry"), int(cited[2])
         if role == "entry":
-            return parse_ground(self._field(file, GROUND_FIELD))
+            from ..markdown import front_matter  # Most hits need none.
+
+            return parse_ground(front_matter(self.lines(file))[0].get(GROUND_FIELD, ""))
         if turn := self.turn(file, line):
             from ..sessions.log import EDITED
 
             return parse_ground(of_turn(turn.ground, turn.paths(EDITED)))
         return Ground()
-
-    def _field(self, file: str, name: str) -> str:
-        from ..markdown import front_matter  # Most hits need none.
-
-        return front_matter(self.lines(file))[0].get(name, "")
 
 
 def mark(around: Surroundings, hits: list[Hit]) -> None:

@@ -20,7 +20,7 @@ from ..search.visibility import Visibility
 from ..secrets import masking
 from ..store import files, layout
 from ..store.context import Context
-from ..store.layout import CLASSIC_SECTIONS, IDENTITY, Store, is_global, role_of
+from ..store.layout import CLASSIC_SECTIONS, IDENTITY, is_global, role_of
 from . import block
 
 BUDGET = 15_000
@@ -35,7 +35,7 @@ _ENDING = 60  # Characters. A passage counts as shown whole if this much of its 
 _LINE_NUMBER_ROOM = 10  # After a heading, with its colon and line end.
 
 
-def standing_context(context: Context, budget: int = BUDGET) -> str:
+def standing_context(context: Context, budget: int) -> str:
     """The state is sure of its place. Logs get only what is left once the identity files and MEMORY.md are whole."""
     state_budget = min(_MOST_FOR_STATE, block.room(budget, []) // _STATE_SHARE)
     records = Records(context)
@@ -151,7 +151,7 @@ def _curated(context: Context, file: str) -> tuple[list[str], list[Passage]]:
 def _latest_logs(context: Context) -> list[tuple[str, list[str]]]:
     """Newest first, however long ago that was."""
     logs: list[tuple[str, list[str]]] = []
-    for file in reversed(_daily_logs(context.store)):
+    for file in reversed([name for name in files.names_in(context.store.root) if role_of(name) == "log"]):
         days = {name[:_DATE_LENGTH] for name, _ in logs} | {file[:_DATE_LENGTH]}
         if len(days) > _LOG_DAYS:
             break
@@ -177,32 +177,13 @@ def _lines(context: Context, file: str) -> list[str]:
 
 
 def _quoted(file: str, lines: list[str], budget: int, from_end: bool = False) -> str:
-    quoted = [
-        (number, "> " + block.quote(line).replace("\n  |", "")) for number, line in enumerate(lines, 1) if line.strip()
-    ]
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+    quoted = ["> " + block.quote(line).replace("\n  |", "") for line in lines if line.strip()]
     heading = f"## {block.inline(file)}"
     room = budget - len(heading + _mark(file)) - _LINE_NUMBER_ROOM
-    if from_end and sum(len(line) + 1 for _, line in quoted) > room:
+    if from_end and sum(len(line) + 1 for line in quoted) > room:
         notice = f"(earlier lines left out: `show {file}`)"
-        kept = _last_that_fit(quoted, room - len(notice) - 1)
-        if not kept:
-            return ""
-        first_number, _ = kept[0]
-        return "\n".join([f"{heading}:{first_number}", notice, *(line for _, line in kept)])
-    text = block.fit([line for _, line in quoted], room, f"`show {file}`")
+        kept = block.fitting(quoted[::-1], room - len(notice) - 1)
+        return "\n".join([f"{heading}:{numbers[-kept]}", notice, *quoted[-kept:]]) if kept else ""
+    text = block.fit(quoted, room, f"`show {file}`")
     return f"{heading}:1{_mark(file)}\n{text}" if text else ""
-
-
-def _last_that_fit(numbered: list[tuple[int, str]], room: int) -> list[tuple[int, str]]:
-    kept = []
-    for number, line in reversed(numbered):
-        room -= len(line) + 1
-        if room < 0:
-            break
-        kept.append((number, line))
-    return kept[::-1]
-
-
-def _daily_logs(store: Store) -> list[str]:
-    """Oldest first."""
-    return [name for name in files.names_in(store.root) if role_of(name) == "log"]

@@ -74,15 +74,13 @@ def _occasion(context: Context, due: str, lead: Record | None, goes_on: bool) ->
 
 def _lead(records: Records, event: Event, session: Session) -> Record | None:
     """The session's own record. One that has none is told of another, and remembers which."""
-    own = records.own(session)
-    if own:
+    if own := records.own(session):
         return own
+    cleared = session
     if event.source == "clear":
         recent = registry.recent(records.context, _RECENT_SESSIONS)
         place = (registry.RESET, session.host, session.worktree)
         cleared = next((other for other in recent if (other.status, other.host, other.worktree) == place), session)
-    else:
-        cleared = session
     lead, latest = records.in_scope(cleared.offered), records.latest()
     # Work that was done elsewhere since the reset is newer than what was cleared.
     if (

@@ -44,13 +44,8 @@ _GATED_DEPTH = 16  # A prompt gets only a few notes, and every turn waits for th
 _OF_AN_ENDING = 340  # Characters of a turn's, unasked.
 _SAYS_IT_ALL = 2000  # Characters of a prompt, such as a plan. It mostly tells what the past turn did.
 _LIST_OF_FILES = "Completed: edit: "  # In a replaced system's workflow summary.
-_LASTING_SECTIONS = (
-    "Objective",
-    "Key Decisions",
-    "Unsurfaced Results",
-    "Asked for",
-    "Decision",
-)  # An old "next" is no longer next.
+# Of a record. An old "next" is no longer next.
+_LASTING_SECTIONS = ("Objective", "Key Decisions", "Unsurfaced Results", "Asked for", "Decision")
 
 BUDGET = 4000
 _SHARES_OF_NO_TOPIC = 3  # For a task with no topic, notes get one part in this many, and the briefing the rest.

@@ -35,7 +35,6 @@ _SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_PER_SECOND = 50_000, 2_000_000, 400_000
 _FILE_OVERHEAD = 200  # Characters that a file counts for by itself, so that empty ones fill a batch too.
 _COMPACT_ABOVE_FILES = 500
 _SECONDS_TO_COMPACT = 5
-_PLACES_PER_QUERY = 200  # Folders and names.
 _RULES = ".rules"  # A row among the folders, with the signature of the sources, globs and tombstones obeyed.
 _CHANGING = -1
 _WATCHED = """n IN (SELECT n FROM files WHERE folder IN ('', '.', '..', '../..') AND name IN (?, ?)
@@ -151,7 +150,7 @@ def require_store(context: Context) -> None:
         raise Failure(f"there is no store at {context.store.root}; save with `after-task` first, or pass --workspace")
 
 
-def _refresh(context: Context, index: Index, thorough: bool = False) -> bool:
+def _refresh(context: Context, index: Index, thorough: bool) -> bool:
     """Says whether the deadline left anything undone."""
     store = context.store
     known_folders: dict[str, int] = dict(index.rows("SELECT * FROM folders", (), str, int))
@@ -242,10 +241,8 @@ def outdated(context: Context, index: Index, files: set[str]) -> set[str]:
 
 def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
     known: dict[str, int] = {}
-    places = [part for file in files for part in split_path(file)]
-    for start in range(0, len(places), _PLACES_PER_QUERY):
-        some = tuple(places[start : start + _PLACES_PER_QUERY])
-        known.update(_signatures(index, " OR ".join(["folder = ? AND name = ?"] * (len(some) // 2)), some))
+    for file in files:
+        known.update(_signatures(index, "folder = ? AND name = ?", split_path(file)))
     return known
 
 

@@ -126,9 +126,8 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         fields.update({"unmatched": found.unmatched} if missing else {})
         fields.update({"project": folders[hit.document.file] or None} if everywhere else {})
     if found.hits:
-        is_cut = _is_exact(given) and len(found.hits) == most
-        asides = {missing: missing, f"These are the first {most:,} places; --top gives more.": is_cut}
-        return Reply(data, text, "\n".join(aside for aside, applies in asides.items() if applies))
+        cut = [f"These are the first {most:,} places; --top gives more."] * (_is_exact(given) and len(data) == most)
+        return Reply(data, text, "\n".join(filter(None, [missing, *cut])))
     return Reply(data, "", "No match in any project." if everywhere else _no_match(context))
 
 

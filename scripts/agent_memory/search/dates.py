@@ -11,7 +11,8 @@ from ..errors import Failure
 _MONTHS = "january february march april may june july august september october november december".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_VAGUE = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_AMOUNTS = {**dict(zip(_NUMBERS, range(13))), "a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_MONTH_NUMBERS = {word: number for number, name in enumerate(_MONTHS, 1) for word in (name, name[:3], name[:4])}
 _UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _CHINESE = {
     "前天": " 2 days ago ", "昨天": " yesterday ", "昨晚": " yesterday ", "今天": " today ", "上上周": " 2 weeks ago ",
@@ -25,7 +26,6 @@ _CHINESE_NUMBERS = ("一", "二", "三", "四", "五", "六", "七", "八", "九
 _BEFORE_A_MONTH = ("in", "last", "this", "during", "since", "early", "late", "mid", "of", "from")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _REACH = 3  # Words read on either side of the one in hand.
-_ABBREVIATION = 3  # Letters, as in "sep". One more is allowed, as in "sept".
 _DAYS_OF_A_MONTH = range(1, 32)
 _YEARS_BESIDE_A_MONTH = range(1901, 2200)
 _FIRST_BARE_YEAR = 1991  # With no month beside it, a smaller number is likelier an amount: "in 1500 ms".
@@ -44,7 +44,9 @@ def typed_days(text: str, today: date) -> tuple[int, int]:
         return named_days(text, today) or (start.toordinal(), start.toordinal() + _UNITS["week"] - 1)
     days = named_days(f"in {text}" if text.isalnum() or text[:1].isalpha() else text, today)
     words = re.findall(r"[a-z]+|\d+(?::\d\d)*", in_english(text.lower()))
-    if days and any(map(_month_number, words)):  # A number beside a month must be the day or the year that was read.
+    if days and any(
+        map(_MONTH_NUMBERS.get, words)
+    ):  # A number beside a month must be the day or the year that was read.
         day = date.fromordinal(days[0])
         read = (day.year, day.day) if days[0] == days[1] else (day.year,)
         days = days if all(int(word) in read for word in words if word.isdecimal()) else None
@@ -55,8 +57,7 @@ def typed_days(text: str, today: date) -> tuple[int, int]:
 
 def named_days(text: str, today: date) -> tuple[int, int] | None:
     """First and last day, as ordinals."""
-    exact = clock.find_day(text) if "20" in text or "19" in text else None
-    if exact:
+    if ("20" in text or "19" in text) and (exact := clock.find_day(text)):
         return _one_day(exact.toordinal())
     words = re.findall(r"[a-z]+|\d{1,4}", in_english(text.lower()))
     padding = [""] * _REACH
@@ -64,16 +65,15 @@ def named_days(text: str, today: date) -> tuple[int, int] | None:
         for at, word in enumerate(words):
             before = words[max(0, at - _REACH) : at][::-1] + padding
             after = words[at + 1 : at + 1 + _REACH] + padding
-            span = read(before, word, after, today)
-            if span:
+            if span := read(before, word, after, today):
                 return span
     return None
 
 
 def may_name_a_day(word: str) -> bool:
     """Takes a lower-case word."""
-    known = (*_WEEKDAYS, *_NUMBERS, *_VAGUE, *_BEFORE_A_MONTH, "today", "yesterday", "weekend", "ago", "past")
-    return word[0].isdigit() or word in known or word.rstrip("s") in _UNITS or bool(_month_number(word))
+    known = (*_WEEKDAYS, *_AMOUNTS, *_BEFORE_A_MONTH, "today", "yesterday", "weekend", "ago", "past")
+    return word[0].isdigit() or word in known or word.rstrip("s") in _UNITS or word in _MONTH_NUMBERS
 
 
 def _one_day(day: int) -> tuple[int, int]:
@@ -94,7 +94,7 @@ def in_english(text: str) -> str:
 
 def _calendar(before: list[str], word: str, after: list[str], today: date) -> tuple[int, int] | None:
     """A month by name, with the day and year beside it. `before` runs backwards from the word."""
-    month = _month_number(word)
+    month = _MONTH_NUMBERS.get(word)
     if not month:
         return None
     # "May" and "march" are other words too, so a month needs a cue.
@@ -110,16 +110,6 @@ def _calendar(before: list[str], word: str, after: list[str], today: date) -> tu
     if day:
         return _one_day(first + day - 1) if first + day <= next_month.toordinal() else None
     return first, next_month.toordinal() - 1
-
-
-def _month_number(word: str) -> int:
-    """Zero if the word is no month."""
-    if len(word) < _ABBREVIATION or word[:_ABBREVIATION] not in "jan feb mar apr may jun jul aug sep oct nov dec":
-        return 0
-    for number, name in enumerate(_MONTHS, 1):
-        if word in (name, name[:_ABBREVIATION], name[: _ABBREVIATION + 1]):
-            return number
-    return 0
 
 
 def _relative(before: list[str], word: str, after: list[str], today: date) -> tuple[int, int] | None:
@@ -144,7 +134,8 @@ def _in_units(before: list[str], unit: str, after: list[str], today: date) -> tu
     """Such as "3 weeks ago", "the past few days", "last month" and "this year"."""
     now = today.toordinal()
     length = _UNITS[unit]
-    count = _count(before[1] if before[0] == "of" else before[0])
+    amount = before[1] if before[0] == "of" else before[0]
+    count = int(amount) if amount.isdecimal() else _AMOUNTS.get(amount, 0)
     if count and after[0] == "ago":
         middle = now - count * length
         return max(1, middle - length // 2), max(1, middle + length // 2)
@@ -161,12 +152,3 @@ def _in_units(before: list[str], unit: str, after: list[str], today: date) -> tu
 def _start_of(unit: str, day: date) -> int:
     elapsed = {"day": 0, "week": day.weekday(), "month": day.day - 1, "year": day.timetuple().tm_yday - 1}
     return day.toordinal() - elapsed[unit]
-
-
-def _count(word: str) -> int:
-    """Zero if the word is no amount."""
-    if word.isdecimal():
-        return int(word)
-    if word in _NUMBERS:
-        return _NUMBERS.index(word)
-    return _VAGUE.get(word, 0)

@@ -1,6 +1,7 @@
 """The SQLite cache: files, their chunks of passages, and which passages hold each term.
 
-Without FTS5, or without a place to write, the same tables live in memory and terms are found by scanning.
+FTS5 only lists the passages that hold a term, and Python scores them. So without FTS5, or without a place to write,
+the same tables live in memory and terms are found by scanning.
 Damage is a plain `sqlite3.DatabaseError`, whether SQLite finds it in a page or we find it in a row.
 """
 
@@ -185,14 +186,13 @@ class Index:
         return found[0]
 
     def file_count(self) -> int:
-        files, _, _, _ = self.totals()
-        return files
+        return self.totals()[0]
 
     def update(self, gone: list[str], scanned: list[Scanned], most_swept: int) -> None:
         """Drop and replace files. Call it, and the other writers, inside a transaction."""
         dropped = sum(map(self._drop, gone + [scan.document.file for scan in scanned]))
         self._sweep(most_swept)
-        self._add([(self._insert(scan), scan.chunks) for scan in scanned])
+        self._count({key: terms for scan in scanned for key, terms in self._insert(scan)}, 1)
         self.db.execute("UPDATE totals SET files=files+?", (len(scanned) - dropped,))
 
     def _drop(self, file: str) -> bool:
@@ -220,7 +220,8 @@ class Index:
     def needs_sweeping(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM dropped").fetchone())
 
-    def _insert(self, scanned: Scanned) -> int:
+    def _insert(self, scanned: Scanned) -> Iterator[tuple[int, str]]:
+        """Gives the id and the terms of each of its chunks."""
         document = scanned.document
         owner = document.owner
         row = [
@@ -230,26 +231,19 @@ class Index:
             document.ground, document.garbled, document.corrected, " ".join(document.veiled), document.is_altered,
             document.is_gone, document.session, document.host_id, document.scripted,
         ]  # fmt: skip
-        number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid or 0
+        number = self.db.execute(f"INSERT INTO files VALUES({_marks(row)})", row).lastrowid
         if document.is_of_a_day:
             self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (document.day,))
-        return number
-
-    def _add(self, by_file: list[tuple[int, list[Chunk]]]) -> None:
-        added = {}
-        for number, new in by_file:
-            for chunk in new:
-                chunk_id = self._next_id(chunk)
-                turn = chunk.turn or Turn()
-                row = [chunk_id, number, turn.at, turn.ground, turn.files, chunk.subject, chunk.terms, chunk.passages]
-                self.db.execute(f"INSERT INTO chunks VALUES({_marks(row)})", row)
-                added[chunk_id] = chunk.terms
-                if chunk.signs:
-                    self.db.execute("INSERT INTO signs VALUES(?,?,?,?)", (chunk_id, number, turn.at, chunk.signs))
-                if chunk.dated_by_heading:
-                    self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
-                    self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (chunk.day,))
-        self._count(added, 1)
+        for chunk in scanned.chunks:
+            chunk_id, turn = self._next_id(chunk), chunk.turn or Turn()
+            row = [chunk_id, number, turn.at, turn.ground, turn.files, chunk.subject, chunk.terms, chunk.passages]
+            self.db.execute(f"INSERT INTO chunks VALUES({_marks(row)})", row)
+            if chunk.signs:
+                self.db.execute("INSERT INTO signs VALUES(?,?,?,?)", (chunk_id, number, turn.at, chunk.signs))
+            if chunk.dated_by_heading:
+                self.db.execute("INSERT OR IGNORE INTO dated_sections VALUES(?,?)", (number, chunk.day))
+                self.db.execute("INSERT OR IGNORE INTO changed_days VALUES(?)", (chunk.day,))
+            yield chunk_id, chunk.terms
 
     def _next_id(self, chunk: Chunk) -> int:
         day_start = chunk.day << DAY_SHIFT
@@ -387,7 +381,7 @@ class Index:
             JOIN files f ON f.n = s.file WHERE s.day BETWEEN ? AND ? ORDER BY s.day, folder, name"""
         return [(day, _document(columns)) for *columns, day in self.rows(query, days, *_DOCUMENT_TYPES, int)]
 
-    def documents_among(self, files: set[str], by_time: bool = False) -> Iterator[Document]:
+    def documents_among(self, files: set[str], by_time: bool) -> Iterator[Document]:
         """The readable ones, newest first. Unless `by_time`, notes go before what was captured or derived."""
         order = f"role IN {WRITTEN_ROLES} DESC, " * (not by_time) + "day DESC, folder DESC, name DESC"
         self.db.create_function("among", 1, files.__contains__)  # For more names than a statement can hold.
@@ -456,7 +450,7 @@ class Index:
         return self.rows(query, split_path(file), kind)
 
     def changed_days(self) -> list[int]:
-        """Days whose summary may be out of date, newest first."""
+        """Days whose summary may be out of date, newest first. So one query tells a hook whether there is any."""
         days = [day for (day,) in self.rows("SELECT day FROM changed_days ORDER BY day DESC", (), int)]
         require(all(0 < day <= LAST_DAY for day in days))
         return days

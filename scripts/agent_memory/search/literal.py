@@ -122,12 +122,10 @@ def _first_hits(
             document, upcoming = upcoming, next(documents, None)
             reached.add(document.file)
             if filters.since <= document.day <= filters.until and filters.searches(document, visible):
-                is_quick = is_pattern and document.role == "session"
-                lines = (
-                    _indexed_lines(index, visible, document)
-                    if is_quick
-                    else _searched_lines(context, visible, document)
-                )
+                if is_pattern and document.role == "session":
+                    lines = _indexed_lines(index, visible, document)
+                else:
+                    lines = _searched_lines(context, visible, document)
                 read.append((document, lines))
                 size += sum(map(len, lines)) + 1
         spans, start = spans_in([line for _, lines in read for line in lines]), 0

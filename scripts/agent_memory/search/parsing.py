@@ -7,10 +7,9 @@ from datetime import date
 
 from .. import clock, markdown
 from ..notes import entry
-from ..notes.entry import PRIORITIES
 from ..recall import ground
 from ..secrets import masking
-from ..store import files, scope, seal
+from ..store import files, seal
 from ..store.layout import UNLISTED, Store, is_global, is_in_place, role_of
 from ..store.scope import DEFAULT_AGENT, Owner, owner_from
 from ..text import digest
@@ -91,12 +90,12 @@ def read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str],
         document.properties = tuple(_property_values(fields, lines[:size]))
     lines[:size] = [""] * size
     if "agent_id" in fields or not document.owner.agent:
-        document.owner = scope.owner_from(fields)
+        document.owner = owner_from(fields)
     old = entry.read_old(document.file, lines) if document.role == "note" else None
     if old:
         document.owner, fields, lines = old
         document.role, document.id = "entry", digest(document.file)
-    elif document.role == "note" and _is_entry(fields):
+    elif document.role == "note" and fields.get("id", "").isalnum() and owner_from(fields).agent:
         document.role, document.id = "entry", fields["id"].lower()
     elif document.role in RECORD_ROLES:
         fields["created"] = _blank_state(lines, head)
@@ -105,17 +104,9 @@ def read_markdown(document: Document, lines: list[str]) -> tuple[dict[str, str],
         document.host_id = fields.get("session", "")
     elif document.role.endswith("summary"):
         lines = [re.sub(seal.CITATION, "", line) for line in lines]
-    lines = _without_seals(lines)
+    lines = ["" if line.startswith(seal.MARKER) else line for line in lines]
     _describe(document, fields, lines)
     return fields, lines
-
-
-def _is_entry(fields: dict[str, str]) -> bool:
-    return fields.get("id", "").isalnum() and bool(scope.owner_from(fields).agent)
-
-
-def _without_seals(lines: list[str]) -> list[str]:
-    return ["" if line.startswith(seal.MARKER) else line for line in lines]
 
 
 def _describe(document: Document, fields: dict[str, str], lines: list[str]) -> None:
@@ -189,7 +180,7 @@ def _bookkeeping(fields: dict[str, str]) -> set[str]:
     if owner.agent and "machine" in fields:  # A log, wherever it has been copied to.
         return set(fields)
     meant = {"agent_id": owner.agent, "chat": owner.chat, "shared": owner.agent}
-    priority = ["p"] if fields.get("p", "").upper() in PRIORITIES else []
+    priority = ["p"] if fields.get("p", "").upper() in entry.PRIORITIES else []
     return {*_ALWAYS_OURS, *priority, *filter(meant.get, meant)}
 
 

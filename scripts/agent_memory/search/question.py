@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import log
 
 from .. import clock
@@ -44,20 +44,24 @@ def prepare_query(index: Index, text: str) -> Query:
     today = clock.today()
     days = named_days(request, today)
     forms, frequencies = _forms(index, counts)
-    holders = _holders(forms, frequencies)
+    passages: dict[str, float] = defaultdict(float)  # That hold each term, where a variant counts in part.
+    spread: dict[str, float] = defaultdict(float)  # The same, in chunks.
+    for form, (term, strength) in forms.items():
+        passages[term] += strength * frequencies[form][0]
+        spread[term] += strength * frequencies[form][1]
     _, chunk_count, passage_count, _ = index.totals()
     worth = {
-        term: _idf(passages, passage_count, spread, chunk_count) * _topicality(term, bool(days))
-        for term, (passages, spread) in holders.items()
+        term: _idf(passages[term], passage_count, spread[term], chunk_count) * _topicality(term, bool(days))
+        for term in passages
     }
     asked = set(terms(request))
-    central = asked | set(filter(_names_a_file, worth))
+    central = asked | set(filter(is_a_file_name, worth))
     ranked = sorted(worth, key=lambda term: (term not in central, -worth[term] * (1 + log(counts[term])), term))
     pasted = 1 - SIGNALS["pasted"]
     weights = {term: worth[term] if term in central else worth[term] * pasted for term in ranked[:MAX_TERMS]}
     uses = {term: frequencies.get(term, (0, 0))[0] for term in counts if not (days and term in _DATING)}
     forms = {form: (term, strength) for form, (term, strength) in forms.items() if term in weights}
-    sizes = {form: passages for form, (passages, _) in frequencies.items() if form in forms}
+    sizes = {form: size for form, (size, _) in frequencies.items() if form in forms}
     wants_latest = not LATEST.isdisjoint(words(request.lower())) or any(cue in request for cue in _LATEST_IN_CHINESE)
     return Query(text, weights, forms, sizes, uses, asked, days, today.toordinal(), wants_latest)
 
@@ -86,41 +90,21 @@ def _forms(index: Index, counts: Counter[str]) -> tuple[dict[str, tuple[str, flo
     return forms, frequencies
 
 
-def _holders(
-    forms: dict[str, tuple[str, float]], frequencies: dict[str, tuple[int, int]]
-) -> dict[str, tuple[float, float]]:
-    """How many passages and how many chunks hold each term, where a variant counts in part."""
-    holders: dict[str, tuple[float, float]] = {}
-    for form, (term, strength) in forms.items():
-        passages, spread = frequencies[form]
-        passages_so_far, spread_so_far = holders.get(term, (0, 0))
-        holders[term] = passages_so_far + strength * passages, spread_so_far + strength * spread
-    return holders
-
-
 def _request(text: str) -> str:
     """What a long prompt asks: it stands at one end, as a short line or else as a sentence."""
     if len(text) <= _SHORT:
         return text
-    ends = []
     first, _, rest = text.lstrip().partition("\n")
     if first.rstrip().endswith(":") and rest.lstrip().startswith("#"):  # It hands over a document with a title.
         first = rest.lstrip().partition("\n")[0]
-    if len(first) <= _SHORT:
-        ends.append(first)
-    else:
-        uncut = sentences(first[:_SHORT])[:-1]
-        ends += uncut[:1]
     last = text.rstrip().rpartition("\n")[2]
-    if len(last) <= _SHORT:
-        ends.append(last)
-    else:
-        uncut = sentences(last[-_SHORT:])[1:]
-        ends += uncut[-1:]
-    return "\n".join(ends)
+    # The sentence that the cut goes through is left out.
+    opening = [first] if len(first) <= _SHORT else sentences(first[:_SHORT])[:-1]
+    closing = [last] if len(last) <= _SHORT else sentences(last[-_SHORT:])[1:]
+    return "\n".join(opening[:1] + closing[-1:])
 
 
-def _names_a_file(term: str) -> bool:
+def is_a_file_name(term: str) -> bool:
     name, _, ending = term.rpartition(".")
     return len(name) > 1 and ending.isalpha() and len(ending) <= _LONGEST_ENDING
 

@@ -51,9 +51,8 @@ class Quote:
         if self.hit.document.role in ("curated", "log"):
             return list(self.passages.values())
         keys = list(self.passages)
-        if self.hit.chunk and len({each.line for each in self.passages.values()}) < len(
-            keys
-        ):  # A long line has several.
+        share_a_line = len({each.line for each in self.passages.values()}) < len(keys)  # A long one has several.
+        if self.hit.chunk and share_a_line:
             keys = list(dict.fromkeys([key for key in map(id, self.hit.chunk.passages) if key in self.passages] + keys))
         return sorted((self.passages[key] for key in keys), key=lambda each: each.line)
 
@@ -84,10 +83,8 @@ class Quotes:
     def add(self, hit: Hit) -> bool:
         """With what belongs to it. False if that does not fit."""
         old = self.by_source.get(source_of(hit), Quote(hit))
-        is_more_of_a_log = hit.passage.part in _LOGS and hit.passage.part in [
-            each.part for each in old.passages.values()
-        ]
-        wanted = [] if is_more_of_a_log and not _has(old, hit.passage) else _coherent(hit)
+        quoted_logs = [each.part for each in old.passages.values() if each.part in _LOGS]
+        wanted = [] if hit.passage.part in quoted_logs and not _has(old, hit.passage) else _coherent(hit)
         has_outcome = any(each.part == ANSWER for each in (*old.passages.values(), *wanted))
         wanted += [hit.outcome] if wanted and hit.outcome and not has_outcome else []
         said = ((each, self._unsaid(hit, _telling(hit, each))) for each in wanted if not _has(old, each))

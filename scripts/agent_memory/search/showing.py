@@ -9,6 +9,7 @@ from math import sqrt
 
 from .. import markdown
 from ..forget import reader
+from ..recall import block
 from ..sessions import log
 from ..store.context import Context
 from ..value import TYPE_CHECKING, value
@@ -23,7 +24,7 @@ from .terms import terms
 from .visibility import Visibility
 
 if TYPE_CHECKING:
-    from typing import Iterable
+    from typing import Sequence
 
 _OF_A_TURN, _OF_A_RANGE = 5600, 20_000  # Characters.
 _OF_ITS_START, _OF_ITS_REPLY, _AROUND_THE_HIT = 900, 1500, 1500  # The rest is for passages that are like the hit.
@@ -34,10 +35,10 @@ _MOST_TRIED = 60  # Passages.
 @value
 class Shown:
     item: Item
+    file: str  # Another project's has its whole path.
     line: int
     text: str
     superseded_by: str
-    file: str = ""  # Another project's has its whole path.
     excerpt: str = ""  # To print, if the text is too long.
     neighbours: dict[str, Heading | None] = {}  # Of a turn: the ones "before" and "after".
 
@@ -52,21 +53,21 @@ def show(context: Context, reference: str) -> Shown:
         item = _identity_file(context, file) or resolve(context, index, place)
         visible = Visibility(context, index, history=True)
         lines = visible_lines(context, visible, item.document.file)
+        path = context.store.path(item.document.file) if context.asked_from else item.document.file
+        name, line, is_a_spot = file if asked else path, asked or item.line, asked or place.isalnum()
+        blocks = log.blocks(lines) if item.document.role == "session" and is_a_spot and not ranged else []
+        turn = next((each for each in reversed(blocks) if each.first <= line), None)
         start, stop = 0, len(lines)
-        in_a_section = item.passage and not item.passage.is_property and item.document.role != "workflow"
-        turn = _turn_at(item, lines, asked)
         if ranged:
             start, stop = max(asked, 1) - 1, min(max(asked, int(ranged[2])), stop)
-        elif turn and (asked or place.isalnum()):
+        elif turn:
             start, stop = turn.first - 1, turn.last
-        elif in_a_section and (asked or place.isalnum()):
-            start, stop = markdown.section_around(lines, (asked or item.line) - 1)
-        shown = Shown(item, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
-        shown.file = context.store.path(item.document.file) if context.asked_from else item.document.file
-        name = file if asked else shown.file
+        elif is_a_spot and item.passage and not item.passage.is_property and item.document.role != "workflow":
+            start, stop = markdown.section_around(lines, line - 1)
+        shown = Shown(item, path, start + 1, "\n".join(lines[start:stop]).rstrip(), visible.superseded.get(item.id, ""))
         if ranged:
             shown.excerpt = _range(name, lines, start, stop)
-        elif turn and item.passage and (asked or place.isalnum()):
+        elif turn and item.passage:
             if len(shown.text) > _OF_A_TURN:
                 shown.excerpt = _around(name, lines, turn, item.passage, index.passages(item.document.file))
             shown.neighbours = outline.neighbours(context, index, item.document, turn.first)
@@ -75,13 +76,8 @@ def show(context: Context, reference: str) -> Shown:
     return with_index(context, read)
 
 
-def _turn_at(item: Item, lines: list[str], asked: int) -> log.Block | None:
-    blocks = log.blocks(lines) if item.document.role == "session" else []
-    return next((each for each in reversed(blocks) if each.first <= (asked or item.line)), None)
-
-
 def _around(file: str, lines: list[str], turn: log.Block, hit: Passage, passages: list[Passage]) -> str:
-    """How it began and ended, what stands around the hit, and its other passages on the same thing."""
+    """How it began and ended, what stands around the hit, and, since there is no query, what is most like the hit."""
     span, at = range(turn.first - 1, turn.last), min(hit.line, turn.last) - 1
     lines = list(lines)
     for number in (number for number in span if len(lines[number]) > _LONGEST_LINE):
@@ -114,14 +110,8 @@ def _most_like(hit: Passage, passages: list[Passage]) -> list[Passage]:
     return [passages[at] for at in sorted(range(len(passages)), key=lambda at: -worth[at])]
 
 
-def _fitting(lines: list[str], numbers: Iterable[int], room: int) -> set[int]:
-    kept = set()
-    for number in numbers:
-        room -= len(lines[number]) + 1
-        if room < 0:
-            break
-        kept.add(number)
-    return kept
+def _fitting(lines: list[str], numbers: Sequence[int], room: int) -> set[int]:
+    return set(numbers[: block.fitting([lines[number] for number in numbers], room)])
 
 
 def _with_gaps(lines: list[str], span: range, kept: set[int], turn: log.Block) -> str:
@@ -142,7 +132,7 @@ def _with_gaps(lines: list[str], span: range, kept: set[int], turn: log.Block) -
 
 
 def _range(file: str, lines: list[str], start: int, stop: int) -> str:
-    end = max([start, *_fitting(lines, range(start, stop), _OF_A_RANGE)]) + 1
+    end = start + max(1, block.fitting(lines[start:stop], _OF_A_RANGE))
     rest = [f"[The rest: show {file}:{end + 1}-{stop}]"] * (end < stop)
     return "\n".join(lines[start:end] + rest).rstrip()
 

@@ -125,9 +125,7 @@ def cut(lines: list[str], passage: Passage, replacement: str = "") -> None:
 
 
 def split(lines: list[str], role: str = "note") -> list[Passage]:
-    splitter = (
-        _LogSplitter(_speakers(lines, role), role) if role == "session" else _Splitter(_speakers(lines, role), role)
-    )
+    splitter = (_LogSplitter if role == "session" else _Splitter)(_speakers(lines, role), role)
     for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines)), 1):
         splitter.take(number, line, code)
     splitter.close_section(0)
@@ -191,7 +189,7 @@ class _Splitter:
 
     def _open_section(self, number: int, level: int, text: str) -> None:
         self.close_section(level)
-        while self._innermost_level() >= level:
+        while self._path and self._path[-1][0] >= level:
             self._path.pop()
         day = note_dates.find_date(text[:_HEADING_READ_FOR_A_DAY]).sure if self._role in ("note", "curated") else None
         if TIMED.match(text):  # In a daily log, the heading is the note's first line.
@@ -201,24 +199,16 @@ class _Splitter:
                 self._bare_heading = (number, text, self._heading())
             self._path.append((level, text[:_MAX_HEADING], day.toordinal() if day else 0))
 
-    def _innermost_level(self) -> int:
-        """Zero above the first heading."""
-        if not self._path:
-            return 0
-        level, _, _ = self._path[-1]
-        return level
-
     def close_section(self, next_level: int) -> None:
         """A heading with nothing under it is itself what was written down."""
         self._flush()
-        if self._bare_heading and self._path and next_level <= self._innermost_level():
+        if self._bare_heading and self._path and next_level <= self._path[-1][0]:
             self.add(*self._bare_heading, parts.BARE_HEADING)
         self._bare_heading = None
 
     def _flush(self) -> None:
         if self._lines:
-            first_number, _ = self._lines[0]
-            self.add(first_number, "\n".join(line for _, line in self._lines), self._heading(), self._part)
+            self.add(self._lines[0][0], "\n".join(line for _, line in self._lines), self._heading(), self._part)
             self._lines = []
             self._bare_heading = None
 

@@ -29,11 +29,8 @@ from . import wording
 from .wording import DONE, OPEN
 
 _TOPIC_START = 50  # Characters. Topics that start alike are one, however they were cut.
-
-
 _ENVELOPE = r"^\[[^]]{1,200}] *| *\[message_id: [^]]{1,99}]$"  # Of a chat message.
 _WORDS_OF_A_TITLE = 5  # A shorter heading is a label, and is given the first thing that its section says.
-
 _MOST_CHUNKS = 30  # Read of one file for one day: up to some 2,000 paragraphs.
 
 
