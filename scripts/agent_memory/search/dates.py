@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import date
+from itertools import takewhile
 
 from .. import clock
 from ..errors import Failure
@@ -25,6 +26,7 @@ _CHINESE = {
 _CHINESE_NUMBERS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
 _BEFORE_A_MONTH = ("in", "last", "this", "during", "since", "early", "late", "mid", "of", "from")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_BETWEEN_DAY_AND_MONTH = (*_ORDINAL_ENDINGS, "of", "on", "the")
 _REACH = 3  # Words read on either side of the one in hand.
 _DAYS_OF_A_MONTH = range(1, 32)
 _YEARS_BESIDE_A_MONTH = range(1901, 2200)
@@ -106,8 +108,12 @@ def _calendar(before: list[str], word: str, after: list[str], today: date) -> tu
     year = next((number for number in numbers if number in _YEARS_BESIDE_A_MONTH), latest_year)
     first = date(year, month, 1).toordinal()
     next_month = date(year + 1, 1, 1) if month == len(_MONTHS) else date(year, month + 1, 1)
-    day = next((number for number in numbers if number in _DAYS_OF_A_MONTH), 0)
-    if day:
+    # The day stands beside its month, unlike the number in "3 bugs in March".
+    sides = (
+        takewhile(lambda near: near.isdecimal() or near in _BETWEEN_DAY_AND_MONTH, each) for each in (before, after)
+    )
+    beside = [int(near) for side in sides for near in side if near.isdecimal()]
+    if day := next((number for number in beside if number in _DAYS_OF_A_MONTH), 0):
         return _one_day(first + day - 1) if first + day <= next_month.toordinal() else None
     return first, next_month.toordinal() - 1
 
