@@ -55,3 +55,14 @@ def test_matches_that_a_filter_drops_leave_room_for_later_ones(user):
     user("remember", "Environment", "The proxy runs on port 9443", now="2026-03-09")
     (hit,) = user.json("search", "runs on", "--literal", "--since", "2026-03-05", "--top", 1)
     assert hit["date"] == "2026-03-09"
+
+
+@pytest.mark.parametrize("how", ["--literal", "--regex"])
+def test_a_line_has_the_day_of_its_heading(user, how):
+    def days(*flags):
+        return [hit["date"] for hit in user.json("search", "quokka", how, *flags)]
+
+    user.write("diary.md", "## 2024-03-02\n\nThe quokka ate figs.\n\n## 2024-11-20\n\nThe quokka ate plums.\n")
+    assert days() == ["2024-03-02", "2024-11-20"]
+    assert days("--until", "2024-04-01") == ["2024-03-02"] and days("--since", "2024-04-01") == ["2024-11-20"]
+    assert days("--since", "2024-12-01") == []

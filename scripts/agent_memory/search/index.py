@@ -421,8 +421,12 @@ class Index:
         return map(_document, self.rows(query, parameters, *_DOCUMENT_TYPES))
 
     def passages(self, file: str) -> list[Passage]:
-        found = [passage for (stored,) in self._chunks_of(file, "passages", str) for passage in chunks.unpack(stored)]
-        return sorted(found, key=lambda passage: passage.line)
+        return [passage for passage, _ in self.passages_with_days(file)]
+
+    def passages_with_days(self, file: str) -> list[tuple[Passage, int]]:
+        rows = self._chunks_of(file, "id, passages", int, str)
+        found = [(passage, chunks.day_of(chunk_id)) for chunk_id, stored in rows for passage in chunks.unpack(stored)]
+        return sorted(found, key=lambda pair: pair[0].line)
 
     def passages_on(self, file: str, day: int, most_chunks: int) -> list[Passage]:
         """Those under a heading with that date; on the file's own day, also those under none."""
@@ -445,9 +449,9 @@ class Index:
     def tier(self, file: str) -> int:
         return max(map(chunks.tier_of, self.chunks_of(file)), default=chunks.WRITTEN)
 
-    def _chunks_of(self, file: str, column: str, kind: type) -> Iterator[Any]:
-        query = f"SELECT {column} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
-        return self.rows(query, split_path(file), kind)
+    def _chunks_of(self, file: str, columns: str, *types: type) -> Iterator[Any]:
+        query = f"SELECT {columns} FROM chunks WHERE file = (SELECT n FROM files WHERE folder=? AND name=?)"
+        return self.rows(query, split_path(file), *types)
 
     def changed_days(self) -> list[int]:
         """Days whose summary may be out of date, newest first. So one query tells a hook whether there is any."""

@@ -29,7 +29,7 @@ from .chunks import DAY_SHIFT
 from .document import RECORD_ROLES, Document, Passage
 from .endings import Endings
 from .find import Filters, hit_on, shown_chunks
-from .index import Index, join_path
+from .index import LAST_DAY, Index, join_path
 from .lookup import visible_lines
 from .question import check_length
 from .quoting import words_of
@@ -112,6 +112,9 @@ def _first_hits(
     visible = Visibility(context, index, filters.shared)
     documents = index.documents_among(files, by_time=filters.newest)
     upcoming = next(documents, None)
+    days = range(filters.since, filters.until + 1)
+    sections = index.dated_sections((filters.since, filters.until)) if len(days) < LAST_DAY else []
+    of_those_days = {document.file for _, document in sections}  # Whatever the day of the file itself.
     hits: list[Hit] = []
     reached = set()
     # A day's logs have no order among them, so its turns are all found and then sorted.
@@ -121,7 +124,7 @@ def _first_hits(
         while upcoming and size <= _PATTERN_BATCH * is_pattern:
             document, upcoming = upcoming, next(documents, None)
             reached.add(document.file)
-            if filters.since <= document.day <= filters.until and filters.searches(document, visible):
+            if (document.day in days or document.file in of_those_days) and filters.searches(document, visible):
                 if is_pattern and document.role == "session":
                     lines = _indexed_lines(index, visible, document)
                 else:
@@ -136,7 +139,7 @@ def _first_hits(
                 hits += _in_a_log(shown, lines, own)
             elif own:
                 found = _in_a_note(index, document, lines, own)
-                hits += islice((hit for hit in found if filters.keeps(document, hit.passage)), top)
+                hits += islice((hit for hit in found if hit.day in days and filters.keeps(document, hit.passage)), top)
             start += len(lines)
     in_order = groupby(hits, lambda hit: bool(filters.newest or hit.passage.turn))
     hits = [
@@ -179,12 +182,12 @@ def _indexed_lines(index: Index, visible: Visibility, document: Document) -> lis
 
 
 def _in_a_note(index: Index, document: Document, lines: list[str], spans: Spans) -> Iterator[Hit]:
-    passages = iter(index.passages(document.file))
-    place = Loaded(document.day << DAY_SHIFT | index.tier(document.file), document, [], [])
-    holder = next(passages, None)
+    passages, tier = iter(index.passages_with_days(document.file)), index.tier(document.file)
+    holder, day = next(passages, (None, document.day))
     for number, (start, stop) in spans.items():
         while holder and holder.last_line <= number:
-            holder = next(passages, None)
+            holder, day = next(passages, (None, day))
+        place = Loaded(day << DAY_SHIFT | tier, document, [], [])
         speaker = holder.speaker if holder and holder.line <= number + 1 else ""
         text = _with_neighbours(lines, number, start, stop)
         yield hit_on(place, Passage(number + 1, number + 1, "", speaker, text, holder.id if holder else ""))
