@@ -74,14 +74,22 @@ def _kinds(context: Context, wanted: list[str]) -> Kinds:
 def _found(context: Context, given: Arguments, text: str, filters: Filters, top: int) -> Results:
     from . import results
 
+    most = _most(given, top)
     if _is_exact(given):
         from .literal import search_literal
 
-        hits = search_literal(context, text, filters, given.number("top", _LITERAL_TOP), given.has("regex"))
-        return results.Results(hits)
-    if not text.strip() and any(map(given.has, _FILTERS)):
-        return results.newest(context, filters, given.number("top", max(top, _RECALL_TOP)))
-    return results.search(context, text, filters, given.number("top", top))
+        return results.Results(search_literal(context, text, filters, most, given.has("regex")))
+    return (
+        results.newest(context, filters, most) if _is_a_listing(given) else results.search(context, text, filters, most)
+    )
+
+
+def _most(given: Arguments, top: int) -> int:
+    return given.number("top", _LITERAL_TOP if _is_exact(given) else max(top, _RECALL_TOP * _is_a_listing(given)))
+
+
+def _is_a_listing(given: Arguments) -> bool:
+    return not "".join(given.words).strip() and any(map(given.has, _FILTERS))
 
 
 def _is_exact(given: Arguments) -> bool:
@@ -107,13 +115,13 @@ def search(context: Context, given: Arguments, default_top: int = 0) -> Reply:
         raise UsageError("QUERY is missing; give a query, or a filter such as --since or --file")
     top = context.settings.chosen("topN") or default_top or context.settings.number("topN")
     everywhere, explain = given.has("all-projects"), given.has("explain")
-    most = given.number("top", _LITERAL_TOP if _is_exact(given) else top)
+    most = _most(given, top)
     folders: dict[str, str] = {}
     if everywhere:
         from . import projects
 
         found, folders = projects.search(context, lambda project: _hits(project, given, top))
-        if given.text("sort") == "new":
+        if given.text("sort") == "new" or _is_a_listing(given):
             found.hits.sort(key=lambda hit: hit.when, reverse=True)
         del found.hits[most:]
     else:
