@@ -48,7 +48,7 @@ def test_a_session_that_no_hook_ran_for_is_a_warning_until_they_run_there_again(
     kind(roamer, at=ago(30)).said(TASK)
     [warning] = findings(roamer, kind.name)
     assert "no hook ran for 1 session(s)" in warning and roamer.workspace.name in warning and "look for" in warning
-    assert roamer.run("doctor").returncode == 1
+    assert roamer.run("doctor").returncode == 1 and findings(roamer, kind.name, "OK") == []
 
     kind(roamer, at=ago(10), hooked=True).say("Rotate the ibis keys.")
     assert findings(roamer, kind.name) == [] and "missed 1 session(s)" in findings(roamer, kind.name, "INFO")[0]
@@ -82,6 +82,22 @@ def test_fix_clears_it_until_the_next_one(roamer):
     assert findings(roamer, "codex") == []
     past.Codex(roamer, at=ago(5)).said(TASK)
     assert "no hook ran for 1 session(s)" in findings(roamer, "codex")[0]
+
+
+def test_install_invites_to_import_only_what_the_hooks_have_not_captured(roamer):
+    def waiting():
+        return roamer.json("install", "claude-code")["past_sessions"]
+
+    install(roamer, "claude-code")
+    host = past.ClaudeCode(roamer, at=ago(100), hooked=True)
+    host.say(TASK)
+    assert waiting() == {"found": 0, "here": 0}
+    past.ClaudeCode(roamer, at=ago(30)).said("Rotate the heron keys.")
+    roamer.run("doctor", "--fix")
+    assert waiting() == {"found": 1, "here": 1}
+    hooks_last_ran(roamer, 99)
+    host.said("Now the refunds.", at=ago(20))
+    assert waiting() == {"found": 2, "here": 2} and roamer.json("import")["sessions"] == 2
 
 
 def test_a_session_whose_hooks_stop_is_noticed(roamer):

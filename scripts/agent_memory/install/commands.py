@@ -12,12 +12,11 @@ from ..hosts import MODULES, adapter_for, openclaw_files
 from ..hosts.adapter import plain_server
 from ..search.cache import with_index
 from ..search.index import Index
-from ..sessions.commands import invitation
 from ..store import folders, jsonfile, projects, settings, strays, workspace
 from ..store.context import Context, open_context
 from ..store.layout import Store
 from ..store.ownership import user_folder
-from . import changes, launching
+from . import changes, launching, missed
 from .changes import NAME, Change, Target
 from .targets import HOSTS, target_for
 
@@ -56,7 +55,7 @@ def install(context: Context, given: Arguments) -> Reply:
             outcome.problems.append(f"{name} was left out: {explain(error)}")
     if not (hosts or outcome.problems):
         raise Failure(f"no host was found; name one of {', '.join(HOSTS)}")
-    past_sessions, inviting = invitation(context, hosts)
+    past_sessions, inviting = missed.invitation(context, hosts)
     outcome.lines += [] if outcome.dry_run else _index_stores(context, hosts)
     if outcome.changes and not inviting:
         outcome.lines.append("Found no past sessions to import.")

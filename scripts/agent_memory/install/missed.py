@@ -1,4 +1,4 @@
-"""The sessions that a host has had since `install` and that no hook of ours heard of.
+"""The sessions that a host has had and that no hook of ours heard of, before `install` and since.
 
 A host can stop running hooks for more causes than could be checked, but its own history shows each of them.
 """
@@ -36,6 +36,29 @@ class Missed:
     asked: str  # The time of its last request.
     project: Project
     is_mended: bool  # The hooks ran for a session that began later in its folder.
+
+
+def invitation(context: Context, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
+    """How many past sessions there are to import, and the commands that would do it."""
+    found = history.find(hosts)
+    unheard = [past for past in found.sessions if not _was_followed(past)]
+    placer = Placer(context.store, context.cwd)
+    unplaced = placer.place(unheard)
+    here, *others = (count_unread(project.store, project.sessions) for project in placer.projects)
+    total, named = here + sum(others), hosts if len(hosts) == 1 else []
+    lines = [f"Found {total:,} past session(s) to import, {here:,} of them in this project."]
+    if here:
+        lines.append(f"  This project's: {command_line('import', *named)}")
+    if total > here:
+        lines.append(f"  Each into its own project: {command_line('import', *named, '--all-projects')}")
+    unreadable = counted(found.unread + [case for past in unplaced for case in past.unread])
+    return {"found": total, "here": here}, lines * bool(total) + [f"Cannot import {each}" for each in unreadable]
+
+
+def _was_followed(past: Past) -> bool:
+    """To its end. In OpenClaw one name lasts through many sessions, so the earlier ones may be unheard."""
+    until = pins.followed_until(past.host, past.name)
+    return bool(until) and not past.is_workspace and past.changed <= until + _LATE_SECONDS
 
 
 def examine(context: Context, targets: list[Target]) -> list[Finding]:

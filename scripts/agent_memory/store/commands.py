@@ -36,7 +36,8 @@ def build(context: Context, given: Arguments) -> Reply:
     built = (building.build_due if given.has("due") else building.build)(context, given.has("index-only"))
     text = f"Built {context.store.root}: {built.files} file(s), {built.passages} passage(s)"
     if not given.has("index-only"):
-        text += f", {built.links} link(s), {len(built.summaries)} new or changed summaries"
+        noun = "summary" if len(built.summaries) == 1 else "summaries"
+        text += f", {built.links} link(s), {len(built.summaries)} new or changed {noun}"
     return Reply(vars(built), text)
 
 
@@ -167,7 +168,10 @@ def doctor(context: Context, given: Arguments) -> Reply:
 
     hosts = list(map(targets.target_for, targets.HOSTS))
     fixed = checks.fix(context) + missed.clear(context, hosts) if given.has("fix") else []
-    findings = checks.examine(context) + canary.examine(hosts) + missed.examine(context, hosts)
+    findings, proved, unheard = checks.examine(context), canary.examine(hosts), missed.examine(context, hosts)
+    # That a hook works when we run it is no OK for a host that does not run it.
+    silent = {finding.check for finding in unheard if finding.level == "WARNING"}
+    findings += [finding for finding in proved if not (finding.level == "OK" and finding.check in silent)] + unheard
     code = max(LEVELS[finding.level] for finding in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
     lines = [f"[FIXED] {repair}" for repair in fixed]

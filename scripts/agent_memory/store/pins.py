@@ -93,6 +93,12 @@ def last_heard(host: str, session: str) -> float:
         return time.time() if os.path.exists(_path(host, session)) else 0
 
 
+def followed_until(host: str, session: str) -> float:
+    """When this release's hooks last ran for it, or 0. An earlier one left only the pin, and `doctor --fix` no pin."""
+    path = _path(host, session)
+    return last_heard(host, session) if os.path.exists(path) and os.path.exists(path + _HEARD) else 0
+
+
 def _write(path: str, text: str) -> None:
     try:
         files.write(path, text, durable=False)
