@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Ranked search of the memory, or a build of its index."""
 
-from __future__ import annotations
-
 import os
 import sys
 

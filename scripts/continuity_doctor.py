@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Checks the memory's health."""
 
-from __future__ import annotations
-
 import os
 import sys
 

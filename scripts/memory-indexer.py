@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Builds the index and index.json, or searches by the combined score."""
 
-from __future__ import annotations
-
 import os
 import sys
 

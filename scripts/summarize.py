@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Writes every daily and weekly summary that is missing or out of date, or prints one."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -20,11 +20,11 @@ MAX_QUERY = 100_000  # Characters.
 _CJK = ((0x3000, 0x303F), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0xFF00, 0xFFEF))
 _ASCII = bytes(range(128))
 _DIGEST_BYTES = 16
-_FINGERPRINT_LENGTH = 10
+_KEY_LENGTH = 10
 _SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|\n"  # One with wider characters is slow to compile.
 _GAP = " […] "
 
-_KEY_LENGTH = 10
+_LISTED = 5
 _MARGIN = r"(?m)^[ \t>|]+(?:\+ )?"  # Of a quotation.
 _PUNCTUATION = r"""(?x)
     [-.,:/*!\#] (?!          # unless it stands
@@ -83,7 +83,7 @@ def gist(text: str) -> str:
 
 
 def fingerprint(text: str) -> str:
-    return digest(gist(text), length=_FINGERPRINT_LENGTH)
+    return digest(gist(text), length=_KEY_LENGTH)
 
 
 def one_line(text: str, limit: int = 0) -> str:
@@ -134,6 +134,6 @@ def essence_key(text: str) -> str:
     return digest(essence(text), length=_KEY_LENGTH)
 
 
-def some_of(places: list[str], most: int = 5) -> str:
-    listed = ", ".join(places[:most])
-    return f"{listed} and {len(places) - most} more" if len(places) > most else listed
+def some_of(places: list[str]) -> str:
+    listed = ", ".join(places[:_LISTED])
+    return f"{listed} and {len(places) - _LISTED} more" if len(places) > _LISTED else listed

@@ -61,7 +61,7 @@ class Command:
     about: str
     example: str
 
-    def help(self, program: str = "") -> str:
+    def help(self, program: str) -> str:
         name = f"{program} {self.name}".strip()
         return f"Usage: {name} {self.usage}\n\n{self.about}\n\nAlso: {COMMON}\nExample: {name} {self.example}".rstrip()
 

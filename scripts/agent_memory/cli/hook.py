@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 
 from ..errors import Failure, explain
 from ..hosts import MODULES, adapter_for, read_transcript
@@ -161,8 +162,6 @@ def _report(call: _Call, reply: object) -> None:
 
         for problem in call.problems:
             faults.record(call.store, call.name, problem)
-    try:
+    with suppress(OSError):  # The host has stopped listening.
         emit(json.dumps(reply or {}, ensure_ascii=sys.platform == "win32"))  # PowerShell may recode anything else.
         emit("\n".join(f"memory-hook: {problem}" for problem in call.problems), error=True)
-    except OSError:
-        return  # The host has stopped listening.

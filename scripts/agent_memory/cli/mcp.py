@@ -122,7 +122,9 @@ class Server:
         try:
             context = open_context(self.workspace, self.agent, cwd=_project())
             context = upgraded(context, only_reads=tool.effect == "reads").in_named_project()
-            return tools.as_result(tools.call(context, tool, arguments))
+            given = tools.arguments(tool, arguments)
+            text = tools.run(context.as_agent(given.text("agent-id")), tool, given)
+            return tools.as_result(tools.with_warnings(text, context.warnings + context.withheld))
         except Exception as error:  # One bad call must not end the server.
             return tools.as_result(tools.complaint(error), failed=True)
 

@@ -117,13 +117,6 @@ _TABLE = [
 TOOLS = {tool.name: tool for tool in _TABLE}
 
 
-def call(context: Context, tool: Tool, parameters: Json) -> str:
-    """The tool's answer. Raises `Failure` for what the model can correct."""
-    given = arguments(tool, parameters)
-    text = run(context.as_agent(given.text("agent-id")), tool, given)
-    return with_warnings(text, context.warnings + context.withheld)
-
-
 def run(context: Context, tool: Tool, given: Arguments) -> str:
     if tool.command == "after-task":  # The result is text here, never the name of a file.
         reply = save_result(context, given, given.word(1))

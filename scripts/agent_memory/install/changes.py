@@ -126,8 +126,7 @@ def _read(path: str) -> bytes | None:
         return None
     if not os.path.isfile(path):
         raise Failure(f"{path} is not a regular file; move it away")
-    with files.reading(path) as file:
-        return file.read()
+    return files.read_all(path)
 
 
 def _set(path: str, content: bytes | None, folder: str = "") -> list[Change]:
@@ -150,11 +149,8 @@ def _fill(folder: str, contents: dict[str, bytes]) -> list[Change]:
     wanted: dict[str, bytes | None] = {name: None for name in inside if name not in contents}
     wanted[_LISTING] = "".join(f"{name}\n" for name in contents).encode() or None
     wanted.update(contents)
-    return [change for name, data in wanted.items() for change in _set(_inside(folder, name), data, folder)]
-
-
-def _inside(folder: str, name: str) -> str:
-    return os.path.join(folder, *name.split("/"))
+    paths = {os.path.join(folder, *name.split("/")): data for name, data in wanted.items()}
+    return [change for path, data in paths.items() for change in _set(path, data, folder)]
 
 
 def _withdraw(config: Config) -> list[Change]:

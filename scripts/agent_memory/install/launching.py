@@ -23,6 +23,7 @@ ON_WINDOWS = sys.platform == "win32"
 FILE = "launch.py" if ON_WINDOWS else "launch.sh"
 # On Windows a virtual environment's python.exe only passes its command line on, and misreads the quotes in ours.
 _INTERPRETER = getattr(sys, "_base_executable", sys.executable) if ON_WINDOWS else sys.executable
+# Without the user's variables and site packages, which could break us and are slow to load.
 PYTHON = (_INTERPRETER, "-I", "-S", "-X", "utf8")
 
 _GONE = '{"systemMessage": "agent-memory did not start; run memory-hook install again"}'

@@ -1,6 +1,7 @@
 """Our part of a host's settings, in JSON or TOML. Every byte that is not ours stays.
 
-Python cannot write TOML, so there whole statements are added and removed.
+JSON is changed as parsed values, and then gets the smallest edit that gives them, so a host's module need only describe
+its settings. Python cannot write TOML, so there whole statements are added and removed.
 """
 
 from __future__ import annotations

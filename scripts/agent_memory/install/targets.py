@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from functools import partial
 
 from .. import __version__
 from ..cli.chats import TOOLS
@@ -80,9 +81,7 @@ def _config(adapter: Adapter, setup: Setup, path: str) -> Config:
         return _script(adapter, setup)
     if path.endswith(".toml"):
         return host_settings.toml_config(path, server)
-    return host_settings.json_config(
-        path, lambda document: edit(document, True), lambda document: edit(document, False)
-    )
+    return host_settings.json_config(path, partial(edit, adding=True), partial(edit, adding=False))
 
 
 def _handlers(adapter: Adapter, setup: Setup) -> dict[str, Json]:

@@ -2,6 +2,9 @@
 
 This runs on every turn and every indexed file. So each pattern is compiled only when a cheap cue is
 present, and its repeats are bounded or consume what they match: a megabyte line takes linear time.
+
+Ids and the ledger's marks are hashes of masked text. So a new rule brings back any passage that it touches and that
+was hidden before.
 """
 
 from __future__ import annotations

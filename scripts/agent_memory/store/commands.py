@@ -13,7 +13,6 @@ from . import doctor as checks
 from . import files, named_sources
 from . import settings as table
 from .context import Context
-from .doctor import LEVELS
 from .layout import CONFIG
 
 
@@ -105,9 +104,10 @@ def migrate(context: Context, given: Arguments) -> Reply:
         if not given.text(flag):
             raise UsageError(f"--{flag} is missing")
     source_name, target_name, source, target = map(given.text, flags)
+    real_target = os.path.realpath(os.path.expanduser(target))
     for kept in context.store.sources():
         around_the_store = files.is_below(os.path.realpath(context.store.root), kept.path)
-        if kept.named and not around_the_store and files.is_at_or_below(_real(target), kept.path):
+        if kept.named and not around_the_store and files.is_at_or_below(real_target, kept.path):
             raise Failure(f"{target} is in the source {kept.name}, which is never written to; choose another --dst")
     steps = copying.migrate(source_name, target_name, source, target, given.has("dry-run"))
     lines = [f"{step.action:<7}{step.source} → {step.target}" for step in steps]
@@ -115,10 +115,6 @@ def migrate(context: Context, given: Arguments) -> Reply:
     verb = "would be" if given.has("dry-run") else "were"
     lines.append(f"{changed} file(s) {verb} written; the source is unchanged.")
     return Reply([vars(step) for step in steps], "\n".join(lines))
-
-
-def _real(path: str) -> str:
-    return os.path.realpath(os.path.expanduser(path))
 
 
 @command(
@@ -172,7 +168,7 @@ def doctor(context: Context, given: Arguments) -> Reply:
     # That a hook works when we run it is no OK for a host that does not run it.
     silent = {finding.check for finding in unheard if finding.level == "WARNING"}
     findings += [finding for finding in proved if not (finding.level == "OK" and finding.check in silent)] + unheard
-    code = max(LEVELS[finding.level] for finding in findings)
+    code = max(checks.LEVELS[finding.level] for finding in findings)
     status = ("OK", "WARNING", "CRITICAL")[code]
     lines = [f"[FIXED] {repair}" for repair in fixed]
     for finding in findings:

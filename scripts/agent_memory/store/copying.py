@@ -67,7 +67,7 @@ def _raise_unless_missing(error: OSError) -> None:
 def plan(source: str, target: str, store_folder: str, label: str) -> Step:
     if not os.path.lexists(target):
         return Step("copy", source, target)
-    content = _read(source)
+    content = files.read_all(source)
     if _has_all_of(target, content):
         return Step("same", source, target)
     if os.path.isfile(target) and re.search(_ONE_RECORD_A_LINE, target):
@@ -89,7 +89,7 @@ def carry_out(step: Step) -> None:
     elif step.action != "same":
         times = os.stat(step.source)
         path = files.free_name(step.target)  # Two steps may have planned on one name.
-        files.write(path, _read(step.source))
+        files.write(path, files.read_all(step.source))
         os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))  # An undated note takes its date from this.
 
 
@@ -98,16 +98,11 @@ def missing_lines(text: str, target: str) -> list[str]:
     return [line for line in text.split("\n") if line and line not in present]
 
 
-def _read(path: str) -> bytes:
-    with files.reading(path) as file:
-        return file.read()
-
-
 def _has_all_of(path: str, content: bytes) -> bool:
     """Whether it is that content, perhaps with lines added. The same words anywhere else may mean something else."""
     if not os.path.isfile(path):
         return False
-    present, lines = _read(path), content.rstrip(b"\r\n")
+    present, lines = files.read_all(path), content.rstrip(b"\r\n")
     return not lines or (present.startswith(lines) and present[len(lines) :][:1] in (b"", b"\r", b"\n"))
 
 

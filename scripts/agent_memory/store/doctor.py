@@ -247,8 +247,7 @@ def _check_notes(context: Context) -> Iterator[Finding]:
             store, file, fields.get("date") or fields.get("created", "")
         ):
             undated.append(file)
-        if conflict := _first_conflict(text):
-            conflicts.append(f"{file}:{conflict}")
+        conflicts += [f"{file}:{number}" for number in _conflicts(text)[:1]]
         checked = re.sub(_SESSION_KEY, "", text) if role_of(file) == "workflow" else text
         secrets += [f"{file}:{number}" for number in _lines_with_secrets(checked)]
         unclosed += [f"{file}:{number}" for number in masking.unclosed_lines(text)]
@@ -273,13 +272,10 @@ def _check_notes(context: Context) -> Iterator[Finding]:
     yield from found or [Finding("OK", "notes", "no conflict markers, secrets or unreadable files")]
 
 
-def _first_conflict(text: str) -> int | None:
-    """The number of the line that opens it."""
-    if "\n>>>>>>> " in text:
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.startswith("<<<<<<< "):
-                return number
-    return None
+def _conflicts(text: str) -> list[int]:
+    """The numbers of the lines that open one."""
+    lines = text.split("\n") if "\n>>>>>>> " in text else []
+    return [number for number, line in enumerate(lines, 1) if line.startswith("<<<<<<< ")]
 
 
 def _lines_with_secrets(text: str) -> Iterator[int]:

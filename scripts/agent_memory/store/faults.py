@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from datetime import datetime
 
 from .. import clock
@@ -14,6 +15,7 @@ from . import files, jsonfile
 from .layout import Store
 from .ownership import user_folder
 
+_FILE = "faults.jsonl"
 _MAX_BYTES = 200_000
 _RECORDS_AFTER_TRIM = 100
 _MAX_MESSAGE = 400
@@ -30,23 +32,18 @@ class Fault:
 
 def _places(store: Store | None) -> list[str]:
     """The second serves when the home folder cannot be written."""
-    places = [user_folder("faults.jsonl")]
-    if store:
-        places.append(store.local("faults.jsonl"))
-    return places
+    return [user_folder(_FILE), store.local(_FILE)] if store else [user_folder(_FILE)]
 
 
 def _append(store: Store | None, record: jsonfile.Json) -> None:
     root = store.root if store else ""
     line = jsonfile.render_record({**record, "store": root}).encode("utf-8", "replace")
     for path in _places(store):
-        try:
+        with suppress(Failure, OSError):
             if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
                 jsonfile.write_records(path, jsonfile.read_records(path)[-_RECORDS_AFTER_TRIM:])
             files.append(path, line)  # The lock may be the fault.
-        except (Failure, OSError):
-            continue
-        return
+            return
 
 
 def record(store: Store | None, hook: str, message: str) -> None:
@@ -65,9 +62,7 @@ def mark(store: Store, how: str) -> None:
 
 def load(store: Store) -> list[Fault]:
     """Those of the past week and any not yet reported, oldest first."""
-    found: list[Fault] = []
-    for path in filter(os.path.isfile, _places(store)):
-        found += _read(path, store)
+    found = [fault for path in filter(os.path.isfile, _places(store)) for fault in _read(path, store)]
     return [fault for fault in found if not fault.reported or clock.hours_since(fault.at) < _HOURS_LISTED]
 
 

@@ -1,6 +1,7 @@
 """Bounded reads, writes that either happen whole or not at all, and the lock that writers hold.
 
-A link that git brought, and that leads out of its repository, counts as nothing: a write takes its place.
+A link that git brought, and that leads out of its repository, counts as nothing: a write takes its place. That is
+checked here, and not where stores are found, because a pull can bring one at any time.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import os
 import stat
 import sys
 import time
+from contextlib import suppress
 
 from .. import text
 from ..errors import Failure
@@ -36,32 +38,22 @@ _PATIENCE_SECONDS = 30.0
 _ABANDONED_SECONDS = 3600
 
 
-def _retry(action: Callable[[], Result], path: str, seconds: float) -> Result:
-    """Windows denies access alike to a file that is in use and to one that is protected, so both are waited for."""
-    deadline = time.monotonic() + seconds
-    while True:
-        late = time.monotonic() > deadline  # Asked first, so that a process that was held up still gets a last try.
-        try:
-            return action()
-        except PermissionError as error:
-            if os.path.isdir(path) or _is_read_only(path):
-                raise
-            if late:
-                raise OSError(errno.EBUSY, "another program has it open, or it is protected", path) from error
-        time.sleep(_RETRY_SECONDS)
-
-
-def _is_read_only(path: str) -> bool:
-    return os.access(path, os.R_OK) and not os.access(path, os.W_OK)
-
-
 if sys.platform == "win32":
     import msvcrt
 
-    def _lock_byte(descriptor: int) -> None:
+    def _take_lock(descriptor: int) -> None:
         """Until the descriptor is closed. Raises PermissionError while another has the lock."""
         os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+    _HELD = PermissionError
+else:
+    import fcntl
+
+    def _take_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    _HELD = BlockingIOError
 
 
 class ForeignLink(Failure, FileNotFoundError):
@@ -81,9 +73,19 @@ def make_way(path: str) -> None:
 
 
 def _when_free(action: Callable[[], Result], path: str, seconds: float = _CHANGE_PATIENCE) -> Result:
-    if sys.platform == "win32":
-        return _retry(action, path, seconds)
-    return action()
+    """Windows denies access alike to a file that is in use and to one that is protected, so both are waited for."""
+    deadline = time.monotonic() + seconds
+    while True:
+        late = time.monotonic() > deadline  # Asked first, so that a process that was held up still gets a last try.
+        try:
+            return action()
+        except PermissionError as error:
+            is_read_only = os.access(path, os.R_OK) and not os.access(path, os.W_OK)
+            if sys.platform != "win32" or os.path.isdir(path) or is_read_only:
+                raise
+            if late:
+                raise OSError(errno.EBUSY, "another program has it open, or it is protected", path) from error
+        time.sleep(_RETRY_SECONDS)
 
 
 def reading(path: str) -> BufferedReader:
@@ -92,14 +94,19 @@ def reading(path: str) -> BufferedReader:
     return _when_free(lambda: open(path, "rb"), path, _READ_PATIENCE)
 
 
+def read_all(path: str) -> bytes:
+    """However large it is."""
+    with reading(path) as file:
+        return file.read()
+
+
 def read_bytes(path: str) -> bytes:
     info = os.stat(path)
     if not stat.S_ISREG(info.st_mode):
         raise Failure(f"{path} is not a regular file; name a text file")
     if info.st_size > MAX_BYTES:
         raise Failure(f"{path} is over 10 MB; split it into smaller files")
-    with reading(path) as file:
-        return file.read()
+    return read_all(path)
 
 
 def to_text(data: bytes, source: str) -> str:
@@ -223,19 +230,14 @@ def write(path: str, content: str | bytes | Iterator[str], *, durable: bool = Tr
 def _date_back(path: str) -> None:
     """By one tick, so that any later edit changes its time. The index can then trust it at once, and reads it once."""
     earlier = time.time() - CLOCK_TICK
-    try:
+    with suppress(OSError):  # Then it is only read twice.
         os.utime(path, (earlier, earlier))
-    except OSError:
-        return  # It is only read twice.
 
 
 def write_if_changed(path: str, text: str) -> bool:
-    try:
-        with reading(path) as file:
-            if file.read() == text.encode("utf-8", "replace"):
-                return False
-    except FileNotFoundError:
-        pass
+    with suppress(FileNotFoundError):
+        if read_all(path) == text.encode("utf-8", "replace"):
+            return False
     write(path, text)
     return True
 
@@ -246,7 +248,7 @@ def append(path: str, data: bytes) -> int:
     make_folder(os.path.dirname(path))
     with open(_when_free(lambda: os.open(path, _APPEND, 0o600), path), "ab", buffering=0) as file:
         if sys.platform == "win32":  # There an append is a seek and then a write, so two can land in one place.
-            _when_free(lambda: _lock_byte(file.fileno()), path)
+            _when_free(lambda: _take_lock(file.fileno()), path)
         while data:
             data = data[file.write(data) :]
         return file.tell()
@@ -254,21 +256,17 @@ def append(path: str, data: bytes) -> int:
 
 def remove(path: str) -> None:
     make_way(path)
-    try:
+    with suppress(FileNotFoundError):
         _when_free(lambda: os.unlink(path), path)
-    except FileNotFoundError:
-        return
 
 
 def remove_drafts(top: str) -> None:
     """Those that killed writers left. Another process may be writing a young one."""
     for folder, _, names in os.walk(top):
         for path in (os.path.join(folder, name) for name in names if name.endswith(TEMPORARY)):
-            try:
+            with suppress(FileNotFoundError):
                 if time.time() - os.path.getmtime(path) > _ABANDONED_SECONDS:
                     remove(path)
-            except FileNotFoundError:
-                continue
 
 
 def move(source: str, target: str) -> None:
@@ -290,50 +288,23 @@ def free_name(path: str) -> str:
 
 def _sync(descriptor: int) -> None:
     """On macOS, `fsync` leaves the data in the drive's own cache."""
-    if sys.platform != "win32":
-        import fcntl
-
-        if hasattr(fcntl, "F_FULLFSYNC"):
-            try:
-                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-                return
-            except OSError as error:  # Some file systems, such as a network's, refuse it.
-                if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT):
-                    raise
+    if sys.platform != "win32" and hasattr(fcntl, "F_FULLFSYNC"):
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:  # Some file systems, such as a network's, refuse it.
+            if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT):
+                raise
     os.fsync(descriptor)
 
 
 def _sync_folder(folder: str) -> None:
-    try:
+    with suppress(OSError):  # Windows cannot open a folder, and some network file systems cannot sync one.
         descriptor = os.open(folder, os.O_RDONLY)
-    except OSError:
-        return  # Windows cannot open a folder.
-    try:
-        _sync(descriptor)
-    except OSError:
-        return  # Some network file systems cannot sync one.
-    finally:
-        os.close(descriptor)
-
-
-if sys.platform == "win32":
-
-    def _try_lock(descriptor: int) -> bool:
         try:
-            _lock_byte(descriptor)
-        except PermissionError:
-            return False
-        return True
-
-else:
-    import fcntl
-
-    def _try_lock(descriptor: int) -> bool:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Busy(Failure):
@@ -341,7 +312,7 @@ class Busy(Failure):
 
 
 class Lock:
-    """A context manager that its holder may enter again."""
+    """The system's own, so a killed process leaves none. Its holder may enter it again. Readers need none."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -366,7 +337,9 @@ class Lock:
 
     def _wait(self) -> None:
         deadline = time.monotonic() + self.patience
-        while not _try_lock(self.descriptor):
+        while True:
+            with suppress(_HELD):
+                return _take_lock(self.descriptor)
             if time.monotonic() > deadline:
                 raise Busy(f"another process holds the lock {self.path}; let it finish, then try again")
             time.sleep(_RETRY_SECONDS)

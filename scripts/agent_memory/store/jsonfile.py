@@ -63,14 +63,15 @@ def render_record(record: object) -> str:
 
 def read_records(path: str) -> list[Json]:
     """Lines that are no record, such as a merge's markers, are passed over."""
-    records = []
-    for line in files.read_optional(path).split("\n"):
-        if line.startswith("{"):
-            try:
-                records.append(parse_object(line, path))
-            except Failure:
-                continue
-    return records
+    found = map(record_in, files.read_optional(path).split("\n"))
+    return [record for record in found if record is not None]
+
+
+def record_in(line: str) -> Json | None:
+    try:
+        return parse_object(line, "a record") if line.startswith("{") else None
+    except Failure:
+        return None
 
 
 def append_records(path: str, records: list[Json]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import Failure
 from ..text import digest
@@ -55,6 +56,7 @@ _EXPORTS_DIGEST_LENGTH = 8
 _MACHINE_NAME_BYTES = 4
 _SETTINGS_COPY = "config.copy"
 
+# A clone writes only files that are named for itself, or appends whole lines, so that git can merge two clones.
 _GIT_FILES = {
     ".gitignore": (
         f"/{MIRROR}", f"/{MIRROR}*.bak", f"/{SUMMARIES}/daily/", f"/{SUMMARIES}/weekly/", f"/{TAGS}",
@@ -101,7 +103,8 @@ def role_of(relative: str) -> str:
             return "curated"
         return "note" if name.lower().endswith((*MARKDOWN, UNLISTED)) else ""
     if top == WORKFLOWS and name.endswith(".json"):
-        return "" if _is_named_for_a_log(name) else "workflow"
+        # One that is named for a log was written from it, for others to read. A replaced system's has the time of day.
+        return "" if _starts_with_a_key(name.partition("-summary-")[2]) else "workflow"
     if name.endswith(UNLISTED):
         return "session" if is_within(relative, UNSEARCHED) else _FOLDER_ROLES.get(top, "")
     if not name.lower().endswith(MARKDOWN) or relative == TAGS:
@@ -119,11 +122,6 @@ def role_of(relative: str) -> str:
     if name == CURATED:
         return "curated"
     return "log" if not rest and is_dated(name) else "note"
-
-
-def _is_named_for_a_log(workflow: str) -> bool:
-    """Then we wrote it from that log, for others to read. A replaced system named its own for the time of day."""
-    return _starts_with_a_key(workflow.partition("-summary-")[2])
 
 
 def _starts_with_a_key(name: str) -> bool:
@@ -258,14 +256,8 @@ class Store:
 
     def identity_files(self) -> list[str]:
         folders = (self.workspace, self.named or self.workspace, os.path.expanduser("~/.workbuddy"))
-        found = []
-        for name in IDENTITY:
-            for folder in folders:
-                path = os.path.join(folder, name)
-                if files.is_file_named(path):
-                    found.append(path)
-                    break
-        return found
+        places = ([os.path.join(folder, name) for folder in folders] for name in IDENTITY)
+        return [path for paths in places if (path := next(filter(files.is_file_named, paths), ""))]
 
     def machine(self) -> str:
         """A random name for this clone, which keeps its files apart from another's; empty before any write."""
@@ -339,10 +331,8 @@ class Store:
         """So that `projects`, and a purge of something global, find this store."""
         address = user_folder(ADDRESSES, digest(self.root))
         if not (self.is_users or files.is_below(self.root, user_folder("projects")) or os.path.exists(address)):
-            try:
+            with suppress(OSError):  # The store works without a home folder.
                 files.write(address, jsonfile.render({"workspace": self.workspace, "root": self.root}))
-            except OSError:
-                return  # The store works without a home folder.
 
     def copy_settings(self) -> None:
         """For an older branch, where git takes them away: what was switched off must stay off."""

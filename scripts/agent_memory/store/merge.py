@@ -20,29 +20,16 @@ from ..secrets import masking
 from ..sessions import registry
 from ..upgrade import steps as upgrade
 from ..value import replace, value
-from . import (
-    background,
-    copying,
-    editing,
-    files,
-    folders,
-    git,
-    jsonfile,
-    layout,
-    named_sources,
-    projects,
-    seal,
-    settings,
-)
+from . import background, copying, editing, files, folders, git, jsonfile, named_sources, projects, seal, settings
 from .context import Context
 from .copying import Step
 from .editing import Editable
-from .layout import CONFIG, CURATED, IDENTITY, MERGED, MIRROR, UNSEARCHED, Store
+from .layout import CATALOG, CONFIG, CURATED, FORMAT_FILE, IDENTITY, MERGED, MIRROR, TAGS, UNSEARCHED, Store, role_of
 from .scope import Scope
 from .settings import Settings
 
 _LABEL = "merge"
-_MADE_AGAIN = (layout.FORMAT_FILE, layout.CATALOG, "bm25_index.json")
+_MADE_AGAIN = (FORMAT_FILE, CATALOG, "bm25_index.json")
 _DISCARDED = ".merged"
 
 _BULLETS = ("- ", "* ")
@@ -63,12 +50,9 @@ def store_at(place: str) -> Store:
         for root in folders.candidates(workspace):
             merged = folders.merged_into(root) or (projects.at_home(workspace) and root.endswith(os.sep + "memory"))
             if path in (root, workspace) and (folders.kind_of(root) or merged):
-                return Store(os.path.realpath(workspace), os.path.normpath(_in_real(workspace, root)))
+                real = os.path.realpath(workspace)
+                return Store(real, os.path.normpath(os.path.join(real, os.path.relpath(root, workspace))))
     raise Failure(f"{path} is not a store; name one that `doctor` lists")
-
-
-def _in_real(workspace: str, root: str) -> str:
-    return os.path.join(os.path.realpath(workspace), os.path.relpath(root, workspace))
 
 
 def merge(context: Context, source: Store, dry_run: bool) -> Merged:
@@ -124,7 +108,7 @@ def _carried(source: Store, target: Store) -> list[tuple[str, str]]:
 
 
 def _is_derived(path: str, file: str) -> bool:
-    if file in (MIRROR, layout.TAGS) or layout.role_of(file).endswith("summary"):
+    if file in (MIRROR, TAGS) or role_of(file).endswith("summary"):
         _, untouched = seal.opened(files.read_text(path))
         return untouched
     return file in _MADE_AGAIN or file.endswith(files.TEMPORARY)
@@ -135,7 +119,7 @@ def _plan(path: str, file: str, target: Store) -> Step:
     if step.action == "beside" and file == target.curated_file():
         facts = _merged_facts(path, target.path(file))
         if facts:
-            return Step("same" if facts.lines == editing.Editable(facts.path).lines else "merge", path, facts.path)
+            return Step("same" if facts.lines == Editable(facts.path).lines else "merge", path, facts.path)
     return step
 
 
@@ -184,25 +168,16 @@ def _carry_records(step: Step, names: dict[str, str]) -> None:
     lines = [_renamed(line, names) for line in files.read_exact(step.source).split("\n")]
     missing = copying.missing_lines("\n".join(lines), step.target)
     if missing and os.path.basename(step.target) == tombstones.FILE:
-        theirs = list(filter(None, map(_record, lines)))
+        theirs = list(filter(None, map(jsonfile.record_in, lines)))
         missing += map(jsonfile.render_line, _overruled(jsonfile.read_records(step.target), theirs))
     if missing:
         editing.append(step.target, "\n".join(missing))
 
 
-def _record(line: str) -> jsonfile.Json:
-    try:
-        return jsonfile.parse_object(line, "a record")
-    except Failure:
-        return {}
-
-
 def _renamed(line: str, names: dict[str, str]) -> str:
-    record = _record(line)
-    changed = dict(record)
-    if (file := jsonfile.text_at(record, "file")) in names:
-        changed["file"] = names[file]
-    return line if changed == record else jsonfile.render_line(changed)
+    record = jsonfile.record_in(line) or {}
+    file = jsonfile.text_at(record, "file")
+    return line if names.get(file, file) == file else jsonfile.render_line({**record, "file": names[file]})
 
 
 def _overruled(ours: list[jsonfile.Json], theirs: list[jsonfile.Json]) -> list[jsonfile.Json]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import Failure
 from ..text import digest
 from . import files, folders, git, projects
-from .git import staged
 from .layout import CONFIG, IN_PLACE, Source, Store, role_of
 from .ownership import user_folder
 from .settings import Settings, sources_in
@@ -87,10 +87,8 @@ def _consent(store: Store, path: str) -> str:
 
 
 def _give_consent(store: Store, path: str) -> None:
-    try:
+    with suppress(OSError):  # Then git is asked again the next time.
         files.write(_consent(store, path), path + "\n", durable=False)
-    except OSError:
-        return  # Then git is asked again the next time.
 
 
 def _is_own_edit(store: Store, typed: str) -> bool:
@@ -103,7 +101,7 @@ def _is_own_edit(store: Store, typed: str) -> bool:
     real = os.path.realpath(config)
     checkout = git.find_checkout(os.path.dirname(real))
     try:
-        return checkout is None or typed not in sources_in(files.to_text(staged(checkout.top, real), real))
+        return checkout is None or typed not in sources_in(files.to_text(git.staged(checkout.top, real), real))
     except (Failure, OSError):
         return False
 

@@ -11,7 +11,6 @@ from functools import lru_cache
 from ..errors import Failure
 from ..text import digest
 from . import git
-from .git import ask, links_of_others, only
 
 _OF_ANY_FOLDER = ("README.md", ".gitkeep", ".gitignore")  # Tracking these is not tracking a store.
 
@@ -47,7 +46,7 @@ def _tracked(path: str) -> list[str]:
 
 
 def known_as_tracked(path: str) -> list[str]:
-    """As `tracked`, but nothing where git cannot be asked."""
+    """As `_tracked`, but nothing where git cannot be asked."""
     try:
         return _tracked(path)
     except Failure:
@@ -56,7 +55,7 @@ def known_as_tracked(path: str) -> list[str]:
 
 @lru_cache(maxsize=None)
 def _listed(top: str, name: str, _version: int) -> list[str]:
-    return os.fsdecode(ask(top, "ls-files", "-z", *only(name))).split("\0")[:-1]
+    return os.fsdecode(git.ask(top, "ls-files", "-z", *git.only(name))).split("\0")[:-1]
 
 
 def is_users_store(root: str, has_machine: bool) -> bool:
@@ -104,4 +103,4 @@ def _is_foreign(link: str) -> bool:
 
 @lru_cache(maxsize=None)
 def _brought_links(top: str, _version: int) -> set[str]:
-    return links_of_others(top)
+    return git.links_of_others(top)

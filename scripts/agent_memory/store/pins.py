@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from ..errors import Failure
 from ..text import digest
@@ -100,11 +101,9 @@ def followed_until(host: str, session: str) -> float:
 
 
 def _write(path: str, text: str) -> None:
-    try:
+    with suppress(OSError):  # With a home folder that cannot be written, each event finds the store by itself.
         files.write(path, text, durable=False)
         _prune()
-    except OSError:
-        return  # With a home folder that cannot be written, each event finds the store by itself.
 
 
 def hand_over(host: str, cwd: str, pin: Pin) -> None:

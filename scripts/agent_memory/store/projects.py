@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import Failure
 from ..text import digest
 from ..value import TYPE_CHECKING, replace, value
 from . import files, folders, git, jsonfile, ownership
-from .git import has_commit
 from .layout import ADDRESSES, CONFIG, Store
 from .ownership import user_folder
 
@@ -28,7 +28,7 @@ class Project:
     path: str = ""
     mark: str = ""  # Its repository's birthmark.
     origin: str = ""  # A digest of where that was cloned from.
-    first_commit: str = ""
+    first_commit: str = ""  # At its old path, this tells a restored copy from a stranger.
     inode: str = ""  # Of its folder.
     earlier_marks: str = ""  # Of the repositories that this one has replaced, with spaces between.
     earlier_paths: str = ""  # That it has moved from, a line each.
@@ -52,7 +52,9 @@ class Project:
 
     def kept_in(self, workspace: str) -> Project:
         inside = files.is_at_or_below(workspace, self.path)
-        return replace(self.as_saved(), workspace=os.path.relpath(workspace, self.path) if inside else workspace)
+        place = os.path.relpath(workspace, self.path) if inside else workspace
+        saved = _load(self.name)  # It may have been changed since it was found.
+        return replace(saved if saved.path else self, workspace=place)
 
     def save(self) -> None:
         fields = {name: text for name, text in vars(self).items() if name != "name" and (text or name == "mark")}
@@ -60,15 +62,8 @@ class Project:
 
     def save_if_possible(self) -> None:
         """For what a read, or a store that lies elsewhere, can do without."""
-        try:
+        with suppress(OSError):
             self.save()
-        except OSError:
-            return
-
-    def as_saved(self) -> Project:
-        """It may have been changed since it was found."""
-        saved = _load(self.name)
-        return saved if saved.path else self
 
     def is_at(self, path: str) -> bool:
         """Whether the very repository or folder that was recorded is there."""
@@ -82,11 +77,15 @@ class Project:
         return not self.is_at(self.path) if self.mark else not os.path.isdir(self.path)
 
 
-def _load(name: str) -> Project:
+def _record_at(path: str) -> jsonfile.Json:
     try:
-        record = jsonfile.read_object(user_folder("projects", name, _FILE))
+        return jsonfile.read_object(path)
     except (Failure, OSError):
-        record = {}
+        return {}
+
+
+def _load(name: str) -> Project:
+    record = _record_at(user_folder("projects", name, _FILE))
     return Project(name, **{key: jsonfile.text_at(record, key) for key in vars(Project("")) if key != "name"})
 
 
@@ -145,14 +144,14 @@ def is_own(root: str) -> bool:
     except Failure:  # Git cannot be asked now, so it goes by whether the store has been in use here.
         return os.path.exists(user_folder(ADDRESSES, digest(root)))
     if folders.was_written_here(root) or not own:  # A pull may yet put a store among logs that we never wrote to.
-        _judged(project, name, own).save_if_possible()
+        _keep_verdict(project, name, own)
     return own
 
 
 def adopt(root: str) -> None:
     project, name = _holding(root)
     if project and name not in project.own.split("\n"):
-        _judged(project, name, own=True).save_if_possible()
+        _keep_verdict(project, name, own=True)
 
 
 def _holding(root: str) -> tuple[Project | None, str]:
@@ -163,9 +162,9 @@ def _holding(root: str) -> tuple[Project | None, str]:
     return find([checkout.main], checkout), os.path.relpath(root, checkout.main)
 
 
-def _judged(project: Project, name: str, own: bool) -> Project:
+def _keep_verdict(project: Project, name: str, own: bool) -> None:
     field = "own" if own else "arrived"
-    return _identified(replace(project, **{field: f"{getattr(project, field)}\n{name}".strip()}))
+    _identified(replace(project, **{field: f"{getattr(project, field)}\n{name}".strip()})).save_if_possible()
 
 
 def _name_for(path: str, mark: str) -> str:
@@ -217,7 +216,7 @@ def _goes_on(project: Project, now: Project) -> bool:
     if (project.mark, project.inode) == (now.mark, now.inode) or _is_same_folder(project, now.path):
         return True
     alike = not project.mark or (project.origin and now.mark and project.origin == origin_of(now))
-    return bool(alike or (now.mark and has_commit(now.path, project.first_commit))) and not _was_renamed(project)
+    return bool(alike or (now.mark and git.has_commit(now.path, project.first_commit))) and not _was_renamed(project)
 
 
 def _was_renamed(project: Project) -> bool:
@@ -296,7 +295,7 @@ def _seen(project: Project, path: str, checkout: git.Checkout | None) -> Project
 def all_stores() -> list[Store]:
     """By the project's folder. One that cannot be read is listed; one that is gone or merged is not."""
     found: dict[str, Store] = {}
-    for store in (*_of_projects(), *_by_address()):
+    for store in _known_stores():
         unreadable = store.exists() and not os.access(store.root, os.R_OK | os.X_OK)
         if unreadable or _is_a_store(store.root):
             found.setdefault(os.path.realpath(store.root), store)
@@ -310,23 +309,13 @@ def _is_a_store(root: str) -> bool:
         return True  # Whoever opens it reports it.
 
 
-def _of_projects() -> list[Store]:
-    stores = []
+def _known_stores() -> Iterator[Store]:
     for project in every():
         store = Store(project.home, project.root)
         store.folder = store.reached_from = project.path
-        stores.append(store)
-    return stores
-
-
-def _by_address() -> list[Store]:
-    stores = []
+        yield store
     for name in files.names_in(user_folder(ADDRESSES)):
-        try:
-            address = jsonfile.read_object(user_folder(ADDRESSES, name))
-        except (Failure, OSError):
-            continue
+        address = _record_at(user_folder(ADDRESSES, name))
         workspace, root = jsonfile.text_at(address, "workspace"), jsonfile.text_at(address, "root")
         if workspace and root and os.path.isdir(root) and is_own(root):
-            stores.append(Store(workspace, root))
-    return stores
+            yield Store(workspace, root)

@@ -34,10 +34,7 @@ TABLE: dict[str, tuple[Any, str]] = {
     "subagentRecovery": (True, "hand a subagent's result to its parent"),
     "archiveOnNew": (True, "archive the work state on a reset"),
     "maxArchiveCount": (20, "earlier work states listed by history"),
-    "archiveDecayDays": (
-        30,
-        "days until `build` removes the unsearched logs of old sessions; 0 for never",
-    ),
+    "archiveDecayDays": (30, "days until `build` removes the unsearched logs of old sessions; 0 for never"),
     "maxStateLines": (50, "lines of work state beyond which doctor suggests compact"),
     "summaryEnabled": (True, "write daily and weekly summaries"),
     "ignorePatterns": ([], "case-blind regexes; a turn whose prompt matches one is not captured"),
@@ -46,13 +43,8 @@ TABLE: dict[str, tuple[Any, str]] = {
 }
 GLOBAL_CONFIG = f"the global {CONFIG}"
 PAUSED = "Memory capture is paused, because a setting is faulty. `doctor` says which; tell the user."
-WHAT_IS_KEPT = (
-    "active",
-    "autoExtract",
-    "sessionLogging",
-    "toolOutput",
-    "ignorePatterns",
-)  # These follow a change of store.
+# These follow a change of store.
+WHAT_IS_KEPT = ("active", "autoExtract", "sessionLogging", "toolOutput", "ignorePatterns")
 _CAPTURE = ("autoExtract", "subagentRecovery")
 _KEEP_PRIVATE = (
     "sessionLogging", "toolOutput", "enabled", "relevanceInjection", "subagentSeed", "subagentRecovery",

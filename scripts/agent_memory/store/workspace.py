@@ -39,7 +39,8 @@ def _find(start: str, is_named: bool, of_session: bool) -> Store:
     kept = _kept_for(project, checkout)
     if marked:
         return _recorded(marked, project, checkout) if marked.workspace == roots[0] else marked
-    # A folder of logs that we never wrote to displaces no store, unless it is a project of its own.
+    # A folder of logs that we never wrote to displaces no store, unless it is a project of its own. That would lose
+    # the user's facts, and switch capture back on.
     logs = _nearest(path, folders.DATED)
     if logs and files.is_below(logs.workspace, project.path):
         if not checkout or folders.is_an_agents(logs.workspace):

@@ -27,13 +27,11 @@ def convert(old: Old) -> Iterator[None]:
         return
     renamed = _origins_now(old)
     yield from tracer.trace()
-    standing = [was.tombstone for was in tracer.standing]
     placed = [replace(was, reach=_with_renamed(was.reach, renamed)) for was in tracer.standing]
     # What was hidden in a record or the mirror may have gone into the archive since.
-    records_named = sorted(
-        {one.file for one in standing if one.file == MIRROR or one.file.startswith(RECORDS_OF_FORMAT_1)}
-    )
-    for file in old.moved if standing else ():
+    named = {was.tombstone.file for was in tracer.standing}
+    records_named = sorted(file for file in named if file == MIRROR or file.startswith(RECORDS_OF_FORMAT_1))
+    for file in old.moved:
         names = [file, *records_named] if file not in old.workflows else [file]
         moves = list(ids.moves_of(old, file, names))
         placed = [_following(one, old.moved[file], moves) for one in placed]

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 _OUTCOME_STARTS = (workflow.EDIT, workflow.FINISHED)
 
 
-def passages_of(old: Old, file: str, name: str = "") -> list[Passage]:
+def _passages_of(old: Old, file: str, name: str) -> list[Passage]:
     """As format 1 searched them, if the file had that name."""
-    document = Document(name or file, "workflow" if file in old.workflows else "state", Owner(), day=1)
+    document = Document(name, "workflow" if file in old.workflows else "state", Owner(), day=1)
     if document.role == "workflow":
         _, lines = workflows.lines_of(document, old.text(file))
     else:
@@ -42,7 +42,7 @@ def moves_of(old: Old, file: str, names: list[str]) -> Iterator[tuple[str, Passa
     if file in old.records and (holder := old.moved.get(read(old, file).checkpoint_from)):
         candidates += old.passages(holder)
     for name in names:
-        for passage in passages_of(old, file, name):
+        for passage in _passages_of(old, file, name):
             words = splitting.without_label(passage).partition(workflow.FOR_REQUEST)[0]
             words = words.partition(": ")[2] if words.startswith(_OUTCOME_STARTS) else words
             place, target = find(candidates, words) or (new, None)

@@ -1,6 +1,7 @@
 """The files of format 1 that become blocks, and where each has gone.
 
-Its session logs stay as they are: their turns are blocks already, without a closing comment.
+Its session logs stay as they are: their turns are blocks already, without a closing comment. So their ids and
+tombstones hold, and a clone that has not upgraded yet cannot conflict with one that has.
 """
 
 from __future__ import annotations

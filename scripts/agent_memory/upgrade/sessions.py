@@ -63,8 +63,8 @@ def _session(old: Old, saved: Json) -> Session:
     own = text_at(saved, "record") or f"state/{key}.txt"
     session.log = old.log_of(own) or (f"{key}_r1{digest(own)}" if text_at(saved, "record") else key)
     ledger.add_turns(old.store, [[mark] for mark in strings_at(saved, "seen") + strings_at(saved, "passed")])
-    if marks := dict(enumerate(map(as_today, strings_at(saved, "purged")))):  # In the middle of its turn.
-        purge = Tombstone(key, PURGE, clock.stamp(), marks={str(at): mark for at, mark in marks.items()})
+    if purged := strings_at(saved, "purged"):  # In the middle of its turn.
+        purge = Tombstone(key, PURGE, clock.stamp(), marks={str(at): as_today(mark) for at, mark in enumerate(purged)})
         purge.quoted = {key + RUNNING: " ".join(purge.marks)}
         jsonfile.append_records(old.store.local(RECOVERED), [as_record(purge)])
     if own in old.names and (todos := object_at(saved, "todos")):

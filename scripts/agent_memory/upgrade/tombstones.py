@@ -160,6 +160,5 @@ def marks_of(text: str) -> set[str]:
 
 
 def with_marks(reach: dict[str, list[str]], origin: str, marks: set[str]) -> dict[str, list[str]]:
-    return (
-        {**reach, origin: sorted(marks.union(reach.get(origin, ())))} if marks - set(reach.get(origin, ())) else reach
-    )
+    present = set(reach.get(origin, ()))
+    return {**reach, origin: sorted(marks | present)} if marks - present else reach
