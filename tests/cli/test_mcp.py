@@ -52,6 +52,22 @@ def test_the_official_client_lists_and_calls_every_tool(user):
     assert second not in user("search", "ledger")
 
 
+def test_an_empty_optional_argument_is_none_except_where_it_clears(user):
+    calls = {
+        "memory_save": {"task": "Feed the ibis", "result": "Twice a day.", "priority": "", "supersedes": ""},
+        "memory_remember": {"section": "People", "text": "Mira feeds the ibis", "supersedes": "", "global": ""},
+        "memory_search": {"query": "ibis", "since": "", "until": "", "file": "", "in": "", "by": "", "top": ""},
+        "memory_forget": {"id": ""},
+        "memory_checkpoint": {"blocker": "", "session": "", "done": ""},
+    }
+    user("checkpoint", "--objective", "Count the herons", "--blocker", "No binoculars")
+    replies = exchange(user, *(request("tools/call", name=name, arguments=calls[name]) for name in calls))
+    assert not any(reply["result"]["isError"] for reply in replies), replies
+    found = replies[2]["result"]["content"][0]["text"]
+    assert "Twice a day" in found and "Mira" in found
+    assert "herons" in user("state") and "binoculars" not in user("state")
+
+
 def test_annotations_say_which_tools_only_read_and_which_destroy(user):
     tools = exchange(user, request("tools/list"))[0]["result"]["tools"]
     hinted = [

@@ -148,7 +148,9 @@ def arguments(tool: Tool, parameters: Json) -> Arguments:
     given = Arguments()
     for name, kind, target, _ in tool.parameters:
         passed = parameters.get(name)
-        if passed is None and target != WORD:
+        # Some models fill in every parameter, with nothing where they have no value. In a checkpoint, that clears.
+        is_blank = passed == "" and (tool.command != "checkpoint" or name in ("done", "session"))
+        if (passed is None or is_blank) and target != WORD:
             continue
         if isinstance(passed, str) and kind != "string":
             passed = _meant_by(passed, kind)
