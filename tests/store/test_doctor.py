@@ -77,3 +77,10 @@ def test_having_no_hook_is_said_and_is_no_warning(user):
     assert "[INFO] no hook is installed" in user("doctor")
     user("install", "codex")
     assert "no hook is installed" not in user.run("doctor").stdout
+
+
+def test_build_counts_one_summary_in_the_singular(user):
+    user("note", "Ordered shelves")
+    assert "2 new or changed summaries" in user("build")
+    next((user.store / "summaries/weekly").glob("*.md")).unlink()
+    assert "1 new or changed summary\n" in user("build")
