@@ -26,13 +26,8 @@ def change(records: Records, record: Record, parts: list[Part], action: str = ""
         put(records, holder, sections, action, for_another=True)
     else:
         taken = record.checkpoint if record.checkpoint_from and action not in (ANEW, CLOSE, CLEAR) else {}
-        put(
-            records,
-            record,
-            [*(Part(SECTIONS[name], taken[name], again=True) for name in taken), *parts],
-            action,
-            archives,
-        )
+        again = [Part(SECTIONS[name], text, again=True) for name, text in taken.items()]
+        put(records, record, again + parts, action, archives)
     return records.get(record.name) or record
 
 

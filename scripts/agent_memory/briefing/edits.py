@@ -6,11 +6,11 @@ import os
 from datetime import datetime
 
 from .. import clock
-from ..errors import Failure, explain
 from ..forget import reader, tombstones
 from ..secrets import masking
 from ..sessions.log import SECTIONS
-from ..store import files, seal
+from ..sessions.logs import Logs
+from ..store import seal
 from ..store.context import Context
 from ..store.layout import MIRROR
 from ..store.scope import Scope
@@ -22,17 +22,13 @@ if TYPE_CHECKING:
     from typing import Callable
 
 
-def read(context: Context, file: str, scope: Scope) -> Record:
-    try:
-        return from_markdown(_shown(context, file), file, scope)
-    except (Failure, OSError) as error:
-        context.warn(f"skipped a file: {explain(error)}")
-        return from_markdown("", file, scope)
+def read(shelf: Logs, file: str, scope: Scope) -> Record:
+    return _as_record(shelf.text(file), file, scope)
 
 
-def _shown(context: Context, file: str) -> str:
-    lines = masking.mask(reader.text(context.store, file)).split("\n")
-    return "\n".join(tombstones.tidied(line) if tombstones.GONE in line else line for line in lines)
+def _as_record(text: str, file: str, scope: Scope) -> Record:
+    lines = (tombstones.tidied(line) if tombstones.GONE in line else line for line in masking.mask(text).split("\n"))
+    return from_markdown("\n".join(lines), file, scope)
 
 
 @value
@@ -43,18 +39,13 @@ class Mirror:
     changes: dict[str, str] = {}  # The sections that differ from the source's.
 
 
-def read_mirror(context: Context, scope: Scope, get: Callable[[str], Record | None]) -> Mirror:
-    path = context.store.path(MIRROR)
-    try:
-        text = files.read_optional(path)
-    except (Failure, OSError) as error:
-        context.warn(f"skipped a file: {explain(error)}")
-        return Mirror()
+def read_mirror(context: Context, shelf: Logs, scope: Scope, get: Callable[[str], Record | None]) -> Mirror:
+    path, text = context.store.path(MIRROR), shelf.text(MIRROR, as_stored=True)
     facts, intact = seal.opened(text)
     mirror = Mirror(text, facts.get("source", ""))
     if not text or (intact and facts.get("machine") == context.store.machine()):
         return mirror
-    source, shown = get(mirror.source), from_markdown(_shown(context, MIRROR), MIRROR, scope)
+    source, shown = get(mirror.source), _as_record(reader.text(context.store, MIRROR), MIRROR, scope)
     if intact and (not shown.has_work or (source and source.updated >= shown.updated)):
         return mirror
     if (facts and not intact) or not clock.parse_time(shown.updated):

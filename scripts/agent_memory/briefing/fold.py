@@ -37,7 +37,7 @@ class Stop:
     stamp: str  # Of the last block.
     file: str
     length: int
-    proof: str
+    proof: str  # A hash of all that, so that any edit of the log starts the fold again.
 
 
 class Folds:

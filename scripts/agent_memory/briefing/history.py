@@ -23,10 +23,7 @@ def archives(context: Context) -> list[Record]:
     records, most = Records(context), context.settings.number("maxArchiveCount")
     found: list[Record] = []
     for _, _, name, before, was_closed in sorted(_places(records), reverse=True):
-        if "." in name:
-            record: Record | None = edits.read(context, name, resident(context))
-        else:
-            record = records.get(name, before)
+        record = edits.read(records.shelf, name, resident(context)) if "." in name else records.get(name, before)
         if record and record.scope == context.scope and record.has_work and (before or record.status != DONE):
             record = replace(record, status=DONE) if was_closed else record
             found += [record] * (record not in found[-1:])  # As after two resets in a row.

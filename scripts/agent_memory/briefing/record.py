@@ -1,4 +1,8 @@
-"""A session's record: its work state, as a fold over its log makes it."""
+"""A session's record: its work state, as a fold over its log makes it.
+
+It holds what happened, not conclusions. Rules that guessed from wording which work a prompt belonged to, and whether
+that was finished, did no better on real sessions than quoting the conversation's end.
+"""
 
 from __future__ import annotations
 

@@ -37,13 +37,12 @@ class Records:
         checkout = context.checkout()
         self.worktree = checkout.worktree if checkout else ""
         self._folds = Folds(context, self.shelf)
-        self._heads: list[Head] | None = None
-        self.mirror = edits.Mirror()
         self.look_at_mirror()
 
     def look_at_mirror(self) -> None:
-        self.mirror = edits.Mirror()
-        self.mirror, self._heads = edits.read_mirror(self.context, resident(self.context), self.get), None
+        self._heads: list[Head] | None = None
+        self.mirror = edits.Mirror()  # For `get`, meanwhile.
+        self.mirror = edits.read_mirror(self.context, self.shelf, resident(self.context), self.get)
 
     def get(self, name: str, before: str = "") -> Record | None:
         """A record, with its checkpoint as the log that set it has it. With `before`, as it stood until that stamp."""

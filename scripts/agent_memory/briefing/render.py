@@ -202,7 +202,7 @@ def _of_lead(record: Record, budget: int, occasion: Occasion, warnings: list[str
     page.add("sections", [_heading(occasion.title, record), *warnings])
     _add_sections(page, record.checkpoint)
     latest = _latest_request(record)
-    if latest and page.room() >= _LEAST_ROOM:  # It may have taken the objective further.
+    if latest and page.room() >= _LEAST_ROOM:  # "Implement that plan" has no subject, yet overtakes the objective.
         page.add("sections", [f"Latest request: {_clipped(latest, min(page.room(_SECTION), _REQUEST_LENGTH))}"])
     captured = {"objective": record.objective, "step": record.step, "blockers": record.blockers}
     if record.step in (record.objective, *record.open_items[:1]):

@@ -10,11 +10,7 @@ from ..store import seal
 from ..store.layout import MIRROR
 from ..store.scope import Scope
 from ..text import digest, fingerprint
-from ..value import TYPE_CHECKING
 from .record import Item, Record, bullets
-
-if TYPE_CHECKING:
-    pass
 
 TITLE, UPDATED = "# Current State", "> Last updated:"
 _EMPTY = ("", "none", "n/a", "na", "idle")

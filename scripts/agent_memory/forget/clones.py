@@ -1,4 +1,7 @@
-"""A purge from a machine with another secret. It says where git has the item, so its hashes can be made again here."""
+"""A purge from a machine with another secret. It says where git has the item, so its hashes can be made again here.
+
+A place alone could be another note's by now. But this clone can only have had the item through git.
+"""
 
 from __future__ import annotations
 

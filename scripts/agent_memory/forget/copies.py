@@ -79,7 +79,7 @@ class Copies:
                 self.unread.append(f"{file} (not checked: {explain(error)})")
         quotable = set(filter(is_distinctive, self.words.said - self.words.title)) if self._is_written else set()
         for session in registry.every(store):
-            if session.status in (registry.BUSY, registry.OVERTAKEN) or any(session.prompts):
+            if session.is_busy or any(session.prompts):
                 key = registry.key_of(store, session)
                 if self._is_own(key, session.prompt_at):
                     self.running[key] = set(self.phrases)

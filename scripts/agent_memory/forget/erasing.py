@@ -1,4 +1,7 @@
-"""Making a purge true on disk: writing back what the reader gives, and removing what cannot be edited."""
+"""Making a purge true on disk: writing back what the reader gives, and removing what cannot be edited.
+
+It gives the same bytes in every clone, so that git can merge two that have each done it.
+"""
 
 from __future__ import annotations
 
@@ -21,10 +24,9 @@ from ..store.layout import Store, UserStore, is_global
 from ..store.ownership import user_folder
 from ..text import gist
 from ..value import value
-from . import tombstones
+from . import reader, tombstones
 from .copies import is_generated
-from .places import RUNNING
-from .tombstones import GONE, Forgotten, Tombstone
+from .tombstones import Forgotten, Tombstone
 from .veil import Veil
 
 _OLD_INDEX = "bm25_index.json"  # A replaced system's.
@@ -118,7 +120,7 @@ def remove_copies(context: Context, forgotten: Forgotten, purges: list[Tombstone
             files.remove(path)
     shutil.rmtree(store.cache(logs.FOLDED), ignore_errors=True)
     for name in files.names_in(store.local("sessions")):
-        _clean_session(store, store.local("sessions", name), forgotten, purges)
+        _clean_session(store, store.local("sessions", name), purges)
     return exports
 
 
@@ -135,19 +137,16 @@ def _drafts(store: Store, forgotten: Forgotten, purges: list[Tombstone]) -> list
     return found
 
 
-def _clean_session(store: Store, path: str, forgotten: Forgotten, purges: list[Tombstone]) -> None:
+def _clean_session(store: Store, path: str, purges: list[Tombstone]) -> None:
     """It has prompts that are not captured yet, or a subagent's task."""
-    session = jsonfile.filled(registry.Session("", ""), _read(path))
+    session = jsonfile.filled(registry.Session("", ""), registry.saved_at(path))
     key = registry.key_of(store, session)
 
     def without(text: object) -> object:
-        for one in (one for one in purges if isinstance(text, str) and session.prompt_at <= one.at):
-            marks = one.marks_at(f"{one.own} {one.quoted.get(key + RUNNING, '')}")
-            text = forgotten.finder(one).without(str(text), marks, GONE)
-        return text
+        return reader.without_purged(store, text, session.prompt_at, key) if isinstance(text, str) else text
 
     with registry.lock(store, session):
-        before = _read(path)
+        before = registry.saved_at(path)
         after = {**before, **{name: without(before[name]) for name in before.keys() & {"task"}}}
         if session.agent:
             after["prompts"] = list(map(without, jsonfile.list_at(before, "prompts")))
@@ -155,13 +154,6 @@ def _clean_session(store: Store, path: str, forgotten: Forgotten, purges: list[T
             after["withheld"] = session.withheld or any(f"/{key}" in place for one in purges for place in one.places)
         if after != before:
             registry.rewrite(path, after)
-
-
-def _read(path: str) -> jsonfile.Json:
-    try:
-        return jsonfile.read_object(path)
-    except (Failure, OSError):
-        return {}
 
 
 def drop_records(store: Store, forgotten: Forgotten) -> None:

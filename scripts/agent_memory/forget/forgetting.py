@@ -177,7 +177,7 @@ def say_again(context: Context, file: str, lines: range) -> bool:
     store, forgotten = context.store, tombstones.load(context.store)
     veil = _veiled(store, file, forgotten.standing)
     hiding = {one.key: one for one, _, at in veil.changes if at in lines}
-    # Also where its time shows that it is new, since another clone may read that time otherwise.
+    # Also where its time shows that it is new: a remark's is only a minute, and another clone may read it otherwise.
     found = forgotten.found_in("\n".join(veil.stored[lines.start : lines.stop]), forgotten.purges)
     repeated = {one.key: one for one, marks in found if marks & one.marks_at(one.own)}
     passages = veil.as_stored()[1] if hiding else []

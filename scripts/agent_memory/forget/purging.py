@@ -62,7 +62,7 @@ def _finish(context: Context, purge: Tombstone, reference: str) -> Erased:
     erased = settling.settle_everywhere(context)
     if purge.file != AN_ENTRY and REPORTED not in purge.kept and (heir := _named_now(context, reference)):
         with context.store.writing():
-            tombstones.amend(context.store, purge, REPORTED, _mark_of(context, reference, heir[1]))
+            tombstones.amend(context.store, purge, REPORTED, _mark_of(reference, heir[1]))
     return erased
 
 
@@ -72,7 +72,7 @@ def _run_before(context: Context, reference: str) -> Tombstone | None:
     That one is spared until the command has come to its end, and after that for as long as its file stays the same.
     """
     passage, file = _named_now(context, reference) or ("", "")
-    of_passage, of_file = (_mark_of(context, reference, text) for text in (passage, file))
+    of_passage, of_file = (_mark_of(reference, text) for text in (passage, file))
     for one in tombstones.load(context.store).purges:
         if of_file in one.kept or (of_passage in one.again and not (passage and REPORTED in one.kept)):
             if passage:
@@ -91,7 +91,7 @@ def _named_now(context: Context, reference: str) -> tuple[str, str] | None:
     return item.passage.text if item.passage else item.id, reader.text(context.store, item.document.file, hidden=True)
 
 
-def _mark_of(context: Context, reference: str, text: str) -> str:
+def _mark_of(reference: str, text: str) -> str:
     return secret.mark_of_command(secret.load(), bare(reference).lower(), text)
 
 

@@ -9,7 +9,7 @@ from ..store.layout import FORMAT, Store, UserStore, is_global, is_in_place
 from ..value import TYPE_CHECKING
 from . import tombstones
 from .places import RUNNING, place_of
-from .tombstones import PURGE, Forgotten
+from .tombstones import Forgotten
 
 if TYPE_CHECKING:
     from typing import Iterable, Iterator
@@ -97,7 +97,7 @@ def signature(store: Store) -> str:
 def without_purged(store: Store, text: str, began: str, session: str) -> str:
     """For a text on its way into the store, of a turn that began then in the session with that key."""
     forgotten = tombstones.load(store)
-    later = [one for one in forgotten.standing if one.action == PURGE and began <= one.at]
+    later = [one for one in forgotten.purges if began <= one.at]
     for one, found in forgotten.found_in(text, later):
         marks = found & one.marks_at(f"{one.own} {one.quoted.get(session + RUNNING, '')}")
         text = forgotten.finder(one).without(text, marks, one.stand_in) if marks else text

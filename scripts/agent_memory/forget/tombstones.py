@@ -34,6 +34,10 @@ _ID_LENGTH = 8
 
 @value
 class Tombstone:
+    """It names the turns that quote its item. Beyond those it takes only its `own` sentences, from what is older than
+    itself. So it needs no list of what to spare, and new work is never touched.
+    """
+
     id: str = ""  # The item's. A passage's id is a hash of its words, so its purge has a random one.
     action: str = ""
     at: str = ""
@@ -57,7 +61,7 @@ class Tombstone:
     line: int = 0
     again: list[str] = []  # Hashes by which the same command is known.
     ends: list[str] = []  # The stamps of the item's earlier records, whose hashes were not keyed.
-    kept: list[str] = []  # The places where its words were saved again.
+    kept: list[str] = []  # From amendments: the units that saved its words again, and how far its command came.
 
     @property
     def key(self) -> str:
@@ -97,7 +101,7 @@ class Forgotten:
         self._ended = {stamp for records in stores for one in records for stamp in one.ends}
         self.latest: list[Tombstone] = []
         for records in stores:
-            ordered = sorted((one for one in records if not self.has_ended(one)), key=_turn)
+            ordered = sorted((one for one in records if not self.has_ended(one)), key=lambda one: one.turn)
             self.latest += {one.key: one for one in ordered if one.action != AMEND}.values()
         for amendment in (one for records in stores for one in records if one.action == AMEND):
             for one in (one for one in self.latest if one.id == amendment.id and one.action == PURGE):
@@ -140,10 +144,6 @@ class Forgotten:
         present = {finder: finder.marks_in(text) for finder in {self.finder(one) for one in among if one.marks}}
         found = ((one, present.get(self.finder(one))) for one in among if one.marks)
         return [(one, own) for one, marks in found if marks and (own := marks.intersection(one.marks.values()))]
-
-
-def _turn(tombstone: Tombstone) -> int:
-    return tombstone.turn
 
 
 def tidied(text: str) -> str:
@@ -228,8 +228,8 @@ def as_record(tombstone: Tombstone) -> jsonfile.Json:
 def add(store: Store, tombstone: Tombstone) -> None:
     """Hold the lock."""
     store.unaltered = set()
-    others = (other for other in stored(*files_in(store.root)) if tombstone.key in (other.key, other.id))
-    turn = max(map(_turn, others), default=0) + 1
+    turns = (other.turn for other in stored(*files_in(store.root)) if tombstone.key in (other.key, other.id))
+    turn = max(turns, default=0) + 1
     jsonfile.append_records(store.path(FILE), [as_record(replace(tombstone, turn=turn))])
 
 

@@ -251,7 +251,7 @@ class Veil:
                 self._change(tombstone, unit, at, None)
 
     def _is_older(self, tombstone: Tombstone, unit: Unit, line: int) -> bool:
-        """Where its own time leaves that open, a line is new unless something shows that it was there before."""
+        """Where its own time leaves that open, as in MEMORY.md, a line is new unless something shows otherwise."""
         # People also type below a remark, and into the logs of past days.
         is_timed = self.role != "log" or bool(
             line - 1 == unit.lines.start and splitting.TIMED.search(self.stored[line - 1])

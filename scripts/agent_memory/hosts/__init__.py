@@ -35,11 +35,12 @@ def adapter_for(name: str) -> Adapter:
 
 
 def read_transcript(host: str, path: str, cursor: int) -> Reading:
+    from ..sessions.events import Reading
     from .transcript import read
 
-    adapter = adapter_for(host) if host in MODULES else None
-    if adapter is None:
-        return read(path, cursor, None)
+    if host not in MODULES:
+        return Reading(cursor=cursor)
+    adapter = adapter_for(host)
     stored = adapter.read_stored
     reading = stored(path, cursor) if stored else read(path, cursor, adapter.history.read_rows)
     if cursor <= 0:

@@ -47,7 +47,7 @@ def plain_server(argv: list[str]) -> Json:
 
 @value
 class Setup:
-    """Where a host is told of our hooks, our MCP server and our skill, and in which layout."""
+    """Where a host is told of our hooks, our MCP server and our skill, and in which layout. `install/` edits."""
 
     program: str
     folder: str  # The launcher and `skills/` go here.

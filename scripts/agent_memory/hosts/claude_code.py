@@ -224,9 +224,7 @@ def _has_plugin(settings: Json) -> bool:
 
 
 ADAPTER = Adapter(
-    Host(
-        "claude-code", 9500, loads=_LOADED, loads_in=_loaded_in, promises_transcript=True, resumes="claude --resume {}"
-    ),  # It cuts at 10,000 characters.
+    Host("claude-code", loads=_LOADED, loads_in=_loaded_in, promises_transcript=True, resumes="claude --resume {}"),
     _EVENTS,
     _read,
     adapter.context_reply,

@@ -236,9 +236,8 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 
 
 ADAPTER = Adapter(
-    Host(
-        "codex", 9000, loads=("*/AGENTS.md", "*/AGENTS.override.md"), counts_bytes=True, resumes="codex resume {}"
-    ),  # It cuts at about 2,500 tokens.
+    # It cuts at about 2,500 tokens.
+    Host("codex", 9000, loads=("*/AGENTS.md", "*/AGENTS.override.md"), counts_bytes=True, resumes="codex resume {}"),
     adapter.USUAL_EVENTS,
     lambda payload: adapter.read_event(payload, adapter.USUAL_EVENTS, says_unsaved=True),
     adapter.context_reply,

@@ -149,7 +149,6 @@ def _setup() -> Setup:
 ADAPTER = Adapter(
     Host(
         "copilot",
-        9500,
         loads=_LOADED,
         resumes="copilot --resume={}",
         drops_context_on_resume=True,

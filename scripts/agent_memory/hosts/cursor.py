@@ -156,13 +156,7 @@ def _setup() -> Setup:
 
 
 ADAPTER = Adapter(
-    Host(
-        "cursor",
-        9500,
-        loads=("*/AGENTS.md", "*/.cursor/rules/*"),
-        awaits_start=False,
-        resumes="cursor-agent --resume {}",
-    ),
+    Host("cursor", loads=("*/AGENTS.md", "*/.cursor/rules/*"), awaits_start=False, resumes="cursor-agent --resume {}"),
     _EVENTS,
     _read,
     _reply,

@@ -167,7 +167,7 @@ def _obstacles(settings: Json, commands: dict[str, str]) -> list[str]:
 
 
 ADAPTER = Adapter(
-    Host("gemini", 9500, loads=("*/GEMINI.md",), drops_context_on_clear=True, resumes="gemini --resume {}"),
+    Host("gemini", loads=("*/GEMINI.md",), drops_context_on_clear=True, resumes="gemini --resume {}"),
     _EVENTS,
     _read,
     adapter.context_reply,

@@ -6,17 +6,15 @@ import os
 import re
 
 from ..sessions import events
-from ..sessions.events import Event, Host, Past, Reading, Turn
+from ..sessions.events import Event, Host, Reading, Turn
 from ..store.jsonfile import list_at, object_at, text_at
 from ..store.scope import from_session_key
 from ..value import TYPE_CHECKING
-from . import openclaw_files, typed
+from . import typed
 from .adapter import RUN_FAILED, Adapter, History, text_of, time_from, tokens_in, unknown_event
-from .openclaw_files import configured_workspace, state_folder
+from .openclaw_files import configured_workspace, is_automated_key, sessions_in, state_folder
 
 if TYPE_CHECKING:
-    from typing import Iterator
-
     from ..store.jsonfile import Json
     from .transcript import Dialogue
 
@@ -36,7 +34,6 @@ EVENTS = {
 _KINDS = {**EVENTS, "tool": events.TOOL, "command": events.COMMAND}
 _SUBAGENT_KINDS = (events.SUBAGENT_START, events.SUBAGENT_END)
 _UNUSED = ("message_received", "message_sent", "gateway_start", "gateway_stop")
-_AUTOMATED_KEYS = (":cron:", ":hook:", ":internal-session-effects:")
 _AUTOMATED_PROMPTS = (
     "[OpenClaw heartbeat poll]",
     "Follow the heartbeat",
@@ -75,7 +72,7 @@ def _read(payload: Json) -> Event | None:
     event.prompt = "" if _is_from_another_session(ctx) else typed_by_user(prompt)
     event.automated = (
         text_at(ctx, "trigger") in ("heartbeat", "cron", "memory")
-        or _is_automated_key(event.session)
+        or is_automated_key(event.session)
         or _is_automated(prompt)
     )
     event.empty_context = event.kind == events.PROMPT and body.get("messages") == []
@@ -133,10 +130,6 @@ def _is_needless(event: Event, body: Json) -> bool:
     # These only refine what the turn hooks, which always name the workspace, do anyway.
     refining = event.kind in (events.START, events.END, *_SUBAGENT_KINDS)
     return refining and not (event.workspace or "WORKSPACE_ROOT" in os.environ)
-
-
-def _is_automated_key(key: str) -> bool:
-    return any(part in f":{key}" for part in _AUTOMATED_KEYS)
 
 
 def _is_from_another_session(ctx: Json) -> bool:
@@ -232,14 +225,6 @@ def _reply(payload: Json, text: str) -> Json:
     return {"prependContext": text}
 
 
-def _sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
-    return openclaw_files.sessions_in(path, rows, _is_a_persons)
-
-
-def _is_a_persons(key: str) -> bool:
-    return not (":subagent:" in key or ":incognito-" in key or _is_automated_key(key))
-
-
 def _read_events(rows: list[Json], dialogue: Dialogue) -> None:
     """Its history wraps each message in an event."""
     for row in rows:
@@ -264,7 +249,6 @@ def _rehearse(told: Json) -> Json:
 ADAPTER = Adapter(
     Host(
         "openclaw",
-        9500,
         keeps_injections=False,
         loads_curated=True,
         loads=("*/AGENTS.md", "*/TOOLS.md"),
@@ -275,7 +259,7 @@ ADAPTER = Adapter(
     _read,
     _reply,
     History(
-        state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), _sessions_in, _read_events
+        state_folder, ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl*"), sessions_in, _read_events
     ),
     "a gateway that was not restarted, or a plugin that is off: see `openclaw plugins inspect agent-memory --runtime`",
     rehearse=_rehearse,

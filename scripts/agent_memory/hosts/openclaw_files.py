@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..store.jsonfile import Json
 
 
+_AUTOMATED_KEYS = (":cron:", ":hook:", ":internal-session-effects:")
 _COMPRESSED = "OpenClaw rows that are compressed with zstd; Python 3.14 or later reads them, if MEMORY_PYTHON names it"
 _NO_CHAT = "OpenClaw files that no longer say which chat they are of; a group's words must not pass for private ones"
 _COLD = "OpenClaw rows in cold storage; open those sessions in OpenClaw, then import again"
@@ -91,17 +92,24 @@ def _plugin_settings() -> Json:
     return object_at(object_at(plugins, "agent-memory"), "config")
 
 
-def sessions_in(path: str, rows: Iterator[Json], wanted: Callable[[str], bool]) -> list[Past] | None:
-    """`wanted` is asked about each session's key."""
+def is_automated_key(key: str) -> bool:
+    return any(part in f":{key}" for part in _AUTOMATED_KEYS)
+
+
+def _is_a_persons(key: str) -> bool:
+    return not (":subagent:" in key or ":incognito-" in key or is_automated_key(key))
+
+
+def sessions_in(path: str, rows: Iterator[Json]) -> list[Past] | None:
     if path.endswith(".sqlite"):
-        return _in_database(path, wanted)
+        return _in_database(path)
     head = next(rows, {})
     if head.get("type") != "session":
         return None
     if ".deleted." in os.path.basename(path):
         return []
     if key := _keys_in(os.path.dirname(path)).get(text_at(head, "id")):
-        return [_past(key, head)] if wanted(key) else []
+        return [_past(key, head)] if _is_a_persons(key) else []
     return [Past("", text_at(head, "cwd"), lines=lambda: iter(()), skipped={_NO_CHAT: 1}, is_workspace=True)]
 
 
@@ -119,20 +127,22 @@ def _past(key: str, head: Json) -> Past:
     return past
 
 
-def _in_database(path: str, wanted: Callable[[str], bool]) -> list[Past]:
+def _in_database(path: str) -> list[Past]:
     tables = {name for (name,) in query_database(path, "SELECT name FROM sqlite_master")}
-    cold = dict(map(tuple, query_database(path, _COLD_ROWS))) if "session_transcript_cold_archives" in tables else {}
-    forgotten = (
-        {window for (window,) in query_database(path, _FORGOTTEN)} if "memory_session_tombstones" in tables else ()
-    )
+
+    def rows(statement: str) -> list[Any]:
+        """Of a table that not every version has."""
+        return list(query_database(path, statement)) if tables.intersection(statement.split()) else []
+
+    cold, forgotten = dict(map(tuple, rows(_COLD_ROWS))), {window for (window,) in rows(_FORGOTTEN)}
     sessions = []
     for window, key, extent in list(query_database(path, _WINDOWS)):
-        if wanted(key) and window not in forgotten:
+        if _is_a_persons(key) and window not in forgotten:
             sessions.append(_stored(key, f"{window} {extent}", partial(_events, path, window)))
             if window in cold:
                 sessions[-1].skip(_COLD, cold[window])
-    for number, window, key in list(query_database(path, _ARCHIVES)) if "session_transcript_archives" in tables else ():
-        if wanted(key) and window not in forgotten:
+    for number, window, key in rows(_ARCHIVES):
+        if _is_a_persons(key) and window not in forgotten:
             sessions.append(_stored(key, f"{window} archive {number}", partial(_archived, path, number)))
     return sessions
 

@@ -1,5 +1,6 @@
 """OpenCode. Our plugin, opencode.js, tells its events in Claude Code's layout. Its sessions are in a database.
 
+The plugin sends no messages, because the database must be read anyway, after a crash and for an import.
 Version 2 has tables of its own there, and copies version 1's sessions into them once. Either may go on with a session.
 """
 
@@ -242,7 +243,6 @@ def _setup() -> Setup:
 ADAPTER = Adapter(
     Host(
         "opencode",
-        9500,
         loads=("*/AGENTS.md",),
         loads_in=lambda folder: adapter.unless_found("*/CLAUDE.md", folder, "AGENTS.md"),
         promises_transcript=True,

@@ -125,7 +125,6 @@ def _setup() -> Setup:
 ADAPTER = Adapter(
     Host(
         "qwen",
-        9500,
         loads=("*/QWEN.md", "*/AGENTS.md"),
         drops_context_on_resume=True,
         writes_late=True,

@@ -162,10 +162,8 @@ def _split_plan(prompt: str) -> tuple[str, str]:
     return f"{opening} {title_of(plan)}", plan
 
 
-def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
+def read(path: str, cursor: int, read_rows: ReadRows) -> Reading:
     """A cursor of -1 is not known. Rows in an unknown layout give no turns."""
-    if read_rows is None:
-        return Reading(cursor=cursor)
     try:
         start, data = _bytes_from(path, cursor)
     except (OSError, ValueError) as error:
@@ -187,16 +185,12 @@ def read(path: str, cursor: int, read_rows: ReadRows | None) -> Reading:
         reading.turns = read(path, 0, read_rows).turns
     if start == max(cursor, 0):
         check_layout(reading, list(filter(None, rows)), f"the transcript {path}")
+    latest = next((at for at, row in enumerate(rows) if row and row[PLACE] >= reading.cursor), 0)
     if 0 <= cursor < start:
         reading.problem = f"over 16 MB of {path} were new, and only those at its end were read; `import` adds the rest"
-    elif None in rows and (rows[-1] is None or None in rows[_after_last_request(rows, reading.cursor) :]):
+    elif None in rows[latest:]:  # What lies before it was reported when it was new.
         reading.problem = f"the transcript {path} has a half-written line; the rest was captured, so do nothing"
     return reading
-
-
-def _after_last_request(rows: list[Json | None], cursor: int) -> int:
-    """What lies before it was reported when it was new."""
-    return next((at for at, row in enumerate(rows) if row and row[PLACE] >= cursor), 0)
 
 
 def _bytes_from(path: str, cursor: int) -> tuple[int, bytes]:

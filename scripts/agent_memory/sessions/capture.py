@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
+from functools import partial
 
 from .. import clock
 from ..briefing import due, mirror, results
@@ -25,6 +27,10 @@ from .turns import spoken
 if TYPE_CHECKING:
     from .events import ReadTranscript
 
+# How a session that is recovered stands.
+EMPTIED = "emptied"  # Its context is gone, as after a reset.
+UNDER_WAY = "under way"  # Its turn may be, and must not be taken for one that was cut off.
+
 _SUMMARY_LENGTH = 4000
 _PATIENCE_SECONDS = 1.0
 _RETRY_SECONDS = 0.025
@@ -38,23 +44,23 @@ class Capture:
     Hold the session's lock while it takes, and call `publish` once that is released.
     """
 
-    def __init__(self, context: Context, session: Session, recovering: bool = False) -> None:
+    def __init__(self, context: Context, session: Session, read: ReadTranscript, recovering: bool = False) -> None:
         self._context, self._session, self._recovering = context, session, recovering
+        self._read_from = partial(read, session.host, session.transcript)
         self._records = Records(context)
         self._name = registry.log_of(context.store, session)
         self.blocks: list[Block] = []
         self.written: list[str] = []
         self.reading = Reading()  # What was captured from.
 
-    def take(self, event: Event, read_transcript: ReadTranscript) -> None:
+    def take(self, event: Event) -> None:
         context, session = self._context, self._session
-        reading = Reading(cursor=session.cursor)
-        if session.transcript or not event.history:
-            reading = read_transcript(session.host, session.transcript, session.cursor)
+        is_read = session.transcript or not event.history
+        reading = self._read_from(session.cursor) if is_read else Reading(cursor=session.cursor)
         journal = self._journal()
         logged = {mark for block in journal.novelty.blocks for mark in block.about.marks}
         if reading.erases and journal.novelty.missing_from(reading.turns):
-            reading = self._after_an_undo(journal, read_transcript) or reading
+            reading = self._after_an_undo(journal) or reading
         if event.history and event.ending:
             journal.erased = journal.novelty.rewound_in(event.history)
         old, new = payloads.split(session, event, reading, logged)
@@ -69,16 +75,16 @@ class Capture:
             self._log(journal, reading)
             self._keep_summary(event.summary or reading.summary)
             self._notice_half_full(event, told[-1][0].context_tokens if told else 0)
-            self.reading = reading if new else self._what_was_added(reading, read_transcript)
+            self.reading = reading if new else self._what_was_added(reading)
         session.cursor, session.read_to = reading.cursor, reading.end if reading.end >= 0 else session.read_to
         session.prompts = session.prompts[-1:] if session.is_ignoring else []
         if event.kind == TURN_END:
             session.masked = []
 
-    def take_undo(self, read_transcript: ReadTranscript) -> None:
+    def take_undo(self) -> None:
         """Only mark what the host has erased. All else is left for the turn's end."""
         journal = self._journal()
-        if self._context.settings.on("autoExtract") and self._after_an_undo(journal, read_transcript):
+        if self._context.settings.on("autoExtract") and self._after_an_undo(journal):
             self._session.cursor = 0
             journal.mark_undone()
             self.written += journal.write(self._name)
@@ -89,17 +95,17 @@ class Capture:
         root = checkout.top if checkout and cwd.startswith(checkout.top) else cwd
         return Journal(context, self._records.shelf, session, ledger.Known(context.store), root)
 
-    def _what_was_added(self, reading: Reading, read_transcript: ReadTranscript) -> Reading:
+    def _what_was_added(self, reading: Reading) -> Reading:
         """A prompt came and the transcript grew, but by no turn: the host may have changed in mid-session."""
         session = self._session
         if not (session.prompts and 0 < session.read_to < reading.end):
             return reading
-        added = read_transcript(session.host, session.transcript, session.read_to)
+        added = self._read_from(session.read_to)
         return added if added.is_unknown and not added.turns else reading
 
-    def _after_an_undo(self, journal: Journal, read_transcript: ReadTranscript) -> Reading | None:
+    def _after_an_undo(self, journal: Journal) -> Reading | None:
         """All of the transcript, if it has lost turns. Only one that is read from a request on can show that."""
-        whole = read_transcript(self._session.host, self._session.transcript, 0)
+        whole = self._read_from(0)
         if whole.turns and whole.turns[0].request and not whole.problem:
             journal.novelty.read_all()
             journal.erased = journal.novelty.missing_from(whole.turns)
@@ -154,9 +160,8 @@ class Capture:
         assert block
         registry.withhold_if_due(session, entry.turn.request)
         now = self._records.get(self._name) if old else before
-        block.about.surfaced = results.surfaced(now or before, session, entry.turn) + (
-            old.about.surfaced if old else []
-        )
+        block.about.surfaced = results.surfaced(now or before, session, entry.turn)
+        block.about.surfaced += old.about.surfaced if old else []
         after = journal.describe(entry, block, before)
         goes_on = old and (old.about.status == log.CUT_OFF or (entry.turn.stopped and not later))
         if old and not (old.about.hash and (goes_on or entry.how not in (READ, AGAIN))):
@@ -241,10 +246,8 @@ class Capture:
 
 
 def _leave_out(marks: list[list[str]]) -> None:
-    try:
+    with suppress(OSError):  # Without a home folder, the store's own ledger has them still.
         ledger.leave_out([mark for of_one in marks for mark in of_one])
-    except OSError:
-        return  # Without a home folder, the store's own ledger has them still.
 
 
 def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
@@ -260,29 +263,19 @@ def wait_for_reply(context: Context, host: Host, event: Event, read_transcript: 
         time.sleep(_RETRY_SECONDS)
 
 
-def follow_undo(context: Context, name: str, read_transcript: ReadTranscript) -> None:
-    """For a session whose turn may be under way."""
-    mirror.adopt(context)
-    with registry.lock(context.store, Session(name, context.scope.agent)):
-        session = registry.load(context.store, context.scope.agent, name)
-        capture = Capture(context, session, recovering=True)
-        capture.take_undo(read_transcript)
-        registry.save(context.store, session)
-    capture.publish()
-
-
-def recover(
-    context: Context, name: str, read_transcript: ReadTranscript, emptied: bool = False, transcript: str = ""
-) -> None:
-    """What a session left unread goes into its own log. With `emptied`, its context is gone, as after a reset."""
+def recover(context: Context, name: str, read: ReadTranscript, mode: str = "", transcript: str = "") -> None:
+    """What a session left unread goes into its own log."""
     mirror.adopt(context)
     with registry.lock(context.store, Session(name, context.scope.agent)):
         session = registry.load(context.store, context.scope.agent, name)
         session.move_to(transcript)
-        capture = Capture(context, session, recovering=True)
-        capture.take(Event(START, name), read_transcript)
-        if emptied:
+        capture = Capture(context, session, read, recovering=True)
+        if mode == UNDER_WAY:
+            capture.take_undo()
+        else:
+            capture.take(Event(START, name))
+            session.status = registry.OVERTAKEN if session.is_busy and mode != EMPTIED else registry.IDLE
+        if mode == EMPTIED:
             capture.start_again()
-        was_in_a_turn = session.status in (registry.BUSY, registry.OVERTAKEN) and not emptied
-        registry.save(context.store, replace(session, status=registry.OVERTAKEN if was_in_a_turn else registry.IDLE))
+        registry.save(context.store, session)
     capture.publish()

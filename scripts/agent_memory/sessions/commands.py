@@ -71,13 +71,16 @@ def import_(context: Context, given: Arguments) -> Reply:
             context.warn(f"left out the sessions of {project.store.folder}: {explain(error)}")
         finally:
             progress.clear()
-    skipped = _warn_of_skipped(context, found, [*unplaced, *(past for _, done in results for past in done.read)])
+    read = (past for _, done in results for past in done.read)
+    skipped = found.unread + [case for past in (*unplaced, *read) for case in past.unread]
+    for message in unread.counted(skipped):
+        context.warn(f"skipped {message}")
     opened = [theirs for theirs, _ in results] or [context]
     results = [(theirs, done) for theirs, done in results if done.turns]
     data = {
         "sessions": sum(sum(done.sessions.values()) for _, done in results),
         "turns": sum(done.turns for _, done in results),
-        "skipped": skipped,
+        "skipped": sum(count for _, _, count in skipped),
     }
     lines = _summary(results, data, dry_run) if results else [_nothing(context, projects, found, given)]
     if results and not dry_run:
@@ -148,14 +151,6 @@ class _Progress:
         if sys.stderr and sys.stderr.isatty():
             sys.stderr.write(f"\r\033[K{line}")
             sys.stderr.flush()
-
-
-def _warn_of_skipped(context: Context, found: history.Found, read: list[Past]) -> int:
-    """One warning for each cause. Returns how many lines, files and sessions that makes."""
-    cases = found.unread + [case for past in read for case in past.unread]
-    for message in unread.counted(cases):
-        context.warn(f"skipped {message}")
-    return sum(count for _, _, count in cases)
 
 
 def _summary(results: list[tuple[Context, Imported]], totals: dict[str, int], dry_run: bool) -> list[str]:
@@ -267,7 +262,7 @@ class Logged:
     sessions: set[str] = set()
 
 
-def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int = _MOST_DAYS) -> dict[str, Logged]:
+def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS) -> dict[str, Logged]:
     """Each day's logs, newest day first."""
 
     def read(index: Index) -> dict[str, Logged]:
@@ -277,7 +272,7 @@ def _logs_by_day(context: Context, days: tuple[int, int] = ALL_DAYS, most: int =
             if document.role != "session" or not visible.shows(document):
                 continue
             day = str(document.date)
-            if len(found) < most or day in found:
+            if len(found) < _MOST_DAYS or day in found:
                 lines = visible_lines(context, visible, document.file)
                 _, body_start = markdown.front_matter(lines)
                 logged = found.setdefault(day, Logged())

@@ -95,7 +95,7 @@ def title_of(plan: str) -> str:
 @value
 class Host:
     name: str
-    cap: int  # UTF-16 units that it passes to the model whole.
+    cap: int = 9500  # UTF-16 units that it passes to the model whole. Claude Code cuts at 10,000.
     keeps_injections: bool = True  # Whether injected text is still there on later turns.
     loads_curated: bool = False  # Whether it puts identity files and MEMORY.md into the prompt itself.
     loads: tuple[str, ...] = ()  # Patterns for the whole paths of other notes that it gives the model itself.

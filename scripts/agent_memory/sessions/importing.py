@@ -1,4 +1,8 @@
-"""Importing past sessions: each turn is logged once, as the hooks would have, and counts for no work state."""
+"""Importing past sessions: each turn is logged once, as the hooks would have, and counts for no work state.
+
+It keeps no state of its own. The logs know the turns that they hold, the ledger those that were left out, and a
+tombstone those that were purged.
+"""
 
 from __future__ import annotations
 
@@ -90,7 +94,7 @@ def import_sessions(
     if waiting and context.store.exists() and not dry_run:
         if keeps_index:
             cache.with_index(context, Index.totals)
-        backfill.close()
+        ledger.add_turns(context.store, [[mark] for mark in backfill.finished])
     if backfill.purged:
         context.warn(f"left out what was purged, in {backfill.purged:,} turn(s)")
     return done
@@ -149,7 +153,7 @@ class Backfill:
     def __init__(self, context: Context, since: date, dry_run: bool) -> None:
         self._store, self._since, self._dry_run = context.store, since, dry_run
         self._shelf, self.known = Logs(context), ledger.Known(context.store)
-        self._finished: list[str] = []
+        self.finished: list[str] = []  # Marks of the transcripts that the next run need not open.
         self.purged = 0  # Turns.
 
     def take(self, context: Context, past: Past, turns: Iterable[Turn], root: str) -> list[Block]:
@@ -180,12 +184,8 @@ class Backfill:
                     journal.mark_undone()
                     journal.write(registry.key_of(store, session))
         if not (session.is_in_a_turn or past.failed) and self._since == date.min:
-            self._finished.append(_mark_of(past))
+            self.finished.append(_mark_of(past))
         return new
-
-    def close(self) -> None:
-        """Note the transcripts that were read to their end, so that the next run need not open them."""
-        ledger.add_turns(self._store, [[mark] for mark in self._finished])
 
 
 def _but_last(turns: Iterable[Turn]) -> Iterator[Turn]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from datetime import date
 
 from .. import clock
@@ -21,7 +22,7 @@ from .novelty import FRESH, LIVE, PAST, READ, Marks, Novelty
 from .registry import Session
 
 if TYPE_CHECKING:
-    from typing import Callable, Iterable
+    from typing import Iterable
 
 _PURPOSE_LENGTH = 80
 _REPORT_START = 200  # Letters by which a report is known.
@@ -64,7 +65,7 @@ class Journal:
             if entry.old:
                 self.entries.append(entry)
                 entry.new = None if is_ignored else self._grown(entry, entry.old)
-                is_noted = entry.new or entry.old is None or entry.old.about.is_named or marks.all[-1] in self._known
+                is_noted = entry.new or entry.old.about.is_named or marks.all[-1] in self._known
                 self.passed += [] if is_noted else [entry]
             elif self.novelty.was_dealt_with(turn, marks, how):
                 self.retold.append(entry)
@@ -195,13 +196,15 @@ class Journal:
             ledger.add_turns(store, [marks[id(block)] for block in written])
 
         grown = [(entry.old, entry.new) for entry in entries if entry.old and entry.new]
-        if clipped := {old.file for old, _ in grown if not old.about.hash}:
-            from ..upgrade import ids
+        with ExitStack() as stack:
+            if clipped := {old.file for old, _ in grown if not old.about.hash}:
+                from ..upgrade import ids
 
-            with ids.kept_in(store, clipped):
-                self._replace(grown, note)
-        else:
-            self._replace(grown, note)
+                stack.enter_context(ids.kept_in(store, clipped))
+            for old, whole in sorted(grown, key=lambda pair: -pair[0].first):  # Lines below it move.
+                whole.time, whole.file = old.time, old.file
+                self._shelf.replace(old, log.render(whole))
+                note([whole])
         new = [entry.new for entry in entries if entry.new and not entry.old]
         self._shelf.append(name, header_of(self._context, self._session.name, self._session.host), new, note)
         ledger.add_turns(store, [entry.marks.all for entry in self.passed])
@@ -213,12 +216,6 @@ class Journal:
         closes = any(block and block.texts(log.FINISHED, log.DROPPED) for block in blocks)
         write_workflows(self._context, self._shelf, written, [name, followed] if closes else [])
         return written
-
-    def _replace(self, grown: list[tuple[Block, Block]], then: Callable[[list[Block]], None]) -> None:
-        for old, whole in sorted(grown, key=lambda pair: -pair[0].first):  # Lines below it move.
-            whole.time, whole.file = old.time, old.file
-            self._shelf.replace(old, log.render(whole))
-            then([whole])
 
     def remember(self) -> None:
         """For the sessions that are read after this one, which may be its forks."""

@@ -19,7 +19,9 @@ def add_turns(store: Store, marks: list[list[str]]) -> None:
 
 
 def leave_out(marks: list[str]) -> None:
-    """For turns and sessions that the user chose not to keep. It holds in every store that they might reach."""
+    """For turns and sessions that the user chose not to keep. It lies outside every store, since a session whose
+    worktree is gone may be imported into any.
+    """
     present = _left_out() if marks else b""
     if new := [mark for mark in dict.fromkeys(marks) if mark.encode() not in present]:
         files.append(user_folder(_LEFT_OUT), " ".join(new).encode() + b"\n")

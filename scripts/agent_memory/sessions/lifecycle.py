@@ -74,9 +74,9 @@ class Lifecycle:
         mirror.adopt(context)
         with registry.lock(context.store, Session(event.session, context.scope.agent)):
             session = _placed(context, host, event)
-            capture = Capture(context, session)
-            capture.take(event, self._read_transcript)
-            session.status = _status_after(event, session.status)
+            capture = Capture(context, session, self._read_transcript)
+            capture.take(event)
+            session.status = _status_after(event, session)
             if event.kind == RESET:
                 capture.reset()
             if event.kind == BEFORE_COMPACTION:
@@ -152,30 +152,25 @@ class Lifecycle:
         has_moved = event.transcript not in ("", session.transcript)
         may_be_undone = event.source == "resume" and bool(session.transcript) and (host.erases or has_moved)
         is_behind = may_be_undone or ((not prompt or prompts.names_no_topic(prompt)) and _has_unread(session))
-        # A start that runs beside the first prompt would take that turn for one that was cut off.
-        if emptied or (is_behind and (prompt or host.awaits_start)):
+        is_beside_a_prompt = not (prompt or host.awaits_start)
+        if emptied or (may_be_undone and host.erases if is_beside_a_prompt else is_behind):
             behind.append(session.name)
-        elif may_be_undone and host.erases:
-            from .capture import follow_undo
-
-            follow_undo(context, session.name, self._read_transcript)
         for name in behind:
-            from .capture import recover
+            from .capture import EMPTIED, UNDER_WAY, recover
 
-            own = name == session.name
-            recover(context, name, self._read_transcript, emptied and own, event.transcript if own else "")
+            mode = EMPTIED if emptied else UNDER_WAY if is_beside_a_prompt else ""
+            recover(context, name, self._read_transcript, *((mode, event.transcript) if name == session.name else ()))
 
 
 def _is_owed(session: Session) -> bool:
     return session.due not in (owed.NOTHING, owed.RESULTS)
 
 
-def _status_after(event: Event, status: str) -> str:
-    is_in_a_turn = status in (registry.BUSY, registry.OVERTAKEN)
+def _status_after(event: Event, session: Session) -> str:
     if event.kind == END:
-        return registry.EXITED if is_in_a_turn or status == registry.IDLE else status
-    goes_on = status and (not is_in_a_turn or event.kind in (BEFORE_COMPACTION, AFTER_COMPACTION))
-    return status if goes_on else registry.IDLE
+        return registry.EXITED if session.is_busy or session.status == registry.IDLE else session.status
+    ends_a_turn = session.is_busy and event.kind not in (BEFORE_COMPACTION, AFTER_COMPACTION)
+    return registry.IDLE if ends_a_turn else session.status or registry.IDLE
 
 
 def stand_aside(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> None:
@@ -193,7 +188,8 @@ def stand_aside(context: Context, host: Host, event: Event, read_transcript: Rea
     session = registry.load(context.store, context.scope.agent, event.session)
     if session.status and session.paused != registry.PAUSED_EARLIER:
         with registry.lock(context.store, session):
-            registry.amend(context.store, replace(session, paused=registry.PAUSED_EARLIER, withheld=True, prompts=[]))
+            path = registry.path_of(context.store, session.agent, session.name)
+            registry.rewrite(path, vars(replace(session, paused=registry.PAUSED_EARLIER, withheld=True, prompts=[])))
 
 
 def _pass_automated(context: Context, event: Event) -> None:

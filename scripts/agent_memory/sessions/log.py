@@ -91,7 +91,7 @@ class Todo:
 
 @value
 class About:
-    """What the closing comment says. It holds no words of anyone's."""
+    """The closing comment: what only the hook could know. It holds no words of anyone's."""
 
     at: str = ""  # When it began.
     hash: str = ""  # Of the block as it was written.

@@ -10,7 +10,6 @@ import json
 import os
 import re
 from datetime import date
-from functools import partial
 
 from .. import clock
 from ..errors import Failure, explain
@@ -110,7 +109,7 @@ class Logs:
     def _listing(self) -> dict[str, str]:
         if self._names is None:
             kept, now = cached(self._store, _LISTING), folders(self._store)
-            stale = [folder for folder, signature in now.items() if not _still_holds(kept, folder, signature)]
+            stale = [one for one in now if not now[one] or jsonfile.object_at(kept, one).get("signature") != now[one]]
             self._names = {folder: jsonfile.text_at(kept.get(folder), "names") for folder in now}
             self._names.update({folder: "/".join(files.names_in(self._store.path(folder))) for folder in stale})
             if len(stale) > 2:  # Today's change all the time.
@@ -199,10 +198,6 @@ class Logs:
         editable.save()
 
 
-def _still_holds(listing: Json, folder: str, signature: int) -> bool:
-    return bool(signature) and jsonfile.object_at(listing, folder).get("signature") == signature
-
-
 def _has_room(text: str, block: Block) -> bool:
     kinds = set(re.findall(rf"(?m)^{log.HEADING}\S+ ?(\w*)", text)) | {block.kind}
-    return len(text.encode("utf-8", "replace")) < _PART_BYTES and not any(map(partial(set.issuperset, kinds), _APART))
+    return len(text.encode("utf-8", "replace")) < _PART_BYTES and not any(map(kinds.issuperset, _APART))

@@ -174,9 +174,8 @@ class Novelty:
         if how == LIVE or (how == READ and turn.request):
             return how == READ
         words, *names = (mark in self._known and mark not in self._explained for mark in (marks.words, *marks.names))
-        if words and not (
-            how == FRESH and turn.stopped
-        ):  # Other work may have the same words, so an id that is not known outweighs them.
+        if words and not (how == FRESH and turn.stopped):
+            # Other work may have the same words, so an id that is not known outweighs them.
             known = how in (READ, AGAIN) or not turn.id or any(names)
         else:
             known = any(names) if how == AGAIN else bool(names) and all(names)

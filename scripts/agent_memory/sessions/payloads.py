@@ -6,7 +6,7 @@ from ..text import gist
 from ..value import replace
 from .events import Event, Reading, Turn
 from .novelty import AGAIN, FRESH, LIVE, READ, ending_of, marks_of, opening_of
-from .registry import BUSY, OVERTAKEN, Session
+from .registry import Session
 from .turns import spoken
 
 _MOST_TURNS = 50  # Of a history that we have never seen.
@@ -40,7 +40,7 @@ def told(old: list[Turn], new: list[Turn], event: Event, session: Session) -> li
     ending, prompt = event.ending, "".join(session.prompts[-1:])
     if ending and old and not (new or session.prompts):  # It ends a turn that was read under way.
         *earlier, last = completed(old, ending, [])
-        return [*((turn, READ) for turn in earlier), (last, LIVE if session.status in (BUSY, OVERTAKEN) else READ)]
+        return [*((turn, READ) for turn in earlier), (last, LIVE if session.is_busy else READ)]
     if session.is_ignoring and not (ending and new and _has_reply(new[-1], ending)):
         ending = None  # Its reply could be taken for an earlier request's.
     turns = completed(new, ending, session.prompts)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
+from itertools import islice
 
 from .. import clock
 from ..errors import Failure
@@ -86,6 +88,11 @@ class Session:
         return self.prompts[-1:] == [IGNORED]
 
     @property
+    def is_busy(self) -> bool:
+        """No hook has told of its turn's end."""
+        return self.status in (BUSY, OVERTAKEN)
+
+    @property
     def is_in_a_turn(self) -> bool:
         """One that crashed stays busy."""
         return self.status == BUSY and clock.hours_since(self.prompt_at) < _LONGEST_TURN_HOURS
@@ -125,11 +132,16 @@ def path_of(store: Store, agent: str, name: str) -> str:
     return store.local("sessions", digest(agent, name) + ".json")
 
 
-def _read(path: str) -> Session | None:
+def saved_at(path: str) -> jsonfile.Json:
+    """A session's or a subagent's fields. A file that cannot be read has none."""
     try:
-        session = jsonfile.filled(Session("", ""), jsonfile.read_object(path))
+        return jsonfile.read_object(path)
     except (Failure, OSError):
-        return None
+        return {}
+
+
+def _read(path: str) -> Session | None:
+    session = jsonfile.filled(Session("", ""), saved_at(path))
     return session if session.agent else None
 
 
@@ -139,10 +151,6 @@ def load(store: Store, agent: str, name: str) -> Session:
 
 def save(store: Store, session: Session) -> None:
     files.write(path_of(store, session.agent, session.name), jsonfile.render_line(vars(session)), durable=False)
-
-
-def amend(store: Store, session: Session) -> None:
-    rewrite(path_of(store, session.agent, session.name), vars(session))
 
 
 def rewrite(path: str, saved: jsonfile.Json) -> None:
@@ -156,22 +164,16 @@ def _by_age(store: Store) -> list[tuple[float, str]]:
     aged = []
     for name in files.names_in(store.local("sessions")):
         path = store.local("sessions", name)
-        try:
+        with suppress(FileNotFoundError):
             aged.append((time.time() - os.path.getmtime(path), path))
-        except FileNotFoundError:
-            continue
     return sorted(aged)
 
 
 def recent(context: Context, most: int, any_chat: bool = False) -> Iterator[Session]:
     """This agent's and chat's, most recently active first."""
-    for _, path in _by_age(context.store)[:_KEPT_FILES]:
-        session = _read(path)
-        if session and session.agent == context.scope.agent and (any_chat or session.chat == context.scope.chat):
-            yield session
-            most -= 1
-            if not most:
-                return
+    sessions = filter(None, (_read(path) for _, path in _by_age(context.store)[:_KEPT_FILES]))
+    of_agent = (session for session in sessions if session.agent == context.scope.agent)
+    return islice((session for session in of_agent if any_chat or session.chat == context.scope.chat), most)
 
 
 def every(store: Store) -> list[Session]:

@@ -6,7 +6,6 @@ from .. import clock
 from ..briefing import due, mirror, transitions
 from ..briefing.record import DONE, Record, about_of
 from ..briefing.records import Records
-from ..errors import Failure
 from ..forget import reader
 from ..recall import block
 from ..store import files, jsonfile
@@ -42,16 +41,10 @@ class Subagent:
     is_left_out: bool = False  # As the turn that started it was. It may end in a later one.
 
 
-def load(store: Store, name: str) -> Subagent:
-    try:
-        return jsonfile.filled(Subagent(), jsonfile.read_object(registry.path_of(store, "", name)))
-    except (Failure, OSError):
-        return Subagent()
-
-
 def handle(context: Context, host: Host, event: Event, read_transcript: ReadTranscript) -> str:
     """Returns the text to inject."""
-    loaded = load(context.store, event.session)
+    path = registry.path_of(context.store, "", event.session)
+    loaded = jsonfile.filled(Subagent(), registry.saved_at(path))
     parent = _parent(context, event, loaded)
     if parent is None:
         return ""  # It may have come from a group, so it sees nothing and leaves nothing.
@@ -74,9 +67,7 @@ def handle(context: Context, host: Host, event: Event, read_transcript: ReadTran
         seeding = event.kind == PROMPT
     if child != loaded:
         context.store.writing()  # Sets the store up. No lock is taken: only the child's hooks write this file.
-        files.write(
-            registry.path_of(context.store, "", event.session), jsonfile.render_line(vars(child)), durable=False
-        )
+        files.write(path, jsonfile.render_line(vars(child)), durable=False)
     return _seed(context, parent) if seeding and context.settings.on("subagentSeed") else ""
 
 

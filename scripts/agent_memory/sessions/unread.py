@@ -47,7 +47,10 @@ def check_layout(reading: Reading, rows: list[Json], source: str) -> None:
 
 
 def was_missed(turns: list[Turn], rows: Iterable[Json]) -> bool:
-    """Whether they lack a request or a reply, while the rows have words that they do not."""
+    """Whether they lack a request or a reply, while the rows have words that they do not.
+
+    That needs to know no layout, and an empty session raises no alarm.
+    """
     asked = any(turn.request or turn.notice or turn.automated for turn in turns)
     if asked and any(turn.replies or turn.calls or turn.error or turn.interrupted for turn in turns):
         return False
