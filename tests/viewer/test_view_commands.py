@@ -6,7 +6,9 @@ import pytest
 
 from browsing import (
     data_of,
+    go_back,
     in_one_browser,
+    is_on_screen,
     needs_chromium,
     open_list,
     read,
@@ -18,7 +20,7 @@ from browsing import (
     wait_for_reader,
     written,
 )
-from replay import EDIT, ClaudeCode
+from replay import EDIT, ClaudeCode, todos
 
 
 def change(scope, old, new):
@@ -104,7 +106,6 @@ def test_each_piece_of_a_long_passage_has_its_own_commands(user, visit):
     assert "ibis" in text and "heron" not in text
 
 
-@in_one_browser
 def test_a_corrected_claim_is_marked_or_gone_wherever_it_was_captured(user, visit):
     claim = "We decided to keep login sessions in Redis on port 6380."
     host = ClaudeCode(user)
@@ -128,6 +129,10 @@ def test_a_corrected_claim_is_marked_or_gone_wherever_it_was_captured(user, visi
         link.and_(page.locator("[aria-current]")).wait_for()
         assert not page.evaluate(unmarked), page.text_content("#title")
     page.click('#kinds [value="Session"]')
+    for query in ("", "6380"):
+        page.fill("#query", query)
+        assert "Corrected" in texts(page, ".row .badge") and texts(page, ".row del") == [claim]
+        assert "[superseded" not in page.text_content("#timeline")
     read(page, "Where do login")
     assert texts(page, ".body del") == [claim]
     page.locator(".body").get_by_role("link", name="Corrected").click()
@@ -194,18 +199,72 @@ def test_an_empty_memory_says_how_to_start(user, visit, is_named, out):
     assert page.is_hidden("#warning")
 
 
-@in_one_browser
-def test_open_items_lead_to_their_lines(user, visit):
+def test_each_open_item_leads_to_its_line_and_has_the_command_that_closes_it(user, visit):
     user.write("plan.md", "# Plan\n\n- [x] Pick a day\n- [ ] Warn the support team\n")
-    user("checkpoint", "--objective", "Move the ledger", "--next", "Compare totals")
+    user.save("Fix rounding", "TODO: backfill `it's` $HOME")
+    host = ClaudeCode(user)
+    host.say("Plan the move", calls=[todos(Wire_refunds="pending")])
+    host.say("How large is the table?", "It has 94,000 rows.")
+    user("checkpoint", "--next", "Compare totals", "--blocker", "--no access")
     page = visit()
-    open_list(page, "Open items")
-    assert texts(page, ".list p:first-child") == [item["text"] for item in user.json("pending")]
-    page.locator(".list li", has_text="Warn").get_by_text("source").click()
-    assert page.text_content(".cited") == "Warn the support team"
+    page.get_by_text("Close an item").click()
+    wait_for_reader(page, "Open items")
+    listed = [item["text"] for item in user.json("pending")]
+    assert texts(page, ".list li > p:first-child") == [text.replace("`", "") for text in listed] and len(listed) == 5
+    for words in ("Warn the support team", "Wire refunds", "Compare totals"):
+        page.locator(".list li", has_text=words).get_by_text("source").click()
+        assert words in page.text_content(".cited") and is_on_screen(page.locator(".cited"))
+        go_back(page)
+        wait_for_reader(page, "Open items")
+    for done, item in enumerate(page.locator(".list li").all(), 1):
+        run_in_shell(user, item, "close")
+        assert [item["text"] for item in user.json("pending")] == listed[done:]
 
 
-@in_one_browser
+def test_a_copied_command_has_the_one_that_writes_the_page_again_beside_it(user, visit):
+    user.save("Fix rounding")
+    user.save("Fix retries")
+    page = visit()
+    page.fill("#query", "fix")
+    page.click('#kinds [value="Entry"]')
+    read(page, "Fix rounding")
+    page.get_by_label("Copy the command to forget").click()
+    assert is_on_screen(page.locator('#reader [data-command="write this page again"]'))
+    for name in ("forget", "write this page again"):
+        run_in_shell(user, page.locator("#reader"), name)
+    page.reload()
+    assert titles(page) == ["Fix retries"] and page.input_value("#query") == "fix"
+    assert texts(page, '#kinds [aria-pressed="true"]') == ["Entry1"]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_escape_keeps_an_edit(user, visit, width):
+    user.save("Set up staging", "It is on port 8443.")
+    page = visit(viewport={"width": width, "height": 800})
+    read(page, "Set up staging")
+    page.get_by_text("Correct it").click()
+    change(page, "8443", "9443")
+    page.keyboard.press("Escape")
+    assert page.is_visible("textarea")
+    page.keyboard.press("Escape")
+    assert page.is_hidden("#reader")
+    read(page, "Set up staging")
+    assert page.input_value("textarea") == "It is on port 9443." and page.is_visible('[data-command="correct"]')
+
+
+def test_a_habit_is_worded_and_kept(user, visit):
+    ClaudeCode(user).say("Never push to master.")
+    page = visit()
+    open_list(page, "Habits")
+    page.get_by_text("source").click()
+    assert page.text_content(".cited") == "Never push to master."
+    go_back(page)
+    page.get_by_label("Rule").fill("Never push to master; open a pull request")
+    run_in_shell(user, page, "keep")
+    assert "> - Never push to master; open a pull request" in user("context")
+    assert not any("Habits" in name for name in texts(visit(), "#lists a"))
+
+
 def test_entries_and_turns_are_marked_stale_when_their_files_change(user, visit):
     path = Path(user.workspace, "src/pay.py")
     path.parent.mkdir()
@@ -219,7 +278,7 @@ def test_entries_and_turns_are_marked_stale_when_their_files_change(user, visit)
     read(page, "Fix the totals")
     assert "src/pay.py has changed since" in page.text_content(".turn")
     page.click('#kinds [value="Stale"]')
-    assert titles(page) == ["Round once"]
+    assert titles(page) == ["Round once", "Fix the totals"] and texts(page, ".row .badge") == ["Stale"] * 2
     read(page, "Round once")
     assert "Stale src/pay.py has changed since" in page.text_content("#content")
 
@@ -233,3 +292,22 @@ def test_what_was_injected_is_shown_as_it_was_sent(user, visit):
     assert texts(page, ".list pre")[0] == block
     page.locator(".list li", has_text="1×").get_by_text("Feed the walrus").click()
     wait_for_reader(page, "Feed the walrus")
+
+
+def test_an_injected_blocks_citations_open_their_notes(user, visit):
+    user("remember", "Hosts", "Staging is in Dublin")
+    user.write("my notes (old).md", "# Zoo\n\nThe walrus locker code is 48213.\n")
+    ClaudeCode(user).say("Repair the heron exporter", "It skipped the last page.", [EDIT], now="2026-03-11T10:00")
+    host = ClaudeCode(user)
+    host.ask("What is the walrus locker code?")
+    host.ask("What did we do yesterday?")
+    page = visit()
+    open_list(page, "Injected")
+    for block in page.locator(".list summary").all():
+        block.click()
+    cited = {"MEMORY.md:": "Staging is in Dublin", "my notes (old).md:": "48213", "sessions/": "Repair the heron"}
+    for place, words in cited.items():
+        page.locator(".list pre a", has_text=place).first.click()
+        page.locator("#reader:has(.cited)", has_text=words).wait_for()
+        go_back(page)
+        wait_for_reader(page, "Injected")

@@ -1,9 +1,12 @@
 """The viewer in a browser: the filter, the calendar, the keyboard and small screens."""
 
+import json
 import re
+import unicodedata
 
 import pytest
 
+from agent_memory.search import terms
 from browsing import (
     PHONE,
     in_one_browser,
@@ -15,6 +18,7 @@ from browsing import (
     titles,
     wait_for_reader,
 )
+from conftest import ROOT
 from replay import ClaudeCode, todos
 
 NOTES = {
@@ -23,6 +27,10 @@ NOTES = {
     "ledger": "明天迁移账本到redis",
     "retry": "Retried invoiceTotal in totals.py on GitHub, in C++",
     "russian": "Перенести базу на серверы",
+    "nginx": "Tidied the nginx config",
+    "checksum": "Each customer gets checksums from PostgreSQL",
+    "status": "Bought time: a 503 after 500ms on v3.2.1",
+    "arabic": "نقلنا الكتاب وقاعدة",
     "domain": "The domain is not the note's",
 }
 FINDS = {
@@ -30,6 +38,9 @@ FINDS = {
     "deploy of stag": "deploy", "cafe menu": "cafe", "CAFE\u0301": "cafe", "ｃａｆｅ": "cafe", "账本迁移": "ledger",
     "账本的迁移，redis": "ledger", "账": "ledger", "retries": "retry", "invoice total": "retry", "github": "retry",
     "invoiceTotal": "retry", "totals.py": "retry", "c++": "retry", "серверов": "russian", "notes": "domain",
+    "configuration nginx": "nginx", "customer's checksum": "checksum", "customer’s": "checksum", "postgres": "checksum",
+    "chekcsum": "checksum", "buy": "status", "5xx": "status", "500": "status", "3.2": "status", "كتاب قاعدة": "arabic",
+    "invoiceTotals": "retry", "`totals.py`": "retry", "totals.p": "retry", "stagi": "deploy", "other/totals.py": "",
     "main": "", "账户迁移": "", "cafe staging": "", "(.*": "", "\\": "",
 }  # fmt: skip
 
@@ -48,6 +59,50 @@ def test_the_filter_finds_other_forms_in_any_order_and_marks_them(user, visit):
         assert bool(texts(page, ".row mark")) == bool(name), query
     page.fill("#query", "cafe menus")
     assert texts(page, ".row mark") == ["Café", "menu"]
+
+
+def test_the_page_makes_the_same_terms_of_a_word_as_search_does(user, visit):
+    """Of every word in this project, with endings added, and of some in other scripts."""
+    sources = [*ROOT.glob("docs/*.md"), *ROOT.glob("scripts/**/*.py")]
+    text = " ".join(path.read_text(encoding="utf-8") for path in sources)
+    text += " Straße İstanbul ÉCOLES naïve Łódź ﬁles Ελληνικός серверами базы किताबों ज़रूर والكتاب مدرسة שָׁלוֹם"
+    text += " EC2s k8s 504s 12GiB v10.2.3 XMLHttpRequest C# c++ don’t O'Brien's Will will IT soft\xadware"
+    words = {word for word in terms.words(text) if not any(map(terms.is_unspaced, word))}
+    endings = ("s", "ed", "ing", "ly", "ation", "ness", "ies", "ement")
+    words |= {word + ending for word in words if word.isalpha() and word.islower() for ending in endings}
+    ordered = sorted(word for word in words if unicodedata.is_normalized("NFC", word))
+    in_page = visit().evaluate("(text) => JSON.stringify(text.match(WORD).map(termsOf))", " ".join(ordered))
+    assert len(ordered) > 20_000
+    assert dict(zip(ordered, json.loads(in_page))) == {word: terms.terms(word) for word in ordered}
+
+
+def test_the_filter_finds_a_decision_that_is_shown_at_the_top(user, visit):
+    user.save("Fix rounding")
+    user.write("CURRENT_STATE.md", "# Current State\n\n## Objective\nMove\n\n## Key Decisions\n- Use one writer\n")
+    page = visit()
+    page.fill("#query", "writers")
+    assert texts(page, "#work mark") == ["writer"] and page.is_hidden("#no-match")
+    page.fill("#query", "rounding")
+    assert page.is_hidden(".work")
+    user("checkpoint", "--decision", "Keep the tables apart")
+    page = visit()
+    page.fill("#query", "table apart")
+    assert texts(page, ".row mark") == texts(page, "#work mark") == ["tables", "apart"]
+
+
+def test_the_next_action_and_blockers_are_in_view_beside_many_decisions(user, visit):
+    decisions = [word for n in range(8) for word in ("--decision", f"Choice {n} {'was made for a reason ' * 6}")]
+    user("checkpoint", "--objective", "Move", *decisions, "--next", "Compare totals", "--blocker", "No access")
+    page = visit()
+    assert all(is_on_screen(page.locator("#work dd", has_text=text)) for text in ("Compare totals", "No access"))
+    page.get_by_text("4 more lines").click()
+    page.locator("#work li", has_text="Choice 7").wait_for()
+
+
+def test_the_calendar_on_a_phone_has_day_numbers(user, visit):
+    user.save("Fix rounding", now="2026-03-10T10:00")
+    day = visit(**PHONE).get_by_label("10 Mar 2026: 1 item")
+    assert day.inner_text() == "10" and day.evaluate("(node) => parseFloat(getComputedStyle(node).fontSize)") > 10
 
 
 @in_one_browser

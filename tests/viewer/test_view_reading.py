@@ -3,6 +3,7 @@
 import pytest
 
 from browsing import (
+    PHONE,
     converse,
     go_back,
     in_one_browser,
@@ -12,7 +13,7 @@ from browsing import (
     texts,
     wait_for_reader,
 )
-from replay import EDIT, ClaudeCode
+from replay import ClaudeCode
 
 HOSTILE = (
     "</script><script>window.ran = 1</script> <!-- <script> <img src=x onerror='window.ran = 1'> "
@@ -77,12 +78,13 @@ def test_code_is_shown_as_it_was_stored(user, visit):
 
 def test_stars_stay_unless_they_stress_words(user, visit):
     literal = ["2**10 + 3**2", "f(*args, **kwargs, **more)", "src/**/a/**/b and *.py, *.js", "a * b * c", "__init__"]
-    user.save("Stars", "\n\n".join([*literal, "Be **very `so`** *sure*: 这是**重点**了"]))
+    literal += ["snake_case_name and _private_names_too", "_config_.py"]
+    user.save("Stars", "\n\n".join([*literal, "Be **very `so`** *sure*, _quite so_: 这是**重点**了"]))
     page = visit()
     assert "2**10 + 3**2" in page.text_content(".row .preview")
     read(page, "Stars")
-    assert texts(page, ".body p") == [*literal, "Be very so sure: 这是重点了"]
-    assert texts(page, ".body :is(strong, em)") == ["very so", "sure", "重点"]
+    assert texts(page, ".body p") == [*literal, "Be very so sure, quite so: 这是重点了"]
+    assert texts(page, ".body :is(strong, em)") == ["very so", "sure", "quite so", "重点"]
 
 
 def test_tables_lists_and_headings_are_drawn(user, visit):
@@ -115,22 +117,6 @@ def test_odd_markdown_loses_no_word(user, visit):
     page = visit()
     read(page, "Odd")
     assert [n for n in range(1, 10) if f"a{n}" not in page.text_content(".body")] == []
-
-
-@in_one_browser
-def test_a_sessions_turns_have_their_times_and_speakers(user, visit):
-    host = ClaudeCode(user)
-    host.say(
-        "Fix the rounding", "User: is a label here.\n\n## Result\n\nIt rounds once.", [EDIT], now="2026-03-12T09:15"
-    )
-    host.say("Now the retries", "They back off.", now="2026-03-12T11:40")
-    page = visit()
-    page.click('#kinds [value="Session"]')
-    assert page.text_content(".row").startswith("09:15Fix the rounding")
-    read(page, "Fix the rounding")
-    assert texts(page, ".body time") == ["09:15", "11:40"]
-    assert texts(page, ".body .label") == ["User", "Assistant", "Tool calls", "User", "Assistant"]
-    assert texts(page, ".body h4") == ["Result"] and "User: is a label here." in texts(page, ".body p")
 
 
 def test_a_source_leads_to_its_line_and_back_to_where_one_was(user, visit):
@@ -201,3 +187,41 @@ def test_links_that_notes_make_to_each_other_can_be_followed_round(user, visit):
         assert page.locator(".graph line.manual").count() > 0
         page.click(".links a")
         wait_for_reader(page, title)
+
+
+def test_a_link_is_on_the_day_that_has_it_and_every_link_is_listed(user, visit):
+    user.write("plan.md", "# The plan\n\nMove the ledger.\n")
+    user.write("standups.md", "# Standups\n\n## 2026-03-09\n\nRested.\n\n## 2026-03-10\n\nAgreed on [[plan]].\n")
+    for n in range(17):
+        user.write(f"n{n}.md", f"# Topic {n}\n\nWords.\n")
+    user.save("Hub", " ".join(f"[[n{n}]]" for n in range(17)))
+    page = visit()
+    read(page, "2026-03-09")
+    assert texts(page, ".links a") == []
+    read(page, "2026-03-10")
+    page.click(".links a")
+    wait_for_reader(page, "The plan")
+    assert texts(page, ".links a") == ["Standups › 2026-03-10"]
+    read(page, "Hub")
+    assert texts(page, ".links a") == [f"Topic {n}" for n in range(17)]
+
+
+def test_a_wide_diagram_scrolls_and_a_chinese_column_stays_readable(user, visit):
+    diagram = "\n".join(" ".join([row] * 12) for row in ("+------+", "| node |", "+------+"))
+    table = (
+        f"| 状态 | 说明 | Notes |\n|---|---|---|\n| 已经完成 | {'账本迁移' * 15} | {'reconciliation_of_totals ' * 9} |"
+    )
+    user.save("Layout", f"```\n{diagram}\n```\n\n{table}")
+    page = visit(**PHONE)
+    read(page, "Layout")
+    lines = """(node) => {
+        const range = new Range();
+        range.selectNodeContents(node);
+        return new Set([...range.getClientRects()].map((box) => box.top)).size;
+    }"""
+    code = page.locator(".body pre")
+    assert (
+        code.evaluate(lines) == 3 and code.evaluate("(node) => { node.scrollLeft = 99; return node.scrollLeft }") == 99
+    )
+    short, long, _ = (cell.evaluate(lines) for cell in page.locator(".body td").all())
+    assert short == 1 and 1 < long <= 6

@@ -1,4 +1,4 @@
-"""Changing the work state on purpose: checkpoint, clear, compact and restore. Each adds a block to a log."""
+"""Changing the work state on purpose: checkpoint, finish, clear, compact and restore. Each adds a block to a log."""
 
 from __future__ import annotations
 
@@ -10,13 +10,16 @@ from ..store import files
 from ..store.context import Context
 from ..store.layout import MIRROR
 from ..text import one_line
-from ..value import replace
+from ..value import TYPE_CHECKING, replace
 from . import history, mirror
 from .changes import change, put
-from .record import DONE, Record, as_parts, bullets, emptied
+from .record import DONE, Record, as_parts, bullets, emptied, items_in
 from .records import Records, resident
 from .sections import six_sections
-from .transitions import ANEW, CLEAR, CLOSE, COMPACT, WHOLE, is_other_work
+from .transitions import ANEW, CLEAR, CLOSE, COMPACT, FINISH, WHOLE, is_other_work
+
+if TYPE_CHECKING:
+    from typing import Callable
 
 _MOST_CHARACTERS = 100_000
 _RESTORED = ("checkpoint", "objective", "step", "blockers", "decisions", "results", "edited")
@@ -70,6 +73,29 @@ def _to_change(context: Context, name: str) -> tuple[Records, Record]:
         record = records.begin(name, "", latest)
         record.name = logs.further_name(registry.key_for(context, name), record.began)
     return records, emptied(record) if record.status == DONE else record
+
+
+def finish(context: Context, is_meant: Callable[[str], bool]) -> None:
+    """Take those items out of every record that this clone may write."""
+    mirror.adopt(context)
+    records = Records(context)
+
+    def meant_in(record: Record) -> list[Part]:
+        listed = [*items_in(record.section("next")), *items_in(record.section("blockers")), *record.open_items]
+        listed += [item.text for item in record.earlier_items]
+        return [Part(log.FINISHED, text) for text in dict.fromkeys(filter(is_meant, listed))]
+
+    if (latest := records.latest()) and records.is_foreign(latest) and meant_in(latest):
+        change(*_to_change(context, ""), [])  # The work goes on in a log of this clone's.
+        records = Records(context)
+    changed = []
+    for record in list(filter(None, (records.get(head.name) for head in records.ours()))):
+        if not records.is_foreign(record) and (parts := meant_in(record)):
+            put(records, record, parts, FINISH, for_another=True)
+            changed.append(record.name)
+    if changed:
+        journal.write_workflows(context, records.shelf, [], changed)
+        mirror.write(Records(context), changed[0])
 
 
 def restore(context: Context, number: int, session: str = "") -> Record:

@@ -122,7 +122,8 @@ class Folds:
     def _as_shown(self, block: Block) -> Block:
         """Masked, since a person may have edited it, and without the gaps that forgetting has left."""
         parts = []
-        for part in (part for part in block.parts if part.label not in log.REPEATS):
+        closes = block.about.action == transitions.FINISH
+        for part in (part for part in block.parts if closes or part.label not in log.REPEATS):
             text = masking.mask(part.text) if block.edited else part.text
             text = tombstones.tidied(text) if tombstones.GONE in text else text
             if text or not part.text:  # An empty one clears its section.

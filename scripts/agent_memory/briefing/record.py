@@ -172,6 +172,32 @@ def bullets(text: str) -> list[str]:
     return [line[2:] if line.startswith(("- ", "* ")) else line for line in lines if line]
 
 
+def items_in(section: str) -> list[str]:
+    return bullets(section) if section.startswith("- ") else [section] * bool(section)
+
+
+def without_items(record: Record, texts: list[str]) -> Record:
+    closed = set(map(essence, texts))
+
+    def left_of(section: str) -> str:
+        kept = [text for text in items_in(section) if essence(text) not in closed]
+        return section if kept == items_in(section) else _as_list(kept)
+
+    sections = {
+        name: left_of(text) if name in ("next", "blockers") else text for name, text in record.checkpoint.items()
+    }
+    record = replace(
+        record,
+        checkpoint={name: text for name, text in sections.items() if text},
+        step=record.step * (essence(record.step) not in closed),
+        blockers=left_of(record.blockers),
+        todos={key: text for key, text in record.todos.items() if essence(text) not in closed},
+        items=[item for item in record.items if essence(item.text) not in closed],
+        earlier_items=[item for item in record.earlier_items if essence(item.text) not in closed],
+    )
+    return settled(record) if record.status == OPEN else record
+
+
 def emptied(record: Record) -> Record:
     """The same session, with its work set aside."""
     kept = ("session", "name", "file", "began", "updated", "scripted", "machine", "project", "worktree", "after")

@@ -36,11 +36,13 @@ from .record import (
     settled,
     unknown,
     with_section,
+    without_items,
 )  # fmt: skip
 
 # What a checkpoint does, beside setting the sections that it holds.
 ANEW = "anew"  # Its objective is other work than the record's.
 CLOSE, CLEAR, COMPACT = "done", "clear", "compact"
+FINISH = "finish"  # It closes some items, and is no sign that the work went on.
 WHOLE = "whole"  # It holds all of a record, which was restored or copied in.
 
 _LIVE_HOURS = 1
@@ -131,6 +133,8 @@ def begin(blank: Record, previous: Record | None) -> Record:
 def after_block(record: Record, block: Block, protected: int = 3) -> Record:
     """A checkpoint that another log holds is not in it: `Records` adds that."""
     about = block.about
+    if about.action == FINISH:
+        return without_items(record, block.texts(log.FINISHED))
     if about.for_another:
         changed = _after_checkpoint(record, block)
         record = replace(record, checkpoint=changed.checkpoint)

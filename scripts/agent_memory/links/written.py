@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from itertools import groupby
 
 from ..notes import prose
 from ..notes.prose import own_lines
@@ -31,8 +32,13 @@ _LINK = (
 )
 
 
-def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[tuple[Item, Item, str]]:
-    """Source, target and how it was written. A note's first passage stands for its file."""
+def written_links(
+    store: Store, index: Index, visible: Visibility, by_passage: bool = False
+) -> Iterator[tuple[Item, Item, str]]:
+    """Source, target and how it was written. A note's first passage stands for its file.
+
+    With `by_passage`, the source is each passage that has the link.
+    """
     citing = [each for each in index.mentioning_any(_CUES) if _may_cite(visible, each)]
     notes = (each for each in index.documents() if each.role in WRITTEN_ROLES and visible.shows(each))
     targets = _Targets(store, notes if citing else ())
@@ -48,19 +54,24 @@ def written_links(store: Store, index: Index, visible: Visibility) -> Iterator[t
         return items.get(file)
 
     for document in citing:
-        for target, how in targets.cited_in(document, _text_of(shown(document))):
-            source_item, target_item = item_of(document.file), item_of(target)
-            if source_item and target_item:
-                yield source_item, target_item, how
+        for target, (how, places) in targets.cited_in(document, shown(document)).items():
+            sources = [Item(document, passage) for passage in places] if by_passage else [item_of(document.file)]
+            if target_item := item_of(target):
+                yield from ((source, target_item, how) for source in sources if source)
 
 
 def _may_cite(visible: Visibility, document: Document) -> bool:
     return document.role in WRITTEN_ROLES and visible.shows(document) and not prose.is_dream_report(document.file)
 
 
-def _text_of(passages: list[Passage]) -> str:
-    rows = own_lines(passages)
-    return "\n".join([*dict.fromkeys(passage.heading for passage, _, _ in rows), *(line for _, _, line in rows)])
+def _links_in(passages: list[Passage]) -> Iterator[tuple[Passage, re.Match[str]]]:
+    """A link in a heading is that of the first passage under it."""
+    headings: set[str] = set()
+    for _, rows in groupby(own_lines(passages), lambda row: id(row[0])):
+        (passage, *_), _, lines = zip(*rows)
+        text = "\n".join([passage.heading * (passage.heading not in headings), *lines])
+        headings.add(passage.heading)
+        yield from ((passage, link) for link in re.finditer(_LINK, text))
 
 
 def _unescaped(address: str) -> str:
@@ -86,9 +97,10 @@ class _Targets:
             for name in {note.file.rpartition("/")[2].rpartition(".")[0], note.id} - {""}:
                 self._by_name.setdefault(_folded(name), []).append(note.file)
 
-    def cited_in(self, source: Document, text: str) -> list[tuple[str, str]]:
-        found: dict[str, str] = {}
-        for link in re.finditer(_LINK, text):
+    def cited_in(self, source: Document, passages: list[Passage]) -> dict[str, tuple[str, list[Passage]]]:
+        """By each file, how it is first cited, and the passages that cite it."""
+        found: dict[str, tuple[str, list[Passage]]] = {}
+        for passage, link in _links_in(passages):
             if link["wiki"]:
                 target, how = self._named(source, link["wiki"].strip(" \\")), WIKILINK
             elif address := link["enclosed"] or link["address"]:
@@ -98,8 +110,8 @@ class _Targets:
             else:
                 continue  # An address on the web.
             if target and target != source.file:
-                found.setdefault(target, how)
-        return list(found.items())
+                found.setdefault(target, (how, []))[1].append(passage)
+        return found
 
     def _at(self, source: Document, path: str) -> str | None:
         """From the note's own folder, the store or the workspace. The workspace may have had another path."""

@@ -133,12 +133,19 @@ def of(context: Context, reference: str) -> Outline | None:
     return session
 
 
-def _add_way_back(context: Context, session: Outline) -> None:
-    from ..hosts import MODULES, adapter_for, history
+def resume_command(host: str, host_id: str) -> str:
+    """A log may have come from anyone, so only a plain id goes into a command."""
+    from ..hosts import MODULES, adapter_for
 
-    # A log may have come from anyone, so only a plain id goes into a command.
-    if session.host in MODULES and re.fullmatch(r"\w[\w:.@+-]*", session.host_id, re.ASCII):
-        session.resume = adapter_for(session.host).host.resumes.format(session.host_id)
+    is_plain = host in MODULES and re.fullmatch(r"\w[\w:.@+-]*", host_id, re.ASCII)
+    return adapter_for(host).host.resumes.format(host_id) if is_plain else ""
+
+
+def _add_way_back(context: Context, session: Outline) -> None:
+    from ..hosts import history
+
+    session.resume = resume_command(session.host, session.host_id)
+    if session.resume:
         told = registry.load(context.store, context.scope.agent, session.host_id).transcript
         session.transcript = told if os.path.isfile(told) else history.transcript_of(session.host, session.host_id)
 

@@ -1,6 +1,7 @@
 """Text to search terms, and how rare each is. Notes and queries go through the same function, so they agree.
 
 Stems come from Porter's second algorithm for English, and from common affixes for Russian, Hindi and Arabic.
+The viewer's terms.js takes the same steps, and a test holds the two together.
 """
 
 from __future__ import annotations
@@ -97,6 +98,16 @@ _UNSPACED = (
     (0x20000, 0x323AF),
 )  # fmt: skip
 _AMOUNT = r"(\d+(?:\.\d+)?)(?:[mnu]?s|min|[hdkmx]|[kmgt]i?b|px|st|nd|rd|th)"
+
+
+def tables() -> dict[str, object]:
+    """For terms.js."""
+    return {
+        "stopWords": sorted(STOP_WORDS), "names": _NAMES, "irregular": _IRREGULAR, "shorten": _SHORTEN,
+        "shortenMore": _SHORTEN_MORE, "drop": _DROP, "russian": _RUSSIAN, "hindi": _HINDI_PLURALS, "article": _ARTICLE,
+        "before": _ARABIC_BEFORE + _HEBREW_BEFORE, "after": _ARABIC_AFTER, "amount": _AMOUNT, "unspaced": _UNSPACED,
+        "plainLetters": {chr(code): letters for code, letters in _PLAIN_LETTERS.items()}, "longest": _MAX_TERM,
+    }  # fmt: skip
 
 
 def folded(text: str) -> str:

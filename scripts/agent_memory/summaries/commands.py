@@ -6,6 +6,7 @@ from datetime import date
 
 from .. import clock
 from ..cli.commands import Arguments, Reply, UsageError, command
+from ..recall import block
 from ..search import dates
 from ..store.context import Context
 from . import periods
@@ -50,12 +51,18 @@ def _may_be_of_a_period(word: str, among_others: bool) -> bool:
 
 @command(
     "pending",
-    "[--top N] [--since DATE]",
+    "[--top N] [--since DATE] [--done TEXT]",
     "List what is still open, with its age and where it was said.\n"
-    "A captured to-do that nothing has touched for 30 days is only counted, unless you give --since.",
+    "A captured to-do that nothing has touched for 30 days is only counted, unless you give --since.\n"
+    "--done closes the one item that has those words.",
     "--since 2026-03-01",
 )
 def pending(context: Context, given: Arguments) -> Reply:
+    if given.has("done"):
+        from .closing import close
+
+        closed = close(context, given.text("done"))
+        return Reply({"closed": closed.text}, f"Closed: {block.inline(closed.text)}")
     most, today = given.number("top", _LISTED_ITEMS), clock.today()
     since = dates.typed_days(given.text("since"), today)[0] if given.has("since") else 0
     items, faded = open_items(context, most + 1, since)

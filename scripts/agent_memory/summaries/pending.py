@@ -11,7 +11,7 @@ from itertools import groupby
 
 from .. import clock, markdown
 from ..briefing.facts import stated_by_person
-from ..briefing.record import DONE, bullets
+from ..briefing.record import DONE, Record, items_in
 from ..briefing.records import Records
 from ..briefing.statements import CUES_OF_OPEN_ITEMS, NAMES_THE_ITEM, is_reported_done, statements, subject
 from ..errors import Failure, explain
@@ -26,19 +26,23 @@ from ..search.lookup import visible_lines
 from ..search.splitting import without_label
 from ..search.visibility import Visibility
 from ..sessions import log, workflow
+from ..sessions.logs import Logs
+from ..store import sources
 from ..store.context import Context
 from ..store.layout import SESSIONS, UNLISTED, is_global
 from ..text import essence, one_line, sentences
-from ..value import TYPE_CHECKING, replace, value
+from ..value import TYPE_CHECKING, value
 
 if TYPE_CHECKING:
     from typing import Iterator
 
 
-_BOX = r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]\s+(\S.*)"
+BOX = r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]\s+(\S.*)"
 _TIMED = r"^#+ \d\d?:\d\d — "  # A note's first line in a daily log.
 _LABEL = r"(?i)(?:todo|to-do|to do|next|next steps?|pending)\s*:\s*"
-_ITEM_WIDTH = 300
+ITEM_WIDTH = 300
+CLOSED = "Done: "  # Starts a line of a daily log that closes an item.
+_FOUND_BY = 40  # Characters at the start of an item.
 _FADES_AFTER = 30  # Days, for a captured item that nothing touches.
 _LATEST_ENTRIES = 200  # Read for a report that an item is done.
 
@@ -52,6 +56,13 @@ class Open:
     kind: str
     is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
     is_captured: bool = False  # From an agent's words or to-do list. Neither a person nor a checkpoint has set it.
+    is_own_box: bool = False  # In a note of the caller's, where it can be ticked.
+    is_own_record: bool = False  # In one of this clone's, which loses an item as it is closed.
+
+
+def key_of(text: str) -> str:
+    """Equal for an item that was carried over."""
+    return essence(re.sub(_LABEL, "", one_line(text, ITEM_WIDTH)))
 
 
 def line_of(item: Open) -> str:
@@ -79,11 +90,13 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
         visible = Visibility(context, index)
         reports = _reports(index, visible)
         is_spoken_of = partial(_is_spoken_of, context, index, visible, faded_until + 1)
+        closed = _closed(index, visible)
         seen: set[str] = set()
         found: list[Open] = []
         faded: dict[str, Open] = {}
         for item, is_open in _mentions(context, index, visible):
-            key = essence(re.sub(_LABEL, "", item.text))
+            key = key_of(item.text)
+            is_open = is_open and (item.is_own_record or closed.get(key, 0) < item.day)
             if is_open and key not in seen and item.day >= since:
                 later = [text for day, file, text in reports if day >= item.day and file != item.file]
                 is_open = not (item.is_prose and is_reported_done(item.text, later))
@@ -101,6 +114,16 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
     return with_index(context, read)
 
 
+def _closed(index: Index, visible: Visibility) -> dict[str, int]:
+    """The last day on which each item was closed."""
+    found = {}
+    for document in sorted(index.mentioning_any((CLOSED.lower(),)), key=lambda each: each.day):
+        for passage in index.passages(document.file) if document.role == "log" and visible.shows(document) else ():
+            if (text := without_label(passage)).startswith(CLOSED) and visible.shows_passage(document, passage):
+                found[key_of(re.sub(r'^"(.*)"$', r"\1", text[len(CLOSED) :]))] = document.day
+    return found
+
+
 def _is_spoken_of(context: Context, index: Index, visible: Visibility, since: int, item: Open) -> bool:
     """Whether a passage since that day has nearly all of its words."""
     about = subject(item.text)
@@ -114,13 +137,14 @@ def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[t
     records = Records(context)
     for record in records.standing(records.ours()):
         updated = clock.parse_time(record.updated) or clock.now()
-        set_by_hand = [*_items_in(record.checkpoint.get("next", "")), *_items_in(record.section("blockers"))]
+        set_by_hand = [*items_in(record.checkpoint.get("next", "")), *items_in(record.section("blockers"))]
         # In a session that has lasted so long, only the log says when its to-do list was last touched.
         is_behind = record.todos_left_behind and clock.hours_since(record.began) > 24 * _FADES_AFTER
         captured = [item.text for item in record.items] if is_behind else record.open_items
-        for text in set_by_hand + captured:
-            item = Open(one_line(text, _ITEM_WIDTH), record.file, 1, updated.toordinal(), "state")
-            yield replace(item, is_captured=text not in set_by_hand), record.status != DONE
+        for text, place in _said_at(records.shelf, record, set_by_hand + captured).items():
+            item = Open(one_line(text, ITEM_WIDTH), *place, updated.toordinal(), "state")
+            item.is_captured, item.is_own_record = text not in set_by_hand, not records.is_foreign(record)
+            yield item, record.status != DONE
     logs = [each for each in index.documents() if _is_a_log(each)]
     others = index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS))
     newest_first = sorted(
@@ -138,6 +162,19 @@ def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[t
                 blocks = log.blocks(visible_lines(context, visible, document.file, comments=True))
                 turns += [(document, turn) for turn in reversed(blocks) if not turn.undone]
         yield from _of_turns(turns, closed)
+
+
+def _said_at(shelf: Logs, record: Record, texts: list[str]) -> dict[str, tuple[str, int]]:
+    """The latest line that has each, in the record's log or in one that it took them from."""
+    found: dict[str, tuple[str, int]] = {}
+    for name in (record.name, record.checkpoint_from, record.after):
+        for file in reversed(shelf.of_log(name)):
+            missing = [text for text in texts if text not in found]
+            logged = shelf.text(file).replace("**", "") if missing else ""
+            for text in missing:
+                if (at := logged.rfind(one_line(text)[:_FOUND_BY])) >= 0:
+                    found[text] = file, logged.count("\n", 0, at) + 1
+    return {text: found.get(text, (record.file, 1)) for text in texts}
 
 
 def _may_have_items(lower: str) -> bool:
@@ -161,10 +198,6 @@ def _of_turns(turns: list[tuple[Document, log.Block]], closed: dict[str, str]) -
                 yield Open(text, document.file, line, document.day, "session", True, is_captured), is_open
 
 
-def _items_in(section: str) -> list[str]:
-    return bullets(section) if section.startswith("- ") else [section] * bool(section)
-
-
 def _of_workflow(index: Index, visible: Visibility, document: Document) -> Iterator[tuple[Open, bool]]:
     for passage in reversed(index.passages(document.file)):
         is_open = passage.text.startswith("Pending: ")
@@ -183,8 +216,11 @@ def _of_note(context: Context, visible: Visibility, document: Document) -> Itera
     prose = ["" if code or at < start else line for at, (line, code) in enumerate(zip(lines, markdown.fenced(lines)))]
     prose = [re.sub(_TIMED, "", line) for line in prose]
     for number, line in enumerate(prose, 1):
-        if box := re.match(_BOX, line):
-            yield Open(one_line(box[2], _ITEM_WIDTH), document.file, number, document.day, document.kind), box[1] == " "
+        if box := re.match(BOX, line):
+            item = Open(one_line(box[2], ITEM_WIDTH), document.file, number, document.day, document.kind)
+            is_ours = context.scope.owns(document.owner) or not document.owner.agent
+            item.is_own_box = is_ours and not sources.is_borrowed(context.store, item.file)
+            yield item, box[1] == " "
             prose[number - 1] = ""
     if document.role != "note":  # A page that was copied in may have next steps of its own.
         for text in statements("\n".join(prose)).pending:

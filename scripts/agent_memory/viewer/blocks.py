@@ -2,35 +2,25 @@
 
 from __future__ import annotations
 
-import re
-
 from .. import markdown
-from ..search.document import FRONT_MATTER, OUTCOMES, TOOL_CALLS, Document, Passage
-from ..search.splitting import cut
+from ..search.document import FRONT_MATTER, Document, Passage
+from ..search.splitting import TIMED, cut
 from ..search.visibility import Visibility
-from ..sessions import log
 from ..text import one_line
 from ..value import replace, value
 
-TIMED = re.compile(r"(\d\d?:\d\d) — ")
-_TURN = "### "
 _ESCAPED_ROLES = ("log", "curated", "archive")
 
 
 @value
 class Block:
-    """Lines that are drawn together: a card's text, or in a session one message or one turn's tool calls."""
+    """Lines that are drawn together: a card's text, or in a turn one message, command or list."""
 
     line: int
     text: str
     label: str = ""  # Its speaker.
-    time: str = ""  # Set on the first block of a turn.
     verbatim: bool = False  # It is no Markdown.
-    stale: list[str] = []  # What has changed since it was written.
-
-    @property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
+    folded: bool = False  # It is a tool's or a subagent's work.
 
 
 def shown_lines(visible: Visibility, document: Document, lines: list[str], passages: list[Passage]) -> list[str]:
@@ -45,15 +35,13 @@ def shown_lines(visible: Visibility, document: Document, lines: list[str], passa
     return shown
 
 
-def blocks_of(role: str, lines: list[str]) -> list[Block]:
-    if role == "session":
-        return _turns(lines)
+def as_written(role: str, lines: list[str]) -> list[str]:
+    """Of any file but a session log. Line numbers hold."""
     if role == "log":
         lines = list(map(_without_time, lines))
     elif role == "archive":
         lines = _without_empty_sections(lines)
-    text = "\n".join(lines)
-    return [Block(1, markdown.unescape(text) if role in _ESCAPED_ROLES else text)]
+    return markdown.unescape("\n".join(lines)).split("\n") if role in _ESCAPED_ROLES else lines
 
 
 def _without_time(line: str) -> str:
@@ -68,40 +56,6 @@ def _without_empty_sections(lines: list[str]) -> list[str]:
     starts = [at for at, _, _ in markdown.headings(lines)]
     empty = {at for at, stop in zip(starts, [*starts[1:], len(lines)]) if not "".join(lines[at + 1 : stop]).strip()}
     return ["" if at in empty else line for at, line in enumerate(lines)]
-
-
-def _turns(lines: list[str]) -> list[Block]:
-    runs: list[tuple[Block, list[str]]] = [(Block(1, ""), [])]
-    for number, line in enumerate(lines, 1):
-        current, its_lines = runs[-1]
-        if line.startswith(_TURN):
-            runs.append((Block(number, "", time=line[len(_TURN) :].strip()), [""]))
-        elif line in (f"#### {TOOL_CALLS}", f"#### {OUTCOMES}"):
-            runs.append((Block(number, "", line.lstrip("# "), verbatim=True), [""]))
-        elif opened := log.opened_by(line, lines[number - 2]):
-            runs.append(
-                (Block(number, "", opened.label, verbatim=opened.label in log.OF_TOOLS), [log.unescaped(opened.text)])
-            )
-        elif current.label and line.startswith(">"):
-            its_lines.append(log.unescaped(line[len("> ") :]))
-        else:
-            its_lines.append("" if line.startswith("# Session Log") else line)
-    blocks, time = [], ""
-    for block, its_lines in runs:
-        time = block.time or time
-        if "".join(its_lines).strip():
-            blocks.append(replace(block, text="\n".join(its_lines), time=time))
-            time = ""
-    return blocks
-
-
-def lines_in_code(blocks: list[Block]) -> set[int]:
-    """Those that go on from the line above in a fence."""
-    inside = set()
-    for block in blocks:
-        fenced = markdown.fenced(block.lines)
-        inside |= {block.line + at for at in range(1, len(fenced)) if fenced[at] and fenced[at - 1]}
-    return inside
 
 
 def clipped(block: Block, first: int, lines: list[str]) -> list[Block]:

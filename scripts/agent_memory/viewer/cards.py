@@ -6,22 +6,23 @@ A card's stale marks are the reasons that a search would give.
 from __future__ import annotations
 
 import os
+import re
 from datetime import date
 
 from .. import clock, markdown
-from ..forget import reader, tombstones
 from ..recall import staleness
 from ..recall.staleness import Surroundings
-from ..search import note_dates, parsing, splitting
+from ..search import note_dates, splitting
 from ..search.document import HUMAN, MODEL, Document, Passage, body_first
 from ..search.ranking import Hit
+from ..search.splitting import TIMED
 from ..search.visibility import Visibility
 from ..secrets import masking
 from ..store.context import Context
-from ..store.layout import is_global, role_of
+from ..store.layout import is_global
 from ..text import one_line
 from ..value import value
-from .blocks import TIMED, Block, blocks_of, clipped, lines_in_code, shown_lines
+from .blocks import Block, as_written, clipped, shown_lines
 
 # A card is drawn whole when it is opened, so its size is bounded.
 _MAX_CHARACTERS = 50_000
@@ -43,8 +44,15 @@ class Part:
 
 
 @value
+class Turn:
+    session: str  # Its key, or else the log's file.
+    remark: str  # What it is other than a plain turn, such as a checkpoint, or undone.
+    edited: list[str]
+
+
+@value
 class Card:
-    """An entry, a note in a daily log, a section of MEMORY.md, or one day of any other file."""
+    """An entry, a note in a daily log, a section of MEMORY.md, a turn, or one day of any other file."""
 
     role: str
     file: str
@@ -61,17 +69,25 @@ class Card:
     is_global: bool
     is_cut: bool = False
     corrected: str = ""  # The day.
-    stale: list[str] = []  # Of an entry: what has changed since it was written.
+    stale: list[str] = []  # What has changed since it was written.
+    turn: Turn | None = None
 
 
-def cards_of(context: Context, visible: Visibility, document: Document) -> list[Card]:
-    document, lines = parsing.parse(context.store, document.file, reader.text(context.store, document.file))
-    if document.id:
-        return [_entry_card(context, document, lines)]
-    return _File(context, visible, document, lines).cards()
+def note_cards(
+    context: Context, visible: Visibility, document: Document, lines: list[str], passages: list[Passage]
+) -> list[Card]:
+    return _File(context, visible, document, lines, passages).cards()
 
 
-def _card(context: Context, document: Document, day: int, title: str, blocks: list[Block], parts: list[Part]) -> Card:
+def as_time(text: str) -> str:
+    """HH:MM, if the text starts with a time."""
+    time = re.match(r"\d\d?:\d\d", text)
+    return time[0].zfill(len("HH:MM")) if time else ""
+
+
+def new_card(
+    context: Context, document: Document, day: int, title: str, blocks: list[Block], parts: list[Part]
+) -> Card:
     return Card(
         role=document.role,
         file=document.file,
@@ -90,13 +106,15 @@ def _card(context: Context, document: Document, day: int, title: str, blocks: li
     )
 
 
-def _entry_card(context: Context, document: Document, lines: list[str]) -> Card:
+def entry_card(context: Context, document: Document, lines: list[str]) -> Card:
     first = next((line for line in lines if line.strip()), "")
     if markdown.heading(first) == (1, document.title):
         lines[lines.index(first)] = ""
     text = "\n".join(lines)
     blocks = clipped(Block(1, ""), 1, text[:_MAX_CHARACTERS].split("\n"))
-    card = _card(context, document, document.day, document.title or first, blocks, [Part(document.id, 1, len(lines))])
+    card = new_card(
+        context, document, document.day, document.title or first, blocks, [Part(document.id, 1, len(lines))]
+    )
     card.is_cut = len(text.rstrip()) > _MAX_CHARACTERS
     if created := clock.parse_time(document.created) if "T" in document.created else None:
         card.time = f"{created:%H:%M}"
@@ -104,24 +122,17 @@ def _entry_card(context: Context, document: Document, lines: list[str]) -> Card:
 
 
 class _File:
-    """Any but an entry."""
+    """Any but an entry or a session log."""
 
-    def __init__(self, context: Context, visible: Visibility, document: Document, lines: list[str]) -> None:
-        self._context, self._visible, self._document = context, visible, document
-        self._passages = (
-            reader.read(context.store, document.file)[1]
-            if tombstones.load(context.store).standing
-            else splitting.identified(document, lines)
-        )
-        shown = shown_lines(visible, document, lines, self._passages)
-        role = "session" if role_of(document.file) == "session" else document.role
-        self._blocks = [(block, block.lines) for block in blocks_of(role, shown)]
-        self._text_at = {at: line for block, own in self._blocks for at, line in enumerate(own, block.line)}
+    def __init__(
+        self, context: Context, visible: Visibility, document: Document, lines: list[str], passages: list[Passage]
+    ) -> None:
+        self._context, self._visible, self._document, self._passages = context, visible, document, passages
+        self._shown = as_written(document.role, shown_lines(visible, document, lines, passages))
         self._headings = {at + 1: text for at, _, text in markdown.headings(lines)}
         self._end = len(lines) + 1
         # A hashtag belongs to the card that holds it, and is forgotten with its passage.
-        listed = set() if document.role == "session" else set(document.tags)
-        self._tags_of_all = listed - set(markdown.hashtags("\n".join(lines)))
+        self._tags_of_all = set(document.tags) - set(markdown.hashtags("\n".join(lines)))
         self._holds_facts = document.role == "curated" and _is_remembered_in(context, document.file)
 
     def cards(self) -> list[Card]:
@@ -136,7 +147,8 @@ class _File:
         return cards
 
     def _groups(self) -> list[list[Passage]]:
-        in_code = lines_in_code([block for block, _ in self._blocks])
+        fenced = markdown.fenced(self._shown)
+        in_code = {at + 1 for at in range(1, len(fenced)) if fenced[at] and fenced[at - 1]}
         groups: list[list[Passage]] = []
         for passage in self._passages:
             may_part = groups and passage.line > groups[-1][-1].last_line
@@ -161,21 +173,15 @@ class _File:
         # The headings that name a card are not drawn again under its title.
         above = [at for at in range(start, first.line) if at in self._headings]
         left_out = {at for at in above if document.role in _BY_SECTION or self._headings[at] in headings}
-        blocks = self._blocks_between(start, stop, left_out)
-        card = _card(self._context, document, first.day or document.day, title, blocks, list(map(self._part, passages)))
-        timed = TIMED.match(first.text)
-        time = timed[1] if timed else next((block.time for block in blocks), "")
-        card.line, card.time = start, time and time[: len("HH:MM")].zfill(len("HH:MM"))
+        lines = ["" if at in left_out else line for at, line in enumerate(self._shown[start - 1 : stop - 1], start)]
+        blocks = clipped(Block(start, ""), start, lines)
+        card = new_card(
+            self._context, document, first.day or document.day, title, blocks, list(map(self._part, passages))
+        )
+        card.line, card.time = start, as_time(first.text) if TIMED.match(first.text) else ""
         in_text = {tag for block in blocks for tag in markdown.hashtags(block.text)}
         card.tags = sorted(set(document.tags) & (self._tags_of_all | in_text))
         return card
-
-    def _blocks_between(self, start: int, stop: int, left_out: set[int]) -> list[Block]:
-        found = []
-        for block, lines in self._blocks:
-            numbers = range(max(start, block.line), min(stop, block.line + len(lines)))
-            found += clipped(block, numbers.start, ["" if at in left_out else self._text_at[at] for at in numbers])
-        return found
 
     def _naming_headings(self, first: Passage) -> list[str]:
         """Not the document's title: a heading with nothing under it can have been forgotten."""
@@ -199,7 +205,7 @@ class _File:
     def _part(self, passage: Passage) -> Part:
         is_fact = self._holds_facts and not passage.is_property
         words = splitting.without_label(passage) if is_fact else _words(passage)
-        lines = "\n".join(self._text_at.get(at, "") for at in range(passage.line, passage.last_line + 1))
+        lines = "\n".join(self._shown[passage.line - 1 : passage.last_line])
         words = markdown.unescape(words) if self._document.role in _BY_SECTION else words
         return Part(passage.id, passage.line, passage.last_line, "" if words == lines else words, is_fact)
 
@@ -217,15 +223,11 @@ def _words(passage: Passage) -> str:
 
 def mark_stale(context: Context, cards: list[Card], documents: dict[str, Document]) -> None:
     """Give the newest first: git is asked only for a short while."""
-    asked: list[tuple[Card | Block, Hit]] = []
-    for card in cards:
-        document = documents[card.file]
-        if document.ground:
-            asked.append((card, _hit_at(document, card.line)))
-        asked += [(block, _hit_at(document, block.line)) for block in card.blocks if block.time]
-    staleness.mark(Surroundings(context), [hit for _, hit in asked])
-    for marked, hit in asked:
-        marked.stale = list(map(masking.mask, hit.stale))
+    asked = [card for card in cards if card.turn or documents[card.file].ground]
+    hits = [_hit_at(documents[card.file], card.line) for card in asked]
+    staleness.mark(Surroundings(context), hits)
+    for card, hit in zip(asked, hits):
+        card.stale = list(map(masking.mask, hit.stale))
 
 
 def _hit_at(document: Document, line: int) -> Hit:

@@ -27,9 +27,8 @@ def view(context: Context, given: Arguments) -> Reply:
     workspace = store.workspace if store.exists() else store.named
     with_global = not out or given.has("global")  # A page that is written elsewhere may be committed.
     seen = gather(context, with_global)
-    text = page(
-        seen, Place(_program(), context.cwd, workspace, _again(out) + ["--global"] * given.has("global"), warning)
-    )
+    again = _again(out) + ["--global"] * given.has("global")
+    text = page(seen, Place(_program(), context.cwd, context.top(), workspace, again, warning))
     if out == "-":
         return Reply({"text": text}, text.rstrip())
     # One name for each agent, so that no older page lingers with what has since been forgotten.

@@ -1,4 +1,4 @@
-"""The page's lists: work in flight and open items, what the hooks injected, and what has been forgotten.
+"""The page's lists: work in flight, open items, habits, what the hooks injected, and what has been forgotten.
 
 The last is named without any of its words, since a page is kept and passed on.
 """
@@ -13,11 +13,13 @@ from .. import clock
 from ..briefing.records import Records
 from ..forget import forgetting, tombstones
 from ..forget.tombstones import Tombstone
+from ..habits import offers
 from ..recall import injection as injecting
 from ..recall.stats import Tally, tallies
+from ..search.cache import with_index
 from ..search.lookup import Item
 from ..secrets import masking
-from ..sessions.log import SECTIONS
+from ..sessions.log import SECTIONS, key_of
 from ..store import sources
 from ..store.context import Context
 from ..store.layout import is_global
@@ -25,6 +27,7 @@ from ..summaries import pending
 from ..value import value
 
 _MOST_OPEN = 200
+_FIRST_THINGS_FIRST = ("next", "blockers", "step", "results", "decisions")
 
 _MOST_BLOCKS = 20
 _MOST_NOTES = 10
@@ -33,6 +36,7 @@ _BEYOND_THE_PROJECT = r"(?m)(?:^## |\()(?:/|[A-Za-z]:/|(?:SOUL|IDENTITY|USER)\.m
 
 @value
 class Work:
+    session: str  # Its key.
     updated: str
     branch: str
     unfinished: bool
@@ -62,11 +66,15 @@ def in_flight(context: Context) -> list[Work]:
     found = []
     for record in shown:
         objective = record.section("objective")
-        in_title = ("objective", "step") if record.section("step") == objective else ("objective",)
-        sections = {title: record.section(name) for name, title in SECTIONS.items() if name not in in_title}
+        names = (name for name in _FIRST_THINGS_FIRST if name != "step" or record.section(name) != objective)
+        sections = {SECTIONS[name]: record.section(name) for name in names}
         others = {title: text for title, text in sections.items() if text}
         if record.has_work:
-            found.append(Work(clock.age(record.updated), record.branch, record.unfinished, objective, others))
+            found.append(
+                Work(
+                    key_of(record.file), clock.age(record.updated), record.branch, record.unfinished, objective, others
+                )
+            )
     return found
 
 
@@ -76,6 +84,11 @@ def open_items(context: Context) -> OpenItems:
     own = [item for item in found[:_MOST_OPEN] if not sources.is_borrowed(context.store, item.file)]
     items = [OpenItem(item.text, str(date.fromordinal(item.day)), item.file, item.line) for item in own]
     return OpenItems(items, has_more=len(found) > _MOST_OPEN)
+
+
+def habits(context: Context) -> list[dict[str, object]]:
+    """As `distill --json` has them."""
+    return list(map(offers.as_json, with_index(context, lambda index: offers.candidates(context, index))))
 
 
 @value

@@ -11,23 +11,27 @@ from pathlib import Path
 
 from .. import clock
 from ..errors import Failure, explain
+from ..forget import reader, tombstones
 from ..links import graph
 from ..links.manual import Link
+from ..links.written import MARKDOWN_LINK, PATH, WIKILINK, written_links
+from ..search import parsing, splitting, terms
 from ..search.cache import with_index
 from ..search.document import Document
 from ..search.index import Index
-from ..search.terms import STOP_WORDS
 from ..search.visibility import Visibility, own
 from ..secrets import masking
 from ..store.context import Context
-from ..store.layout import is_global
+from ..store.layout import is_global, role_of
 from ..summaries import periods
 from ..value import value
-from .cards import Card, cards_of, mark_stale
-from .lists import Hidden, Injected, OpenItems, Work, described, forgotten, in_flight, injected, open_items
+from .cards import Card, entry_card, mark_stale, note_cards
+from .lists import Hidden, Injected, OpenItems, Work, described, forgotten, habits, in_flight, injected, open_items
+from .turns import Session, session_of, turn_cards
 
 # They share one scope, and each may use those before it while it loads.
-_SCRIPTS = "dom dates data query marking markdown commands links card lists reader timeline calendar filters start"
+_SCRIPTS = """dom dates data terms query marking markdown citations commands links card session work lists
+    reader timeline calendar filters start"""
 
 
 @value
@@ -35,27 +39,35 @@ class View:
     agent: str
     made: str
     cards: list[Card]  # Newest first.
+    sessions: dict[str, Session]  # By key.
     summaries: dict[str, str]  # Markdown, by day or week.
     links: list[Link]  # Between parts.
     work: list[Work]
     open: OpenItems
+    habits: list[dict[str, object]]
     injected: Injected
     hidden: list[Hidden]
 
 
 def gather(context: Context, with_global: bool) -> View:
-    def read(index: Index) -> tuple[list[Card], dict[str, str], list[Link]]:
+    def read(index: Index) -> tuple[list[Document], list[Card], dict[str, str], list[Link]]:
         visible = Visibility(context, index)
         made = periods.every(context, index, visible)
-        return _cards(context, index, visible, made, with_global), made, graph.load(context, index).links
+        every = list(filter(visible.shows, index.documents()))
+        documents = own(context, every) + [document for document in every if with_global and is_global(document.file)]
+        documents = [each for each in documents if each.role != "state" and not _is_made_afresh(each, made)]
+        return documents, _cards(context, visible, documents), made, _links(context, index, visible)
 
-    cards, made, links = with_index(context, read, thorough=True)
+    documents, cards, made, links = with_index(context, read, thorough=True)
+    files = {card.file for card in cards}
+    logs = {each.session: each for each in documents if each.session and each.host_id and each.file in files}
     ids = {part.id for card in cards for part in card.parts}
     hidden = forgotten(context)
     return View(
         agent=context.scope.agent,
         made=f"{clock.now():%Y-%m-%d %H:%M}",
         cards=cards,
+        sessions={key: session_of(context, document) for key, document in logs.items()},
         summaries=made,
         links=[
             Link(link.source, link.target, masking.mask(link.reason), link.manual)
@@ -64,6 +76,7 @@ def gather(context: Context, with_global: bool) -> View:
         ],
         work=in_flight(context),
         open=open_items(context),
+        habits=habits(context),
         injected=injected(context, ids, with_global),
         hidden=[
             described(item, tombstone) for item, tombstone in hidden if with_global or not is_global(item.document.file)
@@ -71,16 +84,29 @@ def gather(context: Context, with_global: bool) -> View:
     )
 
 
-def _cards(context: Context, index: Index, visible: Visibility, made: dict[str, str], with_global: bool) -> list[Card]:
-    every = list(filter(visible.shows, index.documents()))
-    documents = own(context, every) + [document for document in every if with_global and is_global(document.file)]
+def _links(context: Context, index: Index, visible: Visibility) -> list[Link]:
+    """The graph has a whole note as one node, but here each of its days is a card."""
+    others = (link for link in graph.load(context, index).links if link.reason not in (WIKILINK, MARKDOWN_LINK, PATH))
+    written = written_links(context.store, index, visible, by_passage=True)
+    return [*others, *(Link(source.id, target.id, how) for source, target, how in written)]
+
+
+def _cards_of(context: Context, visible: Visibility, file: str) -> list[Card]:
+    store = context.store
+    document, lines = parsing.parse(store, file, reader.text(store, file))
+    if document.id:
+        return [entry_card(context, document, lines)]
+    passages = reader.read(store, file)[1] if tombstones.load(store).standing else splitting.identified(document, lines)
+    return (turn_cards if role_of(file) == "session" else note_cards)(context, visible, document, lines, passages)
+
+
+def _cards(context: Context, visible: Visibility, documents: list[Document]) -> list[Card]:
     cards = []
     for document in documents:
-        if document.role != "state" and not _is_made_afresh(document, made):
-            try:
-                cards += cards_of(context, visible, document)
-            except (Failure, OSError) as error:
-                context.warn(f"skipped a file: {explain(error)}")
+        try:
+            cards += _cards_of(context, visible, document.file)
+        except (Failure, OSError) as error:
+            context.warn(f"skipped a file: {explain(error)}")
     cards.sort(key=lambda card: (card.day, card.time), reverse=True)
     mark_stale(context, cards, {document.file: document for document in documents})
     return cards
@@ -98,6 +124,7 @@ class Place:
 
     program: str
     folder: str  # The one that `view` ran in.
+    project: str  # Its top folder, where a host resumes a session.
     workspace: str  # Empty if only the folder leads to the store.
     again: list[str]  # The options with which `view` writes it again.
     warning: str
@@ -111,7 +138,7 @@ def page(view: View, place: Place) -> str:
         "form-action 'none'; require-trusted-types-for 'script'"
     )
     links = [(link.source, link.target, link.reason, int(link.manual)) for link in view.links]  # They are many.
-    data = {**vars(view), "links": links, "place": place, "stopWords": sorted(STOP_WORDS)}
+    data = {**vars(view), "links": links, "place": place, "language": terms.tables()}
     # With no "<" left, stored text can neither end its script element nor open a comment in it.
     text = json.dumps(data, default=vars, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     pieces = {"policy": policy, "style": style, "script": script, "data": text}

@@ -23,8 +23,11 @@ function drawCalendar() {
     const count = perDay.get(day) ?? 0;
     const title = `${shortDate(day)}: ${counted(count, "item")}`;
     const state = { "aria-pressed": day === filter.day, tabindex: day === calendarDay ? 0 : -1 };
-    const cell = html("button", { type: "button", value: day, title, "aria-label": title, ...state });
-    cell.style.setProperty("--level", Math.ceil((4 * count) / most));
+    const ofMonth = String(Number(day.slice(8)));
+    const cell = html("button", { type: "button", value: day, title, "aria-label": title, ...state }, ofMonth);
+    const level = Math.ceil((4 * count) / most);
+    cell.style.setProperty("--level", level);
+    cell.classList.toggle("busy", level > 2);
     cells.push(cell);
   }
   $("calendar").replaceChildren(...cells);

@@ -1,26 +1,26 @@
 // One card in the reader.
 
 const CHOICE_WIDTH = 60;
+const FEW_REASONS = 2;
 
-const staleNote = (reasons) => reasons.length > 0 && aside(badge("Stale"), ` ${reasons.join("; ")}`);
+const staleNote = (reasons) =>
+  reasons.length > 0 && aside(badge("Stale"), ` ${someOf(reasons, FEW_REASONS, "; ")}`);
 const lineOf = (node) => Number(node.dataset.line);
 // A cited line can be one that is not drawn, such as a turn's topic. Then the next one stands for it.
 const lineNode = (nodes, line) => nodes.find((node) => lineOf(node) >= line);
 const lineNodes = (root) => [...root.querySelectorAll("[data-line]")];
 
-function drawBlock({ line, text, label, time, verbatim: isVerbatim, stale }) {
-  return html("section", { class: "block", "data-speaker": label },
-    time && html("div", { class: "turn" }, html("time", {}, time), staleNote(stale)),
-    label && heading(label),
-    isVerbatim ? verbatim(numbered(text, line)) : prose(text, line));
+function drawBlock({ line, text, label, verbatim: isVerbatim }) {
+  const drawn = isVerbatim ? verbatim(numbered(text, line)) : prose(text, line);
+  return html("section", { class: "block", "data-speaker": label }, label && heading(label), withMarks(drawn));
 }
 
 // Long code or a long table is several passages, and each has an id of its own.
 function remediesFor(card, parts) {
   const shown = html("div", {}, remedies(card, parts[0]));
   const options = parts.map((part) => html("option", {}, `${part.line}: ${textOf(card, part).slice(0, CHOICE_WIDTH)}`));
-  const change = ({ target }) => shown.replaceChildren(remedies(card, parts[target.selectedIndex]));
-  const choice = parts.length > 1 && html("select", { "aria-label": "Passage", change }, options);
+  const choose = ({ target }) => shown.replaceChildren(remedies(card, parts[target.selectedIndex]));
+  const choice = parts.length > 1 && html("select", { "aria-label": "Passage", change: choose }, options);
   return html("div", { class: "panel" }, choice, shown);
 }
 
@@ -56,7 +56,7 @@ function tagButton(tag) {
 
 function cardPage(card) {
   const isSingle = card.parts.length === 1;
-  const saysMore = !isSingle || card.text !== card.title || card.role === "session";
+  const saysMore = !isSingle || card.text !== card.title;
   const body = html("div", { class: "body" }, saysMore && card.blocks.map(drawBlock));
   if (!isSingle) offerRemedies(card, body);
   const sharing = card.author ? `shared by ${card.author}` : card.shared && "shared";

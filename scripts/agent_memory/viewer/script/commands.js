@@ -18,10 +18,11 @@ function commandLine(name, words, { agent = view.agent, input = "", needsFolder 
   ];
 }
 
-function command(name, words) {
-  const line = html("pre", {}, words);
+function command(name, words, whenCopied = () => {}) {
+  const line = html("pre", { copy: whenCopied }, words);
   const button = html("button", { type: "button", "aria-label": `Copy the command to ${name}`, click: copy }, "Copy");
   async function copy() {
+    whenCopied();
     try {
       await navigator.clipboard.writeText(line.textContent);
       button.textContent = "Copied";
@@ -37,6 +38,16 @@ function command(name, words) {
 // From the same folder, since stale marks compare notes with the files there.
 const writeAgain = () =>
   command("write this page again", commandLine("view", place.again, { needsFolder: true }));
+
+// A command that outdates the page. Once it is copied, the one that writes the page again stands below it.
+function change(name, words) {
+  const next = html("div", {});
+  function offerNext() {
+    if (!next.hasChildNodes()) next.append(aside("Then write this page again, and reload it:"), writeAgain());
+  }
+  return html("div", {}, command(name, words, offerNext), next);
+}
+
 const globalFlag = (item) => (item.is_global ? ["--global"] : []);
 // Only its author can forget a shared entry, and a correction must reach everyone who saw it.
 const agentFor = (card) => card.author || view.agent;
@@ -55,22 +66,37 @@ function textField(label, text) {
   return html("textarea", { rows, "aria-label": label, placeholder: label }, text);
 }
 
-// The fields start from the old text, so that what still holds is kept.
+const drafts = new Map(); // What was typed into each set of fields, so that leaving them loses nothing.
+
+// The fields, and below them what `offer` makes of their texts.
+function form(key, fields, offer) {
+  const offered = html("div", {});
+  function input() {
+    const isChanged = fields.some((field) => field.value !== field.defaultValue);
+    if (isChanged || drafts.has(key)) drafts.set(key, fields.map((field) => field.value));
+    offered.replaceChildren(offer(fields.map((field) => field.value.trimEnd()), isChanged));
+  }
+  drafts.get(key)?.forEach((text, n) => (fields[n].value = text));
+  input();
+  return html("div", { class: "fields", input }, fields, offered);
+}
+
+// They start from the old text, so that what still holds is kept. A turn is replaced whole, as an entry is.
+function correctionFields(card, part) {
+  if (card.role !== "entry" && !(card.turn && card.role === "session")) return [textField("Text", textOf(card, part))];
+  const text = card.turn ? (card.blocks.findLast((block) => block.label === "Assistant")?.text ?? "") : card.text;
+  return [html("input", { value: card.title, "aria-label": "Title", placeholder: "Title" }), textField("Text", text)];
+}
+
 function correction(card, part) {
   if (card.is_cut) return aside("This entry is too long to correct here: edit its file.");
-  const fields = card.role === "entry"
-    ? [html("input", { value: card.title, "aria-label": "Title", placeholder: "Title" }), textField("Text", card.text)]
-    : [textField("Text", textOf(card, part))];
-  const offered = html("div", {}, aside("Change the text, and the command appears here."));
-  const untouched = [...offered.childNodes];
-  function input() {
-    const [text, result = ""] = fields.map((field) => field.value.trimEnd());
-    const isReady = text.trim() && fields.some((field) => field.value !== field.defaultValue);
-    offered.replaceChildren(...(isReady ? [command("correct", correctingLine(card, part, text, result))] : untouched));
-  }
+  const fields = correctionFields(card, part);
+  const offer = ([text, result = ""], isChanged) => (isChanged && text.trim()
+    ? change("correct", correctingLine(card, part, text, result))
+    : aside("Change the text, and the command appears here."));
   const losesMasked = part.is_fact && /\[(?:private|redacted)\]/.test(fields[0].value);
   const caution = losesMasked && aside("The command would also replace what is masked. To keep that, edit the file.");
-  return html("div", { class: "fields", input }, fields, caution, offered);
+  return [caution, form(part.id, fields, offer)];
 }
 
 function whatPurgingDoes(card, part) {
@@ -83,8 +109,8 @@ function whatPurgingDoes(card, part) {
 function remedies(card, part, isFolded) {
   const forgetting = commandLine("forget", [...globalFlag(card), part.id], { agent: agentFor(card) });
   return html("div", { class: "remedies" },
-    html("details", isFolded ? {} : { open: "" }, html("summary", {}, heading("Correct it")), correction(card, part)),
-    heading("Forget it"), command("forget", forgetting),
+    fold({}, heading("Correct it"), () => correction(card, part), !isFolded || drafts.has(part.id)),
+    heading("Forget it"), change("forget", forgetting),
     aside(`This hides ${card.role === "session" ? "its whole turn" : "it"}, and `, code("--undo"), " brings it back. ",
       whatPurgingDoes(card, part)));
 }

@@ -17,5 +17,6 @@ function dateFormat(options) {
 }
 const longDate = dateFormat({ weekday: "long", day: "numeric", month: "long" });
 const shortDate = dateFormat({ day: "numeric", month: "short", year: "numeric" });
+const dayAndMonth = dateFormat({ day: "numeric", month: "short" });
 const monthName = dateFormat({ month: "short" });
 const dateAndTime = (moment) => `${shortDate(moment.slice(0, 10))}, ${moment.slice(11)}`;

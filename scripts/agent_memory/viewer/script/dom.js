@@ -21,6 +21,22 @@ const code = (text) => html("code", {}, text);
 const dotted = (...texts) => texts.filter(Boolean).join(" · ");
 const number = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const someOf = (texts, most, between) =>
+  texts.slice(0, most).join(between) + (texts.length > most ? ` and ${texts.length - most} more` : "");
+const listOf = (rows) => html("ul", { class: "list" }, rows.map((row) => html("li", {}, row)));
+
+// What is folded away is drawn only when it is first opened.
+function fold(attributes, summary, draw, isOpen) {
+  const node = html("details", attributes, html("summary", { click: () => node.draw() }, summary));
+  node.draw = () => node.children.length === 1 && node.append(html("div", {}, draw()));
+  return isOpen ? unfold(node) : node;
+}
+
+function unfold(node) {
+  node.draw();
+  node.open = true;
+  return node;
+}
 
 function tally(values) {
   const counts = new Map();

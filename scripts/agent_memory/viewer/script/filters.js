@@ -3,7 +3,7 @@
 const FEW_TAGS = 7;
 const MANY_TAGS = 200;
 
-const filter = { query: parseQuery(""), kind: "", day: "", tags: new Set() };
+const filter = { query: [], kind: "", day: "", tags: new Set() };
 let tagsShown = FEW_TAGS;
 
 function drawChips(group, chips) {
@@ -45,35 +45,55 @@ function clearFilters() {
   applyFilters();
 }
 
-const kindsOf = (card) => [KINDS[card.role], ...card.badges];
-const presentKinds = tally(cards.flatMap(kindsOf));
-const kindsInUse = [...new Set([...Object.values(KINDS), "Global", "Stale"])].filter((kind) => presentKinds.has(kind));
+const kindsOf = (item) => [KINDS[item.role], ...item.badges];
+const presentKinds = tally(items.flatMap(kindsOf));
+const kindsInUse = [...new Set([...Object.values(KINDS), "Global", "Stale", "Corrected"])]
+  .filter((kind) => presentKinds.has(kind));
 
 function applyFilters() {
   filter.query = parseQuery($("query").value);
-  const isTyping = filter.query.patterns.length > 0;
+  const isTyping = filter.query.length > 0;
   const tags = [...filter.tags];
-  const found = cards.filter((card) => tags.every((tag) => card.tags.includes(tag)) && filter.query.test(card));
-  const ofKind = (card) => !filter.kind || kindsOf(card).includes(filter.kind);
-  const ofDay = (card) => !filter.day || card.day === filter.day;
-  drawTimeline(found.filter((card) => ofKind(card) && ofDay(card)));
+  const found = items.filter((item) => tags.every((tag) => item.tags.includes(tag)) && holdsAll(item, filter.query));
+  const ofKind = (item) => !filter.kind || kindsOf(item).includes(filter.kind);
+  const ofDay = (item) => !filter.day || item.days.includes(filter.day);
+  drawWork();
+  drawTimeline(found.filter((item) => ofKind(item) && ofDay(item)));
 
   // The calendar and the kinds each ignore their own choice, so that they show what another would give.
-  perDay = tally(found.filter(ofKind).map((card) => card.day));
+  perDay = tally(found.filter(ofKind).flatMap((item) => item.days));
   const perKind = tally(found.filter(ofDay).flatMap(kindsOf));
   document.body.classList.toggle("typing", isTyping);
   drawCalendar();
   drawChips($("kinds"), kindsInUse.map((kind) =>
     chip(kind, perKind.get(kind) ?? 0, kind === filter.kind, { click: () => toggle("kind", kind) })));
-  drawTags(tally(matches.flatMap((card) => card.tags)));
+  drawTags(tally(matches.flatMap((item) => item.tags)));
 
   const filtered = isTyping || tags.length || filter.kind || filter.day;
-  const count = `${filtered ? `${number(matches.length)} of ` : ""}${counted(cards.length, "item")}`;
+  const count = `${filtered ? `${number(matches.length)} of ` : ""}${counted(items.length, "item")}`;
   $("count").textContent = dotted(count, filter.day && shortDate(filter.day));
   $("clear").hidden = !filtered;
 }
 
+// A page is reloaded after each command. The browser may allow no storage, and then the filter starts empty.
+function keepFiltersOverReload() {
+  try {
+    const storage = sessionStorage;
+    const kept = JSON.parse(storage.getItem("filter"));
+    storage.removeItem("filter");
+    addEventListener("pagehide", () =>
+      storage.setItem("filter", JSON.stringify([$("query").value, filter.kind, filter.day, [...filter.tags]])));
+    if (!kept || performance.getEntriesByType("navigation")[0].type !== "reload") return;
+    const [typed, kind, day, tags] = kept;
+    $("query").value = typed;
+    Object.assign(filter, { kind, day, tags: new Set(tags) });
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error;
+  }
+}
+
 function startFilters() {
+  keepFiltersOverReload();
   fill($("query"), {
     input: () => {
       applyFilters();
@@ -90,4 +110,5 @@ function startFilters() {
     $("timeline").querySelector(".row").focus();
   };
   applyFilters();
+  setTimeout(readAhead);
 }

@@ -1,6 +1,6 @@
 // A card's links, as a picture and a list.
 
-const MOST_NODES = 12;
+const MOST_NODES = 12; // In the picture.
 
 const linksOf = new Map();
 for (const [source, target, reason, manual] of view.links) {
@@ -13,7 +13,9 @@ for (const [source, target, reason, manual] of view.links) {
 function linkGraph(card) {
   const links = (linksOf.get(card) ?? []).toSorted((a, b) => b.manual - a.manual);
   if (!links.length) return [];
-  const near = [...new Set(links.map((link) => link.card))].slice(0, MOST_NODES);
+  const firstTo = new Map(links.toReversed().map((link) => [link.card, link]));
+  const linked = [...new Set(links.map((link) => link.card))];
+  const near = linked.slice(0, MOST_NODES);
   const places = new Map([[card, [0, 0]]]);
   near.forEach((other, n) => {
     const angle = Math.PI * (1.12 + (2 * n) / near.length);
@@ -30,14 +32,14 @@ function linkGraph(card) {
     return svg("a", { href: hrefTo(other.key), tabindex: -1, "data-role": other.role }, svg("title", {}, other.title),
       svg("circle", { cx: x, cy: y, r: 13 }), svg("text", { x, y }, String(n + 1)));
   });
-  // The list says all that the picture does, for the keyboard and for screen readers.
-  const rows = near.map((other) => {
-    const { id, outgoing, reason } = links.find((link) => link.card === other);
+  // The list has them all, and serves the keyboard and screen readers.
+  const rows = linked.map((other) => {
+    const { id, outgoing, reason } = firstTo.get(other);
     const why = quiet(`${shortDate(other.day)} ${outgoing ? "→" : "←"} ${reason}`);
-    return html("li", {}, html("a", { href: hrefTo(id) }, other.title), why);
+    return html("li", {}, html("a", { href: hrefTo(id) }, headline(other.title)), why);
   });
   return [
-    heading(links.length > MOST_NODES ? `Links: ${near.length} of ${number(links.length)}` : "Links"),
+    heading("Links"),
     svg("svg", { class: "graph", viewBox: "-200 -82 400 164", "aria-hidden": true },
       edges, svg("circle", { class: "self", r: 12 }), nodes),
     html("ol", { class: "links" }, rows),

@@ -1,19 +1,7 @@
-// The reader's other pages: summaries, work in flight, open items, what was injected and what is hidden.
+// The reader's other pages: summaries, habits, what was injected and what is hidden.
 
 const EVENTS = { prompt: "Prompt", start: "Session start", subagent_start: "Subagent" };
-const CITATION = /:(\d+)\)$/;
-
-const listOf = (rows) => html("ul", { class: "list" }, rows.map((row) => html("li", {}, row)));
-
-// A file's name may hold spaces and brackets, so each bracket is tried as the start of the source.
-function withSource(line) {
-  const cited = CITATION.exec(line);
-  for (const { index } of cited ? line.matchAll(/ \(/g) : []) {
-    const link = sourceLink(line.slice(index + " (".length, cited.index), cited[1]);
-    if (link) return [inline(line.slice(0, index)), link];
-  }
-  return inline(line);
-}
+const HABIT_SECTION = "Conventions & Preferences";
 
 function summaryPage(period) {
   const [title, ...lines] = view.summaries[period].split("\n");
@@ -21,25 +9,21 @@ function summaryPage(period) {
   return { about: "Quoted from the sources", title: title.slice("# ".length), content: [prose(text, 1, withSource)] };
 }
 
-function workPanel(work, isOpen) {
-  const sections = Object.entries(work.sections).map(([title, text]) =>
-    [html("dt", {}, title), html("dd", {}, prose(text))]);
-  return html("details", { class: "panel work", ...(isOpen ? { open: "" } : {}) },
-    html("summary", {}, html("span", { class: "label" }, work.unfinished ? "Current work" : "Latest work"),
-      quiet(` · ${dotted(work.updated, work.branch)}`), html("h2", {}, work.objective || "No objective was set")),
-    html("dl", {}, sections));
+function habitRow({ kind, text, sessions: count, last, ids, failed, passed }) {
+  const rule = kind === "error" ? `If \`${failed}\` fails with "${text}", run \`${passed}\`` : text;
+  const offer = ([words]) => words.trim() && change("keep", commandLine("remember", ["--", HABIT_SECTION, words]));
+  const source = (id) => byId.has(id) && html("a", { class: "source", href: hrefTo(id) }, "source");
+  const seen = `${kind === "error" ? "An error" : "Said"} in ${counted(count, "session")}, last on ${shortDate(last)}`;
+  return [aside(seen, ids.map(source)), form(`habit ${text}`, [textField("Rule", rule)], offer)];
 }
 
-function openItems() {
-  const rows = view.open.items.map(({ text, day, file, line }) =>
-    [html("p", {}, inline(text)), aside(shortDate(day), sourceLink(file, line) || ` · ${fileName(file)}`)]);
-  const older = [aside("Older ones are left out:"), command("list more", commandLine("pending", ["--top", "1000"]))];
-  return [listOf(rows), view.open.has_more && older];
-}
+const habits = () =>
+  [aside("Word one as a rule, and its command keeps it as a fact."), listOf(view.habits.map(habitRow))];
 
 function noteLink(id) {
   const { card, part } = byId.get(id);
-  return html("a", { href: hrefTo(id) }, card.role === "entry" ? card.title : textOf(card, part).slice(0, 100));
+  const text = card.role === "entry" ? card.title : textOf(card, part).slice(0, 100);
+  return html("a", { href: hrefTo(id) }, headline(text));
 }
 
 function sentBlock({ at, event, characters, notes, text }) {
@@ -47,8 +31,7 @@ function sentBlock({ at, event, characters, notes, text }) {
   const size = quiet(counted(characters, "character"));
   return html("details", {},
     html("summary", {}, dotted(dateAndTime(at), EVENTS[event] ?? "Other"), " ", size),
-    text ? html("pre", {}, text) : leftOut,
-    notes.map((id) => aside(noteLink(id))));
+    text ? html("pre", {}, withCitations(text)) : [leftOut, notes.map((id) => aside(noteLink(id)))]);
 }
 
 function injections() {
@@ -69,7 +52,7 @@ function hiddenItems() {
     html("p", {}, dotted(KINDS[item.role], item.place ? fileName(item.place) : shortDate(item.day)), " ",
       item.is_global && badge("Global")),
     aside(item.is_purged ? `Purged ${item.age}, but still in your own file` : `Forgotten ${item.age}`),
-    command("bring it back", commandLine("forget", [...globalFlag(item), item.id, "--undo"])),
+    change("bring it back", commandLine("forget", [...globalFlag(item), item.id, "--undo"])),
   ]);
   return [
     aside("Their words are not in this page. To see how each begins:"),
@@ -90,6 +73,7 @@ const LISTS = new Map(Object.entries({
     title: "Open items", isOffered: view.open.items.length > 0,
     count: number(view.open.items.length) + (view.open.has_more ? "+" : ""), draw: openItems,
   },
+  "/habits": { title: "Habits", isOffered: view.habits.length > 0, count: number(view.habits.length), draw: habits },
   "/injected": { title: "Injected", isOffered: view.injected.since, count: number(spokenCount), draw: injections },
   "/hidden": {
     title: "Hidden", isOffered: view.hidden.length > 0, count: number(view.hidden.length), draw: hiddenItems,

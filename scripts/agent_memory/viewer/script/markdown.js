@@ -9,12 +9,13 @@ const QUOTE = /^ {0,3}> ?/;
 const ITEM = /^(\s*)([-*+•]|\d{1,3}[.)])(?: {1,3}|\t)(?=\S)/;
 const DIFF_HEAD = /^(?:diff --git |@@ |--- \S)/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
-// Stars count only around words, so that 2**10, *args and src/**/test keep theirs.
+// Stars and underscores count only around words, so that 2**10, *args, src/**/test and __init__ keep theirs.
 const SPAN = new RegExp([
   /(?<!`)(?<ticks>`{1,3})(?!`)(?<literal>.{1,500}?)(?<!`)\k<ticks>(?!`)/,
-  /\[superseded by (?<by>\w+)\] (?<old>.*?(?:[.!?](?=\s|$)|[。！？]|$))/,
+  CORRECTED,
   /(?<![\w*/\\)\]])\*\*(?![\s*/])(?<strong>.{1,300}?)(?<![\s*/(])\*\*(?![\w*])/,
   /(?<![^\s(])\*(?=\p{L})(?<stressed>[^*]{1,300})(?<=[\p{L}.!?])\*(?![\w*])/u,
+  /(?<![^\s(])_(?=\p{L})(?<underscored>[^_]{1,300})(?<=[\p{L}.!?])_(?![\p{L}\p{N}_]|\.\w)/u,
 ].map((pattern) => pattern.source).join("|"), "gu");
 
 function inline(text) {
@@ -27,13 +28,21 @@ function inline(text) {
   return [...pieces, text.slice(done)];
 }
 
-function spanOf({ literal, by, old, strong, stressed }) {
+function spanOf({ literal, by, old, strong, stressed, underscored }) {
   if (literal) return code(literal);
   if (strong) return html("strong", {}, inline(strong));
-  if (stressed) return html("em", {}, stressed);
-  const id = [...byId.keys()].find((each) => each.startsWith(by));
+  if (stressed ?? underscored) return html("em", {}, stressed ?? underscored);
+  const [id] = idsStarting(by);
   const mark = id ? html("a", { class: "badge", href: hrefTo(id) }, "Corrected") : badge("Corrected");
   return [mark, " ", html("del", {}, old)];
+}
+
+// One line of text where no link can stand, such as a row: only what was corrected is drawn as such.
+function headline(text, draw = (words) => words) {
+  const found = CORRECTED.exec(text);
+  if (!found) return draw(text);
+  const rest = headline(text.slice(found.index + found[0].length), draw);
+  return [draw(text.slice(0, found.index)), html("del", {}, draw(found.groups.old)), rest];
 }
 
 const isBlank = (line) => !line.text.trim();
@@ -53,7 +62,7 @@ function endOfRun(lines, from, goesOn) {
 function verbatim(lines, isDiff = false) {
   const sign = (text) => (isDiff && { "+": "added", "-": "removed" }[text[0]]) || "";
   const draw = ({ at, text }) => html("span", { "data-line": at, class: sign(text) }, text);
-  return !lines.every(isBlank) && html("pre", { class: "unit" }, drawnLines(lines, draw));
+  return !lines.every(isBlank) && html("div", { class: "unit" }, html("pre", {}, drawnLines(lines, draw)));
 }
 
 // Each reader is given the lines, where to start, and { spans, depth }. It gives [node, where it ended] or nothing.

@@ -2,68 +2,81 @@
 
 const BEFORE_MATCH = 24; // Characters of an excerpt. A phone shows few.
 
-// For each character of the folded text, where it starts and ends in the text itself.
-function foldedWithPlaces(text) {
-  let whole = "";
-  const places = [];
-  for (const { 0: cluster, index } of text.matchAll(/\P{M}\p{M}*/gu)) {
-    const end = index + cluster.length;
-    const piece = plain(cluster) + (/^[a-z][A-Z]$/.test(text.slice(index, end + 1)) ? HUMP : "");
-    whole += piece;
-    while (places.length < whole.length) places.push([index, end]);
-  }
-  return [whole, places];
+// For each thing sought, its matches in the text.
+function matchesOfEach(text, query) {
+  const words = query.some((sought) => sought.words.size) ? [...text.matchAll(WORD)] : [];
+  const asKnown = (word) => (isAscii(word) ? word : word.normalize("NFKC"));
+  return query.map((sought) => [
+    ...words.filter(([word]) => sought.words.has(asKnown(word))),
+    ...(sought.pattern ? text.matchAll(sought.pattern) : []),
+  ]);
 }
 
+const countIn = (text, query) => matchesOfEach(text, query).filter((found) => found.length).length;
+
 // In order, and merged where they touch.
-function matchesIn(text, patterns) {
-  if (!patternsIn(text, patterns)) return [];
-  const [whole, places] = foldedWithPlaces(text);
-  const found = patterns.flatMap((pattern) => [...whole.matchAll(pattern)]);
+function matchesIn(text, query) {
   const merged = [];
-  for (const { 0: match, index } of found.sort((a, b) => a.index - b.index)) {
-    const [start, end] = [places[index][0], places[index + match.length - 1][1]];
+  for (const { 0: match, index } of matchesOfEach(text, query).flat().sort((a, b) => a.index - b.index)) {
     const last = merged.at(-1);
-    if (last && start <= last.end) last.end = Math.max(last.end, end);
-    else merged.push({ start, end });
+    if (last && index <= last.end) last.end = Math.max(last.end, index + match.length);
+    else merged.push({ start: index, end: index + match.length });
   }
   return merged;
 }
 
-function patternsIn(text, patterns) {
-  const whole = patterns.length ? folded(text) : "";
-  return patterns.filter((pattern) => occurs(pattern, whole)).length;
-}
-
-function marked(text, patterns) {
+function marked(text, query) {
   const pieces = [];
   let done = 0;
-  for (const { start, end } of matchesIn(text, patterns)) {
+  for (const { start, end } of matchesIn(text, query)) {
     pieces.push(text.slice(done, start), html("mark", {}, text.slice(start, end)));
     done = end;
   }
   return [...pieces, text.slice(done)];
 }
 
-function markWithin(root, patterns) {
+function withMarks(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes = [];
-  while (walker.nextNode()) if (patternsIn(walker.currentNode.data, patterns)) nodes.push(walker.currentNode);
-  for (const node of nodes) node.replaceWith(fill(new DocumentFragment(), {}, marked(node.data, patterns)));
+  while (filter.query.length && walker.nextNode()) nodes.push(walker.currentNode);
+  for (const node of nodes) {
+    const pieces = marked(node.data, filter.query);
+    if (pieces.length > 1) node.replaceWith(fill(new DocumentFragment(), {}, pieces));
+  }
+  return root;
 }
 
-// The first of those that match the most patterns, if any matches.
-function bestMatch(candidates, patterns, textOfOne = (text) => text) {
-  let [best, most] = [undefined, 0];
-  for (const candidate of patterns.length ? candidates : []) {
-    const count = patternsIn(textOfOne(candidate), patterns);
-    if (count > most) [best, most] = [candidate, count];
-    if (most === patterns.length) break;
+// The first of those with the highest count, if any counts. None can have more than `most`.
+function firstBest(candidates, countOf, most) {
+  let [best, highest] = [undefined, 0];
+  for (const candidate of most ? candidates : []) {
+    const count = countOf(candidate);
+    if (count > highest) [best, highest] = [candidate, count];
+    if (highest === most) break;
   }
   return best;
 }
 
-function fromMatch(line, patterns) {
-  const start = (matchesIn(line, patterns)[0]?.start ?? 0) - BEFORE_MATCH;
+const heldBy = (card, query) => query.filter((sought) => sought.cards.has(card));
+const editedMatch = (card, query) => card.turn?.edited.find((path) => countIn(path, query.filter((one) => one.isName)));
+
+// Where an item matches best: { card, edited } for a turn that changed a file that is sought, else { card, line }.
+function bestMatch(item, query) {
+  const countOf = (card) => 2 * heldBy(card, query).length + Boolean(editedMatch(card, query));
+  const card = firstBest(item.cards, countOf, query.length && 2 * query.length + 1);
+  if (!card) return {};
+  const edited = editedMatch(card, query);
+  if (edited) return { card, edited };
+  const inOrder = card.blocks.toSorted((a, b) => a.folded - b.folded);
+  const lines = inOrder.flatMap((block) => numbered(block.text, block.line));
+  const held = heldBy(card, query);
+  return { card, line: firstBest(lines, (line) => countIn(line.text, held), held.length) };
+}
+
+function fromMatch(line, query) {
+  const start = (matchesIn(line, query)[0]?.start ?? 0) - BEFORE_MATCH;
+  // A corrected sentence keeps its marker.
+  const corrected = line.lastIndexOf("[superseded by ", start + BEFORE_MATCH);
+  if (corrected >= 0) return line.slice(corrected);
   return start > 0 ? `…${line.slice(start).replace(/^\S{0,12} /, "").toWellFormed()}` : line;
 }

@@ -1,94 +1,146 @@
-// What a typed filter matches: words in any order, whatever their case, accents or ending.
+// What a typed filter seeks. Each thing sought has the cards that hold it, and the words or the pattern to mark.
 
-const STOP_WORDS = new Set(view.stopWords);
-const HUMP = "\u200b"; // Goes before an inner capital, so that "total" starts a word of invoiceTotal.
-const PLAIN_LETTERS = { ø: "o", đ: "d", ł: "l", æ: "ae", œ: "oe", ı: "i", ð: "d", ß: "ss" };
-const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g; // With the vowel points of Hebrew and Arabic.
-// Arabic and Hebrew join particles to a word, so it may start after any of their letters.
-const LETTER = "[a-zа-яα-ω]";
-const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}";
-const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+(?:\\+\\+|#)?`, "gu");
-const RUSSIAN_ENDING = /(?<=[а-я]{4})(?:[ая]ми|[ое]го|[ое]му|[ое][вм]|[ая][мх]|[аяие]ть|[аеиоуыьюя]{1,2})$/;
-const SHORTEST_BASE = 3;
+const SHORTEST_ROOT = 5; // From this length, a shared start or a near miss is likely the same word, as in `search`.
+const SLICE = 8; // Milliseconds of reading between frames.
+const UNSPACED_RUN = new RegExp(`${UNSPACED}+`, "gv");
+const PATH_OR_IDENTIFIER = /[\p{L}\p{N}](?:[/\\]|[._]+[\p{L}\p{N}])|\p{Ll}{2}\p{Lu}|\d[:-]\d/u;
 
-function plain(text) {
-  const lower = text.toLowerCase();
-  if (!/[^\0-\x7f\u200b]/.test(lower)) return lower;
-  const bare = lower.normalize("NFKD").replace(ACCENTS, "").normalize("NFC");
-  return bare.replace(/[øđłæœıðß]/g, (letter) => PLAIN_LETTERS[letter]);
+// Work in flight is searched as a card is, since a hand-edited one is in no log yet.
+const searchable = [...cards, ...view.work];
+
+// Each word as it was written, with its terms and its cards.
+const vocabulary = new Map();
+let cardsRead = 0;
+
+function textToSearch(card) {
+  if (!card.blocks) return [card.objective, ...Object.values(card.sections)];
+  const name = card.role === "note" ? card.file.replace(/^.*\/|\.\w+$/g, "") : ""; // A person chose it.
+  return card.turn ? [card.text] : [card.text, card.title, name, ...card.tags];
 }
-const folded = (text) => plain(text.replace(/[a-z](?=[A-Z])/g, `$&${HUMP}`));
+
+function readCards(until) {
+  for (; cardsRead < searchable.length && performance.now() < until; cardsRead++) {
+    const card = searchable[cardsRead];
+    card.searched = textToSearch(card).join("\n").normalize("NFKC");
+    for (const word of card.searched.match(WORD) ?? []) {
+      let known = vocabulary.get(word);
+      if (!known) vocabulary.set(word, (known = { word, plain: folded(word), terms: termsOf(word), cards: [] }));
+      if (known.cards.at(-1) !== card) known.cards.push(card);
+    }
+  }
+}
+
+// So that neither loading nor the first key waits for it.
+function readAhead() {
+  readCards(performance.now() + SLICE);
+  if (cardsRead < searchable.length) setTimeout(readAhead);
+}
+
+function seekWords(isWanted) {
+  const sought = { words: new Set(), cards: new Set() };
+  for (const known of vocabulary.values()) {
+    if (!isWanted(known)) continue;
+    sought.words.add(known.word);
+    for (const card of known.cards) sought.cards.add(card);
+  }
+  return sought;
+}
+
+function seekPattern(source) {
+  const pattern = new RegExp(source, "giv");
+  const holders = searchable.filter((card) => card.searched.search(pattern) >= 0);
+  return { pattern, words: new Set(), cards: new Set(holders) };
+}
+
+// What `search` takes for the same word beside its stem: a root, a status code's class, a particle put on or taken off.
+function variantsOf(term) {
+  const roots = [...term].map((_, size) => term.slice(0, size)).slice(SHORTEST_ROOT);
+  if (/^\d/.test(term)) return [term.replace(/^([45])[0-3]\d$/, "$1xx")];
+  if (!/^[\u05d0-\u06d3]{3}/.test(term)) return /^[\p{L}\p{M}]+$/u.test(term) ? roots : [];
+  const before = language.before.flatMap((start) => [start + term, term.replace(new RegExp(`^${start}(?=...)`), "")]);
+  const after = language.after.flatMap((end) => [term + end, term.replace(new RegExp(`(?<=...)${end}$`), "")]);
+  return [...roots, ...before, ...after];
+}
+
+// With a letter dropped, two swapped, or a vowel or a doubled letter put in.
+const respellingsOf = (term) => [...term.slice(1)].flatMap((_, n) => {
+  const [head, tail] = [term.slice(0, n + 1), term.slice(n + 1)];
+  const inserted = [..."aeiou", head.at(-1)].map((letter) => head + letter + tail);
+  return [head + tail.slice(1), head + tail.slice(1, 2) + tail[0] + tail.slice(2), ...inserted];
+});
+
+// Any form of the word, or a word that starts as typed, since it may not be typed to its end.
+function seekWord(word) {
+  const typed = folded(word).replace(/['’]s?$/, "");
+  const [term = typed] = termsOf(word).slice(/^\d/.test(word) ? -1 : 0); // Of 500ms, the figure.
+  const forms = new Set([term, ...variantsOf(term)]);
+  const start = term.length >= SHORTEST_ROOT ? term : typed.replace(/(?<=^[45])xx$/, "");
+  const isForm = (other) => forms.has(other) || other.startsWith(start);
+  const sought = seekWords(({ plain, terms }) => plain.startsWith(typed) || terms.some(isForm));
+  if (sought.cards.size || !/^[a-z]+$/.test(term) || term.length < SHORTEST_ROOT) return sought;
+  const respellings = new Set(term.length <= language.longest ? respellingsOf(term) : []);
+  return seekWords(({ terms }) => terms.some((other) => respellings.has(other)));
+}
+
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-// What an English word may be without its ending. Wrong guesses, such as "stag" for "staging", are seldom words.
-function basesOf(word) {
-  const bare = word.replace(/(?:ing|ed|ions?)$/, "");
-  const guesses = [
-    word.replace(/ie[sd]$/, "y"), word.replace(/(?<=[sxzho])es$/, ""), word.replace(/(?<!s)s$/, ""),
-    word.replace(/ments?$/, ""), ...(bare === word ? [] : [bare, `${bare}e`, bare.replace(/(.)\1$/, "$1")]),
-  ];
-  return [word, ...guesses.filter((base) => base.length >= SHORTEST_BASE && !STOP_WORDS.has(base))];
-}
-
-function formsOf(base) {
-  const stems = [base.replace(/e$/, ""), base + base.at(-1), base.replace(/y$/, "i")];
-  const inflected = stems.flatMap((stem) => [`${stem}ed`, `${stem}ing`, `${stem}ion`, `${stem}ions`]);
-  return [base, `${base}s`, `${base.replace(/y$/, "i")}es`, `${base}ment`, `${base}ments`, ...inflected];
-}
-
-// A word that starts as typed, or another form of it.
-function spacedPattern(word) {
-  const [first, ...rest] = [...word.replace(RUSSIAN_ENDING, "")].map(escaped);
-  const isEnglish = /^[a-z]+$/.test(word) && word.length >= SHORTEST_BASE;
-  const forms = new Set(isEnglish ? basesOf(word).flatMap(formsOf).filter((form) => !form.startsWith(word)) : []);
-  const asTyped = rest.map((letter) => `${HUMP}?${letter}`).join("");
-  const others = [...forms].map((form) => `|${form.slice(1)}(?!${LETTER})`).join("");
-  // Looking behind only after the first letter lets the engine skip ahead to that letter.
-  return new RegExp(`${first}(?<!${/\d/.test(first) ? "\\d" : LETTER}${first})(?:${asTyped}${others})${LETTER}*`, "g");
+// Whole, where it stands so anywhere. Else it may not be typed to its end, or be another form of an identifier.
+function seekName(name) {
+  const [first, ...rest] = [...name].map(escaped);
+  // Looking behind only after the first character lets the engine skip ahead to it.
+  const start = `${first}${/[\p{L}\p{N}]/u.test(first) ? "(?<![A-Za-z0-9].)" : ""}${rest.join("")}`;
+  const [whole] = /[/\\:-]/.test(name) ? [] : termsOf(name);
+  const forms = seekWords(({ terms }) => terms.includes(whole));
+  const exact = seekPattern(`${start}(?![A-Za-z0-9_])`);
+  const found = exact.cards.size + forms.cards.size ? exact : seekPattern(start);
+  return { ...found, words: forms.words, cards: new Set([...found.cards, ...forms.cards]), isName: true };
 }
 
 // Without spaces, a word is unknown. So each character must be found with one of its neighbours.
-function unspacedPatterns(run) {
+function seekUnspaced(run) {
   const characters = [...run];
   const pairs = characters.slice(1).map((character, n) => characters[n] + character);
-  return characters.map((alone, n) => new RegExp(pairs.slice(Math.max(0, n - 1), n + 1).join("|") || alone, "g"));
+  return characters.map((alone, n) => seekPattern(pairs.slice(Math.max(0, n - 1), n + 1).join("|") || alone));
 }
 
-function patternsOf(token) {
-  const parted = token.replace(/\p{sc=Han}/gu, (character) => (STOP_WORDS.has(character) ? " " : character));
-  const words = [...(parted.trim() ? parted : token).matchAll(WORD)];
-  if (!words.length) return [new RegExp(escaped(token), "g")];
-  return words.flatMap(([word, unspaced]) => (unspaced ? unspacedPatterns(word) : [spacedPattern(word)]));
+function seekText(token) {
+  const parted = [...token].map((character) => (character > "\u0e00" && STOP_WORDS.has(character) ? " " : character));
+  const runs = (parted.join("").trim() ? parted.join("") : token).match(UNSPACED_RUN) ?? [];
+  const words = token.match(WORD) ?? [];
+  if (!runs.length && !words.length) return [seekPattern(escaped(token))];
+  const name = token.replace(/^(?:[("'`“‘[]|\.\/)+|(?:['’]s)?[)"'`”’\].:?!(]*$/g, "");
+  if (PATH_OR_IDENTIFIER.test(name)) return [seekName(name)];
+  const telling = words.filter((word) => termsOf(word).length);
+  return [...runs.flatMap(seekUnspaced), ...(telling.length ? telling : words).map(seekWord)];
 }
 
-// A file, id or day counts only when the token looks like one: most files are named after the agent.
-function nameTest(token) {
-  if (/^\d{4}-\d\d/.test(token)) return (card) => card.day.startsWith(token);
-  if (/\w[./]\w/.test(token)) return (card) => card.file.toLowerCase().includes(token);
-  if (/^[\da-f]{6,}$/.test(token)) return (card) => card.parts.some((part) => part.id.startsWith(token));
-  return () => false;
+// A tag, day, file or id counts only when the token looks like one: most files are named after the agent.
+function cardsNamed(token) {
+  if (/^#./.test(token)) return cards.filter((card) => card.tags.some((tag) => folded(`#${tag}`).startsWith(token)));
+  if (/^\d{4}-\d\d(?:-\d*)?$/.test(token)) return cards.filter((card) => card.day.startsWith(token));
+  if (/\w[./]\w/.test(token)) return cards.filter((card) => card.file.toLowerCase().includes(token));
+  if (token.length < SHORTEST_ID) return [];
+  const named = sessions.filter(({ key, host_id = "" }) => key.startsWith(token) || folded(host_id).startsWith(token));
+  const passages = /^[\da-f]+$/.test(token) ? idsStarting(token).map((id) => byId.get(id).card) : [];
+  return [...named.flatMap((session) => session.cards), ...passages];
 }
 
-function wordsOf(card) {
-  const name = card.role === "note" ? card.file.replace(/^.*\/|\.\w+$/g, "") : ""; // A person chose it.
-  return (card.words ??= folded([card.text, card.title, name, ...card.tags].join("\n")));
+function seekToken(token) {
+  const all = /^#./.test(token) ? [seekPattern(escaped(token))] : seekText(token);
+  for (const card of cardsNamed(folded(token))) for (const sought of all) sought.cards.add(card);
+  return all;
 }
 
-const occurs = (pattern, text) => text.search(pattern) >= 0;
-
-function termOf(token) {
-  if (/^#./.test(token)) {
-    const test = (card) => card.tags.some((tag) => plain(`#${tag}`).startsWith(token));
-    return { patterns: [new RegExp(escaped(token), "g")], test: (card) => test(card) || wordsOf(card).includes(token) };
-  }
-  const isNamed = nameTest(token);
-  const patterns = /^\d[\d:.-]+\d$/.test(token) ? [spacedPattern(token)] : patternsOf(token);
-  return { patterns, test: (card) => isNamed(card) || patterns.every((pattern) => occurs(pattern, wordsOf(card))) };
-}
+let lastTokens = new Map(); // Typing changes one token at a time.
 
 function parseQuery(typed) {
-  const tokens = plain(typed).split(/[\s,;、。]+/).filter(Boolean);
-  const telling = tokens.filter((token) => !STOP_WORDS.has(token));
-  const terms = (telling.length ? telling : tokens).map(termOf);
-  return { patterns: terms.flatMap((term) => term.patterns), test: (card) => terms.every((term) => term.test(card)) };
+  const tokens = typed.normalize("NFKC").split(/[\s,;、。]+/).filter(Boolean);
+  if (tokens.length) readCards(Infinity);
+  const isTelling = (token) => !token.match(WORD) || !isAscii(token.replace(WORD, "")) ||
+    token.match(WORD).some((word) => termsOf(word).length);
+  const used = tokens.some(isTelling) ? tokens.filter(isTelling) : tokens;
+  lastTokens = new Map(used.map((token) => [token, lastTokens.get(token) ?? seekToken(token)]));
+  return [...lastTokens.values()].flat();
 }
+
+const holdsAll = (item, query) => query.every((sought) => item.cards.some((card) => sought.cards.has(card)));

@@ -1,5 +1,7 @@
 // The reader. The address names what is open, so Back works and anything can be bookmarked.
 
+const HEADS = 120; // Pixels, under the bar and the head of a turn.
+
 const wide = matchMedia("(min-width: 70rem)");
 const left = new Map(); // For each step of the history, how the reader was left.
 let step;
@@ -17,34 +19,47 @@ function pageAt(key) {
   if (LISTS.has(key)) return listPage(key);
   if (Object.hasOwn(view.summaries, key)) return summaryPage(key);
   const { card, line } = addressed(key);
-  return card && { ...cardPage(card), card, line };
+  if (!card) return;
+  return { ...(card.item.cards[0].turn ? sessionPage(card.item) : cardPage(card)), card, line };
 }
 
-// The cited line, or else the one that best matches the filter.
-function pointOfInterest({ card, line }) {
-  const body = $("content").querySelector(".body");
-  if (!card) return;
-  const nodes = lineNodes(body);
-  for (const root of [$("title"), ...nodes]) markWithin(root, filter.query.patterns);
-  if (!line) return bestMatch(nodes, filter.query.patterns, (node) => node.textContent)?.querySelector("mark");
+const scopeOf = (card, line) => (card.turn ? revealTurn(card, line) : $("content"));
+
+function citedPoint(card, line) {
+  const scope = scopeOf(card, line);
+  const nodes = lineNodes(scope);
+  // A turn's heading and topic, and the lines that only repeat it, lead to its start.
+  const isBeside = card.turn && (line < card.blocks[0].line || line > card.parts.at(-1).last);
   const isInTitle = card.role === "entry" && line < card.blocks[0]?.line;
-  const cited = (!isInTitle && (lineNode(nodes, line) ?? nodes.at(-1))) || $("title").firstChild;
+  const node = !isInTitle && (isBeside ? nodes[0] : (lineNode(nodes, line) ?? nodes.at(-1)));
+  const cited = node || (card.turn ? scope.firstChild : $("title").firstChild);
   cited.classList.add("cited");
   return cited;
+}
+
+// The cited line or turn, or else the one that best matches the filter.
+function pointOfInterest({ card, line }) {
+  if (line || card.turn) return citedPoint(card, line ?? card.line);
+  const best = bestMatch(card, filter.query);
+  if (!best.card) return;
+  const scope = scopeOf(best.card, best.line?.at);
+  return (best.line && lineNode(lineNodes(scope), best.line.at)?.querySelector("mark")) || (best.card.turn && scope);
 }
 
 function show(page, before) {
   const reader = $("reader");
   $("about").textContent = page.about;
-  $("title").replaceChildren(html("span", {}, page.title));
+  const title = html("span", {}, headline(page.title));
+  $("title").replaceChildren(page.card ? withMarks(title) : title);
   // The very nodes, so that what was unfolded or typed is still there.
   $("content").replaceChildren(before?.content ?? html("div", {}, page.content));
+  $("to-outline").hidden = !$("outline");
   if (!reader.open) reader[wide.matches ? "show" : "showModal"]();
   reader.scrollTop = before?.top ?? 0;
   (before?.link?.isConnected ? before.link : $("title")).focus({ preventScroll: true });
-  const point = !before && pointOfInterest(page);
-  const box = point && point.getBoundingClientRect();
-  if (box && box.bottom > innerHeight) reader.scrollTop = box.top - innerHeight / 3;
+  const point = !before && page.card && pointOfInterest(page);
+  const top = point ? point.getBoundingClientRect().top : 0;
+  if (top > (2 * innerHeight) / 3) reader.scrollTop = top - Math.max(innerHeight / 3, HEADS);
 }
 
 function route() {
@@ -59,7 +74,7 @@ function route() {
   const page = pageAt(key);
   for (const row of document.querySelectorAll("[aria-current]")) row.removeAttribute("aria-current");
   if (page) {
-    const href = CSS.escape(hrefTo(page.card?.key ?? key));
+    const href = CSS.escape(hrefTo(page.card?.item.key ?? key));
     document.querySelector(`:is(#timeline, #lists) [href="${href}"]`)?.setAttribute("aria-current", true);
     show(page, left.get(step));
   } else if (reader.open) {
@@ -70,15 +85,16 @@ function route() {
 
 function followLink({ target }) {
   const link = target.closest("a");
-  openedFrom = link ?? openedFrom;
+  if (link?.closest("main")) openedFrom = link;
   // The address stays the same, but the filter may have changed.
   if (link?.hash === location.hash) show(pageAt(addressedKey()));
 }
 
 function startReader() {
   $("close").onclick = closeReader;
+  $("to-outline").onclick = () => $("outline").querySelector("a").focus();
   $("reader").oncancel = closeReader;
-  fill(document.querySelector("main"), { click: followLink });
+  fill(document.body, { click: followLink });
   wide.onchange = () => {
     $("reader").close(); // It opens beside the timeline where there is room, and over it where there is none.
     route();

@@ -3,7 +3,8 @@
 function pressAnywhere(event) {
   if (event.key === "Escape") {
     event.preventDefault();
-    if ($("reader").open) closeReader();
+    if (event.target.closest(".fields")) $("title").focus({ preventScroll: true }); // It only leaves the field.
+    else if ($("reader").open) closeReader();
     else if (!$("clear").hidden) {
       clearFilters();
       $("query").focus();
@@ -22,6 +23,7 @@ function switchTheme() {
 }
 
 function startEmpty() {
+  drawWork();
   $("query").hidden = true;
   $("empty").hidden = false;
   if (view.work.length || view.hidden.length) $("empty").firstElementChild.textContent = "Nothing else is remembered";
@@ -33,8 +35,6 @@ $("agent").textContent = `of ${view.agent}`;
 $("made").textContent = `A snapshot from ${dateAndTime(view.made)}`;
 $("warning").textContent = place.warning && `Warning: ${place.warning}`;
 $("theme").onclick = switchTheme;
-// Only the latest work is above the timeline, and folded on a phone, however much is in flight.
-$("work").append(...view.work.slice(0, 1).map((work) => workPanel(work, !isPhone())));
 $("lists").append(...[...LISTS].map(([key, { title, count }]) =>
   html("a", { href: hrefTo(key) }, title, html("small", {}, count))));
 if (cards.length) {

@@ -4,45 +4,59 @@ const BATCH = 60;
 const PREVIEW_WIDTH = 200;
 const MARKUP = /^\s*(?:#+|[-*>]|```\w*|[|:\s-]{3,}$)(?: |$)|`|(?<!\w)\*\*|\*\*(?!\w)/gm;
 
-let matches = []; // The cards that pass the filter.
+let matches = []; // The items that pass the filter.
 let drawn = 0; // How many of them are in the timeline.
 
 const flattened = (text) => text.replace(MARKUP, "").replace(/\s+/g, " ").trim();
 
-// The line that matches the filter best, unless the title shows as much; else how the card begins.
-function preview(card, patterns) {
-  const line = bestMatch([card.title, ...(patterns.length ? card.text.split("\n") : [])], patterns);
-  if (line && line !== card.title) return fromMatch(flattened(line), patterns);
-  const [text, title] = [card.text.slice(0, 3 * PREVIEW_WIDTH), card.title].map(flattened);
+// A session's last reply, or how any other item begins.
+function gist(item) {
+  if (item.cards[0].turn) {
+    const blocks = item.cards.flatMap((card) => card.blocks);
+    const reply = blocks.findLast((block) => block.label === "Assistant") ?? blocks.at(-1);
+    return dotted(turnCount(item), flattened(reply.text.slice(0, 3 * PREVIEW_WIDTH)));
+  }
+  const [text, title] = [item.text.slice(0, 3 * PREVIEW_WIDTH), item.title].map(flattened);
   return text.startsWith(title) ? text.slice(title.length).trim() : text;
 }
 
-function row(card) {
-  const { patterns } = filter.query;
-  const text = preview(card, patterns).slice(0, PREVIEW_WIDTH);
-  return html("a", { class: "row", href: hrefTo(card.key), tabindex: -1, "data-role": card.role },
-    quiet(card.time), html("span", { class: "title" }, marked(card.title, patterns)),
-    html("span", { class: "kind" }, card.badges.map(badge), KINDS[card.role]),
-    text && html("span", { class: "preview quiet" }, marked(text, patterns)));
+// What matches the filter best, unless the title shows as much.
+function preview(item, query) {
+  const { card, edited, line } = bestMatch(item, query);
+  if (edited) return `Edited ${edited}, asked: ${flattened(card.title)}`;
+  if (!line || countIn(line.text, query) <= countIn(item.title, query)) return gist(item);
+  return fromMatch(flattened(line.text), query);
 }
 
+function row(item) {
+  const draw = (text) => headline(text, (words) => marked(words, filter.query));
+  const text = preview(item, filter.query).slice(0, PREVIEW_WIDTH);
+  const { time } = item.cards.find((card) => card.day === dayOf(item));
+  return html("a", { class: "row", href: hrefTo(item.key), tabindex: -1, "data-role": item.role },
+    quiet(time), html("span", { class: "title" }, draw(item.title)),
+    html("span", { class: "kind" }, item.badges.map(badge), KINDS[item.role]),
+    text && html("span", { class: "preview quiet" }, draw(text)));
+}
+
+const dayOf = (item) => filter.day || item.day; // A session is found on any of its days.
 const summaryLink = (period, text) =>
   /^## /m.test(view.summaries[period] ?? "") && html("a", { href: `#${period}`, tabindex: -1 }, text);
 
 function drawMore() {
   const timeline = $("timeline");
-  for (const card of matches.slice(drawn, drawn + BATCH)) {
-    const above = matches[drawn++ - 1]?.day;
-    if (card.day !== above) {
-      const monday = mondayOf(card.day);
+  for (const item of matches.slice(drawn, drawn + BATCH)) {
+    const [day, above] = [dayOf(item), drawn > 0 && dayOf(matches[drawn - 1])];
+    drawn++;
+    if (day !== above) {
+      const monday = mondayOf(day);
       if (!above || monday !== mondayOf(above)) {
         const week = quiet(`Week of ${shortDate(monday)}`);
         timeline.append(html("div", { class: "week" }, week, summaryLink(weekOf(monday), "Week’s summary")));
       }
-      const head = [html("h3", {}, longDate(card.day)), summaryLink(card.day, "Day’s summary")];
+      const head = [html("h3", {}, longDate(day)), summaryLink(day, "Day’s summary")];
       timeline.append(html("div", { class: "day" }, html("div", { class: "day-head" }, head)));
     }
-    timeline.lastChild.append(row(card));
+    timeline.lastChild.append(row(item));
   }
   $("more").hidden = drawn === matches.length;
 }
@@ -50,7 +64,7 @@ function drawMore() {
 function drawTimeline(passing) {
   [matches, drawn] = [passing, 0];
   $("timeline").replaceChildren();
-  $("no-match").hidden = matches.length > 0;
+  $("no-match").hidden = matches.length > 0 || $("work").querySelector("mark") !== null;
   drawMore();
   makeTabStop($("timeline"), $("timeline").querySelector(".row"));
 }
