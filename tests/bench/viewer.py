@@ -1,9 +1,13 @@
-"""Measures the viewer on an invented store, or takes its screenshots. Needs tests/requirements.txt and a browser.
+"""Measures the viewer on invented entries or real sessions, or takes its screenshots.
 
-[BROWSERS=firefox] python tests/bench/viewer.py [ENTRIES]
+[BROWSERS="chromium firefox"] python tests/bench/viewer.py [--entries N] [--sessions CORPORA] [--beside CHECKOUT]
 python tests/bench/viewer.py --screenshots FOLDER
+
+CORPORA is as for sessions.py. CHECKOUT is another version of the product, which is measured in the same run.
+It needs tests/requirements.txt and a browser.
 """
 
+import argparse
 import json
 import os
 import random
@@ -17,11 +21,14 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+import importing
+
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
 from browsing import launch  # noqa: E402
 
 NOW = datetime(2026, 3, 12, 16, 40)
+REAL, SESSIONS, LOADS = "entireio+cli", 100, 5
 AREAS = {
     "billing": ("invoice totals", "credit notes", "tax rates", "the dunning emails"),
     "ledger": ("the journal table", "month-end close", "currency conversion"),
@@ -59,7 +66,7 @@ MEASURE = """async () => {
   const opened = (row) => new Promise((done) => { addEventListener("hashchange", done, { once: true }); row.click(); });
   const query = document.getElementById("query");
   const times = { keystroke: [], open: [], scroll: [] };
-  for (const text of ["invoice totals", "#ledger close", "webhook retries", "no such thing"])
+  for (const text of ["invoice totals", "#ledger close", "commit hooks", "cli/hooks.go", "no such thing"])
     for (let size = 1; size <= text.length + 1; size++)
       times.keystroke.push(await timed(() => {
         query.value = size > text.length ? "" : text.slice(0, size);
@@ -68,15 +75,16 @@ MEASURE = """async () => {
   for (const row of [...document.querySelectorAll(".row")].slice(0, 30))
     times.open.push(await timed(() => opened(row)));
   document.getElementById("close").click();
-  while (!document.getElementById("more").hidden) times.scroll.push(await timed(() => scrollBy(0, 600)));
+  while (!document.getElementById("more").hidden && times.scroll.length < 300)
+    times.scroll.push(await timed(() => scrollBy(0, 600)));
   return times;
 }"""
 
 
-def run(folder, *words, hours_ago=0.0, stdin=""):
+def run(folder, *words, hours_ago=0.0, stdin="", product=ROOT):
     env = {"HOME": str(folder), "PATH": os.defpath, "TZ": "UTC", "MEMORY_PYTHON": sys.executable}
     env.update(WORKSPACE_ROOT=str(folder), MEMORY_NOW=(NOW - timedelta(hours=hours_ago)).isoformat())
-    command = [str(ROOT / "memory_hook.sh"), *words]
+    command = [str(product / "memory_hook.sh"), *words]
     return subprocess.run(command, env=env, cwd=folder, input=stdin, text=True, check=True, capture_output=True).stdout
 
 
@@ -98,20 +106,35 @@ def invent(folder, entries, days):
         )
 
 
-def measure(folder, browser, entries):
-    invent(folder, entries, 730)
-    for index in ("cold", "warm"):
+def page_of(folder, product, given):
+    if given.sessions:
+        for session, text in list(importing.transcripts(given.sessions, REAL))[-SESSIONS:]:
+            importing.lay_out(folder, folder, session, text)
+        print(run(folder, "import", product=product).partition("\n")[0])
+    else:
+        invent(folder, given.entries, 730)
+    for attempt in ("first", "second"):
         start = time.monotonic()
-        run(folder, "view", "--out", "view.html")
-        print(f"view, {index} index: {time.monotonic() - start:.1f} s")
+        run(folder, "view", "--out", "view.html", product=product)
+        print(f"view, {attempt} time: {time.monotonic() - start:.1f} s")
     print(f"page: {(folder / 'view.html').stat().st_size / 1e6:.1f} MB")
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.goto((folder / "view.html").as_uri())
-    loaded = page.evaluate("new Promise((done) => requestAnimationFrame(() => done(performance.now())))")
-    print(f"load: {loaded:.0f} ms")
+    return folder / "view.html"
+
+
+def measure(browser, path):
+    loads = []
+    for _ in range(LOADS):
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(path.as_uri())
+        loads.append(page.evaluate("new Promise((done) => requestAnimationFrame(() => done(performance.now())))"))
+        if len(loads) < LOADS:
+            page.close()
+    print(f"load: median {statistics.median(loads):.0f} ms")
     for name, times in page.evaluate(MEASURE).items():
-        p95 = sorted(times)[int(len(times) * 0.95)] if times else 0
-        print(f"{name}: median {statistics.median(times or [0]):.0f} ms, p95 {p95:.0f} ms, of {len(times)}")
+        if times:
+            middle, p95 = statistics.median(times), sorted(times)[int(len(times) * 0.95)]
+            print(f"{name}: median {middle:.0f} ms, p95 {p95:.0f} ms, worst {max(times):.0f} ms, of {len(times)}")
+    page.close()
 
 
 def screenshots(folder, browser, out):
@@ -153,10 +176,25 @@ def screenshots(folder, browser, out):
         page.screenshot(path=out / f"{name}-summary.png")
 
 
-if __name__ == "__main__":
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--entries", type=int, default=10_000)
+    parser.add_argument("--sessions")
+    parser.add_argument("--beside", type=Path)
+    parser.add_argument("--screenshots", type=Path)
+    given, names = parser.parse_args(), os.environ.get("BROWSERS", "chromium").split()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
-        launched = launch(driver, os.environ.get("BROWSERS", "chromium"), scratch)
-        if sys.argv[1:2] == ["--screenshots"]:
-            screenshots(Path(scratch), launched, Path(sys.argv[2]))
-        else:
-            measure(Path(scratch), launched, int(sys.argv[1]) if sys.argv[1:] else 10_000)
+        if given.screenshots:
+            screenshots(Path(scratch), launch(driver, names[0], scratch), given.screenshots)
+            return
+        products = filter(None, (ROOT, given.beside))
+        pages = {product: page_of(Path(tempfile.mkdtemp(dir=scratch)), product, given) for product in products}
+        for name in names:
+            with launch(driver, name, scratch) as browser:
+                for product, path in pages.items():
+                    print(f"\n{name}, {product}")
+                    measure(browser, path)
+
+
+if __name__ == "__main__":
+    main()

@@ -66,8 +66,9 @@ class Graph:
         return distance
 
 
-def load(context: Context, index: Index) -> Graph:
-    graph, automatic = _read(context, index)
+def load(context: Context, index: Index, by_passage: bool = False) -> Graph:
+    """With `by_passage`, a written link starts where it stands, and not at its note."""
+    graph, automatic = _read(context, index, by_passage)
     graph.links += automatic
     return graph
 
@@ -78,10 +79,11 @@ def count_links(context: Context, index: Index) -> int:
     return len(graph.links) + sum(1 for _ in automatic)
 
 
-def _read(context: Context, index: Index) -> tuple[Graph, Iterator[Link]]:
+def _read(context: Context, index: Index, by_passage: bool = False) -> tuple[Graph, Iterator[Link]]:
     """The graph of what people linked, and the automatic links to add to it."""
     visible = Visibility(context, index, history=True)
-    written = list(written_links(context.store, index, visible))  # First, so its tables are freed before ours grow.
+    # First, so that its tables are freed before ours grow.
+    written = list(written_links(context.store, index, visible, by_passage))
     entries = [document for document in own(context, index.documents()) if document.id and visible.shows(document)]
     entries.sort(key=lambda entry: (entry.day, entry.created))
     nodes = {entry.id: Item(entry) for entry in entries}

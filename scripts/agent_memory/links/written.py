@@ -33,7 +33,7 @@ _LINK = (
 
 
 def written_links(
-    store: Store, index: Index, visible: Visibility, by_passage: bool = False
+    store: Store, index: Index, visible: Visibility, by_passage: bool
 ) -> Iterator[tuple[Item, Item, str]]:
     """Source, target and how it was written. A note's first passage stands for its file.
 

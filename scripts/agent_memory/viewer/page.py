@@ -14,7 +14,6 @@ from ..errors import Failure, explain
 from ..forget import reader, tombstones
 from ..links import graph
 from ..links.manual import Link
-from ..links.written import MARKDOWN_LINK, PATH, WIKILINK, written_links
 from ..search import parsing, splitting, terms
 from ..search.cache import with_index
 from ..search.document import Document
@@ -56,7 +55,7 @@ def gather(context: Context, with_global: bool) -> View:
         every = list(filter(visible.shows, index.documents()))
         documents = own(context, every) + [document for document in every if with_global and is_global(document.file)]
         documents = [each for each in documents if each.role != "state" and not _is_made_afresh(each, made)]
-        return documents, _cards(context, visible, documents), made, _links(context, index, visible)
+        return documents, _cards(context, visible, documents), made, graph.load(context, index, by_passage=True).links
 
     documents, cards, made, links = with_index(context, read, thorough=True)
     files = {card.file for card in cards}
@@ -82,13 +81,6 @@ def gather(context: Context, with_global: bool) -> View:
             described(item, tombstone) for item, tombstone in hidden if with_global or not is_global(item.document.file)
         ],
     )
-
-
-def _links(context: Context, index: Index, visible: Visibility) -> list[Link]:
-    """The graph has a whole note as one node, but here each of its days is a card."""
-    others = (link for link in graph.load(context, index).links if link.reason not in (WIKILINK, MARKDOWN_LINK, PATH))
-    written = written_links(context.store, index, visible, by_passage=True)
-    return [*others, *(Link(source.id, target.id, how) for source, target, how in written)]
 
 
 def _cards_of(context: Context, visible: Visibility, file: str) -> list[Card]:
