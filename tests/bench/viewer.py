@@ -54,6 +54,16 @@ Totals were a cent off when one invoice mixed 7% and 19% lines, because `totals.
 - We decided to round once per tax rate, half to even.
 - Reissued the 12 affected invoices; all 214 billing tests pass."""),
 )  # fmt: skip
+SESSION = "5f0c1d7e-92ab-4c36-8e41-0b7d3a6f29c8"
+CHECK = ("Bash", {"command": "pytest tests/ledger -q"}, "38 passed in 2.1s")
+TURNS = (
+    (0, "Why is the March backfill so slow?", [("Bash", {"command": "make profile"}, "94% in lookup_account")],
+     "It looks each account up again for every row: 94,000 queries for 310 accounts."),
+    (12, "Load the accounts once per batch", [("Edit", {"file_path": "backfill.py"}, "ok"), CHECK],
+     "Done. A batch of 5,000 rows now takes **4 s** instead of 70, and the ledger tests pass."),
+    (31, "Run it on staging and compare totals", [("Bash", {"command": "make reconcile"}, "0 differences")],
+     "The totals agree for all 310 accounts."),
+)  # fmt: skip
 # Each figure runs from the event to the frame after it, so it includes layout and paint.
 MEASURE = """async () => {
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -137,6 +147,25 @@ def measure(browser, path):
     page.close()
 
 
+def converse(folder):
+    def row(role, content, minute):
+        at = f"{NOW - timedelta(hours=3, minutes=-minute):%Y-%m-%dT%H:%M}:00Z"
+        message = {"role": role, "content": content}
+        return {"type": role, "uuid": os.urandom(8).hex(), "cwd": str(folder), "timestamp": at, "message": message}
+
+    rows = []
+    for minute, request, calls, reply in TURNS:
+        rows.append(row("user", request, minute))
+        for name, arguments, output in calls:
+            key = os.urandom(8).hex()
+            rows.append(row("assistant", [{"type": "tool_use", "id": key, "name": name, "input": arguments}], minute))
+            rows.append(row("user", [{"type": "tool_result", "tool_use_id": key, "content": output}], minute))
+        rows.append(row("assistant", reply, minute))
+    (folder / "backfill.py").touch()
+    importing.lay_out(folder, folder, SESSION, "".join(json.dumps(each) + "\n" for each in rows))
+    run(folder, "import")
+
+
 def screenshots(folder, browser, out):
     invent(folder, 640, 365)
     (folder / "totals.py").write_text("round(line)")
@@ -152,6 +181,7 @@ def screenshots(folder, browser, out):
     run(folder, "forget", f"{0:012x}", hours_ago=0.6)
     prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(folder), "prompt": "webhook backoff"}
     run(folder, "hook", "claude-code", stdin=json.dumps(prompt), hours_ago=0.5)
+    converse(folder)
     state = {
         "objective": "Move billing to the new ledger",
         "step": "Backfilling March: 61,000 of 94,000 rows are done",
@@ -167,7 +197,7 @@ def screenshots(folder, browser, out):
         page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
         page.goto((folder / "view.html").as_uri())
         page.screenshot(path=out / f"{name}-start.png")
-        page.locator(".row").first.click()
+        page.locator(".row", has_text=TURNS[0][1]).click()
         page.wait_for_timeout(200)
         page.screenshot(path=out / f"{name}.png")
         page.keyboard.press("Escape")
