@@ -1,4 +1,4 @@
-"""How many lines of source code masking changes, and how many secrets it finds. See docs/secrets.md.
+"""How many lines of source code masking changes, and how many secrets it finds. See docs/benchmarks.md.
 
 python tests/bench/masking.py [FOLDER ...] [--secrets FILE] [--innocent FILE] [--show]
 """

@@ -24,7 +24,7 @@ DONE = "done"  # By `checkpoint --done` or `clear`. Never briefed, and the next 
 _FLAGS = ("scripted", "borrowed", "stands_alone", "todos_left_behind")
 # A record is bounded, so that a turn costs the same however long the session. The session log has everything.
 _OBJECTIVE_LENGTH = 600
-_FADES_AFTER = 30  # Days, as in `pending`.
+FADES_AFTER = 30  # Days, for a captured item that nothing touches.
 
 
 @value
@@ -231,7 +231,7 @@ def faded(record: Record, now: str) -> Record:
 
     def is_old(stamp: str) -> bool:
         then, until = clock.parse_time(stamp), clock.parse_time(now)
-        return bool(then and until and until.toordinal() - then.toordinal() >= _FADES_AFTER)
+        return bool(then and until and until.toordinal() - then.toordinal() >= FADES_AFTER)
 
     if is_old(record.updated):
         own, earlier = ([item for item in items if item.is_persons] for items in (record.items, record.earlier_items))

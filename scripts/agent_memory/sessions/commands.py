@@ -26,7 +26,7 @@ from ..text import one_line
 from ..value import TYPE_CHECKING, value
 from . import log, logs, prompts, unread
 from .events import Past
-from .importing import Imported, count_unread, import_sessions, one_at_a_time
+from .importing import Imported, import_sessions, one_at_a_time
 from .placing import Placer, Project, is_one_lost_project
 
 if TYPE_CHECKING:
@@ -91,22 +91,6 @@ def import_(context: Context, given: Arguments) -> Reply:
     if results and not dry_run:
         lines += _search_to_try(results, given)
     return Reply(data, "\n".join(lines))
-
-
-def invitation(context: Context, hosts: list[str]) -> tuple[dict[str, int], list[str]]:
-    """For `install`: how many past sessions there are, and the commands that would import them."""
-    found = history.find(hosts)
-    placer = Placer(context.store, context.cwd)
-    unplaced = placer.place(found.sessions)
-    here, *others = (count_unread(project.store, project.sessions) for project in placer.projects)
-    total, named = here + sum(others), hosts if len(hosts) == 1 else []
-    lines = [f"Found {total:,} past session(s) to import, {here:,} of them in this project."]
-    if here:
-        lines.append(f"  This project's: {command_line('import', *named)}")
-    if total > here:
-        lines.append(f"  Each into its own project: {command_line('import', *named, '--all-projects')}")
-    unreadable = unread.counted(found.unread + [case for past in unplaced for case in past.unread])
-    return {"found": total, "here": here}, lines * bool(total) + [f"Cannot import {each}" for each in unreadable]
 
 
 def _source(given: Arguments) -> str:

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from .. import clock, markdown
 from ..briefing.facts import stated_by_person
-from ..briefing.record import DONE, Record, items_in
+from ..briefing.record import DONE, FADES_AFTER, Record, items_in
 from ..briefing.records import Records
 from ..briefing.statements import CUES_OF_OPEN_ITEMS, NAMES_THE_ITEM, is_reported_done, statements, subject
 from ..errors import Failure, explain
@@ -43,7 +43,6 @@ _LABEL = r"(?i)(?:todo|to-do|to do|next|next steps?|pending)\s*:\s*"
 ITEM_WIDTH = 300
 CLOSED = "Done: "  # Starts a line of a daily log that closes an item.
 _FOUND_BY = 40  # Characters at the start of an item.
-_FADES_AFTER = 30  # Days, for a captured item that nothing touches.
 _LATEST_ENTRIES = 200  # Read for a report that an item is done.
 
 
@@ -75,7 +74,7 @@ def notice_of(faded: list[Open]) -> str:
     if not faded:
         return ""
     since = date.fromordinal(min(item.day for item in faded))
-    what = f"{len(faded)} captured to-do(s) that nothing has touched for {_FADES_AFTER} days"
+    what = f"{len(faded)} captured to-do(s) that nothing has touched for {FADES_AFTER} days"
     return f"(Left out: {what}. To see them: `pending --since {since}`)"
 
 
@@ -84,7 +83,7 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
 
     Apart from them, those that have faded, unless `since` names a day.
     """
-    faded_until = 0 if since else clock.today().toordinal() - _FADES_AFTER
+    faded_until = 0 if since else clock.today().toordinal() - FADES_AFTER
 
     def read(index: Index) -> tuple[list[Open], list[Open]]:
         visible = Visibility(context, index)
@@ -139,7 +138,7 @@ def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[t
         updated = clock.parse_time(record.updated) or clock.now()
         set_by_hand = [*items_in(record.checkpoint.get("next", "")), *items_in(record.section("blockers"))]
         # In a session that has lasted so long, only the log says when its to-do list was last touched.
-        is_behind = record.todos_left_behind and clock.hours_since(record.began) > 24 * _FADES_AFTER
+        is_behind = record.todos_left_behind and clock.hours_since(record.began) > 24 * FADES_AFTER
         captured = [item.text for item in record.items] if is_behind else record.open_items
         for text, place in _said_at(records.shelf, record, set_by_hand + captured).items():
             item = Open(one_line(text, ITEM_WIDTH), *place, updated.toordinal(), "state")
