@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from datetime import date
 
 from .. import clock
@@ -38,7 +39,9 @@ def export(context: Context, filters: Filters, every_agent: bool) -> str:
     with_identity = not (_has_range(filters) or filters.tags or context.scope.chat)
 
     def gather(index: Index) -> str:
-        documents = own(context, filter(filters.allow, index.documents((filters.since, filters.until))))
+        days = filters.since, filters.until
+        found = {each.file: each for each in (*index.documents(days), *(of for _, of in index.dated_sections(days)))}
+        documents = own(context, filter(filters.allow, found.values()))
         others = _other_agents(context, documents) if every_agent else []
         parts = [head]
         for agent in [context.scope.agent, *others]:
@@ -48,7 +51,7 @@ def export(context: Context, filters: Filters, every_agent: bool) -> str:
             if agent == context.scope.agent and with_identity:
                 for path in context.store.identity_files():
                     parts.append(f"## {os.path.basename(path)}\n\n{_fenced(masking.mask(files.read_text(path)))}")
-            parts += _sections(theirs, visible, list(filter(visible.shows, documents)))
+            parts += _sections(theirs, index, filters, visible, list(filter(visible.shows, documents)))
             documents = [document for document in documents if not visible.in_scope(document)]
         return "\n\n".join(parts) + "\n"
 
@@ -74,22 +77,37 @@ def _other_agents(context: Context, documents: list[Document]) -> list[str]:
     return sorted(agents - {context.scope.agent})
 
 
-def _sections(context: Context, visible: Visibility, documents: list[Document]) -> list[str]:
+def _sections(
+    context: Context, index: Index, filters: Filters, visible: Visibility, documents: list[Document]
+) -> list[str]:
     parts = []
     for role, title in _SECTIONS.items():
-        group = [document for document in documents if document.role == role]
-        if group:
-            count = len({document.day for document in group}) if role == "session" else len(group)
-            parts.append("## " + title.format(count))
-        for document in group:
+        texts, days = [], set()
+        for document in (each for each in documents if each.role == role):
             try:
-                text = "\n".join(visible_lines(context, visible, document.file))
+                lines = visible_lines(context, visible, document.file)
             except (Failure, OSError) as error:
                 context.warn(f"skipped a file: {explain(error)}")
                 continue
-            later = visible.superseded.get(document.id)
-            parts.append(_title_of(document.file) + _fenced(f"{text}\n(Superseded by {later}.)" if later else text))
+            if text := "\n".join(_in_range(index, filters, document, lines) if _has_range(filters) else lines).rstrip():
+                later = visible.superseded.get(document.id)
+                text += f"\n(Superseded by {later}.)" if later else ""
+                texts.append(_title_of(document.file) + _fenced(text))
+                days.add(document.day)
+        parts += ["## " + title.format(len(days if role == "session" else texts)), *texts] if texts else []
     return parts
+
+
+def _in_range(index: Index, filters: Filters, document: Document, lines: list[str]) -> list[str]:
+    """A heading goes with the passage below it, and a line without words, such as a fence, with the line above."""
+    passages = index.passages(document.file)
+    ends = [passage.last_line for passage in passages[:-1]]
+    kept, day = [], document.day
+    for number, line in enumerate(lines, 1):
+        if passages and re.search(r"\w", line):
+            day = passages[bisect_left(ends, number)].day or document.day
+        kept += [line] * (filters.since <= day <= filters.until)
+    return kept
 
 
 def _title_of(file: str) -> str:

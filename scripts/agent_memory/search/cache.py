@@ -239,6 +239,12 @@ def outdated(context: Context, index: Index, files: set[str]) -> set[str]:
     return {file for file in known if sources.signature_of(context.store, file) != known[file]}
 
 
+def overlooked(context: Context, index: Index) -> set[str]:
+    """The changed files of a large store, where only some are checked unasked."""
+    known = _signatures(index, "1", ()) if index.file_count() > CHECK_ALL_UP_TO else {}
+    return set(sources.changed(context.store, known))
+
+
 def _signatures_of(index: Index, files: set[str]) -> dict[str, int]:
     known: dict[str, int] = {}
     for file in files:

@@ -90,7 +90,7 @@ def _to_json(run: list[Passage]) -> str:
     for passage in run:
         heading = None if passage.heading == above else passage.heading
         words = passage.speaker, passage.text, passage.id, passage.fingerprint
-        rows.append([passage.line, passage.last_line, heading, *words, passage.part, passage.turn])
+        rows.append([passage.line, passage.last_line, heading, *words, passage.part, passage.turn, passage.day])
         above = passage.heading
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
@@ -102,7 +102,6 @@ def unpack(stored: str) -> list[Passage]:
         rows = json.loads(stored)
         for row in rows:
             above = row[_HEADING_COLUMN] = above if row[_HEADING_COLUMN] is None else row[_HEADING_COLUMN]
-            row.append(0)  # With every field given, a passage is made fastest.
             passages.append(Passage(*row))
         if [set(map(type, column)) for column in zip(*rows)] != _COLUMN_TYPES:
             raise TypeError

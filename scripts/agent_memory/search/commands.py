@@ -52,10 +52,10 @@ def _hits(context: Context, given: Arguments, top: int) -> Results:
         from .results import about_file
 
         filters = about_file(context, filters, given.text("file"), whole_turns=bool(text.strip() or filters.speakers))
-    if given.has("since"):
+    if given.has("since") or given.has("until"):
         from . import precedence
 
-        filters = precedence.facts_since(context, filters)
+        filters = precedence.within_days(context, filters)
     if set(filters.kinds).isdisjoint(RECORD_ROLES):
         found = _found(context, given, text, filters, top)
         kinds = _kinds(context, []) if any(hit.document.role == "archive" for hit in found.hits) else None

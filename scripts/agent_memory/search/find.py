@@ -22,7 +22,7 @@ from .terms import FRAMING
 from .visibility import Visibility
 
 if TYPE_CHECKING:
-    from typing import Callable, Iterator
+    from typing import Callable, Iterator, Sequence
 
 
 _PASSAGES = 1500
@@ -67,6 +67,14 @@ class Filters:
         is_by_them = not self.speakers or passage.speaker in self.speakers
         return is_by_them and not (self.skip and self.skip(document, passage))
 
+    def reaches(self, document: Document, day: int) -> bool:
+        """An undated file's day is only the latest that its text can have."""
+        return self.since <= day and (day <= self.until or not document.dated)
+
+    def recency(self, day: int) -> int:
+        """What only may be of these days comes after all that is."""
+        return day if day <= self.until else 0
+
     def searches(self, document: Document, visible: Visibility) -> bool:
         """What only repeats its sources is searched if its kind is asked for."""
         return (
@@ -86,7 +94,7 @@ def find(context: Context, index: Index, text: str, filters: Filters, sources: i
         if not changed:
             context.store.unaltered = {hit.document.file for hit in hits if not hit.document.is_altered}
             break
-        if time.monotonic() >= context.deadline + _GRACE or not _read_again(context, index, changed):
+        if time.monotonic() >= context.deadline + _GRACE or not catch_up(context, index, changed):
             context.warn(cache.PARTIAL)
             return query, [hit for hit in hits if hit.document.file not in changed]
     return query, hits
@@ -96,16 +104,21 @@ def latest(context: Context, index: Index, filters: Filters, sources: int) -> li
     """With no question: the first passage of the newest notes and turns. Of one day, notes lead."""
     visible = Visibility(context, index, filters.shared)
     order = index.chunks_on(filters.since, filters.until, holding=filters.holding)
-    order.sort(key=lambda chunk: (chunks.day_of(chunk), chunks.tier_of(chunk)), reverse=True)
+    order += index.undated_after(filters.until)
+    order.sort(key=lambda chunk: (filters.recency(chunks.day_of(chunk)), chunks.tier_of(chunk)), reverse=True)
+
+    def place(hit: Hit) -> tuple[int, int]:
+        return filters.recency(hit.day), hit.tier
+
     hits: dict[tuple[str, int], Hit] = {}
     for chunk in shown_chunks(index, order, filters, visible, context.deadline):
         hit = hit_on(chunk, body_first(chunk.passages)[0])
-        if len(hits) >= sources and (hit.day, hit.tier) < min((each.day, each.tier) for each in hits.values()):
+        if len(hits) >= sources and place(hit) < min(map(place, hits.values())):
             break
         first = hits.setdefault(hit.source, hit)
         if hit.day == first.day and hit.passage.line < first.passage.line:
             hits[hit.source] = hit
-    return sorted(hits.values(), key=lambda hit: (hit.day, hit.tier, hit.when), reverse=True)[:sources]
+    return sorted(hits.values(), key=lambda hit: (place(hit), hit.when), reverse=True)[:sources]
 
 
 def hit_on(chunk: Loaded, passage: Passage) -> Hit:
@@ -122,16 +135,29 @@ def unmatched(context: Context, index: Index, query: Query, filters: Filters, hi
     if len(query.uses) > MAX_TERMS:  # Not all of them were looked for.
         return set()
     found = {term for hit in hits for term in hit.matched}
-    visible, keys = Visibility(context, index, filters.shared), chunks.key_range(filters.since, filters.until)
+    visible, postings = Visibility(context, index, filters.shared), _postings_in(index, filters)
     for form, (term, _) in query.forms.items():
         if term not in found:
-            holding = dict.fromkeys(key >> POSITION_BITS for key in index.postings(form, keys))
+            holding = dict.fromkeys(key >> POSITION_BITS for key in postings(form))
             shown = shown_chunks(index, list(holding), filters, visible, context.deadline)
             found.update([term] * any(form in line for chunk in shown for line in chunk.lines))
     return query.uses.keys() - found - FRAMING - LATEST
 
 
-def _read_again(context: Context, index: Index, files: set[str]) -> bool:
+def _postings_in(index: Index, filters: Filters) -> Callable[..., list[int]]:
+    """As `Index.postings`, for the text that may be of those days."""
+    keys, later = chunks.key_range(filters.since, filters.until), chunks.key_range(filters.until + 1, LAST_DAY)
+    undated = index.undated_after(filters.until)
+
+    def postings(term: str, most: int = -1, beside: Sequence[str] = ()) -> list[int]:
+        more = index.postings(term, later, beside=beside) if undated else []
+        return index.postings(term, keys, most, beside) + [key for key in more if key >> POSITION_BITS in undated]
+
+    return postings
+
+
+def catch_up(context: Context, index: Index, files: set[str]) -> bool:
+    """Says whether they could all be read again."""
     try:
         if refresh_files(context, index, files):
             cache.fall_behind(context, index)
@@ -239,7 +265,7 @@ def _without_copies(hits: list[Hit], by_time: bool) -> list[Hit]:
 def _rough_order(index: Index, query: Query, filters: Filters, exhaustive: bool) -> tuple[list[int], bool]:
     """Chunk ids, best first, and whether any postings were left unread."""
     days = filters.since, filters.until
-    passages, cut = _passage_scores(index, query, chunks.key_range(*days), inf if exhaustive else filters.postings)
+    passages, cut = _passage_scores(index, query, filters, inf if exhaustive else filters.postings)
     weak = not exhaustive and len(passages) > _BEST_PASSAGES
     best = _chunk_scores(passages, sorted(passages.values())[-_BEST_PASSAGES] if weak else 0.0)
     if query.days and SIGNALS["date"]:
@@ -278,9 +304,9 @@ def _favour_named_days(index: Index, best: dict[int, float], named: tuple[int, i
             best[chunk] = best.get(chunk, 0.0) + bonus
 
 
-def _passage_scores(index: Index, query: Query, keys: tuple[int, int], budget: float) -> tuple[dict[int, float], bool]:
+def _passage_scores(index: Index, query: Query, filters: Filters, budget: float) -> tuple[dict[int, float], bool]:
     scores: dict[int, float] = {}
-    get = scores.get
+    get, postings = scores.get, _postings_in(index, filters)
     left = budget
     common = 0  # Terms that were read only in part.
     read: list[str] = []
@@ -288,11 +314,11 @@ def _passage_scores(index: Index, query: Query, keys: tuple[int, int], budget: f
         left -= query.frequencies[form]
         common += left < 0
         if left >= 0:
-            found = index.postings(form, keys)
+            found = postings(form)
         elif not read:
-            found = index.postings(form, keys, int(budget))
+            found = postings(form, int(budget))
         elif common * _COMMON_POSTINGS < budget:
-            found = index.postings(form, keys, _COMMON_POSTINGS, beside=read)
+            found = postings(form, _COMMON_POSTINGS, beside=read)
         else:
             break
         read.append(form)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "made by another release"
-VERSION = 12  # Raise it whenever the tables, terms, passages, signs or masking change.
+VERSION = 13  # Raise it whenever the tables, terms, passages, signs or masking change.
 
 # A dropped file's chunks are swept out over time.
 _TABLES = """
@@ -323,6 +323,11 @@ class Index:
         rows = self.db.execute(query, (first_day << DAY_SHIFT, (last_day + 1) << DAY_SHIFT, holding, holding, most))
         return [chunk_id for (chunk_id,) in rows]
 
+    def undated_after(self, day: int) -> set[int]:
+        """The later chunks of files whose day is only that of their last change. Their text may be older."""
+        query = "SELECT id FROM chunks WHERE file IN (SELECT n FROM files WHERE day > ? AND NOT dated)"
+        return {chunk_id for (chunk_id,) in self.rows(query, (day,), int) if chunks.day_of(chunk_id) > day}
+
     def newest_first(self, chunk_ids: Iterable[int]) -> list[int]:
         """Of very many, only the latest."""
         latest = sorted(chunk_ids)[-_MAX_PARAMETERS:]
@@ -381,11 +386,19 @@ class Index:
             JOIN files f ON f.n = s.file WHERE s.day BETWEEN ? AND ? ORDER BY s.day, folder, name"""
         return [(day, _document(columns)) for *columns, day in self.rows(query, days, *_DOCUMENT_TYPES, int)]
 
-    def documents_among(self, files: set[str], by_time: bool) -> Iterator[Document]:
-        """The readable ones, newest first. Unless `by_time`, notes go before what was captured or derived."""
-        order = f"role IN {WRITTEN_ROLES} DESC, " * (not by_time) + "day DESC, folder DESC, name DESC"
+    def documents_among(self, files: set[str], by_time: bool) -> Iterator[tuple[int, Document]]:
+        """The readable ones, each after its day, newest first. Notes go before what was captured or derived.
+
+        `by_time` mixes them, and counts the days of their sections too.
+        """
+        last = "max(day, ifnull((SELECT max(day) FROM dated_sections WHERE file = n), 0))" if by_time else "day"
+        order = f"role IN {WRITTEN_ROLES} DESC, " * (not by_time) + "latest DESC, folder DESC, name DESC"
         self.db.create_function("among", 1, files.__contains__)  # For more names than a statement can hold.
-        return self._documents(f"among({_PATH}) AND problem = '' ORDER BY {order}" if files else "0", ())
+        query = f"""SELECT {_DOCUMENT}, {last} AS latest FROM files f
+            WHERE NOT gone AND among({_PATH}) AND problem = '' ORDER BY {order}"""
+        return (
+            (row[-1], _document(row[:-1])) for row in (self.rows(query, (), *_DOCUMENT_TYPES, int) if files else ())
+        )
 
     def corrections(self) -> Iterator[Document]:
         return self._documents("supersedes != ''", ())
@@ -421,12 +434,8 @@ class Index:
         return map(_document, self.rows(query, parameters, *_DOCUMENT_TYPES))
 
     def passages(self, file: str) -> list[Passage]:
-        return [passage for passage, _ in self.passages_with_days(file)]
-
-    def passages_with_days(self, file: str) -> list[tuple[Passage, int]]:
-        rows = self._chunks_of(file, "id, passages", int, str)
-        found = [(passage, chunks.day_of(chunk_id)) for chunk_id, stored in rows for passage in chunks.unpack(stored)]
-        return sorted(found, key=lambda pair: pair[0].line)
+        found = (each for (stored,) in self._chunks_of(file, "passages", str) for each in chunks.unpack(stored))
+        return sorted(found, key=lambda each: each.line)
 
     def passages_on(self, file: str, day: int, most_chunks: int) -> list[Passage]:
         """Those under a heading with that date; on the file's own day, also those under none."""

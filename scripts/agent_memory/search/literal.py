@@ -79,7 +79,6 @@ def search_literal(context: Context, text: str, filters: Filters, top: int, is_p
                 context.warn(PARTIAL)
                 found -= {file for file in outdated(context, index, changed) if role_of(file) == "session"}
             hits, _ = _first_hits(context, index, found, filters, top, spans_in, is_pattern)
-        precedence.date_facts(context, hits)
         staleness.mark(Surroundings(context), hits)
         return list(map(Endings(context, index, filters, dict.fromkeys(terms(text), 1.0)).mark, hits))
 
@@ -111,20 +110,25 @@ def _first_hits(
     """Also the files that it looked at."""
     visible = Visibility(context, index, filters.shared)
     documents = index.documents_among(files, by_time=filters.newest)
-    upcoming = next(documents, None)
-    days = range(filters.since, filters.until + 1)
-    sections = index.dated_sections((filters.since, filters.until)) if len(days) < LAST_DAY else []
+    last_day, upcoming = next(documents, (0, None))
+    days = filters.since, filters.until
+    sections = index.dated_sections(days) if days != (1, LAST_DAY) else []
     of_those_days = {document.file for _, document in sections}  # Whatever the day of the file itself.
     hits: list[Hit] = []
     reached = set()
     # A day's logs have no order among them, so its turns are all found and then sorted.
-    while upcoming and (len(hits) < top or (hits[-1].passage.turn and upcoming.day == hits[-1].day)):
+    while upcoming and (
+        len(hits) < top
+        or (hits[-1].passage.turn and last_day == hits[-1].day)
+        or (filters.newest and last_day > hits[-1].day)
+    ):
         read: list[tuple[Document, list[str]]] = []
         size = 0
         while upcoming and size <= _PATTERN_BATCH * is_pattern:
-            document, upcoming = upcoming, next(documents, None)
+            document, (last_day, upcoming) = upcoming, next(documents, (0, None))
             reached.add(document.file)
-            if (document.day in days or document.file in of_those_days) and filters.searches(document, visible):
+            is_of_the_days = filters.reaches(document, document.day) or document.file in of_those_days
+            if is_of_the_days and filters.searches(document, visible):
                 if is_pattern and document.role == "session":
                     lines = _indexed_lines(index, visible, document)
                 else:
@@ -138,9 +142,14 @@ def _first_hits(
                 shown = shown_chunks(index, index.chunks_of(document.file), filters, visible, inf, most=inf)
                 hits += _in_a_log(shown, lines, own)
             elif own:
-                found = _in_a_note(index, document, lines, own)
-                hits += islice((hit for hit in found if hit.day in days and filters.keeps(document, hit.passage)), top)
+                found = (hit for hit in _in_a_note(index, document, lines, own) if filters.reaches(document, hit.day))
+                kept = (hit for hit in found if filters.keeps(document, hit.passage))
+                dated = list(islice(kept, None if filters.newest else top))
+                precedence.date_facts(context, dated)
+                hits += dated
             start += len(lines)
+        if filters.newest and len(hits) >= top:
+            hits = sorted(hits, key=_of_its_turn, reverse=True)[:top]
     in_order = groupby(hits, lambda hit: bool(filters.newest or hit.passage.turn))
     hits = [
         hit for by_time, run in in_order for hit in (sorted(run, key=_of_its_turn, reverse=True) if by_time else run)
@@ -182,15 +191,17 @@ def _indexed_lines(index: Index, visible: Visibility, document: Document) -> lis
 
 
 def _in_a_note(index: Index, document: Document, lines: list[str], spans: Spans) -> Iterator[Hit]:
-    passages, tier = iter(index.passages_with_days(document.file)), index.tier(document.file)
-    holder, day = next(passages, (None, document.day))
+    passages, tier = iter(index.passages(document.file)), index.tier(document.file)
+    holder = next(passages, None)
+    day = holder.day if holder else 0
     for number, (start, stop) in spans.items():
         while holder and holder.last_line <= number:
-            holder, day = next(passages, (None, day))
-        place = Loaded(day << DAY_SHIFT | tier, document, [], [])
+            holder = next(passages, None)
+            day = holder.day if holder else day
+        place = Loaded((day or document.day) << DAY_SHIFT | tier, document, [], [])
         speaker = holder.speaker if holder and holder.line <= number + 1 else ""
         text = _with_neighbours(lines, number, start, stop)
-        yield hit_on(place, Passage(number + 1, number + 1, "", speaker, text, holder.id if holder else ""))
+        yield hit_on(place, Passage(number + 1, number + 1, "", speaker, text, holder.id if holder else "", day=day))
 
 
 def _in_a_log(shown: Iterator[Loaded], lines: list[str], spans: Spans) -> Iterator[Hit]:

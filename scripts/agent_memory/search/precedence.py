@@ -206,21 +206,22 @@ def date_facts(context: Context, hits: list[Hit]) -> None:
                 hit.day, hit.document = moment.toordinal(), replace(hit.document, dated=True, created=stamps[hit.id])
 
 
-def facts_since(context: Context, filters: Filters) -> Filters:
-    """To the facts that were not saved before `since`."""
+def within_days(context: Context, filters: Filters) -> Filters:
+    """To the passages that may be of those days: a fact by when it was saved, and a section by its heading."""
     from ..sessions import ledger
 
     saved: dict[str, dict[str, tuple[str, str]]] = {}  # By file.
 
     def skip(document: Document, passage: Passage) -> bool:
+        day = passage.day
         if _has_its_files_date(document, passage):
             if document.file not in saved:
                 saved[document.file] = ledger.saved(_saved_in(context, document.file))
             stamp, _ = saved[document.file].get(passage.id, ("", ""))
             moment = clock.parse_time(stamp)
-            if moment and moment.toordinal() < filters.since:
-                return True
-        return bool(filters.skip and filters.skip(document, passage))
+            day = moment.toordinal() if moment else 0
+        is_outside = max(day, filters.since) > min(day or document.day, filters.until)
+        return is_outside or bool(filters.skip and filters.skip(document, passage))
 
     return replace(filters, skip=skip)
 

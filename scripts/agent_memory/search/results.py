@@ -12,10 +12,10 @@ from ..store import files
 from ..store.context import Context
 from ..value import replace, value
 from . import precedence
-from .cache import with_index
+from .cache import overlooked, with_index
 from .document import TOOL, WRITTEN_ROLES, Document, Passage
 from .endings import Endings
-from .find import GOOD, Filters, find, latest, unmatched
+from .find import GOOD, Filters, catch_up, find, latest, unmatched
 from .index import Index
 from .question import check_length, share_of_request
 from .ranking import Hit, Query
@@ -36,6 +36,11 @@ def search(context: Context, text: str, filters: Filters, top: int) -> Results:
     check_length(text)
 
     def run(index: Index) -> Results:
+        found = answer(index)
+        changed = overlooked(context, index) if found.unmatched or not found.hits else None
+        return answer(index) if changed and catch_up(context, index, changed) else found
+
+    def answer(index: Index) -> Results:
         query, hits = find(context, index, text, filters, top + (_SPARE if filters.newest else _RIVALS))
         best: dict[tuple[str, int], Hit] = {}
         for hit in hits:
@@ -109,7 +114,7 @@ def newest(context: Context, filters: Filters, top: int) -> Results:
         roles = None if filters.kinds else (*WRITTEN_ROLES, "session")
         hits = latest(context, index, replace(filters, roles=roles), top)
         precedence.date_facts(context, hits)
-        hits.sort(key=lambda hit: -hit.day)
+        hits.sort(key=lambda hit: -filters.recency(hit.day))
         staleness.mark(Surroundings(context), hits)
         return Results(list(map(_endings(context, index, filters, {}).mark, hits)))
 
