@@ -11,7 +11,8 @@ def test_a_box_is_ticked_where_it_stands(user):
     paths = [user.write(name, text.encode()) for name in ("plan.md", "copy.md")]
     assert "several open items" in user.fails("pending", "--done", "warn the")
     assert "no open item" in user.fails("pending", "--done", "walrus") + user.fails("pending", "--done", "")
-    assert user("pending", "--done", "support") == "Closed: Warn the support team\n"
+    assert "give --done with" in user.fails("pending", "support", code=2)
+    assert user("pending", "--done", "support", "team") == "Closed: Warn the support team\n"
     assert open_items(user) == ["Warn the accountants"]
     assert text.replace("[ ]", "[x]", 1).encode() in [path.read_bytes() for path in paths]
 

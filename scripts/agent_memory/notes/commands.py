@@ -196,6 +196,8 @@ def _superseding(old: str, name: str, words: list[str], given: Arguments) -> str
     "--days 60",
 )
 def distill(context: Context, given: Arguments) -> Reply:
+    import shlex
+
     from ..habits import offers
     from . import distill as distilling
 
@@ -209,6 +211,8 @@ def distill(context: Context, given: Arguments) -> Reply:
     data = {**vars(batch), "habits": list(map(offers.as_json, batch.habits))}
     # A program may hand an agent just these two before `--done`.
     data["content"] = "\n".join([*batch.habit_lines(), batch.content]).strip()
-    data["instruction"] = batch.instruction(bool(batch.files))
+    place = shlex.join(given.store_and_agent())
+    same_place = f" Pass `{place}` to each of those commands." if place and not batch.is_empty else ""
+    data["instruction"] = batch.instruction(bool(batch.files)) + same_place
     nothing = f"No daily log over {days} days old is waiting. There is no habit to offer either."
-    return Reply(data, nothing if batch.is_empty else batch.render())
+    return Reply(data, nothing if batch.is_empty else batch.render() + same_place)

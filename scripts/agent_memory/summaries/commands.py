@@ -51,17 +51,19 @@ def _may_be_of_a_period(word: str, among_others: bool) -> bool:
 
 @command(
     "pending",
-    "[--top N] [--since DATE] [--done TEXT]",
+    "[WORDS...] [--top N] [--since DATE] [--done]",
     "List what is still open, with its age and where it was said.\n"
     "A captured to-do that nothing has touched for 30 days is only counted, unless you give --since.\n"
-    "--done closes the one item that has those words.",
+    "--done closes the one item that has those WORDS.",
     "--since 2026-03-01",
 )
 def pending(context: Context, given: Arguments) -> Reply:
+    if given.has("done") != bool(given.words):
+        raise UsageError("to close an item, give --done with some of its words; to list them all, give neither")
     if given.has("done"):
         from .closing import close
 
-        closed = close(context, given.text("done"))
+        closed = close(context, " ".join(given.words))
         return Reply({"closed": closed.text}, f"Closed: {block.inline(closed.text)}")
     most, today = given.number("top", _LISTED_ITEMS), clock.today()
     since = dates.typed_days(given.text("since"), today)[0] if given.has("since") else 0

@@ -42,7 +42,7 @@ def turn_cards(
         own = shown[start - 1 : stop - 1]
         if its_parts and (blocks := _blocks(start, own)):
             card = new_card(context, document, document.day, blocks[0].text, blocks, its_parts)
-            (told,) = log.blocks(own) or [log.Block(log.About())]
+            told = next(iter(log.blocks(own)), log.Block(log.About()))
             card.line, card.time, card.tags = start, as_time(told.time), []
             remark = told.kind or UNDONE.strip("()").title() * told.undone
             card.turn = Turn(document.session or document.file, remark, told.paths(log.EDITED))

@@ -30,8 +30,9 @@ function startEmpty() {
   $("empty").append(command("save a note", commandLine("note", ["I prefer short answers"])), writeAgain());
 }
 
-document.title = `Memory of ${view.agent}`;
-$("agent").textContent = `of ${view.agent}`;
+const whose = dotted(place.project.split(/[/\\]/).at(-1), view.agent !== "main" && view.agent);
+document.title = `Memory of ${whose}`;
+$("whose").textContent = `of ${whose}`;
 $("made").textContent = `A snapshot from ${dateAndTime(view.made)}`;
 $("warning").textContent = place.warning && `Warning: ${place.warning}`;
 $("theme").onclick = switchTheme;

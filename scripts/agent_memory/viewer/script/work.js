@@ -36,7 +36,7 @@ function openItems() {
   const rows = view.open.items.map(({ text, day, file, line }) => [
     html("p", {}, inline(text)),
     aside(shortDate(day), sourceLink(file, line) || ` · ${fileName(file)}`),
-    change("close", commandLine("pending", ["--done", text])),
+    change("close", commandLine("pending", ["--done", "--", text])),
   ]);
   const older = [aside("Older ones are left out:"), command("list more", commandLine("pending", ["--top", "1000"]))];
   return [aside("Each command closes the item above it."), listOf(rows), view.open.has_more && older];
