@@ -53,7 +53,7 @@ class Reader:
         )
         past.ClaudeCode(user, self.folder, at="2026-02-27T14:00:00").said("Send receipts through the mail queue")
         user.env["PATH"] = f"{user.home / '.local/bin'}:{user.env['PATH']}"
-        link = re.search(r"(?s)```sh\n(.*?)```", text_of("README.md"))[1]
+        link = re.search(r"`(mkdir -p ~/.local/bin .*?)`", text_of("README.md"))[1]
         subprocess.run(["sh", "-ec", link], env=user.env, cwd=ROOT, check=True)
         if page == "README.md":
             self.work_for_a_fortnight()

@@ -69,10 +69,21 @@ def test_a_checkpoint_that_a_later_session_took_over_is_closed_in_both(user):
 
 
 def test_another_clones_item_is_closed_without_writing_to_its_log(user):
-    user("checkpoint", "--objective", "Move the ledger", "--next", "Compare totals", "--blocker", "No access")
+    sections = ("--objective", "Move the ledger", "--next", "Compare totals", "--blocker", "No access")
+    updated = user.json("checkpoint", *sections, now="2026-03-10T10:00")["updated"]
     logs = {path: path.read_bytes() for path in user.store.glob("sessions/*/*")}
     shutil.rmtree(user.store / ".local")
     user("pending", "--done", "compare")
     state = user.json("state")
     assert (state["objective"], state["next"], open_items(user)) == ("Move the ledger", "", ["No access"])
-    assert logs == {path: path.read_bytes() for path in logs}
+    assert logs == {path: path.read_bytes() for path in logs} and state["updated"] == updated
+    user("pending", "--done", "access")
+    assert open_items(user) == [] and user.json("state")["blockers"] == ""
+
+
+def test_a_checkpoint_that_came_from_another_clone_is_closed_in_the_session_that_took_it(user):
+    user("checkpoint", "--objective", "Move the ledger", "--next", "Compare totals", "--blocker", "No access")
+    shutil.rmtree(user.store / ".local")
+    ClaudeCode(user).say("go on")
+    user("pending", "--done", "compare")
+    assert user.json("state")["next"] == "" and open_items(user) == ["No access"]

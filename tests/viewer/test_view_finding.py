@@ -31,6 +31,8 @@ NOTES = {
     "checksum": "Each customer gets checksums from PostgreSQL",
     "status": "Bought time: a 503 after 500ms on v3.2.1",
     "arabic": "نقلنا الكتاب وقاعدة",
+    "log": "Rotated logs",
+    "login": "Logins fail",
     "domain": "The domain is not the note's",
 }
 FINDS = {
@@ -41,6 +43,7 @@ FINDS = {
     "configuration nginx": "nginx", "customer's checksum": "checksum", "customer’s": "checksum", "postgres": "checksum",
     "chekcsum": "checksum", "buy": "status", "5xx": "status", "500": "status", "3.2": "status", "كتاب قاعدة": "arabic",
     "invoiceTotals": "retry", "`totals.py`": "retry", "totals.p": "retry", "stagi": "deploy", "other/totals.py": "",
+    "invoice_total": "retry", "totals.py:12": "retry", "log": "log", "logi": "login",
     "main": "", "账户迁移": "", "cafe staging": "", "(.*": "", "\\": "",
 }  # fmt: skip
 
@@ -96,7 +99,7 @@ def test_the_next_action_and_blockers_are_in_view_beside_many_decisions(user, vi
     page = visit()
     assert all(is_on_screen(page.locator("#work dd", has_text=text)) for text in ("Compare totals", "No access"))
     page.get_by_text("4 more lines").click()
-    page.locator("#work li", has_text="Choice 7").wait_for()
+    page.locator("#work li", has_text="Choice 0").wait_for()
 
 
 def test_the_calendar_on_a_phone_has_day_numbers(user, visit):

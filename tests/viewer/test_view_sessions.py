@@ -29,6 +29,7 @@ def test_a_long_session_over_midnight_is_one_conversation_with_an_outline(user, 
     assert texts(page, "#kinds button") == ["Session1"] and "24 turns" in page.text_content(".row")
     page.get_by_label("11 Mar 2026: 1 item").click()
     read(page, requests[0])
+    assert is_on_screen(page.locator(".turn[open] > summary", has_text=requests[12]))
     assert texts(page, "#outline a") == requests and texts(page, "#outline time")[11:13] == [
         "10 Mar 23:11",
         "11 Mar 00:12",
@@ -37,6 +38,8 @@ def test_a_long_session_over_midnight_is_one_conversation_with_an_outline(user, 
         page.click("#to-outline")
         page.locator("#outline").get_by_text(request, exact=True).click()
         assert is_on_screen(page.locator(".turn[open] .cited", has_text=request))
+    page.get_by_text("Open every turn").click()
+    assert page.locator(".turn[open] .body").count() == 24
 
 
 def test_a_turn_has_its_speakers_and_its_tools_folded_away(user, visit):
@@ -68,13 +71,17 @@ def test_a_path_finds_the_session_that_changed_it_and_why(user, visit, screen):
     ClaudeCode(user).say("Explain the threads", f"They are built in `{path}`.")
     host = ClaudeCode(user)
     host.say("Where are replies sorted?", f"In {path}.\n\n{LONG}")
-    host.say("Sort replies by age, as support asked", LONG, [edit("README.md"), edit(path)])
+    host.say("Sort replies by age, as support asked", "Shall I?")
+    host.say("yes", LONG, [edit("README.md"), edit(path)])
     page = visit(**screen)
     page.fill("#query", path)
     assert sorted(titles(page)) == ["Explain the threads", "Where are replies sorted?"]
     assert f"Edited {path}, asked: Sort replies by age, as support asked" in texts(page, ".preview")
+    page.fill("#query", f"{user.workspace}/{path}")
+    page.click('#kinds [value="Edited it"]')
+    assert titles(page) == ["Where are replies sorted?"]
     read(page, "Where are replies")
-    assert is_on_screen(page.locator(".turn > summary", has_text="as support asked"))
+    assert is_on_screen(page.locator(".turn p.quiet mark"))
     assert texts(page, "#outline .badge") == ["Match"] * 2
 
 

@@ -6,7 +6,8 @@ from ..recall import ground
 from ..sessions import journal, log, registry
 from ..sessions.log import SECTIONS, Block, Part
 from ..store.context import keep_stamps, next_stamp
-from .record import Record, about_of
+from ..value import replace
+from .record import Record, about_of, as_parts
 from .records import Records
 from .transitions import ANEW, CLEAR, CLOSE, WHOLE, after_block
 
@@ -31,6 +32,18 @@ def change(records: Records, record: Record, parts: list[Part], action: str = ""
     return records.get(record.name) or record
 
 
+def take_over(records: Records, record: Record) -> None:
+    """So that this clone can change it. Another clone's record goes on in a log of ours, and keeps its time."""
+    holder = records.in_scope(record.checkpoint_from)
+    if records.is_foreign(record):
+        session, at = f"copy of {record.name} at {record.updated}", record.updated
+        name = registry.key_for(records.context, session)
+        copy = replace(record, session=session, name=name, began=at, after=record.name, checkpoint_from="")
+        put(records, copy, [replace(part, again=True) for part in as_parts(copy)], WHOLE, at=at, is_here=False)
+    elif holder and records.is_foreign(holder):
+        change(records, record, [])
+
+
 def put(
     records: Records,
     record: Record,
@@ -41,14 +54,17 @@ def put(
     flags: list[str] | None = None,
     for_another: bool = False,
     at: str = "",
+    is_here: bool = True,
 ) -> None:
-    """Add the block to the record's log."""
+    """Add the block to the record's log. Unless the work `is_here`, it does not name our branch."""
     context = records.context
     about = about_of(context, record, at or next_stamp(context, record.updated, record.began))
     about.action, about.for_another, about.archives = action, for_another, record.name * archives
     about.flags += flags or []
     about.status = record.status if action == WHOLE else ""
-    block = Block(about, log.CHECKPOINT, parts, ground="" if for_another else ground.of_now(context, ""))
+    block = Block(
+        about, log.CHECKPOINT, parts, ground=ground.of_now(context, "") if is_here and not for_another else ""
+    )
     about.after = after_block(record, block).after
     with context.store.lock_of(record.name):
         records.shelf.forget_listing()

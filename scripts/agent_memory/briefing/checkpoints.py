@@ -12,7 +12,7 @@ from ..store.layout import MIRROR
 from ..text import one_line
 from ..value import TYPE_CHECKING, replace
 from . import history, mirror
-from .changes import change, put
+from .changes import change, put, take_over
 from .record import DONE, Record, as_parts, bullets, emptied, items_in
 from .records import Records, resident
 from .sections import six_sections
@@ -76,7 +76,7 @@ def _to_change(context: Context, name: str) -> tuple[Records, Record]:
 
 
 def finish(context: Context, is_meant: Callable[[str], bool]) -> None:
-    """Take those items out of every record that this clone may write."""
+    """Take those items out of every record, which is no sign that its work went on."""
     mirror.adopt(context)
     records = Records(context)
 
@@ -85,9 +85,9 @@ def finish(context: Context, is_meant: Callable[[str], bool]) -> None:
         listed += [item.text for item in record.earlier_items]
         return [Part(log.FINISHED, text) for text in dict.fromkeys(filter(is_meant, listed))]
 
-    if (latest := records.latest()) and records.is_foreign(latest) and meant_in(latest):
-        change(*_to_change(context, ""), [])  # The work goes on in a log of this clone's.
-        records = Records(context)
+    for record in list(filter(meant_in, records.standing(records.ours()))):
+        take_over(records, record)
+    records = Records(context)
     changed = []
     for record in list(filter(None, (records.get(head.name) for head in records.ours()))):
         if not records.is_foreign(record) and (parts := meant_in(record)):

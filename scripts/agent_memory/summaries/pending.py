@@ -56,7 +56,6 @@ class Open:
     is_prose: bool = False  # Nobody will tick it off, so a later report may close it.
     is_captured: bool = False  # From an agent's words or to-do list. Neither a person nor a checkpoint has set it.
     is_own_box: bool = False  # In a note of the caller's, where it can be ticked.
-    is_own_record: bool = False  # In one of this clone's, which loses an item as it is closed.
 
 
 def key_of(text: str) -> str:
@@ -95,7 +94,8 @@ def open_items(context: Context, most: int, since: int = 0) -> tuple[list[Open],
         faded: dict[str, Open] = {}
         for item, is_open in _mentions(context, index, visible):
             key = key_of(item.text)
-            is_open = is_open and (item.is_own_record or closed.get(key, 0) < item.day)
+            # A record loses an item as it is closed, and may be given it again on the same day.
+            is_open = is_open and (item.kind == "state" or closed.get(key, 0) < item.day)
             if is_open and key not in seen and item.day >= since:
                 later = [text for day, file, text in reports if day >= item.day and file != item.file]
                 is_open = not (item.is_prose and is_reported_done(item.text, later))
@@ -142,7 +142,7 @@ def _mentions(context: Context, index: Index, visible: Visibility) -> Iterator[t
         captured = [item.text for item in record.items] if is_behind else record.open_items
         for text, place in _said_at(records.shelf, record, set_by_hand + captured).items():
             item = Open(one_line(text, ITEM_WIDTH), *place, updated.toordinal(), "state")
-            item.is_captured, item.is_own_record = text not in set_by_hand, not records.is_foreign(record)
+            item.is_captured = text not in set_by_hand
             yield item, record.status != DONE
     logs = [each for each in index.documents() if _is_a_log(each)]
     others = index.mentioning_any(("[ ]", "[x]", "finished: ", *CUES_OF_OPEN_ITEMS))

@@ -48,6 +48,7 @@ class Turn:
     session: str  # Its key, or else the log's file.
     remark: str  # What it is other than a plain turn, such as a checkpoint, or undone.
     edited: list[str]
+    has_subject: bool  # Its request says what it is about, as a go-ahead does not.
 
 
 @value

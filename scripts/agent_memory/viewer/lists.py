@@ -68,6 +68,7 @@ def in_flight(context: Context) -> list[Work]:
         objective = record.section("objective")
         names = (name for name in _FIRST_THINGS_FIRST if name != "step" or record.section(name) != objective)
         sections = {SECTIONS[name]: record.section(name) for name in names}
+        sections[SECTIONS["decisions"]] = "\n".join(f"- {decision}" for decision in reversed(record.all_decisions))
         others = {title: text for title, text in sections.items() if text}
         if record.has_work:
             found.append(

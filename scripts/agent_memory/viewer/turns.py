@@ -8,7 +8,7 @@ from ..forget import reader
 from ..search.document import OUTCOMES, TOOL_CALLS, UNDONE, Document, Passage
 from ..search.outline import resume_command
 from ..search.visibility import Visibility
-from ..sessions import log
+from ..sessions import log, prompts
 from ..store.context import Context
 from ..value import value
 from .blocks import Block, clipped, shown_lines
@@ -45,7 +45,8 @@ def turn_cards(
             told = next(iter(log.blocks(own)), log.Block(log.About()))
             card.line, card.time, card.tags = start, as_time(told.time), []
             remark = told.kind or UNDONE.strip("()").title() * told.undone
-            card.turn = Turn(document.session or document.file, remark, told.paths(log.EDITED))
+            has_subject = not (remark or prompts.names_no_topic(told.text(log.USER)))
+            card.turn = Turn(document.session or document.file, remark, told.paths(log.EDITED), has_subject)
             cards.append(card)
     return cards
 

@@ -33,7 +33,8 @@ const inTimeOrder = (a, b) => (a.day + a.time > b.day + b.time) - (a.day + a.tim
 
 function sessionOf([key, turns]) {
   turns.sort(inTimeOrder);
-  const { role, title } = turns.find((card) => card.blocks[0].label === "User" && !card.turn.remark) ?? turns[0];
+  const isTurn = (card) => card.role === "session";
+  const { role, title } = turns.find((card) => card.turn.has_subject) ?? turns.find(isTurn) ?? turns[0];
   const all = (field) => [...new Set(turns.flatMap((card) => card[field]))];
   const session = { ...view.sessions[key], key, role, title, cards: turns, day: turns[0].day, time: turns[0].time };
   Object.assign(session, { item: session, tags: [], days: all("day"), badges: all("badges") });
@@ -49,6 +50,12 @@ const items = [...cards.filter((card) => !card.turn), ...sessions].sort((a, b) =
 function turnCount(session) {
   const count = session.cards.filter((card) => card.role === "session").length;
   return count > 0 && counted(count, "turn");
+}
+
+// Why a turn did what it did: its request, or for a go-ahead the last one before it that had a subject.
+function requestBehind(card) {
+  const soFar = card.item.cards.slice(0, card.item.cards.indexOf(card) + 1);
+  return (soFar.findLast((each) => each.turn.has_subject) ?? card).title;
 }
 
 const idsStarting = (start) => [...byId.keys()].filter((id) => id.startsWith(start));

@@ -45,7 +45,9 @@ function clearFilters() {
   applyFilters();
 }
 
-const kindsOf = (item) => [KINDS[item.role], ...item.badges];
+const EDITED = "Edited it"; // Of the sessions that have a path, those that changed the file.
+const hasEdited = (item) => item.cards.some((card) => editedMatch(card, filter.query));
+const kindsOf = (item) => [KINDS[item.role], ...item.badges, ...(hasEdited(item) ? [EDITED] : [])];
 const presentKinds = tally(items.flatMap(kindsOf));
 const kindsInUse = [...new Set([...Object.values(KINDS), "Global", "Stale", "Corrected"])]
   .filter((kind) => presentKinds.has(kind));
@@ -65,7 +67,8 @@ function applyFilters() {
   const perKind = tally(found.filter(ofDay).flatMap(kindsOf));
   document.body.classList.toggle("typing", isTyping);
   drawCalendar();
-  drawChips($("kinds"), kindsInUse.map((kind) =>
+  const kinds = perKind.has(EDITED) || filter.kind === EDITED ? [EDITED, ...kindsInUse] : kindsInUse;
+  drawChips($("kinds"), kinds.map((kind) =>
     chip(kind, perKind.get(kind) ?? 0, kind === filter.kind, { click: () => toggle("kind", kind) })));
   drawTags(tally(matches.flatMap((item) => item.tags)));
 

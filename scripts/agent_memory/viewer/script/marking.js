@@ -58,7 +58,11 @@ function firstBest(candidates, countOf, most) {
 }
 
 const heldBy = (card, query) => query.filter((sought) => sought.cards.has(card));
-const editedMatch = (card, query) => card.turn?.edited.find((path) => countIn(path, query.filter((one) => one.isName)));
+
+function editedMatch(card, query) {
+  const names = card.turn ? heldBy(card, query).filter((sought) => sought.isName) : [];
+  return names.length > 0 && card.turn.edited.find((path) => countIn(path, names));
+}
 
 // Where an item matches best: { card, edited } for a turn that changed a file that is sought, else { card, line }.
 function bestMatch(item, query) {

@@ -55,6 +55,7 @@ function seekPattern(source) {
 // What `search` takes for the same word beside its stem: a root, a status code's class, a particle put on or taken off.
 function variantsOf(term) {
   const roots = [...term].map((_, size) => term.slice(0, size)).slice(SHORTEST_ROOT);
+  if (/^[45]xx$/.test(term)) return Array.from({ length: 32 }, (_, n) => String(100 * term[0] + n));
   if (/^\d/.test(term)) return [term.replace(/^([45])[0-3]\d$/, "$1xx")];
   if (!/^[\u05d0-\u06d3]{3}/.test(term)) return /^[\p{L}\p{M}]+$/u.test(term) ? roots : [];
   const before = language.before.flatMap((start) => [start + term, term.replace(new RegExp(`^${start}(?=...)`), "")]);
@@ -69,24 +70,30 @@ const respellingsOf = (term) => [...term.slice(1)].flatMap((_, n) => {
   return [head + tail.slice(1), head + tail.slice(1, 2) + tail[0] + tail.slice(2), ...inserted];
 });
 
-// Any form of the word, or a word that starts as typed, since it may not be typed to its end.
+// Any form of the word. One that no card has may not be typed to its end, or be mistyped.
 function seekWord(word) {
   const typed = folded(word).replace(/['’]s?$/, "");
   const [term = typed] = termsOf(word).slice(/^\d/.test(word) ? -1 : 0); // Of 500ms, the figure.
   const forms = new Set([term, ...variantsOf(term)]);
-  const start = term.length >= SHORTEST_ROOT ? term : typed.replace(/(?<=^[45])xx$/, "");
-  const isForm = (other) => forms.has(other) || other.startsWith(start);
-  const sought = seekWords(({ plain, terms }) => plain.startsWith(typed) || terms.some(isForm));
-  if (sought.cards.size || !/^[a-z]+$/.test(term) || term.length < SHORTEST_ROOT) return sought;
-  const respellings = new Set(term.length <= language.longest ? respellingsOf(term) : []);
-  return seekWords(({ terms }) => terms.some((other) => respellings.has(other)));
+  const isRoot = term.length >= SHORTEST_ROOT && !/^\d/.test(term);
+  const hasForm = ({ terms }) => terms.some((other) => forms.has(other) || (isRoot && other.startsWith(term)));
+  const begins = ({ plain, terms }) => [plain, ...terms].some((other) => other.startsWith(typed));
+  const isRespelt = ({ terms }) => terms.some((other) => respellings.has(other));
+  const respellings = new Set(isRoot && /^[a-z]{1,64}$/.test(term) ? respellingsOf(term) : []);
+  for (const isWanted of [hasForm, begins]) {
+    const sought = seekWords(isWanted);
+    if (sought.cards.size) return sought;
+  }
+  return seekWords(isRespelt);
 }
 
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-// Whole, where it stands so anywhere. Else it may not be typed to its end, or be another form of an identifier.
-function seekName(name) {
-  const [first, ...rest] = [...name].map(escaped);
+// Whole, where it stands so anywhere, and an identifier in any of its spellings. Else it may not be typed to its end.
+function seekName(typed) {
+  const name = typed.replace(`${place.project}/`, "").replace(/(?<=\.\w+)(?::\d+)+$/, "") || typed;
+  const pieces = /[/\\.]/.test(name) ? [name] : name.split(/(?<=[^_])_(?=[^_])|(?<=[a-z0-9])(?=[A-Z])/);
+  const [first, ...rest] = pieces.flatMap((piece, n) => [...(n ? ["_?"] : []), ...[...piece].map(escaped)]);
   // Looking behind only after the first character lets the engine skip ahead to it.
   const start = `${first}${/[\p{L}\p{N}]/u.test(first) ? "(?<![A-Za-z0-9].)" : ""}${rest.join("")}`;
   const [whole] = /[/\\:-]/.test(name) ? [] : termsOf(name);

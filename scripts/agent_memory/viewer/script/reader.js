@@ -37,11 +37,14 @@ function citedPoint(card, line) {
   return cited;
 }
 
-// The cited line or turn, or else the one that best matches the filter.
+// The cited line or turn, or else the one that best matches the filter's words or day.
 function pointOfInterest({ card, line }) {
   if (line || card.turn) return citedPoint(card, line ?? card.line);
   const best = bestMatch(card, filter.query);
-  if (!best.card) return;
+  if (!best.card) {
+    const ofTheDay = filter.day !== card.day && card.cards.find((turn) => turn.day === filter.day);
+    return ofTheDay && revealTurn(ofTheDay);
+  }
   const scope = scopeOf(best.card, best.line?.at);
   return (best.line && lineNode(lineNodes(scope), best.line.at)?.querySelector("mark")) || (best.card.turn && scope);
 }

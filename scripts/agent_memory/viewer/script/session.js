@@ -66,7 +66,9 @@ function revealTurn(card, line) {
 
 function sessionPage(session) {
   const said = session.cards.flatMap((card) => card.blocks).filter((block) => !block.folded);
-  const isShort = said.reduce((sum, block) => sum + block.text.length, 0) <= MOST_UNFOLDED;
+  const isShort = session.cards.length === 1 || said.reduce((sum, { text }) => sum + text.length, 0) <= MOST_UNFOLDED;
+  const turns = session.cards.map((card) => drawTurn(card, isShort));
+  const unfoldAll = () => turns.forEach(unfold);
   const { resume } = session;
   const resuming = resume && [shellWords("cd", place.project), " && ", shellWords(...resume.split(" "))];
   return {
@@ -76,7 +78,8 @@ function sessionPage(session) {
       aside(dotted(session.host, session.host_id || fileName(session.cards[0].file))),
       resuming && [heading("Resume it"), command("resume", resuming)],
       session.cards.length > 1 && outline(session),
-      session.cards.map((card) => drawTurn(card, isShort || session.cards.length === 1)),
+      !isShort && html("button", { type: "button", click: unfoldAll }, "Open every turn"),
+      turns,
     ],
   };
 }

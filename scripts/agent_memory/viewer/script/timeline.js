@@ -7,7 +7,8 @@ const MARKUP = /^\s*(?:#+|[-*>]|```\w*|[|:\s-]{3,}$)(?: |$)|`|(?<!\w)\*\*|\*\*(?
 let matches = []; // The items that pass the filter.
 let drawn = 0; // How many of them are in the timeline.
 
-const flattened = (text) => text.replace(MARKUP, "").replace(/\s+/g, " ").trim();
+const flattened = (text) =>
+  text.replace(MARKUP, "").replace(/^\[ \]/gm, "☐").replace(/^\[x\]/gim, "☑").replace(/\s+/g, " ").trim();
 
 // A session's last reply, or how any other item begins.
 function gist(item) {
@@ -23,9 +24,10 @@ function gist(item) {
 // What matches the filter best, unless the title shows as much.
 function preview(item, query) {
   const { card, edited, line } = bestMatch(item, query);
-  if (edited) return `Edited ${edited}, asked: ${flattened(card.title)}`;
+  if (edited) return `Edited ${edited}, asked: ${flattened(requestBehind(card))}`;
   if (!line || countIn(line.text, query) <= countIn(item.title, query)) return gist(item);
-  return fromMatch(flattened(line.text), query);
+  const { label, folded: isOfTools } = card.blocks.findLast((block) => block.line <= line.at);
+  return (isOfTools ? `${label}: ` : "") + fromMatch(flattened(line.text), query);
 }
 
 function row(item) {

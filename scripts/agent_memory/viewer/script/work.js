@@ -13,9 +13,10 @@ function workSection(text) {
 function workPanel(work, isOpen) {
   const sections = Object.entries(work.sections).map(([title, text]) =>
     [html("dt", {}, title), html("dd", {}, workSection(text))]);
+  const hasItems = "Next Action" in work.sections || "Blockers" in work.sections;
   const links = [
     byKey.has(work.session) && html("a", { href: hrefTo(work.session) }, "Read the session"),
-    work.unfinished && LISTS.has("/open") && html("a", { href: "#/open" }, "Close an item"),
+    hasItems && LISTS.has("/open") && html("a", { href: "#/open" }, "Close an item"),
   ];
   return html("details", { class: "panel work", ...(isOpen ? { open: "" } : {}) },
     html("summary", {}, html("span", { class: "label" }, work.unfinished ? "Current work" : "Latest work"),
