@@ -103,15 +103,19 @@ class Finder:
     def marks_in(self, text: str) -> set[str]:
         return {mark for _, _, mark in self._among(_WORD.findall(text.casefold()))}
 
+    def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Start, end and mark of each find."""
+        matches = list(_WORD.finditer(text))
+        for first, length, mark in self._among([match[0].casefold() for match in matches]):
+            yield matches[first].start(), matches[first : first + length][-1].end(), mark
+
     def find(self, line: str) -> list[tuple[int, int, str]]:
-        """Start, end and mark of each find. An everyday phrase counts only where its sentence ends with it."""
-        matches = list(_WORD.finditer(line))
-        words, found = [match[0].casefold() for match in matches], []
-        for first, length, mark in self._among(words):
-            start, end = matches[first].start(), matches[first : first + length][-1].end()
-            if not line[end:].lstrip(" *`_")[:1].isalnum() or is_distinctive(" ".join(words[first : first + length])):
-                found.append((start, end, mark))
-        return sorted(found)
+        """An everyday phrase counts only where its sentence ends with it."""
+        return sorted(
+            (start, end, mark)
+            for start, end, mark in self.spans(line)
+            if not line[end:].lstrip(" *`_")[:1].isalnum() or is_distinctive(phrase_of(line[start:end]))
+        )
 
     def without(self, text: str, marks: set[str], stand_in: str, keep_words: bool = False) -> str:
         """With `keep_words`, the stand-in only goes before them."""

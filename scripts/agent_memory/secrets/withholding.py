@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..sessions import registry
 from ..store.context import Context
 from ..text import normalised
-from . import masking, names
+from . import carried, masking, names
 
 _UNCLOSED = (
     "a <private> was never closed, so all the text after it was left out;"
@@ -16,16 +16,16 @@ _SECRET = f"what looked like a secret was stored as {names.MASK}; reword it if i
 
 
 def as_saved(context: Context, *texts: str) -> list[str]:
-    """Masked, also of what is masked in another of them, or was in the prompt of the turn that saves them."""
+    """Masked, also of what is masked in another of them, or was in the session that saves them."""
     tell_of_masking(context, *texts)
     project = context.asked_from or context
-    marks = registry.load(project.store, project.scope.agent, registry.asking(project)).masked
+    session = registry.load(project.store, project.scope.agent, registry.asking(project))
     stored = list(map(masking.storable, texts))
-    if not (marks or context.withheld):
+    if not (session.masked or session.carried or context.withheld):
         return stored
     values = masking.values_of([found for text in texts for found in masking.masked_in(text)])
-    values += masking.recognised("\n".join(stored), set(marks))
-    saved = [masking.without_values(text, values) for text in stored]
+    values += masking.recognised("\n".join(stored), set(session.masked))
+    saved = [masking.without_values(text, values + carried.found_in(text, session.carried)) for text in stored]
     context.withheld += [_SECRET] if saved != stored and not context.withheld else []
     return saved
 

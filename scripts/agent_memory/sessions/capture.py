@@ -22,7 +22,7 @@ from .journal import Entry, Journal, header_of, placed
 from .log import About, Block, Part
 from .novelty import AGAIN, LIVE, READ
 from .registry import Session
-from .turns import spoken
+from .turns import spoken, without_carried
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
@@ -203,7 +203,8 @@ class Capture:
     def _keep_summary(self, summary: str) -> None:
         """The host's, of its latest compaction."""
         record = self._records.get(self._name) if summary and not self._session.withheld else None
-        if record and record.summary != (text := clip(spoken(summary), _SUMMARY_LENGTH)):
+        said = spoken(without_carried(Turn(summary), self._session.carried).request) if record else ""
+        if record and record.summary != (text := clip(said, _SUMMARY_LENGTH)):
             about = about_of(self._context, record, self._stamp(Turn(), record))
             self._append(Block(about, log.COMPACTION, [Part(log.SUMMARY, text, again=True)]))
 

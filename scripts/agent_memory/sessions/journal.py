@@ -10,6 +10,8 @@ from ..briefing import transitions
 from ..briefing.facts import facts_of
 from ..briefing.record import DONE, Record
 from ..forget import reader, secret, tombstones
+from ..secrets import carried
+from ..secrets.masking import has_masks
 from ..store.context import Context, next_stamp
 from ..store.layout import SESSIONS
 from ..text import gist, one_line
@@ -57,11 +59,13 @@ class Journal:
 
     def read(self, told: Iterable[tuple[Turn, str]], since: date = date.min) -> None:
         """Each turn comes with how it was told. Nothing is written yet."""
-        is_ignored = False
-        for turn, how in told:
-            is_ignored = _is_ignored(self._context, turn, is_ignored)
-            marks = novelty.marks_of(turn)
+        is_ignored, session = False, self._session
+        for as_told, how in told:
+            is_ignored = _is_ignored(self._context, as_told, is_ignored)
+            marks, turn = novelty.marks_of(as_told), turns.without_carried(as_told, session.carried)
             entry = Entry(turn, marks, how, self.novelty.block_of(turn, marks, how))
+            if not entry.old and turn != as_told:  # Its block may be older than what is carried.
+                entry.old = self.novelty.block_of(as_told, marks, how)
             if entry.old:
                 self.entries.append(entry)
                 entry.new = None if is_ignored else self._grown(entry, entry.old)
@@ -76,6 +80,9 @@ class Journal:
                 self.entries += [entry] * bool(entry.new)
                 self.passed += [entry] * (is_ignored or _is_routine(turn))
                 self.ignored += [entry] * is_ignored
+            block = entry.new or entry.old
+            if (entry.new or how != READ) and (not block or any(has_masks(part.text) for part in block.parts)):
+                session.carried = carried.with_values(session.carried, turns.to_carry(as_told), is_kept=how != PAST)
 
     def _block_of(self, entry: Entry) -> Block | None:
         session, settings, store = self._session, self._context.settings, self._context.store

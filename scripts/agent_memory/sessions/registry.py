@@ -62,6 +62,7 @@ class Session:
     # What must not be.
     paused: str = ""  # Capture was off for this turn, or for earlier ones that may still be unread.
     masked: list[str] = []  # Marks of the values that were masked in this turn's prompt.
+    carried: list[str] = []  # Keyed marks of those of all its turns that are masked in later ones too.
     withheld: bool = False  # Something was left out or purged, which the host's summary would bring back.
 
     def move_to(self, transcript: str) -> None:
@@ -204,7 +205,11 @@ def note_prompt(context: Context, session: Session, prompt: str) -> None:
     is_on, is_ignored = context.settings.on("autoExtract"), context.settings.ignores(prompt)
     kept = clip(storable(prompt).strip(), _PROMPT_LENGTH) if is_on and not is_ignored else ""
     if has_masks(kept):  # The reply may repeat it, where no transcript has the prompt as it was.
-        session.masked = session.masked + masking.marks_of(masking.values_of(masked_in(prompt)))
+        from ..secrets import carried
+
+        values = masking.values_of(masked_in(prompt))
+        session.masked = session.masked + masking.marks_of(values)
+        session.carried = carried.with_values(session.carried, values)
     if not is_on:
         session.paused = PAUSED_NOW
     elif session.paused == PAUSED_NOW:

@@ -19,7 +19,7 @@ from .events import PROMPT, SUBAGENT_END, SUBAGENT_START, TURN_END, Event, Host,
 from .journal import header_of
 from .log import Block, Part
 from .registry import Session
-from .turns import REPORT_LENGTH, masked_throughout, spoken
+from .turns import REPORT_LENGTH, masked_throughout, spoken, without_carried
 
 if TYPE_CHECKING:
     from .events import ReadTranscript
@@ -55,7 +55,8 @@ def handle(context: Context, host: Host, event: Event, read_transcript: ReadTran
         child.is_left_out = not may_keep
     may_keep = may_keep and not child.is_left_out
     if event.kind == PROMPT and may_keep:
-        child.task = clip(spoken(masked_throughout(Turn(event.prompt), parent.masked).request), _SEED_LINE_LENGTH)
+        task = masked_throughout(without_carried(Turn(event.prompt), parent.carried), parent.masked)
+        child.task = clip(spoken(task.request), _SEED_LINE_LENGTH)
     if event.kind in (TURN_END, SUBAGENT_END) and context.settings.on("subagentRecovery") and may_keep:
         turns = event.history or read_transcript(host.name, event.transcript, 0).turns
         turns = payloads.completed(turns, event.ending, [child.task]) if turns or event.ending else []
@@ -105,7 +106,7 @@ def _result(store: Store, parent: Session, child: Subagent, event: Event, turns:
     if not turns or turns[-1].error or event.failed:
         return []
     asked = next((turn.request for turn in reversed(turns) if turn.request), "")
-    last = masked_throughout(replace(turns[-1], request=asked), parent.masked)
+    last = masked_throughout(without_carried(replace(turns[-1], request=asked), parent.carried), parent.masked)
     last = last.with_texts(
         lambda text: reader.without_purged(store, text, parent.prompt_at, registry.key_of(store, parent))
     )

@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 
 from ..recall import block
-from ..secrets import masking
+from ..secrets import carried, masking
 from ..secrets.masking import has_masks, masked_in, storable
 from ..store import seal
 from ..store.jsonfile import text_at
@@ -67,8 +67,34 @@ def _fits_a_summary(line: str) -> bool:
     return numbered or not line.strip() or line.startswith(_SUMMARY_LINES)
 
 
+def without_carried(turn: Turn, marks: list[str]) -> Turn:
+    """If it repeats one, its own values go in the same pass, or one that contains it would be masked only in part."""
+    values: list[str] = []
+
+    def look(text: str) -> str:
+        values.extend(carried.found_in(text, marks))
+        return text
+
+    if not (marks and turn.with_texts(look) and values):
+        return turn
+    values = list(dict.fromkeys(values + to_carry(turn)))
+    return turn.with_texts(lambda text: masking.without_values(text, values))
+
+
+def to_carry(turn: Turn) -> list[str]:
+    """The values that its block masks, also in what tools printed."""
+    shown = (call for call in turn.calls if any(has_masks(part.text) for part in acts.quotations(call, True)))
+    printed = [found for call in shown for found in masked_in(clip(call.output, REPORT_LENGTH))]
+    return masking.values_of(printed) + _values_in(turn, [])
+
+
 def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
     """Without the values that are masked anywhere in it. `marks` stand for those of a masked prompt."""
+    values = _values_in(turn, marks)
+    return turn.with_texts(lambda text: masking.without_values(text, values)) if values else turn
+
+
+def _values_in(turn: Turn, marks: list[str]) -> list[str]:
     said = [clip(text, _READ) for text in (turn.request, *turn.replies, turn.plan, turn.error) if text]
     commands = [
         text[:_READ] for call in turn.calls for name in COMMAND_ARGUMENTS if (text := text_at(call.arguments, name))
@@ -77,8 +103,7 @@ def masked_throughout(turn: Turn, marks: list[str]) -> Turn:
     masked = [found for text in said if has_masks(spoken(text)) for found in masked_in(text)]
     masked += [found for text in commands for found in masked_in(text, in_command=True)]
     values = masking.values_of(masked + _shown_to_tools(turn, kept))
-    values += masking.recognised(kept, set(marks).difference(masking.marks_of(values)))
-    return turn.with_texts(lambda text: masking.without_values(text, values)) if values else turn
+    return values + masking.recognised(kept, set(marks).difference(masking.marks_of(values)))
 
 
 def _shown_to_tools(turn: Turn, kept: str) -> list[str]:
