@@ -14,8 +14,9 @@ from .. import markdown
 from ..errors import Failure, explain
 from ..links import manual
 from ..search import cache
+from ..search.document import WRITTEN_ROLES
 from ..search.index import Index
-from ..sessions import log, logs, registry, workflow
+from ..sessions import ledger, log, logs, registry, workflow
 from ..store import files, jsonfile, layout, seal
 from ..store.context import Context
 from ..store.editing import Editable
@@ -64,6 +65,7 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
                     # First, since only the log shows that it is due.
                     workflow.write(context, shelf, [file] * logs.is_named_as_ours(file))
                     if veil := purged(file):  # It may have grown, or a save may have amended the purge.
+                        ledger.drop_saved(keeper, _ids_in(veil))
                         _write_back(store.path(file), veil)
             erased.cleaned += [file] * bool(veil)
             store.purged_in.pop(file, None)
@@ -72,6 +74,12 @@ def erase(context: Context, among: list[str], rehearsed: Tombstone | None = None
         except (Failure, OSError) as error:
             erased.failed += [f"{file} (not changed: {explain(error)})"] * bool(veil)
     return erased
+
+
+def _ids_in(veil: Veil) -> set[str]:
+    """Of the passages that lose words."""
+    lines, passages = {at + 1 for _, _, at in veil.changes}, veil.as_stored()[1] if veil.role in WRITTEN_ROLES else []
+    return {one.id for one in passages if not lines.isdisjoint(range(one.line, one.last_line + 1))} - {veil.entry}
 
 
 def _write_back(path: str, veil: Veil) -> None:

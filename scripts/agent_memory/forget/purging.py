@@ -10,6 +10,7 @@ from ..notes import facts
 from ..search import splitting
 from ..search.cache import with_index
 from ..search.lookup import Item, bare
+from ..sessions import ledger
 from ..store import background, files, jsonfile
 from ..store.context import Context, keep_stamps
 from ..value import replace
@@ -51,6 +52,8 @@ def _purge(context: Context, reference: str, dry_run: bool) -> Forgot:
             manual.drop(store, {burial.item.id, *(passage.id for passage in burial.words.passages)} - {""})
             if burial.item.document.id:
                 aliases.drop(store.root, burial.item.document.file)
+            else:  # A fact that was replaced is no passage of any file.
+                ledger.drop_saved(store, {burial.item.id})
     erased = settling.settle_everywhere(context, tombstone) if dry_run else _finish(context, tombstone, reference)
     done.cleaned, done.remains = erased.cleaned, done.remains + erased.failed
     if any(os.path.exists(os.path.join(folder, ".git")) for folder in (store.root, store.workspace)):

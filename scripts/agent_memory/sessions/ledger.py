@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .. import clock
 from ..store import files
 from ..store.layout import Store, make_untracked_folder
@@ -42,6 +44,17 @@ def _left_out() -> bytes:
 def add_saved(store: Store, ids: list[str], at: str, session: str) -> None:
     """`session` is the key of the one that was in mid-turn, if any was."""
     _append(store, [[_SAVED, saved, at, session] for saved in ids])
+
+
+def drop_saved(store: Store, ids: set[str]) -> None:
+    """A passage's id is a hash of its words. It is overwritten where it stands, since others append without a lock."""
+    for path in (store.path(f"{FOLDER}/{name}") for name in files.names_in(store.path(FOLDER))):
+        for record in re.finditer(rf"(?m)^{_SAVED} (\w+) ".encode(), _read(path)):
+            if record[1].decode() in ids:
+                files.make_way(path)
+                with open(path, "r+b") as file:
+                    file.seek(record.start())
+                    file.write(b"-" * len(record[0]))
 
 
 def _append(store: Store, records: list[list[str]]) -> None:
