@@ -129,8 +129,10 @@ def hidden(context: Context) -> list[Hidden]:
     found: dict[str, Hidden] = {}
     named = with_index(context, Index.veiled) if forgotten.standing else []
     for document in (one for one in named if context.store.is_users or not is_global(one.file)):
-        for one in (one for one in forgotten.naming(document.file, document.id) if one.action != CORRECT):
-            if one.file == AN_ENTRY or places.place_of(one.file) == places.place_of(document.file):
+        naming = forgotten.naming(document.file, document.id)
+        moved = [one for one in forgotten.standing if one.hides and one.name in document.veiled and one not in naming]
+        for one in (one for one in naming + moved if one.action != CORRECT):
+            if one.file == AN_ENTRY or one in moved or places.place_of(one.file) == places.place_of(document.file):
                 veil = _veiled(context.store, document.file, [one])
                 passages = [] if veil.is_gone else veil.named
                 first = next((each for each in passages if each.id == one.id), next(iter(passages), None))

@@ -91,6 +91,10 @@ class Veil:
         naming = [one for one in forgotten.naming(name, stated[1].lower() if stated else digest(name)) if one in among]
         for one in naming:
             self._take_named(one, name, one.secret and forgotten.secret)
+        keeper = self._store if name == self.file else self._store.as_kept(self.file)[0]
+        for one in among if self.role == "note" else ():  # A user's own file may be one that has moved.
+            if one not in naming and _has_lost_its_file(keeper, one) and not self.entry:
+                self._take_named(one, one.file, one.secret and forgotten.secret)
         day = clock.find_day(name) if self.role in ("session", "log") else None
         since, running = _stamp(day - timedelta(days=1)) if day else "", _running_key(name)
         looked_for = (one for one in among if one.action == PURGE or self.role not in WRITTEN_ROLES)
@@ -294,6 +298,13 @@ class Veil:
             shown = [each for passage in passages for each in _as_shown(passage, touched, cut, changed)]
             passages = list(filter(_says_more, shown))
         return replace(document, veiled=sorted({one.name for one in self.by}), is_altered=bool(touched)), passages
+
+
+def _has_lost_its_file(store: Store, tombstone: Tombstone) -> bool:
+    if not tombstone.hides or tombstone.file == AN_ENTRY or role_of(tombstone.file) not in WRITTEN_ROLES:
+        return False
+    lasting = place_of(tombstone.file)  # Under this name it is still found after a migration.
+    return not any(map(os.path.exists, (*map(store.path, (tombstone.file, lasting)), f"{store.workspace}/{lasting}")))
 
 
 def _as_shown(passage: Passage, touched: set[int], cut: set[int], changed: list[Passage]) -> list[Passage]:
