@@ -97,8 +97,10 @@ class Copies:
         for unit in veil.units():
             holder = Holder(store, veil.file, veil.role, unit, owner, session, set())
             repeating = _repeating_lines(unit.block) if unit.block and unit.block.parts else set()
+            wrapped = self._finder.wrapped([lines[at] for at in unit.lines])
             for at in (at for at in unit.lines if lines[at]):
-                found = {self._by_mark[mark] for _, _, mark in self._finder.find(lines[at])}
+                finds = self._finder.find(lines[at]) + wrapped.get(at - unit.lines.start, [])
+                found = {self._by_mark[mark] for _, _, mark in finds}
                 holder.said |= set() if at + 1 in repeating else found
                 if "…" in lines[at] and veil.role not in WRITTEN_ROLES and (at + 1 in repeating or not repeating):
                     rest, phrase = cut_short(lines[at], self._said)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # Each character of these scripts counts as a word.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]|[<>=+#%$]")
+_QUOTE = ">"  # It stands between the lines of a sentence that a log has wrapped.
 _MOST_CLIPPED_WORDS = 120
 _TELLING_BYTES, _TELLING_BYTES_WITH_DIGIT = 8, 6
 _DISTINCTIVE_BYTES = 30
@@ -101,7 +102,9 @@ class Finder:
                     yield first, length, mark
 
     def marks_in(self, text: str) -> set[str]:
-        return {mark for _, _, mark in self._among(_WORD.findall(text.casefold()))}
+        words = _WORD.findall(text.casefold())
+        readings = (words, [word for word in words if word != _QUOTE]) if self._anchors_among(words) else ()
+        return {mark for reading in readings for _, _, mark in self._among(reading)}
 
     def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Start, end and mark of each find."""
@@ -117,18 +120,37 @@ class Finder:
             if not line[end:].lstrip(" *`_")[:1].isalnum() or is_distinctive(phrase_of(line[start:end]))
         )
 
+    def wrapped(self, lines: list[str]) -> dict[int, list[tuple[int, int, str]]]:
+        """By line, the pieces of the distinctive phrases that run over several lines of a paragraph."""
+        text = "\n".join(re.sub(f"^[ {_QUOTE}]+", lambda margin: " " * len(margin[0]), line) for line in lines)
+        pieces: dict[int, list[tuple[int, int, str]]] = {}
+        for start, end, mark in self.spans(text):
+            parts = text[start:end].split("\n")
+            if parts[1:] and all(map(str.strip, parts)) and is_distinctive(phrase_of(text[start:end])):
+                column = start - text.rfind("\n", 0, start) - 1
+                for at, part in enumerate(parts, text.count("\n", 0, start)):
+                    pieces.setdefault(at, []).append(
+                        (column + len(part) - len(part.lstrip()), column + len(part), mark)
+                    )
+                    column = 0
+        return pieces
+
     def without(self, text: str, marks: set[str], stand_in: str, keep_words: bool = False) -> str:
-        """With `keep_words`, the stand-in only goes before them."""
-        lines = []
-        for line in text.split("\n"):
-            kept, position = "", 0
-            for start, end, mark in self.find(line):
-                if mark in marks:
-                    kept += line[position:start] + stand_in + " " * keep_words if start >= position else ""
-                    kept += line[max(start, position) : end] * keep_words
-                    position = max(position, end)
-            lines.append(kept + line[position:])
-        return "\n".join(lines)
+        lines = text.split("\n")
+        pieces = self.wrapped(lines) if lines[1:] else {}
+        finds = (self.find(line) + pieces.get(at, []) for at, line in enumerate(lines))
+        return "\n".join(cut(line, found, marks, stand_in, keep_words) for line, found in zip(lines, finds))
+
+
+def cut(line: str, finds: list[tuple[int, int, str]], marks: set[str], stand_in: str, keep_words: bool) -> str:
+    """With `keep_words`, the stand-in only goes before them."""
+    kept, position = "", 0
+    for start, end, mark in sorted(finds):
+        if mark in marks:
+            kept += line[position:start] + stand_in + " " * keep_words if start >= position else ""
+            kept += line[max(start, position) : end] * keep_words
+            position = max(position, end)
+    return kept + line[position:]
 
 
 def cut_short(line: str, phrases: list[str]) -> tuple[str, str]:

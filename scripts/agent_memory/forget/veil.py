@@ -19,7 +19,7 @@ from ..store.layout import MIRROR, TAGS, Store, is_in_place, role_of
 from ..store.scope import Owner
 from ..text import digest, gist, sentences
 from ..value import replace, value
-from .phrases import phrase_of
+from .phrases import Finder, cut, phrase_of
 from .places import RUNNING, beside_the_facts, keys_of, original_of, place_of
 from .secret import keyed, mark_of_command
 from .secret import load as our_secret
@@ -209,21 +209,25 @@ class Veil:
             was_running = about.at <= tombstone.at < about.updated and about.at == unit.latest
             marks = found & tombstone.marks_at(f"{tombstone.quoted.get(unit.key, '')} {running * was_running}")
             had = len(self.changes)
-            for at in (at for at in unit.lines if lines[at] and self.lines[at]) if marks or own else ():
-                line = self.lines[at] or ""
-                there = finder.marks_in(unescaped(self.file, line))
+            left = [lines[at] and (self.lines[at] or "") for at in unit.lines] if marks or own else []
+            wrapped = finder.wrapped(left)
+            for at, line in (each for each in zip(unit.lines, left) if each[1]):
+                pieces = wrapped.get(at - unit.lines.start, [])
+                there = finder.marks_in(unescaped(self.file, line)) | {mark for _, _, mark in pieces}
                 gone = there & (marks | own if there & own and self._is_older(tombstone, unit, at + 1) else marks)
                 if gone:
                     lost += f" {phrase_of(line)}"
-                    self._change(tombstone, unit, at, self._without(forgotten, tombstone, line, gone))
+                    self._change(tombstone, unit, at, self._without(finder, tombstone, line, gone, pieces))
             if lost and unit.block and unit.latest <= tombstone.at:
                 self._take_clipped(tombstone, unit, unit.block, lost)
             if self.changes[had:] and self.role in WRITTEN_ROLES:
                 self._take_emptied(tombstone, unit, lines)
 
-    def _without(self, forgotten: Forgotten, tombstone: Tombstone, line: str, marks: set[str]) -> str | None:
+    def _without(
+        self, finder: Finder, tombstone: Tombstone, line: str, marks: set[str], pieces: list[tuple[int, int, str]]
+    ) -> str | None:
         def without(text: str) -> str:
-            return forgotten.finder(tombstone).without(text, marks, tombstone.stand_in, bool(tombstone.by))
+            return finder.without(text, marks, tombstone.stand_in, bool(tombstone.by))
 
         def of_string(string: re.Match[str]) -> str:
             with suppress(ValueError):
@@ -234,7 +238,9 @@ class Veil:
         if self.file.endswith((".json", ".jsonl")):
             return re.sub(_STRING, of_string, line)
         cited = re.search(seal.CITATION, line) if tombstone.file == AN_ENTRY and not tombstone.by else None
-        return None if cited and tombstone.id in cited[1] else without(line)
+        if cited and tombstone.id in cited[1]:
+            return None
+        return cut(line, finder.find(line) + pieces, marks, tombstone.stand_in, bool(tombstone.by))
 
     def _take_clipped(self, tombstone: Tombstone, unit: Unit, block: Block, lost: str) -> None:
         """A topic is the start of a request, and may end in the middle of one of its sentences."""
