@@ -146,7 +146,9 @@ def _no_match_for(words: list[str]) -> str:
 
 
 def _no_match(context: Context) -> str:
-    return "No match." if context.store.exists() else f"No match: there is no store yet at {context.store.root}."
+    if context.store.exists():
+        return "No match."
+    return f"No match: there is no store yet at {context.store.root}. `search --all-projects` looks in the others."
 
 
 @command("recall", "TOPIC... [--top N]", "List the ten best notes on a topic, a line each.", "ledger backfill")

@@ -91,7 +91,7 @@ const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 // Whole, where it stands so anywhere, and an identifier in any of its spellings. Else it may not be typed to its end.
 function seekName(typed) {
-  const name = typed.replace(`${place.project}/`, "").replace(/(?<=\.\w+)(?::\d+)+$/, "") || typed;
+  const name = typed.replace(/(?<=\.\w+)(?::\d+)+$/, ""); // Without a line's number.
   const pieces = /[/\\.]/.test(name) ? [name] : name.split(/(?<=[^_])_(?=[^_])|(?<=[a-z0-9])(?=[A-Z])/);
   const [first, ...rest] = pieces.flatMap((piece, n) => [...(n ? ["_?"] : []), ...[...piece].map(escaped)]);
   // Looking behind only after the first character lets the engine skip ahead to it.
@@ -141,7 +141,8 @@ function seekToken(token) {
 let lastTokens = new Map(); // Typing changes one token at a time.
 
 function parseQuery(typed) {
-  const tokens = typed.normalize("NFKC").split(/[\s,;、。]+/).filter(Boolean);
+  const asLogged = typed.replaceAll(`${place.project}/`, ""); // A log names a file from the project's top.
+  const tokens = asLogged.normalize("NFKC").split(/[\s,;、。]+/).filter(Boolean);
   if (tokens.length) readCards(Infinity);
   const isTelling = (token) => !token.match(WORD) || !isAscii(token.replace(WORD, "")) ||
     token.match(WORD).some((word) => termsOf(word).length);
