@@ -24,7 +24,8 @@ from ..store.context import Context
 from ..store.layout import is_global, role_of
 from ..summaries import periods
 from ..value import value
-from .cards import Card, entry_card, mark_stale, note_cards
+from .blocks import Block
+from .cards import Card, Part, entry_card, mark_stale, note_cards
 from .lists import Hidden, Injected, OpenItems, Work, described, forgotten, habits, in_flight, injected, open_items
 from .turns import Session, session_of, turn_cards
 
@@ -132,10 +133,16 @@ def page(view: View, place: Place) -> str:
     links = [(link.source, link.target, link.reason, int(link.manual)) for link in view.links]  # They are many.
     data = {**vars(view), "links": links, "place": place, "language": terms.tables()}
     # With no "<" left, stored text can neither end its script element nor open a comment in it.
-    text = json.dumps(data, default=vars, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    text = json.dumps(data, default=_fields, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     pieces = {"policy": policy, "style": style, "script": script, "data": text}
     # One pass: stored text fills no slot.
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: pieces[slot[1]], _source("page.html"))
+
+
+def _fields(each: object) -> dict[str, object]:
+    """A session has hundreds of blocks and parts, whose empty fields would be an eighth of the page."""
+    is_brief = isinstance(each, (Block, Part))
+    return {name: field for name, field in vars(each).items() if field or not is_brief}
 
 
 def _source(name: str) -> str:

@@ -10,7 +10,7 @@ const lineOf = (node) => Number(node.dataset.line);
 const lineNode = (nodes, line) => nodes.find((node) => lineOf(node) >= line);
 const lineNodes = (root) => [...root.querySelectorAll("[data-line]")];
 
-function drawBlock({ line, text, label, verbatim: isVerbatim }) {
+function drawBlock({ line, text, label = "", verbatim: isVerbatim }) {
   const drawn = isVerbatim ? verbatim(numbered(text, line)) : prose(text, line);
   return html("section", { class: "block", "data-speaker": label }, label && heading(label), withMarks(drawn));
 }

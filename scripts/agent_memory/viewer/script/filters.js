@@ -113,5 +113,5 @@ function startFilters() {
     $("timeline").querySelector(".row").focus();
   };
   applyFilters();
-  setTimeout(readAhead);
+  requestAnimationFrame(() => setTimeout(readAhead));
 }

@@ -71,7 +71,7 @@ function bestMatch(item, query) {
   if (!card) return {};
   const edited = editedMatch(card, query);
   if (edited) return { card, edited };
-  const inOrder = card.blocks.toSorted((a, b) => a.folded - b.folded);
+  const inOrder = card.blocks.toSorted((a, b) => Boolean(a.folded) - Boolean(b.folded));
   const lines = inOrder.flatMap((block) => numbered(block.text, block.line));
   const held = heldBy(card, query);
   return { card, line: firstBest(lines, (line) => countIn(line.text, held), held.length) };
