@@ -3,7 +3,7 @@
 import shutil
 
 import past
-from replay import ClaudeCode, open_items, todos, workflow_items
+from replay import ClaudeCode, OpenClaw, open_items, todos, workflow_items
 
 
 def test_a_box_is_ticked_where_it_stands(user):
@@ -87,3 +87,15 @@ def test_a_checkpoint_that_came_from_another_clone_is_closed_in_the_session_that
     ClaudeCode(user).say("go on")
     user("pending", "--done", "compare")
     assert user.json("state")["next"] == "" and open_items(user) == ["No access"]
+
+
+def test_a_group_is_refused_before_anything_changes(user):
+    group = OpenClaw(user, "agent:main:telegram:group:-7")
+
+    def command(words):
+        ctx = {"sessionKey": "agent:main:telegram:group:-7", "workspaceDir": str(user.workspace), "args": words}
+        return user.hook("openclaw", {"hook": "command", "event": {}, "ctx": ctx})["text"]
+
+    group.say("Plan the move of the ledger")
+    command('checkpoint --next "Compare totals"')
+    assert "a group cannot" in command("pending --done compare") and "Compare totals" in command("pending")

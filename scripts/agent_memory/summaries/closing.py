@@ -19,6 +19,8 @@ _ECHO_WIDTH = 60
 
 def close(context: Context, words: str) -> Open:
     """A box is ticked where it stands. Any other item gets a line in today's daily log, which `pending` heeds."""
+    if context.scope.chat:
+        raise Failure("closing an item writes to the daily log, which a group cannot; use `checkpoint` instead")
     with context.store.writing():
         item = _meant(context, words)
         checkpoints.finish(context, lambda text: key_of(text) == key_of(item.text))

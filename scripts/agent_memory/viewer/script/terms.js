@@ -51,7 +51,8 @@ const endingOf = (word, endings, least = 0) =>
 function stem(word) {
   if (isAscii(word)) {
     const regular = IRREGULAR.get(word) ?? word;
-    return /^[a-z]{3,}$/.test(regular) && regular !== "news" ? english(regular) : regular;
+    // A longer word is no term even as a stem, and would be slow to take apart.
+    return /^[a-z]{3,100}$/.test(regular) && regular !== "news" ? english(regular) : regular;
   }
   const ending = endingOf(word, language.russian, 3) ?? endingOf(word, language.hindi, 2);
   return ending ? word.slice(0, -ending.length) : word.replace(ARTICLE, "");
