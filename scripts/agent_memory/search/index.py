@@ -325,6 +325,8 @@ class Index:
 
     def undated_after(self, day: int) -> set[int]:
         """The later chunks of files whose day is only that of their last change. Their text may be older."""
+        if day >= LAST_DAY:  # As in every hook, which should not pay for a look at all files.
+            return set()
         query = "SELECT id FROM chunks WHERE file IN (SELECT n FROM files WHERE day > ? AND NOT dated)"
         return {chunk_id for (chunk_id,) in self.rows(query, (day,), int) if chunks.day_of(chunk_id) > day}
 

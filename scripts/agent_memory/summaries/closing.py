@@ -29,7 +29,7 @@ def close(context: Context, words: str) -> Open:
             listed = _listed(context, item)
         if listed or not item.is_own_box:
             curation.note(context, f'{CLOSED}"{item.text}"')  # Unquoted, it could pass for the rest of a shorter one.
-        if listed := _listed(context, item):
+        if listed and (listed := _listed(context, item)):
             raise Failure(f"{listed.file}:{listed.line} is dated after today, so it stays open; edit that line")
     return item
 

@@ -27,7 +27,7 @@ from ..summaries import pending
 from ..value import value
 
 _MOST_OPEN = 200
-_FIRST_THINGS_FIRST = ("next", "blockers", "step", "results", "decisions")
+_FIRST_THINGS_FIRST = ("next", "blockers", "step", "results")  # Then the decisions, newest first.
 
 _MOST_BLOCKS = 20
 _MOST_NOTES = 10

@@ -58,6 +58,7 @@ function firstBest(candidates, countOf, most) {
 }
 
 const heldBy = (card, query) => query.filter((sought) => sought.cards.has(card));
+const matchesAll = (card, query) => heldBy(card, query).length === query.length;
 
 function editedMatch(card, query) {
   const names = card.turn ? heldBy(card, query).filter((sought) => sought.isName) : [];

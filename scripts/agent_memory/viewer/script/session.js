@@ -16,7 +16,7 @@ function editedFiles({ turn: { edited } }) {
 
 function outline(session) {
   const rows = session.cards.map((card) => {
-    const isMatch = filter.query.length > 0 && heldBy(card, filter.query).length === filter.query.length;
+    const isMatch = filter.query.length > 0 && matchesAll(card, filter.query);
     const request = html("a", { href: hrefTo(card.key) }, headline(card.title));
     const badges = html("span", {}, isMatch && badge("Match"), turnBadges(card));
     return html("li", {}, turnTime(card), request, badges, editedFiles(card));

@@ -29,7 +29,7 @@ function workPanel(work, isOpen) {
 // While the filter has words, it stays only if it has them.
 function drawWork() {
   const [work] = view.work;
-  const isShown = work && heldBy(work, filter.query).length === filter.query.length;
+  const isShown = work && matchesAll(work, filter.query);
   $("work").replaceChildren(...(isShown ? [withMarks(workPanel(work, !isPhone()))] : []));
 }
 
